@@ -1,0 +1,1 @@
+"""Checks a written derivation line by line."""

@@ -1,0 +1,42 @@
+"""The only place where the engines' findings become a verdict."""
+
+from __future__ import annotations
+
+from derivcheck.model.claims import Claim
+from derivcheck.prove import prove
+from derivcheck.results import Judgement
+from derivcheck.sample import Findings, Sampler
+
+
+class EnginesDisagree(Exception):
+    """A step was both proved and refuted: a fault in the checker, never a pass."""
+
+
+def _refuted(findings: Findings) -> Judgement:
+    return Judgement("refuted", findings.message, counterexample=findings.counterexample)
+
+
+def judge(claim: Claim) -> Judgement:
+    sampler = Sampler(claim)
+    findings = sampler.glance()
+    if findings.counterexample:
+        return _refuted(findings)
+    proof = prove(claim)
+    if proof.complete and findings.held:
+        return Judgement("proved", assumed=proof.assumed, provided=proof.provided)
+    findings = sampler.search()
+    if findings.counterexample:
+        if proof.complete:
+            raise EnginesDisagree(f"a proof was found, and so was this: {findings.counterexample}")
+        return _refuted(findings)
+    if not findings.held:
+        return Judgement("unknown", findings.message)
+    if proof.complete:
+        return Judgement("proved", assumed=proof.assumed, provided=proof.provided)
+    if claim.relation != "=":
+        return Judgement("unknown", f"neither a proof nor a counterexample was found: {proof.reason}")
+    if not findings.thorough:
+        return Judgement("unknown", f"no proof was found ({proof.reason}), and {findings.message}")
+    assumed = tuple(a.text for a in claim.assumptions) + tuple(i.text for i in claim.independences)
+    message = f"held at {findings.held} points, but no proof was found: {proof.reason}"
+    return Judgement("tested", message, assumed, proof.provided)

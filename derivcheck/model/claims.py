@@ -1,0 +1,45 @@
+"""What one step claims: all that the engines are told."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal
+
+from derivcheck.model.terms import Array, Symbol, Term
+
+Relation = Literal["=", "<", "<=", ">", ">="]
+
+
+@dataclass(frozen=True)
+class Assumption:
+    """A condition. One about arrays, or with `for`, is wrapped in `Reduce("all", …)`."""
+
+    text: str
+    condition: Term
+
+
+@dataclass(frozen=True)
+class Independence:
+    """The random symbols are mutually independent; given one family, its members are."""
+
+    text: str
+    symbols: tuple[Symbol, ...]
+
+
+@dataclass(frozen=True)
+class Claim:
+    """`left relation right`, entry by entry, wherever `first`, the head of the chain, has a value.
+
+    `left` and `right` have the same `axes`, variables included.
+    """
+
+    relation: Relation
+    left: Array
+    right: Array
+    first: Array
+    assumptions: tuple[Assumption, ...] = ()
+    independences: tuple[Independence, ...] = ()
+
+    @property
+    def terms(self) -> tuple[Term, ...]:
+        return (self.left, self.right, self.first, *(a.condition for a in self.assumptions))

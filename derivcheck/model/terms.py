@@ -1,0 +1,388 @@
+"""The closed set of terms that both engines read.
+
+Every term but `Array` and `Axis` is one scalar or one condition: an array expression is an `Array`,
+a scalar in free indices. Terms record what was written and never simplify, so no domain is lost.
+Equal terms are one object. They hash by address, so never let a result depend on a set's order.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+from typing import Any, ClassVar, Literal, TypeVar
+from weakref import WeakValueDictionary
+
+Domain = Literal[
+    "real", "positive", "nonnegative", "probability", "binary", "integer",
+    "onehot", "simplex", "symmetric", "posdef", "orthogonal", "function",
+]  # fmt: skip
+
+
+@dataclass(eq=False)
+class Symbol:
+    """A declared or defined name.
+
+    `params` are a family's ranges, and `axes` may mention their variables. A row and a column both have
+    one axis. Sizes, indices and labels are `integer`, between `low` and `high` where those are given.
+    `onehot` and `simplex` hold along the last axis. A function's `axes` are those of its result.
+    A defined name has `clauses`, and takes its ranges from them alone.
+    """
+
+    name: str
+    domain: Domain = "real"
+    params: tuple[Axis, ...] = field(default=(), repr=False)
+    axes: tuple[Axis, ...] = field(default=(), repr=False)
+    low: Term | None = field(default=None, repr=False)
+    high: Term | None = field(default=None, repr=False)
+    clauses: list[Clause] = field(default_factory=list, repr=False)
+    distribution: Distribution | None = field(default=None, repr=False)
+
+
+@dataclass(frozen=True)
+class Clause:
+    """Defines the members within `params`; a fixed member has `low` equal to `high`. The first match holds."""
+
+    params: tuple[Axis, ...]
+    value: Array
+
+
+@dataclass(frozen=True)
+class Distribution:
+    """Makes a symbol random. `normal` takes a mean and a variance; `args` may mention the family's variables."""
+
+    name: Literal["any", "normal", "bernoulli", "uniform"]
+    args: tuple[Array, ...] = ()
+
+
+class _Interned(type):
+    _known: WeakValueDictionary[tuple[Any, ...], Any] = WeakValueDictionary()
+
+    def __call__(cls, *parts: Any) -> Any:
+        if cls is Var:
+            return super().__call__(*parts)
+        term = cls._known.get((cls, *parts))
+        if term is None:
+            term = cls._known[(cls, *parts)] = super().__call__(*parts)
+        return term
+
+
+@dataclass(frozen=True, eq=False)
+class Term(metaclass=_Interned):
+    """Built with positional arguments only."""
+
+    __match_args__: ClassVar[tuple[str, ...]]
+
+    @cached_property
+    def children(self) -> tuple[Term, ...]:
+        return tuple(_terms_in(tuple(getattr(self, name) for name in self.__match_args__)))
+
+    @cached_property
+    def free(self) -> frozenset[Var]:
+        """The bound variables that this term mentions but does not bind."""
+        if isinstance(self, Var):
+            return frozenset((self,))
+        if isinstance(self, Axis):
+            return self.low.free | self.high.free
+        return frozenset().union(*(child.free for child in self.children)).difference(binds(self))
+
+
+@dataclass(frozen=True, eq=False)
+class Num(Term):
+    value: Fraction
+
+
+@dataclass(frozen=True, eq=False)
+class Constant(Term):
+    """`inf`, or minus it, stands only as the end of a range or as a whole side. `e` is `exp(1)`."""
+
+    name: Literal["pi", "inf"]
+
+
+@dataclass(frozen=True, eq=False)
+class Var(Term):
+    """A bound variable, distinct from every other. Declared indices are `Ref`s, not these."""
+
+    name: str
+
+
+@dataclass(frozen=True, eq=False)
+class Axis(Term):
+    """A variable and its range, ends included."""
+
+    var: Var
+    low: Term
+    high: Term
+
+
+@dataclass(frozen=True, eq=False)
+class Array(Term):
+    """With no axes, a scalar."""
+
+    axes: tuple[Axis, ...]
+    body: Term
+
+    def at(self, *indices: Term) -> Term:
+        """The entry at indices that are known to be in range."""
+        return substitute(self.body, bindings(self.axes, indices))
+
+
+@dataclass(frozen=True, eq=False)
+class Ref(Term):
+    """One entry of a name, or of a family's member. Outside the ranges it does not exist."""
+
+    symbol: Symbol
+    params: tuple[Term, ...]
+    indices: tuple[Term, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Entry(Term):
+    """A written subscript of an expression. Outside the ranges it does not exist."""
+
+    array: Array
+    indices: tuple[Term, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Add(Term):
+    terms: tuple[Term, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Mul(Term):
+    factors: tuple[Term, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Pow(Term):
+    """Also division. `0^0` is 1, and a negative base has whole powers only."""
+
+    base: Term
+    exponent: Term
+
+
+@dataclass(frozen=True, eq=False)
+class Apply(Term):
+    """A row of `model.functions.FUNCTIONS`."""
+
+    function: str
+    argument: Term
+
+
+@dataclass(frozen=True, eq=False)
+class Call(Term):
+    """One entry of an arbitrary smooth function's result.
+
+    It is differentiated once for each of `slots`: an argument's position, and an entry of that argument.
+    Arguments have the ranges that the function was declared with.
+    """
+
+    symbol: Symbol
+    params: tuple[Term, ...]
+    args: tuple[Array, ...]
+    indices: tuple[Term, ...]
+    slots: tuple[tuple[int, tuple[Term, ...]], ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Compare(Term):
+    op: Literal["=", "!=", "<", "<=", ">", ">="]
+    left: Term
+    right: Term
+
+
+@dataclass(frozen=True, eq=False)
+class Logic(Term):
+    """Read from the left, and only as far as needed. `not` has one part."""
+
+    op: Literal["and", "or", "not"]
+    parts: tuple[Term, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class If(Term):
+    """The branch not taken need not be defined."""
+
+    condition: Term
+    then: Term
+    otherwise: Term
+
+
+@dataclass(frozen=True, eq=False)
+class Extreme(Term):
+    """The larger or smaller of two. Unlike an `If`, it needs both."""
+
+    op: Literal["max", "min"]
+    left: Term
+    right: Term
+
+
+@dataclass(frozen=True, eq=False)
+class Reduce(Term):
+    """Binds `axis.var` in `body`. A sum's condition is an `If` in its body.
+
+    `all` is a condition. The variable of an `integral` is real, and its ends may come in either order.
+    A `limit` has its point as both ends. An empty `max` or `min` is undefined.
+    """
+
+    op: Literal["sum", "prod", "max", "min", "all", "integral", "limit"]
+    axis: Axis
+    body: Term
+
+
+@dataclass(frozen=True, eq=False)
+class Inverse(Term):
+    """One entry of the inverse. Both axes of `matrix` have one range, as in `Det`."""
+
+    matrix: Array
+    row: Term
+    column: Term
+
+
+@dataclass(frozen=True, eq=False)
+class Det(Term):
+    matrix: Array
+
+
+@dataclass(frozen=True, eq=False)
+class Chain(Term):
+    """One entry of an ordered matrix product; the identity when `axis` is empty.
+
+    The leftmost factor has `axis.var` at `axis.high` if `descending`, else at `axis.low`.
+    The ranges of `matrix` may mention it, and each factor's columns have the range of the next one's rows.
+    """
+
+    axis: Axis
+    descending: bool
+    matrix: Array
+    row: Term
+    column: Term
+
+
+@dataclass(frozen=True, eq=False)
+class Diff(Term):
+    """The rate at which `body` changes as a little is added to `target` wherever it is read.
+
+    Definitions are recomputed, unless `partial`: then they are all held fixed, and `body` is already opened.
+    It is defined only where `body` is, and where no condition in it is about to flip.
+    """
+
+    body: Term
+    target: Ref
+    partial: bool
+
+
+@dataclass(frozen=True, eq=False)
+class With(Term):
+    """`body`, and every definition it uses, with the declared `symbol` standing for `value`.
+
+    The symbol is neither whole nor a family. `value` has its ranges but need not have its domain.
+    """
+
+    symbol: Symbol
+    value: Array
+    body: Term
+
+
+@dataclass(frozen=True, eq=False)
+class Expect(Term):
+    """The mean over all random symbols jointly."""
+
+    body: Term
+
+
+ZERO, ONE, MINUS_ONE = (Num(Fraction(value)) for value in (0, 1, -1))
+AnyTerm = TypeVar("AnyTerm", bound=Term)
+
+
+def number(value: int | Fraction) -> Num:
+    return Num(Fraction(value))
+
+
+def negative(term: Term) -> Term:
+    return Mul((MINUS_ONE, term))
+
+
+def minus(left: Term, right: Term) -> Term:
+    return Add((left, negative(right)))
+
+
+def bindings(axes: tuple[Axis, ...], values: tuple[Term, ...]) -> dict[Var, Term]:
+    return {axis.var: value for axis, value in zip(axes, values, strict=True)}
+
+
+def binds(term: Term) -> tuple[Var, ...]:
+    if isinstance(term, Array):
+        return tuple(axis.var for axis in term.axes)
+    return (term.axis.var,) if isinstance(term, Reduce | Chain) else ()
+
+
+def _terms_in(part: object) -> Iterator[Term]:
+    if isinstance(part, Term):
+        yield part
+    elif isinstance(part, tuple):
+        for item in part:
+            yield from _terms_in(item)
+
+
+def map_children(term: AnyTerm, change: Callable[[Term], Term]) -> AnyTerm:
+    def visit(part: object) -> object:
+        if isinstance(part, Term):
+            return change(part)
+        return tuple(map(visit, part)) if isinstance(part, tuple) else part
+
+    if not term.children:
+        return term
+    return type(term)(*(visit(getattr(term, name)) for name in term.__match_args__))
+
+
+def substitute(term: AnyTerm, values: Mapping[Var, Term]) -> AnyTerm:
+    """Replace free variables; binders are renamed, so nothing is captured."""
+    done: dict[Term, Any] = {}
+
+    def visit(part: Term) -> Any:
+        if isinstance(part, Var):
+            return values.get(part, part)
+        if part not in done:
+            if part.free.isdisjoint(values) and not isinstance(part, Axis):
+                done[part] = part
+            elif bound := binds(part):
+                inner = {**values, **{var: Var(var.name) for var in bound}}
+                done[part] = map_children(part, lambda child: substitute(child, inner))
+            else:
+                done[part] = map_children(part, visit)
+        return done[part]
+
+    result: AnyTerm = visit(term)
+    return result
+
+
+def walk(*roots: Term) -> Iterator[Term]:
+    """Each distinct subterm once, parents first. Definitions are not opened."""
+    seen: set[Term] = set()
+    pending = list(reversed(roots))
+    while pending:
+        if (term := pending.pop()) not in seen:
+            seen.add(term)
+            yield term
+            pending.extend(reversed(term.children))
+
+
+def parts_of(symbol: Symbol) -> tuple[Term, ...]:
+    """The terms in a symbol's declaration or definition."""
+    clauses = tuple((clause.params, clause.value) for clause in symbol.clauses)
+    args = symbol.distribution.args if symbol.distribution else ()
+    return tuple(_terms_in((symbol.params, symbol.axes, symbol.low, symbol.high, clauses, args)))
+
+
+def symbols_of(*roots: Term) -> list[Symbol]:
+    """Every symbol that the terms depend on, through declarations and definitions, nearest first."""
+    found: dict[Symbol, None] = {}
+    while roots:
+        named = (term.symbol for term in walk(*roots) if isinstance(term, Ref | Call | With))
+        new = dict.fromkeys(symbol for symbol in named if symbol not in found)
+        found |= new
+        roots = tuple(part for symbol in new for part in parts_of(symbol))
+    return list(found)

@@ -1,0 +1,172 @@
+"""The syntax tree that every notation yields. It has no types: a call may turn out to be a family member.
+
+Brackets leave no node. Equality ignores spans.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, fields, replace
+from typing import Any
+
+from derivcheck.text import Span
+
+
+@dataclass(frozen=True)
+class Node:
+    span: Span | None = field(default=None, compare=False, repr=False, kw_only=True)
+
+
+@dataclass(frozen=True)
+class Number(Node):
+    """An unsigned decimal as written, such as `0.10` or `1e-3`."""
+
+    digits: str
+
+
+@dataclass(frozen=True)
+class Name(Node):
+    """Greek letters are spelled out: `σ` is read as `sigma`."""
+
+    id: str
+
+
+@dataclass(frozen=True)
+class Hole(Node):
+    """`?`: a closed form to be found."""
+
+
+@dataclass(frozen=True)
+class Unary(Node):
+    """`-` or `not`."""
+
+    op: str
+    operand: Node
+
+
+@dataclass(frozen=True)
+class Binary(Node):
+    """`+ - * / @ ^ **`, `and`, `or`, or a comparison: `= != < <= > >=`. `a < b < c` is an `and`."""
+
+    op: str
+    left: Node
+    right: Node
+
+
+@dataclass(frozen=True)
+class Conditional(Node):
+    then: Node
+    condition: Node
+    otherwise: Node
+
+
+@dataclass(frozen=True)
+class Transpose(Node):
+    operand: Node
+
+
+@dataclass(frozen=True)
+class Prime(Node):
+    """`f''` has order 2. It stands as the function of a call."""
+
+    function: Node
+    order: int
+
+
+@dataclass(frozen=True)
+class Call(Node):
+    """`f(x)`, `W(l)`, `sum(e, k=1..n)`; `given` holds what follows the bar in `P(x | y)`."""
+
+    function: Node
+    args: tuple[Node, ...]
+    given: tuple[Node, ...] = ()
+
+
+@dataclass(frozen=True)
+class Subscript(Node):
+    base: Node
+    indices: tuple[Node, ...]
+
+
+@dataclass(frozen=True)
+class Colon(Node):
+    """A whole axis in a subscript."""
+
+
+@dataclass(frozen=True)
+class Range(Node):
+    """`1..K`, or `L downto 1`. `k=1..K` is `Binary("=", Name("k"), Range(…))`, as `h=0` is in a limit."""
+
+    start: Node
+    stop: Node
+    descending: bool = False
+
+
+@dataclass(frozen=True)
+class Items(Node):
+    """`[a, b]`: a column, or a matrix by rows."""
+
+    items: tuple[Node, ...]
+
+
+@dataclass(frozen=True)
+class For(Node):
+    """`[e for i, j=1..m]`, or an assumption `c for k=1..n`. A binder is a name, or a name `=` a range."""
+
+    body: Node
+    binders: tuple[Node, ...]
+
+
+@dataclass(frozen=True)
+class Random(Node):
+    """The type `random real[n]`."""
+
+    type: Node
+
+
+@dataclass(frozen=True)
+class Arrow(Node):
+    """The type `real, real[n] -> real`."""
+
+    inputs: tuple[Node, ...]
+    output: Node
+
+
+@dataclass(frozen=True)
+class Link:
+    """A relation sign and the expression after it. The first link of a new chain has no sign.
+
+    The sign is one of `= < <= > >= ~=`; LaTeX adds `:=`, and `in` before a type such as `real[m, n]`.
+    """
+
+    relation: str | None
+    expression: Node
+    sign: Span | None = field(default=None, compare=False, repr=False)
+
+
+def children(node: Node) -> Iterator[Node]:
+    for part in fields(node):
+        value = getattr(node, part.name)
+        if isinstance(value, Node):
+            yield value
+        elif isinstance(value, tuple):
+            yield from value
+
+
+def walk(node: Node) -> Iterator[Node]:
+    """Every node, parents first and left to right."""
+    pending = [node]
+    while pending:
+        yield (current := pending.pop())
+        pending.extend(reversed(list(children(current))))
+
+
+def map_children(node: Node, change: Callable[[Node], Node]) -> Node:
+    changed: dict[str, Any] = {}
+    for part in fields(node):
+        value = getattr(node, part.name)
+        if isinstance(value, Node):
+            changed[part.name] = change(value)
+        elif isinstance(value, tuple):
+            changed[part.name] = tuple(map(change, value))
+    return replace(node, **changed)

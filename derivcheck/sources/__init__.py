@@ -1,0 +1,1 @@
+"""Finds declarations and formulas in files, with their positions."""
