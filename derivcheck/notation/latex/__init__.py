@@ -1,0 +1,1 @@
+"""The LaTeX reader: tokens, macros, the layout of a display, and expressions."""

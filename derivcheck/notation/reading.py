@@ -1,0 +1,153 @@
+"""Reads a formula in whichever notation it is written. Plain text imports nothing of LaTeX."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from derivcheck.notation import plain
+from derivcheck.notation.tree import Link, Node
+from derivcheck.notation.vocabulary import Vocabulary
+from derivcheck.text import InputError, Span, Text
+
+
+@dataclass(frozen=True)
+class Macro:
+    """`default` makes the first parameter optional."""
+
+    body: str
+    parameters: int = 0
+    default: str | None = None
+
+
+@dataclass(frozen=True)
+class Macros:
+    """The author's macros, by name without the backslash."""
+
+    table: Mapping[str, Macro] = field(default_factory=dict)
+
+    def extended(self, text: Text) -> Macros:
+        """With every definition that stands in the text: a preamble, a whole file or a display."""
+        if "\\" not in text.value:
+            return self
+        from derivcheck.notation.latex.macros import definitions_in
+
+        return Macros({**self.table, **definitions_in(text, self.table)})
+
+
+NO_MACROS = Macros()
+
+
+class Side(Protocol):
+    """A relation sign, as in `Link`, and the expression after it, not yet read."""
+
+    @property
+    def relation(self) -> str | None: ...
+
+    @property
+    def sign(self) -> Span | None: ...
+
+    @property
+    def span(self) -> Span: ...
+
+    def read(self, vocabulary: Vocabulary) -> tuple[Node, ...]:
+        """Every reading that the notation allows, the likeliest first. Raises InputError if there is none."""
+
+
+@dataclass(frozen=True)
+class Definition:
+    """`target` is a tree such as a key of `define` gives; `readings` are those of the second side."""
+
+    target: Node
+    readings: tuple[Node, ...]
+
+
+class Chain(Protocol):
+    """If its first side has a relation, it continues the chain before it.
+
+    Nothing is read until it is asked for, so a chain can use what an earlier one of its display defines.
+    """
+
+    @property
+    def sides(self) -> Sequence[Side]: ...
+
+    @property
+    def remarks(self) -> Sequence[str]: ...
+
+    def conditions(self, vocabulary: Vocabulary) -> tuple[Node, ...]:
+        """What the chain's own `if …` or `for all …` lets its steps assume. Raises InputError."""
+
+    def definition(self, vocabulary: Vocabulary) -> Definition | None:
+        """What the first two sides define, by `:=` or by `=` after a new name. Raises InputError."""
+
+
+@dataclass(frozen=True)
+class _PlainSide:
+    link: Link
+    span: Span
+
+    @property
+    def relation(self) -> str | None:
+        return self.link.relation
+
+    @property
+    def sign(self) -> Span | None:
+        return self.link.sign
+
+    def read(self, vocabulary: Vocabulary) -> tuple[Node, ...]:
+        return (self.link.expression,)
+
+
+@dataclass(frozen=True)
+class _PlainChain:
+    sides: Sequence[Side]
+    remarks: Sequence[str] = ()
+
+    def conditions(self, vocabulary: Vocabulary) -> tuple[Node, ...]:
+        return ()
+
+    def definition(self, vocabulary: Vocabulary) -> Definition | None:
+        return None
+
+
+def is_latex(text: Text) -> bool:
+    return "$" in text.value or "\\" in text.value
+
+
+def split_line(text: Text, macros: Macros = NO_MACROS) -> Sequence[Chain]:
+    """A line of `steps`: plain, LaTeX, or plain with LaTeX between dollars. Raises InputError."""
+    if not is_latex(text):
+        links = plain.parse_line(text)
+        return [_PlainChain([_PlainSide(link, link.expression.span or text.span()) for link in links])]
+    from derivcheck.notation.latex import mixed
+
+    return mixed.split_line(text, macros.table)
+
+
+def split_display(text: Text, macros: Macros = NO_MACROS) -> Sequence[Chain]:
+    """A display of notes, with or without its own `\\begin` and `\\end`, but without `$$` or `\\[`.
+
+    One that only defines macros has no chains. Raises InputError only if no row can be made out.
+    """
+    from derivcheck.notation.latex import display
+
+    return display.split_display(text, macros.table)
+
+
+def read_expression(text: Text, vocabulary: Vocabulary, macros: Macros = NO_MACROS) -> Node:
+    """An expression or condition in a declaration, where only one reading will do."""
+    if not is_latex(text):
+        return plain.parse_expression(text)
+    from derivcheck.notation.latex import mixed
+
+    return only_reading(mixed.read_expression(text, vocabulary, macros.table), text.span())
+
+
+def only_reading(readings: Sequence[Node], where: Span) -> Node:
+    if len(readings) > 1:
+        from derivcheck.notation.printing import to_plain
+
+        shown = " or as ".join(f"`{to_plain(reading)}`" for reading in readings[:2])
+        raise InputError(f"this can be read as {shown}; add brackets to say which", where)
+    return readings[0]
