@@ -46,7 +46,10 @@ class Unary(Node):
 
 @dataclass(frozen=True)
 class Binary(Node):
-    """`+ - * / @ ^ **`, `and`, `or`, or a comparison: `= != < <= > >=`. `a < b < c` is an `and`."""
+    """`+ - * / @ ^ **`, `and`, `or`, or a comparison: `= != < <= > >=`. `a < b < c` is an `and`.
+
+    `×` is a typed `×` or `·`: a product when either side is a scalar, and ambiguous between two arrays.
+    """
 
     op: str
     left: Node
