@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
+
+from derivcheck.text import Position
 
 Verdict = Literal["proved", "tested", "refuted", "invalid", "unknown", "skipped"]
+VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
 # Whole numbers stay numbers; other values are exact text, and arrays are nested lists.
 Value = int | str | list["Value"]
 
@@ -37,3 +40,123 @@ class Hint:
     text: str
     fix: str | None = None
     marked: tuple[int, int, int] | None = None
+
+
+@dataclass(frozen=True)
+class Formula:
+    """An expression as it was read, in each notation."""
+
+    plain: str
+    unicode: str
+    latex: str
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """A line of a file, and the stretch of it that a message is about."""
+
+    position: Position
+    line: str
+    width: int = 1
+
+
+@dataclass(frozen=True)
+class StepResult:
+    """One step and its verdict. A side that could not be read is `None`."""
+
+    position: Position
+    derivation: str = ""
+    written: str = ""  # the whole line or display, as the author typed it
+    left: Formula | None = None
+    relation: str = "="
+    right: Formula | None = None
+    verdict: Verdict = "unknown"
+    passed: bool = False
+    message: str = ""
+    assumed: tuple[str, ...] = ()
+    provided: tuple[str, ...] = ()
+    counterexample: Counterexample | None = None
+    hints: tuple[Hint, ...] = ()
+    why: str | None = None
+    expect: str | None = None
+    trust: str | None = None
+    shapes: str | None = None
+    excerpt: Excerpt | None = None  # what to underline when the step fails
+    baselined: bool = False  # it fails, but the baseline lets it stand, so `passed` is true
+    fault: bool = False  # the checker itself failed on it
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Why a file, or a part of it outside any step, could not be checked."""
+
+    position: Position
+    message: str
+    excerpt: Excerpt | None = None
+    fault: bool = False
+
+
+@dataclass(frozen=True)
+class Definition:
+    """A display that was taken as a definition. Under `strict`, one that no step uses does not pass."""
+
+    name: str
+    position: Position
+    used: bool
+    passed: bool = True
+
+
+@dataclass(frozen=True)
+class Displays:
+    """What became of the displays in a file of notes."""
+
+    checked: int = 0
+    definitions: int = 0
+    skipped: int = 0
+    off: int = 0
+
+
+@dataclass(frozen=True)
+class FileResult:
+    file: str
+    title: str | None = None
+    steps: tuple[StepResult, ...] = ()
+    errors: tuple[Problem, ...] = ()
+    definitions: tuple[Definition, ...] = ()
+    displays: Displays | None = None
+
+
+@dataclass(frozen=True)
+class Report:
+    files: tuple[FileResult, ...] = ()
+
+    @property
+    def steps(self) -> list[StepResult]:
+        return [step for file in self.files for step in file.steps]
+
+    @property
+    def errors(self) -> list[Problem]:
+        return [error for file in self.files for error in file.errors]
+
+    @property
+    def definitions(self) -> list[Definition]:
+        return [definition for file in self.files for definition in file.definitions]
+
+    @property
+    def summary(self) -> dict[Verdict, int]:
+        verdicts = [step.verdict for step in self.steps]
+        return {verdict: verdicts.count(verdict) for verdict in VERDICTS}
+
+    @property
+    def exit_code(self) -> int:
+        """0: all passed. 1: a step did not. 2: a file is unreadable, or there is no step. 3: our fault."""
+        steps, errors = self.steps, self.errors
+        if any(step.fault for step in steps) or any(error.fault for error in errors):
+            return 3
+        if errors or not steps:
+            return 2
+        return 0 if all(step.passed for step in steps) and all(d.passed for d in self.definitions) else 1
+
+    @property
+    def passed(self) -> bool:
+        return self.exit_code == 0
