@@ -28,6 +28,7 @@ class Symbol:
     one axis. Sizes, indices and labels are `integer`, between `low` and `high` where those are given.
     `onehot` and `simplex` hold along the last axis. A function's `axes` are those of its result.
     A defined name has `clauses`, and takes its ranges from them alone.
+    A `hidden` one is an intermediate value of Python code: no step names it, and `partial` looks through it.
     """
 
     name: str
@@ -38,6 +39,7 @@ class Symbol:
     high: Term | None = field(default=None, repr=False)
     clauses: list[Clause] = field(default_factory=list, repr=False)
     distribution: Distribution | None = field(default=None, repr=False)
+    hidden: bool = field(default=False, repr=False)
 
 
 @dataclass(frozen=True)
