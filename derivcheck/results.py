@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 from typing import Literal, get_args
 
 from derivcheck.text import Position
@@ -61,6 +61,23 @@ class Excerpt:
 
 
 @dataclass(frozen=True)
+class CodeLine:
+    """Where Python code computes a name."""
+
+    name: str
+    position: Position
+    source: str
+
+
+@dataclass(frozen=True)
+class CodeTrace:
+    """The code behind a refuted step, and its counterexample as NumPy statements."""
+
+    lines: tuple[CodeLine, ...]
+    numpy: str
+
+
+@dataclass(frozen=True)
 class StepResult:
     """One step and its verdict. A side that could not be read is `None`."""
 
@@ -69,6 +86,7 @@ class StepResult:
     written: str = ""  # the whole line or display, as the author typed it
     left: Formula | None = None
     relation: str = "="
+    sign: str = ""  # the relation as the author spelled it
     right: Formula | None = None
     verdict: Verdict = "unknown"
     passed: bool = False
@@ -77,6 +95,7 @@ class StepResult:
     provided: tuple[str, ...] = ()
     counterexample: Counterexample | None = None
     hints: tuple[Hint, ...] = ()
+    code: CodeTrace | None = None
     why: str | None = None
     expect: str | None = None
     trust: str | None = None
@@ -84,6 +103,9 @@ class StepResult:
     excerpt: Excerpt | None = None  # what to underline when the step fails
     baselined: bool = False  # it fails, but the baseline lets it stand, so `passed` is true
     fault: bool = False  # the checker itself failed on it
+
+    def judged(self, judgement: Judgement | StepResult) -> StepResult:
+        return replace(self, **{part.name: getattr(judgement, part.name) for part in fields(Judgement)})
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,58 @@
+"""The report as one JSON object."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import asdict
+from typing import Any
+
+from derivcheck.results import CodeTrace, FileResult, Report, StepResult
+from derivcheck.text import Position
+
+_AS_THEY_ARE = ("message", "assumed", "provided", "why", "expect", "trust", "shapes", "baselined", "fault")
+
+
+def render(report: Report) -> str:
+    """Only ASCII is written, so that no control character in a user's text reaches a terminal."""
+    data = {
+        "steps": [_step(step) for step in report.steps],
+        "errors": [_place(error.position) | {"message": error.message} for error in report.errors],
+        "definitions": [
+            _place(made.position) | {"name": made.name, "used": made.used, "passed": made.passed}
+            for made in report.definitions
+        ],
+        "files": [_file(file) for file in report.files],
+        "summary": report.summary,
+        "passed": report.passed,
+    }
+    return json.dumps(data, indent=2) + "\n"
+
+
+def _place(position: Position) -> dict[str, Any]:
+    cell = {} if position.cell is None else {"cell": position.cell}
+    return {"file": position.file, **cell, "line": position.line, "column": position.column}
+
+
+def _step(step: StepResult) -> dict[str, Any]:
+    return {
+        **_place(step.position),
+        "derivation": step.derivation,
+        "left": step.left and step.left.plain,
+        "relation": step.relation,
+        "right": step.right and step.right.plain,
+        "verdict": step.verdict,
+        "passed": step.passed,
+        **{name: getattr(step, name) for name in _AS_THEY_ARE},
+        "counterexample": step.counterexample and asdict(step.counterexample),
+        "hints": [asdict(hint) for hint in step.hints],
+        "code": step.code and _code(step.code),
+    }
+
+
+def _code(trace: CodeTrace) -> dict[str, Any]:
+    lines = [_place(line.position) | {"name": line.name, "source": line.source} for line in trace.lines]
+    return {"lines": lines, "numpy": trace.numpy}
+
+
+def _file(file: FileResult) -> dict[str, Any]:
+    return {"file": file.file, "title": file.title, "displays": file.displays and asdict(file.displays)}

@@ -1,0 +1,135 @@
+"""The words that every kind of report shares."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import astuple
+
+from derivcheck.results import Counterexample, Displays, Report, StepResult, Value
+from derivcheck.text import Position
+
+# Control characters, line separators, marks that reorder text, and halves of surrogate pairs.
+_UNSAFE = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]"
+)
+
+
+def visible(text: str) -> str:
+    """Spells out each character that a terminal or a page would obey instead of showing."""
+    return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number} {noun}" + "s" * (number != 1)
+
+
+def _value(value: Value) -> str:
+    return f"[{', '.join(map(_value, value))}]" if isinstance(value, list) else str(value)
+
+
+def assignments(example: Counterexample) -> list[str]:
+    return [f"{name} = {_value(value)}" for name, value in example.values.items()]
+
+
+def evidence(step: StepResult) -> list[tuple[str, str]]:
+    """The counterexample, as labelled rows."""
+    if not (example := step.counterexample):
+        return []
+    rows = [("at", ", ".join(assignments(example))), ("entry", ", ".join(map(str, example.entry)))]
+    rows += [("left", example.left), ("right", example.right)]
+    if step.code:
+        rows += [("code", f"{c.name} is computed at {c.position}:\n{c.source}") for c in step.code.lines]
+    return [(label, text) for label, text in rows if text]
+
+
+def advice(step: StepResult) -> list[tuple[str, str]]:
+    """Each hint and the line that it mends, as labelled rows."""
+    rows = []
+    for hint in step.hints:
+        rows.append(("hint", hint.text))
+        if hint.fix:
+            rows.append(("mended", f"{step.sign or step.relation} {hint.fix}"))
+    return rows
+
+
+def headline(step: StepResult) -> str:
+    """Why a step did not pass."""
+    if step.expect and step.verdict != step.expect and not step.fault:
+        return f"expected {step.expect}, but it is {step.verdict}" + f": {step.message}" * bool(step.message)
+    if step.verdict == "tested":
+        return f"--strict asks for a proof: {step.message}"
+    return step.message or step.verdict
+
+
+def remarks(step: StepResult) -> list[str]:
+    """What a verdict rests on, and why a step passes that was not proved."""
+    found = []
+    if step.assumed:
+        found.append("assuming " + "; ".join(step.assumed))
+    if step.provided:
+        found.append("provided " + "; ".join(step.provided))
+    if step.passed and (excuse := _excuse(step)):
+        found.append(excuse + f": {step.message}" * bool(step.message))
+    elif step.passed and step.message:
+        found.append(step.message)
+    return found
+
+
+def _excuse(step: StepResult) -> str:
+    if step.baselined:
+        return "in the baseline"
+    if step.expect == step.verdict:
+        return "as expected"
+    return f"trusted ({step.trust})" if step.trust and step.verdict == "unknown" else ""
+
+
+def explain(step: StepResult) -> list[str]:
+    """A failure in plain lines, safe to print."""
+    lines = [headline(step), *(f"{label}: {text}" for label, text in evidence(step) + advice(step))]
+    if step.code:
+        lines.append(step.code.numpy)
+    return visible("\n".join(lines)).splitlines()
+
+
+def line(position: Position) -> str:
+    return f"cell {position.cell}, " * (position.cell is not None) + f"line {position.line}"
+
+
+def unused(name: str) -> str:
+    return f"`{name}` is defined here, but no step uses it; is the left side mistyped?"
+
+
+def displays(counts: list[Displays]) -> str:
+    checked, defined, skipped, off = map(sum, zip(*map(astuple, counts), strict=True))
+    return (
+        f"{count(checked + defined + skipped + off, 'display')}: {checked} checked, "
+        f"{defined} taken as definitions, {skipped} skipped, {off} not switched on"
+    )
+
+
+def tally(report: Report) -> str:
+    """`12 steps: 10 proved, 2 refuted (1 expected)`."""
+    steps, parts = report.steps, []
+    for verdict, number in report.summary.items():
+        if number:
+            excused = [_excuse(step).split(" (")[0] for step in steps if step.verdict == verdict and step.passed]
+            notes = [f"{excused.count(excuse)} {excuse}" for excuse in sorted(set(excused) - {""})]
+            parts.append(f"{number} {verdict}" + f" ({', '.join(notes)})" * bool(notes))
+    files = sum(bool(file.steps) for file in report.files)
+    total = count(len(steps), "step") + f" in {files} files" * (files > 1)
+    return f"{total}: {', '.join(parts)}" if parts else total
+
+
+def conclusion(report: Report) -> str:
+    steps = report.steps
+    if report.passed:
+        return "Passed."
+    if not steps and not report.errors:
+        return "No step was found. Notes are checked from their first `derivcheck` comment on."
+    failures = (
+        (sum(not step.passed for step in steps), "step", " did not pass"),
+        (sum(not made.passed for made in report.definitions), "unused definition", ""),
+        (len(report.errors), "error", ""),
+    )
+    text = ", ".join(count(number, noun) + verb for number, noun, verb in failures if number)
+    return f"Failed: {text}." + " derivcheck itself is at fault; please report it." * (report.exit_code == 3)
