@@ -21,11 +21,14 @@ class Declarations:
 
 @dataclass(frozen=True)
 class Line:
+    """`error` says why the text cannot be taken for the formula that the author meant."""
+
     text: Text
     why: str | None = None
     expect: str | None = None
     skip: str | None = None
     trust: str | None = None
+    error: InputError | None = None
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,98 @@
+"""The one place that reads files: bounded in size, confined to the project, and recorded."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from pathlib import Path
+
+from derivcheck.text import InputError, Position, Text
+
+MAX_FILE_BYTES = 64 * 2**20  # notebooks carry their pictures
+
+_record: ContextVar[dict[Path, str | None]] = ContextVar("record")
+
+
+def lined(value: str, file: str = "<text>", cell: int | None = None) -> Text:
+    """A whole file's text, with an anchor on each line, line ends as `\\n` and no byte order mark."""
+    value = value.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    starts = (match.start() for match in re.finditer("^", value, re.MULTILINE))
+    return Text(value, file, tuple((start, line, 1) for line, start in enumerate(starts, 1)), cell)
+
+
+def project_root(path: Path) -> Path:
+    """The repository that holds `path`, else the working directory if that holds it, else its folder."""
+    folder = Path(os.path.abspath(path)).parent
+    repository = next((p for p in (folder, *folder.parents) if os.path.exists(p / ".git")), None)
+    return (repository or (Path.cwd() if folder.is_relative_to(Path.cwd()) else folder)).resolve()
+
+
+@contextmanager
+def recording() -> Iterator[dict[Path, str | None]]:
+    """Every path read or looked for meanwhile, with the `digest` that it had when it was read."""
+    record: dict[Path, str | None] = {}
+    token = _record.set(record)
+    try:
+        yield record
+    finally:
+        _record.reset(token)
+
+
+def digest(path: Path) -> str | None:
+    """Changes when the file does, or when a link leads elsewhere. None if it cannot be read."""
+    try:
+        return _digest(path, _content(path))
+    except (OSError, ValueError):
+        return None
+
+
+def _digest(path: Path, content: bytes) -> str:
+    return hashlib.sha256(os.fsencode(os.path.realpath(path)) + b"\0" + content).hexdigest()
+
+
+def _content(path: Path) -> bytes:
+    size = path.stat().st_size
+    if not path.is_file():
+        raise ValueError("it is not a file")
+    if size > MAX_FILE_BYTES:
+        raise ValueError(f"it is larger than {MAX_FILE_BYTES >> 20} MB; split it")
+    return path.read_bytes()
+
+
+class Files:
+    """Reads a file, and keeps all that it includes within that file's project."""
+
+    def __init__(self, given: Path | None = None) -> None:
+        self._root = project_root(given or Path("<text>"))
+        self._roots: dict[str, Path] = {}
+
+    def read(self, path: Path) -> Text:
+        """A file that the user named. It may lie anywhere, but a link may not lead out of its project."""
+        return self._load(path, project_root(path), Position(str(path)))
+
+    def include(self, name: Text, beside: str | Path) -> Text:
+        """The file that `name` refers to, from the folder of the file `beside`."""
+        root = self._roots.get(str(beside), self._root)
+        return self._load(Path(beside).parent / name.value, root, name.position())
+
+    def _load(self, path: Path, root: Path, where: Position) -> Text:
+        record = _record.get({})
+        record.setdefault(path, None)
+        try:
+            real = Path(os.path.realpath(path))
+            if not real.is_relative_to(root) or ".git" in real.relative_to(root).parts:
+                raise InputError(f"`{path}` leads outside the project: copy that file into {root}", where)
+            content = _content(path)
+            record[path] = _digest(path, content)
+            value = content.decode()
+        except UnicodeDecodeError as error:
+            line = error.object.count(b"\n", 0, error.start) + 1
+            raise InputError("this is not UTF-8 text: save it as UTF-8", Position(str(path), line)) from None
+        except (OSError, ValueError) as error:
+            raise InputError(f"cannot read `{path}`: {getattr(error, 'strerror', error)}", where) from None
+        self._roots[str(path)] = root
+        return lined(value, str(path))
