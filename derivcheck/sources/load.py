@@ -1,0 +1,70 @@
+"""Reads any kind of file into a document. Only the readers that a file needs are imported."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from derivcheck.sources.document import Document
+from derivcheck.sources.files import Files, lined
+from derivcheck.text import InputError, Position, Text
+
+if TYPE_CHECKING:
+    from derivcheck.sources.marks import Mark
+
+YAML = (".yaml", ".yml")
+MARKDOWN = (".md", ".markdown", ".qmd", ".rmd", ".myst")
+TEX = (".tex", ".latex", ".ltx")
+NOTEBOOK = (".ipynb",)
+SUFFIXES = (*YAML, *MARKDOWN, *TEX, *NOTEBOOK)
+
+
+def load(path: Path, context: Path | None = None, shared: bool = False) -> Document:
+    """`context` acts as a comment at the top of notes; a `shared` one serves other files too."""
+    files = Files(path)
+    try:
+        return _read(files.read(path), files, context, shared)
+    except InputError as error:
+        return Document(str(path), errors=(error,))
+
+
+def load_text(text: str, name: str = "<text>.yaml", context: Path | None = None) -> Document:
+    """The name's suffix says what kind of text it is."""
+    try:
+        return _read(lined(text, name), Files(Path(name)), context, False)
+    except InputError as error:
+        return Document(name, errors=(error,))
+
+
+def scan(text: Text, files: Files) -> Iterator[Mark]:
+    """The comments, headings and formulas of notes, in order."""
+    suffix = Path(text.file).suffix.lower()
+    if suffix in TEX:
+        from derivcheck.sources.tex import scan_tex
+
+        return scan_tex(text, files)
+    if suffix in NOTEBOOK:
+        from derivcheck.sources.notebook import scan_notebook
+
+        return scan_notebook(text)
+    if suffix in MARKDOWN:
+        from derivcheck.sources.markdown import scan_markdown
+
+        return scan_markdown(text)
+    known = ", ".join((*MARKDOWN, *TEX, *NOTEBOOK))
+    message = (
+        f"the name does not say what kind of file this is: notes end in {known}, and derivations in .yaml"
+    )
+    raise InputError(message, Position(text.file))
+
+
+def _read(text: Text, files: Files, context: Path | None, shared: bool) -> Document:
+    from derivcheck.sources.yaml_file import read_comment, read_yaml
+
+    if Path(text.file).suffix.lower() in (*YAML, ""):
+        return read_yaml(text, files)
+    from derivcheck.sources.notes import read_notes
+
+    opening = read_comment(files.read(context), files) if context else None
+    return read_notes(text.file, scan(text, files), files, opening, shared)

@@ -1,0 +1,149 @@
+"""Reads a whole document: its derivations, or the displays of its notes."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from derivcheck.notation.reading import Chain, is_latex
+from derivcheck.results import Definition, Displays
+from derivcheck.sources.document import Declarations, Derivation, Document, Line
+from derivcheck.sources.files import Files
+from derivcheck.sources.marks import Inline
+from derivcheck.sources.notes import Notes, Passage, Unchecked
+from derivcheck.steps.chains import Chains, Origin
+from derivcheck.steps.definitions import Definitions
+from derivcheck.steps.setting import Setting
+from derivcheck.steps.sides import KnownSide, display_chains, line_chains
+from derivcheck.steps.step import Step
+from derivcheck.text import InputError
+
+
+@dataclass(frozen=True)
+class Reading:
+    """`errors` include the document's own. `definitions` and `displays` are those of notes."""
+
+    steps: tuple[Step, ...]
+    errors: tuple[InputError, ...] = ()
+    definitions: tuple[Definition, ...] = ()
+    displays: Displays | None = None
+
+
+def read_steps(document: Document, files: Files | None = None) -> Reading:
+    reader = _Reader(files or Files(Path(document.file)), list(document.errors))
+    if isinstance(document, Notes):
+        return _NotesReader(reader).read(document)
+    empty = Setting()
+    steps = [step for each in document.derivations for step in reader.derivation(each, empty)]
+    return Reading(tuple(steps), reader.distinct_errors())
+
+
+@dataclass
+class _Reader:
+    files: Files
+    errors: list[InputError]
+    # Derivations share their outer layers, which are read once. The values keep the keys' objects alive.
+    _extensions: dict[tuple[int, int], tuple[Setting, Setting]] = field(default_factory=dict)
+
+    def derivation(self, derivation: Derivation, outer: Setting) -> list[Step]:
+        setting, chains = self.within(outer, derivation.layers), Chains()
+        for item in derivation.items:
+            if isinstance(item, Declarations):
+                setting = self.within(setting, [item])
+                continue
+            origin = Origin(item, derivation, "latex" if is_latex(item.text) else "plain")
+            for chain in line_chains(item, setting.macros):
+                chains.add(chain, setting, origin)
+        chains.close()
+        return chains.steps
+
+    def within(self, setting: Setting, layers: Sequence[Declarations]) -> Setting:
+        for layer in layers:
+            key = (id(setting), id(layer))
+            if key not in self._extensions:
+                self._extensions[key] = setting, setting.extended(layer)
+                self.errors += self._extensions[key][1].scope.errors
+            setting = self._extensions[key][1]
+        return setting.with_code(layers, self.files)
+
+    def distinct_errors(self) -> tuple[InputError, ...]:
+        return tuple({(error.position, error.message): error for error in self.errors}.values())
+
+
+class _NotesReader:
+    def __init__(self, reader: _Reader) -> None:
+        self.reader = reader
+        self.setting = Setting()
+        self.chains = Chains()
+        self.definitions = Definitions()
+        self.displays: list[Line] = []
+        self.unchecked = 0
+
+    def read(self, notes: Notes) -> Reading:
+        for part in notes.parts:
+            match part:
+                case Declarations():
+                    self.setting = self.reader.within(self.setting, [part])
+                case Derivation():
+                    self.chains.close()
+                    self.chains.steps += self.reader.derivation(part, self.setting)
+                case Inline(text):
+                    self.setting = self.setting.with_macros(text)
+                case Unchecked(text):
+                    self.chains.close()
+                    self.unchecked += bool(display_chains(text, self.setting.macros))
+                    self.setting = self.setting.with_macros(text)
+                case Passage():
+                    self._display(part)
+        self.chains.close()
+        steps, definitions = self.definitions.settle(self.chains.steps, self.setting)
+        return Reading(steps, self.reader.distinct_errors(), definitions, self._counts(steps))
+
+    def _display(self, passage: Passage) -> None:
+        line = passage.line
+        chains = display_chains(line.text, self.setting.macros)
+        self.setting = self.setting.with_macros(line.text)
+        if chains:
+            self.displays.append(line)
+        local = self.reader.within(self.setting, passage.layers)
+        origin = Origin(line, Derivation(passage.heading, passage.layers, ()), "latex")
+        for chain in chains:
+            if line.skip is None and (defined := self._definition(chain, local, origin)):
+                local = defined
+            else:
+                self.chains.add(chain, local, origin)
+
+    def _definition(self, chain: Chain, local: Setting, origin: Origin) -> Setting | None:
+        """Takes in the chain if it opens with a definition, and returns the display's setting after it."""
+        try:
+            definition = chain.definition(local.vocabulary)
+        except InputError as error:
+            head, body = chain.sides[0], chain.sides[:2][-1]
+            sides = [
+                KnownSide(None, None, head.span, error),
+                KnownSide("=", body.sign, body.span, error),
+                *chain.sides[2:],
+            ]
+            self.chains.close()
+            self.chains.extend(chain, sides, local, origin)
+            return local
+        if definition is None:
+            return None
+        self.chains.close()
+        target, readings = definition.target, definition.readings
+        body = self.definitions.add(target, readings, chain, local, origin, len(self.chains.steps))
+        shared = local is self.setting
+        local = local.defining(target, body)
+        self.setting = local if shared else self.setting.defining(target, body)
+        self.chains.start_from(KnownSide(None, None, chain.sides[1].span, (body,)), local)
+        self.chains.extend(chain, chain.sides[2:], local, origin)
+        return local
+
+    def _counts(self, steps: Sequence[Step]) -> Displays:
+        """A display counts once: as checked if it holds any step that is, else as a definition or skipped."""
+        kinds = {id(step.line.text): "skipped" for step in steps}
+        kinds |= {id(line.text): "defining" for line in self.definitions.lines}
+        kinds |= {id(step.line.text): "checked" for step in steps if step.skip is None}
+        found = [kinds.get(id(line.text), "checked") for line in self.displays]
+        return Displays(*map(found.count, ("checked", "defining", "skipped")), self.unchecked)

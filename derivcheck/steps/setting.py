@@ -1,0 +1,72 @@
+"""All that is in force where a formula stands."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
+from hashlib import sha256
+
+from derivcheck.model.scope import Scope
+from derivcheck.model.vocabulary import ScopeVocabulary
+from derivcheck.notation.printing import to_plain
+from derivcheck.notation.reading import NO_MACROS, Macros, read_expression
+from derivcheck.notation.tree import Node
+from derivcheck.sources.document import Declarations
+from derivcheck.sources.files import Files
+from derivcheck.text import InputError, Text
+
+
+@dataclass(frozen=True)
+class Setting:
+    """`digest` changes with the scope's text, but not its position. An `error` spoils every step here."""
+
+    scope: Scope = field(default_factory=Scope)
+    macros: Macros = NO_MACROS
+    digest: str = ""
+    error: InputError | None = None
+
+    @cached_property
+    def vocabulary(self) -> ScopeVocabulary:
+        return ScopeVocabulary(self.scope)
+
+    def extended(self, layer: Declarations) -> Setting:
+        def read(text: Text, scope: Scope) -> Node:
+            return read_expression(text, ScopeVocabulary(scope), self.macros)
+
+        written = [_unplaced(getattr(layer, part.name)) for part in fields(layer)]
+        return self._with(self.scope.extended(layer, read=read), written)
+
+    def with_code(self, layers: Sequence[Declarations], files: Files) -> Setting:
+        """The layers' `python` blocks, read as one program."""
+        blocks = [layer.python for layer in layers if layer.python]
+        if not blocks:
+            return self
+        from derivcheck import code
+
+        try:
+            return replace(self, scope=code.extend(self.scope, blocks, files))
+        except InputError as error:
+            return replace(self, error=error)
+
+    def with_macros(self, text: Text) -> Setting:
+        macros = self.macros.extended(text)
+        return self if macros is self.macros else replace(self, macros=macros)
+
+    def defining(self, key: Node, body: Node) -> Setting:
+        return self._with(self.scope.defining(key, body), (key, body))
+
+    def assuming(self, conditions: Sequence[Node]) -> Setting:
+        setting = self
+        for condition in conditions:
+            setting = setting._with(setting.scope.assuming(to_plain(condition), condition), condition)
+        return setting
+
+    def _with(self, scope: Scope, change: object) -> Setting:
+        return replace(self, scope=scope, digest=sha256(ascii((self.digest, change)).encode()).hexdigest())
+
+
+def _unplaced(value: object) -> object:
+    if isinstance(value, tuple):
+        return tuple(map(_unplaced, value))
+    return value.value if isinstance(value, Text) else value

@@ -1,0 +1,102 @@
+"""Cuts a line into chains even when it cannot be read, so that one slip spoils one expression."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from derivcheck.notation import reading
+from derivcheck.notation.reading import Chain, Definition, Macros, Side
+from derivcheck.notation.tree import Node
+from derivcheck.notation.vocabulary import Vocabulary
+from derivcheck.sources.document import Line
+from derivcheck.text import InputError, Span, Text
+
+_RELATIONS = {sign: sign for sign in ("=", "<", ">", "<=", ">=", "~=")}
+_RELATIONS |= {"==": "=", "≤": "<=", "≥": ">=", "≈": "~="}
+_PIECE = re.compile(r"(?P<open>[(\[]|\bif\b)|(?P<close>[)\]]|\belse\b)|->|[=<>!~:≤≥≈]+")
+_LEADING = re.compile(r"""(?:[\s$&"']|\\begin\{[^{}]*\})*([=<>~≤≥≈]+|\\(?:[lg]eq?|approx)\b)""")
+
+
+@dataclass(frozen=True)
+class KnownSide:
+    """A side whose readings, or whose fault, are known already."""
+
+    relation: str | None
+    sign: Span | None
+    span: Span
+    outcome: tuple[Node, ...] | InputError
+
+    def read(self, vocabulary: Vocabulary) -> tuple[Node, ...]:
+        if isinstance(self.outcome, InputError):
+            raise self.outcome
+        return self.outcome
+
+
+@dataclass(frozen=True)
+class _Salvage:
+    sides: Sequence[Side]
+    remarks: Sequence[str] = ()
+
+    def conditions(self, vocabulary: Vocabulary) -> tuple[Node, ...]:
+        return ()
+
+    def definition(self, vocabulary: Vocabulary) -> Definition | None:
+        return None
+
+
+def line_chains(line: Line, macros: Macros) -> Sequence[Chain]:
+    text = line.text
+    if line.error:
+        return [_Salvage([_unreadable(text, line.error)])]
+    try:
+        return reading.split_line(text, macros)
+    except InputError as error:
+        sides = [] if reading.is_latex(text) else _pieces(text)
+        faults = sum(isinstance(side.outcome, InputError) for side in sides)
+        return [_Salvage(sides if faults == 1 else [_unreadable(text, error)])]
+
+
+def display_chains(text: Text, macros: Macros) -> Sequence[Chain]:
+    try:
+        return reading.split_display(text, macros)
+    except InputError as error:
+        return [_Salvage([_unreadable(text, error)])]
+
+
+def _unreadable(text: Text, error: InputError) -> KnownSide:
+    """The whole text as one side. If it may hold more relations than its first, nothing resumes across it."""
+    if leading := _LEADING.match(text.value):
+        alone = not re.search(r"[<>~≤≥≈]|\\(?:[lg]e|approx|sim|propto)", text.value[leading.end() :])
+        relation = _RELATIONS.get(leading[1], "?") if alone else "?"
+        return KnownSide(relation, text.span(*leading.span(1)), text.span(), error)
+    first = re.search(r"[=<>≤≥]", text.value)
+    return KnownSide(None, first and text.span(*first.span()), text.span(), error)
+
+
+def _pieces(text: Text) -> list[KnownSide]:
+    """A plain line, cut at the relation signs that stand outside brackets and conditions."""
+    signs, depth = [], 0
+    for piece in _PIECE.finditer(text.value):
+        if piece.lastgroup:
+            depth = depth + 1 if piece.lastgroup == "open" else max(depth - 1, 0)
+        elif depth == 0 and piece[0] in _RELATIONS:
+            signs.append(text.span(*piece.span()))
+    ends = [*(sign.start for sign in signs), len(text.value)]
+    sides = [_piece(text, sign, end) for sign, end in zip([None, *signs], ends, strict=True)]
+    return sides if sides[0].span.source.strip() or not signs else sides[1:]
+
+
+def _piece(text: Text, sign: Span | None, end: int) -> KnownSide:
+    """Read in place, with the rest of the line left blank, so that messages keep their columns."""
+    span = text.span(sign.start if sign else 0, end)
+    alone = Text(" " * span.start + span.source, text.file, text.anchors, text.cell)
+    try:
+        [chain] = reading.split_line(alone)
+        [side] = chain.sides
+    except InputError as error:
+        if sign is None:
+            return _unreadable(text.slice(0, end), error)
+        return KnownSide(_RELATIONS[sign.source], sign, span, error)
+    return side

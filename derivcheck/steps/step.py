@@ -1,0 +1,214 @@
+"""One relation between two expressions of a chain, and what it claims."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice, product
+from typing import Literal
+
+from derivcheck.model.claims import Claim
+from derivcheck.model.scope import Scope
+from derivcheck.notation.printing import to_plain
+from derivcheck.notation.tree import Hole, Node
+from derivcheck.results import Judgement
+from derivcheck.sources.document import Derivation, Line
+from derivcheck.steps.entry import Entry
+from derivcheck.text import InputError, Position
+
+MAX_READINGS = 64
+_ORDERS = ("<", "<=", ">", ">=")
+
+
+@dataclass(frozen=True)
+class Version:
+    """A step under one reading of its lines."""
+
+    left: Node
+    right: Node
+    first: Node
+    claim: Claim
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """The step that ends at `entry`. Nothing is lowered until it is asked for."""
+
+    entry: Entry
+    line: Line
+    derivation: Derivation
+    notation: Literal["plain", "latex"] = "plain"
+
+    @property
+    def position(self) -> Position:
+        return self.entry.sign.position
+
+    @property
+    def scope(self) -> Scope:
+        return self.entry.setting.scope
+
+    @property
+    def relation(self) -> str:
+        """As claimed: after `a < (unreadable) = c` it is `<`."""
+        return self._start[1]
+
+    @property
+    def left(self) -> Node | None:
+        if self._valid:
+            return self._valid.left
+        return self._start[0].tree if self._start[0] else None
+
+    @property
+    def right(self) -> Node | None:
+        return self._valid.right if self._valid else self.entry.tree
+
+    @property
+    def first(self) -> Node | None:
+        """The first line of the chain that has a meaning."""
+        return self._valid.first if self._valid else self._head and self._head.tree
+
+    @property
+    def following(self) -> Entry | None:
+        """The chain's next expression."""
+        later = self.entry.chain[self.entry.index + 1 : self.entry.index + 2]
+        return later[0] if later else None
+
+    @property
+    def is_open(self) -> bool:
+        """Whether its right side is `?`."""
+        return isinstance(self.entry.tree, Hole)
+
+    @property
+    def skip(self) -> str | None:
+        """Why it is not checked."""
+        if self.line.skip is not None:
+            return self.line.skip
+        return "an approximation" if self.entry.relation == "~=" else None
+
+    @property
+    def error(self) -> InputError | None:
+        """Why it is meaningless."""
+        return self._versions if self.skip is None and isinstance(self._versions, InputError) else None
+
+    @property
+    def claim(self) -> Claim:
+        """Under the likeliest reading. Raises InputError."""
+        if isinstance(self._versions, InputError):
+            raise self._versions
+        return self._versions[0].claim
+
+    @property
+    def inputs(self) -> str:
+        """All that the verdict depends on, apart from imported code. It holds no position."""
+        versions = self._versions
+        read = str(versions) if isinstance(versions, InputError) else [v.claim.relation for v in versions]
+        trees = [e.written for e in (self._head, self._start[0], self.entry) if e]
+        return repr((self.entry.setting.digest, self.skip, read, [_unplaced(tree) for tree in trees]))
+
+    def judge(self) -> Judgement:
+        from derivcheck.judge import judge
+
+        if self.skip is not None:
+            return Judgement("skipped", self.skip)
+        if isinstance(self._versions, InputError):
+            return Judgement("invalid", self._versions.message)
+        likeliest, *others = self._versions
+        found = judge(likeliest.claim)
+        for other in others:
+            second = judge(other.claim)
+            if {found.verdict, second.verdict} == {"proved", "tested"}:
+                found = found if found.verdict == "tested" else second
+            elif second.verdict != found.verdict:
+                shown = [self._shown(likeliest, found), self._shown(other, second)]
+                return Judgement("invalid", f"this can be read as {' or as '.join(shown)}: add brackets")
+        return found
+
+    def _shown(self, version: Version, found: Judgement) -> str:
+        return f"`{to_plain(version.left)} {self.relation} {to_plain(version.right)}` ({found.verdict})"
+
+    @cached_property
+    def _start(self) -> tuple[Entry | None, str]:
+        """The last entry with a meaning and the relation to it, or else the one that stands in the way."""
+        chain, own = self.entry.chain, self.entry.relation or "="
+        relation: str | None = own
+        blocking = None
+        for index in reversed(range(self.entry.index)):
+            earlier = chain[index]
+            if earlier.is_value:
+                return earlier, relation or own
+            if earlier.relation != "in":
+                blocking = blocking or earlier
+                if (relation := _joined(earlier.relation, relation)) is None:
+                    break
+        return blocking, own
+
+    @cached_property
+    def _head(self) -> Entry | None:
+        return next((entry for entry in islice(self.entry.chain, self.entry.index) if entry.is_value), None)
+
+    @property
+    def _valid(self) -> Version | None:
+        return None if isinstance(self._versions, InputError) else self._versions[0]
+
+    @cached_property
+    def _versions(self) -> list[Version] | InputError:
+        try:
+            return self._read()
+        except InputError as error:
+            return error if error.position else InputError(error.message, self.entry.sign)
+
+    def _read(self) -> list[Version]:
+        entry, (start, relation) = self.entry, self._start
+        if entry.setting.error:
+            raise entry.setting.error
+        if start is None:
+            raise _alone(entry)
+        if relation == ":=":
+            raise InputError("this defines nothing here: write `=`, or use `define`", entry.sign)
+        if start.index > 0:
+            _meaningful(entry)  # the slip in an earlier line is another step's failure
+        lefts, rights = _meaningful(start), _meaningful(entry)
+        if relation not in ("=", "in", *_ORDERS):
+            raise InputError(f"`{entry.sign.source}` is not a relation that can be checked", entry.sign)
+        heads = [None] if self._head in (None, start) else _meaningful(self._head)
+        if len(lefts) * len(rights) * len(heads) > MAX_READINGS:
+            raise InputError("this can be read in too many ways: add brackets", entry.side.span)
+        versions, errors = [], []
+        for head, left, right in product(heads, lefts, rights):
+            first = head or left
+            try:
+                versions.append(Version(left, right, first, self.scope.claim(relation, left, right, first)))
+            except InputError as error:
+                errors.append(error)
+        if not versions:
+            raise errors[0]
+        return versions
+
+
+def _joined(earlier: str | None, later: str | None) -> str | None:
+    """What `a earlier b later c` says of a and c, if anything."""
+    if earlier == "=":
+        return later
+    if earlier not in _ORDERS:
+        return None
+    if later == "=" or later == earlier:
+        return earlier
+    return earlier[0] if later in _ORDERS and later[0] == earlier[0] else None
+
+
+def _meaningful(entry: Entry) -> tuple[Node, ...]:
+    if isinstance(entry.readings, InputError):
+        raise entry.readings
+    return entry.readings
+
+
+def _alone(entry: Entry) -> InputError:
+    if entry.relation is not None:
+        return InputError("nothing stands before this sign: start the chain with an expression", entry.sign)
+    if isinstance(entry.written, InputError):
+        return entry.written
+    return InputError("this states nothing: a relation such as `=` is missing before or after it", entry.sign)
+
+
+def _unplaced(readings: tuple[Node, ...] | InputError) -> object:
+    return readings.message if isinstance(readings, InputError) else readings
