@@ -8,7 +8,7 @@ from __future__ import annotations
 from functools import cache, reduce
 from typing import Any, NamedTuple
 
-from lark import Lark, Transformer, UnexpectedToken, v_args
+from lark import Lark, Token, Transformer, UnexpectedToken, v_args
 
 from derivcheck.notation import tree
 from derivcheck.notation.tokens import OPERAND_ENDS, Lexeme, tokenize
@@ -100,6 +100,7 @@ class _Build(Transformer[Lexeme, Any]):
         return links
 
     def comparisons(self, before: Any, sign: Lexeme, right: _Part) -> tuple[list[_Part], _Part]:
+        pairs: list[_Part]
         pairs, left = ([], before) if isinstance(before, _Part) else before
         if sign.type == "IN" and not isinstance(right.node, tree.Range):
             raise InputError(f"expected a range such as `1..n` after `{sign}`", right.span)
@@ -207,7 +208,7 @@ def _parse(text: Text, start: str) -> Any:
         except UnexpectedToken:
             raise _unexpected(tokens[:index], token) from None
     try:
-        return parser.feed_eof()
+        return parser.feed_token(Token("$END", ""))
     except UnexpectedToken:
         raise _unexpected(tokens, None) from None
 
@@ -218,7 +219,7 @@ def _unexpected(before: list[Lexeme], token: Lexeme | None) -> InputError:
     closing = token is None or token.type in ("CLOSE", "CLOSE_SQUARE", "COMMA")
     if closing and before and not after_operand and before[-1] != ":":
         return InputError(f"an expression is missing after `{before[-1].span.source}`", before[-1].span)
-    if closing and before.count("if") > before.count("else"):
+    if closing and sum((t == "if") - (t == "else") for t in before) > 0:
         span = next(t.span for t in reversed(before) if t == "if")
         return InputError("this `if` has no `else`: write `a if condition else b`", span)
     if token is None:

@@ -192,7 +192,7 @@ class YamlSource:
                     message = "YAML joins this to the line above: line its `-` up with the other items"
                     raise InputError(message, written.span(dash.end(1)))
             return self.scalar(node) if node.value or node.style != ">" else written
-        if node.flow_style:
+        if getattr(node, "flow_style", False):
             return written
         if isinstance(node, SequenceNode) and len(node.value) == 1 and isinstance(node.value[0], ScalarNode):
             item, before = node.value[0], self._lines[node.start_mark.line][: node.start_mark.column]
