@@ -256,8 +256,9 @@ class _Reader:
 
 def _has_keys(node: Node) -> bool:
     """YAML also takes the formulas `{a}` and `$f: x$` for mappings."""
-    entries = pairs(node) if isinstance(node, MappingNode) else []
-    return any(isinstance(k, ScalarNode) and k.value.isidentifier() and not is_empty(v) for k, v in entries)
+    if not isinstance(node, MappingNode) or (node.flow_style and all(is_empty(v) for _, v in node.value)):
+        return False
+    return any(isinstance(key, ScalarNode) and key.value.isidentifier() for key, _ in pairs(node))
 
 
 def _block_items(block: Text) -> Iterator[Line | Declarations]:
