@@ -1,1 +1,20 @@
-"""Checks a written derivation line by line."""
+"""Checks a written derivation line by line.
+
+Names are imported on first use, so that the command line starts quickly.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from derivcheck.api import verify_file, verify_text
+    from derivcheck.results import Report, StepResult
+
+__version__ = "0.1.0"
+__all__ = ["Report", "StepResult", "verify_file", "verify_text"]
+
+
+def __getattr__(name: str) -> Any:
+    if name in __all__:
+        return getattr(import_module("derivcheck.api"), name)
+    raise AttributeError(f"module 'derivcheck' has no attribute {name!r}")

@@ -59,6 +59,13 @@ class Excerpt:
     line: str
     width: int = 1
 
+    @property
+    def pieces(self) -> tuple[str, str, str]:
+        """What stands before the stretch, in it, and after it."""
+        start = self.position.column - 1
+        end = start + self.width
+        return self.line[:start].lstrip(), self.line[start:end], self.line[end:].rstrip()
+
 
 @dataclass(frozen=True)
 class CodeLine:

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable, Iterator
 from dataclasses import astuple
 
-from derivcheck.results import Counterexample, Displays, Report, StepResult, Value
+from derivcheck.results import Counterexample, Displays, FileResult, Report, StepResult, Value
 from derivcheck.text import Position
 
 # Control characters, line separators, marks that reorder text, and halves of surrogate pairs.
 _UNSAFE = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]"
 )
+_RELATIONS = {"<=": "≤", ">=": "≥", "~=": "≈", "in": "∈"}
 
 
 def visible(text: str) -> str:
@@ -50,6 +52,27 @@ def advice(step: StepResult) -> list[tuple[str, str]]:
         if hint.fix:
             rows.append(("mended", f"{step.sign or step.relation} {hint.fix}"))
     return rows
+
+
+def relation(step: StepResult) -> str:
+    return _RELATIONS.get(step.relation, step.relation)
+
+
+def heading(step: StepResult) -> str:
+    cell = step.position.cell
+    return ", ".join(filter(None, [step.derivation, f"cell {cell}" if cell else ""]))
+
+
+def chained(steps: Iterable[StepResult]) -> Iterator[tuple[StepResult, bool]]:
+    """Each step, and whether it starts a chain: if not, its left side has just been shown."""
+    last = None
+    for step in steps:
+        yield step, step.left != last
+        last = step.right
+
+
+def place(step: StepResult) -> Position:
+    return step.excerpt.position if step.excerpt and step.verdict == "invalid" else step.position
 
 
 def headline(step: StepResult) -> str:
@@ -91,15 +114,19 @@ def explain(step: StepResult) -> list[str]:
     return visible("\n".join(lines)).splitlines()
 
 
-def line(position: Position) -> str:
-    return f"cell {position.cell}, " * (position.cell is not None) + f"line {position.line}"
+def definitions(file: FileResult) -> str:
+    def where(at: Position) -> str:
+        return f"cell {at.cell}, " * (at.cell is not None) + f"line {at.line}"
+
+    listed = ", ".join(f"{made.name} ({where(made.position)})" for made in file.definitions)
+    return listed and f"Taken as definitions: {listed}"
 
 
 def unused(name: str) -> str:
     return f"`{name}` is defined here, but no step uses it; is the left side mistyped?"
 
 
-def displays(counts: list[Displays]) -> str:
+def _displays(counts: list[Displays]) -> str:
     checked, defined, skipped, off = map(sum, zip(*map(astuple, counts), strict=True))
     return (
         f"{count(checked + defined + skipped + off, 'display')}: {checked} checked, "
@@ -112,12 +139,19 @@ def tally(report: Report) -> str:
     steps, parts = report.steps, []
     for verdict, number in report.summary.items():
         if number:
-            excused = [_excuse(step).split(" (")[0] for step in steps if step.verdict == verdict and step.passed]
+            excused = [
+                _excuse(step).split(" (")[0] for step in steps if step.verdict == verdict and step.passed
+            ]
             notes = [f"{excused.count(excuse)} {excuse}" for excuse in sorted(set(excused) - {""})]
             parts.append(f"{number} {verdict}" + f" ({', '.join(notes)})" * bool(notes))
     files = sum(bool(file.steps) for file in report.files)
     total = count(len(steps), "step") + f" in {files} files" * (files > 1)
     return f"{total}: {', '.join(parts)}" if parts else total
+
+
+def totals(report: Report) -> list[str]:
+    counts = [file.displays for file in report.files if file.displays and any(astuple(file.displays))]
+    return ([_displays(counts)] if counts else []) + ([tally(report)] if report.steps else [])
 
 
 def conclusion(report: Report) -> str:

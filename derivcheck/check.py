@@ -1,0 +1,172 @@
+"""What a worker does: reads a file, or takes one of its steps through the judge and the hints.
+
+Results are yielded as they grow, so that whatever is known survives if the worker has to be stopped.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import derivcheck.judge  # noqa: F401  (loaded before the fork)
+from derivcheck.excerpts import Excerpts
+from derivcheck.fingerprint import fingerprints, stands_on_its_neighbours
+from derivcheck.foreign import is_foreign
+from derivcheck.notation.printing import to_latex, to_plain, to_unicode
+from derivcheck.notation.tree import Node
+from derivcheck.results import FileResult, Formula, Judgement, Problem, StepResult
+from derivcheck.settings import Settings
+from derivcheck.sources import files
+from derivcheck.sources.document import Document
+from derivcheck.sources.load import load, load_text
+from derivcheck.steps import Reading, Step, read_steps
+from derivcheck.tasks import Inputs, Keys, Outline, Reusable, Source, StepTask
+from derivcheck.text import InputError, Position
+from derivcheck.workers import Allow
+
+# Reading a whole file may take this long, or as long as one step if that is more, plus a share for its size.
+READING_SECONDS = 5.0
+READING_SECONDS_PER_BYTE = 1e-4
+
+
+@dataclass(frozen=True)
+class _Open:
+    source: Source
+    title: str | None
+    reading: Reading
+    keys: tuple[Keys, ...]
+    excerpts: Excerpts
+
+
+class Checker:
+    """Keeps the last file that it read, since its next task is most likely a step of that file."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._file: _Open | None = None
+
+    def __call__(self, task: Source | StepTask) -> Iterator[object]:
+        source = task if isinstance(task, Source) else task.source
+        told: Inputs = {}
+        with files.recording() as inputs:
+            for message in self._perform(source, task):
+                if inputs != told:
+                    yield (told := dict(inputs))
+                yield message
+
+    def _perform(self, source: Source, task: Source | StepTask) -> Iterator[object]:
+        if self._file is None or self._file.source != source:
+            yield Allow(
+                max(self._settings.timeout, READING_SECONDS) + READING_SECONDS_PER_BYTE * _size(source)
+            )
+            self._file = self._read(source)
+        file = self._file
+        if isinstance(task, Source):
+            yield _outline(file)
+        elif file.keys[task.index : task.index + 1] != (task.keys,):
+            yield replace(task.blank, message="the file changed while it was being checked")
+        else:
+            yield Allow(self._settings.timeout)
+            yield from self._check(file.reading.steps[task.index], task.blank, file.excerpts)
+
+    def _read(self, source: Source) -> _Open:
+        context = Path(self._settings.context) if self._settings.context else None
+        excerpts = Excerpts(source)
+        try:
+            if source.walked and is_foreign(source.path, context is not None):
+                document = Document(str(source.path))
+            elif source.text is None:
+                document = load(source.path, context, source.among_others)
+            else:
+                document = load_text(source.text, str(source.path), context)
+            reading = read_steps(document)
+        except RecursionError:
+            error = InputError("this file nests too deeply to be read: name some parts under `define`")
+            return _Open(source, None, Reading((), (error,)), (), excerpts)
+        return _Open(source, document.title, reading, fingerprints(reading.steps), excerpts)
+
+    def _check(self, step: Step, result: StepResult, excerpts: Excerpts) -> Iterator[object]:
+        try:
+            yield (result := self._described(step, result))
+            judgement = step.judge()
+        except RecursionError:
+            yield replace(result, message="this step nests too deeply to be checked: split it")
+            return
+        result = result.judged(judgement)
+        if step.error:
+            result = replace(result, excerpt=excerpts.of_error(step.error) or result.excerpt)
+        yield result
+        if judgement.verdict in ("refuted", "invalid"):
+            with suppress(RecursionError):
+                yield from self._explained(step, judgement, result, excerpts)
+        elif stands_on_its_neighbours(step):
+            yield Reusable()
+
+    def _described(self, step: Step, result: StepResult) -> StepResult:
+        left, right = (_formula(step, tree) for tree in (step.left, step.right))
+        shapes = _shapes(step) if self._settings.shapes else None
+        return replace(result, left=left, relation=step.relation, right=right, shapes=shapes)
+
+    def _explained(
+        self, step: Step, judgement: Judgement, result: StepResult, excerpts: Excerpts
+    ) -> Iterator[StepResult]:
+        if self._settings.hints:
+            try:
+                from derivcheck.hints import hints_for
+            except ImportError:
+                return
+
+            hints = hints_for(step, judgement)
+            if hints and hints[0].marked and not step.error:
+                line, column, width = hints[0].marked
+                marked = excerpts.at(replace(step.position, line=line, column=column), width)
+                result = replace(result, excerpt=marked or result.excerpt)
+            yield replace(result, hints=hints)
+
+
+def _size(source: Source) -> int:
+    if source.text is not None:
+        return len(source.text)
+    return os.path.getsize(source.path) if os.path.isfile(source.path) else 0
+
+
+def _outline(file: _Open) -> Outline:
+    name, reading = str(file.source.path), file.reading
+    errors = tuple(
+        Problem(error.position or Position(name), error.message, file.excerpts.of_error(error))
+        for error in reading.errors
+    )
+    steps = tuple(_blank(step, file.excerpts) for step in reading.steps)
+    return Outline(
+        FileResult(name, file.title, steps, errors, reading.definitions, reading.displays), file.keys
+    )
+
+
+def _blank(step: Step, excerpts: Excerpts) -> StepResult:
+    """What can be said of a step without parsing it, which might take too long."""
+    line, side = step.line, step.entry.side
+    return StepResult(
+        step.position,
+        step.derivation.name,
+        line.text.value,
+        sign=side.sign.source if side.sign else "",
+        why=line.why,
+        expect=line.expect,
+        trust=line.trust,
+        excerpt=excerpts.of_span(side.span, step.position),
+    )
+
+
+def _formula(step: Step, tree: Node | None) -> Formula | None:
+    vocabulary = step.entry.setting.vocabulary
+    return tree and Formula(to_plain(tree), to_unicode(tree, vocabulary), to_latex(tree, vocabulary))
+
+
+def _shapes(step: Step) -> str | None:
+    if step.left and step.right and step.relation != "in":
+        with suppress(InputError):
+            return f" {step.relation} ".join(map(step.scope.shape_equation, (step.left, step.right)))
+    return None

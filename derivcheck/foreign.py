@@ -1,0 +1,40 @@
+"""Tells which files in a folder were never meant for derivcheck.
+
+It looks at the text alone, so that a derivation with broken YAML is still recognised, and reported.
+"""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+
+from derivcheck.sources.files import Files
+from derivcheck.sources.load import YAML
+from derivcheck.text import InputError
+
+_TOP_KEY = re.compile(r"""^["']?(?:derivations?|let|define|assume|use)["']? *:""", re.M)
+_STEPS = re.compile(r"""^["']?steps["']? *:(?:\s|#.*)*(?P<rest>.*)""", re.M)
+_JOB = re.compile(
+    r"""-\s+(?!(?:step|assume|why|expect|skip|trust)\b)["']?[\w-]+["']?:(?:\s|$)|[\w-]+:|\d+\s*(#|$)"""
+)
+_COMMENT = re.compile(rb"(?:<!--|%)(?:\s|\\n|[\",])*derivcheck")
+
+
+def is_foreign(path: Path, with_context: bool) -> bool:
+    """True of other programs' YAML, and of files that cannot be read and show no sign of being ours."""
+    is_yaml = path.suffix.lower() in YAML
+    try:
+        text = Files().read(path).value
+    except InputError:
+        try:
+            with path.open("rb") as file:
+                start = file.read(1 << 20).replace(b"\0", b"")
+        except OSError:
+            return False
+        if not is_yaml:
+            return not with_context and not _COMMENT.search(start)
+        text = start.decode("ascii", "ignore")
+    if not is_yaml:
+        return False
+    steps = _STEPS.search(text)
+    return not (_TOP_KEY.search(text) or (steps and not _JOB.match(steps["rest"])))

@@ -1,0 +1,139 @@
+"""The report for people: each derivation as an aligned chain, with a verdict beside each step."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import groupby
+
+from rich.console import Console
+from rich.text import Text
+
+from derivcheck.report import wording
+from derivcheck.report.layout import Layout
+from derivcheck.results import Excerpt, FileResult, Formula, Problem, Report, StepResult
+from derivcheck.text import Position
+
+_MARKS = {
+    "proved": ("✓", "green"),
+    "tested": ("~", "cyan"),
+    "refuted": ("✗", "bold red"),
+    "invalid": ("!", "bold red"),
+    "unknown": ("?", "bold yellow"),
+    "skipped": ("-", "dim"),
+}
+_ROW_STYLES = {"hint": "cyan", "mended": "bold green"}
+_CHAIN = 17  # the column of the relation signs
+_DETAIL = 6  # the column of a failure's details
+
+
+def show(report: Report, console: Console, quiet: bool = False) -> None:
+    page = _Page(console, quiet)
+    console.print(Text("\n").join(page.report(report)), soft_wrap=True)
+
+
+class _Page:
+    def __init__(self, console: Console, quiet: bool) -> None:
+        self.layout = Layout(console)
+        self.quiet = quiet
+
+    def report(self, report: Report) -> Iterator[Text]:
+        for file in report.files:
+            if lines := list(self.file(file)):
+                heading = self.layout.text(file.title or file.file, "bold")
+                if file.title:
+                    heading += self.layout.text(f"  {file.file}", "not bold dim")
+                yield from self.layout.hang(Text(), heading)
+                yield self.layout.rule()
+                yield from lines
+        for total in wording.totals(report):
+            yield from self.layout.paragraph(0, total)
+        style = "bold green" if report.passed else "bold red"
+        yield from self.layout.paragraph(0, wording.conclusion(report), style)
+
+    def file(self, file: FileResult) -> Iterator[Text]:
+        for error in file.errors:
+            yield from self.problem(error)
+        steps = [step for step in file.steps if not (self.quiet and step.passed)]
+        for title, group in groupby(steps, wording.heading):
+            if title:
+                yield from self.layout.paragraph(0, title, "bold")
+            yield from self.chain(list(group))
+        yield from self.definitions(file)
+
+    def chain(self, steps: list[StepResult]) -> Iterator[Text]:
+        for step, starts in wording.chained(steps):
+            if starts and step.left:
+                yield from self.layout.hang(Text(" " * (_CHAIN + 2)), self.formula(step.left))
+            yield from self.step(step)
+        if steps[-1].passed:
+            yield Text()
+
+    def formula(self, formula: Formula) -> Text:
+        return self.layout.text(formula.unicode if self.layout.unicode else formula.plain)
+
+    def step(self, step: StepResult) -> Iterator[Text]:
+        layout = self.layout
+        mark, style = _MARKS[step.verdict]
+        style = style.replace("bold red", "magenta") if step.passed else style
+        gutter = layout.text(f"{step.position.line:>4}  ", "dim")
+        gutter = Text.assemble(gutter, layout.text(f"{mark} {step.verdict}", style))
+        gutter.pad_right(_CHAIN - gutter.cell_len)
+        if step.right:
+            gutter += layout.text(wording.relation(step) + " ")
+            body = self.formula(step.right)
+        else:
+            body = layout.text(" ".join(step.written.split()), "dim")
+            body.truncate(3 * layout.width, overflow="ellipsis" if layout.unicode else "crop")
+        yield from layout.annotated(gutter, body, layout.text(step.why or "", "italic blue"))
+        if step.shapes:
+            yield from layout.paragraph(_CHAIN + 2, f"shapes {step.shapes}", "yellow")
+        for remark in wording.remarks(step):
+            yield from layout.paragraph(_CHAIN + 2, remark, "dim")
+        if not step.passed:
+            yield from self.failure(step, style)
+        elif step.expect == step.verdict:
+            yield from self.rows(_CHAIN + 2, wording.evidence(step) + wording.advice(step)[:2])
+
+    def failure(self, step: StepResult, style: str) -> Iterator[Text]:
+        yield Text()
+        yield from self.diagnostic(_DETAIL, wording.place(step), wording.headline(step), step.excerpt, style)
+        yield from self.rows(_DETAIL, wording.evidence(step))
+        if step.code:
+            yield from (self.layout.text(" " * (_DETAIL + 8) + line) for line in step.code.numpy.splitlines())
+        yield from self.rows(_DETAIL, wording.advice(step))
+        yield Text()
+
+    def rows(self, indent: int, rows: list[tuple[str, str]]) -> Iterator[Text]:
+        for label, text in rows:
+            head = Text.assemble(" " * indent, (f"{label:<8}", "dim"))
+            yield from self.layout.hang(head, self.layout.text(text, _ROW_STYLES.get(label, "")))
+
+    def diagnostic(
+        self, indent: int, place: Position, message: str, excerpt: Excerpt | None, style: str
+    ) -> Iterator[Text]:
+        """The place is never wrapped, so that a terminal can make a link of it."""
+        layout = self.layout
+        where = Text.assemble(" " * indent, layout.text(f"{place}: ", "bold"))
+        said = layout.text(message, style)
+        if "\n" not in message and where.cell_len + said.cell_len <= layout.width:
+            yield where + said
+        else:
+            yield where[:-1]
+            yield from layout.hang(Text(" " * indent), said)
+        if excerpt:
+            yield from layout.excerpt(indent, excerpt, style)
+
+    def problem(self, error: Problem) -> Iterator[Text]:
+        yield from self.diagnostic(0, error.position, f"error: {error.message}", error.excerpt, "bold red")
+        yield Text()
+
+    def definitions(self, file: FileResult) -> Iterator[Text]:
+        listed = "" if self.quiet else wording.definitions(file)
+        idle = [made for made in file.definitions if not made.used and not (self.quiet and made.passed)]
+        if listed:
+            yield from self.layout.paragraph(0, listed)
+        for made in idle:
+            style = "yellow" if made.passed else "bold red"
+            yield from self.diagnostic(0, made.position, wording.unused(made.name), None, style)
+        if listed or idle:
+            yield Text()

@@ -1,0 +1,163 @@
+"""Shares files and their steps among the workers, and gathers the results in the order of the files."""
+
+from __future__ import annotations
+
+import gc
+from collections import deque
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+
+from derivcheck.results import FileResult, Problem, StepResult
+from derivcheck.settings import Settings
+from derivcheck.sources.files import digest
+from derivcheck.tasks import Checked, Inputs, Keys, Outline, Reusable, Source, StepTask
+from derivcheck.text import Position
+from derivcheck.workers import Ended, Work, Worker, cores, listen
+
+Progress = Callable[[float, int], None]  # the share of the work that is done, and the steps checked
+_TICK = 0.2
+_FAULT = "a fault in derivcheck itself"
+
+
+@dataclass
+class _File:
+    source: Source
+    checked: Checked
+    read: Inputs = field(default_factory=dict)
+    keys: tuple[Keys, ...] = ()
+    steps: list[StepResult] = field(default_factory=list)
+    waiting: deque[int] = field(default_factory=deque)
+    reusable: set[int] = field(default_factory=set)
+
+    def outline(self, outline: Outline) -> None:
+        self.checked.result = outline.result
+        self.keys, self.steps = outline.keys, list(outline.result.steps)
+        known = self.checked.verdicts
+        for index, (keys, blank) in enumerate(zip(self.keys, outline.result.steps, strict=True)):
+            old = known.get(keys.near) or known.get(keys.whole)
+            # The message of an invalid step may name a line, so it does not move.
+            if old and (old.verdict != "invalid" or old.position == blank.position):
+                self.steps[index] = _moved(old, blank)
+            else:
+                self.waiting.append(index)
+
+    def finish(self, index: int, ended: Ended, timeout: float) -> None:
+        step, keys = self.steps[index], self.keys[index]
+        if ended.cause == "crash":
+            message = f"{_FAULT}: {ended.detail}"
+            step = replace(step, message=f"{step.message} (then {message})" if step.message else message)
+            step = replace(step, fault=True)
+        elif ended.cause != "finished" and step.verdict == "unknown" and not step.message:
+            spent = f"time after {timeout:g} s; --timeout allows more" if ended.cause == "time" else "memory"
+            step = replace(step, message=f"ran out of {spent}")
+        key = keys.near if index in self.reusable else keys.whole
+        self.steps[index] = self.checked.verdicts[key] = step
+        if ended.cause != "finished" or step.verdict == "unknown":
+            self.checked.unsure.add(key)
+
+    def abandon(self, ended: Ended) -> None:
+        fault = ended.cause == "crash"
+        message = f"ran out of {ended.cause} while reading this file; split it, or raise --timeout"
+        name = str(self.source.path)
+        problem = Problem(Position(name), f"{_FAULT}: {ended.detail}" if fault else message, fault=fault)
+        self.checked.result = FileResult(name, errors=(problem,))
+        self.checked.unsure.add(name)
+        self.read.setdefault(self.source.path, digest(self.source.path))
+
+    def gathered(self) -> Checked:
+        assert self.checked.result is not None
+        result = replace(self.checked.result, steps=tuple(self.steps))
+        return replace(self.checked, result=result, inputs=self.checked.inputs | self.read)
+
+
+def _moved(old: StepResult, blank: StepResult) -> StepResult:
+    """An earlier verdict, at the place where its step stands now."""
+    down = blank.position.line - old.position.line
+    hints = tuple(
+        replace(hint, marked=(hint.marked[0] + down, *hint.marked[1:])) if hint.marked else hint
+        for hint in old.hints
+    )
+    excerpt = blank.excerpt
+    if old.excerpt and old.verdict in ("refuted", "invalid"):
+        at = old.excerpt.position
+        excerpt = replace(old.excerpt, position=replace(at, line=at.line + down))
+    kept = {name: getattr(old, name) for name in ("left", "relation", "right", "shapes", "code", "fault")}
+    return replace(blank.judged(old), hints=hints, excerpt=excerpt, **kept)
+
+
+class _Run:
+    def __init__(self, files: list[_File], settings: Settings) -> None:
+        self.files, self.timeout = files, settings.timeout
+        self.unread = deque(files)
+        self.open: list[_File] = []
+        self.doing: dict[Worker, tuple[_File, int | None]] = {}
+        self.share, self.judged = 0.0, 0
+
+    def assign(self, worker: Worker) -> None:
+        """A worker keeps to the file that it has read; with no new file left, it joins the longest queue."""
+        file = self.doing[worker][0] if worker in self.doing else None
+        if file is None or not file.waiting:
+            if self.unread:
+                file = self.unread.popleft()
+                self.open.append(file)
+                self.doing[worker] = file, None
+                return worker.begin(file.source)
+            file = max(self.open, key=lambda f: len(f.waiting))
+        if file.waiting:
+            index = file.waiting.popleft()
+            self.doing[worker] = file, index
+            worker.begin(StepTask(file.source, index, file.keys[index], file.steps[index]))
+        return None
+
+    def hear(self, worker: Worker, message: object) -> None:
+        file, index = self.doing[worker]
+        if isinstance(message, Outline):
+            file.outline(message)
+            self.share += (1 - len(file.waiting) / max(len(file.steps), 1)) / len(self.files)
+        elif isinstance(message, dict):
+            file.read = message | file.read
+        elif isinstance(message, StepResult) and index is not None:
+            file.steps[index] = message
+        elif isinstance(message, Reusable) and index is not None:
+            file.reusable.add(index)
+        elif isinstance(message, Ended) and index is not None:
+            file.finish(index, message, self.timeout)
+            self.share += 1 / len(file.steps) / len(self.files)
+            self.judged += 1
+        elif isinstance(message, Ended) and file.checked.result is None:
+            file.abandon(message)
+
+
+def check_all(
+    sources: Mapping[Source, Checked], settings: Settings, progress: Progress | None = None
+) -> dict[Source, Checked]:
+    """Checks each source, apart from the steps that it already has verdicts for."""
+    run = _Run([_File(source, known) for source, known in sources.items()], settings)
+    work = load_engines()(settings)
+    workers = [Worker(work) for _ in range(settings.jobs or cores())]
+    try:
+        while True:
+            for worker in workers:
+                if not worker.busy:
+                    run.assign(worker)
+            if not any(worker.busy for worker in workers):
+                return {file.source: file.gathered() for file in run.files}
+            for worker, message in listen(workers, _TICK):
+                run.hear(worker, message)
+            if progress:
+                progress(run.share, run.judged)
+    finally:
+        for worker in workers:
+            worker.stop()
+
+
+def load_engines() -> Callable[[Settings], Work]:
+    """Imported before the fork, so that no worker pays for SymPy. Collecting meanwhile would free nothing."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        from derivcheck.check import Checker
+    finally:
+        if collecting:
+            gc.enable()
+    return Checker

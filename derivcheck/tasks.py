@@ -1,0 +1,63 @@
+"""What the parent and its workers say to each other. Plain data: importing this loads neither engine."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from derivcheck.results import FileResult, StepResult
+
+Inputs = dict[Path, str | None]  # the digest of every file that was looked for; None where it was missing
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file to check, or `text` that stands for one. `walked` means that nobody named it."""
+
+    path: Path
+    text: str | None = None
+    walked: bool = False
+    among_others: bool = False  # a context file serves other files too
+
+
+@dataclass(frozen=True)
+class Keys:
+    """`near` covers a step's declarations, its two sides and its chain's head; `whole`, all of its chain."""
+
+    near: str
+    whole: str
+
+
+@dataclass(frozen=True)
+class Reusable:
+    """Says that the result just given rests on no more than its `near` key covers."""
+
+
+@dataclass(frozen=True)
+class StepTask:
+    source: Source
+    index: int
+    keys: Keys
+    blank: StepResult
+
+
+@dataclass(frozen=True)
+class Outline:
+    """A file that was read, with no verdicts yet."""
+
+    result: FileResult
+    keys: tuple[Keys, ...]
+
+
+@dataclass
+class Checked:
+    """All that is known of a file. `verdicts` holds its steps by key, to be used again after an edit.
+
+    `result` is None if the file has still to be read. `unsure` has the keys of the steps that are undecided
+    or were cut short: another run might do better.
+    """
+
+    result: FileResult | None = None
+    inputs: Inputs = field(default_factory=dict)
+    verdicts: dict[str, StepResult] = field(default_factory=dict)
+    unsure: set[str] = field(default_factory=set)

@@ -1,0 +1,77 @@
+"""Checks files again whenever they, or anything that they include, change."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import watchfiles
+
+from derivcheck import api, cache
+from derivcheck.report.wording import count
+from derivcheck.results import Report
+from derivcheck.schedule import load_engines
+from derivcheck.settings import Settings
+from derivcheck.sources.files import digest
+from derivcheck.tasks import Checked, Inputs, Source
+
+_SETTLE_MS = 15  # an editor's save is several events
+_FIRST_LOOK_MS = 100
+
+
+def rounds(
+    paths: list[Path], listed: Callable[[], list[Source]], settings: Settings
+) -> Iterator[tuple[Report, str]]:
+    """Each new report, with a sentence on what was done for it."""
+    load_engines()
+    settings = replace(settings, cache=False)
+    memory: dict[Source, Checked] = {}
+    while True:
+        sources = listed()
+        inputs = {Path(settings.baseline): digest(Path(settings.baseline))} if settings.baseline else {}
+        yield from check_again(sources, settings, memory)
+        for source in sources:
+            inputs |= memory[source].inputs
+        _wait(paths, inputs, sources, listed)
+
+
+def check_again(
+    sources: list[Source], settings: Settings, memory: dict[Source, Checked]
+) -> Iterator[tuple[Report, str]]:
+    """The verdicts come first, and a second report follows if there are repairs to search for."""
+    before = {id(step) for checked in memory.values() for step in checked.verdicts.values()}
+    draft = dict(memory)
+    report = api.verify(sources, replace(settings, hints=False), memory=draft)
+    fresh = [
+        step for checked in draft.values() for step in checked.verdicts.values() if id(step) not in before
+    ]
+    news = f"Checked {count(len(fresh), 'step')}."
+    if settings.hints and any(step.verdict in ("refuted", "invalid") for step in fresh):
+        yield report, f"{news} Looking for repairs."
+        report = api.verify(sources, settings, memory=memory)
+    else:
+        memory.update(draft)
+    yield report, news
+
+
+def _wait(
+    paths: list[Path], inputs: Inputs, sources: list[Source], listed: Callable[[], list[Source]]
+) -> None:
+    """Folders are watched rather than files, since many editors save by putting a new file in place."""
+    trees = {path for path in paths if path.is_dir()}
+    folders = trees | {next(p for p in path.resolve().parents if p.is_dir()) for path in inputs}
+    events = watchfiles.watch(
+        *folders,
+        watch_filter=None,
+        step=_SETTLE_MS,
+        debounce=10 * _SETTLE_MS,
+        rust_timeout=_FIRST_LOOK_MS,
+        yield_on_timeout=True,
+        recursive=bool(trees),
+        ignore_permission_denied=True,
+    )
+    for number, changes in enumerate(events):
+        # The first look finds what was saved during the check, before the watcher had started.
+        if (changes or number == 0) and (cache.changed(inputs) or listed() != sources):
+            return
