@@ -1,0 +1,204 @@
+"""Finds the displays and comments of Markdown, with the habits of Quarto, MyST, MkDocs and Jekyll.
+
+markdown-it says which lines are code. Its maths plugins miss displays, so those are found here.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from markdown_it import MarkdownIt
+
+from derivcheck.sources.marks import Display, Heading, Inline, Mark, Unclosed, directive, is_ours, lines_of
+from derivcheck.sources.scanner import Rule, Scanner, Shorthands
+from derivcheck.text import Text
+
+FRONT_MATTER = re.compile(r"---[^\S\n]*\n(?=[\w#\"-])(?:.*\n)*?(?:---|\.\.\.)[^\S\n]*(?:\n|\Z)")
+
+_MAX_DIRECTIVE_DEPTH = 8
+_BLOCKS = MarkdownIt("commonmark", {"maxNesting": 100}).disable(["inline", "reference", "html_block"])
+# Openers of indented prose, which CommonMark would take for code.
+_INDENTING = re.compile(r"^( *)(?:!!!|\?\?\?\+?|===(?= +\S)|\[\^[^]\n]+\]:|:(?= )) *(?=\S)", re.M)
+_DIRECTIVE = re.compile(r"\{([\w:-]+)\}")
+_CODE_DIRECTIVE = re.compile(
+    r"code.*|.*code|literalinclude|raw|eval-rst|mermaid|graphviz|dot|tikz|.*python\d?|r|julia"
+)
+_QUOTED = re.compile(r"(?:[ \t]*(?:[-+*]|\d+[.)])?[ \t]*>)*")
+_BULLET = re.compile(r"[\s>]*(?:[-+*]|\d+[.)])?\s*")
+_LABEL = re.compile(
+    r"[^\S\n]*(?:\{#([^\s{}]+)[^{}\n]*\}|\(([\w:.-]+)\)[^\S\n]*$|\n:eqlabel:`([^`\n]+)`)", re.M
+)
+_OPTION = re.compile(r"^[ \t>]*:([\w-]+):[^\S\n]*(.*)$", re.M)
+_RELATION = re.compile(
+    r"[=<>≤≥≈≔≜∈]|\\(?:[lg]eq?(?:slant)?|[lg]t|in|approx|simeq|colone?qq?|equiv|[a-z]*eq[a-z]*)(?![A-Za-z])"
+)
+_COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.S)
+_BREAK = r"\n[ \t>]*\n"
+_NEARBY = 400  # how far along a line to look for prose beside a formula
+
+
+def scan_markdown(text: Text, shorthands: Shorthands | None = None) -> Iterator[Mark]:
+    return _MarkdownScanner(text, shorthands).scan()
+
+
+class _MarkdownScanner(Scanner):
+    barrier = "|".join(
+        (
+            r"<!--[\s-]*derivcheck",
+            Scanner.barrier,
+            r"^[ \t>]*(?:```|~~~|#{1,6} )",
+            rf"{_BREAK}(?=[^\n\\=^_+{{}}&$]*?[^\W\d_]{{4}}[^\n\\=^_+{{}}&$]*+(?:$|\$[^$]))",  # prose
+        )
+    )
+    passed_over = r"\\."
+
+    def __init__(self, text: Text, shorthands: Shorthands | None) -> None:
+        super().__init__(text, shorthands)
+        self.starts = [line.start() for line in re.finditer("^", self.value, re.M)] + [len(self.value)]
+        self.code: dict[int, tuple[int, bool]] = {}  # by offset: where a block ends, and whether it is maths
+        front = FRONT_MATTER.match(self.value)
+        self.front = front[0] if front else ""
+        path = Path(text.file)
+        self.runs_code = path.suffix.lower() in (".qmd", ".rmd")
+        self.jekyll = "_posts" in path.parts or bool(re.search(r"^(layout|permalink):", self.front, re.M))
+        self._find_blocks(self.front.count("\n"), _INDENTING.sub(r"\1-   ", self.value[len(self.front) :]))
+
+    def _find_blocks(self, first: int, source: str, depth: int = 0) -> None:
+        for token in _BLOCKS.parse(source):
+            if token.type not in ("fence", "code_block") or token.map is None:
+                continue
+            start, end = (min(first + line, len(self.starts) - 1) for line in token.map)
+            name = _DIRECTIVE.match(token.info.strip())
+            kind = name[1] if name else token.info.strip()
+            is_prose = kind in ("{=latex}", "{=tex}") or (
+                name and kind != "math" and not self.runs_code and not _CODE_DIRECTIVE.fullmatch(kind)
+            )
+            if is_prose and depth < _MAX_DIRECTIVE_DEPTH:
+                self._find_blocks(start + 1, token.content, depth + 1)
+            else:
+                self.code[self.starts[start]] = (self.starts[end], kind == "math")
+
+    def rules(self) -> dict[str, Rule]:
+        return {
+            r"^(?=[^\n])": self._line,
+            r"<!--": self._comment,
+            r"`+": self._code_span,
+            r"<(?:pre|code|script|style)\b|\{%-?\s*(?:highlight|comment)\b": self._embedded_code,
+            r"\$(?=[^\s$])(?:[^$\\\n<]|\\.|<(?!!--)|\n(?![ \t>]*(?:\n|```)))++(?<=\S)\$(?!\d|\$[^$]*+\$\$)": (
+                self.inline
+            ),
+            r"\\\\\[(?![\d.]+[a-z]{2}\])": lambda found: self.display(found, r"\\\\\]"),
+            **super().rules(),
+        }
+
+    def _line(self, found: re.Match[str]) -> Iterator[Mark]:
+        start = found.start()
+        line = re.compile(".*").match(self.value, start)
+        assert line is not None
+        if start in self.code:
+            self.at, is_maths = self.code[start]
+            if is_maths:
+                yield from self._fenced_maths(start)
+            elif not self._is_closed(start):
+                yield from self._runaway_fence(line)
+        elif re.match(r"\s*:{3,}\s*\{math\}", line[0]):
+            self.at = line.end()
+            yield from self._fenced_maths(start) if self.skip_to(r"^\s*:{3,}") else ()
+        elif line[0].lstrip().startswith("%"):
+            self.at = line.end()
+            yield from self.percent_comment(line)
+        elif start >= len(self.front) and (heading := re.match(r"#{1,6} +([^{<\n]*)", line[0])):
+            yield Heading(heading[1].rstrip(" #"))
+
+    def _is_closed(self, start: int) -> bool:
+        lines = self.value[start : self.at].rstrip().split("\n")
+        fence = re.search(r"```+|~~~+", lines[0][:_NEARBY])
+        return fence is None or (len(lines) > 1 and lines[-1].strip(" \t>").startswith(fence[0]))
+
+    def _runaway_fence(self, line: re.Match[str]) -> Iterator[Mark]:
+        hidden = self.value[line.end() : self.at]
+        if re.search(r"(?:<!--|%)\s*derivcheck", hidden):
+            yield self.unclosed(line)
+        elif re.search(r"\$\$|\\\[|\\begin", hidden):
+            yield Unclosed(self.unclosed(line))
+
+    def _fenced_maths(self, start: int) -> Iterator[Mark]:
+        opening = re.compile(r"math\}?").search(self.value, start)
+        assert opening is not None
+        formula = self._unquoted(self.text.slice(opening.end(), self.at), start)
+        labels = tuple(value for key, value in _OPTION.findall(formula.value) if key in ("label", "name"))
+        formula = _blanked(_blanked(formula, _OPTION), re.compile(r"(?:```+|~~~+|:::+)\s*\Z"))
+        yield Display(formula, self.text.span(start, self.at), labels)
+
+    def _comment(self, found: re.Match[str]) -> Iterator[Mark]:
+        end = self.skip_to("-->")
+        if end is None:
+            ours = is_ours(self.value[self.at : self.at + _NEARBY])
+            yield self.unclosed(found) if ours else Unclosed(self.unclosed(found))
+            return
+        start = self._line_start(found.start())
+        body = self._unquoted(self.text.slice(found.end(), end.start()), start)
+        if re.search(r"<!--[\s-]*derivcheck", body.value):
+            yield self.unclosed(found)
+        elif is_ours(body.value.strip()):
+            body = body.slice(len(body.value) - len(body.value.lstrip()), len(body.value.rstrip("-")))
+            yield from directive(lines_of(body), found.start() - start)
+
+    def _code_span(self, found: re.Match[str]) -> Iterator[Mark]:
+        """Backticks that do not close within their paragraph, or before a display, are text."""
+        if self.value[found.start() - 1 : found.start()] == "$" or len(found[0]) >= 3:
+            return
+        ends = re.compile(rf"(?P<close>(?<!`){found[0]}(?!`))|{_BREAK}|\n[ \t>]*(?:\$\$|<!--|```|[-+*] )")
+        if (end := ends.search(self.value, self.at)) and end.lastgroup:
+            self.at = end.end()
+        yield from ()
+
+    def _embedded_code(self, found: re.Match[str]) -> Iterator[Mark]:
+        name = found[0].lstrip("<{%- \t\n")
+        self.skip_to(rf"</{name}>|\{{%-?\s*end{name}\b")
+        yield from ()
+
+    def left_open(self, opener: re.Match[str], stop: re.Match[str] | None) -> Iterator[Mark]:
+        """`\\[` is also how Markdown writes a plain bracket."""
+        rest = self.value[opener.end() : stop.start() if stop else None]
+        if not opener[0].endswith("[") or _RELATION.search(rest):
+            yield from super().left_open(opener, stop)
+
+    def displayed(self, formula: Text, start: int) -> Iterator[Mark]:
+        line, end = self._line_start(start), self.at
+        formula = _blanked(self._unquoted(formula, line), _COMMENT)
+        label = _LABEL.match(self.value, end)
+        self.at = label.end() if label else end
+        if start < len(self.front) or self._is_inline(formula, line, start):
+            yield Inline(formula)
+        else:
+            yield Display(
+                formula, self.text.span(start, end), tuple(filter(None, label.groups() if label else ()))
+            )
+
+    def _is_inline(self, formula: Text, line: int, start: int) -> bool:
+        """Amid prose, Jekyll sets `$$…$$` inline. Elsewhere it is taken so only if it states nothing."""
+        before = not _BULLET.fullmatch(_COMMENT.sub("", self.value[line:start]))
+        rest = self.value[self.at : self.at + _NEARBY].partition("\n")[0]
+        after = bool(rest.partition("<!--")[0].strip())
+        if self.jekyll and self.value.startswith("$$", start) and "\n" not in formula.value:
+            return before or after
+        bracket = self.value[start] == "\\" and "\\" not in formula.value
+        return (after or bracket) and not _RELATION.search(formula.value)
+
+    def _line_start(self, offset: int) -> int:
+        low = max(offset - _NEARBY, 0)
+        return max(self.value.rfind("\n", low, offset) + 1, low)
+
+    def _unquoted(self, text: Text, line: int) -> Text:
+        """Without the `>` marks of the quotation that the given line stands in."""
+        quote = _QUOTED.match(self.value, line)
+        depth = quote[0].count(">") if quote else 0
+        return _blanked(text, re.compile(rf"(?<=\n)(?:[ \t]*>){{1,{depth}}}")) if depth else text
+
+
+def _blanked(text: Text, unwanted: re.Pattern[str]) -> Text:
+    return replace(text, value=unwanted.sub(lambda found: re.sub(".", " ", found[0]), text.value))

@@ -1,0 +1,141 @@
+"""Finds the displays, comments and macros of a LaTeX file, and of the files that it takes in."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from derivcheck.sources.files import Files, digest
+from derivcheck.sources.marks import Heading, Inline, Mark, Unclosed
+from derivcheck.sources.scanner import Rule, Scanner, Shorthands
+from derivcheck.text import InputError, Text
+
+MAX_INPUT_DEPTH = 30
+MAX_INPUTS = 2_000
+
+_VERBATIM = r"[BL]?[Vv]erbatim|lstlisting|minted|comment|alltt|filecontents|pycode|sagesilent"
+_CONDITIONAL = r"\\(?:if(?!f\b|thenelse)[A-Za-z@]*|else|fi)(?![A-Za-z])|\\.|%.*"
+_OPTIONS = r"(?:\[[^\[\]]*\])?"
+
+
+@dataclass
+class _Book:
+    """What the files of one document share."""
+
+    files: Files
+    main: str
+    shorthands: Shorthands = field(default_factory=Shorthands)
+    inputs: int = 0
+    in_preamble: bool = False
+
+
+def scan_tex(text: Text, files: Files) -> Iterator[Mark]:
+    return _TexScanner(text, _Book(files, text.file), ()).scan()
+
+
+class _TexScanner(Scanner):
+    # TeX itself ends a display at a blank line.
+    barrier = Scanner.barrier + r"|\n[^\S\n]*\n(?=\s*+[^\\$\s%])(?![^\n]*[=&])"
+
+    def __init__(self, text: Text, book: _Book, outer: tuple[str, ...]) -> None:
+        super().__init__(text, book.shorthands)
+        self.book, self.trail = book, (*outer, os.path.realpath(text.file))
+
+    def rules(self) -> dict[str, Rule]:
+        return {
+            r"%.*": self.percent_comment,
+            rf"\\begin\s*\{{(?:{_VERBATIM})\*?\}}": self._verbatim,
+            rf"\\(?:verb\*?|lstinline{_OPTIONS}|mintinline\{{\w+\}}|url|href)(?![A-Za-z])": self._inline_code,
+            r"\\iffalse\b": self._dead_branch,
+            r"\\documentclass\b|\\begin\s*\{document\}": self._preamble,
+            r"\\end\s*\{document\}|^\\endinput\b": self._end,
+            rf"\\(?:chapter|(?:sub)*section|frametitle)\b\*?{_OPTIONS}": self._heading,
+            r"\\(?:input|include|subfile|(?:sub)?import)\b\*?": self._input,
+            rf"\\(?:usepackage|RequirePackage)\b{_OPTIONS}": self._packages,
+            r"\$(?:[^$\\%\n]|\\.|%.*|\n(?![^\S\n]*\n))++\$": self.inline,
+            **super().rules(),
+        }
+
+    def _verbatim(self, found: re.Match[str]) -> Iterator[Mark]:
+        if not self.skip_to(r"\\end\s*" + re.escape(found[0][found[0].index("{") :])):
+            yield self.unclosed(found)
+
+    def _inline_code(self, found: re.Match[str]) -> Iterator[Mark]:
+        opener = self.value[self.at : self.at + 1]
+        closer = re.escape("}" if opener == "{" else opener)
+        if code := re.compile(f".{{1,1000}}?{closer}").match(self.value, self.at):
+            self.at = code.end()
+        yield from ()
+
+    def _dead_branch(self, found: re.Match[str]) -> Iterator[Mark]:
+        depth = 0
+        while word := self.skip_to(_CONDITIONAL):
+            if depth == 0 and word[0] in (r"\fi", r"\else"):
+                return
+            depth += word[0].startswith(r"\if") - (word[0] == r"\fi")
+        yield self.unclosed(found)
+
+    def _preamble(self, found: re.Match[str]) -> Iterator[Mark]:
+        self.book.in_preamble = found[0] == r"\documentclass"
+        yield from ()
+
+    def _end(self, found: re.Match[str]) -> Iterator[Mark]:
+        self.at = len(self.value)
+        yield from ()
+
+    def _heading(self, found: re.Match[str]) -> Iterator[Mark]:
+        if title := self.group():
+            yield Heading(" ".join(title.value.split()))
+
+    def _input(self, found: re.Match[str]) -> Iterator[Mark]:
+        folder = self.group() if "import" in found[0] else None
+        name = self.group() or self._bare_name()
+        if name is None:
+            return
+        stem = os.path.join(folder.value if folder else "", name.value.strip().strip('"'))
+        try:
+            # What a preamble takes in, and the project lacks, comes with TeX.
+            text = self._find(name, [f"{stem}.tex", stem], needed=not self.book.in_preamble)
+        except InputError as error:
+            yield Unclosed(error)
+        else:
+            yield from self._within(text, name) if text else ()
+
+    def _packages(self, found: re.Match[str]) -> Iterator[Mark]:
+        """A package of the author's own gives its macros."""
+        if names := self.group():
+            for name in names.value.split(","):
+                try:
+                    text = self._find(names, [f"{name.strip()}.sty"], needed=False)
+                except InputError as error:
+                    yield Unclosed(error)
+                else:
+                    yield from (m for m in self._within(text, names) if isinstance(m, Inline)) if text else ()
+
+    def _bare_name(self) -> Text | None:
+        found = re.compile(r"[^\S\n]+([^\s{}%\\]+)").match(self.value, self.at)
+        return self.text.slice(*found.span(1)) if found else None
+
+    def _find(self, name: Text, spellings: list[str], needed: bool) -> Text | None:
+        """TeX looks beside the main file. A chapter that is checked alone may mean a folder above it."""
+        main = Path(self.book.main)
+        above = [f"{'../' * up}" for up in range(3)]
+        tries = [(main, ""), (Path(self.text.file), ""), *((main, up) for up in above[1:])]
+        for beside, up in tries:
+            for spelling in spellings:
+                if digest(beside.parent / (up + spelling)) is not None:
+                    return self.book.files.include(replace(name, value=up + spelling), beside)
+        return self.book.files.include(replace(name, value=spellings[0]), main) if needed else None
+
+    def _within(self, text: Text, name: Text) -> Iterator[Mark]:
+        self.book.inputs += 1
+        if os.path.realpath(text.file) in self.trail:
+            yield InputError(f"`{name.value}` takes itself in: remove this line", name.span())
+        elif len(self.trail) > MAX_INPUT_DEPTH or self.book.inputs > MAX_INPUTS:
+            limit = f"more than {MAX_INPUTS:,} files, or more than {MAX_INPUT_DEPTH} deep"
+            raise InputError(f"this takes in {limit}: check the chapters one by one", name.span())
+        else:
+            yield from _TexScanner(text, self.book, self.trail).scan()
