@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from derivcheck.model.scope import Scope
-from derivcheck.notation.printing import to_plain
 from derivcheck.notation.reading import Chain, only_reading
 from derivcheck.notation.tree import Name, Node, walk
 from derivcheck.results import Definition
