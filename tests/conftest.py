@@ -1,4 +1,10 @@
+from pathlib import Path
+from types import SimpleNamespace
+
 import pytest
+
+from derivcheck import workers
+from derivcheck.cli import main
 
 
 @pytest.fixture(autouse=True, scope="session")
@@ -9,3 +15,48 @@ def _private_environment(tmp_path_factory):
         for name in ("GITHUB_ACTIONS", "GITHUB_STEP_SUMMARY", "COLUMNS", "FORCE_COLOR", "NO_COLOR"):
             patch.delenv(name, raising=False)
         yield
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    """An empty working directory, and a function that writes a file into it."""
+    folder = tmp_path / "project"
+    folder.mkdir()
+    monkeypatch.chdir(folder)
+
+    def write(name, text):
+        path = Path(name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, "utf-8")
+        return path
+
+    return write
+
+
+@pytest.fixture
+def derivcheck(capsys):
+    """Runs the command line in this process."""
+
+    def run(*arguments):
+        try:
+            status = main([str(argument) for argument in arguments])
+        except SystemExit as stop:
+            status = stop.code
+        out, err = capsys.readouterr()
+        return SimpleNamespace(status=status, out=out, err=err)
+
+    return run
+
+
+@pytest.fixture
+def plant(monkeypatch):
+    """Has the workers call `action` in place of the judge, on each step whose line holds `word`."""
+    if workers.START_METHOD != "fork":
+        pytest.skip("only a forked worker inherits a patch")
+    from derivcheck.steps import Step
+
+    def plant(word, action):
+        judge = Step.judge
+        monkeypatch.setattr(Step, "judge", lambda step: action() if word in step.line.text.value else judge(step))
+
+    return plant
