@@ -48,7 +48,7 @@ def verify(
     progress: Progress | None = None,
     memory: dict[Source, Checked] | None = None,
 ) -> Report:
-    """`memory` carries verdicts from one call to the next, so that an edit costs only the steps it touches."""
+    """`memory` carries verdicts from one call to the next, so that an edit costs only its own steps."""
     checked: dict[Source, Checked] = {}
     pending: dict[Source, Checked] = {}
     for source in sources:

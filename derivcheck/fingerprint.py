@@ -1,4 +1,4 @@
-"""Keys under which a verdict can be used again after an edit. They need no parsing, and hold no line number."""
+"""Keys under which a verdict can be used again after an edit. They take no parsing, and no line number."""
 
 from __future__ import annotations
 

@@ -7,16 +7,17 @@ from __future__ import annotations
 
 import re
 from pathlib import Path
+from textwrap import dedent
 
 from derivcheck.sources.files import Files
 from derivcheck.sources.load import YAML
 from derivcheck.text import InputError
 
-_TOP_KEY = re.compile(r"""^["']?(?:derivations?|let|define|assume|use)["']? *:""", re.M)
-_STEPS = re.compile(r"""^["']?steps["']? *:(?:\s|#.*)*(?P<rest>.*)""", re.M)
-_JOB = re.compile(
-    r"""-\s+(?!(?:step|assume|why|expect|skip|trust)\b)["']?[\w-]+["']?:(?:\s|$)|[\w-]+:|\d+\s*(#|$)"""
-)
+_KEY = r"""(?:^|\A\s*\{{(?:[^\n]*,)?\s*)["']?(?:{})["']? *:"""  # at the margin, or in a one-line mapping
+_OURS = re.compile(_KEY.format("derivations?|let|define|assume|use"), re.M | re.I)
+_STEPS = re.compile(_KEY.format("steps") + r"(?:\s|#.*)*(?P<rest>.*)", re.M | re.I)
+# What other programs keep under `steps`: jobs with keys of their own, or a count.
+_JOBS = re.compile(r"(?:- +)?(?!(?:step|assume|why|expect|skip|trust)\b)[\w-]+:(?:\s|$)|\d+\s*(?:#|$)")
 _COMMENT = re.compile(rb"(?:<!--|%)(?:\s|\\n|[\",])*derivcheck")
 
 
@@ -36,5 +37,6 @@ def is_foreign(path: Path, with_context: bool) -> bool:
         text = start.decode("ascii", "ignore")
     if not is_yaml:
         return False
+    text = dedent(text)
     steps = _STEPS.search(text)
-    return not (_TOP_KEY.search(text) or (steps and not _JOB.match(steps["rest"])))
+    return not (_OURS.search(text) or (steps and not _JOBS.match(steps["rest"])))

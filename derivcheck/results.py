@@ -34,7 +34,7 @@ class Judgement:
 
 @dataclass(frozen=True)
 class Hint:
-    """`fix` can replace the step's right side. `marked` is the line, column and width of the part to change."""
+    """`fix` can replace the step's right side. `marked` is the part to change: line, column, width."""
 
     kind: str
     text: str
@@ -110,6 +110,13 @@ class StepResult:
     excerpt: Excerpt | None = None  # what to underline when the step fails
     baselined: bool = False  # it fails, but the baseline lets it stand, so `passed` is true
     fault: bool = False  # the checker itself failed on it
+
+    @property
+    def statement(self) -> str:
+        """As it was read, or else as it was written."""
+        if self.left and self.right:
+            return f"{self.left.plain} {self.relation} {self.right.plain}"
+        return " ".join(self.written.split())
 
     def judged(self, judgement: Judgement | StepResult) -> StepResult:
         return replace(self, **{part.name: getattr(judgement, part.name) for part in fields(Judgement)})

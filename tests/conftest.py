@@ -57,6 +57,8 @@ def plant(monkeypatch):
 
     def plant(word, action):
         judge = Step.judge
-        monkeypatch.setattr(Step, "judge", lambda step: action() if word in step.line.text.value else judge(step))
+        monkeypatch.setattr(
+            Step, "judge", lambda step: action() if word in step.line.text.value else judge(step)
+        )
 
     return plant

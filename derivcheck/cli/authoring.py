@@ -1,4 +1,4 @@
-"""The commands that help to start a file: `new`, `examples`, `init` and `schema`. None overwrites anything."""
+"""The commands that help to start a file: `new`, `examples`, `init` and `schema`."""
 
 from __future__ import annotations
 
@@ -67,7 +67,16 @@ def init(parser: ArgumentParser) -> Run:
 
 
 def _init(arguments: Namespace) -> int:
-    raise NotImplementedError
+    from derivcheck import drafting
+
+    if arguments.write:
+        drafting.insert(arguments.notes)
+        say(
+            f"Wrote the draft into {arguments.notes}. Confirm its guesses, then run `derivcheck verify` on it."
+        )
+    else:
+        write(drafting.comment_for(arguments.notes).rstrip("\n") + "\n")
+    return 0
 
 
 def schema(parser: ArgumentParser) -> Run:

@@ -125,7 +125,7 @@ def _refuse_to_overwrite(target: Path, sources: list[Source], settings: Settings
 def _record(report: Report, path: Path) -> Report:
     from derivcheck import baseline
 
-    _save(path, baseline.render(report))
+    _save(path, baseline.render(report, path))
     report = baseline.apply(report, path)
     number = sum(step.baselined for step in report.steps)
     output.say(f"Wrote {path}, which lets {number} of {len(report.steps)} steps stand.", sys.stderr)

@@ -51,7 +51,7 @@ def _prose(text: str) -> str:
 def _math(formula: Formula, sign: str = "") -> str:
     try:
         markup = "".join(map(_mathml, convert_to_element(formula.latex)))
-    except Exception:  # the converter's errors share no base class, and the formula can be shown without it
+    except Exception:  # the converter's errors share no base class
         markup = f"<mtext>{_text(formula.unicode)}</mtext>"
     return f'<math displaystyle="true" aria-label="{_text(formula.plain)}">{sign}{markup}</math>'
 
