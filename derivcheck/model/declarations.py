@@ -1,0 +1,173 @@
+"""Declarations as syntax: what each one names, and which other names it mentions."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from difflib import get_close_matches
+from functools import cached_property
+
+from derivcheck.model.terms import symbols_of
+from derivcheck.model.values import Value
+from derivcheck.notation import tree
+from derivcheck.notation.tree import Node
+from derivcheck.text import InputError
+
+RANGED = ("sum", "prod", "mean", "max", "min")
+CONTINUOUS = ("integrate", "limit")
+MAX_QUOTED = 60
+
+
+@dataclass(frozen=True)
+class Rule:
+    """One line of `define`. A definition by entry has a `For` as its body; one still to be read, a `Hole`."""
+
+    key: Node
+    params: tuple[Node, ...]
+    body: Node
+    by_entry: bool = False
+
+
+@dataclass(frozen=True)
+class Declaration:
+    """A name has a `type` (a family, `params` too), or `rules`, or a ready `value`, or an `error`."""
+
+    name: str
+    type: Node | None = None
+    params: tuple[Node, ...] = ()
+    rules: tuple[Rule, ...] = ()
+    value: Value | None = None
+    error: InputError | None = None
+
+    @cached_property
+    def mentions(self) -> frozenset[str]:
+        """Every name whose meaning could matter to this one, bound or free."""
+        if self.value:
+            return frozenset(symbol.name for symbol in symbols_of(self.value.array)) - {self.name}
+        trees = [self.type, *self.params, *(n for rule in self.rules for n in (*rule.params, rule.body))]
+        return frozenset(name for node in trees if node for name in names_in(node))
+
+
+def names_in(node: Node) -> Iterator[str]:
+    return (part.id for part in tree.walk(node) if isinstance(part, tree.Name))
+
+
+def quoted(node: Node) -> str:
+    if node.span is None:
+        from derivcheck.notation.printing import to_plain
+
+        source = to_plain(node)
+    else:
+        source = " ".join(node.span.source.split())
+    return f"`{source}`" if len(source) <= MAX_QUOTED else f"`{source[: MAX_QUOTED - 1]}…`"
+
+
+def is_zero(node: Node) -> bool:
+    """Whether it is a bare 0, which fits any shape."""
+    return isinstance(node, tree.Number) and not node.digits.strip("0.")
+
+
+def split_key(key: Node) -> tuple[str, tuple[Node, ...]]:
+    match key:
+        case tree.Name(name):
+            return name, ()
+        case tree.Call(tree.Name(name), params, ()):
+            return name, params
+    raise InputError(f"{quoted(key)} cannot be declared: write a name, or a family such as `W(l)`", key.span)
+
+
+def rule_of(key: Node, body: Node) -> tuple[str, Rule]:
+    head = key
+    if isinstance(key, tree.Subscript):
+        head, body = key.base, tree.For(body, key.indices, span=key.span)
+    name, params = split_key(head)
+    return name, Rule(key, params, body, head is not key)
+
+
+def binder(node: Node) -> tuple[str, tree.Range | None] | None:
+    """The name and range of `k`, or of `k=1..n`."""
+    match node:
+        case tree.Name(name):
+            return name, None
+        case tree.Binary("=", tree.Name(name), tree.Range() as span):
+            return name, span
+    return None
+
+
+def reduces(call: tree.Call, declared: Callable[[str], bool]) -> bool:
+    """Whether a call runs over indices. `max(a[k], k)` does, and `max(i, k)` does not."""
+    if not (isinstance(call.function, tree.Name) and call.function.id in RANGED and call.args[1:]):
+        return False
+    if call.function.id not in ("max", "min"):
+        return True
+    name, span = binder(call.args[1]) or (None, None)
+    subscripts = (part.indices for part in tree.walk(call.args[0]) if isinstance(part, tree.Subscript))
+    if name is None or span is not None:
+        return span is not None
+    return any(tree.Name(name) in indices for indices in subscripts) or (
+        not declared(name) and name in names_in(call.args[0])
+    )
+
+
+def free_names(
+    node: Node, bound: frozenset[str], find: Callable[[str], Declaration | None]
+) -> dict[str, None]:
+    """The names that a tree reads from its scope, in order."""
+    found: dict[str, None] = {}
+    pending = [(node, bound)]
+
+    def bind(body: Node, binders: tuple[Node, ...], bound: frozenset[str]) -> None:
+        rest = [body]
+        for item in binders:
+            name, span = binder(item) or (None, None)
+            if name is None:
+                rest.append(item)
+                continue
+            declared = find(name)
+            if span is None and declared and isinstance(declared.type, tree.Range):
+                found.update(
+                    dict.fromkeys(n for n in names_in(declared.type) if n not in bound and is_index(find(n)))
+                )
+            pending.extend([(span, bound)] if span else [])
+            bound |= {name}
+        pending.extend((part, bound) for part in rest)
+
+    while pending:
+        match pending.pop():
+            case tree.Name(name), bound:
+                found.update({} if name in bound else {name: None})
+            case tree.For(body, binders), bound:
+                bind(body, binders, bound)
+            case tree.Call(tree.Name(name), args) as call, bound if not find(name) and reduces(
+                call,
+                lambda other: other in bound or bool(find(other)),  # noqa: B023
+            ):
+                bind(args[0], args[1:], bound)
+            case tree.Call(tree.Name(name), (body, tree.Binary("=", tree.Name(variable), place))), bound if (
+                name in CONTINUOUS and not find(name)
+            ):
+                pending += [(place, bound), (body, bound | {variable})]
+            case other, bound:
+                pending.extend((child, bound) for child in reversed(list(tree.children(other))))
+    return found
+
+
+def type_word(declaration: Declaration | None) -> str | None:
+    """`size`, `outcome`, `real` and so on, for a scalar that is not a family; `index` for a range."""
+    match declaration:
+        case Declaration(type=tree.Name(word), params=()):
+            return word
+        case Declaration(type=tree.Range(), params=()):
+            return "index"
+    return None
+
+
+def is_index(declaration: Declaration | None) -> bool:
+    return type_word(declaration) in ("index", "outcome", "natural", "integer")
+
+
+def nearest(name: str, names: Iterable[str]) -> str | None:
+    """The name that was most likely meant."""
+    spellings = {other.lower(): other for other in reversed(list(names))}
+    matches = get_close_matches(name.lower(), spellings, n=1)
+    return spellings[matches[0]] if matches else None

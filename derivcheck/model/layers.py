@@ -1,0 +1,91 @@
+"""Reads the text of one layer of declarations into trees."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from derivcheck.model.declarations import Declaration, quoted, rule_of, split_key
+from derivcheck.notation import plain, tree
+from derivcheck.notation.tree import Node
+from derivcheck.sources.document import Declarations
+from derivcheck.text import InputError, Text
+
+
+class Assumed(NamedTuple):
+    text: str
+    condition: Node | InputError
+
+
+@dataclass
+class Layer:
+    declarations: dict[str, Declaration] = field(default_factory=dict)
+    assumed: list[Assumed] = field(default_factory=list)
+    latex: dict[str, tuple[Text, ...]] = field(default_factory=dict)
+    errors: list[InputError] = field(default_factory=list)
+
+    def attempt(self, parse: Callable[[Text], Node], text: Text) -> Node | InputError:
+        try:
+            return parse(text)
+        except InputError as error:
+            self.errors.append(error)
+            return error
+
+    def add(self, declaration: Declaration, key: Node) -> None:
+        name = declaration.name
+        earlier = self.declarations.get(name)
+        if earlier is None or declaration.error:
+            self.declarations[name] = declaration
+        elif _joins(earlier, declaration):
+            self.declarations[name] = replace(earlier, rules=earlier.rules + declaration.rules)
+        elif not earlier.error:
+            advice = "a defined name needs no type" if earlier.type and declaration.rules else "remove one"
+            self.errors.append(error := InputError(f"{quoted(key)} is declared twice: {advice}", key.span))
+            self.declarations[name] = Declaration(name, error=error)
+
+
+def _joins(earlier: Declaration, later: Declaration) -> bool:
+    """Whether a definition gives further members of a family."""
+    params = later.rules[0].params if later.rules else ()
+    return bool(params and earlier.rules) and all(rule.params != params for rule in earlier.rules)
+
+
+def read(declarations: Declarations, parse: Callable[[Text], Node]) -> Layer:
+    """`parse` reads the formulas of `define` and `assume`."""
+    layer = Layer()
+    for add, items in ((_add_types, declarations.let), (_add_definition, declarations.define)):
+        for key, text in items:
+            try:
+                add(layer, key, layer.attempt(plain.parse_expression if add is _add_types else parse, text))
+            except InputError as error:
+                layer.errors.append(error)
+    for text in declarations.assume:
+        layer.assumed.append(Assumed(" ".join(text.value.split()), layer.attempt(parse, text)))
+    for key, spellings in declarations.latex:
+        name = layer.attempt(plain.parse_expression, key)
+        if isinstance(name, tree.Name):
+            layer.latex[name.id] = spellings
+        elif isinstance(name, Node):
+            layer.errors.append(InputError(f"`latex` spells names, and {quoted(name)} is not one", name.span))
+    return layer
+
+
+def _add_types(layer: Layer, keys: Text, kind: Node | InputError) -> None:
+    for key in plain.parse_list(keys):
+        name, params = split_key(key)
+        layer.add(
+            Declaration(name, error=kind)
+            if isinstance(kind, InputError)
+            else Declaration(name, kind, params),
+            key,
+        )
+
+
+def _add_definition(layer: Layer, text: Text, body: Node | InputError) -> None:
+    key = plain.parse_expression(text)
+    name, rule = rule_of(key, tree.Hole() if isinstance(body, InputError) else body)
+    layer.add(
+        Declaration(name, error=body) if isinstance(body, InputError) else Declaration(name, rules=(rule,)),
+        key,
+    )

@@ -1,0 +1,241 @@
+"""What is declared, defined and assumed at one place in a file. It turns syntax trees into claims."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from typing import Literal, get_args
+
+from derivcheck.model import assumptions, builtins, given, layers, limits
+from derivcheck.model import terms as t
+from derivcheck.model import values as v
+from derivcheck.model.claims import Assumption, Claim, Independence, Relation
+from derivcheck.model.declarations import Declaration, binder, is_zero, quoted, rule_of
+from derivcheck.model.layers import Assumed
+from derivcheck.model.lowering import Context
+from derivcheck.model.names import Kind, Names
+from derivcheck.model.values import Value
+from derivcheck.model.wholes import at_least
+from derivcheck.notation import plain, reading, tree
+from derivcheck.notation.reading import NO_MACROS, Macros
+from derivcheck.notation.tree import Node
+from derivcheck.sources.document import Declarations
+from derivcheck.text import InputError, Text
+
+_RELATIONS: dict[str, Relation] = {relation: relation for relation in get_args(Relation)}
+
+
+@contextmanager
+def _bounded(node: Node) -> Iterator[None]:
+    try:
+        yield
+    except RecursionError:
+        raise InputError(limits.TOO_DEEP, node.span) from None
+
+
+@dataclass(frozen=True, eq=False)
+class Scope:
+    """Adding to a scope never fails: a faulty declaration raises its `InputError` wherever it is used.
+
+    `errors` are the declarations of the latest layer that could not even be read.
+    """
+
+    table: Names = field(default_factory=Names)
+    assumed: tuple[Assumed, ...] = ()
+    latex: Mapping[str, tuple[Text, ...]] = field(default_factory=dict)
+    errors: tuple[InputError, ...] = ()
+
+    @property
+    def layout(self) -> str:
+        return self.table.layout
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(self.table.entries)
+
+    def kind(self, name: str) -> Kind | Literal["builtin"] | None:
+        built_in = name in builtins.BUILTINS or name in builtins.CONSTANTS or name == "inf"
+        return self.table.kind(name) or ("builtin" if built_in else None)
+
+    def declaration(self, name: str) -> Declaration | None:
+        return self.table.declaration(name)
+
+    def extended(self, declarations: Declarations, macros: Macros = NO_MACROS) -> Scope:
+        """With one more layer, but for its `python`."""
+        layer = layers.read(
+            declarations, lambda text: tree.Hole() if reading.is_latex(text) else plain.parse_expression(text)
+        )
+        scope = self._with_layer(layer, declarations.layout)
+        if any(map(reading.is_latex, (*(body for _, body in declarations.define), *declarations.assume))):
+            # LaTeX is read by the shapes of the names in it, so the second reading knows more than the first.
+            for _ in range(2):
+                layer = layers.read(declarations, partial(scope._read, macros))
+                scope = self._with_layer(layer, declarations.layout)
+        return scope
+
+    def _read(self, macros: Macros, text: Text) -> Node:
+        from derivcheck.model.vocabulary import ScopeVocabulary
+
+        return reading.read_expression(text, ScopeVocabulary(self), macros)
+
+    def _with_layer(self, layer: layers.Layer, layout: str | None = None) -> Scope:
+        conditions = (item.condition for item in layer.assumed if isinstance(item.condition, Node))
+        stated = tuple(call for node in conditions for call in assumptions.independences(node))
+        table = self.table
+        if layer.declarations or layout or stated:
+            table = table.extended(layer.declarations.values(), layout, stated)
+        return Scope(
+            table, (*self.assumed, *layer.assumed), {**self.latex, **layer.latex}, tuple(layer.errors)
+        )
+
+    def defining(self, key: Node, body: Node) -> Scope:
+        """With one more definition. Another member of a defined family joins the earlier ones."""
+        name, rule = rule_of(key, body)
+        earlier = self.declaration(name)
+        rules = earlier.rules if earlier and rule.params and self.kind(name) in ("family", "function") else ()
+        kept = [
+            old
+            for old in rules
+            if len(old.params) == len(rule.params) and self._differ(old.params, rule.params)
+        ]
+        return self._with_layer(layers.Layer({name: Declaration(name, rules=(*kept, rule))}))
+
+    def _differ(self, left: tuple[Node, ...], right: tuple[Node, ...]) -> bool:
+        """Whether two keys name different members of a family, rather than the same function twice."""
+
+        def place(param: Node) -> object:
+            name, span = binder(param) or ("", None)
+            declared = self.declaration(name)
+            if self.table.binds(param):
+                return span or (declared and declared.type)
+            return param if not name or self.kind(name) in ("size", "defined") else None
+
+        places = [(place(a), place(b)) for a, b in zip(left, right, strict=True)]
+        return all(a and b for a, b in places) and any(a != b for a, b in places)
+
+    def assuming(self, text: str, condition: Node) -> Scope:
+        return self._with_layer(layers.Layer(assumed=[Assumed(text, condition)]))
+
+    def with_values(self, values: Mapping[str, Value | InputError]) -> Scope:
+        """Each value becomes a defined name. A whole defined symbol that has that name is kept as it is."""
+        declarations = {
+            name: Declaration(name, value=value)
+            if isinstance(value, Value)
+            else Declaration(name, error=value)
+            for name, value in values.items()
+        }
+        return self._with_layer(layers.Layer(declarations))
+
+    def _context(self, bound: Iterable[str] | Mapping[str, Value] = ()) -> Context:
+        context = Context(self.table)
+        if isinstance(bound, Mapping):
+            return replace(context, local=dict(bound))
+        for name in bound:
+            context = context.binding(name, t.Var(name))
+        return context
+
+    def lower(self, node: Node, bound: Iterable[str] | Mapping[str, Value] = ()) -> Value:
+        """`bound` names the indices that are bound around the tree, or gives values to local names."""
+        context = self._context(bound)
+        with _bounded(node):
+            return v.scalar(end) if (end := context.infinity(node)) else context.lower(node)
+
+    def at_least(self, left: Node, right: Node, bound: Iterable[str] = ()) -> bool:
+        """Whether the declarations show that one whole number is never below another."""
+        context = self._context(bound)
+        return at_least(context.whole(left), context.whole(right))
+
+    @cached_property
+    def _facts(self) -> list[Assumption | Independence]:
+        facts = []
+        for text, condition in self.assumed:
+            try:
+                if isinstance(condition, InputError):
+                    raise condition
+                with _bounded(condition):
+                    facts += assumptions.lower(self._context(), text, condition)
+            except InputError as error:
+                raise InputError(
+                    f"in the assumption `{text}`: {error}", error.span or error.position
+                ) from None
+        return facts
+
+    @property
+    def assumptions(self) -> tuple[Assumption, ...]:
+        return tuple(fact for fact in self._facts if isinstance(fact, Assumption))
+
+    def claim(self, relation: str, left: Node, right: Node, first: Node) -> Claim:
+        """`first` heads the chain. The relation `in` has a type on its right."""
+        with _bounded(right):
+            sign, sides = (
+                self._typed(left, right)
+                if relation == "in"
+                else (_RELATIONS[relation], self._sides(left, right))
+            )
+            head = sides[0] if first is left else self.lower(first)
+        if head.open:
+            head = v.sized(head, sides[0].grid[0])
+        independences = tuple(fact for fact in self._facts if isinstance(fact, Independence))
+        return Claim(sign, sides[0].array, sides[1].array, head.array, self.assumptions, independences)
+
+    def _sides(self, left_node: Node, right_node: Node) -> tuple[Value, Value]:
+        left, right = self.lower(left_node), self.lower(right_node)
+        if left.open and right.rank == 2:
+            left = v.sized(left, right.axes[0])
+        if is_zero(left_node):
+            left = right.with_body(t.ZERO)
+        fitted = left.with_body(t.ZERO) if is_zero(right_node) else v.conform(right, left)
+        if fitted is None:
+            shapes = f"{quoted(left_node)} is `{left.shape}`, but {quoted(right_node)} is `{right.shape}`"
+            advice = (
+                "; one is the other's transpose" if right.rank <= 2 and v.same_shape(left, right.T) else ""
+            )
+            raise InputError(f"the two sides differ in shape: {shapes}{advice}", right_node.span)
+        if left.open:
+            raise InputError("nothing here tells the size of `I`: write `eye(n)`", left_node.span)
+        return left, fitted
+
+    def _typed(self, node: Node, kind: Node) -> tuple[Relation, tuple[Value, Value]]:
+        value = self.lower(node)
+        symbol = t.Symbol("type")
+        expected = given.of_type(self._context(), symbol, kind).value()
+        relations: dict[str, Relation] = {"real": "=", "positive": ">", "nonnegative": ">="}
+        if symbol.domain not in relations or symbol.distribution:
+            raise InputError(
+                "a step can claim only the types `real`, `positive` and `nonnegative`", kind.span
+            )
+        if len(given.operands(kind)) == 1 and value.row and not expected.row:
+            expected = expected.T
+        if (fitted := v.conform(value, expected)) is None:
+            raise InputError(f"{quoted(node)} is `{value.shape}`, not `{expected.shape}`", kind.span)
+        return relations[symbol.domain], (
+            fitted,
+            fitted if symbol.domain == "real" else fitted.with_body(t.ZERO),
+        )
+
+    def shape_equation(self, node: Node) -> str:
+        """The shapes of a line's terms and factors, as in `(1×m)(m×n) + (1×n)`."""
+        with _bounded(node):
+            return self._shapes(node)
+
+    def _shapes(self, node: Node) -> str:
+        match node:
+            case tree.Unary("-", operand):
+                return self._shapes(operand)
+            case tree.Binary("+" | "-" as op, left, right):
+                return f"{self._shapes(left)} {op} {self._shapes(right)}"
+            case tree.Binary("@", left, right):
+                return self._factor(left) + self._factor(right)
+            case tree.Binary("*" | "/" | "×" as op, left, right):
+                match [side for side in (left, right) if self.lower(side).rank]:
+                    case [only]:
+                        return self._factor(only)
+                    case [_, _]:
+                        return f"({self.lower(left).shape}) {op} ({self.lower(right).shape})"
+        return f"({self.lower(node).shape})"
+
+    def _factor(self, node: Node) -> str:
+        text = self._shapes(node)
+        return f"({self.lower(node).shape})" if ") " in text else text

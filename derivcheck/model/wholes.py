@@ -1,0 +1,153 @@
+"""What the declarations alone show about whole numbers. Assumptions play no part: shapes go as written."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable
+from fractions import Fraction
+
+from derivcheck.model import terms as t
+from derivcheck.model.integers import Row, impossible, linear, tidy
+from derivcheck.model.limits import constant
+from derivcheck.model.terms import Axis, Term
+
+INFINITY = t.Constant("inf")
+MINUS_INFINITY = t.negative(INFINITY)
+MAX_MONOMIALS = 200
+
+_Polynomial = dict[frozenset[tuple[Term, int]], Fraction]
+
+
+def plus(term: Term, amount: int) -> Term:
+    return tidy(t.Add((term, t.number(amount))))
+
+
+def length(axis: Axis) -> Term:
+    return plus(t.minus(axis.high, axis.low), 1)
+
+
+def same(left: Term, right: Term) -> bool:
+    """Whether two sizes are one polynomial."""
+    return left is right or not _expanded(t.minus(left, right))
+
+
+def _expanded(term: Term) -> _Polynomial:
+    total: _Polynomial = {}
+    for unknown, weight in linear(term).items():
+        for monomial, factor in _multiplied_out(unknown).items():
+            total[monomial] = total.get(monomial, Fraction(0)) + weight * factor
+    return {monomial: weight for monomial, weight in total.items() if weight}
+
+
+def _multiplied_out(unknown: Term | None) -> _Polynomial:
+    product: _Polynomial = {frozenset(): Fraction(1)}
+    match unknown:
+        case None:
+            return product
+        case t.Mul(factors):
+            pass
+        case t.Pow(base, t.Num(power)) if power in (2, 3, 4):
+            factors = (base,) * int(power)
+        case _:
+            return {frozenset({(unknown, 1)}): Fraction(1)}
+    for factor in map(_expanded, factors):
+        if len(product) * len(factor) > MAX_MONOMIALS:
+            return {frozenset({(unknown, 1)}): Fraction(1)}
+        before, product = product, {}
+        for left, weight in before.items():
+            for right, other in factor.items():
+                monomial = frozenset((Counter(dict(left)) + Counter(dict(right))).items())
+                product[monomial] = product.get(monomial, Fraction(0)) + weight * other
+    return product
+
+
+def at_least(larger: Term, smaller: Term, known: Iterable[Axis] = (), given: Iterable[Term] = ()) -> bool:
+    """Whether `larger >= smaller` follows from the declared ranges, the `known` ones and `given >= 0`."""
+    if larger is INFINITY or smaller is MINUS_INFINITY:
+        return True
+    if larger is MINUS_INFINITY or smaller is INFINITY:
+        return False
+    if isinstance(larger, t.Num) and isinstance(smaller, t.Num):
+        return larger.value >= smaller.value
+    rows = [linear(t.Add((smaller, t.negative(larger), t.MINUS_ONE))), *map(linear, given)]
+    ranges = {axis.var: axis for axis in known}
+    seen: set[Term | None] = {None}
+    for row in rows:
+        for unknown in (unknown for unknown in row if unknown not in seen and unknown is not None):
+            seen.add(unknown)
+            low, high = _bounds(unknown, ranges)
+            if low not in (None, MINUS_INFINITY):
+                rows.append(linear(t.minus(unknown, low)))
+            if high not in (None, INFINITY):
+                rows.append(linear(t.minus(high, unknown)))
+    facts: list[Row] = [dict(row.items()) for row in rows]
+    return impossible(facts)
+
+
+def _bounds(unknown: Term, ranges: dict[t.Var, Axis]) -> tuple[Term | None, Term | None]:
+    match unknown:
+        case t.Var() if unknown in ranges:
+            return ranges[unknown].low, ranges[unknown].high
+        case t.Ref(symbol, params, _) if symbol.domain == "integer":
+            values = t.bindings(symbol.params, params)
+            low, high = (end and t.substitute(end, values) for end in (symbol.low, symbol.high))
+            return low, high
+    return None, None
+
+
+def inside(index: Term, axis: Axis, known: tuple[Axis, ...]) -> bool:
+    return at_least(index, axis.low, known) and at_least(axis.high, index, known)
+
+
+def outside(index: Term, axis: Axis, known: tuple[Axis, ...]) -> bool:
+    if isinstance(index, t.Num) and isinstance(axis.low, t.Num) and isinstance(axis.high, t.Num):
+        return not axis.low.value <= index.value <= axis.high.value
+    return at_least(axis.low, plus(index, 1), known) or at_least(plus(index, -1), axis.high, known)
+
+
+def as_whole(term: Term, reals: frozenset[t.Var] = frozenset()) -> Term | None:
+    """The term as a tidy whole number with its definitions opened; None if it need not be whole."""
+    if not term.free.isdisjoint(reals):
+        return None
+    try:
+        return tidy(_opened(term, ()))
+    except _NotWhole:
+        return None
+
+
+class _NotWhole(Exception):
+    pass
+
+
+def _opened(term: Term, opening: tuple[t.Symbol, ...]) -> Term:
+    if isinstance(term, t.Array | t.Axis):
+        return t.map_children(term, lambda child: _opened(child, opening))
+    if (value := constant(term)) is not None and value.denominator == 1:
+        return t.Num(value)
+    match term:
+        case t.Var():
+            return term
+        case t.Ref(symbol, _, _) if symbol.clauses and symbol not in opening:
+            return _opened(_definition(term), (*opening, symbol))
+        case t.Ref(symbol, _, _) if symbol.domain in ("integer", "binary", "onehot"):
+            return term
+        case t.If(condition, then, otherwise):
+            return t.If(condition, _opened(then, opening), _opened(otherwise, opening))
+        case t.Pow(base, exponent) if at_least(power := _opened(exponent, opening), t.ZERO):
+            return t.Pow(_opened(base, opening), power)
+        case t.Add() | t.Mul() | t.Extreme() | t.Entry() | t.Apply("abs") | t.Reduce("sum" | "prod"):
+            return t.map_children(term, lambda child: _opened(child, opening))
+    raise _NotWhole
+
+
+def _definition(ref: t.Ref) -> Term:
+    """The clause that the member is known to match, at the entry."""
+    for clause in ref.symbol.clauses:
+        values = t.bindings(clause.params, ref.params)
+        places = [(p, t.substitute(a, values)) for p, a in zip(ref.params, clause.params, strict=True)]
+        if clause is ref.symbol.clauses[-1] or all(inside(*place, ()) for place in places):
+            array = t.substitute(clause.value, values)
+            return t.Entry(array, ref.indices) if ref.indices else array.body
+        if not any(outside(*place, ()) for place in places):
+            break
+    raise _NotWhole
