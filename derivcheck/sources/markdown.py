@@ -164,7 +164,7 @@ class _MarkdownScanner(Scanner):
     def left_open(self, opener: re.Match[str], stop: re.Match[str] | None) -> Iterator[Mark]:
         """`\\[` is also how Markdown writes a plain bracket."""
         rest = self.value[opener.end() : stop.start() if stop else None]
-        if not opener[0].endswith("[") or _RELATION.search(rest):
+        if not opener[0].endswith("[") or _RELATION.search(re.split(r"(?<=\S)" + _BREAK, rest)[0]):
             yield from super().left_open(opener, stop)
 
     def displayed(self, formula: Text, start: int) -> Iterator[Mark]:

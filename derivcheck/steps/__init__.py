@@ -1,6 +1,6 @@
 """Turns a document's chains into steps, each ready to be judged."""
 
-from derivcheck.steps.reader import Definition, Reading, read_steps
+from derivcheck.steps.reader import Reading, read_steps
 from derivcheck.steps.step import Step
 
-__all__ = ["Definition", "Reading", "Step", "read_steps"]
+__all__ = ["Reading", "Step", "read_steps"]

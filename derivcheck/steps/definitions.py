@@ -2,26 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
+from derivcheck.model.declarations import Declaration, binder, names_in, quoted, rule_of
+from derivcheck.model.scope import Scope
+from derivcheck.model.show import show
+from derivcheck.notation.printing import to_plain
 from derivcheck.notation.reading import Chain, only_reading
-from derivcheck.notation.tree import Name, Node, walk
+from derivcheck.notation.tree import Name, Node, Subscript, map_children
 from derivcheck.results import Definition
-from derivcheck.sources.document import Line
+from derivcheck.sources.document import Declarations
 from derivcheck.steps.chains import Origin
 from derivcheck.steps.entry import Entry
 from derivcheck.steps.setting import Setting
 from derivcheck.steps.sides import KnownSide
 from derivcheck.steps.step import Step
-from derivcheck.text import InputError
+from derivcheck.text import InputError, Text
 
 
 @dataclass(frozen=True)
-class _Made:
-    """`place` is the number of steps before it."""
+class Made:
+    """`setting` holds the definition already, and `place` is the number of steps before it."""
 
-    target: Node
+    key: Node
     body: Node
     chain: Chain
     setting: Setting
@@ -30,35 +35,112 @@ class _Made:
 
     @property
     def name(self) -> str:
-        return next(node.id for node in walk(self.target) if isinstance(node, Name))
+        return name_of(self.key)
+
+    def fault(self, last: Scope) -> InputError | None:
+        """It may use names that later displays define, so it has a meaning if it has one at the end."""
+        declared = last.declaration(self.name)
+        stands = declared and any(rule.key is self.key for rule in declared.rules)
+        if stands and _fault(last, self.name) is None:
+            return None
+        return _fault(self.setting.scope, self.name)
 
     def as_step(self, error: InputError) -> Step:
-        side = self.chain.sides[1]
-        entry = Entry(KnownSide("=", side.sign, side.span, error), replace(self.setting, error=error), [], 0)
-        return Step(entry, self.origin.line, self.origin.derivation, "latex")
+        side, setting = self.chain.sides[1], replace(self.setting, error=error)
+        entries: list[Entry] = []
+        entries.append(Entry(KnownSide("=", side.sign, side.span, error), setting, entries, 0))
+        return Step(entries[0], self.origin.line, self.origin.derivation, "latex")
+
+    def indices(self) -> Declarations:
+        """The `k` of `y_k = a = b` is free in the step `a = b`, where it runs over the entries of y."""
+        declared = []
+        if isinstance(self.key, Subscript):
+            with suppress(InputError):
+                axes = self.setting.scope.lower(self.key.base).axes
+                for index, axis in zip(self.key.indices, axes, strict=False):
+                    name, written = binder(index) or (None, None)
+                    if name and (written or not self.setting.scope.declaration(name)):
+                        declared.append((Text(name), Text(f"{show(axis.low)}..{show(axis.high)}")))
+        return Declarations(let=tuple(declared))
 
 
-@dataclass
-class Definitions:
-    _made: list[_Made] = field(default_factory=list)
+def name_of(key: Node) -> str:
+    return rule_of(key, key)[0]
 
-    @property
-    def lines(self) -> list[Line]:
-        return [made.origin.line for made in self._made]
 
-    def add(
-        self,
-        target: Node,
-        readings: Sequence[Node],
-        chain: Chain,
-        setting: Setting,
-        origin: Origin,
-        place: int,
-    ) -> Node:
-        """Returns the body."""
-        body = only_reading(readings, chain.sides[1].span)
-        self._made.append(_Made(target, body, chain, setting, origin, place))
-        return body
+def with_ranges(key: Node, conditions: Sequence[Node]) -> Node:
+    """A definition holds everywhere, so a condition beside it can only give the range of its index."""
 
-    def settle(self, steps: Sequence[Step], last: Setting) -> tuple[tuple[Step, ...], tuple[Definition, ...]]:
-        return tuple(steps), ()
+    def ranged(node: Node, name: str, condition: Node) -> Node:
+        return condition if node == Name(name) else map_children(node, lambda n: ranged(n, name, condition))
+
+    for condition in conditions:
+        name, span = binder(condition) or ("", None)
+        if span is None or name not in list(names_in(key))[1:]:
+            mend = "write it with `cases`, or declare the name if this is a claim"
+            message = f"a definition cannot hold only where {quoted(condition)}: {mend}"
+            raise InputError(message, condition.span or key.span)
+        key = ranged(key, name, condition)
+    return key
+
+
+def body_of(key: Node, readings: Sequence[Node], chain: Chain, setting: Setting) -> Node:
+    """The one reading with a meaning. Raises InputError."""
+    side = chain.sides[1]
+    readings = readings or side.read(setting.vocabulary)
+    if len(readings) > 1:
+        name = name_of(key)
+        readings = [r for r in readings if not _fault(setting.scope.defining(key, r), name)] or readings
+    return only_reading(readings, side.span)
+
+
+def settle(
+    made: Sequence[Made], steps: Sequence[Step], scopes: Sequence[Scope]
+) -> tuple[tuple[Step, ...], tuple[Definition, ...]]:
+    """The steps, with an invalid one for each meaningless definition, and the other definitions.
+
+    `scopes` are those that the comments made, and last the one at the end of the notes.
+    """
+    used = _used(made, steps, scopes) if made else set()
+    placed = [(place, 1, step) for place, step in enumerate(steps)]
+    sound = []
+    for each in made:
+        if error := each.fault(scopes[-1]):
+            placed.append((each.place, 0, each.as_step(error)))
+        else:
+            position = each.chain.sides[0].span.position
+            sound.append(Definition(to_plain(each.key), position, each.name in used))
+    return tuple(step for *_, step in sorted(placed, key=lambda item: item[:2])), tuple(sound)
+
+
+def _fault(scope: Scope, name: str) -> InputError | None:
+    try:
+        scope.table.binding(name)
+    except InputError as error:
+        return error
+    return None
+
+
+def _used(made: Sequence[Made], steps: Sequence[Step], scopes: Sequence[Scope]) -> set[str]:
+    """The names that some checked step reads, directly or through definitions."""
+    reads: dict[str, set[str]] = {}
+    declarations: list[Declaration | None] = [each.setting.scope.declaration(each.name) for each in made]
+    declarations += [scope.declaration(name) for scope in scopes for name in scope.names]
+    for declared in {id(each): each for each in declarations if each}.values():
+        reads.setdefault(declared.name, set()).update(declared.mentions)
+    used: set[str] = set()
+    pending = [name for tree in _trees(steps) for name in names_in(tree)]
+    while pending:
+        if (name := pending.pop()) not in used:
+            used.add(name)
+            pending += reads.get(name, ())
+    return used
+
+
+def _trees(steps: Sequence[Step]) -> Iterator[Node]:
+    checked = [step for step in steps if step.skip is None]
+    for step in checked:
+        for entry in step.entry.chain[max(step.entry.index - 1, 0) : step.entry.index + 1]:
+            yield from () if isinstance(entry.written, InputError) else entry.written
+    assumed = {id(item): item for step in checked for item in step.scope.assumed}
+    yield from (item.condition for item in assumed.values() if isinstance(item.condition, Node))

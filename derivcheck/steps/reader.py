@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from derivcheck.model.scope import Scope
 from derivcheck.notation.reading import Chain, is_latex
 from derivcheck.results import Definition, Displays
 from derivcheck.sources.document import Declarations, Derivation, Document, Line
@@ -13,7 +14,7 @@ from derivcheck.sources.files import Files
 from derivcheck.sources.marks import Inline
 from derivcheck.sources.notes import Notes, Passage, Unchecked
 from derivcheck.steps.chains import Chains, Origin
-from derivcheck.steps.definitions import Definitions
+from derivcheck.steps.definitions import Made, body_of, name_of, settle, with_ranges
 from derivcheck.steps.setting import Setting
 from derivcheck.steps.sides import KnownSide, display_chains, line_chains
 from derivcheck.steps.step import Step
@@ -76,7 +77,8 @@ class _NotesReader:
         self.reader = reader
         self.setting = Setting()
         self.chains = Chains()
-        self.definitions = Definitions()
+        self.made: list[Made] = []
+        self.scopes: list[Scope] = []
         self.displays: list[Line] = []
         self.unchecked = 0
 
@@ -85,6 +87,7 @@ class _NotesReader:
             match part:
                 case Declarations():
                     self.setting = self.reader.within(self.setting, [part])
+                    self.scopes.append(self.setting.scope)
                 case Derivation():
                     self.chains.close()
                     self.chains.steps += self.reader.derivation(part, self.setting)
@@ -97,7 +100,7 @@ class _NotesReader:
                 case Passage():
                     self._display(part)
         self.chains.close()
-        steps, definitions = self.definitions.settle(self.chains.steps, self.setting)
+        steps, definitions = settle(self.made, self.chains.steps, [*self.scopes, self.setting.scope])
         return Reading(steps, self.reader.distinct_errors(), definitions, self._counts(steps))
 
     def _display(self, passage: Passage) -> None:
@@ -116,34 +119,40 @@ class _NotesReader:
 
     def _definition(self, chain: Chain, local: Setting, origin: Origin) -> Setting | None:
         """Takes in the chain if it opens with a definition, and returns the display's setting after it."""
+        definition, shared = None, local is self.setting
         try:
-            definition = chain.definition(local.vocabulary)
+            if (definition := chain.definition(local.vocabulary)) is None:
+                return None
+            key = with_ranges(definition.target, chain.conditions(local.vocabulary))
+            body = body_of(key, definition.readings, chain, local)
+            local = local.defining(key, body)
         except InputError as error:
-            head, body = chain.sides[0], chain.sides[:2][-1]
-            sides = [
-                KnownSide(None, None, head.span, error),
-                KnownSide("=", body.sign, body.span, error),
-                *chain.sides[2:],
-            ]
-            self.chains.close()
-            self.chains.extend(chain, sides, local, origin)
+            self._spoilt(chain, error, local, origin)
+            name = definition and name_of(definition.target)
+            # Left undeclared, the name would let the next claim about it pass for its definition.
+            if name and not local.scope.declaration(name):
+                local = local.spoiling(name, error)
+                self.setting = local if shared else self.setting.spoiling(name, error)
             return local
-        if definition is None:
-            return None
+        self.setting = local if shared else self.setting.defining(key, body)
         self.chains.close()
-        target, readings = definition.target, definition.readings
-        body = self.definitions.add(target, readings, chain, local, origin, len(self.chains.steps))
-        shared = local is self.setting
-        local = local.defining(target, body)
-        self.setting = local if shared else self.setting.defining(target, body)
-        self.chains.start_from(KnownSide(None, None, chain.sides[1].span, (body,)), local)
+        self.made.append(made := Made(key, body, chain, local, origin, len(self.chains.steps)))
+        self.chains.start_from(KnownSide(None, None, chain.sides[1].span, (body,)), local, made.indices())
         self.chains.extend(chain, chain.sides[2:], local, origin)
         return local
+
+    def _spoilt(self, chain: Chain, error: InputError, setting: Setting, origin: Origin) -> None:
+        """A definition that cannot be made is one invalid step."""
+        head, body = chain.sides[0], chain.sides[:2][-1]
+        self.chains.start_from(KnownSide(None, None, head.span, error), setting)
+        self.chains.extend(
+            chain, [KnownSide("=", body.sign, body.span, error), *chain.sides[2:]], setting, origin
+        )
 
     def _counts(self, steps: Sequence[Step]) -> Displays:
         """A display counts once: as checked if it holds any step that is, else as a definition or skipped."""
         kinds = {id(step.line.text): "skipped" for step in steps}
-        kinds |= {id(line.text): "defining" for line in self.definitions.lines}
+        kinds |= {id(made.origin.line.text): "defining" for made in self.made}
         kinds |= {id(step.line.text): "checked" for step in steps if step.skip is None}
         found = [kinds.get(id(line.text), "checked") for line in self.displays]
         return Displays(*map(found.count, ("checked", "defining", "skipped")), self.unchecked)

@@ -10,7 +10,7 @@ from hashlib import sha256
 from derivcheck.model.scope import Scope
 from derivcheck.model.vocabulary import ScopeVocabulary
 from derivcheck.notation.printing import to_plain
-from derivcheck.notation.reading import NO_MACROS, Macros, read_expression
+from derivcheck.notation.reading import NO_MACROS, Macros
 from derivcheck.notation.tree import Node
 from derivcheck.sources.document import Declarations
 from derivcheck.sources.files import Files
@@ -31,11 +31,8 @@ class Setting:
         return ScopeVocabulary(self.scope)
 
     def extended(self, layer: Declarations) -> Setting:
-        def read(text: Text, scope: Scope) -> Node:
-            return read_expression(text, ScopeVocabulary(scope), self.macros)
-
         written = [_unplaced(getattr(layer, part.name)) for part in fields(layer)]
-        return self._with(self.scope.extended(layer, read=read), written)
+        return self._with(self.scope.extended(layer, self.macros), written)
 
     def with_code(self, layers: Sequence[Declarations], files: Files) -> Setting:
         """The layers' `python` blocks, read as one program."""
@@ -55,6 +52,11 @@ class Setting:
 
     def defining(self, key: Node, body: Node) -> Setting:
         return self._with(self.scope.defining(key, body), (key, body))
+
+    def spoiling(self, name: str, error: InputError) -> Setting:
+        """With a name whose definition could not be read."""
+        message = f"the definition of `{name}` could not be read: {error.message}"
+        return self._with(self.scope.with_values({name: InputError(message, error.span)}), (name, message))
 
     def assuming(self, conditions: Sequence[Node]) -> Setting:
         setting = self

@@ -97,14 +97,6 @@ class Step:
             raise self._versions
         return self._versions[0].claim
 
-    @property
-    def inputs(self) -> str:
-        """All that the verdict depends on, apart from imported code. It holds no position."""
-        versions = self._versions
-        read = str(versions) if isinstance(versions, InputError) else [v.claim.relation for v in versions]
-        trees = [e.written for e in (self._head, self._start[0], self.entry) if e]
-        return repr((self.entry.setting.digest, self.skip, read, [_unplaced(tree) for tree in trees]))
-
     def judge(self) -> Judgement:
         from derivcheck.judge import judge
 
@@ -208,7 +200,3 @@ def _alone(entry: Entry) -> InputError:
     if isinstance(entry.written, InputError):
         return entry.written
     return InputError("this states nothing: a relation such as `=` is missing before or after it", entry.sign)
-
-
-def _unplaced(readings: tuple[Node, ...] | InputError) -> object:
-    return readings.message if isinstance(readings, InputError) else readings
