@@ -1,0 +1,122 @@
+"""Sums, products and the other terms that run over a range."""
+
+from __future__ import annotations
+
+from derivcheck.model import terms as t
+from derivcheck.sample import calculus, matrices, quadrature
+from derivcheck.sample.balls import METER
+from derivcheck.sample.duals import Number, plain, subtract
+from derivcheck.sample.elementary import bounded, power
+from derivcheck.sample.faults import undefined
+from derivcheck.sample.frames import Env, Frame, infinity
+
+
+def better(frame: Frame, term: t.Extreme | t.Reduce, env: Env, left: Number, right: Number) -> Number:
+    return left if (frame.decide(term, env, subtract(left, right)) > 0) == (term.op == "max") else right
+
+
+def reduction(frame: Frame, term: t.Reduce, env: Env) -> Number:
+    axis = term.axis
+    if term.op in ("integral", "limit") or (term.op == "sum" and (infinity(axis.low) or infinity(axis.high))):
+        return _endless(frame, term, env)
+    indices = list(frame.indices(axis, env, term))
+    if axis.low is not t.ONE or type(axis.high) not in (t.Ref, t.Num):
+        low, high = frame.range(axis, env)
+        frame.decide(axis, env, int(high - low))
+    values = frame.each([(term.body, {**env, axis.var: index}) for index, _ in indices])
+    counted = zip(values, indices, strict=True)
+    if term.op == "sum":
+        return sum([value if count == 1 else value * count for value, (_, count) in counted])
+    if term.op == "all":
+        return int(all(values))
+    if term.op == "prod":
+        product: Number = 1
+        for value, (_, count) in counted:
+            product = bounded(product * power(value, count))
+        return product
+    if not values:
+        raise undefined(f"it takes the {term.op} of nothing")
+    return _best(frame, term, env, values)
+
+
+def _best(frame: Frame, term: t.Reduce, env: Env, values: list[Number]) -> Number:
+    # Plain values find the winner first: a tie between two losers is no kink.
+    best = 0
+    for at, value in enumerate(values[1:], 1):
+        order = frame.decide(term, env, plain(subtract(value, values[best])))
+        best = at if order == (1 if term.op == "max" else -1) else best
+    for value in values[:best] + values[best + 1 :]:
+        better(frame, term, env, values[best], value)
+    return values[best]
+
+
+def _endless(frame: Frame, term: t.Reduce, env: Env) -> Number:
+    axis = term.axis
+    down, up = infinity(axis.low), infinity(axis.high)
+    low, high = (None if infinity(end) else frame.value(end, env) for end in (axis.low, axis.high))
+
+    def body(x: Number) -> Number:
+        return frame.value(term.body, {**env, axis.var: x})
+
+    if term.op == "limit":
+        return calculus.limit_at_infinity(body, up) if low is None else calculus.limit(body, low)
+    if term.op == "integral":
+        if down > 0 or up < 0:
+            return 0 if down == up else quadrature.integral(frame, body, high, low) * -1
+        return quadrature.integral(frame, body, low, high)
+    (start, stop), reach = frame.range(axis, env), frame.world.reach()
+    if start > stop or down == up:
+        return 0
+    middle = int(start if not down else stop + 1 if not up else 0)
+    upward = calculus.series(lambda k: body(middle + k), reach) if up else 0
+    return upward + (calculus.series(lambda k: body(middle - 1 - k), reach) if down else 0)
+
+
+def _matrix(frame: Frame, array: t.Array, env: Env) -> tuple[list[int], list[int], matrices.Matrix]:
+    """The indices of the rows and of the columns, and every entry."""
+    down, across = array.axes
+    (top, bottom), (left, right) = frame.range(down, env), frame.range(across, env)
+    METER.spend(int(max(bottom - top, 0) * max(right - left, 0)))
+    rows, columns = list(range(int(top), int(bottom) + 1)), list(range(int(left), int(right) + 1))
+    values = iter(
+        frame.each((array.body, {**env, down.var: i, across.var: j}) for i in rows for j in columns)
+    )
+    return rows, columns, [[next(values) for _ in columns] for _ in rows]
+
+
+def determinant(frame: Frame, term: t.Det, env: Env) -> Number:
+    return matrices.determinant(_matrix(frame, term.matrix, env)[2])
+
+
+def inverse(frame: Frame, term: t.Inverse, env: Env) -> Number:
+    array = term.matrix
+    key = ("inverse", array, *[env[var] for var in array.free])
+    if key not in frame.memo:
+        rows, _, entries = _matrix(frame, array, env)
+        frame.memo[key] = rows, matrices.inverse(entries)
+    rows, inverted = frame.memo[key]
+    i, j = frame.locate("an inverse", array.axes, (term.row, term.column), env, dict(env))
+    entry: Number = inverted[i - rows[0]][j - rows[0]]
+    return entry
+
+
+def chain(frame: Frame, term: t.Chain, env: Env) -> Number:
+    row, column = frame.all((term.row, term.column), env)
+    low, high = frame.range(term.axis, env)
+    key = ("chain", term.axis, term.descending, term.matrix, row, *[env[v] for v in _chain_free(term)])
+    if key not in frame.memo:
+        frame.decide(term.axis, env, int(high - low))
+        METER.spend(int(max(high - low, 0)))
+        steps = range(int(low), int(high) + 1)
+        vector: dict[Number, Number] = {row: 1}
+        for step in reversed(steps) if term.descending else steps:
+            rows, columns, entries = _matrix(frame, term.matrix, {**env, term.axis.var: step})
+            weights = [vector.get(i, 0) for i in rows]
+            vector = {j: matrices.dot(weights, [e[at] for e in entries]) for at, j in enumerate(columns)}
+        frame.memo[key] = vector
+    entry: Number = frame.memo[key].get(column, 0)
+    return entry
+
+
+def _chain_free(term: t.Chain) -> frozenset[t.Var]:
+    return (term.axis.free | term.matrix.free) - {term.axis.var}

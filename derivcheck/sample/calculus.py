@@ -1,0 +1,129 @@
+"""Series and limits. Each result is widened by an estimate of its error, or is left in doubt."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import pairwise
+from math import comb, factorial
+
+from derivcheck.sample.balls import MAX_EXACT_BITS, METER, Ball, ball, sign
+from derivcheck.sample.duals import Dual, Number, components, plain, subtract
+from derivcheck.sample.elementary import reciprocal
+from derivcheck.sample.faults import Doubt, NoValue, undefined
+
+Function = Callable[[Number], Number]
+DIVERGES = {1: "it grows without bound", -1: "it falls without bound", 0: "it does not converge"}
+SPARE_BITS = 10
+MAX_TERMS = 2048
+ODD = 0x9E3779B1  # keeps nodes away from the simple numbers at which a formula is apt to be singular
+
+
+def size(number: Number) -> int:
+    """Every component is below 2 to this power."""
+    parts = [part for part in map(ball, components(number)) if part.middle or part.radius]
+    return max((part.top for part in parts), default=-MAX_EXACT_BITS)
+
+
+def widened(number: Number, error: int) -> Number:
+    if isinstance(number, Dual):
+        return Dual(number.tag, widened(number.value, error), widened(number.slope, error))
+    return ball(number).widened(error) if error > -MAX_EXACT_BITS + 64 else number
+
+
+def aim() -> int:
+    return METER.goal + SPARE_BITS
+
+
+@contextmanager
+def estimating() -> Iterator[None]:
+    """Terms far out are tiny by design, which is no reason to raise the precision."""
+    gap, rounded, METER.estimated = METER.gap, METER.rounded, True
+    yield
+    METER.gap, METER.rounded = gap, rounded
+
+
+def divergence(near: Number, far: Number) -> NoValue:
+    signs = {ball(plain(near)).sign, ball(plain(far)).sign}
+    return undefined(DIVERGES[signs.pop() if len(signs) == 1 else 0])
+
+
+def _extrapolated(sums: list[Number], order: int) -> Number:
+    """Richardson's limit of partial sums that are a power series in 1/n. Even n tames alternating terms."""
+    first = (len(sums) - 1) // 2 - order
+    weights = [(first + k) ** order * comb(order, k) * (-1) ** (order - k) for k in range(order + 1)]
+    total: Number = sum(sums[2 * (first + k)] * weight for k, weight in enumerate(weights))
+    return total * reciprocal(factorial(order))
+
+
+def series(term: Callable[[int], Number], reach: int) -> Number:
+    """The sum from 0 on. No term before number `reach` is passed over."""
+    sums: list[Number] = [0]
+    sizes: list[int] = []
+    with estimating():
+        largest = -MAX_EXACT_BITS
+        for n in range(1, MAX_TERMS + 1):
+            value = term(n - 1)
+            sums.append(sums[-1] + value)
+            sizes.append(size(value))
+            largest = max(largest, sizes[-1])
+            tail = max(sizes[-8:]) + n.bit_length()
+            if n > reach + 8 and tail <= max(largest - aim(), 64 - MAX_EXACT_BITS):
+                return widened(sums[-1], tail + 3)
+            if n >= max(128, 2 * reach) and n.bit_count() == 1:
+                _refuse_divergent(term)
+                rough, fine = (_extrapolated(sums, min(METER.goal // 4, n // 8) + k) for k in (0, 4))
+                if size(subtract(rough, fine)) <= size(sums[-1]) - aim():
+                    return widened(fine, size(sums[-1]) - aim() + 3)
+    raise Doubt("a series did not converge")
+
+
+def _refuse_divergent(term: Callable[[int], Number]) -> None:
+    near, far, beside = (plain(term(k)) for k in (1 << 24, 1 << 48, (1 << 48) + 1))
+    same_sign = ball(far).sign == ball(beside).sign
+    if ball(far).sign and size(far) + (24 if same_sign else 0) >= size(near) - 1:
+        raise divergence(far, beside)
+
+
+def _approach(function: Function) -> Number:
+    """The limit as a positive argument goes to 0."""
+    values = [function(Ball(ODD, -32 - k * (aim() + SPARE_BITS) // 2)) for k in (1, 2, 4)]
+    first, second = (size(subtract(a, b)) for a, b in pairwise(values))
+    scale = max(size(values[-1]), 0)
+    if second <= scale - aim():
+        return widened(values[-1], second + 1)
+    if all(ball(plain(value)).sign for value in values) and size(values[0]) < size(values[1]) < scale:
+        raise divergence(*values[1:]) if scale > 4 else Doubt("a limit did not converge")
+    if first > second:
+        values.append(function(Ball(ODD, -32 - 4 * (aim() + SPARE_BITS))))
+        if (third := size(subtract(*values[2:]))) <= scale - aim():
+            return widened(values[-1], third + 1)
+    raise Doubt("a limit did not converge")
+
+
+def _from_side(function: Function, point: Number, direction: int) -> Number:
+    return _approach(lambda h: function(point + h * direction))
+
+
+def limit(function: Function, point: Number) -> Number:
+    """Two-sided."""
+    with estimating():
+        sides: list[Number | NoValue] = []
+        for direction in (1, -1):
+            try:
+                sides.append(_from_side(function, point, direction))
+            except NoValue as failure:
+                sides.append(failure)
+        above, below = sides
+        if isinstance(above, NoValue) and isinstance(below, NoValue) and above.faults == below.faults:
+            raise above
+        if isinstance(above, NoValue) or isinstance(below, NoValue):
+            raise undefined("the limit does not exist from both sides")
+        if sign(plain(subtract(above, below)), max(size(above), 0)):
+            raise undefined("the limits from the two sides differ")
+        return above
+
+
+def limit_at_infinity(function: Function, direction: int) -> Number:
+    with estimating():
+        return _approach(lambda h: function(reciprocal(h) * direction))

@@ -1,0 +1,217 @@
+"""A frame is a point with some changes on top: nudges, stand-ins for symbols, and outcomes.
+
+Each frame remembers its values, and leaves to its parent every term that its own change cannot reach.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from math import ceil, floor, inf
+from typing import Any
+
+from derivcheck.model import terms as t
+from derivcheck.sample import balls
+from derivcheck.sample.balls import METER, to_fraction
+from derivcheck.sample.duals import Number, plain, side
+from derivcheck.sample.faults import Fault, NoValue
+from derivcheck.sample.points import Indices
+from derivcheck.sample.survey import RANDOM
+from derivcheck.sample.world import World
+
+Env = dict[t.Var, Number]
+Place = tuple[t.Symbol, Indices, Indices]
+
+
+@dataclass(eq=False)
+class Nudge:
+    place: Place
+    tag: int
+    partial: bool
+
+
+@dataclass(eq=False)
+class StandIn:
+    symbol: t.Symbol
+    value: t.Array
+    env: Env
+
+
+@dataclass(eq=False)
+class Draw:
+    """What chance has decided so far. The distributions' parameters are read in `law`."""
+
+    outcomes: dict[Hashable, Number]
+    law: Frame
+
+
+Change = Nudge | StandIn | Draw
+Rules = Mapping[type, Callable[["Frame", Any, Env], Number]]
+
+
+def infinity(term: t.Term) -> int:
+    """The sign of `inf` or `-inf`, and 0 for any other term."""
+    if isinstance(term, t.Mul) and len(term.factors) == 2 and term.factors[0] is t.MINUS_ONE:
+        return -infinity(term.factors[1])
+    return int(isinstance(term, t.Constant) and term.name == "inf")
+
+
+class Frame:
+    def __init__(
+        self, world: World, rules: Rules, parent: Frame | None = None, change: Change | None = None
+    ) -> None:
+        self.world, self.rules, self.parent, self.change = world, rules, parent, change
+        self.root: Frame = parent.root if parent else self
+        self.nudges: tuple[Nudge, ...] = parent.nudges if parent else ()
+        self.stand_ins: dict[t.Symbol, Frame] = parent.stand_ins if parent else {}
+        self.draw: Draw | None = parent.draw if parent else None
+        self.memo: dict[Hashable, Any] = {}
+        bits = world.survey.dependence.bits
+        self.mask = 0
+        if isinstance(change, Nudge):
+            self.nudges, self.mask = (*self.nudges, change), bits[change.place[0]]
+        elif isinstance(change, StandIn):
+            self.nudges = tuple(nudge for nudge in self.nudges if nudge.place[0] is not change.symbol)
+            self.stand_ins, self.mask = {**self.stand_ins, change.symbol: self}, bits[change.symbol]
+        elif change:
+            self.draw, self.mask = change, RANDOM + sum(bits[symbol] for symbol in self.stand_ins)
+
+    def child(self, key: Hashable, change: Change) -> Frame:
+        if key not in self.memo:
+            self.memo[key] = Frame(self.world, self.rules, self, change)
+        frame: Frame = self.memo[key]
+        return frame
+
+    @cached_property
+    def held(self) -> Frame:
+        """Where definitions are computed: no `partial` nudge reaches into them."""
+        if not self.parent or not self.change:
+            return self
+        below = self.parent.held
+        if isinstance(self.change, Nudge) and self.change.partial:
+            return below
+        return self if below is self.parent else below.child(self.change, self.change)
+
+    def value(self, term: t.Term, env: Env) -> Number:
+        kind = type(term)
+        if kind is t.Var:
+            return env[term]  # type: ignore[index]
+        if self.parent:
+            dependence = self.world.survey.dependence
+            if not self.mask & (dependence.masks.get(term) or dependence.mask(term, dependence.masks)):
+                return self.parent.value(term, env)
+        key = (term, *[env[var] for var in term.free]) if term.free else term
+        result = self.memo.get(key)
+        if result is None:
+            METER.spend(1)
+            try:
+                result = self.memo[key] = self.rules[kind](self, term, env)
+            except NoValue as failure:
+                result = self.memo[key] = failure.faults
+        if type(result) is tuple:
+            raise NoValue(result)
+        return result  # type: ignore[no-any-return]
+
+    def each(self, work: Iterable[tuple[t.Term, Env]]) -> list[Number]:
+        """Goes on after a fault, since a later one may show that the point is outside the claim."""
+        values, faults = [], list[Fault]()
+        for term, env in work:
+            try:
+                values.append(self.value(term, env))
+            except NoValue as failure:
+                faults += failure.faults
+        if faults:
+            raise NoValue(faults)
+        return values
+
+    def all(self, terms: Iterable[t.Term], env: Env) -> list[Number]:
+        return self.each([(term, env) for term in terms])
+
+    # Ranges and subscripts
+
+    def end(self, term: t.Term, env: Env, rounded: Callable[[Any], int]) -> float:
+        if type(term) is not t.Num and (direction := infinity(term)):
+            return direction * inf
+        value = self.value(term, env)
+        if isinstance(value, int):
+            return value
+        exact = balls.whole(plain(value))
+        return rounded(to_fraction(plain(value))) if exact is None else exact
+
+    def range(self, axis: t.Axis, env: Env) -> tuple[float, float]:
+        return self.end(axis.low, env, ceil), self.end(axis.high, env, floor)
+
+    def locate(
+        self, name: str, axes: tuple[t.Axis, ...], terms: tuple[t.Term, ...], env: Env, inner: Env
+    ) -> Indices:
+        """The subscripts' values, which are also bound in `inner`, where the ranges are read."""
+        indices, faults = [], []
+        for axis, term in zip(axes, terms, strict=True):
+            value = self.value(term, env)
+            index = value if isinstance(value, int) else balls.whole(plain(value))
+            low, high = self.range(axis, inner)
+            if index is None or not low <= index <= high:
+                shown = "a fraction" if index is None else index
+                faults.append(Fault(f"{name} is read at {shown}, outside {low}..{high}", term.free))
+                index = int(max(low, min(high, 0)))
+            inner[axis.var] = index
+            indices.append(index)
+        if faults:
+            raise NoValue(faults)
+        return tuple(indices)
+
+    def place(self, ref: t.Ref, env: Env) -> tuple[Place, t.Clause | None, Env]:
+        """Where a name is read, the clause that defines it there, and the values of its own variables."""
+        symbol, faults = ref.symbol, list[Fault]()
+        for clause in symbol.clauses or (None,):
+            inner: Env = {}
+            try:
+                params = self.locate(symbol.name, (clause or symbol).params, ref.params, env, inner)
+            except NoValue as failure:
+                faults = [*failure.faults, *faults]
+                continue
+            axes = clause.value.axes if clause else symbol.axes
+            return (symbol, params, self.locate(symbol.name, axes, ref.indices, env, inner)), clause, inner
+        raise NoValue(faults)
+
+    def indices(self, axis: t.Axis, env: Env, reader: t.Term | None) -> Iterable[tuple[int, int]]:
+        """Each index with the number of like ones that it stands for, as far as `reader` can tell."""
+        low, high = self.range(axis, env)
+        if self.world.style.head is None:
+            return self.world.walk(low, high)
+        marked = [env[var] for var in reader.free if var in env] if reader else [*env.values()]
+        frame: Frame | None = self
+        while frame:
+            if isinstance(frame.change, Nudge):
+                marked += [*frame.change.place[1], *frame.change.place[2]]
+            elif isinstance(frame.change, StandIn):
+                marked += frame.change.env.values()
+            frame = frame.parent
+        return self.world.walk(low, high, marked)
+
+    def entries(self, axes: tuple[t.Axis, ...], env: Env) -> Iterator[tuple[Env, int]]:
+        """`env` with the axes' variables bound in every way, and how many entries each way stands for."""
+        if not axes:
+            yield env, 1
+            return
+        for index, count in self.indices(axes[0], env, None):
+            for inner, more in self.entries(axes[1:], {**env, axes[0].var: index}):
+                yield inner, count * more
+
+    def decide(self, term: t.Term, env: Env, margin: Number) -> int:
+        """The sign of `margin`, which picks a branch of `term`."""
+        self.watch(term, env, margin)
+        result = side(margin)
+        self.world.decisions.append((term, result))
+        return result
+
+    def watch(self, term: t.Term, env: Env, margin: Number) -> None:
+        """Notes that `term` changes, or loses its value, where `margin` changes sign."""
+        value = plain(margin)
+        self.world.margins.setdefault((term, frozenset([(var, env[var]) for var in term.free])), value)
+        self.world.reached[term, balls.ball(value).sign] = None
+
+
+def subscripts(axes: tuple[t.Axis, ...], env: Env) -> Indices:
+    return tuple(index for axis in axes if isinstance(index := env[axis.var], int))

@@ -1,0 +1,145 @@
+"""Newton's method on a point's coordinates, to the full working precision."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from fractions import Fraction
+from functools import cache
+
+from derivcheck.sample.balls import METER, Ball, Real, ball, to_fraction
+from derivcheck.sample.duals import Number, new_tag, plain, slope
+from derivcheck.sample.elementary import reciprocal
+from derivcheck.sample.faults import Blurred, NoValue
+from derivcheck.sample.matrices import combined, dot
+from derivcheck.sample.points import Coordinate, Point, Span
+
+# A coordinate to differentiate by, and its tag.
+Seed = tuple[Coordinate, int] | None
+Residuals = Callable[[Point, Seed], list[Number]]
+# How the unknowns move together, and how the residuals then change.
+Direction = tuple[list[Number], list[Number]]
+MAX_ITERATIONS = 40
+MAX_HALVINGS = 8
+SLACK_BITS = 40
+
+
+class _Basis:
+    """Takes in directions, which are costly, only until they can cancel the residuals."""
+
+    def __init__(self, directions: Iterable[Direction]) -> None:
+        self._directions = iter(directions)
+        self._rows: list[tuple[int, list[Number]]] = []
+
+    def _reduced(self, vector: list[Number]) -> list[Number]:
+        for at, row in self._rows:
+            vector = combined(vector, vector[at] * -1, row)
+        return vector
+
+    def step(self, residuals: list[Number], unknowns: int) -> list[Number] | None:
+        count = len(residuals)
+        rest = self._reduced(residuals + [0] * unknowns)
+        while _largest(rest[:count]) is not None:
+            if (direction := next(self._directions, None)) is None:
+                return None
+            vector = self._reduced(direction[1] + direction[0])
+            if (at := _largest(vector[:count])) is not None:
+                self._rows.append((at, combined([0] * len(vector), reciprocal(vector[at]), vector)))
+                rest = combined(rest, rest[at] * -1, self._rows[-1][1])
+        return rest[count:]
+
+
+def _largest(vector: Sequence[Number]) -> int | None:
+    sizes = {at: ball(plain(entry)) for at, entry in enumerate(vector) if entry}
+    return max((at for at in sizes if sizes[at].sign), key=lambda at: sizes[at].top, default=None)
+
+
+def _squared(vector: list[Number]) -> Real:
+    return plain(dot(vector, vector))
+
+
+def _directions(
+    residuals: Residuals, point: Point, unknowns: list[Coordinate], jointly: bool
+) -> Iterator[Direction]:
+    """One unknown at a time, or jointly the gradients, which give the shortest step."""
+
+    @cache
+    def column(unknown: Coordinate) -> list[Number]:
+        tag = new_tag()
+        return [slope(residual, tag) for residual in residuals(point, (unknown, tag))]
+
+    if jointly:
+        rows = [list(row) for row in zip(*map(column, unknowns), strict=True)]
+        yield from ((row, [dot(row, other) for other in rows]) for row in rows)
+    else:
+        yield from (([int(other == one) for other in unknowns], column(one)) for one in unknowns)
+
+
+def _polished(point: Point, step: Mapping[Coordinate, Ball]) -> Point:
+    """A root that is a simple fraction is made exact. Any other keeps the last step as its error."""
+    values, slack = {}, {}
+    for unknown, change in step.items():
+        value = Fraction(point.values[unknown])
+        error = max(change.top + 8, int(abs(value)).bit_length() + 8 - METER.bits)
+        simple = value.limit_denominator(1 << max(-error // 4, 0))
+        if abs(simple - value) < Fraction(2) ** error:
+            values[unknown] = simple
+        else:
+            values[unknown], slack[unknown] = value, error
+    return point.moved(values, slack)
+
+
+def solve(
+    residuals: Residuals,
+    point: Point,
+    unknowns: Mapping[Coordinate, Span],
+    jointly: bool,
+    enough: Callable[[list[Number]], bool],
+) -> Point | None:
+    """Earlier unknowns move first. Stops at a root, or when the residuals are `enough`."""
+    order, current, basis = list(unknowns), residuals(point, None), None
+    moved: dict[Coordinate, Ball] = {}
+    for _ in range(MAX_ITERATIONS):
+        basis = basis or _Basis(_directions(residuals, point, order, jointly))
+        found = basis.step(current, len(order))
+        if found is None:
+            return None
+        step = {unknown: ball(plain(change)) for unknown, change in zip(order, found, strict=True) if change}
+        moved |= step
+        if all(not change.sign or change.top < SLACK_BITS - METER.bits for change in step.values()):
+            return _polished(point, {u: step.get(u, Ball(0, SLACK_BITS - METER.bits)) for u in moved})
+        before = _squared(current)
+        if (better := _descend(residuals, point, step, unknowns, before)) is None:
+            return None
+        point, current = better
+        if enough(current):
+            return point
+        after = ball(_squared(current))
+        if after.sign and after.top > ball(before).top - METER.bits:
+            basis = None  # the system is not linear in these unknowns
+    return None
+
+
+def _descend(
+    residuals: Residuals,
+    point: Point,
+    step: Mapping[Coordinate, Ball],
+    spans: Mapping[Coordinate, Span],
+    before: Real,
+) -> tuple[Point, list[Number]] | None:
+    """As much of the step as keeps the point in its domain and brings it nearer to a root."""
+    for halvings in range(MAX_HALVINGS):
+        values = {
+            u: _rounded(point.values[u] + to_fraction(change) / (1 << halvings)) for u, change in step.items()
+        }
+        if all(spans[unknown].admits(value) for unknown, value in values.items()):
+            try:
+                after = residuals(candidate := point.moved(values), None)
+            except (NoValue, Blurred):
+                continue
+            if ball(_squared(after) + before * -1).sign <= 0:
+                return candidate, after
+    return None
+
+
+def _rounded(value: Fraction) -> Fraction:
+    return Fraction(round(value * (1 << METER.bits)), 1 << METER.bits)

@@ -1,0 +1,133 @@
+"""Makes a counterexample as small and as plain as it can be, so that a reader can redo it by hand."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from fractions import Fraction
+
+from derivcheck.sample.points import Coordinate, Exact, Span
+from derivcheck.sample.trials import Examiner, Trial
+
+MAX_WORK = 60_000
+HALF = Fraction(1, 2)
+SIMPLE: tuple[Exact, ...] = (0, 1, -1, 2, HALF, -2, 3, -HALF, -3)
+Move = dict[Coordinate, Exact]
+
+
+def _complexity(value: Exact) -> float:
+    if value in SIMPLE:
+        return SIMPLE.index(value) / len(SIMPLE)
+    return min(abs(value.numerator).bit_length() + 2 * value.denominator.bit_length(), 80)
+
+
+def _spans(trial: Trial) -> dict[Coordinate, Span]:
+    return trial.world.read if trial.world else {}
+
+
+def _cost(trial: Trial) -> tuple[Exact, float]:
+    """Whole numbers first: a smaller size is worth any number of digits."""
+    values, spans = trial.point.values, _spans(trial)
+    whole = sum(
+        abs(values[at]) for at, span in spans.items() if span.discrete and not at.part[:1] == ("label",)
+    )
+    return whole, sum(_complexity(values[at]) for at, span in spans.items() if not span.discrete)
+
+
+def _smaller(value: Exact, span: Span) -> list[Exact]:
+    nearest = int(span.simplest)
+    way = int(value) - nearest
+    unit = 1 if way > 0 else -1
+    steps = [
+        0,
+        unit,
+        2 * unit,
+        *(way - unit * (abs(way) >> k) for k in range(1, abs(way).bit_length())),
+        way - unit,
+    ]
+    return [nearest + step for step in dict.fromkeys(steps) if abs(step) < abs(way)]
+
+
+def _plainer(value: Exact, span: Span) -> list[Exact]:
+    rounded = [round(Fraction(value), digits) for digits in (-2, -1, 0, 1, 2, 4, 8)]
+    options = dict.fromkeys([*SIMPLE, *rounded])
+    return [option for option in options if span.admits(option) and _complexity(option) < _complexity(value)]
+
+
+class _Shrinker:
+    def __init__(self, examiner: Examiner, trial: Trial) -> None:
+        self.examiner, self.best = examiner, trial
+        self.limit = examiner.work + max(MAX_WORK, 6 * trial.work)
+
+    def attempt(self, moves: Iterator[Move], kept: bool = True) -> bool:
+        """Takes the first move after which the claim fails in the same way, at a simpler point."""
+        for move in moves:
+            if self.examiner.work > self.limit:
+                break
+            frozen = move if kept else ()
+            trial = self.examiner.test(
+                self.best.point.moved(move), frozen=frozen, work=4 * self.best.work + 5000
+            )
+            if self._improves(trial) and (trial.status == "undefined" or trial.grazed):
+                trial = self.examiner.confirm(trial, frozen)
+            if self._improves(trial):
+                self.best = trial
+                return True
+        return False
+
+    def _improves(self, trial: Trial) -> bool:
+        ranks = ("undefined", "differs", "overrun")
+        return (
+            trial.failed
+            and ranks.index(trial.status) >= ranks.index(self.best.status)
+            and _cost(trial) < _cost(self.best)
+        )
+
+    def one_by_one(self, discrete: bool) -> bool:
+        improved = False
+        for at in [at for at, span in _spans(self.best).items() if span.discrete == discrete]:
+            while at in _spans(self.best):
+                value, span = self.best.point.values[at], _spans(self.best)[at]
+                options = _smaller(value, span) if discrete else _plainer(value, span)
+                if not self.attempt({at: option} for option in options):
+                    break
+                improved = True
+                if not discrete:
+                    break
+        return improved
+
+    def together(self) -> None:
+        """All of a symbol's numbers at once, which saves most of the single moves."""
+        for symbol in dict.fromkeys(at.symbol for at in _spans(self.best)):
+            spans = {at: s for at, s in _spans(self.best).items() if at.symbol is symbol and not s.discrete}
+            if len(spans) > 1:
+                self.attempt(self._fills(spans), kept=False)
+
+    def _fills(self, spans: dict[Coordinate, Span]) -> Iterator[Move]:
+        def admitted(span: Span, *options: Exact) -> Exact:
+            return next(option for option in (*options, 1, HALF) if span.admits(option))
+
+        yield {
+            at: admitted(span, int(at.part[:1] in (("height",), ("weight",)))) for at, span in spans.items()
+        }
+        yield {at: admitted(span, 1) for at, span in spans.items()}
+        for scale in (1, 2):
+            values = self.best.point.values
+            yield {
+                at: admitted(span, Fraction(round(values[at] * scale), scale)) for at, span in spans.items()
+            }
+
+
+def shrink(examiner: Examiner, trial: Trial) -> Trial:
+    """`trial` is a confirmed failure, and so is the result."""
+    shrinker = _Shrinker(examiner, trial)
+    while shrinker.one_by_one(discrete=True):
+        pass
+    shrinker.together()
+    if shrinker.one_by_one(discrete=False):
+        shrinker.one_by_one(discrete=True)
+    if shrinker.best is trial:
+        return trial
+    confirmed = examiner.confirm(
+        shrinker.best, list(shrinker.best.point.values.keys() - shrinker.best.point.solved)
+    )
+    return confirmed if confirmed.failed else trial

@@ -1,0 +1,83 @@
+"""An arbitrary smooth function: a constant plus a few profiles, each of a linear form in the arguments."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from derivcheck.sample.declared import Member
+from derivcheck.sample.duals import Dual, Number, new_tag, slope
+from derivcheck.sample.elementary import exp, sin
+from derivcheck.sample.points import REAL, Coordinate, Indices
+
+# An argument's position, and an entry of it.
+Slot = tuple[int, Indices]
+MAX_WAVES = 5
+
+
+class Profile(NamedTuple):
+    text: str
+    function: Callable[[Number], Number]
+
+
+LINE, WAVE = Profile("({})", lambda u: u), Profile("sin({})", sin)
+BUMP = Profile("exp(-({})^2)", lambda u: exp(u * u * -1))
+# The simple forms are for counterexamples; points are drawn with the last two.
+SIMPLE = (LINE, Profile("({})^2", lambda u: u * u), Profile("({})^3", lambda u: u * u * u), WAVE)
+GENERIC, DECAYING = len(SIMPLE), len(SIMPLE) + 1
+
+
+def form_of(member: Member) -> Coordinate:
+    return member.coordinate("form")
+
+
+class Ridge(NamedTuple):
+    """`height * profile(shift + the sum of each weight times its argument)`."""
+
+    profile: Profile
+    height: Number
+    shift: Number
+    weights: list[Number]
+
+
+def shape(member: Member, result: Indices, slots: Sequence[Slot]) -> tuple[Number, list[Ridge]]:
+    """The constant and the ridges of one entry of the result."""
+    world = member.world
+    world.point.values.setdefault(form_of(member), DECAYING if world.style.decaying else GENERIC)
+    form = world.choice(form_of(member), 0, DECAYING)
+    # Enough for a Hessian of full rank. Where like entries are merged, the number of slots varies.
+    waves = min(len(slots) + 1, MAX_WAVES) if world.style.head is None else MAX_WAVES
+    profiles = (
+        [SIMPLE[form]] if form < GENERIC else [LINE, *[WAVE] * waves] if form == GENERIC else [BUMP] * waves
+    )
+
+    def coefficient(*part: object) -> Number:
+        return world.number(member.coordinate(*part, world.alike(result)), REAL)
+
+    ridges = [
+        Ridge(
+            profile,
+            coefficient("height", r),
+            coefficient("shift", r),
+            [coefficient("weight", r, position, world.alike(entry)) for position, entry in slots],
+        )
+        for r, profile in enumerate(profiles)
+    ]
+    return 0 if form == DECAYING else coefficient("constant"), ridges
+
+
+def call(member: Member, result: Indices, inputs: dict[Slot, Number], by: Sequence[Slot]) -> Number:
+    """The function at `inputs`, differentiated once by each of `by`."""
+    inputs, tags = dict(inputs), [new_tag() for _ in by]
+    for slot, tag in zip(by, tags, strict=True):
+        inputs[slot] = Dual(tag, inputs[slot], 1)
+    member.world.signatures[member.symbol, member.params] = list(inputs)
+    total, ridges = shape(member, result, list(inputs))
+    for ridge in ridges:
+        argument = ridge.shift
+        for weight, value in zip(ridge.weights, inputs.values(), strict=True):
+            argument = argument + weight * value
+        total = total + ridge.height * ridge.profile.function(argument)
+    for tag in reversed(tags):
+        total = slope(total, tag)
+    return total

@@ -1,0 +1,75 @@
+"""One reading of a point: its coordinates as numbers, and a record of what the evaluation met."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable
+from itertools import pairwise
+from math import inf
+
+from derivcheck.model.terms import Symbol, Term, Var
+from derivcheck.sample.balls import METER, Real, ball, from_fraction
+from derivcheck.sample.duals import Dual, Number
+from derivcheck.sample.faults import Doubt, Fault, NoValue
+from derivcheck.sample.points import Coordinate, Indices, Point, Span
+from derivcheck.sample.survey import Survey
+
+# A term that branches, with the values of its free variables.
+Fork = tuple[Term, frozenset[tuple[Var, Number]]]
+
+
+class World:
+    def __init__(self, survey: Survey, point: Point, seed: tuple[Coordinate, int] | None = None) -> None:
+        """`seed` is a coordinate to differentiate by, and its tag."""
+        self.survey, self.point, self.style, self._seed = survey, point, point.style, seed
+        self.read: dict[Coordinate, Span] = {}
+        self.margins: dict[Fork, Real] = {}
+        self.decisions: list[tuple[Term, int]] = []
+        self.reached: dict[tuple[Term, int], None] = {}
+        self.drawn: dict[tuple[Symbol, Indices], None] = {}
+        self.colours: dict[Symbol, int] = {}
+        self.built: dict[Hashable, Number] = {}
+        self.signatures: dict[tuple[Symbol, Indices], list[tuple[int, Indices]]] = {}
+        self._numbers: dict[Coordinate, Number] = {}
+
+    def number(self, coordinate: Coordinate, span: Span) -> Number:
+        number = self._numbers.get(coordinate)
+        if number is None:
+            if span.low > span.high:
+                raise NoValue([Fault(f"the range of {coordinate.symbol.name} is empty", frozenset())])
+            number = from_fraction(self.point.value(coordinate, span))
+            if self.point.slack and coordinate in self.point.slack:
+                number = ball(number).widened(self.point.slack[coordinate])
+            if self._seed and self._seed[0] == coordinate:
+                number = Dual(self._seed[1], number, 1)
+            self._numbers[coordinate], self.read[coordinate] = number, span
+        return number
+
+    def choice(self, coordinate: Coordinate, low: float, high: float) -> int:
+        number = self.number(coordinate, Span("integer", low, high))
+        assert isinstance(number, int)
+        return number
+
+    def reach(self) -> int:
+        """How far out an endless sum or integral must look before it may stop."""
+        return int(max([1, *self.survey.constants, *(abs(self.point.values[at]) for at in self.read)]))
+
+    def alike(self, indices: Indices) -> Indices:
+        """The one entry that stands for all those past the head with this pattern of equal indices."""
+        head = self.style.head
+        if head is None:
+            return indices
+        tail = list(dict.fromkeys(index for index in indices if index > head))
+        return tuple(head + 1 + tail.index(index) if index > head else index for index in indices)
+
+    def walk(self, low: float, high: float, marked: Iterable[Number] = ()) -> Iterable[tuple[int, int]]:
+        """Indices, each with how many it stands for: one does for a run of like ones, none `marked`."""
+        if high == inf or low == -inf:
+            raise Doubt("a range has no end")
+        low, high, head = int(low), int(high), self.style.head
+        if head is None or not self.survey.exchangeable:
+            METER.spend(max(high - low, 0))
+            return ((index, 1) for index in range(low, high + 1))
+        cuts = {*range(low, head + 1), *self.survey.landmarks, *(i for i in marked if isinstance(i, int))}
+        singles = sorted(index for index in cuts if low <= index <= high)
+        runs = [(start + 1, end - start - 1) for start, end in pairwise([low - 1, *singles, high + 1])]
+        return sorted([(index, 1) for index in singles] + [run for run in runs if run[1] > 0])
