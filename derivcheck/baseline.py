@@ -27,7 +27,10 @@ class _Failure(NamedTuple):
 
 def render(report: Report, path: Path) -> str:
     """The baseline to be saved at `path`. A fault in the checker is never recorded."""
-    failed = [*(step for step in report.steps if not step.fault), *report.definitions]
+    failed: list[StepResult | Definition] = [
+        *(step for step in report.steps if not step.fault),
+        *report.definitions,
+    ]
     failures = sorted(_failure(item, path) for item in failed if not item.passed)
     data = {"version": VERSION, "failures": [failure._asdict() for failure in failures]}
     return json.dumps(data, indent=2, ensure_ascii=False) + "\n"

@@ -130,7 +130,8 @@ class _Reader:
         if not (self.checking or comments):
             self.parts.append(Unchecked(display.text))
             return
-        line, layers = Line(display.text), []
+        line = Line(display.text)
+        layers: list[Declarations] = []
         for comment in comments:
             line = replace(line, **comment.options)  # type: ignore[arg-type]
             layers += comment.layers

@@ -50,8 +50,9 @@ class Chains:
             entry = Entry(side, setting, self._entries, len(self._entries))
             self._entries.append(entry)
             step = Step(entry, line, origin.derivation, origin.notation)
-            self._bare = step if side.relation is None else None
-            if side.relation is not None:
+            # A first side has a sign only if it is a whole line that could not be cut up.
+            self._bare = None if side.relation or side.sign else step
+            if self._bare is None:
                 self.steps.append(step)
 
     def start_from(self, side: Side, setting: Setting, indices: Declarations | None = None) -> None:

@@ -155,4 +155,6 @@ class _NotesReader:
         kinds |= {id(made.origin.line.text): "defining" for made in self.made}
         kinds |= {id(step.line.text): "checked" for step in steps if step.skip is None}
         found = [kinds.get(id(line.text), "checked") for line in self.displays]
-        return Displays(*map(found.count, ("checked", "defining", "skipped")), self.unchecked)
+        return Displays(
+            found.count("checked"), found.count("defining"), found.count("skipped"), self.unchecked
+        )

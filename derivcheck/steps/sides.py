@@ -54,7 +54,7 @@ def line_chains(line: Line, macros: Macros) -> Sequence[Chain]:
         return reading.split_line(text, macros)
     except InputError as error:
         sides = [] if reading.is_latex(text) else _pieces(text)
-        faults = sum(isinstance(side.outcome, InputError) for side in sides)
+        faults = sum(isinstance(side, KnownSide) for side in sides)
         return [_Salvage(sides if faults == 1 else [_unreadable(text, error)])]
 
 
@@ -71,11 +71,11 @@ def _unreadable(text: Text, error: InputError) -> KnownSide:
         alone = not re.search(r"[<>~≤≥≈]|\\(?:[lg]e|approx|sim|propto)", text.value[leading.end() :])
         relation = _RELATIONS.get(leading[1], "?") if alone else "?"
         return KnownSide(relation, text.span(*leading.span(1)), text.span(), error)
-    first = re.search(r"[=<>≤≥]", text.value)
+    first = re.search(r"[=<>≤≥]" if reading.is_latex(text) else r"(?<=\s)[=<>≤≥]=?(?=\s)", text.value)
     return KnownSide(None, first and text.span(*first.span()), text.span(), error)
 
 
-def _pieces(text: Text) -> list[KnownSide]:
+def _pieces(text: Text) -> list[Side]:
     """A plain line, cut at the relation signs that stand outside brackets and conditions."""
     signs, depth = [], 0
     for piece in _PIECE.finditer(text.value):
@@ -88,7 +88,7 @@ def _pieces(text: Text) -> list[KnownSide]:
     return sides if sides[0].span.source.strip() or not signs else sides[1:]
 
 
-def _piece(text: Text, sign: Span | None, end: int) -> KnownSide:
+def _piece(text: Text, sign: Span | None, end: int) -> Side:
     """Read in place, with the rest of the line left blank, so that messages keep their columns."""
     span = text.span(sign.start if sign else 0, end)
     alone = Text(" " * span.start + span.source, text.file, text.anchors, text.cell)

@@ -65,7 +65,9 @@ class Step:
     @property
     def first(self) -> Node | None:
         """The first line of the chain that has a meaning."""
-        return self._valid.first if self._valid else self._head and self._head.tree
+        if self._valid:
+            return self._valid.first
+        return self._head.tree if self._head else None
 
     @property
     def following(self) -> Entry | None:

@@ -1,0 +1,141 @@
+"""From how symbols are written to lines of YAML. What the notes do not state is marked to be confirmed."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from textwrap import wrap
+
+from derivcheck.drafting.survey import Survey, Usage
+
+_FUNCTION_LETTERS = ("f", "g", "h", "F", "sigma", "phi", "varphi", "psi")
+_OPERATORS = ("E", "P", "I", "Var", "Cov", "delta")  # built in, where they are not written as data
+_LETTER = re.compile(r"[^\W\d]\w*")
+
+
+def draft(survey: Survey) -> list[str]:
+    return list(_Draft(survey).lines())
+
+
+@dataclass
+class _Draft:
+    survey: Survey
+    sizes: dict[str, str] = field(default_factory=dict)  # each with its reason, if it is a guess
+    parameters: set[str] = field(default_factory=set)
+
+    def lines(self) -> Iterator[str]:
+        survey = self.survey
+        shown = {name: usage for name, usage in survey.usages.items() if usage.displayed}
+        typed = {
+            name: self._type(name, usage) for name, usage in shown.items() if self._is_given(name, usage)
+        }
+        self.parameters.update(
+            filter(None, (_layer(shown[name]) for name in survey.defined if name in shown))
+        )
+        free = sorted(index for index in survey.free | self.parameters if _LETTER.fullmatch(index))
+        indices = {index: self._range(index) for index in free if index not in self._bounds}
+        yield "let:"
+        yield from (_entry(size, "size", doubt) for size, doubt in self.sizes.items() if size not in indices)
+        for index, (first, last) in indices.items():
+            yield _entry(
+                index, f"{first}..{last}", "" if index in survey.ranges else "no sum gives its range"
+            )
+        clashes = [name for name in self.sizes if name in shown and shown[name].fonts["script"]]
+        for name, (key, kind, doubt) in typed.items():
+            if name not in self.sizes or name in clashes:
+                yield _entry(key.replace(name, f"{name}_cal", 1) if name in clashes else key, kind, doubt)
+        if clashes:
+            yield "latex:"
+            yield from (f"  {name}_cal: '\\mathcal{{{name}}}'" for name in clashes)
+        if defined := ", ".join(survey.defined):
+            yield from wrap(
+                f"defined by displays: {defined}", 90, initial_indent="# ", subsequent_indent="# "
+            )
+
+    @property
+    def _bounds(self) -> set[str]:
+        """The letters that are written as sizes, though `x_K` makes them look like indices."""
+        return {name for name in self.sizes if name not in self.survey.ranges}
+
+    def _is_given(self, name: str, usage: Usage) -> bool:
+        is_operator = name in _OPERATORS and not (usage.layers or usage.fonts["bold"] and name != "I")
+        is_index = name in self.survey.indices and not usage.subscripts and not usage.fonts["bold"]
+        return not (name in self.survey.defined or is_operator or is_index)
+
+    def _type(self, name: str, usage: Usage) -> tuple[str, str, str]:
+        """The key, the type, and why it may be wrong."""
+        parameter = _layer(usage)
+        rank = max(map(len, usage.subscripts), default=0)
+        bold, capital = bool(usage.fonts["bold"]), name[0].isupper()
+        if usage.primed or (usage.arguments and name in _FUNCTION_LETTERS and not rank):
+            kind = "function" if usage.arguments == 1 else ", ".join(["real"] * usage.arguments) + " -> real"
+            return self._key(name, parameter), kind, "it has an argument; this means any smooth function"
+        if usage.stated:
+            word, stated = usage.stated
+            sizes = [self._size(size) if size else self._any_size() for size in stated]
+            doubt = "" if all(stated) else "a size could not be read"
+            return self._key(name, parameter), word + f"[{', '.join(sizes)}]" * bool(sizes), doubt
+        if rank:
+            doubt = "from its subscripts"
+            if rank == 1 and usage.transposed and bold and not capital and not parameter:
+                index = Counter(subscript[0] for subscript in usage.subscripts).most_common(1)[0][0]
+                if index.isalpha() and usage.fonts["bold"] == usage.fonts.total() == len(usage.subscripts):
+                    return self._key(name, index), f"real[{self._any_size()}]", "a vector for each subscript"
+            axes = [self._axis(usage, place, rank) for place in range(rank)]
+        elif bold or usage.transposed:
+            doubt = "it is bold" if bold else "it is transposed"
+            axes = [self._any_size()] * (1 + capital)
+        else:
+            return self._key(name, parameter), "real", "taken for a number"
+        return self._key(name, parameter), f"real[{', '.join(axes)}]", doubt
+
+    def _key(self, name: str, parameter: str) -> str:
+        self.parameters.update(filter(None, [parameter]))
+        return f"{name}({parameter})" if parameter else name
+
+    def _axis(self, usage: Usage, place: int, rank: int) -> str:
+        """The range of the index that most often stands there."""
+        written = Counter(subscript[place] for subscript in usage.subscripts if len(subscript) == rank)
+        letters = [index for index, _ in written.most_common() if not index.isdecimal()]
+        if ranged := [index for index in letters if index in self.survey.ranges]:
+            first, last = self._range(ranged[0])
+        elif letters:
+            first, last = "1", next((self._size(i) for i in letters if i.isupper()), None) or self._any_size()
+        else:
+            first, last = "1", str(max(1, *map(int, written)))
+        first = "0" if "0" in written else first
+        return last if first == "1" else f"{first}..{last}"
+
+    def _range(self, index: str) -> tuple[str, str]:
+        if index in self.survey.ranges:
+            first, last = self.survey.ranges[index].most_common(1)[0][0]
+            return first, self._size(last)
+        if index in self.parameters and index.upper() != index:
+            return "1", self._size(index.upper(), f"taken for the last {index}")
+        return "1", self._any_size()
+
+    def _size(self, size: str, doubt: str = "") -> str:
+        for name in _LETTER.findall(size):
+            self.sizes[name] = self.sizes.get(name, doubt) and doubt
+        return size
+
+    def _any_size(self) -> str:
+        """Where nothing says, the commonest size, so that the formulas are likely to fit."""
+        limits = Counter(last for found in self.survey.ranges.values() for _, last in found.elements())
+        if common := next((last for last, _ in limits.most_common() if _LETTER.fullmatch(last)), None):
+            return self._size(common)
+        taken = self.survey.indices | self.survey.usages.keys()
+        return self._size(next(n for n in ("n", "m", "N", "dim") if n not in taken or n == "dim"), "a guess")
+
+
+def _layer(usage: Usage) -> str:
+    """The letter in `W^{(l)}`. A family that is only ever numbered gets `l`."""
+    letters = [layer for layer, _ in usage.layers.most_common() if layer.islower()]
+    return letters[0] if letters else "l" * bool(usage.layers)
+
+
+def _entry(key: str, kind: str, doubt: str) -> str:
+    line = f"  {key}: {kind}"
+    return f"{line:<28}  # confirm: {doubt}" if doubt else line

@@ -1,0 +1,125 @@
+"""What becomes of each display: steps, a definition, skipped or invalid."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from derivcheck import verify_file
+from derivcheck.results import Displays
+from derivcheck.sources.load import load_text
+from derivcheck.steps import read_steps
+
+ROOT = Path(__file__).parent.parent
+TOP = "<!-- derivcheck let: {K: size, l: 1..K, x: real, a: 'real[K]'} -->\n"
+
+
+def read(*lines):
+    """Each line is a comment or a display; the first is line 2."""
+    text = TOP + "\n".join(line if line.startswith("<!--") else f"$${line}$$" for line in lines)
+    reading = read_steps(load_text(text, "notes.md"))
+    assert not reading.errors
+    return reading
+
+
+def verdicts(reading):
+    names = {"proved": "true", "tested": "true"}
+    return [(s.position.line, names.get(verdict := s.judge().verdict, verdict)) for s in reading.steps]
+
+
+def used(reading):
+    return {made.name: made.used for made in reading.definitions}
+
+
+def test_a_new_name_is_defined_once_and_then_claimed():
+    reading = read("y = 2x", "y = x + x", "y = 3x", "y := 3x", "y = 3x")
+    assert verdicts(reading) == [(3, "true"), (4, "refuted"), (6, "true")]
+    assert reading.displays == Displays(checked=3, definitions=2)
+
+
+def test_a_definition_serves_the_rest_of_its_display_and_its_chain_goes_on():
+    reading = read(r"y = 2x = x + x, \qquad z = y + y", "= 4x", "= 5x")
+    assert verdicts(reading) == [(2, "true"), (3, "true"), (4, "refuted")]
+
+
+def test_the_index_of_a_defined_entry_is_free_in_the_steps_after_it():
+    reading = read("y_k = 2 a_k = a_k + a_k", "= 2 a_1")
+    assert verdicts(reading) == [(2, "true"), (3, "refuted")]
+
+
+def test_members_make_a_family():
+    reading = read("h^{(0)} = x", "h^{(l)} = 2 h^{(l-1)}", "h^{(1)} = 2x", "h^{(l)} = 2x")
+    assert verdicts(reading) == [(4, "true"), (5, "refuted")]
+
+
+def test_a_definition_may_wait_for_a_later_one():
+    reading = read("y = u^2", "u = 2x", "y = 4x^2")
+    assert (verdicts(reading), used(reading)) == ([(4, "true")], {"y": True, "u": True})
+
+
+@pytest.mark.parametrize("slip", ["y = 2q", r"y = x \frobnicate", "y = y + 1", r"y = x \text{ if } x > 0"])
+def test_a_definition_with_no_meaning_is_invalid_and_so_are_its_uses(slip):
+    reading = read(slip, "y = x")
+    assert (verdicts(reading), used(reading)) == ([(2, "invalid"), (3, "invalid")], {})
+
+
+def test_only_a_checked_step_uses_a_definition():
+    reading = read(
+        "u = x",
+        "v = 2u",
+        "w = x = x",
+        "s = x",
+        "<!-- derivcheck define: {d: v} -->",
+        "d = 2x",
+        r"s \approx x",
+    )
+    assert used(reading) == {"u": True, "v": True, "w": False, "s": False}
+
+
+def test_strict_fails_an_unused_definition(project):
+    notes = project("notes.md", TOP + "$$y = x$$\n$$x = x$$")
+    assert (verify_file(notes).exit_code, verify_file(notes, strict=True).exit_code) == (0, 1)
+
+
+def test_every_display_is_accounted_for():
+    reading = read(
+        r"\newcommand{\two}{2}",
+        r"\two x = x + x",
+        "x + 1",
+        "y = x",
+        "<!-- derivcheck-next skip: a sketch -->",
+        r"x \to \frac{",
+        "<!-- derivcheck-off -->",
+        "1 = 2",
+    )
+    assert verdicts(reading) == [(3, "true"), (4, "invalid"), (7, "skipped")]
+    assert reading.displays == Displays(checked=2, definitions=1, skipped=1, off=1)
+
+
+def test_a_chain_goes_on_across_displays_but_an_assumption_does_not():
+    reading = read("|x|", "<!-- derivcheck-next assume: x > 0 -->", "= x", "= |x|")
+    assert verdicts(reading) == [(4, "true"), (5, "refuted")]
+
+
+def test_a_chain_does_not_go_on_across_an_unchecked_display():
+    reading = read("x = x", "<!-- derivcheck-off -->", "2x", "<!-- derivcheck -->", "= x")
+    assert verdicts(reading) == [(2, "true"), (6, "invalid")]
+
+
+def test_macros_count_from_where_they_stand(project):
+    project("own.sty", r"\newcommand{\n}{2}")
+    text = "\\usepackage{amsmath,own}\n% derivcheck\n\\[ \\n = 2 \\]\n\\renewcommand\\n{3}\n\\[ \\n = 2 \\]\n"
+    assert [step.passed for step in verify_file(project("notes.tex", text)).steps] == [True, False]
+
+
+def test_the_example_chapter_passes_strictly():
+    report = verify_file(ROOT / "derivations" / "notes-chapter.md", strict=True)
+    assert report.passed and report.summary["refuted"] == 1
+
+
+@pytest.mark.parametrize("page", ["notes.md", "ci.md"])
+def test_the_notes_in_the_docs_pass(project, page):
+    blocks = re.findall(r"```(markdown|latex)\n(.*?)```", (ROOT / "docs" / page).read_text("utf-8"), re.S)
+    assert blocks
+    for kind, text in blocks:
+        assert verify_file(project("notes.tex" if kind == "latex" else "notes.md", text)).passed, text
