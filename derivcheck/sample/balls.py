@@ -48,7 +48,7 @@ class Ball:
 
     def __init__(self, middle: int, exponent: int = 0, radius: int = 0) -> None:
         length = (abs(middle) + radius).bit_length()
-        self.top = exponent + length  # the size is below 2 ** top
+        self.top = exponent + length if length else -MAX_EXACT_BITS  # the size is below 2 ** top
         excess = length - METER.bits
         if excess > 0:
             middle >>= excess

@@ -21,8 +21,7 @@ ODD = 0x9E3779B1  # keeps nodes away from the simple numbers at which a formula 
 
 def size(number: Number) -> int:
     """Every component is below 2 to this power."""
-    parts = [part for part in map(ball, components(number)) if part.middle or part.radius]
-    return max((part.top for part in parts), default=-MAX_EXACT_BITS)
+    return max(ball(part).top for part in components(number))
 
 
 def widened(number: Number, error: int) -> Number:

@@ -11,7 +11,7 @@ from collections.abc import Callable, Hashable
 from dataclasses import replace
 from fractions import Fraction
 from functools import cache
-from itertools import combinations, product
+from itertools import combinations
 from math import inf, prod
 
 from derivcheck.model import terms as t
@@ -56,10 +56,7 @@ def unreached(survey: Survey) -> bool:
         len(a) > 1 < len(b) and a & b and not (a <= b or b <= a) for a, b in combinations(groups, 2)
     )
     return chained or any(
-        _kind(a) != _kind(b)
-        and {_kind(a), _kind(b)} & set(CONTINUOUS)
-        and not any(_kind(s) == "any" and s.domain == "real" for s in (a, b))
-        and not _apart(survey, a, b)
+        _kind(a) != _kind(b) and "any" not in (_kind(a), _kind(b)) and not _apart(survey, a, b)
         for a, b in combinations(random, 2)
     )
 
@@ -110,14 +107,15 @@ class _Source:
     def atom(self) -> Number:
         return self.outcome(self.coordinate("atom"), self.weights, Span("integer", 0, self.atoms() - 1))
 
-    def standard(self, kind: str, *component: int) -> Number:
+    def standard(self, kind: str) -> Number:
         """Normal, or uniform between -1 and 1."""
-        span = REAL if kind == "normal" else Span("real", -1, 1)
-        return self.outcome(self.coordinate(kind, *component), lambda: kind, span)
+        return self.outcome(
+            self.coordinate(kind), lambda: kind, REAL if kind == "normal" else Span("real", -1, 1)
+        )
 
-    def flipped(self, member: Member, kind: str, indices: Indices, *component: int) -> Number:
-        flip = 0 if self.lone else self.world.choice(member.coordinate("flip", self.atom(), indices), 0, 1)
-        return self.standard(kind, *component) * (1 - 2 * flip)
+    @property
+    def continuous(self) -> list[str]:
+        return [kind for kind in CONTINUOUS if any(_kind(symbol) == kind for symbol in self.symbols)]
 
 
 def _require(holds: bool, member: Member) -> None:
@@ -125,32 +123,40 @@ def _require(holds: bool, member: Member) -> None:
         raise NoValue([Fault(f"{member.symbol.name} has no such distribution", frozenset())])
 
 
-def _bernoulli(source: _Source, member: Member, indices: Indices, p: Number) -> Number:
+def _flip(member: Member, atom: Number) -> int:
+    return member.world.choice(member.coordinate("flip", atom), 0, 1)
+
+
+def _on_atom(member: Member, indices: Indices, atom: Number) -> Number:
+    return replace(member, outcome=("at", atom)).entry(indices)
+
+
+def _loading(member: Member, indices: Indices, kind: str) -> Number:
+    return member.world.number(member.coordinate(kind, indices), REAL)
+
+
+def _arbitrary(source: _Source, member: Member, indices: Indices, atom: Number) -> Number:
+    draws = (_loading(member, indices, kind) * source.standard(kind) for kind in source.continuous)
+    return _on_atom(member, indices, atom) + sum(draws)
+
+
+def _success(source: _Source, member: Member, p: Number, atom: Number) -> Number:
+    """The chance of a 1 on this atom. Over all atoms it comes to p."""
+    tilts = {
+        each: member.world.number(member.coordinate("tilt", each), Span("probability"))
+        for each in range(source.atoms())
+    }
+    assert isinstance(atom, int)
+    return p + p * subtract(1, p) * subtract(tilts[atom], dot(tilts.values(), source.weights()))
+
+
+def _bernoulli(source: _Source, member: Member, p: Number) -> Number:
     def law() -> list[Number]:
-        chance = p
-        if not source.lone:
-            span = Span("probability")
-            tilts = [
-                member.world.number(member.coordinate("tilt", a, indices), span)
-                for a in range(source.atoms())
-            ]
-            tilt = next(tilt for atom, tilt in enumerate(tilts) if atom == source.atom())
-            chance = p + p * subtract(1, p) * subtract(tilt, dot(tilts, source.weights()))
+        chance = p if source.lone else _success(source, member, p, source.atom())
         return [subtract(1, chance), chance]
 
     _require(sign(plain(p)) >= 0 and sign(plain(subtract(1, p))) >= 0, member)
-    return source.outcome(member.coordinate("coin", indices), law, Span("integer", 0, 1))
-
-
-def _cholesky(covariance: Callable[[int, int], Number], first: int, last: int) -> list[Number]:
-    """One row of the factor."""
-    rows: list[list[Number]] = []
-    for i in range(first, last + 1):
-        row: list[Number] = []
-        for j, above in enumerate(rows):
-            row.append(subtract(covariance(i, first + j), dot(row, above[:-1])) * reciprocal(above[-1]))
-        rows.append([*row, sqrt(subtract(covariance(i, i), dot(row, row)))])
-    return rows[-1]
+    return source.outcome(member.coordinate("coin"), law, Span("integer", 0, 1))
 
 
 def value(frame: Frame, member: Member, indices: Indices, inner: Env) -> Number:
@@ -160,30 +166,18 @@ def value(frame: Frame, member: Member, indices: Indices, inner: Env) -> Number:
     frame.world.drawn[member.symbol, member.params] = None
     law = frame.draw.law if frame.draw else frame.root
 
-    def parameter(position: int, *at: int) -> Number:
-        array = distribution.args[position]
-        return law.value(array.body, {**inner, **{a.var: i for a, i in zip(array.axes, at, strict=False)}})
-
     if distribution.name == "any":
-        result = replace(member, outcome=("at", source.atom())).entry(indices)
-        for kind in CONTINUOUS if member.symbol.domain == "real" else ():
-            if any(_kind(other) == kind for other in source.symbols):
-                result = result + member.world.number(
-                    member.coordinate(kind, indices), REAL
-                ) * source.standard(kind)
-        return result
-    first = parameter(0, *indices)
+        return _arbitrary(source, member, indices, source.atom())
+    first, *rest = law.all([array.body for array in distribution.args], inner)
     if distribution.name == "bernoulli":
-        return _bernoulli(source, member, indices, first)
-    if len(distribution.args[1].axes) > len(indices):
-        row = _cholesky(lambda i, j: parameter(1, i, j), int(member.ranges[0][0]), indices[0])
-        return first + dot(row, [source.flipped(member, "normal", (), *[k][:k]) for k in range(len(row))])
-    second, draw = parameter(1, *indices), source.flipped(member, distribution.name, indices)
+        return _bernoulli(source, member, first)
+    flip = 0 if source.lone else _flip(member, source.atom())
+    draw = source.standard(distribution.name) * (1 - 2 * flip)
     if distribution.name == "normal":
-        _require(sign(plain(second)) >= 0, member)
-        return first + sqrt(second) * draw
-    _require(sign(plain(subtract(second, first))) > 0, member)
-    return (first + second + subtract(second, first) * draw) * HALF
+        _require(sign(plain(rest[0])) >= 0, member)
+        return first + sqrt(rest[0]) * draw
+    _require(sign(plain(subtract(rest[0], first))) > 0, member)
+    return (first + rest[0] + subtract(rest[0], first) * draw) * HALF
 
 
 def _degree(survey: Survey, root: t.Term) -> float:
@@ -226,10 +220,12 @@ def _exact_rule(kind: str, degree: int) -> list[tuple[int, Fraction]]:
         lagrange = [Fraction(1)]
         for other in (other for other in nodes if other != node):
             lagrange = [
-                (a - other * b) / (node - other) for a, b in zip([0, *lagrange], [*lagrange, 0], strict=True)
+                (a - other * b) / (node - other)
+                for a, b in zip([Fraction(0), *lagrange], [*lagrange, Fraction(0)], strict=True)
             ]
         moments = [
-            prod(range(1, k, 2)) if kind == "normal" else Fraction(1, k + 1) for k in range(len(nodes))
+            Fraction(prod(range(1, k, 2))) if kind == "normal" else Fraction(1, k + 1)
+            for k in range(len(nodes))
         ]
         rule.append(
             (node, sum((c * m for c, m in zip(lagrange[::2], moments[::2], strict=True)), Fraction(0)))
@@ -262,29 +258,27 @@ def expectation(frame: Frame, term: t.Expect, env: Env) -> Number:
     return mean({})
 
 
-def table(frame: Frame, symbol: t.Symbol, params: Indices, text: Callable[[Number], str]) -> str:
-    """A random variable in words: its value on each atom of its source, and the atoms' probabilities."""
-    inner: Env = {axis.var: index for axis, index in zip(symbol.params, params, strict=True)}
-    member = Member(frame.world, symbol, params, tuple(frame.range(axis, inner) for axis in symbol.axes))
-    source, kind = _Source(frame, member), _kind(symbol)
-    name = source.symbols[0].name + (str(list(source.params)) if source.symbols[0].params else "")
+def table(frame: Frame, member: Member, inner: Env, text: Callable[[Number], str]) -> str:
+    """A random variable in words: what it is on each atom of its source, and the atoms' probabilities."""
+    source, distribution = _Source(frame, member), member.symbol.distribution
+    assert distribution
+    kind, args = distribution.name, frame.all([array.body for array in distribution.args], inner)
     if kind != "any" and source.lone:
-        return f"{kind}, independent of the others"
-    every = list(product(*(range(int(low), int(high) + 1) for low, high in member.ranges)))
-    draws = [other for other in CONTINUOUS if any(_kind(each) == other for each in source.symbols)]
+        return f"{kind}({', '.join(map(text, args))})"
 
-    def on_atom(atom: int, indices: Indices) -> str:
+    def entry(atom: int, indices: Indices) -> str:
         if kind == "bernoulli":
-            return f"tilt {text(member.world.number(member.coordinate('tilt', atom, indices), Span('probability')))}"
+            return f"bernoulli({text(_success(source, member, args[0], atom))})"
         if kind != "any":
-            return (
-                f"{'+-'[member.world.choice(member.coordinate('flip', atom, indices), 0, 1)]}standard {kind}"
-            )
-        slopes = [(member.world.number(member.coordinate(draw, indices), REAL), draw) for draw in draws]
-        fixed = text(replace(member, outcome=("at", atom)).entry(indices))
-        return " + ".join([fixed, *(f"{text(slope)} * standard {draw}" for slope, draw in slopes if slope)])
+            return f"{kind}({', '.join(map(text, args))}){' mirrored' * _flip(member, atom)}"
+        loadings = [(text(_loading(member, indices, draw)), draw) for draw in source.continuous]
+        parts = [f"{loading} * the standard {draw}" for loading, draw in loadings if loading != "0"]
+        return " + ".join([text(_on_atom(member, indices, atom)), *parts])
 
-    rows = [", ".join(on_atom(atom, indices) for indices in every) for atom in range(source.atoms())]
+    rows = [", ".join(entry(atom, at) for at in member.every()) for atom in range(source.atoms())]
     values = ", ".join(f"[{row}]" if member.ranges else row for row in rows)
-    chances = ", ".join(map(text, source.weights()))
-    return f"{'' if kind == 'any' else kind + ' from '}{values} with probabilities {chances} (outcomes of {name})"
+    owner = source.symbols[0]
+    name = f"{owner.name}({', '.join(map(str, source.params))})" if owner.params else owner.name
+    alone = owner is member.symbol and member.params in ((), source.params)
+    chances = f"with probabilities {', '.join(map(text, source.weights()))}"
+    return f"{values} {chances if alone else f'on the outcomes of {name}, {chances}'}"

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
+from itertools import product
 
 from derivcheck.model.terms import Symbol
 from derivcheck.sample.duals import Number
@@ -34,6 +35,9 @@ class Member:
 
     def coordinate(self, *part: Hashable) -> Coordinate:
         return Coordinate(self.symbol, self.world.alike(self.params), (*self.outcome, *part))
+
+    def every(self) -> Iterator[Indices]:
+        return product(*(range(int(low), int(high) + 1) for low, high in self.ranges))
 
     def raw(self, indices: Indices, span: Span) -> Number:
         if self.world.style.sparse and span is REAL and self._past_head(indices) and not _diagonal(indices):

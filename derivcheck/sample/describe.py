@@ -91,8 +91,7 @@ class _Describer:
     def values(self, symbol: t.Symbol) -> Iterator[tuple[str, Value]]:
         members = {at.params for at in self.seen.read if at.symbol is symbol}
         if symbol.distribution:
-            yield from self._random(symbol)
-            return
+            members = {params for named, params in self.seen.drawn if named is symbol}
         for params in sorted(members):
             inner: Env = {axis.var: index for axis, index in zip(symbol.params, params, strict=True)}
             ranges = tuple(self.frame.range(axis, inner) for axis in symbol.axes)
@@ -101,7 +100,10 @@ class _Describer:
             head = self.seen.style.head
             if head is not None and any(index > head for index in params):
                 name = f"each other {symbol.name}"
-            yield name, self._function(member) if symbol.domain == "function" else self._array(member)
+            if symbol.distribution:
+                yield name, table(self.frame, member, inner, text)
+            else:
+                yield name, self._function(member) if symbol.domain == "function" else self._array(member)
 
     def _entry(self, member: Member, indices: Indices) -> Value:
         ref = t.Ref(member.symbol, tuple(map(t.number, member.params)), tuple(map(t.number, indices)))
@@ -110,8 +112,7 @@ class _Describer:
 
     def _array(self, member: Member) -> Value:
         if prod(high - low + 1 for low, high in member.ranges) <= MAX_LISTED_ENTRIES:
-            every = product(*(range(int(low), int(high) + 1) for low, high in member.ranges))
-            return _nested({indices: self._entry(member, indices) for indices in every})
+            return _nested({indices: self._entry(member, indices) for indices in member.every()})
         if self.seen.style.head is None:
             parts = [at.part for at in self.seen.read if at[:2] == (member.symbol, member.params)]
             read = [tuple(i for i in part if isinstance(i, int)) for part in parts]
@@ -151,17 +152,12 @@ class _Describer:
                 terms.append((ridge.height, shown.replace(f"({inner})", inner) if bare else shown))
             return _linear(constant, terms)
 
-        results = product(*(range(int(low), int(high) + 1) for low, high in member.ranges))
         arguments = ", ".join(dict.fromkeys(name.partition("[")[0] for name in names))
-        return _nested({result: f"{arguments} -> {formula(result)}" for result in results})
-
-    def _random(self, symbol: t.Symbol) -> Iterator[tuple[str, Value]]:
-        for params in sorted(params for named, params in self.seen.drawn if named is symbol):
-            yield _label(symbol.name, params), table(self.frame, symbol, params, text)
+        return _nested({result: f"{arguments} -> {formula(result)}" for result in member.every()})
 
 
 def _relevant(survey: Survey) -> list[t.Symbol]:
-    """The declared symbols of the two sides, and those that an assumption ties to them. Whole numbers first."""
+    """The declared symbols of the two sides, and those that an assumption ties to them; sizes first."""
     symbols = t.symbols_of(survey.claim.left, survey.claim.right)
     for assumption in survey.claim.assumptions * 2:
         named = t.symbols_of(assumption.condition)

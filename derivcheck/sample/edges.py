@@ -7,7 +7,7 @@ from fractions import Fraction
 
 from derivcheck.sample.balls import Real, ball, to_fraction
 from derivcheck.sample.faults import Doubt
-from derivcheck.sample.points import Coordinate, Exact, Point, Span
+from derivcheck.sample.points import Coordinate, Exact, Point, Span, magnitude
 from derivcheck.sample.trials import Trial
 
 # Tries a point, keeping one coordinate as it is.
@@ -57,7 +57,7 @@ class Steering:
     def _along(self, at: Coordinate, span: Span) -> Trial | None:
         """Secant steps that overshoot; where they fail, the parabola through the last three points."""
         here, height = self.best.point.values[at], self.height(self.best)
-        step = 1 if span.discrete else (abs(here) or 1) / Fraction(16)
+        step = 1 if span.discrete else (magnitude(here) or Fraction(1)) / 16
         known = {here: height or Fraction(0)}
         target = here + step if span.admits(here + step) else here - step
         for _ in range(MAX_STRIDES):
@@ -114,7 +114,7 @@ def _tidy(x: Exact) -> Fraction:
 
 
 def _guess(known: dict[Exact, Fraction]) -> Exact:
-    """The bottom of the valley if the lowest point lies between two others; else well past the secant's root."""
+    """The valley's bottom if the lowest point lies between two others; else well past the secant's root."""
     places = sorted(known)
     at = places.index(min(known, key=known.__getitem__))
     x, height = places[at], known[places[at]]
@@ -123,15 +123,17 @@ def _guess(known: dict[Exact, Fraction]) -> Exact:
         return x - (p * p * v - q * q * u) / (2 * (p * v - q * u)) if u or v else x
     other = places[1] if at == 0 else places[-2]
     rise = known[other] - height
-    return x + (x - other) * (min(height / rise * Fraction(17, 8), 1 << 40) if rise else 2)
+    return x + (x - other) * (min(height / rise * 17 / 8, Fraction(1 << 40)) if rise else 2)
 
 
 def _within(span: Span, start: Exact, target: Exact) -> Exact:
     if span.discrete:
-        away = round(target) if abs(target - start) >= 1 else start + (target > start) - (target < start)
+        away = (
+            round(target) if magnitude(target - start) >= 1 else start + (target > start) - (target < start)
+        )
         return int(min(max(away, span.low), span.high))
     if not span.admits(target):
         edge = int(span.kind == "probability" and target > start)
         return 0 if span.kind == "nonnegative" else edge + (start - edge) / Fraction(256)
-    scale = Fraction(2) ** (24 - ball(round(abs(target - start) * 2**200)).top + 200)
+    scale = Fraction(2) ** (24 - ball(round(magnitude(target - start) * 2**200)).top + 200)
     return round(target * scale) / scale

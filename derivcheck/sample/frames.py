@@ -102,16 +102,16 @@ class Frame:
             if not self.mask & (dependence.masks.get(term) or dependence.mask(term, dependence.masks)):
                 return self.parent.value(term, env)
         key = (term, *[env[var] for var in term.free]) if term.free else term
-        result = self.memo.get(key)
+        result: Number | tuple[Fault, ...] | None = self.memo.get(key)
         if result is None:
             METER.spend(1)
             try:
                 result = self.memo[key] = self.rules[kind](self, term, env)
             except NoValue as failure:
                 result = self.memo[key] = failure.faults
-        if type(result) is tuple:
+        if isinstance(result, tuple):
             raise NoValue(result)
-        return result  # type: ignore[no-any-return]
+        return result
 
     def each(self, work: Iterable[tuple[t.Term, Env]]) -> list[Number]:
         """Goes on after a fault, since a later one may show that the point is outside the claim."""

@@ -71,7 +71,8 @@ def _directions(
         rows = [list(row) for row in zip(*map(column, unknowns), strict=True)]
         yield from ((row, [dot(row, other) for other in rows]) for row in rows)
     else:
-        yield from (([int(other == one) for other in unknowns], column(one)) for one in unknowns)
+        for one in unknowns:
+            yield [int(other == one) for other in unknowns], column(one)
 
 
 def _polished(point: Point, step: Mapping[Coordinate, Ball]) -> Point:

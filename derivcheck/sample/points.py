@@ -21,6 +21,10 @@ Spread = Literal["plain", "simple", "positive", "negative", "wide", "large", "ti
 GRAIN = 1 << 12
 
 
+def magnitude(value: Exact) -> Fraction:
+    return abs(Fraction(value))
+
+
 class Coordinate(NamedTuple):
     symbol: Symbol
     params: Indices
@@ -59,7 +63,7 @@ class Style:
 
     sizes: Indices = (2, 3)  # dealt in turn, so that neighbours differ
     spread: Spread = "plain"
-    constants: tuple[Fraction, ...] = ()
+    constants: tuple[Fraction, ...] = (Fraction(0),)
     tangled: bool = True  # random variables share all the chance that they may
     decaying: bool = False  # arbitrary functions vanish far out
     literals: Mapping[Term, int] = field(default_factory=dict)  # small stand-ins for big written sizes
@@ -100,14 +104,14 @@ class Point:
             return self._whole(span)
         value = self._real()
         if span.kind == "real":
-            return value if span.admits(value) else Fraction(value) / (1 + abs(value))
-        value = abs(value) or int(span.kind != "nonnegative")
+            return value if span.admits(value) else Fraction(value) / (1 + magnitude(value))
+        value = magnitude(value) or int(span.kind != "nonnegative")
         return Fraction(value) / (1 + value) if span.kind == "probability" and value >= 1 else value
 
     def _whole(self, span: Span) -> int:
         style, random = self.style, self.random
         if style.spread == "constants" and random.random() < 0.7:
-            near = int(random.choice(style.constants or (0,))) + random.randint(-1, 2)
+            near = int(random.choice(style.constants)) + random.randint(-1, 2)
             if span.admits(near) and style.head is None:
                 return near
         if span.high < inf and span.low > -inf:
@@ -126,6 +130,6 @@ class Point:
         if spread == "simple":
             return sign * random.choice((0, 0, 1, 1, 1, 2, Fraction(1, 2)))
         if spread == "constants" and random.random() < 0.7:
-            return sign * (random.choice(self.style.constants or (0,)) + random.choice((0, size, -size / 64)))
+            return sign * (random.choice(self.style.constants) + size * random.choice((0, 64, -1)) / 64)
         low, high = {"wide": (-6, 6), "large": (2, 7), "tiny": (-20, -4)}.get(spread, (0, 0))
         return sign * size * Fraction(2) ** random.randint(low, high) if low else sign * size

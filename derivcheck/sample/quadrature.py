@@ -103,7 +103,7 @@ def _piecewise(
         jump = subtract(before, after)
         if order and size(jump if order > 1 else plain(jump)) > -METER.goal:
             raise Doubt("a derivative is taken of an integral across a jump")
-        pieces = [_piecewise(integrand, *ends, reach, order, depth + 1) for ends in ((low, a), (b, high))]
+        pieces = [_piecewise(integrand, p, q, reach, order, depth + 1) for p, q in ((low, a), (b, high))]
         return widened(pieces[0] + pieces[1], size(subtract(a, b)) + max(size(before), size(after)) + 4)
 
 

@@ -120,7 +120,7 @@ class Screen:
         METER.reset(self._search.examiner.bits, self._search.examiner.goal, SCREEN_WORK)
 
     def admits(self, claim: Claim) -> bool:
-        """False if `claim` seems to fail at one of the points, or has a value at none. Nothing is confirmed."""
+        """False if `claim` seems to fail at one of the points, or has a value at none."""
         with _engine():
             dependence = self._survey.dependence
             dependence.learn(*claim.terms)

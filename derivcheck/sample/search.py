@@ -107,7 +107,7 @@ class Search:
         """Arrays that are alike past their first entries, so that big ones cost little."""
         self.allow(1)
         for turn in range(count):
-            spread = (("plain",) * 3 + SPREADS)[turn % (3 + len(SPREADS))]
+            spread = "plain" if turn < 3 else SPREADS[turn % len(SPREADS)]
             sparse = turn % 2 == 1 or any(isinstance(term, t.Inverse | t.Det) for term in self.survey.terms)
             head = 2 + turn // 2 % 2
             sizes = tuple(min(size, head) for size in SIZES[turn % len(SIZES)])
@@ -204,7 +204,7 @@ class Search:
         return steering, steering.cross(spans)
 
     def _edges(self) -> None:
-        """Goes to each side, and to the edge, of every branch and domain. Each walk starts where the last ended."""
+        """Goes to each side and to the edge of every branch and domain, each time from the last one."""
         self.allow(0.5)
         claim = self.survey.claim
         roots = (claim.left, claim.right)

@@ -27,9 +27,7 @@ def _spans(trial: Trial) -> dict[Coordinate, Span]:
 def _cost(trial: Trial) -> tuple[Exact, float]:
     """Whole numbers first: a smaller size is worth any number of digits."""
     values, spans = trial.point.values, _spans(trial)
-    whole = sum(
-        abs(values[at]) for at, span in spans.items() if span.discrete and not at.part[:1] == ("label",)
-    )
+    whole = sum(abs(int(values[at])) for at, span in spans.items() if span.discrete)
     return whole, sum(_complexity(values[at]) for at, span in spans.items() if not span.discrete)
 
 

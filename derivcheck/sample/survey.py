@@ -64,7 +64,9 @@ class Survey:
         self.terms = list(t.walk(*claim.terms, *(part for s in self.symbols for part in t.parts_of(s))))
         self.dependence = dependence or Dependence()
         self.dependence.add(self.symbols)
-        self.constants = tuple(sorted({abs(term.value) for term in self.terms if isinstance(term, t.Num)}))
+        self.constants = tuple(
+            sorted({abs(term.value) for term in (t.ZERO, *self.terms) if isinstance(term, t.Num)})
+        )
         self._never_negative: dict[t.Term, bool] = {}
         self.whole_scalars = [
             t.Ref(symbol, (), ())

@@ -16,7 +16,7 @@ from derivcheck.sample.duals import plain
 from derivcheck.sample.evaluate import HOLDS
 from derivcheck.sample.faults import Blurred, Doubt, Exhausted, Fault, NoValue
 from derivcheck.sample.frames import Env, Frame, infinity, subscripts
-from derivcheck.sample.points import Coordinate, Indices, Point
+from derivcheck.sample.points import Coordinate, Indices, Point, magnitude
 from derivcheck.sample.survey import Survey
 from derivcheck.sample.world import World
 
@@ -188,14 +188,16 @@ class Examiner:
             bits = needed + 64
 
     def confirm(self, trial: Trial, frozen: Collection[Coordinate] = ()) -> Trial:
-        """A failure again at higher precision and on all entries; what is left is `failed` only if it counts."""
+        """A failure again, at higher precision and on all entries. It stays `failed` only if it counts."""
         self.goal += 12
         again = self.test(trial.point, frozen=frozen, bits=2 * self.bits)
         self.goal -= 12
         if not again.failed or not again.world:
             return again
         values = (again.point.values[at] for at, span in again.world.read.items() if not span.discrete)
-        if METER.estimated and any(abs(value) > TAME or 0 < abs(value) * TAME < 1 for value in values):
+        if METER.estimated and any(
+            magnitude(value) > TAME or 0 < magnitude(value) * TAME < 1 for value in values
+        ):
             return Trial("doubt", again.point, "an integral, series or limit cannot be trusted so far out")
         if again.status == "undefined" or again.grazed:
             return self._if_typical(again, again.world)
@@ -209,7 +211,7 @@ class Examiner:
             values = {}
             for at, span in spans.items():
                 value = point.values[at]
-                change = (abs(value) or 1) * Fraction(point.random.randint(1 << 10, 1 << 12), 1 << 32)
+                change = (magnitude(value) or 1) * Fraction(point.random.randint(1 << 10, 1 << 12), 1 << 32)
                 change *= point.random.choice((1, -1))
                 values[at] = value + change if span.admits(value + change) else value - change
             near = self.test(point.moved(values))

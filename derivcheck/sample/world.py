@@ -10,7 +10,7 @@ from derivcheck.model.terms import Symbol, Term, Var
 from derivcheck.sample.balls import METER, Real, ball, from_fraction
 from derivcheck.sample.duals import Dual, Number
 from derivcheck.sample.faults import Doubt, Fault, NoValue
-from derivcheck.sample.points import Coordinate, Indices, Point, Span
+from derivcheck.sample.points import Coordinate, Indices, Point, Span, magnitude
 from derivcheck.sample.survey import Survey
 
 # A term that branches, with the values of its free variables.
@@ -51,7 +51,8 @@ class World:
 
     def reach(self) -> int:
         """How far out an endless sum or integral must look before it may stop."""
-        return int(max([1, *self.survey.constants, *(abs(self.point.values[at]) for at in self.read)]))
+        values = [magnitude(self.point.values[at]) for at in self.read]
+        return max(int(max([*self.survey.constants, *values])), 1)
 
     def alike(self, indices: Indices) -> Indices:
         """The one entry that stands for all those past the head with this pattern of equal indices."""
