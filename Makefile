@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test
+.PHONY: demo test bench mutants
 
 demo: .venv/installed
 	$(BIN)/derivcheck verify softmax.yaml
@@ -11,6 +11,12 @@ test: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/pytest -q -n auto
+
+bench: .venv/installed-dev
+	$(BIN)/python -m benchmarks.speed
+
+mutants: .venv/installed-dev
+	$(BIN)/python -m benchmarks.mutation
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -162,7 +162,9 @@ def _blank(step: Step, excerpts: Excerpts) -> StepResult:
 
 def _formula(step: Step, tree: Node | None) -> Formula | None:
     vocabulary = step.entry.setting.vocabulary
-    return tree and Formula(to_plain(tree), to_unicode(tree, vocabulary), to_latex(tree, vocabulary))
+    if tree is None:
+        return None
+    return Formula(to_plain(tree), to_unicode(tree, vocabulary), to_latex(tree, vocabulary))
 
 
 def _shapes(step: Step) -> str | None:

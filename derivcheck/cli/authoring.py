@@ -71,9 +71,7 @@ def _init(arguments: Namespace) -> int:
 
     if arguments.write:
         drafting.insert(arguments.notes)
-        say(
-            f"Wrote the draft into {arguments.notes}. Confirm its guesses, then run `derivcheck verify` on it."
-        )
+        say(f"Wrote the draft into {arguments.notes}. Confirm its guesses, then verify the file.")
     else:
         write(drafting.comment_for(arguments.notes).rstrip("\n") + "\n")
     return 0

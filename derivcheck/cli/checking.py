@@ -94,7 +94,7 @@ def _verify(arguments: Namespace) -> int:
     sources, recording = listed(), arguments.write_baseline
     if recording and not settings.baseline:
         raise InputError("say where to write the baseline: --baseline FILE --write-baseline")
-    for target in filter(None, (arguments.output, recording and settings.baseline)):
+    for target in filter(None, (arguments.output, recording and arguments.baseline)):
         _refuse_to_overwrite(target, sources, settings)
     with output.progress_bar() as progress:
         report = api.verify(sources, replace(settings, baseline=None) if recording else settings, progress)

@@ -65,7 +65,8 @@ def _mathml(element: Element) -> str:
 
 
 def _header(report: Report, files: list[FileResult]) -> Iterator[str]:
-    yield f'<header class="{"pass" if report.passed else "fail"}"><h1>{_prose(wording.conclusion(report))}</h1>'
+    yield f'<header class="{"pass" if report.passed else "fail"}">'
+    yield f"<h1>{_prose(wording.conclusion(report))}</h1>"
     yield from (f"<p>{_text(line)}</p>" for line in wording.totals(report))
     if len(files) > 1:
         yield "<ul>"

@@ -13,7 +13,7 @@ _AS_THEY_ARE = ("message", "assumed", "provided", "why", "expect", "trust", "sha
 
 
 def render(report: Report) -> str:
-    """Only ASCII is written, so that no control character in a user's text reaches a terminal."""
+    """Escaped, so that nothing in a user's text is a command to a terminal or a CI runner."""
     data = {
         "steps": [_step(step) for step in report.steps],
         "errors": [_place(error.position) | {"message": error.message} for error in report.errors],
@@ -25,7 +25,7 @@ def render(report: Report) -> str:
         "summary": report.summary,
         "passed": report.passed,
     }
-    return json.dumps(data, indent=2) + "\n"
+    return json.dumps(data, indent=2).replace("##[", r"##\u005b") + "\n"
 
 
 def _place(position: Position) -> dict[str, Any]:

@@ -28,7 +28,11 @@ _DETAIL = 6  # the column of a failure's details
 
 def show(report: Report, console: Console, quiet: bool = False) -> None:
     page = _Page(console, quiet)
-    console.print(Text("\n").join(page.report(report)), soft_wrap=True)
+    # In a GitHub Actions log, a line that starts with `::` is a command.
+    lines = (
+        Text("\\") + line if line.plain.lstrip().startswith("::") else line for line in page.report(report)
+    )
+    console.print(Text("\n").join(lines), soft_wrap=True)
 
 
 class _Page:
@@ -61,17 +65,25 @@ class _Page:
         yield from self.definitions(file)
 
     def chain(self, steps: list[StepResult]) -> Iterator[Text]:
+        """What every step of a derivation rests on is said once, at its top."""
+        shared = wording.shared_conditions(steps)
+        for remark in shared:
+            yield from self.layout.paragraph(2, remark, "dim")
+        above = None
         for step, starts in wording.chained(steps):
+            if starts and above and above.passed:
+                yield Text()
             if starts and step.left:
                 yield from self.layout.hang(Text(" " * (_CHAIN + 2)), self.formula(step.left))
-            yield from self.step(step)
+            yield from self.step(step, shared)
+            above = step
         if steps[-1].passed:
             yield Text()
 
     def formula(self, formula: Formula) -> Text:
         return self.layout.text(formula.unicode if self.layout.unicode else formula.plain)
 
-    def step(self, step: StepResult) -> Iterator[Text]:
+    def step(self, step: StepResult, shared: list[str]) -> Iterator[Text]:
         layout = self.layout
         mark, style = _MARKS[step.verdict]
         style = style.replace("bold red", "magenta") if step.passed else style
@@ -87,7 +99,7 @@ class _Page:
         yield from layout.annotated(gutter, body, layout.text(step.why or "", "italic blue"))
         if step.shapes:
             yield from layout.paragraph(_CHAIN + 2, f"shapes {step.shapes}", "yellow")
-        for remark in wording.remarks(step):
+        for remark in wording.remarks(step, shared):
             yield from layout.paragraph(_CHAIN + 2, remark, "dim")
         if not step.passed:
             yield from self.failure(step, style)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import astuple
 
 from derivcheck.results import Counterexample, Displays, FileResult, Report, StepResult, Value
@@ -17,8 +17,8 @@ _RELATIONS = {"<=": "≤", ">=": "≥", "~=": "≈", "in": "∈"}
 
 
 def visible(text: str) -> str:
-    """Spells out each character that a terminal or a page would obey instead of showing."""
-    return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text)
+    """Spells out each character that a terminal, a page or a CI runner would obey."""
+    return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text).replace("##[", r"##\x5b")
 
 
 def count(number: int, noun: str) -> str:
@@ -84,13 +84,19 @@ def headline(step: StepResult) -> str:
     return step.message or step.verdict
 
 
-def remarks(step: StepResult) -> list[str]:
+def _conditions(step: StepResult) -> list[str]:
+    kinds = (("assuming", step.assumed), ("provided", step.provided))
+    return [f"{word} {'; '.join(conditions)}" for word, conditions in kinds if conditions]
+
+
+def shared_conditions(steps: Sequence[StepResult]) -> list[str]:
+    first, *others = map(_conditions, steps)
+    return [condition for condition in first if others and all(condition in other for other in others)]
+
+
+def remarks(step: StepResult, said: Sequence[str] = ()) -> list[str]:
     """What a verdict rests on, and why a step passes that was not proved."""
-    found = []
-    if step.assumed:
-        found.append("assuming " + "; ".join(step.assumed))
-    if step.provided:
-        found.append("provided " + "; ".join(step.provided))
+    found = [condition for condition in _conditions(step) if condition not in said]
     if step.passed and (excuse := _excuse(step)):
         found.append(excuse + f": {step.message}" * bool(step.message))
     elif step.passed and step.message:
