@@ -7,18 +7,10 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from derivcheck.notation import plain
+from derivcheck.notation.macro import Macro
 from derivcheck.notation.tree import Link, Node
 from derivcheck.notation.vocabulary import Vocabulary
 from derivcheck.text import InputError, Span, Text
-
-
-@dataclass(frozen=True)
-class Macro:
-    """`default` makes the first parameter optional."""
-
-    body: str
-    parameters: int = 0
-    default: str | None = None
 
 
 @dataclass(frozen=True)
@@ -31,9 +23,10 @@ class Macros:
         """With every definition that stands in the text: a preamble, a whole file or a display."""
         if "\\" not in text.value:
             return self
-        from derivcheck.notation.latex.macros import definitions_in
+        from derivcheck.notation.latex.macros import with_definitions
 
-        return Macros({**self.table, **definitions_in(text, self.table)})
+        table = with_definitions(text, self.table)
+        return self if table is self.table else Macros(table)
 
 
 NO_MACROS = Macros()
@@ -57,7 +50,7 @@ class Side(Protocol):
 
 @dataclass(frozen=True)
 class Definition:
-    """`target` is a tree such as a key of `define` gives; `readings` are those of the second side."""
+    """`target` is a tree such as a key of `define` gives; `readings` are those of the second side, if any."""
 
     target: Node
     readings: tuple[Node, ...]
@@ -76,7 +69,7 @@ class Chain(Protocol):
     def remarks(self) -> Sequence[str]: ...
 
     def conditions(self, vocabulary: Vocabulary) -> tuple[Node, ...]:
-        """What the chain's own `if …` or `for all …` lets its steps assume. Raises InputError."""
+        """What its `if …` lets it assume, and ranges such as `k=1..n`. Raises InputError."""
 
     def definition(self, vocabulary: Vocabulary) -> Definition | None:
         """What the first two sides define, by `:=` or by `=` after a new name. Raises InputError."""
@@ -100,7 +93,7 @@ class _PlainSide:
 
 
 @dataclass(frozen=True)
-class _PlainChain:
+class PlainChain:
     sides: Sequence[Side]
     remarks: Sequence[str] = ()
 
@@ -119,7 +112,7 @@ def split_line(text: Text, macros: Macros = NO_MACROS) -> Sequence[Chain]:
     """A line of `steps`: plain, LaTeX, or plain with LaTeX between dollars. Raises InputError."""
     if not is_latex(text):
         links = plain.parse_line(text)
-        return [_PlainChain([_PlainSide(link, link.expression.span or text.span()) for link in links])]
+        return [PlainChain([_PlainSide(link, link.expression.span or text.span()) for link in links])]
     from derivcheck.notation.latex import mixed
 
     return mixed.split_line(text, macros.table)

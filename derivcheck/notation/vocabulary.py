@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
-from derivcheck.notation.tree import Node
+from derivcheck.notation.tree import Call, Node
 from derivcheck.text import Text
 
 Form = Literal["scalar", "column", "row", "matrix", "array"]
@@ -14,16 +14,17 @@ Form = Literal["scalar", "column", "row", "matrix", "array"]
 
 @dataclass(frozen=True)
 class Meaning:
-    """`form` is that of the value, of a family's member or of a function's result; None if that varies.
+    """`form` is that of the value or of a family's member; None if it cannot be told.
 
-    `params` counts a family's parameters. A defined function has its `arguments` and `body`.
+    `params` counts a family's parameters, and a defined function has `arguments`.
+    `from_one` says that all its ranges start at 1.
     """
 
     kind: Literal["value", "whole", "function", "outcome"]
     form: Form | None = "scalar"
     params: int = 0
     arguments: tuple[str, ...] = ()
-    body: Node | None = None
+    from_one: bool = True
 
 
 class Vocabulary(Protocol):
@@ -36,8 +37,19 @@ class Vocabulary(Protocol):
 
     def declares(self, name: str) -> bool: ...
 
+    def is_builtin(self, name: str) -> bool:
+        """Whether it is built in, and not hidden by a declaration."""
+
+    def is_index(self, name: str) -> bool: ...
+
+    def form(self, node: Node, bound: Iterable[str] = ()) -> Form | None:
+        """With those indices bound around it. None if it has no meaning as it stands."""
+
+    def lacks(self, member: Call) -> bool:
+        """Whether it is of a defined family, none of whose definitions covers it."""
+
     def meaning(self, name: str) -> Meaning | None:
-        """None unless the name is declared or defined. Raises the InputError of a faulty declaration."""
+        """None unless the name is declared or defined."""
 
     def mentions(self, name: str) -> frozenset[str]:
         """The names that a definition depends on, directly or through others."""

@@ -1,0 +1,119 @@
+"""A scope, as the LaTeX reader and printer see it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+
+from derivcheck.model.declarations import is_index, names_in
+from derivcheck.model.scope import Scope
+from derivcheck.model.terms import ONE
+from derivcheck.model.values import Value
+from derivcheck.model.wholes import outside, same
+from derivcheck.notation import tree
+from derivcheck.notation.tree import Node
+from derivcheck.notation.vocabulary import Form, Meaning
+from derivcheck.text import InputError, Text
+
+
+class ScopeVocabulary:
+    def __init__(self, scope: Scope) -> None:
+        self._scope = scope
+        self._meanings: dict[str, Meaning] = {}
+        self._forms: dict[tuple[Node, frozenset[str]], Form | None] = {}
+
+    @property
+    def layout(self) -> str:
+        return self._scope.layout
+
+    @property
+    def spellings(self) -> Mapping[str, tuple[Text, ...]]:
+        return self._scope.latex
+
+    def declares(self, name: str) -> bool:
+        return self._scope.declaration(name) is not None
+
+    def is_builtin(self, name: str) -> bool:
+        return self._scope.kind(name) == "builtin"
+
+    def is_index(self, name: str) -> bool:
+        return is_index(self._scope.declaration(name))
+
+    def meaning(self, name: str) -> Meaning | None:
+        if self.declares(name) and name not in self._meanings:
+            self._meanings[name] = self._meaning(name)
+        return self._meanings.get(name)
+
+    def _meaning(self, name: str) -> Meaning:
+        table, kind = self._scope.table, self._scope.kind(name)
+        if arguments := table.parameters(name):
+            return Meaning("function", None, arguments=arguments)
+        declared = table.entries[name].declaration
+        params = len(declared.params or (declared.rules[-1].params if declared.rules else ()))
+        if kind in ("function", "function family"):
+            return Meaning("function", None, params)
+        try:
+            binding = table.binding(name)
+            value = (
+                binding.members[-1].value
+                if binding.members
+                else binding.value([a.var for a in binding.params])
+            )
+        except InputError:
+            value = None
+        if value is None:
+            return Meaning("value", None, params)
+        starts = [axis.low for axis in (*binding.params, *value.axes)]
+        starts += [binding.symbol.low] if binding.symbol.low and kind == "index" else []
+        whole = binding.symbol.domain == "integer" and not value.rank
+        return Meaning(
+            "outcome" if kind == "outcome" else "whole" if whole else "value",
+            _form(value),
+            params,
+            from_one=all(same(start, ONE) for start in starts),
+        )
+
+    def form(self, node: Node, bound: Iterable[str] = ()) -> Form | None:
+        names = self._unbound(node).union(bound)
+        if (node, names) not in self._forms:
+            try:
+                self._forms[node, names] = _form(self._scope.lower(node, sorted(names)))
+            except InputError:
+                self._forms[node, names] = None
+        return self._forms[node, names]
+
+    def _unbound(self, *nodes: Node) -> frozenset[str]:
+        """Undeclared names pass as indices here: something further out may bind them."""
+        return frozenset(name for node in nodes for name in names_in(node) if self._scope.kind(name) is None)
+
+    def mentions(self, name: str) -> frozenset[str]:
+        declared = self._scope.declaration(name)
+        return self._scope.table.needs(name) if declared and not declared.type else frozenset()
+
+    def at_most(self, left: Node, right: Node) -> bool:
+        try:
+            return self._scope.at_least(right, left, sorted(self._unbound(left, right)))
+        except InputError:
+            return False
+
+    def lacks(self, member: tree.Call) -> bool:
+        name = member.function.id if isinstance(member.function, tree.Name) else ""
+        if self._scope.kind(name) != "family" or self._scope.table.entries[name].declaration.type:
+            return False
+        try:
+            members = self._scope.table.binding(name).members
+            places = [self._scope.lower(param).body for param in member.args]
+        except InputError:
+            return False
+        ranging = any(isinstance(param, tree.Name) and self.is_index(param.id) for param in member.args)
+        return all(
+            any(outside(*place, ()) for place in old.ranges(places))
+            or ranging
+            and all(axis.low is axis.high for axis in old.params)
+            for old in members
+            if len(old.params) == len(places)
+        )
+
+
+def _form(value: Value) -> Form:
+    forms: tuple[Form, ...] = ("scalar", "row" if value.row else "column", "matrix")
+    return forms[value.rank] if value.rank < len(forms) else "array"

@@ -1,0 +1,102 @@
+"""Pairs brackets and bars into fences, and hangs scripts on what they follow."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+from derivcheck.notation.latex import symbols
+from derivcheck.notation.latex.pieces import Piece, Pieces, span_of
+from derivcheck.notation.latex.typeset import MAX_NESTING
+from derivcheck.text import InputError, Text
+
+ABS, NORM = r"\lvert\rvert", r"\lVert\rVert"
+_BARS = {"|": ABS, r"\|": NORM}
+_BEFORE_OPERAND = symbols.OPERATORS | symbols.RELATIONS | symbols.FUNCTION_COMMANDS | {",", "&", r"\\"}
+_INTERVALS = ("(]", "[)")
+IsBracketed = Callable[[Piece], bool]
+
+
+def nest(text: Text, pieces: Sequence[Piece], bracketed: IsBracketed) -> Pieces:
+    """`bracketed` says whether an invisible group is taken as brackets, where that matters."""
+    levels: list[list[Piece]] = [[]]
+    for piece in _with_cases(list(_ungrouped(pieces, bracketed))):
+        if piece.kind != "word" and piece.parts:
+            piece = replace(piece, parts=tuple(nest(text, part, bracketed) for part in piece.parts))
+        if piece.symbol in symbols.BRACKETS:
+            levels.append([piece])
+            if len(levels) > MAX_NESTING:
+                raise InputError(f"this nests over {MAX_NESTING} deep; name a part", span_of(text, [piece]))
+        elif piece.symbol in symbols.CLOSING:
+            opening, *content = levels.pop() if levels[1:] else [piece]
+            pair = opening.text + piece.text
+            if symbols.BRACKETS.get(opening.text) != piece.text and pair not in _INTERVALS:
+                message = f"`{piece.text}` closes no bracket of its kind; add the partner or remove it"
+                raise InputError(message, span_of(text, [piece]))
+            levels[-1].append(_fence(opening, pair, _finished(text, content), piece))
+        else:
+            levels[-1].append(piece)
+    if levels[1:]:
+        opening = levels[-1][0]
+        message = f"`{opening.text}` is never closed; add `{symbols.BRACKETS[opening.text]}`"
+        raise InputError(message, span_of(text, [opening]))
+    return _finished(text, levels[0])
+
+
+def _fence(opening: Piece, pair: str, content: Pieces, closing: Piece) -> Piece:
+    if pair == ABS and len(content) == 1 and content[0].is_fence(ABS) and not content[0].scripts:
+        pair, content = NORM, content[0].content
+    return Piece(pair, opening.start, closing.end, "fence", (content,), gap=opening.gap)
+
+
+def _ungrouped(pieces: Sequence[Piece], bracketed: IsBracketed) -> Iterator[Piece]:
+    for at, piece in enumerate(pieces):
+        if piece.kind != "group":
+            yield piece
+            continue
+        before = pieces[at - 1].text if at else "+"
+        after = pieces[at + 1].text if pieces[at + 1 :] else "+"
+        ends = symbols.RELATIONS | {"+", ",", "&", r"\\"}
+        alone = before in ends | symbols.BRACKETS.keys() and after in ends | symbols.CLOSING | {"-"}
+        continues = piece.content[0].symbol in symbols.SIGNS and before not in _BEFORE_OPERAND
+        if alone or continues or not bracketed(piece):
+            yield from _ungrouped(piece.content, bracketed)
+        else:
+            yield replace(piece, text="()", kind="fence")
+
+
+def _with_cases(pieces: list[Piece]) -> Iterator[Piece]:
+    """An open brace before an array is `cases`."""
+    for at, piece in enumerate(pieces):
+        if _opens_cases(pieces, at - 1):
+            yield replace(piece, text="cases", start=pieces[at - 1].start)
+        elif not _opens_cases(pieces, at):
+            yield piece
+
+
+def _opens_cases(pieces: list[Piece], at: int) -> bool:
+    if not 0 <= at < len(pieces) - 1 or pieces[at].symbol != r"\{":
+        return False
+    closed = any(piece.symbol == r"\}" for piece in pieces[at + 2 : at + 3])
+    return not closed and pieces[at + 1].is_environment(symbols.GRIDS | symbols.ALIGNMENTS)
+
+
+def _finished(text: Text, pieces: Sequence[Piece]) -> Pieces:
+    """A bar closes the last open one if an operand stands before it. One that stays open is `\\mid`."""
+    row: list[Piece] = []
+    open_bars: list[int] = []
+    for piece in pieces:
+        after_operand = bool(row) and row[-1].symbol not in _BEFORE_OPERAND | _BARS.keys()
+        if piece.symbol in ("^", "_", "'"):
+            if not row:
+                raise InputError(f"`{piece.text}` has nothing before it", span_of(text, [piece]))
+            row[-1] = replace(row[-1], scripts=(*row[-1].scripts, piece), end=max(row[-1].end, piece.end))
+        elif open_bars and after_operand and row[open_bars[-1]].text == piece.symbol:
+            at = open_bars.pop()
+            if row[at].scripts:
+                raise InputError("a value at a point cannot be read; define a function", span_of(text, row))
+            row[at:] = [_fence(row[at], _BARS[piece.text], tuple(row[at + 1 :]), piece)]
+        else:
+            open_bars += [len(row)] * (piece.symbol in _BARS)
+            row.append(piece)
+    return tuple(replace(piece, text=r"\mid") if piece.symbol == "|" else piece for piece in row)

@@ -1,0 +1,120 @@
+"""The chains and sides of a display, which are read once the declarations are known."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from derivcheck.notation import tree
+from derivcheck.notation.latex import conditions, defining, shapes, symbols, words
+from derivcheck.notation.latex.parser import Parser
+from derivcheck.notation.latex.pieces import Gap, Piece, Pieces, span_of
+from derivcheck.notation.latex.reader import Reader, names_in, readings
+from derivcheck.notation.latex.spelling import name_at
+from derivcheck.notation.reading import Definition, only_reading
+from derivcheck.notation.tree import Node
+from derivcheck.notation.vocabulary import Vocabulary
+from derivcheck.text import InputError, Span, Text
+
+
+@dataclass(frozen=True)
+class LatexSide:
+    """`mark` is its relation sign. `peers` are all the sides of its statement, if they might be shapes."""
+
+    text: Text
+    mark: Piece | None
+    pieces: Pieces
+    peers: tuple[LatexSide, ...] = ()
+
+    @property
+    def relation(self) -> str | None:
+        if self.mark is None:
+            return None
+        return self.mark.text.removeprefix("\\") if self.mark.text in symbols.STEP_RELATIONS else "?"
+
+    @property
+    def sign(self) -> Span | None:
+        return span_of(self.text, [self.mark]) if self.mark else None
+
+    @property
+    def span(self) -> Span:
+        return span_of(self.text, self.pieces or [self._around])
+
+    @property
+    def _around(self) -> Piece:
+        return self.mark or self.pieces[0]
+
+    def read(self, vocabulary: Vocabulary) -> tuple[Node, ...]:
+        return readings(self.span, vocabulary, self.tree)
+
+    def parser(self, reader: Reader) -> Parser:
+        return Parser(reader, reader.nest(self.pieces), self._around)
+
+    def tree(self, reader: Reader) -> Node:
+        if self.mark and self.relation == "?":
+            raise reader.unreadable(self.mark)
+        parser = self.parser(reader)
+        if self.relation == "in":
+            return shapes.space(parser)
+        if self.peers and shapes.is_equation([peer.parser(reader) for peer in self.peers]):
+            return shapes.equation_side(parser)
+        return parser.whole()
+
+
+@dataclass(frozen=True)
+class Condition:
+    """One that no word has `announced` might be a claim instead."""
+
+    pieces: Pieces
+    announced: bool = True
+    negated: bool = False
+
+    def statements(self, text: Text, vocabulary: Vocabulary) -> list[Node]:
+        """Each condition, or range of an index. A bare `for all x` says no more than the declarations."""
+        span = span_of(text, self.pieces)
+        found = only_reading(readings(span, vocabulary, self._read), span)
+        if not self.announced and any(map(vocabulary.mentions, names_in(found))):
+            message = "this may be a condition or a claim; write `\\text{if}` before it, or give it a row"
+            raise InputError(message, span)
+        return list(tree.children(found))
+
+    def _read(self, reader: Reader) -> Node:
+        pieces = reader.nest([replace(piece, gap=min(piece.gap, Gap.NARROW)) for piece in self.pieces])
+        parser = Parser(reader, (), pieces[0])
+        if self.negated:
+            return tree.Items((tree.Unary("not", conditions.condition(parser, pieces, pieces[0])),))
+        opened = words.opened(reader, pieces)
+        if any(piece.symbol == r"\lor" for piece in opened):
+            return tree.Items((conditions.condition(parser, pieces, pieces[0]),))
+        universal = words.is_universal(pieces[0])
+        found = conditions.statements(parser, opened, pieces[0], bare=universal)
+        bare = [node for node in found if not conditions.is_condition(node)]
+        if any(not (isinstance(node, tree.Name) and reader.knows(node.id)) for node in bare):
+            raise reader.error("this is no condition that can be read; state it under `assume`", *pieces)
+        return tree.Items(tuple(node for node in found if node not in bare))
+
+
+@dataclass(frozen=True)
+class LatexChain:
+    sides: tuple[LatexSide, ...]
+    asked: tuple[Condition, ...] = ()
+    said: Pieces = ()
+    is_aside: bool = False
+
+    @property
+    def remarks(self) -> Sequence[str]:
+        return [" ".join(piece.text.split()) for piece in self.said]
+
+    def conditions(self, vocabulary: Vocabulary) -> tuple[Node, ...]:
+        text = self.sides[0].text
+        reader = Reader(text, vocabulary, {})
+        for remark in self.said:
+            if (found := name_at(reader, [remark], 0)) and reader.knows(found.name):
+                raise reader.error(f"`{found.name}` may be a factor here; write `\\cdot` before it", remark)
+        found = (node for condition in self.asked for node in condition.statements(text, vocabulary))
+        return tuple(node for node in found if node != conditions.ALWAYS)
+
+    def definition(self, vocabulary: Vocabulary) -> Definition | None:
+        if len(self.sides) < 2 or self.sides[0].mark or self.sides[1].relation not in ("=", ":="):
+            return None
+        return defining.definition(self.sides[0], self.sides[1], vocabulary)

@@ -1,0 +1,221 @@
+"""Cuts one row of a display into statements, conditions and remarks."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from derivcheck.notation.latex import symbols, words
+from derivcheck.notation.latex.pieces import Gap, Piece, Pieces, depths, has, outermost, spelled, unpunctuated
+
+Role = Literal["claim", "aside", "condition", "hint", "remark"]
+_PUNCTUATION = (",", ";", ":")
+_WAITING = symbols.OPERATORS - {"."} | symbols.RELATIONS | symbols.BRACKETS.keys() | symbols.FUNCTION_COMMANDS
+_BOUNDS = frozenset(("<", "<=", ">", ">="))
+
+
+@dataclass
+class Clause:
+    """An `aside` is a statement made in passing. A `hint` is a condition that no word announces."""
+
+    role: Role
+    pieces: list[Piece] = field(default_factory=list)
+
+    @property
+    def states(self) -> bool:
+        return has(self.pieces, symbols.RELATIONS)
+
+
+def waits(piece: Piece) -> bool:
+    """Whether an operand must follow."""
+    return piece.symbol in _WAITING
+
+
+def is_operator(piece: Piece) -> bool:
+    return piece.symbol in symbols.OPERATORS | symbols.RELATIONS
+
+
+def clauses_of(row: Sequence[Piece]) -> list[Clause]:
+    cutter = _Cutter(_unbracketed(_untagged(tuple(row))))
+    found = [Clause(clause.role, list(unpunctuated(clause.pieces))) for clause in _relisted(cutter.cut())]
+    found = [clause for clause in found if clause.pieces]
+    stating = [clause for clause in found if clause.role in ("claim", "aside")]
+    for clause in stating:
+        if clause is not stating[0] and _is_hint(tuple(clause.pieces)):
+            clause.role = "hint"
+        elif not clause.states and (clause.role == "aside" or all(map(_is_dots, clause.pieces))):
+            clause.role = "remark"
+    return found
+
+
+def _is_dots(piece: Piece) -> bool:
+    return piece.symbol in symbols.ALL_DOTS
+
+
+def _untagged(row: Pieces) -> Pieces:
+    """Without an equation's number, such as `\\qquad (3)`."""
+    opening = max((at for at, piece in enumerate(row) if piece.symbol == "("), default=0)
+    if opening and _is_tag(unpunctuated(row[opening:])) and _is_set_off(row, opening):
+        return row[:opening]
+    closing = next((at + 1 for at, piece in enumerate(row[:-1]) if piece.symbol == ")"), 0)
+    if (
+        _is_tag(row[:closing])
+        and row[closing].gap == Gap.WIDE
+        and row[closing].symbol not in symbols.RELATIONS
+    ):
+        return row[closing:]
+    return row
+
+
+def _is_tag(pieces: Pieces) -> bool:
+    text = spelled(pieces)
+    return text[:1] + text[-1:] == "()" and (
+        text[1:-1].replace(".", "").isdecimal() or set(text[1:-1]) == {"*"}
+    )
+
+
+def _is_set_off(row: Pieces, at: int) -> bool:
+    return row[at].gap == Gap.WIDE and not waits(row[at - 1])
+
+
+def _unbracketed(row: Pieces) -> Pieces:
+    """Without the brackets around a closing remark or condition."""
+    body = unpunctuated(row)
+    outer = outermost(body) if depths(body) else []
+    if len(outer) < 3 or body[-1].symbol not in (")", "]"):
+        return row
+    opening = outer[-2]
+    first, *others = inside = body[opening + 1 : -1] or body[-1:]
+    set_off, introduced = _is_set_off(body, opening), words.opens_condition(first) or words.opens_aside(first)
+    worded = first.is_prose or first.kind == "word" and set_off and not others
+    if not (worded or introduced or set_off and has(inside, symbols.RELATIONS)) or waits(body[opening - 1]):
+        return row
+    comma = [] if worded or introduced else [Piece(r"\forall", first.start, first.start)]
+    return (*body[:opening], *comma, replace(first, gap=Gap.WIDE if set_off else first.gap), *others)
+
+
+class _Cutter:
+    def __init__(self, row: Pieces) -> None:
+        self.row = row
+        self.outer = set(outermost(row))
+        self.clauses = [Clause("claim")]
+
+    def cut(self) -> list[Clause]:
+        for at, piece in enumerate(self.row):
+            if at not in self.outer or not self._divides(at, piece):
+                self.clauses[-1].pieces.append(piece)
+        return self.clauses
+
+    def _open(self, role: Role, *pieces: Piece) -> bool:
+        self.clauses.append(Clause(role, list(pieces)))
+        return True
+
+    def _divides(self, at: int, piece: Piece) -> bool:
+        """Starts the clause that begins here, if any, and says whether that took care of the piece."""
+        current = self.clauses[-1]
+        stated = any(clause.states and clause.role != "condition" for clause in self.clauses)
+        if current.role == "condition":
+            return self._ends_condition(at, piece, stated)
+        if words.opens_condition(piece) or words.is_otherwise([piece]):
+            return self._open("condition", piece)
+        if words.opens_aside(piece):
+            return self._open("aside" if stated else "claim")
+        if words.opens_sequel(piece):
+            return self._open("aside" if current.role == "aside" else "claim")
+        if piece.symbol in _PUNCTUATION:
+            return self._open(current.role, piece)
+        if piece.kind == "word" and self._is_remark(at):
+            return self._remark(at, stated)
+        if at and _is_set_off(self.row, at) and current.states and self._starts_statement(at):
+            return self._open(current.role, piece)
+        return False
+
+    def _ends_condition(self, at: int, piece: Piece, stated: bool) -> bool:
+        if piece.symbol == ":" or words.opens_sequel(piece) and "and" not in piece.text:
+            return self._open("claim")
+        own = self.clauses[-1].pieces
+        complete = (
+            own[-1].kind != "word" and own[-1].symbol != r"\forall" or own[-1].text.strip()[-1:] in ":,"
+        )
+        if complete and _is_set_off(self.row, at) and not is_operator(piece) and not words.is_logic(piece):
+            self._open("claim")
+            return self._divides(at, piece)
+        if (
+            piece.symbol == ","
+            and not stated
+            and not has(self.row[at:], [symbols.DOTS])
+            and has(own, symbols.RELATIONS)
+        ):
+            return self._open("claim")
+        return False
+
+    def _starts_statement(self, at: int) -> bool:
+        """After a gap. Only a minus in a new column, or with a relation of its own, may start one."""
+        piece = self.row[at]
+        if is_operator(piece) and piece.symbol != "-":
+            return False
+        return has(self._until_gap(at), symbols.RELATIONS) or self._next_is_relation(at)
+
+    def _until_gap(self, at: int) -> Pieces:
+        ends = (n for n in range(at + 1, len(self.row)) if n in self.outer and _is_set_off(self.row, n))
+        return self.row[at : next(ends, len(self.row))]
+
+    def _next_is_relation(self, at: int) -> bool:
+        after = at + len(self._until_gap(at))
+        return any(piece.symbol in symbols.RELATIONS for piece in self.row[after : after + 1])
+
+    def _is_remark(self, at: int) -> bool:
+        piece, own = self.row[at], unpunctuated(self.clauses[-1].pieces)
+        following = unpunctuated(self.row[at + 1 :])
+        closes = not following or following[0].is_prose or self.row[at + 1].symbol in _PUNCTUATION
+        if not own:
+            alone = closes and (len(self.clauses) > 1 or piece.column > 0)
+            label = closes or not is_operator(following[0]) and following[0].symbol not in ("^", "_", "(")
+            return piece.is_prose and (label or self.clauses[-1].role == "aside") or alone
+        if waits(own[-1]):
+            return False
+        if closes or words.opens_condition(following[0]):
+            return piece.is_prose or piece.gap >= Gap.NARROW
+        if following[0].symbol in symbols.RELATIONS or is_operator(following[0]):
+            return piece.text.strip().startswith("(")
+        return piece.is_prose and (piece.gap == Gap.WIDE or has(following, symbols.RELATIONS))
+
+    def _remark(self, at: int, stated: bool) -> bool:
+        """Maths after a remark belongs to it, unless an operator shows that the formula goes on."""
+        remark, following = Clause("remark", [self.row[at]]), self.row[at + 1 : at + 2]
+        if following and is_operator(following[0]) and self.clauses[-1].role == "claim":
+            self.clauses.insert(-1, remark)
+            return True
+        self.clauses.append(remark)
+        return self._open("aside" if stated else "claim")
+
+
+def _relisted(clauses: list[Clause]) -> Iterator[Clause]:
+    """Puts back together the lists that were cut at their commas: `i, j = 1, \\dots, n`."""
+    current = clauses[0]
+    for at, clause in enumerate(clauses[1:], 1):
+        listed = clause.pieces[:1] and clause.pieces[0].symbol in _PUNCTUATION and clause.role == current.role
+        leads = not clause.states and _leads_list(clauses[at:])
+        if listed and current.pieces and (not current.states or not clause.states and not leads):
+            current.pieces += clause.pieces
+        else:
+            yield current
+            current = clause
+    yield current
+
+
+def _leads_list(clauses: list[Clause]) -> bool:
+    """Whether it is a name that shares the relation after it."""
+    lone = len(clauses[0].pieces) == 2 and clauses[0].pieces[1].is_letter
+    return lone and any(clause.states for clause in clauses[1:2])
+
+
+def _is_hint(pieces: Pieces) -> bool:
+    """`i \\ne j`, `x > 0` or `i = 1, \\dots, n` after a statement says when that statement holds."""
+    if has(pieces, ["!="]) or has(pieces, [","]) and has(pieces, [symbols.DOTS]):
+        return True
+    if has(pieces, [r"\in"]):
+        return not any(piece.font == "blackboard" for piece in pieces)
+    simple = all(not piece.parts or piece.symbol == "_" for piece in pieces)
+    return simple and has(pieces, _BOUNDS) and not has(pieces, ["="])

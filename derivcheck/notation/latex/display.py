@@ -1,0 +1,198 @@
+"""A display as chains: which rows go on from which, and where each relation stands."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from derivcheck.notation.latex import symbols, words
+from derivcheck.notation.latex.chains import Condition, LatexChain, LatexSide
+from derivcheck.notation.latex.clauses import Clause, clauses_of, is_operator, waits
+from derivcheck.notation.latex.pieces import Gap, Piece, Pieces, has, outermost, split_at, unpunctuated
+from derivcheck.notation.latex.typeset import typeset
+from derivcheck.notation.macro import Macro
+from derivcheck.text import Text
+
+_ROW_END = r"\\"
+
+
+def split_display(text: Text, macros: Mapping[str, Macro]) -> list[LatexChain]:
+    statements: list[_Statement] = []
+    for row in _rows(tuple(_flattened(typeset(text, macros)))):
+        _add_row(statements, clauses_of(row))
+    _resolve_otherwise(statements)
+    return _Threads(text).chains(statements)
+
+
+def _flattened(pieces: Sequence[Piece]) -> Iterator[Piece]:
+    """Alignments give up their rows. So does an array or `cases` whose rows are whole statements."""
+    outer = set(outermost(pieces))
+    alone = not has(pieces, symbols.RELATIONS)
+    for at, piece in enumerate(pieces):
+        if (
+            piece.symbol == r"\{"
+            and at in outer
+            and alone
+            and pieces[at + 1 :]
+            and _is_system(pieces[at + 1])
+        ):
+            continue
+        braced = at > 0 and pieces[at - 1].symbol == r"\{" or piece.is_environment(symbols.CASES)
+        if at in outer and (
+            piece.is_environment(symbols.ALIGNMENTS)
+            and not braced
+            or _is_system(piece)
+            and (alone or not braced)
+        ):
+            inner = list(_flattened(piece.content))
+            yield from (replace(part, gap=Gap.WIDE) if not n else part for n, part in enumerate(inner))
+        else:
+            yield piece
+
+
+def _is_system(piece: Piece) -> bool:
+    kinds = symbols.ALIGNMENTS | symbols.GRIDS | symbols.CASES
+    return piece.is_environment(kinds) and has(piece.content, symbols.RELATIONS)
+
+
+def _rows(pieces: Pieces) -> Iterator[Pieces]:
+    """Each `&` becomes a wide gap and the next column."""
+    for written in split_at(pieces, _ROW_END):
+        row = [
+            replace(piece, column=column, gap=Gap.WIDE if column and not at else piece.gap)
+            for column, cell in enumerate(split_at(written, "&"))
+            for at, piece in enumerate(cell)
+        ]
+        if row:
+            yield tuple(row)
+
+
+@dataclass
+class _Statement:
+    """A clause that states something, with the rows that continue its last expression."""
+
+    pieces: list[Piece]
+    aside: bool = False
+    conditions: list[Condition] = field(default_factory=list)
+    remarks: list[Piece] = field(default_factory=list)
+
+
+def _add_row(statements: list[_Statement], clauses: Sequence[Clause]) -> None:
+    previous = next((statement for statement in reversed(statements) if not statement.aside), None)
+    own: list[_Statement] = []
+    unconditioned: list[_Statement] = []
+    leading: list[Condition] = []
+    for clause in clauses:
+        if clause.role in ("claim", "aside"):
+            statement = _Statement(clause.pieces, clause.role == "aside")
+            if not own and previous and not leading and _continues(previous.pieces, clause.pieces):
+                statement = previous
+                statement.pieces = _joined(previous.pieces, clause.pieces)
+            else:
+                statements.append(statement)
+            statement.conditions += leading
+            unconditioned = [statement, *(unconditioned if own and not own[-1].conditions else ())]
+            own.append(statement)
+        elif clause.role != "remark":
+            condition = Condition(tuple(clause.pieces), announced=clause.role == "condition")
+            leading += [] if own else [condition]
+            for statement in unconditioned:
+                statement.conditions.append(condition)
+    if leading and not own:
+        if previous is None:
+            statements.append(_Statement(list(leading[0].pieces)))
+        else:
+            previous.conditions += leading
+    remarks = [piece for clause in clauses if clause.role == "remark" for piece in clause.pieces]
+    for statement in (own or ([previous] if previous else []))[:1]:
+        statement.remarks += [piece for piece in remarks if piece.kind == "word"]
+
+
+def _continues(before: Sequence[Piece], row: Sequence[Piece]) -> bool:
+    """Whether a row goes on with the expression that the row before it left off in."""
+    first = row[0]
+    if waits(before[-1]) or first.symbol in symbols.CLOSING:
+        return True
+    if first.symbol in symbols.RELATIONS:
+        return False
+    if not has(row, symbols.RELATIONS):
+        return is_operator(first) or first.column > before[0].column or before[0].symbol in symbols.RELATIONS
+    if first.symbol != "-":
+        return is_operator(first)
+    opened_alike = first.column <= before[0].column and before[0].symbol not in symbols.RELATIONS
+    sign = next(row[at] for at in outermost(row) if row[at].symbol in symbols.RELATIONS)
+    return not (
+        opened_alike and has(before, symbols.RELATIONS) or first.column < sign.column and not first.column
+    )
+
+
+def _joined(before: list[Piece], row: list[Piece]) -> list[Piece]:
+    """A sign that is repeated across the break counts once."""
+    if is_operator(row[0]) and before[-1].symbol == row[0].symbol:
+        before = before[:-1] + [replace(before[-1], text=r"\repeatedminus")] * (row[0].symbol == "-")
+    return [*before, replace(row[0], gap=Gap.BLANK), *row[1:]]
+
+
+def _resolve_otherwise(statements: Sequence[_Statement]) -> None:
+    """`otherwise` after statements with conditions is the case that none of them covers."""
+    earlier: list[Pieces] = []
+    for statement in statements:
+        conditions = statement.conditions
+        if len(conditions) == 1 and words.is_otherwise(unpunctuated(conditions[0].pieces)) and earlier:
+            statement.conditions = [Condition(pieces, negated=True) for pieces in earlier]
+            earlier = []
+        elif len(conditions) == 1:
+            earlier.append(conditions[0].pieces)
+        elif conditions or statement.pieces[0].symbol not in symbols.RELATIONS:
+            earlier = []
+
+
+class _Threads:
+    """A thread is a chain in parts: each condition starts a new part, since it does not hold before."""
+
+    def __init__(self, text: Text) -> None:
+        self.text = text
+        self.threads: list[list[LatexChain]] = []
+        self.current: list[LatexChain] | None = None
+        self.by_column: dict[int, list[LatexChain]] = {}
+
+    def chains(self, statements: Sequence[_Statement]) -> list[LatexChain]:
+        for statement in statements:
+            self._add(statement)
+        return [chain for thread in self.threads for chain in thread]
+
+    def _add(self, statement: _Statement) -> None:
+        sides = self._sides(statement.pieces)
+        notes = LatexChain((), tuple(statement.conditions), tuple(statement.remarks), statement.aside)
+        if statement.aside:
+            # It comes first, since `where` may define what the chain uses.
+            self.threads.insert(max(len(self.threads) - 1, 0), [replace(notes, sides=tuple(sides))])
+            return
+        columns = [side.mark.column for side in sides if side.mark]
+        if sides[0].mark is None or self.current is None:
+            self._start(columns[:1])
+        for at, side in enumerate(sides):
+            assert self.current is not None
+            moves = sides[0].mark and side.mark and (not at or side.mark.column > columns[at - 1])
+            thread = self.by_column.get(columns[at], self.current) if moves else self.current
+            if not thread or (not at or thread is not self.current) and (notes.asked or notes.said):
+                thread.append(notes)
+            thread[-1], self.current = replace(thread[-1], sides=(*thread[-1].sides, side)), thread
+
+    def _start(self, columns: Sequence[int]) -> None:
+        self.current = []
+        self.threads.append(self.current)
+        if not columns or columns[0] <= min(self.by_column, default=0):
+            self.by_column = {}
+        self.by_column.update(dict.fromkeys(columns, self.current))
+
+    def _sides(self, pieces: Sequence[Piece]) -> list[LatexSide]:
+        cuts = [at for at in outermost(pieces) if pieces[at].symbol in symbols.RELATIONS]
+        ends = [*cuts, len(pieces)]
+        sides = [LatexSide(self.text, None, tuple(pieces[: ends[0]]))] if ends[0] else []
+        sides += [
+            LatexSide(self.text, pieces[at], tuple(pieces[at + 1 : end]))
+            for at, end in zip(cuts, ends[1:], strict=True)
+        ]
+        shaped = sides[0].mark is None and any(piece.symbol == r"\times" for piece in sides[0].pieces)
+        return [replace(side, peers=tuple(sides)) for side in sides] if shaped else sides

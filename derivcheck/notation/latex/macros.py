@@ -1,0 +1,163 @@
+"""The author's macros: their definitions, and a stream of tokens that expands them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+
+from derivcheck.notation.latex.tokens import Token, source_of, tokenize
+from derivcheck.notation.macro import Macro
+from derivcheck.text import InputError, Text
+
+MAX_EXPANSION = 50_000
+_NEW = {r"\newcommand", r"\renewcommand", r"\providecommand", r"\DeclareRobustCommand"}
+_DEFINING = _NEW | {r"\def", r"\gdef", r"\let", r"\DeclareMathOperator", r"\DeclarePairedDelimiter"}
+_UNEXPANDED = r"\primitive"
+
+
+class Stream:
+    """A macro's own tokens take the place of its whole use; its arguments keep theirs."""
+
+    def __init__(self, text: Text, macros: Mapping[str, Macro]) -> None:
+        self.text = text
+        self.macros = dict(macros)
+        self.last = Token("", 0, 0)
+        self._pending = list(reversed(tokenize(text.value)))
+        self._expanded = 0
+
+    def error(self, message: str, token: Token) -> InputError:
+        return InputError(message, self.text.span(token.start, token.end))
+
+    def push(self, tokens: Sequence[Token]) -> None:
+        self._pending.extend(reversed(tokens))
+
+    def raw(self) -> Token | None:
+        if not self._pending:
+            return None
+        self.last = self._pending.pop()
+        return self.last
+
+    def peek(self) -> str:
+        """The next token that is not a blank, unexpanded."""
+        return next((token.text for token in reversed(self._pending) if token.text != " "), "")
+
+    def accept(self, text: str) -> bool:
+        if self.peek() != text:
+            return False
+        while self._pending.pop().text == " ":
+            pass
+        return True
+
+    def next(self) -> Token | None:
+        while token := self.raw():
+            if token.text == _UNEXPANDED:
+                return self.raw()
+            if token.text in _DEFINING:
+                self.define(token)
+            elif self.is_macro(token.text):
+                self._expand(token)
+            else:
+                return token
+        return None
+
+    def is_macro(self, text: str) -> bool:
+        return text.startswith("\\") and text[1:] in self.macros
+
+    def argument(self, owner: Token) -> list[Token]:
+        """One token, or what one pair of braces holds."""
+        while (token := self.raw()) and token.text == " ":
+            pass
+        if token is None or token.text == "}":
+            raise self.error(f"`{owner.text}` lacks an argument; give it one in braces", owner)
+        return self._until("}", token) if token.text == "{" else [token]
+
+    def optional(self, owner: Token) -> list[Token] | None:
+        return self._until("]", owner) if self.accept("[") else None
+
+    def _until(self, closing: str, opening: Token) -> list[Token]:
+        tokens: list[Token] = []
+        depth = 0
+        while token := self.raw():
+            if token.text == closing and not depth:
+                return tokens
+            depth += (token.text == "{") - (token.text == "}")
+            tokens.append(token)
+        raise self.error(f"this is never closed; add `{closing}`", opening)
+
+    def _expand(self, use: Token) -> None:
+        macro = self.macros[use.text[1:]]
+        arguments: list[list[Token]] = []
+        if macro.starred:
+            self.accept("*")
+        if macro.default is not None:
+            given = self.optional(use)
+            arguments.append(_placed(tokenize(macro.default), use) if given is None else given)
+        while len(arguments) < macro.parameters:
+            arguments.append(self.argument(use))
+        whole = Token(use.text, use.start, max(use.end, self.last.end))
+        result: list[Token] = []
+        body = iter(_placed(tokenize(macro.body), whole))
+        for token in body:
+            after = next(body, token) if token.text == "#" else None
+            if after and after.text in map(str, range(1, len(arguments) + 1)):
+                result += arguments[int(after.text) - 1]
+            else:
+                result.append(token)
+            if self._expanded + len(result) > MAX_EXPANSION:
+                raise self.error(
+                    f"macros expand past {MAX_EXPANSION:,} tokens here; does `{use.text}` use itself?", use
+                )
+        self._expanded += len(result)
+        self.push(result)
+
+    def define(self, command: Token) -> None:
+        self.accept("*")
+        name = source_of(self.argument(command)).strip()
+        if not name.startswith("\\"):
+            raise self.error(f"`{command.text}` needs a name that starts with a backslash", command)
+        macro = self._macro(command)
+        if command.text != r"\providecommand" or name[1:] not in self.macros:
+            self.macros[name[1:]] = macro
+
+    def _macro(self, command: Token) -> Macro:
+        def body() -> str:
+            return source_of(self.argument(command))
+
+        if command.text in _NEW:
+            count, default = (self.optional(command) for _ in range(2))
+            digit = source_of(count or []).strip() or "0"
+            if digit not in tuple("0123456789"):
+                raise self.error("a macro takes from 0 to 9 arguments", command)
+            return Macro(body(), int(digit), None if default is None else source_of(default))
+        if command.text == r"\DeclareMathOperator":
+            return Macro(rf"\operatorname{{{body()}}}")
+        if command.text == r"\DeclarePairedDelimiter":
+            return Macro(rf"\left{body()}#1\right{body()}", 1, starred=True)
+        if command.text == r"\let":
+            self.accept("=")
+            other = body().strip()
+            return self.macros[other[1:]] if self.is_macro(other) else Macro(f"{_UNEXPANDED}{other}")
+        return self._tex_macro(command)
+
+    def _tex_macro(self, command: Token) -> Macro:
+        pattern = source_of(self._until("{", command)).replace(" ", "")
+        count = pattern.count("#")
+        body = source_of(self._until("}", command))
+        regular = pattern == "".join(f"#{number + 1}" for number in range(count))
+        return Macro(body, count) if regular else Macro(r"\delimitedmacro")
+
+
+def _placed(tokens: Iterable[Token], place: Token) -> list[Token]:
+    return [Token(token.text, place.start, place.end) for token in tokens]
+
+
+def with_definitions(text: Text, macros: Mapping[str, Macro]) -> Mapping[str, Macro]:
+    """A faulty definition defines nothing, so each use of it is reported."""
+    if not any(command in text.value for command in _DEFINING):
+        return macros
+    stream = Stream(text, macros)
+    while token := stream.raw():
+        if token.text in _DEFINING:
+            with suppress(InputError):
+                stream.define(token)
+    return stream.macros

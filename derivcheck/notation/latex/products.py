@@ -1,0 +1,110 @@
+"""Which product two neighbours make, going by their shapes."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from derivcheck.notation import tree
+from derivcheck.notation.latex import symbols
+from derivcheck.notation.latex.pieces import Pieces
+from derivcheck.notation.latex.reader import Reader
+from derivcheck.notation.tree import Node
+from derivcheck.text import Span
+
+# A bold 1 that has no size written on it. It is a scalar except in a product.
+BOLD_ONE = tree.Number("1")
+
+
+@dataclass(frozen=True)
+class Item:
+    """A term, factor or entry, with the sign or operator before it. Dots have no node."""
+
+    operator: str
+    node: Node | None
+    pieces: Pieces
+
+
+def node_of(reader: Reader, item: Item) -> Node:
+    if item.node is None:
+        raise reader.unreadable(item.pieces[-1])
+    return item.node
+
+
+def added(reader: Reader, terms: Sequence[Item]) -> Node:
+    node = node_of(reader, terms[0])
+    for term in terms[1:]:
+        span = reader.span(*terms[0].pieces, *term.pieces)
+        node = tree.Binary(term.operator, node, node_of(reader, term), span=span)
+    return node
+
+
+def multiplied(reader: Reader, factors: Sequence[Item]) -> Node:
+    left, at = factors[0], 1
+    while at < len(factors):
+        end = next((n for n in range(at + 1, len(factors)) if factors[n].operator), len(factors))
+        right = factors[at]
+        if end > at + 1 and _takes_run(reader, left, factors[at:end]):
+            pieces = tuple(piece for factor in factors[at:end] for piece in factor.pieces)
+            right, at = Item(right.operator, multiplied(reader, factors[at:end]), pieces), end - 1
+        pieces = (*left.pieces, *right.pieces)
+        left, at = (
+            replace(left, node=_product(reader, left, right, reader.span(*pieces)), pieces=pieces),
+            at + 1,
+        )
+    return node_of(reader, left)
+
+
+def _takes_run(reader: Reader, left: Item, run: Sequence[Item]) -> bool:
+    """Whether an operator's right side is all the factors that touch, or only the first of them."""
+    operator = run[0].operator
+    question = tuple(factor.pieces for factor in run)
+    if operator == "/":
+        return not reader.otherwise("divisor", question)
+    if not operator:
+        return False
+    own, first, *others = (reader.form(node_of(reader, factor)) for factor in (left, *run))
+    if own == "scalar" or all(form == "scalar" for form in others):
+        return False
+    if operator in symbols.TIMES:
+        return own == "column" and first in ("matrix", "scalar")
+    return own != first or not reader.otherwise("entrywise", question)
+
+
+def _is_bold_one(item: Item) -> bool:
+    return (
+        len(item.pieces) == 1
+        and item.pieces[0].font in ("bold", "blackboard")
+        and (item.node in (BOLD_ONE, tree.Transpose(BOLD_ONE)))
+    )
+
+
+def _product(reader: Reader, before: Item, after: Item, span: Span) -> Node:
+    left, right, operator = node_of(reader, before), node_of(reader, after), after.operator
+    if operator in ("/", r"\oslash"):
+        return tree.Binary("/", left, right, span=span)
+    if operator in symbols.ENTRYWISE:
+        return tree.Binary("*", left, right, span=span)
+    if _is_bold_one(before) or _is_bold_one(after):
+        return _with_ones(reader, before, after, span)
+    first = reader.form(left)
+    second = "scalar" if first == "scalar" else reader.form(right)
+    if second == "scalar":
+        return tree.Binary("*", left, right, span=span)
+    if first is second is None and not any(isinstance(side, tree.Transpose) for side in (left, right)):
+        return tree.Binary("×", left, right, span=span)
+    if operator in (r"\cdot", ".") and first == second != "matrix" and first is not None:
+        return reader.call("dot", left, right, span=span)
+    if operator == "*" and first == second and (first != "matrix" or reader.otherwise("star")):
+        return tree.Binary("*", left, right, span=span)
+    return tree.Binary("@", left, right, span=span)
+
+
+def _with_ones(reader: Reader, before: Item, after: Item, span: Span) -> Node:
+    left, right = node_of(reader, before), node_of(reader, after)
+    if left == tree.Transpose(BOLD_ONE) and reader.form(right) == "column" and not _is_bold_one(after):
+        return reader.call("sum", right, span=span)
+    if right == BOLD_ONE and reader.form(left) == "row":
+        return reader.call("sum", left, span=span)
+    ones = before if _is_bold_one(before) else after
+    raise reader.error("give these ones their size, as in `\\mathbf{1}_n`", *ones.pieces)

@@ -1,0 +1,196 @@
+"""Which name some symbols spell. A name may take in accents, labels and primes, and several letters."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import combinations
+
+from derivcheck.notation.latex import symbols
+from derivcheck.notation.latex.brackets import nest
+from derivcheck.notation.latex.pieces import Gap, Piece, Pieces, everything_in
+from derivcheck.notation.latex.reader import Reader
+from derivcheck.notation.latex.typeset import typeset
+from derivcheck.notation.names import canonical
+from derivcheck.text import Text
+
+MAX_NAME_LETTERS = 24
+MAX_LABELS = 4
+_ALIASES = {"arctan": "atan", "sgn": "sign", "trace": "tr", "logistic": "sigmoid", "lse": "logsumexp"}
+_ALIASES |= {"var": "Var", "cov": "Cov", "pr": "P", "prob": "P"}
+_MARKS = {"'": "prime", "*": "star", r"\star": "star"}
+
+
+@dataclass(frozen=True)
+class Spelled:
+    """`length` pieces spell `name`. `last` is the last of them, with the scripts that are left over."""
+
+    name: str
+    length: int
+    last: Piece
+
+
+def name_at(reader: Reader, pieces: Sequence[Piece], at: int) -> Spelled | None:
+    """The longest declared spelling, else a built-in name, else what would have to be declared."""
+    piece = pieces[at]
+    given = list(_given(reader, pieces, at))
+    exact = [found for found, same_font in given if same_font]
+    if _notation(piece, pieces[at + 1 : at + 2]) and not exact:
+        return None
+    candidates = [*exact, *_declared(reader, pieces, at), *(found for found, _ in given)]
+    if stem(piece) in reader.bound:
+        candidates.insert(0, Spelled(stem(piece), 1, piece))
+    if not stem(piece) and not exact:
+        return None
+    word = _builtin_at(reader, pieces, at)
+    best = max(candidates, key=lambda found: (found.length, -_script_size(found.last)), default=None)
+    if word and (best is None or word.length > best.length):
+        best = word
+    if (
+        best
+        and best.length > 1
+        and best not in exact
+        and _reads_as_letters(reader, pieces[at:][: best.length])
+    ):
+        return name_at(reader, [piece], 0)
+    if best or not (piece.is_letter or piece.kind == "word" and not piece.is_prose):
+        return best
+    return Spelled(stem(piece), 1, piece)
+
+
+def stem(piece: Piece) -> str:
+    """The name of a letter, word or command, with its accents."""
+    if piece.kind == "word":
+        base = "_".join(piece.text.replace("\\", "").replace("-", " ").split())
+    else:
+        base = "" if piece.parts else piece.symbol.removeprefix("\\")
+    if not base.isidentifier():
+        return ""
+    return canonical("_".join((base, *piece.accents)))
+
+
+def label(pieces: Sequence[Piece]) -> str:
+    """A script read as part of a name, or nothing if it cannot be one."""
+    if len(pieces) == 1 and pieces[0].is_fence("()", "[]") and not pieces[0].scripts:
+        return label(pieces[0].content)
+    parts = [piece.text if piece.is_digit else _MARKS.get(piece.symbol) or stem(piece) for piece in pieces]
+    return "".join(parts) if all(parts) and not any(piece.scripts for piece in pieces) else ""
+
+
+def builtin(reader: Reader, name: str) -> str | None:
+    tried = (name, _ALIASES.get(name.lower(), ""), name.lower() if len(name) > 2 and name != "Pi" else "")
+    return next((other for other in tried if reader.vocabulary.is_builtin(other)), None)
+
+
+def _notation(piece: Piece, following: Sequence[Piece]) -> bool:
+    """Whether the font makes it an operator, whatever the bare letter is declared to be."""
+    if piece.font == "blackboard":
+        return piece.symbol in ("E", "P", "V", "I")
+    if piece.font == "script" and piece.symbol == "N":
+        return any(part.symbol in (r"\mid", ";", ",") for after in following for part in after.content)
+    return piece.symbol in symbols.BIG_OPERATORS
+
+
+def _script_size(piece: Piece) -> int:
+    return sum(1 for _ in everything_in(piece.scripts))
+
+
+def _reads_as_letters(reader: Reader, letters: Sequence[Piece]) -> bool:
+    names = [stem(letter) for letter in letters if not letter.is_digit]
+    possible = all(map(reader.knows, names)) and not any(letter.is_digit for letter in letters)
+    return possible and reader.otherwise("letters", *names)
+
+
+def _words_at(pieces: Sequence[Piece], at: int) -> Iterator[Spelled]:
+    """Letters that touch, such as `log` without its backslash."""
+    word = stem(pieces[at])
+    yield Spelled(word, 1, pieces[at])
+    for place in range(at + 1, min(len(pieces), at + MAX_NAME_LETTERS)):
+        before, piece = pieces[place - 1 : place + 1]
+        touching = piece.gap == Gap.NONE or before.symbol == r"\Delta"
+        if before.scripts or before.accents or not touching or not (piece.is_letter or piece.is_digit):
+            return
+        word += stem(piece) or piece.text
+        yield Spelled(word, place - at + 1, piece)
+
+
+def _builtin_at(reader: Reader, pieces: Sequence[Piece], at: int) -> Spelled | None:
+    for word in reversed(list(_words_at(pieces, at))):
+        name = builtin(reader, word.name)
+        if name and not reader.knows(name) and (word.length == 1 or name not in ("pi", "inf")):
+            return replace(word, name=name)
+    return None
+
+
+def _declared(reader: Reader, pieces: Sequence[Piece], at: int) -> Iterator[Spelled]:
+    for word in _words_at(pieces, at):
+        for labels, last in _labellings(reader, word.last):
+            for name in _joinings(word.name, word.last.accents, labels):
+                if reader.knows(name):
+                    yield Spelled(name, word.length, last)
+
+
+def _joinings(name: str, accents: tuple[str, ...], labels: list[str]) -> Iterator[str]:
+    bare = name.removesuffix("".join(f"_{accent}" for accent in accents))
+    for base in dict.fromkeys((bare, bare.removeprefix("var") if f"\\{bare}" in symbols.GREEK else bare)):
+        yield "_".join((base, *accents, *labels))
+        if labels:
+            yield "_".join((base, *labels, *accents))
+        if labels and labels[0].isdecimal():
+            yield "_".join((base + labels[0], *labels[1:], *accents))
+
+
+def _labellings(reader: Reader, piece: Piece) -> Iterator[tuple[list[str], Piece]]:
+    """Each way to take some scripts as labels, with what is left. `W_{out,i}` keeps its `i`."""
+    options = []
+    for at, script in enumerate(piece.scripts[:MAX_LABELS]):
+        comma = next((n for n, part in enumerate(script.content) if part.symbol == ","), None)
+        written = script.content[:comma] if script.content else (script,)
+        if (text := label(written)) and not all(stem(part) in reader.bound for part in written):
+            rest = () if comma is None else (replace(script, parts=(script.content[comma + 1 :],)),)
+            options.append((at, text, rest))
+    for count in range(len(options) + 1):
+        for chosen in combinations(options, count):
+            left = {at: rest for at, _, rest in chosen}
+            scripts = tuple(kept for at, one in enumerate(piece.scripts) for kept in left.get(at, (one,)))
+            ordered = sorted(chosen, key=lambda option: piece.scripts[option[0]].text != "_")
+            yield [text for _, text, _ in ordered], replace(piece, scripts=scripts)
+
+
+def _given(reader: Reader, pieces: Sequence[Piece], at: int) -> Iterator[tuple[Spelled, bool]]:
+    """The spellings under `latex:` that fit, and whether their fonts do. One without a font fits any."""
+    for name, spellings in reader.vocabulary.spellings.items():
+        for wanted in map(_parsed, spellings):
+            written = pieces[at : at + len(wanted)]
+            if not wanted or len(written) < len(wanted) or written[0].text != wanted[0].text:
+                continue
+            own = [
+                script for script in written[-1].scripts if _bare([script]) in _each_bare(wanted[-1].scripts)
+            ]
+            cut = (*written[:-1], replace(written[-1], scripts=tuple(sorted(own, key=lambda s: s.text))))
+            same_font = wanted[0].font == written[0].font
+            if _bare(cut) == _bare(wanted) and (same_font or wanted[0].font in ("", "upright")):
+                left = tuple(script for script in written[-1].scripts if script not in own)
+                yield Spelled(name, len(wanted), replace(written[-1], scripts=left)), same_font
+
+
+@lru_cache(maxsize=1024)
+def _parsed(spelling: Text) -> Pieces:
+    pieces = [piece for piece in typeset(spelling, {}) if piece.symbol != "$"]
+    return nest(spelling, pieces, lambda _: False)
+
+
+def _each_bare(scripts: Pieces) -> list[str]:
+    return [_bare([script]) for script in scripts]
+
+
+def _bare(pieces: Sequence[Piece]) -> str:
+    """A form for comparing, without fonts or the order of scripts."""
+    return "".join(
+        piece.text
+        + "".join(f"<{accent}>" for accent in piece.accents)
+        + "".join(f"{{{_bare(part)}}}" for part in piece.parts if piece.kind != "word")
+        + "".join(sorted(_each_bare(piece.scripts)))
+        for piece in pieces
+    )

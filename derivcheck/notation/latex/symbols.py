@@ -1,0 +1,132 @@
+"""What LaTeX's many commands come down to."""
+
+from __future__ import annotations
+
+
+def commands(names: str) -> frozenset[str]:
+    return frozenset("\\" + name for name in names.split())
+
+
+def _table(**groups: str) -> dict[str, str]:
+    return {command: key for key, names in groups.items() for command in commands(names)}
+
+
+DOTS = r"\dots"
+SYNONYMS = {
+    command: meaning
+    for meaning, names in {
+        "<=": "le leq leqslant leqq",
+        ">=": "ge geq geqslant geqq",
+        "<": "lt",
+        ">": "gt",
+        "!=": "ne neq",
+        "~=": "approx simeq approxeq",
+        ":=": "coloneqq coloneq triangleq defeq",
+        "=": "equiv",
+        "*": "ast",
+        "/": "div",
+        ":": "colon vcentcolon",
+        "[": "lbrack",
+        "]": "rbrack",
+        "|": "vert",
+        r"\|": "Vert",
+        r"\{": "lbrace",
+        r"\}": "rbrace",
+        r"\\": "cr newline",
+        r"\cdot": "cdotp centerdot bullet",
+        r"\top": "intercal",
+        r"\to": "rightarrow longrightarrow",
+        r"\implies": "Rightarrow Longrightarrow iff Leftrightarrow Longleftrightarrow therefore",
+        r"\frac": "dfrac tfrac cfrac nicefrac sfrac",
+        r"\binom": "dbinom tbinom",
+        r"\land": "wedge",
+        r"\lor": "vee",
+        r"\lnot": "neg",
+        "_": "sb",
+        "^": "sp",
+        DOTS: "ldots cdots dotsb dotsc dotsm",
+    }.items()
+    for command in commands(names)
+}
+ALL_DOTS = frozenset((DOTS, r"\vdots", r"\ddots"))
+COMPARISONS = frozenset(("=", "!=", "<", "<=", ">", ">="))
+STEP_RELATIONS = COMPARISONS - {"!="} | {"~=", ":=", r"\in"}
+RELATIONS = (
+    STEP_RELATIONS
+    | COMPARISONS
+    | commands("to mapsto gets leftarrow sim propto ll gg succ succeq prec preceq subset subseteq notin")
+    | commands("cong perp setequal")
+)
+SIGNS = frozenset("+-")
+TIMES = frozenset(("*", ".", r"\cdot", r"\times"))
+ENTRYWISE = commands("odot circ")
+OPERATORS = SIGNS | TIMES | ENTRYWISE | {"/"} | commands("pm mp otimes oplus oslash")
+
+GREEK = commands(
+    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi omicron pi rho sigma tau "
+    "upsilon phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega "
+    "varepsilon vartheta varphi varrho varsigma varpi varkappa ell"
+)
+FUNCTION_COMMANDS = commands("exp log ln sin cos tan sinh cosh tanh arctan det")
+BIG_OPERATORS = commands("sum prod int lim")
+
+FONTS = _table(
+    bold="mathbf boldsymbol bm pmb bold mathbfit symbf vec overrightarrow",
+    script="mathcal mathscr",
+    blackboard="mathbb mathbbm mathds Bbb",
+    upright="mathrm mathsf mathtt operatorname",
+    italic="mathit mathnormal",
+    fraktur="mathfrak",
+)
+FONT_SWITCHES = _table(bold="bf", script="cal", upright="rm sf tt", italic="it")
+TEXT_FONTS = _table(upright="text textrm textsf texttt textnormal textup textsc mbox hbox", bold="textbf")
+TEXT_FONTS |= _table(italic="textit emph", prose="intertext shortintertext")
+ACCENTS = _table(
+    hat="hat widehat", bar="bar overline", tilde="tilde widetilde", dot="dot", ddot="ddot", check="check"
+)
+
+NARROW_SPACES = commands(", : ; > space thinspace medspace thickspace enspace") | {"\\ ", "~"}
+WIDE_SPACES = commands("quad qquad hfill")
+IGNORED = commands(
+    "! displaystyle textstyle scriptstyle limits nolimits nonumber notag allowbreak displaybreak strut "
+    "mathstrut hline tiny scriptsize footnotesize small normalsize large Large LARGE huge Huge relax "
+    "xspace negthinspace boldmath qed qedhere square blacksquare Box checkmark protect middle"
+)
+SIZES = commands(" ".join(size + end for size in ("big", "Big", "bigg", "Bigg") for end in ("", *"lrm")))
+SIZES |= {r"\left", r"\right"}
+# How many arguments are no part of the formula. Any further one is an ordinary group.
+DECORATIONS = (
+    dict.fromkeys(commands("boxed fbox cancel bcancel xcancel underline ensuremath smash bbox"), 0)
+    | dict.fromkeys(commands("mathop mathrel mathbin mathord mathclap mathllap mathrlap lefteqn"), 0)
+    | dict.fromkeys(commands("label tag color textcolor colorbox cancelto vspace require"), 1)
+    | dict.fromkeys(commands("phantom hphantom vphantom eqlabel"), 1)
+)
+BRACES = commands("underbrace overbrace underbracket overbracket")
+BRACKETS = {
+    "(": ")", "[": "]", r"\{": r"\}", r"\langle": r"\rangle", r"\lvert": r"\rvert", r"\lVert": r"\rVert",
+    r"\llbracket": r"\rrbracket", r"\lfloor": r"\rfloor", r"\lceil": r"\rceil",
+}  # fmt: skip
+CLOSING = frozenset(BRACKETS.values())
+
+ALIGNMENTS = frozenset(
+    ("align", "aligned", "alignat", "alignedat", "flalign", "eqnarray", "gather", "gathered", "split")
+) | {"equation", "multline", "multlined", "displaymath", "subequations", "dmath"}
+CASES = frozenset(("cases", "dcases", "rcases"))
+GRIDS = frozenset(("array", "matrix", "smallmatrix"))
+MATRICES = frozenset(("bmatrix", "pmatrix", "Bmatrix", "vmatrix", "bsmallmatrix", "psmallmatrix"))
+
+ADVICE = {
+    r"\partial": "a derivative needs `\\partial` both above and below the bar",
+    r"\pm": "write the two signs as two statements",
+    r"\mp": "write the two signs as two statements",
+    r"\setequal": "an equation to solve belongs under `assume`",
+    r"\delimitedmacro": "a `\\def` with delimited parameters is not expanded; use `\\newcommand`",
+    r"\repeatedminus": "the minus sign ends one row and starts the next; keep one of them",
+    r"\mid": "a bar needs a partner, or a probability around it",
+    r"\|": "this double bar has no partner",
+    "!=": "a step claims `=`, `<`, `>`, `\\le` or `\\ge`",
+    "&": "`&` belongs in an alignment, a matrix or `cases`",
+    "$": "a dollar sign cannot stand inside a formula",
+    ",": "a list needs brackets, and a decimal needs a point",
+    DOTS: "dots need terms on both sides that fix the pattern",
+}

@@ -1,0 +1,75 @@
+"""LaTeX as tokens. Comments are dropped, and Unicode maths becomes the commands that it stands for."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from pylatexenc.latexwalker import LatexWalker, LatexWalkerEndOfStream
+from pylatexenc.macrospec import LatexContextDb
+
+_UNICODE = {
+    "−": "-", "–": "-", "×": r"\times", "·": r"\cdot", "⋅": r"\cdot", "∗": "*", "÷": "/", "⊙": r"\odot",
+    "∘": r"\circ", "≤": r"\le", "≥": r"\ge", "≠": r"\ne", "≈": r"\approx", "≜": r"\triangleq",
+    "≔": r"\coloneqq", "∈": r"\in", "∀": r"\forall", "∂": r"\partial", "∇": r"\nabla", "∑": r"\sum",
+    "∏": r"\prod", "∫": r"\int", "∞": r"\infty", "→": r"\to", "⇒": r"\implies", "∴": r"\therefore",
+    "∵": r"\because", "⊤": r"\top", "‖": r"\|", "′": "'", "’": "'", "…": r"\dots", "⋯": r"\dots",
+    "⋮": r"\vdots", "⋱": r"\ddots", "ℓ": r"\ell", "。": ".", "\u200b": " ", "\u2061": " ",
+}  # fmt: skip
+_GREEK_LETTER = re.compile(r"GREEK (SMALL|CAPITAL) LETTER (\w+)")
+
+
+class Token(NamedTuple):
+    r"""A character, `\command`, `\begin{name}` or `\end{name}`. All white space is one blank."""
+
+    text: str
+    start: int
+    end: int
+
+
+@lru_cache(maxsize=512)
+def tokenize(source: str) -> tuple[Token, ...]:
+    return tuple(_tokens(source))
+
+
+def _tokens(source: str) -> Iterator[Token]:
+    walker = LatexWalker(source, latex_context=LatexContextDb(), tolerant_parsing=True)
+    state = walker.make_parsing_state()
+    end = 0
+    while True:
+        try:
+            token = walker.get_token(end, parsing_state=state)
+        except LatexWalkerEndOfStream:
+            return
+        start, end = token.pos, token.pos + token.len
+        if token.pre_space:
+            yield Token(" ", start, start)
+        if token.tok == "macro":
+            end = start + 1 + len(token.arg)
+            yield Token("\\ " if token.arg.isspace() else "\\" + token.arg, start, end)
+        elif token.tok.endswith("_environment"):
+            yield Token(f"\\{token.tok.removesuffix('_environment')}{{{token.arg}}}", start, end)
+        elif token.tok != "comment":
+            yield Token(" " if token.arg.isspace() else _plain_form(token.arg), start, end)
+
+
+def _plain_form(character: str) -> str:
+    if character.isascii():
+        return character
+    if character in _UNICODE:
+        return _UNICODE[character]
+    if unicodedata.decomposition(character).startswith(("<wide>", "<compat>")):
+        folded = unicodedata.normalize("NFKC", character)
+        character = folded if len(folded) == 1 else character
+    if greek := _GREEK_LETTER.fullmatch(unicodedata.name(character, "")):
+        name = greek[2].lower().replace("lamda", "lambda")
+        return "\\" + (name if greek[1] == "SMALL" else name.capitalize())
+    return character
+
+
+def source_of(tokens: list[Token]) -> str:
+    """Text that gives these tokens again."""
+    return "".join(token.text + " " * token.text[1:].isalpha() for token in tokens)

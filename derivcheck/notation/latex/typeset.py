@@ -1,0 +1,274 @@
+"""Tokens to pieces: commands take their arguments, and what only decorates is set aside."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import groupby
+
+from derivcheck.notation.latex import symbols
+from derivcheck.notation.latex.macros import Stream
+from derivcheck.notation.latex.pieces import Gap, Piece, Pieces, depths, has, spelled
+from derivcheck.notation.latex.tokens import Token, source_of
+from derivcheck.notation.macro import Macro
+from derivcheck.text import InputError, Text
+
+MAX_LENGTH = 50_000
+MAX_NESTING = 60
+_ARGUMENTS = {r"\frac": 2, r"\binom": 2, "^": 1, "_": 1}
+_INFIX = {r"\over": r"\frac", r"\choose": r"\binom"}
+_DIGRAPHS = {":=": ":=", "<=": "<=", ">=": ">=", "==": "=", r"\not=": "!=", "..": "..", "...": symbols.DOTS}
+_DIGRAPHS |= {
+    r"\cdot\cdot": r"\cdot\cdot",
+    r"\cdot\cdot\cdot": symbols.DOTS,
+    symbols.DOTS + ".": symbols.DOTS,
+}
+_BARS = {"|": "vert", r"\|": "Vert"}
+_DIMENSION = re.compile(r"\s*-?[\d.]+\s*(pt|em|ex|mm|cm|in|mu|bp)\s*")
+_DEFINES = ("def", "def.", "df", r"\Delta", r"\triangle")
+_PACKAGE_MACROS = {
+    "R": Macro(r"\mathbb{R}"),
+    "norm": Macro(r"\lVert#1\rVert", 1, starred=True),
+    "abs": Macro(r"\lvert#1\rvert", 1, starred=True),
+    "substack": Macro("#1", 1),
+}
+
+
+def typeset(text: Text, macros: Mapping[str, Macro]) -> Pieces:
+    if len(text.value) > MAX_LENGTH:
+        raise InputError(f"a formula may have {MAX_LENGTH:,} characters; split this one", text.span(0, 1))
+    return _Typesetter(Stream(text, {**_PACKAGE_MACROS, **macros})).row(None, "")
+
+
+class _Typesetter:
+    def __init__(self, stream: Stream) -> None:
+        self.stream = stream
+        self.depth = 0
+
+    def row(self, opening: Token | None, closing: str) -> Pieces:
+        pieces: list[Piece] = []
+        gap, font = Gap.NONE, ""
+        while (token := self.stream.next()) and token.text != closing:
+            if token.text == "}" or token.text.startswith(r"\end{"):
+                advice = f"`{closing}` must come first" if opening else "nothing opened it"
+                raise self.stream.error(f"`{token.text}` cannot stand here: {advice}", token)
+            font = symbols.FONT_SWITCHES.get(token.text, font)
+            for piece in self.item(token):
+                if piece.symbol == " ":
+                    gap = max(gap, piece.gap)
+                else:
+                    _append(pieces, replace(piece, gap=max(gap, piece.gap), font=piece.font or font))
+                    gap = Gap.NONE
+        if token is None and opening:
+            raise self.stream.error(f"this is never closed; add `{closing}`", opening)
+        return _with_infix(_upright(pieces, font) if font else tuple(pieces))
+
+    def item(self, token: Token) -> Pieces:
+        self.depth += 1
+        if self.depth > MAX_NESTING:
+            raise self.stream.error(f"this nests over {MAX_NESTING} deep; name a part of it", token)
+        token = token._replace(text=symbols.SYNONYMS.get(token.text, token.text))
+        pieces = self._spacing(token)
+        if pieces is None:
+            pieces = self._decoration(token)
+        if pieces is None:
+            pieces = self._lettering(token)
+        if pieces is None:
+            pieces = self._structure(token)
+        self.depth -= 1
+        return pieces
+
+    def argument(self, owner: Token) -> Pieces:
+        stream = self.stream
+        if stream.peek() == "{" or (stream.is_macro(stream.peek()) and self._takes_nothing(stream.peek())):
+            return self._read(stream.argument(owner), owner)
+        while (token := stream.next()) and token.text == " ":
+            pass
+        if token is None or token.text in ("}", "&", r"\\", "^", "_"):
+            raise stream.error(f"`{owner.text}` lacks an argument; give it one in braces", owner)
+        return self.item(token)
+
+    def _takes_nothing(self, command: str) -> bool:
+        macro = self.stream.macros[command[1:]]
+        return not macro.parameters and macro.body.strip() not in symbols.FONTS
+
+    def _read(self, tokens: Sequence[Token], owner: Token) -> Pieces:
+        self.stream.push([*tokens, self.stream.last._replace(text="}")])
+        return self.row(owner, "}")
+
+    def _piece(self, token: Token, *parts: Pieces) -> Piece:
+        return Piece(token.text, token.start, max(token.end, self.stream.last.end), parts=parts)
+
+    def _spacing(self, token: Token) -> Pieces | None:
+        if token.text == r"\hspace":
+            self.stream.accept("*")
+            self.stream.argument(token)
+        elif token.text not in symbols.WIDE_SPACES:
+            if token.text != " " and token.text not in symbols.NARROW_SPACES:
+                return None
+            return (Piece(" ", token.start, token.end, gap=Gap.BLANK if token.text == " " else Gap.NARROW),)
+        return (Piece(" ", token.start, token.end, gap=Gap.WIDE),)
+
+    def _decoration(self, token: Token) -> Pieces | None:
+        stream = self.stream
+        if token.text in symbols.IGNORED or token.text in symbols.FONT_SWITCHES:
+            return ()
+        if token.text in symbols.DECORATIONS:
+            stream.accept("*")
+            stream.optional(token)
+            for _ in range(symbols.DECORATIONS[token.text]):
+                stream.argument(token)
+            return ()
+        if token.text in symbols.BRACES:
+            content = self.argument(token)
+            if stream.accept("_" if "under" in token.text else "^"):
+                self.argument(token)
+            return self._group(token, content)
+        if token.text in (r"\overset", r"\stackrel", r"\underset"):
+            return self._stacked(token, self.argument(token), self.argument(token))
+        return self._sized(token) if token.text in symbols.SIZES else None
+
+    def _stacked(self, token: Token, label: Pieces, base: Pieces) -> Pieces:
+        if len(base) != 1 or base[0].symbol not in symbols.RELATIONS:
+            mark = "_" if token.text == r"\underset" else "^"
+            return (*self._covering(token, base), self._piece(token._replace(text=mark), label))
+        sign, remark = base[0].text, spelled(label).strip()
+        if sign == "=":
+            sign = ":=" if remark in _DEFINES else r"\setequal" if remark in ("!", "set") else sign
+        return (self._piece(token._replace(text=sign)),)
+
+    def _sized(self, token: Token) -> Pieces:
+        if self.stream.accept("."):
+            return ()
+        side = "l" if token.text == r"\left" or token.text.endswith("l") else ""
+        side = "r" if token.text == r"\right" or token.text.endswith("r") else side
+        pieces = self.argument(token)
+        if side and len(pieces) == 1:
+            bracket = pieces[0].text
+            sided = {"<": "angle", ">": "angle", **_BARS}
+            pieces = (replace(pieces[0], text=f"\\{side}{sided[bracket]}"),) if bracket in sided else pieces
+        return self._covering(token, pieces)
+
+    def _lettering(self, token: Token) -> Pieces | None:
+        if token.text in symbols.ACCENTS:
+            content = self.argument(token)
+            if not content or any(piece.text not in "^_'" for piece in content[1:]) or content[0].parts[1:]:
+                return (self._piece(token, content),)
+            marked = replace(content[0], accents=(*content[0].accents, symbols.ACCENTS[token.text]))
+            return self._covering(token, (marked, *content[1:]))
+        if token.text in symbols.FONTS:
+            if token.text == r"\operatorname":
+                self.stream.accept("*")
+            font = symbols.FONTS[token.text]
+            content = tuple(replace(piece, font=piece.font or font) for piece in self.argument(token))
+            return self._covering(token, _upright(content, font))
+        return self._text(token) if token.text in symbols.TEXT_FONTS else None
+
+    def _text(self, token: Token) -> Pieces:
+        font = symbols.TEXT_FONTS[token.text]
+        tokens = [part for part in self.stream.argument(token) if part.text not in ("$", r"\(", r"\)")]
+        # In text these two are characters, and need no argument.
+        while tokens and tokens[-1].text in ("^", "_"):
+            tokens.pop()
+        content = _upright(self._read(tokens, token), "upright")
+        if len(content) == 1 and content[0].kind == "symbol" or all(piece.is_digit for piece in content):
+            return self._covering(token, tuple(replace(piece, font=font) for piece in content))
+        words = re.sub(r"\\[ ,;:]|~", " ", source_of(tokens)).replace(r"\_", "_")
+        word = replace(self._piece(token, content), text=words, kind="word", font=font)
+        if font == "prose":
+            row_end = Piece(r"\\", word.start, word.end)
+            return (row_end, replace(word, text=f"({words})"), row_end)
+        return (word,)
+
+    def _structure(self, token: Token) -> Pieces:
+        if token.text == "{":
+            return self._group(token, self.row(token, "}"))
+        if token.text.startswith(r"\begin{"):
+            return self._environment(token)
+        if token.text == r"\sqrt":
+            degree = self.stream.optional(token)
+            degrees = [] if degree is None else [self._read(degree, token)]
+            return (self._piece(token, self.argument(token), *degrees),)
+        if token.text == r"\\":
+            self._skip_row_spacing(token)
+        parts = [self.argument(token) for _ in range(_ARGUMENTS.get(token.text, 0))]
+        if token.text == "^" and parts[0] and all(piece.text in (r"\prime", "'") for piece in parts[0]):
+            return tuple(self._piece(token._replace(text="'")) for _ in parts[0])
+        return (self._piece(token, *parts) if parts else Piece(*token),)
+
+    def _skip_row_spacing(self, token: Token) -> None:
+        taken: list[Token] = []
+        if self.stream.peek() == "[":
+            while len(taken) < 16 and (part := self.stream.raw()):
+                taken.append(part)
+                if part.text == "]" and _DIMENSION.fullmatch(source_of(taken).strip()[1:-1]):
+                    return
+        self.stream.push(taken)
+
+    def _environment(self, token: Token) -> Pieces:
+        name = token.text[len(r"\begin{") : -1]
+        kind = name.rstrip("*")
+        if kind in ("aligned", "alignedat", "gathered", "array") or name.endswith("matrix*"):
+            position = self.stream.optional(token)
+            if position is not None and source_of(position) not in tuple("tbclr"):
+                self.stream.push([token._replace(text="["), *position, self.stream.last])
+        if kind in ("array", "alignat", "alignedat"):
+            self.stream.argument(token)
+        content = self.row(token, rf"\end{{{name}}}")
+        piece = replace(self._piece(token, content), text=kind, kind="environment")
+        written = [part for part in content if part.symbol not in ("&", r"\\")]
+        if kind in symbols.MATRICES and written and all(part.is_prose for part in written):
+            return (replace(piece, text=f"({' '.join(part.text for part in written)})", kind="word"),)
+        return (piece,)
+
+    def _group(self, token: Token, content: Pieces) -> Pieces:
+        """Braces do not show, so they matter only around a sum."""
+        divided = has(content, symbols.RELATIONS | {"&", r"\\", ","})
+        if divided or depths(content) is None or not has(content[1:-1], symbols.SIGNS):
+            return self._covering(token, content)
+        return (replace(self._piece(token, content), text="{", kind="group"),)
+
+    def _covering(self, token: Token, pieces: Pieces) -> Pieces:
+        """Stretch the pieces over the command and braces around them."""
+        if not pieces:
+            return ()
+        pieces = (replace(pieces[0], start=min(token.start, pieces[0].start)), *pieces[1:])
+        return (*pieces[:-1], replace(pieces[-1], end=max(pieces[-1].end, self.stream.last.end)))
+
+
+def _append(pieces: list[Piece], piece: Piece) -> None:
+    joined = pieces[-1].symbol + piece.symbol if pieces and piece.symbol else ""
+    if joined in _DIGRAPHS and pieces[-1].symbol:
+        pieces[-1] = replace(pieces[-1], text=_DIGRAPHS[joined], end=piece.end)
+    else:
+        pieces.append(piece)
+
+
+def _upright(pieces: Sequence[Piece], font: str) -> Pieces:
+    """In an upright or text font, letters that touch make a word."""
+    if font not in ("upright", "italic"):
+        return tuple(pieces)
+    result: list[Piece] = []
+    run = 0
+    runs = [run := run + (piece.gap > Gap.NONE) for piece in pieces]
+    for (_, lettered), group in groupby(zip(runs, pieces, strict=True), lambda x: (x[0], _in_word(x[1]))):
+        letters = [piece for _, piece in group]
+        word = spelled(letters).replace(r"\_", "_")
+        if lettered and len(letters) > 1 and not re.fullmatch("d[a-z]", word) and word[0].isalpha():
+            result.append(replace(letters[0], text=word, kind="word", end=letters[-1].end))
+        else:
+            result += letters
+    return tuple(result)
+
+
+def _in_word(piece: Piece) -> bool:
+    return (piece.symbol.isalnum() or piece.symbol == r"\_") and not piece.accents
+
+
+def _with_infix(pieces: Pieces) -> Pieces:
+    for at, piece in enumerate(pieces):
+        if piece.symbol in _INFIX:
+            parts = (pieces[:at], pieces[at + 1 :])
+            return (Piece(_INFIX[piece.text], pieces[0].start, pieces[-1].end, parts=parts),)
+    return pieces

@@ -1,0 +1,102 @@
+"""The words that matter in a formula: those that open a condition, and those that join two statements."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from derivcheck.notation.latex import symbols
+from derivcheck.notation.latex.pieces import Gap, Piece, Pieces, rows_of, spelled, unpunctuated
+from derivcheck.notation.latex.reader import Reader
+
+_OPENERS = (
+    "if|only if|when|whenever|for all|for each|for every|for any|for|provided that|provided|assuming that|"
+    "assuming|given that|given|such that|as long as|in case|unless|except"
+)
+_CONDITION = re.compile(rf"[\s,(]*(?:({_OPENERS})\b|当|若|如果|对于?(?:所有|任意))", re.IGNORECASE)
+_OTHERWISE = re.compile(r"[\s,(]*(otherwise|else|o\.?w\.?|其[他它]|否则)[\s,.)]*", re.IGNORECASE)
+_ASIDE = re.compile(r"[\s,(]*(where|with|since|because|as|using|by|其中|因为)[\s:]*", re.IGNORECASE)
+_SEQUEL = re.compile(r"[\s,]*((and|so|then|hence|thus|therefore|i\.e\.|所以|则)[\s,:]*)+", re.IGNORECASE)
+_LOGIC = {"and": r"\land", "且": r"\land", "or": r"\lor", "或": r"\lor", "not": r"\lnot"}
+_FILLERS = {*_OPENERS.replace("|", " ").split(), "where", "with", "当", "若", "如果", "时"} - {
+    "unless",
+    "except",
+}
+
+
+def opens_condition(piece: Piece) -> bool:
+    """`for brevity` is a remark, but `for symmetric A` and `if invertible` are not."""
+    if piece.symbol == r"\forall":
+        return True
+    opener = piece.kind == "word" and _CONDITION.match(piece.text)
+    if not opener:
+        return False
+    rest = piece.text[opener.end() :]
+    idle = (opener[1] or "").lower() == "for" and re.fullmatch(r"\s*([A-Za-z]{2,}[\s.)]*)+", rest)
+    return not idle
+
+
+def is_otherwise(pieces: Sequence[Piece]) -> bool:
+    return bool(_OTHERWISE.fullmatch(spelled(pieces)))
+
+
+def opens_aside(piece: Piece) -> bool:
+    return piece.symbol == r"\because" or piece.kind == "word" and bool(_ASIDE.fullmatch(piece.text))
+
+
+def opens_sequel(piece: Piece) -> bool:
+    return piece.symbol == r"\implies" or piece.kind == "word" and bool(_SEQUEL.fullmatch(piece.text))
+
+
+def opened(reader: Reader, pieces: Sequence[Piece]) -> Pieces:
+    """A condition as maths alone: its text is opened, and the words that add nothing are left out."""
+    result: list[Piece] = []
+    for piece in pieces:
+        for part in reader.nest(_inside(piece)) if piece.is_prose and piece.parts else (piece,):
+            word = part.text.lower() if part.kind == "word" or not part.text.isascii() else ""
+            if word in _LOGIC:
+                result.append(Piece(_LOGIC[word], part.start, part.end))
+            elif word not in _FILLERS and part.symbol != r"\forall":
+                result.append(replace(part, gap=min(part.gap, Gap.NARROW)))
+    return unpunctuated(result[2:] if spelled(result[:2]) == "if" and result[3:] else result)
+
+
+def _inside(piece: Piece) -> Pieces:
+    """The brackets of `\\text{(if }` need no partner."""
+    content = unpunctuated(piece.content)
+    text = piece.text.strip(" .,")
+    opens = text.startswith("(") and (text.endswith(")") or text.count("(") > text.count(")"))
+    closes = text.endswith(")") and (opens or text.count("(") < text.count(")"))
+    return content[opens : len(content) - closes]
+
+
+def branches(cases: Piece) -> list[tuple[Pieces, Pieces | None]]:
+    """Each row's value and condition. That of `otherwise` is None."""
+    found: list[tuple[Pieces, Pieces | None]] = []
+    for written in rows_of(cases):
+        row = unpunctuated(written)
+        cut = next((at for at in range(1, len(row)) if _starts_condition(row, at)), len(row))
+        test = tuple(piece for piece in row[cut:] if piece.symbol != "&")
+        found.append((unpunctuated(row[:cut]), None if is_otherwise(unpunctuated(test)) else test))
+    return found
+
+
+def _starts_condition(row: Pieces, at: int) -> bool:
+    piece = row[at]
+    if opens_condition(piece) or is_otherwise([piece]):
+        return True
+    divides = piece.symbol == "&" and row[at + 1].symbol not in symbols.RELATIONS
+    return divides or row[at - 1].symbol == "," and piece.gap >= Gap.NARROW
+
+
+def is_logic(piece: Piece) -> bool:
+    return piece.kind == "word" and piece.text.strip().lower() in _LOGIC
+
+
+def is_universal(piece: Piece) -> bool:
+    return piece.symbol == r"\forall" or bool(re.search(r"for (all|each|every|any)\b|所有|任意", piece.text))
+
+
+def is_quantifier(piece: Piece) -> bool:
+    return is_universal(piece) or piece.text.strip() == "for"
