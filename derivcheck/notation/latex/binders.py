@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -70,10 +70,7 @@ def comprehension(parser: Parser, fence: Piece) -> Node | None:
         raise reader.error("a value at a point cannot be read; write the difference out", fence)
     with reader.binding(ranges):
         node = tree.For(parser.read(fence.content, fence), _binders(ranges))
-    used = (lower, fence.script("^"))
-    return scripts.apply(
-        parser, node, replace(fence, scripts=tuple(s for s in fence.scripts if s not in used))
-    )
+    return scripts.apply(parser, node, fence.without(lower, fence.script("^")))
 
 
 def _binders(ranges: Ranges) -> tuple[Node, ...]:
@@ -174,8 +171,14 @@ def _from_one(parser: Parser, ranges: Ranges, body: Node, upper: Piece) -> Range
     return dict.fromkeys(ranges, _range_to(parser, tree.Number("1"), upper))
 
 
-def _holds(pieces: Sequence[Piece], names: Sequence[str] | Ranges) -> bool:
+def _holds(pieces: Sequence[Piece], names: Collection[str]) -> bool:
     return any(stem(piece) in names for piece in everything_in(pieces))
+
+
+def rebinds(pieces: Sequence[Piece], indices: Collection[str]) -> bool:
+    """Whether they start with an operator that runs over just these indices anew."""
+    lower = pieces[0].script("_") if pieces and pieces[0].symbol in symbols.BIG_OPERATORS else None
+    return lower is not None and [stem(piece) for piece in lower.content[:1]] == list(indices)
 
 
 def _foreign_tail(parser: Parser, ranges: Ranges) -> Stop:
@@ -186,8 +189,7 @@ def _foreign_tail(parser: Parser, ranges: Ranges) -> Stop:
         rest = split_at(parser.pieces[at:], *symbols.SIGNS)[0]
         if not rest or not any(_holds(item.pieces, ranges) for item in so_far):
             return False
-        lower = rest[0].script("_") if rest[0].symbol in symbols.BIG_OPERATORS else None
-        if lower and (_holds(lower.content[:1], ranges) or not _holds(rest, ranges)):
+        if rebinds(rest, ranges) or rest[0].symbol in symbols.BIG_OPERATORS and not _holds(rest, ranges):
             return True
         return not _holds(rest, ranges) and parser.reader.otherwise("tail", rest)
 

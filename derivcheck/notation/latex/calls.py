@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 _BRACKETS = ("()", "[]", r"\{\}")
 _CONSTANTS = ("e", "pi", "inf", "I")
 _SEPARATORS = (";", r"\mid")
+_CONDITIONAL = tuple(map(tree.Name, ("P", "E", "Var", "Cov", "independent")))
 _INVERSES = {"tan": "atan", "exp": "log"}
 
 
@@ -88,10 +89,6 @@ def _builtin(reader: Reader, name: str, piece: Piece) -> Node:
     return tree.Name(name, span=reader.span(piece))
 
 
-def _without(piece: Piece, *used: Piece | None) -> Piece:
-    return replace(piece, scripts=tuple(script for script in piece.scripts if script not in used))
-
-
 def _sees_brackets(parser: Parser, *brackets: str) -> bool:
     piece = parser.peek()
     return piece is not None and piece.is_fence(*brackets) and piece.gap < Gap.WIDE
@@ -101,7 +98,7 @@ def indicator(parser: Parser, piece: Piece) -> Node | None:
     """A `1` or an `I` with a condition under it or after it."""
     lower, fence = piece.script("_"), parser.peek()
     if lower:
-        content, rest = lower.content, _without(piece, lower)
+        content, rest = lower.content, piece.without(lower)
         content = content[0].content if len(content) == 1 and content[0].is_fence(*_BRACKETS) else content
     elif fence and fence.is_fence(*_BRACKETS) and not piece.scripts:
         content, rest = fence.content, fence
@@ -128,7 +125,7 @@ def _identity(parser: Parser, piece: Piece) -> Node | None:
         if square or not sizes[1:]
         else _same(parser, sizes, piece)
     )
-    return scripts.apply(parser, node, _without(piece, lower))
+    return scripts.apply(parser, node, piece.without(lower))
 
 
 def _kronecker(parser: Parser, meaning: Meaning | None, piece: Piece) -> Node | None:
@@ -144,7 +141,7 @@ def _kronecker(parser: Parser, meaning: Meaning | None, piece: Piece) -> Node | 
     if meaning and (piece.script("^") or all(cell and cell[0].is_digit for cell in cells)):
         return None
     return scripts.apply(
-        parser, _same(parser, scripts.indices(parser, cells, lower), piece), _without(piece, lower)
+        parser, _same(parser, scripts.indices(parser, cells, lower), piece), piece.without(lower)
     )
 
 
@@ -211,7 +208,7 @@ def _call(parser: Parser, function: Node, piece: Piece, meaning: Meaning | None)
     reader = parser.reader
     function, piece = _derived(parser, function, piece, meaning)
     base = piece.script("_") if function == tree.Name("log") and meaning is None else None
-    piece = _without(piece, base)
+    piece = piece.without(base)
     following = parser.peek()
     if following and _sees_brackets(parser, *_BRACKETS) and not _is_operand(parser, function, following):
         fence = parser.take()
@@ -240,16 +237,16 @@ def _derived(parser: Parser, function: Node, piece: Piece, meaning: Meaning | No
     """The function under its primes, or under a superscript that makes it another function."""
     reader = parser.reader
     order = sum(script.text == "'" for script in piece.scripts)
-    piece = _without(piece, piece.script("'"))
+    piece = piece.without(piece.script("'"))
     upper = piece.script("^")
     if upper and (written := scripts.bracketed(upper)) is not None:
         if not spelled(written).isdecimal() or len(written) > 2:
             raise reader.error("write the order of a derivative as a number, or declare a family", upper)
-        order, piece = order + int(spelled(written)), _without(piece, upper)
+        order, piece = order + int(spelled(written)), piece.without(upper)
     elif upper and spelled(upper.content) == "-1":
         if meaning or not isinstance(function, tree.Name) or function.id not in _INVERSES:
             raise reader.error("an inverse function cannot be read; define it under a name", piece)
-        function, piece = tree.Name(_INVERSES[function.id]), _without(piece, upper)
+        function, piece = tree.Name(_INVERSES[function.id]), piece.without(upper)
     return (tree.Prime(function, order, span=function.span) if order else function), piece
 
 
@@ -264,7 +261,7 @@ def _is_operand(parser: Parser, function: Node, fence: Piece) -> bool:
 
 
 def _with_arguments(parser: Parser, function: Node, fence: Piece, meaning: Meaning | None) -> Node:
-    if meaning is None and function in map(tree.Name, ("P", "E", "Var", "Cov", "independent")):
+    if meaning is None and function in _CONDITIONAL:
         own, *given = (_arguments(parser, part, fence) for part in split_at(fence.content, r"\mid"))
         return tree.Call(function, own, tuple(node for part in given for node in part))
     args = _arguments(parser, fence.content, fence)
@@ -331,7 +328,7 @@ def _expectation(parser: Parser, piece: Piece) -> Node:
     if not outcomes or not all(reader.is_kind(name, "outcome") for name in outcomes):
         message = "an expectation is over all that is random; drop the subscript, or declare an `outcome`"
         raise reader.error(message, lower)
-    mean = _call(parser, tree.Name("E"), _without(piece, lower), None)
+    mean = _call(parser, tree.Name("E"), piece.without(lower), None)
     if not (isinstance(mean, tree.Call) and len(mean.args) == 1 and not mean.given):
         raise reader.error("put this expectation in brackets of its own, with one argument", piece)
     body = tree.Binary("*", parser.read(law, lower), mean.args[0])

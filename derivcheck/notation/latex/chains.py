@@ -109,8 +109,8 @@ class LatexChain:
         text = self.sides[0].text
         reader = Reader(text, vocabulary, {})
         for remark in self.said:
-            if (found := name_at(reader, [remark], 0)) and reader.knows(found.name):
-                raise reader.error(f"`{found.name}` may be a factor here; write `\\cdot` before it", remark)
+            if (known := name_at(reader, [remark], 0)) and reader.knows(known.name):
+                raise reader.error(f"`{known.name}` may be a factor here; write `\\cdot` before it", remark)
         found = (node for condition in self.asked for node in condition.statements(text, vocabulary))
         return tuple(node for node in found if node != conditions.ALWAYS)
 

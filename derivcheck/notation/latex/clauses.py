@@ -91,7 +91,7 @@ def _unbracketed(row: Pieces) -> Pieces:
     worded = first.is_prose or first.kind == "word" and set_off and not others
     if not (worded or introduced or set_off and has(inside, symbols.RELATIONS)) or waits(body[opening - 1]):
         return row
-    comma = [] if worded or introduced else [Piece(r"\forall", first.start, first.start)]
+    comma = [] if worded or introduced else [replace(first, text="if", kind="word", parts=())]
     return (*body[:opening], *comma, replace(first, gap=Gap.WIDE if set_off else first.gap), *others)
 
 

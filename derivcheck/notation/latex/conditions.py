@@ -125,7 +125,7 @@ def _comparison(parser: Parser, sign: Piece, left: Pieces, right: Pieces) -> Nod
 
 def _range(parser: Parser, pieces: Pieces, around: Piece) -> tree.Range | None:
     if has(pieces, [".."]) and len(ends := split_at(pieces, "..")) == 2:
-        return tree.Range(*(parser.read(end, around) for end in ends), descending=False)
+        return tree.Range(parser.read(ends[0], around), parser.read(ends[1], around))
     at = next((n for n, piece in enumerate(pieces) if piece.symbol == symbols.DOTS), None)
     if at is None or at and pieces[at - 1].symbol in symbols.OPERATORS:
         return None

@@ -91,7 +91,7 @@ def _redefined(parser: Parser, name: str) -> _Head:
 
 
 def _may_hide(name: str, piece: Piece, pieces: Pieces) -> bool:
-    """`\\delta^{(l)}` and `\\gamma` are not the built-in functions, and `E` without an argument is no mean."""
+    """`\\delta^{(l)}`, `\\gamma` and an `E` without an argument are not the built-in functions."""
     if name not in _FREE_TO_DEFINE or pieces[1:]:
         return False
     lower = piece.script("_")

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from derivcheck.notation import tree
-from derivcheck.notation.latex.pieces import Piece, Pieces, spelled
+from derivcheck.notation.latex import symbols
+from derivcheck.notation.latex.pieces import Piece, Pieces, has, spelled
 from derivcheck.notation.latex.products import Item
 from derivcheck.notation.latex.reader import Reader, names_in
 from derivcheck.notation.latex.spelling import name_at
@@ -84,8 +85,10 @@ def _variables(parser: Parser, piece: Piece) -> list[Node] | None:
         return None
     cuts = [at for at, part in enumerate(below) if part.symbol == marks[1] and not part.scripts]
     groups = [below[start + 1 : end] for start, end in zip(cuts, [*cuts[1:], len(below)], strict=True)]
-    if marks[1] == "d" and reader.knows("d") and not all(_is_variable(reader, group) for group in groups):
-        return None
+    if marks == ["d", "d"] and reader.knows("d"):
+        arithmetic = has(above[1:2], symbols.OPERATORS)
+        if arithmetic or not all(_is_variable(reader, group) for group in groups):
+            return None
     order = _order(reader, above[0])
     variables: list[Node] = []
     for group in groups:

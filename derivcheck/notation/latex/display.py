@@ -29,30 +29,36 @@ def _flattened(pieces: Sequence[Piece]) -> Iterator[Piece]:
     outer = set(outermost(pieces))
     alone = not has(pieces, symbols.RELATIONS)
     for at, piece in enumerate(pieces):
-        if (
-            piece.symbol == r"\{"
-            and at in outer
-            and alone
-            and pieces[at + 1 :]
-            and _is_system(pieces[at + 1])
-        ):
+        if piece.symbol == r"\{" and at in outer and alone and any(map(_is_system, pieces[at + 1 : at + 2])):
             continue
         braced = at > 0 and pieces[at - 1].symbol == r"\{" or piece.is_environment(symbols.CASES)
-        if at in outer and (
-            piece.is_environment(symbols.ALIGNMENTS)
-            and not braced
-            or _is_system(piece)
-            and (alone or not braced)
-        ):
-            inner = list(_flattened(piece.content))
-            yield from (replace(part, gap=Gap.WIDE) if not n else part for n, part in enumerate(inner))
-        else:
+        aligned = piece.is_environment(symbols.ALIGNMENTS) or _is_system(piece)
+        if at not in outer or not (alone and _is_system(piece) if braced else aligned):
             yield piece
+            continue
+        inner = list(_with_conditions(piece) if braced else _flattened(piece.content))
+        yield from (replace(part, gap=Gap.WIDE) if not n else part for n, part in enumerate(inner))
+
+
+def _with_conditions(cases: Piece) -> Iterator[Piece]:
+    """Statements in `cases`, each with a word before its condition."""
+    for value, test in words.branches(cases):
+        yield from value
+        if test is None:
+            yield replace(cases, text="otherwise", kind="word", parts=())
+        elif test:
+            yield from (replace(test[0], text="if", kind="word", parts=()), *test)
+        yield replace(cases, text=_ROW_END, kind="symbol", parts=())
 
 
 def _is_system(piece: Piece) -> bool:
     kinds = symbols.ALIGNMENTS | symbols.GRIDS | symbols.CASES
-    return piece.is_environment(kinds) and has(piece.content, symbols.RELATIONS)
+    rows = (
+        [value for value, _ in words.branches(piece)]
+        if piece.is_environment(symbols.CASES)
+        else [piece.content]
+    )
+    return piece.is_environment(kinds) and any(has(row, symbols.RELATIONS) for row in rows)
 
 
 def _rows(pieces: Pieces) -> Iterator[Pieces]:

@@ -58,8 +58,8 @@ def _construct(parser: Parser, piece: Piece) -> Node:
     if piece.is_environment(symbols.MATRICES | symbols.GRIDS):
         node = arrays.matrix(parser, piece)
         return reader.call("det", node, span=None) if piece.text == "vmatrix" else node
-    if piece.symbol == r"\frac" and (node := derivatives.fraction(parser, piece)):
-        return node
+    if piece.symbol == r"\frac" and (derivative := derivatives.fraction(parser, piece)):
+        return derivative
     if piece.symbol in (r"\infty", "?"):
         return tree.Hole() if piece.symbol == "?" else tree.Name("inf")
     if piece.symbol not in (r"\frac", r"\binom", r"\sqrt"):
@@ -99,7 +99,7 @@ def _number(parser: Parser, first: Piece) -> Node:
         raise reader.error("this is no number; write digits with one point at most", *written)
     if digits in ("0", "1") and (lower := last.script("_")):
         sizes = scripts.indices(parser, arrays.cells_of(lower.content, ",", r"\times"), lower)
-        rest = replace(last, scripts=tuple(script for script in last.scripts if script is not lower))
+        rest = last.without(lower)
         return scripts.apply(
             parser, reader.call("ones" if digits == "1" else "zeros", *sizes, span=None), rest
         )
@@ -152,9 +152,7 @@ def _size(parser: Parser, piece: Piece) -> Node:
         node = reader.call("norm", inside, span=None)
     else:
         node = _p_norm(parser, inside, lower)
-    return scripts.apply(
-        parser, node, replace(piece, scripts=tuple(s for s in piece.scripts if s is not lower))
-    )
+    return scripts.apply(parser, node, piece.without(lower))
 
 
 def _p_norm(parser: Parser, inside: Node, lower: Piece) -> Node:

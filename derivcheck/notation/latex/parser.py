@@ -6,11 +6,12 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 
 from derivcheck.notation import tree
-from derivcheck.notation.latex import factors, patterns, products, symbols
+from derivcheck.notation.latex import binders, factors, patterns, products, symbols
 from derivcheck.notation.latex.pieces import Gap, Piece, Pieces
 from derivcheck.notation.latex.products import Item
 from derivcheck.notation.latex.reader import Reader, is_free
 from derivcheck.notation.tree import Node
+from derivcheck.text import InputError
 
 # Given the factors so far, with the next operator and factor still ahead: whether to stop.
 Stop = Callable[[Sequence[Item]], bool]
@@ -62,13 +63,24 @@ class Parser:
         """Terms to the end, or for as long as one of the indices that it `holds` is free in them."""
         terms = [first or self.term()]
         while self.sees(symbols.SIGNS):
-            before = self.at
-            term = self.term()
-            if holds is not None and not (term.node and any(is_free(name, term.node) for name in holds)):
-                self.at = before
+            if holds is not None and not self._next_term_holds(holds):
                 break
-            terms.append(term)
+            terms.append(self.term())
         return products.added(self.reader, patterns.summed(self.reader, terms))
+
+    def _next_term_holds(self, indices: Collection[str]) -> bool:
+        """A term that cannot be read here is left to be read, or reported, outside."""
+        before, in_argument = self.at, self.in_argument
+        ahead = self.pieces[before + 1 : before + 2]
+        if not indices or binders.rebinds(ahead, indices):
+            return False
+        try:
+            node = self.term().node
+        except InputError:
+            return False
+        finally:
+            self.at, self.in_argument = before, in_argument
+        return node is not None and any(is_free(name, node) for name in indices)
 
     def term(self) -> Item:
         key = (self.at, frozenset(self.reader.bound), self.in_argument)

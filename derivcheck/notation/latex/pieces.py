@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from typing import Literal
 
@@ -66,6 +66,9 @@ class Piece:
 
     def script(self, mark: str) -> Piece | None:
         return next((script for script in self.scripts if script.text == mark), None)
+
+    def without(self, *used: Piece | None) -> Piece:
+        return replace(self, scripts=tuple(script for script in self.scripts if script not in used))
 
 
 Pieces = tuple[Piece, ...]

@@ -131,7 +131,8 @@ def apply(parser: Parser, node: Node, piece: Piece, start: int | None = None) ->
             message = "a prime needs a function; write `^\\top` for a transpose, or `\\frac{d}{dx}`"
             raise reader.error(message, script)
         node = replace(
-            _entry(parser, node, script) if script.text == "_" else _upper(parser, node, script), span=span
+            _entry(parser, node, script) if script.text == "_" else _upper(parser, node, script, piece),
+            span=span,
         )
     return node
 
@@ -163,10 +164,25 @@ def _entry(parser: Parser, node: Node, script: Piece) -> Node:
     return tree.Subscript(node, found)
 
 
-def _upper(parser: Parser, node: Node, script: Piece) -> Node:
+def _transposes_scalar(reader: Reader, node: Node, script: Piece, piece: Piece) -> bool:
+    """Even where `T` is a number, `(u^T v)^T` may be a transpose."""
+    if spelled(script.content) != "T":
+        return False
+    if piece.is_digit:
+        return bool(piece.font)
+    return _holds_array(reader, node) and not reader.otherwise("power T", node)
+
+
+def _holds_array(reader: Reader, node: Node) -> bool:
+    parts = node.args if isinstance(node, tree.Call) else tree.children(node)
+    whole = not isinstance(node, tree.Subscript)
+    return whole and any(reader.form(part) != "scalar" or _holds_array(reader, part) for part in parts)
+
+
+def _upper(parser: Parser, node: Node, script: Piece, piece: Piece) -> Node:
     reader, content = parser.reader, script.content
     form = reader.form(node)
-    if _is_transpose(reader, content, form != "scalar"):
+    if _is_transpose(reader, content, form != "scalar") or _transposes_scalar(reader, node, script, piece):
         return tree.Transpose(node)
     if spelled(content[:1]) == "-" and _is_transpose(reader, content[1:], form != "scalar"):
         return tree.Transpose(reader.call("inv", node, span=None))
@@ -177,7 +193,7 @@ def _upper(parser: Parser, node: Node, script: Piece) -> Node:
     exponent = parser.read(content, script)
     if bracketed(script) and isinstance(node, tree.Name) and form != "scalar" and reader.is_whole(exponent):
         return _example(reader, node, exponent, form, script)
-    if node == tree.Name("e") and not reader.knows("e"):
+    if node == tree.Name("e") and (not reader.knows("e") or piece.font == "upright"):
         return reader.call("exp", exponent, span=None)
     if form == "matrix" and exponent == MINUS_ONE:
         return reader.call("inv", node, span=None)

@@ -36,27 +36,39 @@ def name_at(reader: Reader, pieces: Sequence[Piece], at: int) -> Spelled | None:
     piece = pieces[at]
     given = list(_given(reader, pieces, at))
     exact = [found for found, same_font in given if same_font]
-    if _notation(piece, pieces[at + 1 : at + 2]) and not exact:
+    if not exact and (not stem(piece) or _notation(piece, pieces[at + 1 : at + 2])):
         return None
-    candidates = [*exact, *_declared(reader, pieces, at), *(found for found, _ in given)]
-    if stem(piece) in reader.bound:
-        candidates.insert(0, Spelled(stem(piece), 1, piece))
-    if not stem(piece) and not exact:
-        return None
-    word = _builtin_at(reader, pieces, at)
-    best = max(candidates, key=lambda found: (found.length, -_script_size(found.last)), default=None)
-    if word and (best is None or word.length > best.length):
-        best = word
-    if (
-        best
-        and best.length > 1
-        and best not in exact
-        and _reads_as_letters(reader, pieces[at:][: best.length])
-    ):
+    bound = [Spelled(stem(piece), 1, piece)] * (stem(piece) in reader.bound)
+    candidates = [*bound, *exact, *_declared(reader, pieces, at), *(found for found, _ in given)]
+    candidates += _builtins(reader, pieces, at)
+    if not candidates:
+        is_name = piece.is_letter or piece.kind == "word" and not piece.is_prose
+        return Spelled(stem(piece), 1, piece) if is_name else None
+    best = max(candidates, key=lambda found: (found.length, -_script_size(found.last)))
+    if best.length > 1 and best not in exact and _reads_as_letters(reader, pieces[at : at + best.length]):
         return name_at(reader, [piece], 0)
-    if best or not (piece.is_letter or piece.kind == "word" and not piece.is_prose):
-        return best
-    return Spelled(stem(piece), 1, piece)
+    return _relabelled(reader, best)
+
+
+def _relabelled(reader: Reader, found: Spelled) -> Spelled:
+    """`w^*` is a name of its own, and so is `L_{reg}` where `L` has no entries."""
+    meaning = reader.meaning(found.name)
+    if meaning is None:
+        return found
+    no_entries = meaning.form == "scalar" and not meaning.params and found.name != "delta"
+    for script in found.last.scripts:
+        text = label(script.content)
+        indices = all(stem(p) in reader.bound or reader.vocabulary.is_index(stem(p)) for p in script.content)
+        if (
+            text == "star"
+            and script.text == "^"
+            or text
+            and script.text == "_"
+            and no_entries
+            and not indices
+        ):
+            return Spelled(f"{found.name}_{text}", found.length, found.last.without(script))
+    return found
 
 
 def stem(piece: Piece) -> str:
@@ -78,7 +90,7 @@ def label(pieces: Sequence[Piece]) -> str:
     return "".join(parts) if all(parts) and not any(piece.scripts for piece in pieces) else ""
 
 
-def builtin(reader: Reader, name: str) -> str | None:
+def _builtin(reader: Reader, name: str) -> str | None:
     tried = (name, _ALIASES.get(name.lower(), ""), name.lower() if len(name) > 2 and name != "Pi" else "")
     return next((other for other in tried if reader.vocabulary.is_builtin(other)), None)
 
@@ -89,7 +101,7 @@ def _notation(piece: Piece, following: Sequence[Piece]) -> bool:
         return piece.symbol in ("E", "P", "V", "I")
     if piece.font == "script" and piece.symbol == "N":
         return any(part.symbol in (r"\mid", ";", ",") for after in following for part in after.content)
-    return piece.symbol in symbols.BIG_OPERATORS
+    return piece.symbol in symbols.BIG_OPERATORS | {r"\partial", r"\inf"}
 
 
 def _script_size(piece: Piece) -> int:
@@ -97,9 +109,10 @@ def _script_size(piece: Piece) -> int:
 
 
 def _reads_as_letters(reader: Reader, letters: Sequence[Piece]) -> bool:
-    names = [stem(letter) for letter in letters if not letter.is_digit]
-    possible = all(map(reader.knows, names)) and not any(letter.is_digit for letter in letters)
-    return possible and reader.otherwise("letters", *names)
+    """`ab` may be a product even where it is a name, if each letter is a factor by itself."""
+    meanings = [reader.meaning(stem(letter)) for letter in letters]
+    possible = all(one and one.kind in ("value", "whole") and not one.params for one in meanings)
+    return possible and reader.otherwise("letters", *letters)
 
 
 def _words_at(pieces: Sequence[Piece], at: int) -> Iterator[Spelled]:
@@ -115,12 +128,11 @@ def _words_at(pieces: Sequence[Piece], at: int) -> Iterator[Spelled]:
         yield Spelled(word, place - at + 1, piece)
 
 
-def _builtin_at(reader: Reader, pieces: Sequence[Piece], at: int) -> Spelled | None:
-    for word in reversed(list(_words_at(pieces, at))):
-        name = builtin(reader, word.name)
+def _builtins(reader: Reader, pieces: Sequence[Piece], at: int) -> Iterator[Spelled]:
+    for word in _words_at(pieces, at):
+        name = _builtin(reader, word.name)
         if name and not reader.knows(name) and (word.length == 1 or name not in ("pi", "inf")):
-            return replace(word, name=name)
-    return None
+            yield replace(word, name=name)
 
 
 def _declared(reader: Reader, pieces: Sequence[Piece], at: int) -> Iterator[Spelled]:

@@ -15,6 +15,9 @@ _OPENERS = (
     "assuming|given that|given|such that|as long as|in case|unless|except"
 )
 _CONDITION = re.compile(rf"[\s,(]*(?:({_OPENERS})\b|当|若|如果|对于?(?:所有|任意))", re.IGNORECASE)
+_IDLE = re.compile(
+    r"[\s,(]*for (brevity|simplicity|convenience|clarity|short|now|example|instance|later)\b", re.I
+)
 _OTHERWISE = re.compile(r"[\s,(]*(otherwise|else|o\.?w\.?|其[他它]|否则)[\s,.)]*", re.IGNORECASE)
 _ASIDE = re.compile(r"[\s,(]*(where|with|since|because|as|using|by|其中|因为)[\s:]*", re.IGNORECASE)
 _SEQUEL = re.compile(r"[\s,]*((and|so|then|hence|thus|therefore|i\.e\.|所以|则)[\s,:]*)+", re.IGNORECASE)
@@ -26,15 +29,8 @@ _FILLERS = {*_OPENERS.replace("|", " ").split(), "where", "with", "当", "若", 
 
 
 def opens_condition(piece: Piece) -> bool:
-    """`for brevity` is a remark, but `for symmetric A` and `if invertible` are not."""
-    if piece.symbol == r"\forall":
-        return True
-    opener = piece.kind == "word" and _CONDITION.match(piece.text)
-    if not opener:
-        return False
-    rest = piece.text[opener.end() :]
-    idle = (opener[1] or "").lower() == "for" and re.fullmatch(r"\s*([A-Za-z]{2,}[\s.)]*)+", rest)
-    return not idle
+    worded = piece.kind == "word" and _CONDITION.match(piece.text) and not _IDLE.match(piece.text)
+    return bool(worded) or piece.symbol == r"\forall"
 
 
 def is_otherwise(pieces: Sequence[Piece]) -> bool:
