@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from derivcheck import verify_file
+from derivcheck.notation.printing import to_plain
 from derivcheck.results import Displays
 from derivcheck.sources.load import load_text
 from derivcheck.steps import read_steps
@@ -45,6 +46,28 @@ def test_a_definition_serves_the_rest_of_its_display_and_its_chain_goes_on():
 def test_the_index_of_a_defined_entry_is_free_in_the_steps_after_it():
     reading = read("y_k = 2 a_k = a_k + a_k", "= 2 a_1")
     assert verdicts(reading) == [(2, "true"), (3, "refuted")]
+
+
+def test_a_range_beside_a_formula_declares_or_narrows_its_index():
+    claims = (r"\max(k, 2) = k, \quad k = 2, \dots, K", r"\max(l, 2) = l, \quad l = 2, \dots, K")
+    reading = read(*claims, r"\max(l, 1) = l, \quad l = 0, \dots, K")
+    assert verdicts(reading) == [(2, "true"), (3, "true"), (4, "refuted")]
+
+
+def test_each_case_goes_on_from_the_same_line():
+    reading = read(r"|x| = x \quad \text{if } x > 0", r"= -x \quad \text{if } 0 \ge x")
+    assert [(to_plain(step.left), len(step.claim.assumptions)) for step in reading.steps] == [
+        ("abs(x)", 1)
+    ] * 2
+
+
+def test_an_aside_defines_what_its_chain_uses_and_leaves_it_open():
+    reading = read(r"2x = d \quad \text{where } d = x + x", "= 3x - x")
+    assert (verdicts(reading), used(reading)) == ([(2, "true"), (3, "true")], {"d": True})
+
+
+def test_an_update_does_not_take_a_names_meaning_away():
+    assert verdicts(read("x := x + 1", "x = x")) == [(2, "invalid"), (3, "true")]
 
 
 def test_members_make_a_family():

@@ -40,7 +40,7 @@ def claims(*lines):
         (["x +", "= x", "= y"], ["invalid", "x = y"]),
         (["1 = 1", "x = 2*(x", "= y"], ["1 = 1", "invalid", "x = y"]),
         (["1 = 1", "x + ( = y", "= p"], ["1 = 1", "invalid", "invalid"]),
-        (["x = y = p + = 1"], ["x = y", "y = p", "invalid", "y = 1"]),
+        (["x = y = p + = 1"], ["x = y", "invalid", "y = 1"]),
         (["x", "< zz", "= y"], ["invalid", "x < y"]),
         (["x", "<= zz", "< y"], ["invalid", "x < y"]),
         (["x", "<= zz", "'>= y'"], ["invalid", "invalid"]),

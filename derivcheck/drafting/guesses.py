@@ -10,7 +10,7 @@ from textwrap import wrap
 
 from derivcheck.drafting.survey import Survey, Usage
 
-_FUNCTION_LETTERS = ("f", "g", "h", "F", "sigma", "phi", "varphi", "psi")
+_FUNCTION_LETTERS = ("f", "g", "h", "F", "sigma", "varsigma", "phi", "varphi", "psi")
 _OPERATORS = ("E", "P", "I", "Var", "Cov", "delta")  # built in, where they are not written as data
 _LETTER = re.compile(r"[^\W\d]\w*")
 
@@ -26,38 +26,35 @@ class _Draft:
     parameters: set[str] = field(default_factory=set)
 
     def lines(self) -> Iterator[str]:
-        survey = self.survey
-        shown = {name: usage for name, usage in survey.usages.items() if usage.displayed}
-        typed = {
-            name: self._type(name, usage) for name, usage in shown.items() if self._is_given(name, usage)
-        }
-        self.parameters.update(
-            filter(None, (_layer(shown[name]) for name in survey.defined if name in shown))
-        )
-        free = sorted(index for index in survey.free | self.parameters if _LETTER.fullmatch(index))
-        indices = {index: self._range(index) for index in free if index not in self._bounds}
+        shown = {name: usage for name, usage in self.survey.usages.items() if usage.displayed}
+        typed = {name: self._type(name, use) for name, use in shown.items() if self._is_given(name, use)}
+        self.parameters.update(_layer(shown[name]) for name in self.survey.defined if name in shown)
+        indices = self._indices(set(typed))
         yield "let:"
-        yield from (_entry(size, "size", doubt) for size, doubt in self.sizes.items() if size not in indices)
+        yield from (_entry(size, "size", doubt) for size, doubt in self.sizes.items())
         for index, (first, last) in indices.items():
-            yield _entry(
-                index, f"{first}..{last}", "" if index in survey.ranges else "no sum gives its range"
-            )
+            doubt = "" if index in self.survey.ranges else "no sum gives its range"
+            yield _entry(index, f"{first}..{last}", doubt)
+        # Fonts do not tell names apart, so the loss needs another name where L counts the layers.
         clashes = [name for name in self.sizes if name in shown and shown[name].fonts["script"]]
         for name, (key, kind, doubt) in typed.items():
-            if name not in self.sizes or name in clashes:
+            if name in clashes or name not in self.sizes:
                 yield _entry(key.replace(name, f"{name}_cal", 1) if name in clashes else key, kind, doubt)
         if clashes:
             yield "latex:"
             yield from (f"  {name}_cal: '\\mathcal{{{name}}}'" for name in clashes)
-        if defined := ", ".join(survey.defined):
-            yield from wrap(
-                f"defined by displays: {defined}", 90, initial_indent="# ", subsequent_indent="# "
-            )
+        if defined := ", ".join(self.survey.defined):
+            yield from (f"# {line}" for line in wrap(f"defined by displays: {defined}", 90))
 
-    @property
-    def _bounds(self) -> set[str]:
-        """The letters that are written as sizes, though `x_K` makes them look like indices."""
-        return {name for name in self.sizes if name not in self.survey.ranges}
+    def _indices(self, typed: set[str]) -> dict[str, tuple[str, str]]:
+        """The free indices and their ranges. The `K` of `x_K` is a size."""
+        ranges = {}
+        for letter in sorted(filter(_LETTER.fullmatch, (self.survey.free - typed) | self.parameters)):
+            if letter.isupper() and letter not in self.survey.ranges:
+                self._size(letter, "it stands in a subscript")
+            else:
+                ranges[letter] = self._range(letter)
+        return {index: ends for index, ends in ranges.items() if index not in self.sizes}
 
     def _is_given(self, name: str, usage: Usage) -> bool:
         is_operator = name in _OPERATORS and not (usage.layers or usage.fonts["bold"] and name != "I")
@@ -92,7 +89,7 @@ class _Draft:
         return self._key(name, parameter), f"real[{', '.join(axes)}]", doubt
 
     def _key(self, name: str, parameter: str) -> str:
-        self.parameters.update(filter(None, [parameter]))
+        self.parameters.add(parameter)
         return f"{name}({parameter})" if parameter else name
 
     def _axis(self, usage: Usage, place: int, rank: int) -> str:
@@ -113,7 +110,7 @@ class _Draft:
             first, last = self.survey.ranges[index].most_common(1)[0][0]
             return first, self._size(last)
         if index in self.parameters and index.upper() != index:
-            return "1", self._size(index.upper(), f"taken for the last {index}")
+            return "1", self._size("L" if index == "ell" else index.upper(), f"taken for the last {index}")
         return "1", self._any_size()
 
     def _size(self, size: str, doubt: str = "") -> str:

@@ -56,12 +56,14 @@ class Survey:
             names = self._row(chain, displayed)
             if not displayed:
                 continue
-            summed = {index for piece in everything_in(chain) for index in _summed(piece)}
+            own: tuple[str, ...] = ()
             if signs[:1] in (["="], [":="]) and self._defines(head, rest[0], signs[0]):
-                summed |= set(_subscript(head[0]))
+                own = _subscript(head[0])
                 names = {_name(piece) for side in rest[1:] for piece in everything_in(side)}
             self.claimed |= names
-            self.free |= {i for piece in everything_in(chain) for i in _subscript(piece)} - summed
+            for side in (list(everything_in(side)) for side in (head, *rest)):
+                bound = {*own, *(index for piece in side for index in _summed(piece))}
+                self.free |= {index for piece in side for index in _subscript(piece)} - bound
 
     def _defines(self, head: Pieces, body: Pieces, sign: str) -> bool:
         if not head or (head[1:] and (head[2:] or not head[1].is_fence("()"))):

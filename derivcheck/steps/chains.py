@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from derivcheck.notation.reading import Chain, Side
-from derivcheck.notation.tree import Node
-from derivcheck.sources.document import Declarations, Derivation, Line
+from derivcheck.notation.tree import Binary, Node, Unary
+from derivcheck.sources.document import Derivation, Line
 from derivcheck.steps.entry import Entry
 from derivcheck.steps.setting import Setting
 from derivcheck.steps.step import Step
 from derivcheck.text import InputError
+
+# The signs of left minus right that each comparison allows.
+_ORDERINGS = {"=": (0,), "!=": (-1, 1), "<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1)}
 
 
 @dataclass(frozen=True)
@@ -28,21 +32,29 @@ class Origin:
 class Chains:
     steps: list[Step] = field(default_factory=list)
     _entries: list[Entry] = field(default_factory=list)
-    _conditions: tuple[Node, ...] = ()
-    _indices: Declarations | None = None
+    _conditions: list[tuple[int, Node]] = field(default_factory=list)  # each with the entry where it starts
     _bare: Step | None = None  # what the chain comes to if no relation follows
+
+    @contextmanager
+    def place_for(self, chain: Chain) -> Iterator[Chains]:
+        """A statement made in passing (`where d = …`) leaves the open chain as it is."""
+        if getattr(chain, "is_aside", False):
+            yield (aside := Chains(self.steps))
+            aside.close()
+        else:
+            yield self
 
     def add(self, chain: Chain, setting: Setting, origin: Origin) -> None:
         if chain.sides[0].relation is None:
             self.close()
         try:
-            self._conditions += chain.conditions(setting.vocabulary)
+            self._suppose(chain.conditions(setting.vocabulary))
         except InputError as error:
             setting = replace(setting, error=error)
         self.extend(chain, chain.sides, setting, origin)
 
     def extend(self, chain: Chain, sides: Sequence[Side], setting: Setting, origin: Origin) -> None:
-        setting = self._inside(setting)
+        setting = setting.assuming([condition for _, condition in self._conditions])
         line = origin.line
         if chain.remarks and line.why is None:
             line = replace(line, why="; ".join(chain.remarks))
@@ -55,17 +67,34 @@ class Chains:
             if self._bare is None:
                 self.steps.append(step)
 
-    def start_from(self, side: Side, setting: Setting, indices: Declarations | None = None) -> None:
+    def start_from(self, side: Side, setting: Setting, conditions: Sequence[Node] = ()) -> None:
         """Opens a chain at an expression that is accounted for even if nothing follows it."""
         self.close()
-        self._indices = indices if indices and indices.let else None
-        self._entries.append(Entry(side, self._inside(setting), self._entries, 0))
+        self._suppose(conditions)
+        self._entries.append(Entry(side, setting.assuming(conditions), self._entries, 0))
 
     def close(self) -> None:
         if self._bare:
             self.steps.append(self._bare)
-        self._entries, self._conditions, self._indices, self._bare = [], (), None, None
+        self._entries, self._conditions, self._bare = [], [], None
 
-    def _inside(self, setting: Setting) -> Setting:
-        """With what holds for this chain alone."""
-        return (setting.extended(self._indices) if self._indices else setting).assuming(self._conditions)
+    def _suppose(self, conditions: Sequence[Node]) -> None:
+        """`= a if i = j`, then `= b if i != j`: the second case goes on from where the first one did."""
+        forks = (at for at, old in self._conditions if any(_excludes(old, new) for new in conditions))
+        if (fork := next(forks, None)) is not None:
+            shared, self._entries = self._entries[: max(fork, 1)], []
+            self._entries += [replace(entry, chain=self._entries) for entry in shared]
+            self._conditions = [(at, condition) for at, condition in self._conditions if at < fork]
+        self._conditions += [(len(self._entries), condition) for condition in conditions]
+
+
+def _excludes(one: Node, other: Node) -> bool:
+    match one, other:
+        case (Unary("not", negated), plain) | (plain, Unary("not", negated)) if negated == plain:
+            return True
+        case Binary(op, left, right), Binary(other_op) if op in _ORDERINGS and other_op in _ORDERINGS:
+            allowed = set(_ORDERINGS[other_op])
+            if other == Binary(other_op, right, left):
+                return not {-sign for sign in allowed} & set(_ORDERINGS[op])
+            return other == Binary(other_op, left, right) and not allowed & set(_ORDERINGS[op])
+    return False

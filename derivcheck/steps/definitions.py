@@ -9,11 +9,11 @@ from dataclasses import dataclass, replace
 from derivcheck.model.declarations import Declaration, binder, names_in, quoted, rule_of
 from derivcheck.model.scope import Scope
 from derivcheck.model.show import show
+from derivcheck.notation.plain import parse_expression
 from derivcheck.notation.printing import to_plain
 from derivcheck.notation.reading import Chain, only_reading
-from derivcheck.notation.tree import Name, Node, Subscript, map_children
+from derivcheck.notation.tree import Binary, Name, Node, Range, Subscript, map_children, walk
 from derivcheck.results import Definition
-from derivcheck.sources.document import Declarations
 from derivcheck.steps.chains import Origin
 from derivcheck.steps.entry import Entry
 from derivcheck.steps.setting import Setting
@@ -51,17 +51,18 @@ class Made:
         entries.append(Entry(KnownSide("=", side.sign, side.span, error), setting, entries, 0))
         return Step(entries[0], self.origin.line, self.origin.derivation, "latex")
 
-    def indices(self) -> Declarations:
+    def indices(self) -> tuple[Node, ...]:
         """The `k` of `y_k = a = b` is free in the step `a = b`, where it runs over the entries of y."""
-        declared = []
-        if isinstance(self.key, Subscript):
-            with suppress(InputError):
-                axes = self.setting.scope.lower(self.key.base).axes
-                for index, axis in zip(self.key.indices, axes, strict=False):
-                    name, written = binder(index) or (None, None)
-                    if name and (written or not self.setting.scope.declaration(name)):
-                        declared.append((Text(name), Text(f"{show(axis.low)}..{show(axis.high)}")))
-        return Declarations(let=tuple(declared))
+        scope, key = self.setting.scope, self.key
+        ranges = [node for node in walk(key) if isinstance(node, Binary) and binder(node)]
+        if not isinstance(key, Subscript):
+            return tuple(ranges)
+        with suppress(InputError):
+            for index, axis in zip(key.indices, scope.lower(key.base).axes, strict=False):
+                if isinstance(index, Name) and not scope.declaration(index.id):
+                    low, high = (parse_expression(Text(show(end))) for end in (axis.low, axis.high))
+                    ranges.append(Binary("=", index, Range(low, high)))
+        return tuple(ranges)
 
 
 def name_of(key: Node) -> str:
@@ -88,10 +89,15 @@ def body_of(key: Node, readings: Sequence[Node], chain: Chain, setting: Setting)
     """The one reading with a meaning. Raises InputError."""
     side = chain.sides[1]
     readings = readings or side.read(setting.vocabulary)
+    name = name_of(key)
     if len(readings) > 1:
-        name = name_of(key)
         readings = [r for r in readings if not _fault(setting.scope.defining(key, r), name)] or readings
-    return only_reading(readings, side.span)
+    body = only_reading(readings, side.span)
+    # An update such as `w := w - g` must not take away the meaning that the name has.
+    replaces = setting.scope.kind(name) not in (None, "builtin", "family")
+    if replaces and (error := _fault(setting.scope.defining(key, body), name)):
+        raise error
+    return body
 
 
 def settle(

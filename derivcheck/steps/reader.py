@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from derivcheck.model.scope import Scope
@@ -55,7 +56,8 @@ class _Reader:
                 continue
             origin = Origin(item, derivation, "latex" if is_latex(item.text) else "plain")
             for chain in line_chains(item, setting.macros):
-                chains.add(chain, setting, origin)
+                with chains.place_for(chain) as place:
+                    place.add(chain, setting, origin)
         chains.close()
         return chains.steps
 
@@ -112,42 +114,37 @@ class _NotesReader:
         local = self.reader.within(self.setting, passage.layers)
         origin = Origin(line, Derivation(passage.heading, passage.layers, ()), "latex")
         for chain in chains:
-            if line.skip is None and (defined := self._definition(chain, local, origin)):
-                local = defined
-            else:
-                self.chains.add(chain, local, origin)
+            with self.chains.place_for(chain) as place:
+                local = self._chain(chain, place, local, origin)
 
-    def _definition(self, chain: Chain, local: Setting, origin: Origin) -> Setting | None:
-        """Takes in the chain if it opens with a definition, and returns the display's setting after it."""
-        definition, shared = None, local is self.setting
+    def _chain(self, chain: Chain, place: Chains, local: Setting, origin: Origin) -> Setting:
+        """Takes in a chain, which may open with a definition. Returns the display's setting after it."""
+        definition = None
         try:
-            if (definition := chain.definition(local.vocabulary)) is None:
-                return None
+            if origin.line.skip is not None or (definition := chain.definition(local.vocabulary)) is None:
+                place.add(chain, local, origin)
+                return local
             key = with_ranges(definition.target, chain.conditions(local.vocabulary))
             body = body_of(key, definition.readings, chain, local)
-            local = local.defining(key, body)
         except InputError as error:
-            self._spoilt(chain, error, local, origin)
-            name = definition and name_of(definition.target)
+            head, second, *rest = chain.sides
+            place.start_from(KnownSide(None, None, head.span, error), local)
+            place.extend(chain, [KnownSide("=", second.sign, second.span, error), *rest], local, origin)
+            if definition is None or local.scope.declaration(name := name_of(definition.target)):
+                return local
             # Left undeclared, the name would let the next claim about it pass for its definition.
-            if name and not local.scope.declaration(name):
-                local = local.spoiling(name, error)
-                self.setting = local if shared else self.setting.spoiling(name, error)
-            return local
-        self.setting = local if shared else self.setting.defining(key, body)
-        self.chains.close()
-        self.made.append(made := Made(key, body, chain, local, origin, len(self.chains.steps)))
-        self.chains.start_from(KnownSide(None, None, chain.sides[1].span, (body,)), local, made.indices())
-        self.chains.extend(chain, chain.sides[2:], local, origin)
+            return self._lasting(local, partial(Setting.spoiling, name=name, error=error))
+        local = self._lasting(local, partial(Setting.defining, key=key, body=body))
+        place.close()
+        self.made.append(made := Made(key, body, chain, local, origin, len(place.steps)))
+        place.start_from(KnownSide(None, None, chain.sides[1].span, (body,)), local, made.indices())
+        place.extend(chain, chain.sides[2:], local, origin)
         return local
 
-    def _spoilt(self, chain: Chain, error: InputError, setting: Setting, origin: Origin) -> None:
-        """A definition that cannot be made is one invalid step."""
-        head, body = chain.sides[0], chain.sides[:2][-1]
-        self.chains.start_from(KnownSide(None, None, head.span, error), setting)
-        self.chains.extend(
-            chain, [KnownSide("=", body.sign, body.span, error), *chain.sides[2:]], setting, origin
-        )
+    def _lasting(self, local: Setting, change: Callable[[Setting], Setting]) -> Setting:
+        """Makes a change that outlasts the display, and returns the display's own setting with it."""
+        shared, self.setting = local is self.setting, change(self.setting)
+        return self.setting if shared else change(local)
 
     def _counts(self, steps: Sequence[Step]) -> Displays:
         """A display counts once: as checked if it holds any step that is, else as a definition or skipped."""

@@ -7,11 +7,12 @@ from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from hashlib import sha256
 
+from derivcheck.model.declarations import binder
 from derivcheck.model.scope import Scope
 from derivcheck.model.vocabulary import ScopeVocabulary
 from derivcheck.notation.printing import to_plain
 from derivcheck.notation.reading import NO_MACROS, Macros
-from derivcheck.notation.tree import Node
+from derivcheck.notation.tree import Binary, Name, Node, Range
 from derivcheck.sources.document import Declarations
 from derivcheck.sources.files import Files
 from derivcheck.text import InputError, Text
@@ -59,10 +60,30 @@ class Setting:
         return self._with(self.scope.with_values({name: InputError(message, error.span)}), (name, message))
 
     def assuming(self, conditions: Sequence[Node]) -> Setting:
+        """A range such as `k=1..n` narrows a declared index that has room for it, and else declares one."""
         setting = self
         for condition in conditions:
-            setting = setting._with(setting.scope.assuming(to_plain(condition), condition), condition)
+            name, span = binder(condition) or ("", None)
+            if not isinstance(span, Range):
+                setting = setting._assuming(condition)
+            elif not setting._has_room(name, span):
+                setting = setting.extended(Declarations(let=((Text(name), Text(to_plain(span))),)))
+            elif (declared := setting.scope.declaration(name)) and declared.type != span:
+                low, high = Binary("<=", span.start, Name(name)), Binary("<=", Name(name), span.stop)
+                setting = setting._assuming(Binary("and", low, high))
         return setting
+
+    def _assuming(self, condition: Node) -> Setting:
+        return self._with(self.scope.assuming(to_plain(condition), condition), condition)
+
+    def _has_room(self, name: str, span: Range) -> bool:
+        declared = self.scope.declaration(name)
+        if declared is None or declared.params or not isinstance(own := declared.type, Range):
+            return False
+        try:
+            return self.scope.at_least(span.start, own.start) and self.scope.at_least(own.stop, span.stop)
+        except InputError:
+            return False
 
     def _with(self, scope: Scope, change: object) -> Setting:
         return replace(self, scope=scope, digest=sha256(ascii((self.digest, change)).encode()).hexdigest())
