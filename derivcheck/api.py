@@ -65,8 +65,7 @@ def verify(
     if memory is not None:
         memory.update(checked)
     parts = _parts(checked)
-    results = [result for source in sources if source not in parts and (result := checked[source].result)]
-    report = Report(tuple(_graded(result, settings.strict) for result in results))
+    report = Report(tuple(_graded(each, checked[each], settings) for each in sources if each not in parts))
     if settings.baseline:
         from derivcheck import baseline
 
@@ -99,7 +98,11 @@ def _parts(checked: Mapping[Source, Checked]) -> set[Source]:
     return set().union(*(parts for source, parts in takes.items() if source not in taken))
 
 
-def _graded(file: FileResult, strict: bool) -> FileResult:
+def _graded(source: Source, checked: Checked, settings: Settings) -> FileResult:
+    file, strict = checked.result, settings.strict
+    assert file is not None
+    if source.optional and not settings.context and not file.steps:
+        return replace(file, errors=tuple(error for error in file.errors if error.fault))
     return replace(
         file,
         steps=tuple(replace(step, passed=_passes(step, strict)) for step in file.steps),

@@ -64,7 +64,8 @@ def _place(source: Source, settings: Settings) -> tuple[Path, str] | None:
     root = project_root(source.path)
     if folder.resolve().is_relative_to(root) and (root / ".git").exists():
         return None  # a pull request could plant a verdict there
-    name = repr((os.getcwd(), root, source, settings.context, settings.shapes, settings.hints))
+    context = settings.context and (os.fspath(settings.context), source.among_others)
+    name = repr((os.getcwd(), root, source.path, context, settings.shapes, settings.hints))
     return folder / hashlib.sha256(name.encode()).hexdigest()[:32], repr((name, settings.timeout, _code()))
 
 

@@ -14,13 +14,11 @@ from pathlib import Path
 import derivcheck.judge  # noqa: F401  (loaded before the fork)
 from derivcheck.excerpts import Excerpts
 from derivcheck.fingerprint import fingerprints, stands_on_its_neighbours
-from derivcheck.foreign import is_foreign
 from derivcheck.notation.printing import to_latex, to_plain, to_unicode
 from derivcheck.notation.tree import Node
 from derivcheck.results import FileResult, Formula, Judgement, Problem, StepResult
 from derivcheck.settings import Settings
 from derivcheck.sources import files
-from derivcheck.sources.document import Document
 from derivcheck.sources.load import load, load_text
 from derivcheck.steps import Reading, Step, read_steps
 from derivcheck.tasks import Inputs, Keys, Outline, Reusable, Source, StepTask
@@ -30,6 +28,7 @@ from derivcheck.workers import Allow
 # Reading a whole file may take this long, or as long as one step if that is more, plus a share for its size.
 READING_SECONDS = 5.0
 READING_SECONDS_PER_BYTE = 1e-4
+_MAX_WRITTEN = 1000  # of a longer display, each step keeps only its own part
 
 
 @dataclass(frozen=True)
@@ -76,9 +75,7 @@ class Checker:
         context = Path(self._settings.context) if self._settings.context else None
         excerpts = Excerpts(source)
         try:
-            if source.walked and is_foreign(source.path, context is not None):
-                document = Document(str(source.path))
-            elif source.text is None:
+            if source.text is None:
                 document = load(source.path, context, source.among_others)
             else:
                 document = load_text(source.text, str(source.path), context)
@@ -114,10 +111,7 @@ class Checker:
         self, step: Step, judgement: Judgement, result: StepResult, excerpts: Excerpts
     ) -> Iterator[StepResult]:
         if self._settings.hints:
-            try:
-                from derivcheck.hints import hints_for
-            except ImportError:
-                return
+            from derivcheck.hints import hints_for
 
             hints = hints_for(step, judgement)
             if hints and hints[0].marked and not step.error:
@@ -151,7 +145,7 @@ def _blank(step: Step, excerpts: Excerpts) -> StepResult:
     return StepResult(
         step.position,
         step.derivation.name,
-        line.text.value,
+        line.text.value if len(line.text.value) <= _MAX_WRITTEN else side.span.source,
         sign=side.sign.source if side.sign else "",
         why=line.why,
         expect=line.expect,

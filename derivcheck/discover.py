@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from derivcheck.foreign import is_other_yaml, is_unmarked_notes
 from derivcheck.sources.files import Files, project_root
 from derivcheck.sources.load import SUFFIXES
 from derivcheck.tasks import Source
@@ -53,7 +54,8 @@ def find(names: Iterable[Path], exclude: Iterable[str] = (), base: Path = Path()
             above = [folder for folder in path.resolve().parents if folder.is_relative_to(root)]
             inherited = [patterns for folder in above for patterns in _gitignore(folder)]
             for file in _walk(path, root, excluded, inherited):
-                found.setdefault(os.path.realpath(file), Source(file, walked=True))
+                if not is_other_yaml(file):
+                    found.setdefault(os.path.realpath(file), Source(file, optional=is_unmarked_notes(file)))
         else:
             found[os.path.realpath(path)] = Source(path)
     return [replace(source, among_others=len(found) > 1) for source in found.values()]

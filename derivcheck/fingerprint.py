@@ -17,15 +17,18 @@ def stands_on_its_neighbours(step: Step) -> bool:
 
 
 def fingerprints(steps: Sequence[Step]) -> tuple[Keys, ...]:
-    macros: dict[int, str] = {}
+    shared: dict[int, str] = {}
     chains: dict[int, tuple[list[str], str]] = {}
+
+    def once(value: object) -> str:
+        if id(value) not in shared:
+            shared[id(value)] = _hash(value)
+        return shared[id(value)]
 
     def own(entry: Entry) -> str:
         setting, span = entry.setting, entry.side.span
-        if id(setting.macros) not in macros:
-            macros[id(setting.macros)] = _hash(setting.macros)
-        context = setting.digest, str(setting.error), macros[id(setting.macros)]
-        return _hash((context, span.text.value, span.start, span.end, entry.relation))
+        context = setting.digest, str(setting.error), once(setting.macros)
+        return _hash((context, once(span.text.value), span.start, span.end, entry.relation))
 
     def keys(step: Step) -> Keys:
         chain, index = step.entry.chain, step.entry.index

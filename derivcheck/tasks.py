@@ -12,11 +12,11 @@ Inputs = dict[Path, str | None]  # the digest of every file that was looked for;
 
 @dataclass(frozen=True)
 class Source:
-    """A file to check, or `text` that stands for one. `walked` means that nobody named it."""
+    """A file to check, or `text` that stands for one."""
 
     path: Path
     text: str | None = None
-    walked: bool = False
+    optional: bool = False  # notes that nobody named, and that hold no comment of ours
     among_others: bool = False  # a context file serves other files too
 
 

@@ -65,7 +65,13 @@ class Worker:
         context: Any = multiprocessing.get_context(START_METHOD)
         self.pipe, far_end = context.Pipe()
         process = context.Process(target=_live, args=(self._work, far_end), daemon=True)
-        process.start()
+        # A daemon may have no children, lest it orphan them. Ours die with it, so it may call the API.
+        caller = multiprocessing.current_process()
+        was_daemon, caller.daemon = caller.daemon, False
+        try:
+            process.start()
+        finally:
+            caller.daemon = was_daemon
         self._process = process
         far_end.close()
 

@@ -116,7 +116,7 @@ def _settle_baseline_argument(arguments: Namespace) -> None:
 
 
 def _refuse_to_overwrite(target: Path, sources: list[Source], settings: Settings) -> None:
-    inputs = [source.path for source in sources if not source.walked] + [Path(settings.context or "")]
+    inputs = [source.path for source in sources] + [Path(settings.context or "")]
     is_source = target.suffix.lower() in (*SUFFIXES, ".py") or target.resolve() in map(Path.resolve, inputs)
     if is_source and target.is_file():
         raise InputError(f"{target} looks like your own work, and is left alone; choose another file name")

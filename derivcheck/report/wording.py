@@ -55,7 +55,7 @@ def advice(step: StepResult) -> list[tuple[str, str]]:
 
 
 def relation(step: StepResult) -> str:
-    return _RELATIONS.get(step.relation, step.relation)
+    return _RELATIONS.get(step.relation, step.relation) if step.sign else " "
 
 
 def heading(step: StepResult) -> str:
@@ -67,7 +67,8 @@ def chained(steps: Iterable[StepResult]) -> Iterator[tuple[StepResult, bool]]:
     """Each step, and whether it starts a chain: if not, its left side has just been shown."""
     last = None
     for step in steps:
-        yield step, step.left != last
+        shown_whole = step.right is None and not step.written.lstrip("$& ").startswith(step.sign)
+        yield step, step.left != last and not shown_whole
         last = step.right
 
 

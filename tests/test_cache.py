@@ -1,0 +1,145 @@
+import pickle
+from pathlib import Path
+
+import pytest
+
+from derivcheck import cache, verify_file
+from derivcheck.discover import find
+from derivcheck.results import Judgement
+from derivcheck.settings import Settings
+from derivcheck.watch import check_again, rounds
+
+FILE = "use: n.yaml\nsteps:\n  - x + x = c*x\n  - x * 1 = x\n"
+NOTATION = "let: {x: real}\ndefine: {c: 2}\n"
+CHAIN = "let: {x: real}\nsteps:\n  - (x + 1)^2\n  - = (x + 1)*(x + 1)\n  - = x*x + 2*x + 1\n  - = x^2 + 2*x + 1\n  - = 1 + 2*x + x^2\n"  # noqa: E501
+
+
+@pytest.fixture
+def folder(project, tmp_path, monkeypatch):
+    monkeypatch.setenv("DERIVCHECK_CACHE_DIR", str(tmp_path / "cache"))
+    project("a.yaml", FILE)
+    project("n.yaml", NOTATION)
+    return tmp_path / "cache"
+
+
+@pytest.fixture
+def judged_again(folder, plant):
+    """After one honest run: which steps of a.yaml does the next run judge?"""
+    assert verify_file("a.yaml").passed
+    plant("x", lambda: Judgement("tested", "again"))
+    return lambda **options: [step.message == "again" for step in verify_file("a.yaml", **options).steps]
+
+
+def test_an_unchanged_file_is_not_judged_again(judged_again):
+    assert judged_again() == judged_again(strict=True, jobs=1) == [False, False]
+    assert judged_again(cache=False) == [True, True]
+    assert judged_again() == [False, False]
+
+
+def test_the_key_covers_the_settings(judged_again):
+    assert judged_again(shapes=True) == judged_again(timeout=20) == [True, True]
+
+
+def test_the_key_covers_our_code(judged_again, monkeypatch, project):
+    ours = [project("module.py", "one")]
+    monkeypatch.setattr(cache, "_sources", lambda package: ours)
+    monkeypatch.setattr(cache, "_code", cache._code.__wrapped__)
+    before = cache._code()
+    project("module.py", "two")
+    assert cache._code() != before and judged_again() == [True, True]
+
+
+def test_the_key_covers_included_and_missing_files(folder, project):
+    Path("n.yaml").unlink()
+    assert verify_file("a.yaml").exit_code == 2
+    project("n.yaml", NOTATION)
+    assert verify_file("a.yaml").exit_code == 0
+    project("n.yaml", NOTATION.replace("2", "3"))
+    assert verify_file("a.yaml").exit_code == 1
+
+
+def test_the_key_covers_imported_code(folder, project):
+    project("a.yaml", "let: {x: real}\npython: |\n  from m import f\n  y = f(x)\nsteps: [y = 2*x]\n")
+    project("m.py", "def f(x):\n    return 2 * x\n")
+    assert verify_file("a.yaml").passed
+    project("m.py", "def f(x):\n    return 3 * x\n")
+    assert verify_file("a.yaml").exit_code == 1
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda data: data[:-9], lambda data: b"", lambda data: data.replace(b"proved", b"tested")]
+)
+def test_a_damaged_entry_is_ignored(judged_again, folder, damage):
+    [entry] = folder.iterdir()
+    entry.write_bytes(damage(entry.read_bytes()))
+    assert judged_again() == [True, True]
+
+
+def test_an_entry_can_hold_only_results(judged_again, folder):
+    entry, key = cache._place(find([Path("a.yaml")])[0], Settings())
+    data = pickle.dumps(print)
+    entry.write_bytes(cache._checksum(key, data) + data)
+    assert judged_again() == [True, True]
+
+
+def test_unknown_is_never_stored(folder, plant):
+    plant("x * 1", lambda: Judgement("unknown", "undecided"))
+    assert verify_file("a.yaml").exit_code == 1
+    assert all(b"undecided" not in entry.read_bytes() for entry in folder.iterdir())
+    plant("x", lambda: Judgement("tested"))
+    assert [step.verdict for step in verify_file("a.yaml").steps] == ["proved", "tested"]
+
+
+def test_no_cache_inside_the_checkout_or_where_it_cannot_be_written(folder, monkeypatch):
+    Path(".git").mkdir()
+    monkeypatch.setenv("DERIVCHECK_CACHE_DIR", "inside")
+    assert verify_file("a.yaml").passed and not Path("inside").exists()
+    folder.write_text("a file in the way")
+    monkeypatch.setenv("DERIVCHECK_CACHE_DIR", str(folder))
+    assert verify_file("a.yaml").passed
+
+
+@pytest.fixture
+def save(project):
+    """Saves a.yaml under watch. The last report must be the one that a fresh run gives."""
+    memory = {}
+
+    def save(text):
+        sources = find([project("a.yaml", text)])
+        *_, (report, news) = check_again(sources, Settings(cache=False), memory)
+        assert report == verify_file("a.yaml", cache=False)
+        return news
+
+    return save
+
+
+def test_watch_checks_only_what_changed(save):
+    assert save(CHAIN) == "Checked 4 steps."
+    assert save("# moved down\n" + CHAIN) == "Checked 0 steps."
+    wrong = CHAIN.replace("x*x + 2*x", "x*x - 2*x")
+    assert save(wrong) == "Checked 2 steps."
+    assert save("# moved down\n" + wrong) == "Checked 0 steps."
+    assert save(CHAIN.replace("real", "positive")) == "Checked 4 steps."
+
+
+def test_watch_keeps_its_verdicts_through_a_half_written_file(save):
+    save(CHAIN)
+    save("")
+    save(CHAIN[:8])
+    assert save(CHAIN) == "Checked 0 steps."
+
+
+def test_watch_follows_a_chain_across_a_broken_line(save):
+    broken = "let: {x: real}\nsteps:\n  - x + x\n  - = 2*x\n  - = (\n  - = x*2\n"
+    save(broken)
+    save(broken.replace("2*x", "3*x"))
+
+
+def test_watch_wakes_for_an_included_file_and_a_new_one(folder, project):
+    paths = [Path(".")]
+    watching = (report for report, _ in rounds(paths, lambda: find(paths), Settings(hints=False)))
+    assert next(watching).exit_code == 0
+    project("n.yaml", NOTATION.replace("2", "3"))
+    assert next(watching).exit_code == 1
+    project("sub/b.yaml", CHAIN)
+    assert len(next(watching).steps) == 6
