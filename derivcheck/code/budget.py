@@ -1,0 +1,32 @@
+"""Limits on the work of reading, counted so that they do not depend on the machine."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+MAX_WORK = 1_000_000
+MAX_CALL_DEPTH = 25
+NODE_COST = 10
+
+_left: ContextVar[int] = ContextVar("left")
+
+
+class TooMuch(Exception):
+    """Ends the whole top-level statement, where an `InputError` ends only the innermost one."""
+
+
+@contextmanager
+def limited() -> Iterator[None]:
+    token = _left.set(MAX_WORK)
+    try:
+        yield
+    finally:
+        _left.reset(token)
+
+
+def spend(work: int) -> None:
+    _left.set(_left.get() - work)
+    if _left.get() < 0:
+        raise TooMuch("the code is too long to read once its loops and calls are written out")

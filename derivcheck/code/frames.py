@@ -1,0 +1,129 @@
+"""Source text, and Python's rules for which variable a name means."""
+
+from __future__ import annotations
+
+import ast
+import warnings
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import accumulate
+
+from derivcheck.code.values import Function, Store, Value
+from derivcheck.text import InputError, Span, Text
+
+MAX_SOURCE_CHARACTERS = 1_000_000
+DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+
+
+@dataclass(eq=False)
+class Source:
+    """Imports are looked for beside the file `beside`. `package` is what a relative import starts from."""
+
+    text: Text
+    beside: str
+    package: str = ""
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        return [0, *accumulate(len(line) + 1 for line in self.text.value.split("\n"))]
+
+    def line(self, number: int) -> Span:
+        """A line without its indentation."""
+        number = max(1, min(number, len(self._starts) - 1))
+        start, end = self._starts[number - 1], self._starts[number] - 1
+        return self.text.span(end - len(self.text.value[start:end].lstrip()), end)
+
+    def at(self, node: ast.AST) -> Span:
+        return self.line(getattr(node, "lineno", 1))
+
+    def parse(self) -> list[ast.stmt]:
+        if len(self.text.value) > MAX_SOURCE_CHARACTERS:
+            raise InputError(f"Python code is read up to {MAX_SOURCE_CHARACTERS:,} characters", self.line(1))
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                return ast.parse(self.text.value).body
+        except SyntaxError as error:
+            raise InputError(f"this is not valid Python: {error.msg}", self.line(error.lineno or 1)) from None
+        except (ValueError, RecursionError, MemoryError):
+            raise InputError("this Python code is nested too deeply, or is not text", self.line(1)) from None
+
+
+def own_nodes(nodes: Iterable[ast.AST]) -> Iterator[ast.AST]:
+    """The nodes of one scope: those inside definitions, and the variables of comprehensions, are left out."""
+    pending = list(nodes)
+    while pending:
+        yield (node := pending.pop())
+        if isinstance(node, ast.comprehension):
+            pending += [node.iter, *node.ifs]
+        elif not isinstance(node, (*DEFINITIONS, ast.Lambda)):
+            pending += ast.iter_child_nodes(node)
+
+
+def assigned_names(nodes: Iterable[ast.AST]) -> list[str]:
+    found = []
+    for node in own_nodes(nodes):
+        match node:
+            case ast.Name(name, ast.Store() | ast.Del()):
+                found.append(name)
+            case ast.alias(name, alias):
+                found.append(alias or name.partition(".")[0])
+            case (
+                ast.MatchMapping(rest=str(name)) | ast.MatchAs(name=str(name)) | ast.MatchStar(name=str(name))
+            ):
+                found.append(name)
+            case ast.ExceptHandler(name=str(name)):
+                found.append(name)
+            case _ if isinstance(node, DEFINITIONS):
+                found.append(node.name)
+    return list(dict.fromkeys(reversed(found)))
+
+
+def body_of(node: ast.FunctionDef | ast.Lambda) -> list[ast.stmt]:
+    if isinstance(node, ast.Lambda):
+        return [ast.copy_location(ast.Return(node.body), node)]
+    return node.body
+
+
+@dataclass(eq=False)
+class Frame:
+    """A module's frame has no parent, and owns every name. Others own their `local` names."""
+
+    names: Store
+    source: Source
+    parent: Frame | None = None
+    local: frozenset[str] = frozenset()
+    globals: frozenset[str] = frozenset()
+    function: Function | None = None
+    arguments: tuple[Value, ...] = field(default=(), repr=False)
+    is_class: bool = False
+
+    def owner(self, name: str) -> Store:
+        if self.parent is None or name in self.local:
+            return self.names
+        return self.module.names if name in self.globals else self.parent.closure.owner(name)
+
+    @property
+    def module(self) -> Frame:
+        return self.parent.module if self.parent else self
+
+    @property
+    def closure(self) -> Frame:
+        """What is nested in a class body does not see its names."""
+        return self.parent.closure if self.is_class and self.parent else self
+
+    def inner(self, nodes: list[ast.stmt] | list[ast.expr], parameters: Iterable[str] = ()) -> Frame:
+        declared = [node for node in own_nodes(nodes) if isinstance(node, ast.Global | ast.Nonlocal)]
+        local = {*assigned_names(nodes), *parameters}.difference(*(node.names for node in declared))
+        outermost = frozenset(
+            name for node in declared if isinstance(node, ast.Global) for name in node.names
+        )
+        return Frame(Store(), self.source, self, frozenset(local), outermost)
+
+
+def frame_of(function: Function) -> Frame:
+    parameters = (node.arg for node in ast.iter_child_nodes(function.node.args) if isinstance(node, ast.arg))
+    frame = function.frame.inner(body_of(function.node), parameters)
+    frame.function = function
+    return frame

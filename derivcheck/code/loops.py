@@ -1,0 +1,238 @@
+"""A loop whose length is not fixed, read once for all its turns.
+
+Whatever the body changes is given a placeholder for its value at the start of a turn. The body then yields
+one formula for its value at the end, and two forms of that formula have a closed result:
+
+- a fill: turn k changes only the slice at one position, another for each k;
+- an accumulation: the placeholder plus, or times, something that does not depend on it.
+
+A slice that only turn k changes still holds its first value when turn k starts. Any other use of
+a placeholder carries state from turn to turn, and leaves what depends on it unknown.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+
+from derivcheck.code import grids
+from derivcheck.code import scalars as s
+from derivcheck.code.branches import Jump
+from derivcheck.code.facts import Facts
+from derivcheck.code.grids import Grid
+from derivcheck.code.values import Buffer, Cell, Memory, Tensor, Unknown, Value, fresh, maybe_view
+from derivcheck.code.windows import Window
+from derivcheck.model.integers import linear, tidy
+from derivcheck.model.terms import (
+    ONE,
+    ZERO,
+    Add,
+    Array,
+    Axis,
+    Compare,
+    If,
+    Mul,
+    Ref,
+    Symbol,
+    Term,
+    Var,
+    number,
+    walk,
+)
+from derivcheck.model.wholes import same
+from derivcheck.text import InputError, Span
+
+MAX_PASSES = 6
+
+
+@dataclass(eq=False)
+class _Carried:
+    """An array or number that the loop changes: its `first` value, and the placeholder for a turn's `start`."""
+
+    first: Grid
+    symbol: Symbol = field(default_factory=lambda: Symbol("the value from the turn before"))
+    start: Grid = field(init=False)
+    # For a fill: the axis, and the position on it that the turn changes.
+    slice: tuple[int, Term] | None = None
+
+    def __post_init__(self) -> None:
+        self.start = grids.build(self.first.shape, self.first.kind, lambda *at: Ref(self.symbol, (), at))
+
+    def occurs_in(self, term: Term) -> bool:
+        return any(isinstance(part, Ref) and part.symbol is self.symbol for part in walk(term))
+
+
+class Loop:
+    def __init__(
+        self, memory: Memory, length: Term, body: Callable[[Term], Jump | None], where: Span
+    ) -> None:
+        self.memory, self.body, self.where = memory, body, where
+        self.turn = Axis(Var("n"), ONE, length)
+        self.facts = memory.facts.within(self.turn)
+        self.runs = memory.facts.ordered(ONE, length)
+        self.error = InputError(
+            "this loop's length is not fixed, so it is read only where it adds to a sum or fills an array",
+            where,
+        )
+        self.carried: dict[Cell, _Carried] = {}
+
+    def run(self) -> list[Cell]:
+        """Apply the whole loop to memory, and give the cells that it changes."""
+        ends: dict[Cell, Value] = {}
+        for _ in range(MAX_PASSES):
+            before, ends = ends, {cell: cell.value for cell in ends} | self._pass(ends)
+            if before.keys() == ends.keys() and all(
+                _form(before[cell]) == _form(ends[cell]) for cell in ends
+            ):
+                break
+        else:
+            raise self.error
+        self._finish(ends)
+        return list(ends)
+
+    def _pass(self, earlier: dict[Cell, Value]) -> dict[Cell, Value]:
+        """What one turn leaves in each cell, when the cells that earlier passes changed hold placeholders."""
+        # Nothing may be changed through a variable that the loop assigns, since it is not known what it shares.
+        guard = Buffer(grids.scalar(ZERO, "int"))
+        self.carried = {}
+        starts = {cell: self._start(cell, end, guard, earlier) for cell, end in earlier.items()}
+        with self.memory.trial(self.facts) as changes:
+            for cell, value in starts.items():
+                self.memory.set(cell, value)
+            jump = self.body(self.turn.var)
+        if (jump and jump.kind != "continue") or guard in changes:
+            raise changes[guard].error if guard in changes else self.error
+        return changes
+
+    def _start(self, cell: Cell, end: Value, guard: Buffer, changed: dict[Cell, Value]) -> Value:
+        if isinstance(cell, Buffer) and isinstance(cell.value, Grid):
+            self.carried[cell] = _Carried(cell.value)
+            return self.carried[cell].start
+        first = cell.value
+        if _form(first) and _form(end) and first.buffer not in changed and (self.runs or not end.shape):
+            try:
+                if any(map(self._varies, end.shape)):
+                    raise self.error
+                kind = grids.promoted(first.grid, end.grid)
+                self.carried[cell] = _Carried(Grid(grids.stretched(first.grid, end.shape).array, kind))
+            except InputError:
+                return Unknown(self.error, (guard,))
+            start = self.carried[cell].start
+            # A sum of arrays that starts as a number shares its memory with nothing from before the loop.
+            buffer = Buffer(start, sources=(guard,), holder=cell if first.immutable else None)
+            return Tensor(buffer, immutable=first.immutable and not start.ndim)
+        return Unknown(self.error, (guard,))
+
+    def _finish(self, ends: dict[Cell, Value]) -> None:
+        formulas = {cell: grid for cell in self.carried if (grid := self._formula(cell, ends[cell]))}
+        for cell, grid in formulas.items():
+            self.carried[cell].slice = self._changed_slice(self.carried[cell], grid)
+        results = {cell: self._closed(self.carried[cell], grid) for cell, grid in formulas.items()}
+        reach = (*(cell.value for cell in ends if not isinstance(cell, Buffer)), *ends.values())
+        for cell, end in ends.items():
+            if (result := results.get(cell)) is None:
+                cause = end.buffer.value if isinstance(end, Tensor) else end
+                self.memory.set(
+                    cell, Unknown(cause.error if isinstance(cause, Unknown) else self.error, reach)
+                )
+            elif isinstance(cell, Buffer):
+                self.memory.set(cell, result)
+            else:
+                self.memory.set(cell, maybe_view(result, cell.value) if end.buffer.sources else fresh(result))
+
+    def _formula(self, cell: Cell, end: Value) -> Grid | None:
+        if isinstance(cell, Buffer):
+            return end if isinstance(end, Grid) else None
+        start = self.carried[cell].start
+        fits = _form(end) and grids.same_shape(end.shape, start.shape) and end.grid.kind == start.kind
+        return end.grid if fits else None
+
+    def _changed_slice(self, carried: _Carried, end: Grid) -> tuple[int, Term] | None:
+        at = grids.positions_of(end.array.axes)
+        for test in (part for part in walk(end.array.body) if isinstance(part, Compare) and part.op == "="):
+            gap = s.subtract(test.left, test.right)
+            for axis, var in enumerate(at):
+                if abs(sign := linear(gap).get(var, 0)) != 1 or abs(linear(gap).get(self.turn.var, 0)) != 1:
+                    continue
+                position = tidy(s.subtract(var, s.times(number(sign), gap)))
+                others = {part for part in linear(position) if part and part is not self.turn.var}
+                if any(self._varies(part) for part in others):
+                    continue
+                if s.settled(end.array.body, partial(_is_equation, gap)) is carried.start.at(*at):
+                    return axis, position
+        return None
+
+    def _varies(self, term: Term) -> bool:
+        outer = {axis.var for axis in self.memory.facts.axes}
+        return not term.free <= outer or self._carries(term)
+
+    def _carries(self, term: Term) -> bool:
+        return any(carried.occurs_in(term) for carried in self.carried.values())
+
+    def _untouched(self, term: Term) -> Term:
+        """The term with first values for the slices that only this turn changes."""
+        by_symbol = {carried.symbol: carried for carried in self.carried.values()}
+
+        def rule(part: Term) -> Term:
+            if isinstance(part, Ref) and (carried := by_symbol.get(part.symbol)) and carried.slice:
+                axis, position = carried.slice
+                if same(part.indices[axis], position):
+                    return carried.first.at(*part.indices)
+            return part
+
+        return s.rewritten(term, rule)
+
+    def _closed(self, carried: _Carried, end: Grid) -> Grid | None:
+        if carried.slice and (filled := self._filled(carried, end, *carried.slice)):
+            return filled
+        at = grids.positions_of(end.array.axes)
+        for op in ("sum", "prod"):
+            step = _step(op, carried, end.array.body, at, self.facts)
+            if step is not None and not self._carries(step := self._untouched(step)):
+                total = grids.fold(op, self.turn.high, partial(_at_turn, step, self.turn.var))
+                body = (s.plus if op == "sum" else s.times)(carried.first.at(*at), s.settled(total))
+                return Grid(Array(end.array.axes, s.bounded(body)), end.kind)
+        return None
+
+    def _filled(self, carried: _Carried, end: Grid, axis: int, position: Term) -> Grid | None:
+        axes = (*end.array.axes[:axis], self.turn, *end.array.axes[axis + 1 :])
+        at = grids.positions_of(axes)
+        place = Window(axes, (*at[:axis], position, *at[axis + 1 :]))
+        entry = self._untouched(end.at(*place.positions))
+        if self._carries(entry):
+            return None
+        return place.write(carried.first, Grid(Array(axes, entry), end.kind), self.memory.facts)
+
+
+def _form(value: Value) -> tuple[object, ...] | None:
+    """The shape and kind of a tensor that can be read."""
+    if isinstance(value, Tensor) and isinstance(value.buffer.value, Grid):
+        return (len(value.shape), tuple(length is ONE for length in value.shape), value.buffer.value.kind)
+    return None
+
+
+def _at_turn(step: Term, turn: Var, position: Term) -> Term:
+    return s.placed(step, {turn: position})
+
+
+def _is_equation(gap: Term, test: Compare) -> bool:
+    other = s.subtract(test.left, test.right)
+    return test.op == "=" and (same(gap, other) or same(s.plus(gap, other), ZERO))
+
+
+def _step(op: str, carried: _Carried, term: Term, at: tuple[Term, ...], facts: Facts) -> Term | None:
+    """What the term adds to, or multiplies into, the placeholder's entry at `at`."""
+    join, group = (s.plus, Add) if op == "sum" else (s.times, Mul)
+    if isinstance(term, Ref) and term.symbol is carried.symbol:
+        own = all(facts.ordered(one, other, one) for one, other in zip(term.indices, at, strict=True))
+        return join() if own else None
+    if isinstance(term, If):
+        then = _step(op, carried, term.then, at, facts.given(term.condition))
+        otherwise = _step(op, carried, term.otherwise, at, facts)
+        return then and otherwise and s.choose(If(term.condition, ONE, ZERO), then, otherwise)
+    if isinstance(term, group):
+        for place, part in enumerate(term.children):
+            if carried.occurs_in(part) and (step := _step(op, carried, part, at, facts)):
+                return join(step, *term.children[:place], *term.children[place + 1 :])
+    return None

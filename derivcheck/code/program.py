@@ -1,0 +1,173 @@
+"""Reads the `python` blocks of a derivation, and the files that they import, as one program."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable
+from os.path import isdir, lexists
+from pathlib import Path
+
+from derivcheck.code import convert
+from derivcheck.code.attributes import LIBRARIES, library_member
+from derivcheck.code.budget import TooMuch, limited
+from derivcheck.code.frames import Frame, Source, assigned_names, own_nodes
+from derivcheck.code.naming import Namer
+from derivcheck.code.statements import Statements
+from derivcheck.code.taint import spoil, taint
+from derivcheck.code.values import UNBOUND, Library, Memory, Module, Tensor, Unknown, Value, known
+from derivcheck.notation.names import canonical
+from derivcheck.sources.files import Files
+from derivcheck.text import InputError, Text
+
+
+def _module(name: str, given: Callable[[str], Value] = lambda _: UNBOUND) -> Module:
+    return Module(given=lambda key: name if key == "__name__" else given(key))
+
+
+class Program(Statements):
+    """`given` supplies the declared names. Those that are `fixed` get no symbol when the code assigns them."""
+
+    def __init__(
+        self,
+        memory: Memory,
+        namer: Namer,
+        files: Files,
+        given: Callable[[str], Value],
+        fixed: Callable[[str], bool],
+    ) -> None:
+        self.memory, self.namer, self.files, self.fixed = memory, namer, files, fixed
+        self.main = _module("__main__", given)
+        self.assigned: dict[str, None] = {}
+        self.variables: set[str] = set()
+        self.seen: dict[str, tuple[Tensor, Value]] = {}
+        self.loaded: dict[tuple[Path, str], Value] = {}
+
+    def read(self, block: Text) -> None:
+        frame = Frame(self.main, Source(block, block.file))
+        body = frame.source.parse()
+        self.assigned |= dict.fromkeys(assigned_names(body))
+        self.variables |= {
+            node.id
+            for node in own_nodes(body)
+            if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)
+        }
+        for node in body:
+            try:
+                self._top_level([node], frame)
+            except (TooMuch, RecursionError) as excess:
+                why = str(excess) if isinstance(excess, TooMuch) else "the code is nested too deeply to read"
+                with limited():
+                    taint(self.memory, InputError(why, frame.source.at(node)), [node], frame)
+
+    def _top_level(self, body: list[ast.stmt], frame: Frame) -> None:
+        """Nothing is known after a statement that stops the program."""
+        try:
+            if jump := self.block(body, frame):
+                misplaced = InputError(f"`{jump.kind}` cannot stand here", frame.source.at(body[0]))
+                raise jump.value if jump.kind == "raise" else misplaced
+        except InputError as error:
+            spoil(self.memory, error, [frame.names])
+
+    def bind(self, name: str, value: Value, frame: Frame) -> None:
+        if frame.owner(name) is self.main:
+            self.assigned[name] = None
+        super().bind(name, value, frame)
+
+    def after(self, node: ast.stmt, frame: Frame) -> None:
+        """Give each top-level array its symbol before the next statement reads it."""
+        if frame.names is not self.main or self.memory.trials:
+            return
+        for name in self.assigned:
+            cell = self.main.cell(name)
+            if isinstance(tensor := cell.value, Tensor) and not self.fixed(canonical(name)):
+                content = tensor.buffer.value
+                if (
+                    not isinstance(content, Unknown)
+                    and content.kind != "label"
+                    and self.seen.get(name) != (tensor, content)
+                ):
+                    cell.value = self.namer.named(tensor, canonical(name), frame.source.at(node))
+                    self.seen[name] = (cell.value, tensor.buffer.value)
+
+    def import_names(self, node: ast.Import | ast.ImportFrom, frame: Frame) -> None:
+        for alias in node.names:
+            if isinstance(node, ast.Import):
+                module, first = self._load(alias.name, node, frame), alias.name.partition(".")[0]
+                self.bind(
+                    alias.asname or first, module if alias.asname else self._load(first, node, frame), frame
+                )
+                continue
+            package = frame.source.package.split(".") if frame.source.package else []
+            if node.level > len(package):
+                raise InputError("this relative import leads out of its package")
+            start = package[: len(package) + 1 - node.level] if node.level else []
+            path = ".".join([*start, *filter(None, [node.module])])
+            if alias.name == "*":
+                self._import_all(self._load(path, node, frame), frame)
+            else:
+                self.bind(alias.asname or alias.name, self._member(path, alias.name, node, frame), frame)
+
+    def _member(self, path: str, name: str, node: ast.stmt, frame: Frame) -> Value:
+        module = self._load(path, node, frame)
+        if isinstance(module, Library):
+            return library_member(f"{path}.{name}")
+        value = module if isinstance(module, Unknown) else module.get(name)
+        if value is UNBOUND and isinstance(value := self._load(f"{path}.{name}", node, frame), Unknown):
+            return Unknown(InputError(f"the module `{path}` has no `{name}`", frame.source.at(node)))
+        return value
+
+    def _import_all(self, module: Value, frame: Frame) -> None:
+        if isinstance(known(module), Library):
+            raise InputError(
+                f"`import *` from {module.name} could replace any name; import the names one by one"
+            )
+        public = known(module.get("__all__"))
+        names = (
+            [name for name in module.cells if name[0] != "_"] if public is UNBOUND else convert.items(public)
+        )
+        for name in map(str, names):
+            if (value := module.get(name)) is not UNBOUND:
+                self.bind(name, value, frame)
+
+    def _load(self, path: str, node: ast.stmt, frame: Frame) -> Value:
+        if path.partition(".")[0] in LIBRARIES:
+            return Library(path)
+        key = (Path(frame.source.beside).parent, path)
+        package, _, name = path.rpartition(".")
+        parent = self._load(package, node, frame) if package else None
+        if key not in self.loaded:
+            if self.memory.trials:
+                raise InputError("an import is not read in a loop or a branch that depends on unknown values")
+            try:
+                self._read_module(key, frame.source.beside)
+            except InputError as error:
+                self.loaded[key] = Unknown(InputError(error.message, error.span or frame.source.at(node)))
+            if isinstance(parent, Module):
+                parent.cell(name).value = self.loaded[key]
+        return self.loaded[key]
+
+    def _read_module(self, key: tuple[Path, str], beside: str) -> None:
+        source = self._find(key[1], beside)
+        body = source.parse()
+        module = self.loaded[key] = _module(key[1])
+        self.memory.modules.append(module)
+        try:
+            self._top_level(body, Frame(module, source))
+        except (TooMuch, RecursionError):
+            module.state.value = Unknown(InputError("this file is too long to read", source.line(1)))
+            raise
+
+    def _find(self, path: str, beside: str) -> Source:
+        stem = path.replace(".", "/")
+        folder = Path(beside).parent
+        for file, package in ((f"{stem}/__init__.py", path), (f"{stem}.py", path.rpartition(".")[0])):
+            try:
+                return Source(self.files.include(Text(file), beside), beside, package)
+            except InputError as error:
+                if lexists(folder / file):
+                    raise InputError(error.message) from None
+        if isdir(folder / stem):
+            return Source(Text(""), beside, path)
+        raise InputError(
+            f"`{path}` is not read: it is not NumPy, and there is no `{stem}.py` beside this file"
+        )

@@ -1,0 +1,169 @@
+"""NumPy's sums, products and linear algebra: more rows of `library.FUNCTIONS`."""
+
+from __future__ import annotations
+
+import re
+from functools import partial
+
+from derivcheck.code import grids, windows
+from derivcheck.code import scalars as s
+from derivcheck.code.convert import as_axes, as_fixed, as_grid, as_switch, items
+from derivcheck.code.grids import Grid
+from derivcheck.code.indexing import blended
+from derivcheck.code.library import FUNCTIONS, reads
+from derivcheck.code.operators import ENTRYWISE, binary
+from derivcheck.code.values import Selection, Tensor, Value, fresh, maybe_view, new_array, new_number
+from derivcheck.model.terms import ONE, ZERO, Array, Det, Inverse, Term, number
+from derivcheck.text import InputError
+
+YES = new_number(ONE, "bool")
+
+
+def _reduced(op: str, a: Value, axis: Value = None, *, keepdims: Value = None) -> Tensor:
+    if isinstance(a, Selection) and op == "sum" and axis is None and keepdims is None:
+        a = fresh(blended(a.mask, a.values, grids.build(a.values.shape, a.values.kind, lambda *_: ZERO)))
+    grid = as_grid(a)
+    return fresh(grids.reduce(op, grid, as_axes(axis, grid.ndim), as_switch(keepdims)))
+
+
+_sum = reads("sum .sum")(partial(_reduced, "sum"))
+reads("prod .prod")(partial(_reduced, "prod"))
+reads("max amax .max")(partial(_reduced, "max"))
+reads("min amin .min")(partial(_reduced, "min"))
+
+
+def _count(a: Value, axis: Value) -> Tensor:
+    shape = as_grid(a).shape
+    return new_number(s.times(*(shape[at] for at in as_axes(axis, len(shape)))))
+
+
+@reads("mean .mean")
+def _mean(a: Value, axis: Value = None, *, keepdims: Value = None) -> Value:
+    return binary("divide", _sum(a, axis, keepdims=keepdims), _count(a, axis))
+
+
+@reads("var .var")
+def _var(a: Value, axis: Value = None, *, ddof: Value = None, keepdims: Value = None) -> Value:
+    squares = ENTRYWISE["square"](ENTRYWISE["subtract"](a, _mean(a, axis, keepdims=YES)))
+    count = _count(a, axis)
+    if ddof is not None:
+        count = binary("subtract", count, ddof)
+        count = count if as_fixed(ddof) <= 1 else ENTRYWISE["maximum"](count, new_number(ZERO))
+    return binary("divide", _sum(squares, axis, keepdims=keepdims), count)
+
+
+@reads("std .std")
+def _std(a: Value, axis: Value = None, *, ddof: Value = None, keepdims: Value = None) -> Value:
+    return ENTRYWISE["sqrt"](_var(a, axis, ddof=ddof, keepdims=keepdims))
+
+
+@reads("cumsum .cumsum")
+def _cumsum(a: Value, axis: Value = None) -> Value:
+    grid = as_grid(FUNCTIONS["array.flatten"](a) if axis is None else a)
+    along = 0 if axis is None else grids.axis_number(as_fixed(axis), grid.ndim)
+
+    def entry(*at: Term) -> Term:
+        return grids.fold("sum", at[along], lambda k: grid.at(*at[:along], k, *at[along + 1 :]))
+
+    return fresh(grids.build(grid.shape, grids.promoted(grid, least="int"), entry))
+
+
+@reads("scipy.special.logsumexp")
+def _logsumexp(a: Value, axis: Value = None, *, keepdims: Value = None) -> Value:
+    return ENTRYWISE["log"](_sum(ENTRYWISE["exp"](a), axis, keepdims=keepdims))
+
+
+@reads("scipy.special.softmax")
+def _softmax(x: Value, axis: Value = None) -> Value:
+    weights = ENTRYWISE["exp"](x)
+    return binary("divide", weights, _sum(weights, axis, keepdims=YES))
+
+
+@reads("numpy.linalg.norm")
+def _norm(x: Value, ord: Value = None, axis: Value = None, keepdims: Value = None) -> Value:
+    count = len(as_axes(axis, as_grid(x).ndim))
+    order = as_fixed(ord) if isinstance(ord, Tensor) else ord
+    if (order, count) == (1, 1):
+        return _sum(ENTRYWISE["fabs"](x), axis, keepdims=keepdims)
+    if order is not None and (order, count) not in ((2, 1), ("fro", 2)):
+        raise InputError("the norms that are read are a vector's 1 and 2, and Frobenius")
+    return ENTRYWISE["sqrt"](_sum(ENTRYWISE["square"](x), axis, keepdims=keepdims))
+
+
+@reads("dot .dot")
+def _dot(a: Value, b: Value) -> Value:
+    left, right = as_grid(a), as_grid(b)
+    pairs = [(left.ndim - 1, max(right.ndim - 2, 0))] if left.ndim and right.ndim else []
+    return fresh(grids.tensordot(left, right, pairs))
+
+
+@reads("inner")
+def _inner(a: Value, b: Value, /) -> Value:
+    left, right = as_grid(a), as_grid(b)
+    return fresh(
+        grids.tensordot(left, right, [(left.ndim - 1, right.ndim - 1)] if left.ndim * right.ndim else [])
+    )
+
+
+@reads("outer")
+def _outer(a: Value, b: Value) -> Value:
+    left, right = (FUNCTIONS["array.flatten"](side).grid for side in (a, b))
+    return fresh(grids.tensordot(left, right, []))
+
+
+@reads("tensordot")
+def _tensordot(a: Value, b: Value, axes: Value = new_number(number(2))) -> Value:
+    left, right = as_grid(a), as_grid(b)
+    if isinstance(axes, Tensor) and 0 <= (count := as_fixed(axes)) <= min(left.ndim, right.ndim):
+        sides = [list(range(left.ndim - count, left.ndim)), list(range(count))]
+    else:
+        sides = [as_axes(side, grid.ndim) for side, grid in zip(items(axes), (left, right), strict=False)]
+    if len(sides) != 2 or len(sides[0]) != len(sides[1]):
+        raise InputError("`axes` must name as many axes of one array as of the other")
+    return new_array(grids.tensordot(left, right, list(zip(*sides, strict=True))))
+
+
+def _labels(spec: str, ndim: int) -> list[object]:
+    """The axes under `...` are numbered from the right, so that they broadcast."""
+    before, dots, after = spec.partition("...")
+    spare = ndim - len(before + after)
+    if spare < 0 or (spare and not dots) or not re.fullmatch("[a-zA-Z]*", before + after):
+        raise InputError(f"the subscripts `{spec}` do not fit an array with {ndim} axes")
+    return [*before, *range(-spare, 0), *after]
+
+
+@reads("einsum")
+def _einsum(subscripts: Value, *operands: Value, optimize: Value = None) -> Value:
+    if not isinstance(subscripts, str) or subscripts.count(",") + 1 != len(operands):
+        raise InputError("`einsum` needs a text with subscripts for each operand")
+    inputs, arrow, output = subscripts.replace(" ", "").partition("->")
+    arrays = [as_grid(operand) for operand in operands]
+    labelled = [
+        (grid, _labels(spec, grid.ndim)) for grid, spec in zip(arrays, inputs.split(","), strict=True)
+    ]
+    used = {label for _, labels in labelled for label in labels}
+    if not arrow:
+        output = "..." + "".join(sorted(c for c in inputs if c.isalpha() and inputs.count(c) == 1))
+    result = _labels(output, len(output.replace("...", "")) + sum(isinstance(label, int) for label in used))
+    if len(used.intersection(result)) < len(result):
+        raise InputError(f"the result `{output}` repeats a subscript, or has one that no operand has")
+    grid = grids.contract(labelled, result)
+    return maybe_view(grid, *operands) if len(operands) == 1 and len(result) == len(used) else fresh(grid)
+
+
+def _square(a: Value) -> Array:
+    grid = as_grid(a)
+    length = windows.diagonal(grid.shape).shape[0]
+    return grids.build((length, length), grids.promoted(grid), grid.at).array
+
+
+@reads("numpy.linalg.inv")
+def _inv(a: Value) -> Value:
+    matrix = _square(a)
+    return fresh(grids.build(Grid(matrix, "float").shape, "float", partial(Inverse, matrix)))
+
+
+reads("numpy.linalg.det")(lambda a: new_number(Det(_square(a)), "float"))
+reads("numpy.linalg.solve")(lambda a, b: binary("matmul", _inv(a), b))
+reads("matmul")(partial(lambda name, x1, x2, /: binary(name, x1, x2), "matmul"))
+reads("trace .trace")(lambda a: _sum(FUNCTIONS["numpy.diagonal"](a)))

@@ -1,0 +1,266 @@
+"""What a Python name can hold. Whatever can change is kept in a `Cell`, and changed through `Memory`."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from itertools import count
+from typing import TYPE_CHECKING, Any
+
+from derivcheck.code.facts import Facts
+from derivcheck.code.grids import Grid, Kind, Shape, scalar
+from derivcheck.code.windows import Window
+from derivcheck.model.terms import Term
+from derivcheck.text import InputError
+
+if TYPE_CHECKING:
+    from derivcheck.code.frames import Frame
+
+# One of the classes below, or a plain None, str, tuple, slice or Ellipsis. Numbers are `Tensor`s.
+Value = Any
+UNBOUND = object()
+_clock = count(1)
+
+
+@dataclass(eq=False)
+class Cell:
+    value: Value = None
+    born: int = field(default_factory=_clock.__next__)
+
+
+@dataclass(frozen=True, eq=False)
+class Unknown:
+    """A value that could not be read. It may share memory with whatever is in `reach`."""
+
+    error: InputError
+    reach: tuple[Value, ...] = ()
+
+
+def known(value: Value) -> Value:
+    if isinstance(value, Unknown):
+        raise InputError(value.error.message, value.error.span)
+    return value
+
+
+@dataclass(eq=False)
+class Buffer(Cell):
+    """An array's memory: a `Grid`, or `Unknown`.
+
+    Where NumPy may or may not share memory, the result is a copy with `sources`. It cannot be written to,
+    and it becomes unknown when a source changes. Only the variable `holder` may update it, into new memory.
+    """
+
+    sources: tuple[Buffer, ...] = ()
+    copies: list[Buffer] = field(default_factory=list)
+    holder: Cell | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Tensor:
+    """An array, or a number, which is `immutable`.
+
+    While the buffer holds `alias[0]`, the tensor is read as `alias[1]`: through the name that it was given.
+    """
+
+    buffer: Buffer
+    window: Window | None = None
+    immutable: bool = False
+    alias: tuple[Grid, Grid] | None = None
+
+    @property
+    def grid(self) -> Grid:
+        content: Grid = known(self.buffer.value)
+        if self.alias and self.alias[0] is content:
+            return self.alias[1]
+        return self.window.read(content) if self.window else content
+
+    @property
+    def shape(self) -> Shape:
+        content: Grid = known(self.buffer.value)
+        return (self.window or content).shape
+
+    def view(self, window: Window) -> Tensor:
+        if self.immutable:
+            return fresh(window.read(self.grid))
+        alias = self.alias and (self.alias[0], window.read(self.alias[1]))
+        return Tensor(self.buffer, self.window.through(window) if self.window else window, False, alias)
+
+
+def fresh(grid: Grid) -> Tensor:
+    """The result of a calculation: with no axes, a number."""
+    return Tensor(Buffer(grid), immutable=not grid.ndim)
+
+
+def new_array(grid: Grid) -> Tensor:
+    return Tensor(Buffer(grid))
+
+
+def new_number(term: Term, kind: Kind = "int") -> Tensor:
+    return fresh(scalar(term, kind))
+
+
+def maybe_view(grid: Grid, *originals: Value) -> Tensor:
+    sources = tuple(value.buffer for value in originals if isinstance(value, Tensor) and not value.immutable)
+    if not sources:
+        return fresh(grid)
+    copy = Buffer(grid, sources=sources)
+    for source in sources:
+        source.copies.append(copy)
+    return Tensor(copy)
+
+
+@dataclass(frozen=True, eq=False)
+class Selection:
+    """`values[mask]`, kept in place: `mask` covers the leading axes of `values`."""
+
+    mask: Grid
+    tensor: Tensor
+
+    @property
+    def values(self) -> Grid:
+        return self.tensor.grid
+
+
+@dataclass(eq=False)
+class Store:
+    """Values by key. Once `state` holds `Unknown`, nothing in it can be relied on."""
+
+    state: Cell = field(default_factory=Cell)
+    cells: dict[Hashable, Cell] = field(default_factory=dict)
+
+    def cell(self, key: Hashable) -> Cell:
+        if key not in self.cells:
+            self.cells[key] = Cell(UNBOUND, self.state.born)
+        return self.cells[key]
+
+    def get(self, key: Hashable) -> Value:
+        if isinstance(self.state.value, Unknown):
+            return Unknown(self.state.value.error, (self,))
+        return self.cell(key).value
+
+
+@dataclass(frozen=True)
+class Keys:
+    keys: tuple[Hashable, ...]
+
+
+@dataclass(eq=False)
+class Table(Store):
+    """A list or a dict. `state` holds its `Keys`."""
+
+    is_list: bool = False
+
+    @property
+    def order(self) -> tuple[Hashable, ...]:
+        return tuple(known(self.state.value).keys)
+
+    def values(self) -> list[Value]:
+        return [self.get(key) for key in self.order]
+
+
+def new_dict(items: dict[Hashable, Value], is_list: bool = False) -> Table:
+    return Table(Cell(Keys(tuple(items))), {key: Cell(value) for key, value in items.items()}, is_list)
+
+
+def new_list(items: list[Value]) -> Table:
+    return new_dict(dict(enumerate(items)), is_list=True)
+
+
+@dataclass(eq=False)
+class Module(Store):
+    """The names at the top of a file. `given` supplies those that exist before its first line."""
+
+    given: Callable[[str], Value] | None = None
+
+    def cell(self, key: Hashable) -> Cell:
+        if self.given and key not in self.cells:
+            self.cells[key] = Cell(self.given(str(key)), self.state.born)
+        return super().cell(key)
+
+
+@dataclass(eq=False)
+class Class(Store):
+    base: Class | None = None
+
+
+@dataclass(eq=False)
+class Instance(Store):
+    of: Class | None = None
+
+
+@dataclass(eq=False)
+class Series:
+    """Items by position, from 1, fetched when they are needed. `state` holds `Unknown` once it is used up."""
+
+    length: Term
+    item: Callable[[Term], Value]
+    reach: tuple[Value, ...] = ()
+    once: bool = False
+    state: Cell = field(default_factory=Cell)
+
+
+@dataclass(frozen=True, eq=False)
+class Function:
+    node: ast.FunctionDef | ast.Lambda
+    frame: Frame
+    defaults: dict[str, Value]
+    binding: str = "method"
+
+
+@dataclass(frozen=True, eq=False)
+class Method:
+    function: Function
+    receiver: Value
+
+
+@dataclass(frozen=True, eq=False)
+class Parent:
+    """What `super()` gives."""
+
+    of: Class | None
+    receiver: Value
+
+
+@dataclass(frozen=True)
+class Library:
+    """Something of Python's or NumPy's, by its dotted name. A method has its object in `bound`.
+
+    One that is in no table brings its `function`.
+    """
+
+    name: str
+    bound: tuple[Value, ...] = ()
+    function: Callable[..., Value] | None = None
+
+
+@dataclass(eq=False)
+class Memory:
+    """Makes every change, so that code can be tried out and taken back."""
+
+    facts: Facts
+    escaped: dict[Value, None] = field(default_factory=dict)
+    modules: list[Module] = field(default_factory=list)
+    trials: list[tuple[int, dict[Cell, Value]]] = field(default_factory=list)
+
+    def set(self, cell: Cell, value: Value) -> None:
+        if self.trials and cell.born < self.trials[-1][0]:
+            self.trials[-1][1].setdefault(cell, cell.value)
+        cell.value = value
+
+    @contextmanager
+    def trial(self, facts: Facts) -> Iterator[dict[Cell, Value]]:
+        """Undo what the block does to older cells. Afterwards the result holds what it had put in them."""
+        before: dict[Cell, Value] = {}
+        changes: dict[Cell, Value] = {}
+        outer, self.facts = self.facts, facts
+        self.trials.append((next(_clock), before))
+        try:
+            yield changes
+        finally:
+            self.trials.pop()
+            self.facts = outer
+            for cell, value in before.items():
+                if cell.value is not value:
+                    changes[cell], cell.value = cell.value, value
