@@ -38,39 +38,10 @@ _PROPERTIES = {"T": "numpy.transpose", "shape": "numpy.shape", "ndim": "numpy.nd
 # These are not read, but they are known to leave their arguments alone and to give a new value.
 # Only their first argument may be an array, since a later one could be `out`.
 _HARMLESS = {
-    *[
-        "argmax",
-        "argmin",
-        "argsort",
-        "any",
-        "all",
-        "isnan",
-        "isinf",
-        "isfinite",
-        "nonzero",
-        "unique",
-        "round",
-        "floor",
-        "ceil",
-        "mean",
-        "tolist",
-    ],
-    *[
-        "rand",
-        "randn",
-        "random",
-        "seed",
-        "permutation",
-        "binomial",
-        "normal",
-        "uniform",
-        "randint",
-        "eigvals",
-        "eigh",
-        "svd",
-        "cholesky",
-    ],
-}
+    "argmax", "argmin", "argsort", "any", "all", "isnan", "isinf", "isfinite", "nonzero", "unique", "round",
+    "floor", "ceil", "tolist", "rand", "randn", "random", "seed", "permutation", "binomial", "normal",
+    "uniform", "randint", "eigvals", "eigh", "svd", "cholesky",
+}  # fmt: skip
 _CHANGING = ("list.", "dict.", "array.fill", "numpy.fill_diagonal", "numpy.add.at")
 _INSPECTING = {
     *(f"numpy.{name}" for name in ("allclose", "isclose", "array_equal", "sort", "testing.assert_allclose")),

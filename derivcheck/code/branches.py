@@ -62,8 +62,8 @@ def _merged(test: Term, error: InputError, then: Value, otherwise: Value) -> Val
     if isinstance(then, Tensor) and isinstance(otherwise, Tensor):
         try:
             return _merged_tensors(test, error, then, otherwise)
-        except InputError as cause:
-            error = cause if cause.span else error
+        except InputError as fault:
+            error = fault if fault.span else error
     cause = next((side.error for side in (then, otherwise) if isinstance(side, Unknown)), error)
     return Unknown(cause, (then, otherwise))
 

@@ -12,6 +12,7 @@ from derivcheck.code.indexing import cast, set_item, strided
 from derivcheck.code.library import FUNCTIONS, reads
 from derivcheck.code.operators import ENTRYWISE, as_text, binary, extend, short
 from derivcheck.code.values import (
+    NOUGHT,
     Keys,
     Memory,
     Series,
@@ -109,7 +110,7 @@ def _zip(memory: Memory, first: Value, /, *others: Value) -> Series:
 
 
 @reads("builtins.sum")
-def _sum(memory: Memory, iterable: Value, /, start: Value = new_number(ZERO)) -> Value:
+def _sum(memory: Memory, iterable: Value, /, start: Value = NOUGHT) -> Value:
     run = consume(memory, iterable)
     if not isinstance(iterable, Tensor) and s.as_int(run.length) is not None:
         return reduce(partial(binary, "add"), listed(run), start)
@@ -147,12 +148,12 @@ def _pairs(memory: Memory, source: Value) -> dict[Hashable, Value]:
 
 @reads("builtins.dict collections.OrderedDict dict.copy")
 def _dict(memory: Memory, source: Value = (), /, **named: Value) -> Table:
-    return new_dict({**_pairs(memory, source), **named})
+    return new_dict(_pairs(memory, source) | _pairs(memory, tuple(named.items())))
 
 
 @reads("dict.update")
 def _update(memory: Memory, table: Table, source: Value = (), /, **named: Value) -> None:
-    for key, value in {**_pairs(memory, source), **named}.items():
+    for key, value in _pairs(memory, _dict(memory, source, **named)).items():
         set_item(memory, table, from_plain(key), value)
 
 

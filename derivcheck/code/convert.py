@@ -1,4 +1,4 @@
-"""A Python value as the array, size, key or sequence that an operation needs. Each refuses what is not one."""
+"""A Python value as the array, size, key or sequence that an operation needs, or else a refusal."""
 
 from __future__ import annotations
 

@@ -25,6 +25,7 @@ from derivcheck.code.grids import Grid, Kind
 from derivcheck.code.indexing import cast, locate, write
 from derivcheck.code.operators import ENTRYWISE
 from derivcheck.code.values import (
+    NOUGHT,
     Library,
     Memory,
     Tensor,
@@ -289,7 +290,7 @@ reads("tril")(partial(_triangle, "<="))
 reads("triu")(partial(_triangle, ">="))
 
 
-def _joined(join: Callable[[list[Grid], int], Grid], arrays: Value, axis: Value = new_number(ZERO)) -> Value:
+def _joined(join: Callable[[list[Grid], int], Grid], arrays: Value, axis: Value = NOUGHT) -> Value:
     return fresh(join([as_grid(item) for item in items(arrays)], as_fixed(axis)))
 
 

@@ -48,7 +48,7 @@ MAX_PASSES = 6
 
 @dataclass(eq=False)
 class _Carried:
-    """An array or number that the loop changes: its `first` value, and the placeholder for a turn's `start`."""
+    """What the loop changes: its `first` value, and the placeholder for its value at a turn's `start`."""
 
     first: Grid
     symbol: Symbol = field(default_factory=lambda: Symbol("the value from the turn before"))
@@ -93,7 +93,7 @@ class Loop:
 
     def _pass(self, earlier: dict[Cell, Value]) -> dict[Cell, Value]:
         """What one turn leaves in each cell, when the cells that earlier passes changed hold placeholders."""
-        # Nothing may be changed through a variable that the loop assigns, since it is not known what it shares.
+        # Nothing may be changed through a variable that the loop assigns: what it shares is not known.
         guard = Buffer(grids.scalar(ZERO, "int"))
         self.carried = {}
         starts = {cell: self._start(cell, end, guard, earlier) for cell, end in earlier.items()}

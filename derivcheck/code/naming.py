@@ -66,11 +66,13 @@ class Namer:
         return grids.build((ONE,) * row + tuple(map(wholes.length, array.axes)), kind, entry)
 
     def to_value(self, grid: Grid) -> Value:
-        axes, at = [], [ONE if length is ONE else Var("k") for length in grid.shape]
+        axes = []
+        at: list[Term] = [ONE] * grid.ndim
         for k in _kept(grid):
             low, *others = self.starts.get(grid.shape[k], {ONE})
-            axis = Axis(Var(grid.array.axes[k].var.name), ONE if others else low, ONE)
-            axes.append(Axis(axis.var, axis.low, _index(grid.shape[k], axis)))
+            low = ONE if others else low
+            axis = Axis(Var(grid.array.axes[k].var.name), low, shifted(plus(grid.shape[k], low), -1))
+            axes.append(axis)
             at[k] = tidy(plus(subtract(axis.var, axis.low), ONE))
         return Value(Array(tuple(axes), grid.at(*at)), is_row(grid))
 

@@ -224,11 +224,9 @@ def contains(container: Value, item: Value) -> Term:
 def identical(left: Value, right: Value) -> Term:
     if known(left) is None or known(right) is None:
         return s.truth(left is right)
-    if all(
-        isinstance(side, Tensor) and side.immutable and side.grid.kind == "bool" for side in (left, right)
-    ):
-        if (test := equal(left, right)) in (ZERO, ONE):
-            return test
+    truths = (getattr(side, "immutable", False) and side.grid.kind == "bool" for side in (left, right))
+    if all(truths) and (test := equal(left, right)) in (ZERO, ONE):
+        return test
     raise InputError("`is` is read for None, True and False")
 
 

@@ -25,7 +25,7 @@ def _module(name: str, given: Callable[[str], Value] = lambda _: UNBOUND) -> Mod
 
 
 class Program(Statements):
-    """`given` supplies the declared names. Those that are `fixed` get no symbol when the code assigns them."""
+    """`given` supplies the declared names. A `fixed` one gets no symbol when the code assigns it."""
 
     def __init__(
         self,

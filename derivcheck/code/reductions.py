@@ -16,6 +16,7 @@ from derivcheck.code.values import Selection, Tensor, Value, fresh, maybe_view, 
 from derivcheck.model.terms import ONE, ZERO, Array, Det, Inverse, Term, number
 from derivcheck.text import InputError
 
+TWO = new_number(number(2))
 YES = new_number(ONE, "bool")
 
 
@@ -112,7 +113,7 @@ def _outer(a: Value, b: Value) -> Value:
 
 
 @reads("tensordot")
-def _tensordot(a: Value, b: Value, axes: Value = new_number(number(2))) -> Value:
+def _tensordot(a: Value, b: Value, axes: Value = TWO) -> Value:
     left, right = as_grid(a), as_grid(b)
     if isinstance(axes, Tensor) and 0 <= (count := as_fixed(axes)) <= min(left.ndim, right.ndim):
         sides = [list(range(left.ndim - count, left.ndim)), list(range(count))]

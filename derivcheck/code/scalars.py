@@ -47,7 +47,7 @@ OPPOSITES = {"=": "!=", "!=": "=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 
 @dataclass(eq=False)
 class Computed(Symbol):
-    """A value that the code computed. `known` is its value if it is whole or constant, for shapes and tests."""
+    """What the code computed. `known` is its value if it is whole or constant, for shapes and tests."""
 
     origin: Span | None = field(default=None, repr=False)
     known: Array | None = field(default=None, repr=False)

@@ -2,13 +2,23 @@
 
 from __future__ import annotations
 
+import keyword
+import re
+from collections.abc import Iterator
+
+from derivcheck.code.declared import is_label
 from derivcheck.code.scalars import Computed
 from derivcheck.model.claims import Claim
-from derivcheck.model.terms import Ref, symbols_of, walk
-from derivcheck.results import CodeLine, CodeTrace, Counterexample
+from derivcheck.model.integers import linear
+from derivcheck.model.scope import Scope
+from derivcheck.model.show import show
+from derivcheck.model.terms import Ref, Symbol, Term, symbols_of, walk
+from derivcheck.results import CodeLine, CodeTrace, Counterexample, Value
+
+MAX_LISTED_MEMBERS = 256
 
 
-def trace(claim: Claim, counterexample: Counterexample) -> CodeTrace | None:
+def trace(claim: Claim, counterexample: Counterexample, scope: Scope) -> CodeTrace | None:
     """None if the step uses nothing that code computes."""
     symbols = symbols_of(*claim.terms)
     if not any(isinstance(symbol, Computed) for symbol in symbols):
@@ -21,15 +31,17 @@ def trace(claim: Claim, counterexample: Counterexample) -> CodeTrace | None:
         if isinstance(symbol, Computed) and symbol.origin and not symbol.hidden
     )
     given = {symbol.name: symbol for symbol in symbols if not symbol.clauses}
-    return CodeTrace(lines, "\n".join(_statements(given, counterexample.values)))
+    rows = {name for name in given if scope.kind(name) == "variable" and scope.table.binding(name).row}
+    return CodeTrace(lines, "\n".join(_statements(given, rows, counterexample.values)))
 
 
-def _statements(given: dict[str, Symbol], values: dict[str, Value]) -> Iterator[str]:
+def _statements(given: dict[str, Symbol], rows: set[str], values: dict[str, Value]) -> Iterator[str]:
     """A counterexample lists a family member by member, as `y(2)`; the code sees one array."""
     members: dict[str, dict[tuple[int, ...], Value]] = {}
     for label, value in values.items():
         name, _, params = label.partition("(")
-        members.setdefault(name, {})[tuple(map(int, re.findall(r"-?\d+", params)))] = value
+        member = tuple(map(int, re.findall(r"-?\d+", params)))
+        members.setdefault(name, {})[member] = [value] if name in rows else value
     for name, listed in members.items():
         symbol = given.get(name)
         if symbol and not keyword.iskeyword(name) and (text := _array(symbol, listed, values)):
@@ -63,7 +75,7 @@ def _array(symbol: Symbol, members: dict[tuple[int, ...], Value], values: dict[s
         return [nested((*params, param)) for param in range(first, last + 1)]
 
     try:
-        text = number([nested(())] if getattr(symbol, "row", False) else nested(()))
+        text = number(nested(()))
     except (KeyError, ValueError):
         return None
     return f"np.array({text})" if text[0] == "[" else text

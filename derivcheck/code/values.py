@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from derivcheck.code.facts import Facts
 from derivcheck.code.grids import Grid, Kind, Shape, scalar
 from derivcheck.code.windows import Window
-from derivcheck.model.terms import Term
+from derivcheck.model.terms import ZERO, Term
 from derivcheck.text import InputError
 
 if TYPE_CHECKING:
@@ -99,6 +99,9 @@ def new_array(grid: Grid) -> Tensor:
 
 def new_number(term: Term, kind: Kind = "int") -> Tensor:
     return fresh(scalar(term, kind))
+
+
+NOUGHT = new_number(ZERO)
 
 
 def maybe_view(grid: Grid, *originals: Value) -> Tensor:
