@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import takewhile
 
 from derivcheck.model import terms as t
 from derivcheck.model import values as v
@@ -23,9 +25,9 @@ class Faulty(InputError):
 class Unshaped(InputError):
     """A definition was read before its own shape was known."""
 
-    def __init__(self, name: str) -> None:
-        super().__init__(f"`{name}` is defined in terms of itself")
-        self.name = name
+    def __init__(self, member: Member) -> None:
+        super().__init__(f"`{member.name}` is defined in terms of itself")
+        self.member = member
 
 
 class _Located(InputError):
@@ -55,7 +57,7 @@ class Member:
 
     def at(self, params: Sequence[Term]) -> Value:
         if self.value is None:
-            raise Unshaped(self.name)
+            raise Unshaped(self)
         return self.value.substituted(t.bindings(self.params, tuple(params)))
 
     def ranges(self, params: Sequence[Term]) -> list[tuple[Term, Axis]]:
@@ -77,8 +79,16 @@ class Binding:
     def params(self) -> tuple[Axis, ...]:
         return self.members[-1].params if self.members else self.symbol.params
 
+    @cached_property
+    def _numbered(self) -> dict[tuple[Term, ...], Member]:
+        """The leading members that numbers fix, since a network may be written out layer by layer."""
+        leading = takewhile(lambda m: all(isinstance(place, t.Num) for place in m.places), self.members)
+        return {member.places: member for member in reversed(list(leading))}
+
     def candidates(self, params: Sequence[Term], known: tuple[Axis, ...]) -> list[Member]:
         """The rules that might define this member, in order."""
+        if numbered := self._numbered.get(tuple(params)):
+            return [numbered]
         found = []
         for member in self.members if params and len(self.members) > 1 else ():
             ranges = member.ranges(params)
@@ -100,7 +110,7 @@ class Binding:
         for member in special:
             _require_one_shape(member, general)
         if general.value is None:
-            raise Unshaped(general.name)
+            raise Unshaped(general)
         values = t.bindings(general.params, tuple(params))
         axes = tuple(ranged(axis, values) for axis in general.value.axes)
         return v.reference(self.symbol, axes, general.value.row, params)

@@ -15,7 +15,7 @@ from derivcheck.model.declarations import is_index, names_in, reduces
 from derivcheck.model.functions import FUNCTIONS
 from derivcheck.model.terms import Term
 from derivcheck.model.values import Value
-from derivcheck.model.wholes import as_whole, at_least, length
+from derivcheck.model.wholes import at_least, length
 from derivcheck.notation import tree
 from derivcheck.text import InputError
 
@@ -86,7 +86,7 @@ def _extreme(op: Literal["max", "min"], context: Context, call: tree.Call) -> Va
 def _binomial(context: Context, call: tree.Call) -> Value:
     def binomial(n: Term, k: Term) -> Term:
         formula = v.quotient(_factorial(n), t.Mul((_factorial(k), _factorial(t.minus(n, k)))))
-        top, chosen = as_whole(n, context.reals), as_whole(k, context.reals)
+        top, chosen = context.as_whole(n), context.as_whole(k)
         if top is None or chosen is None:
             return formula
         if at_least(chosen, t.ZERO, context.known) and at_least(top, chosen, context.known):
@@ -182,12 +182,11 @@ def _covariance(left: Value, right: Value) -> Value:
 
 def _probability(context: Context, call: tree.Call) -> Value:
     """Of outcomes, or of an event such as `X > 0`."""
-    if not any(context.names.kind(name) == "outcome" for name in names_in(call)) and not call.given:
-        if all(isinstance(arg, tree.Binary | tree.Unary) for arg in call.args):
-            return v.scalar(
-                t.Expect(v.indicator(v.every([arrays.scalar_condition(context, a) for a in call.args])))
-            )
-    return v.scalar(outcomes.probability(context, call))
+    of_outcomes = call.given or any(context.names.kind(name) == "outcome" for name in names_in(call))
+    if of_outcomes or not all(isinstance(arg, tree.Binary | tree.Unary) for arg in call.args):
+        return v.scalar(outcomes.probability(context, call))
+    event = v.every([arrays.scalar_condition(context, arg) for arg in call.args])
+    return v.scalar(t.Expect(v.indicator(event)))
 
 
 def _independent(context: Context, call: tree.Call) -> Value:

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING
 from derivcheck.model import builtins, replacing
 from derivcheck.model import terms as t
 from derivcheck.model import values as v
-from derivcheck.model.bindings import Binding
+from derivcheck.model.bindings import Binding, ranged
 from derivcheck.model.declarations import quoted
+from derivcheck.model.integers import tidy
 from derivcheck.model.terms import Term
 from derivcheck.model.values import Value
 from derivcheck.notation import tree
@@ -26,7 +27,8 @@ MAX_PRIMES = 12
 def lower(context: Context, call: tree.Call) -> Value:
     function, primes = call.function, 0
     while isinstance(function, tree.Prime):
-        function, primes = function.function, primes + function.order
+        primes += function.order
+        function = function.function
     if primes > MAX_PRIMES or (primes and len(call.args) != 1):
         raise InputError(f"primes, at most {MAX_PRIMES}, go on a function of one argument: write `diff`")
     head = function.function if isinstance(function, tree.Call) else function
@@ -66,9 +68,7 @@ def _params(context: Context, binding: Binding, args: Sequence[Node]) -> tuple[T
     params = tuple(map(context.whole, args))
     if len(binding.members) <= 1:
         for param, axis in zip(params, binding.params, strict=True):
-            context.note_subscript(
-                param, t.substitute(axis, t.bindings(binding.params, params)) if axis.free else axis
-            )
+            context.note_subscript(param, ranged(axis, t.bindings(binding.params, params)))
     return params
 
 
@@ -121,15 +121,22 @@ def _defined(context: Context, name: str, binding: Binding, nodes: Sequence[Node
         advice = "recursion needs a family, whose parameter is an index or a range"
         raise InputError(f"these functions go round in a circle: {circle}; {advice}")
     (rule,) = context.names.entries[name].declaration.rules
-    if binding.members and tuple(nodes) == rule.params and not primes and not context.barred:
-        if not any(parameter in context.local for parameter in parameters):
-            return binding.value(binding.members[0].places)
     inner = replace(context, local={}, expanding=(*context.expanding, name))
 
     def apply(*args: Value) -> Value:
         return replacing.lower(inner, dict(zip(parameters, args, strict=True)), rule.body)
 
-    return _primed(apply, context, nodes, primes) if primes else apply(*map(context.lower, nodes))
+    if primes:
+        return _primed(apply, context, nodes, primes)
+    args = [context.lower(node) for node in nodes]
+    params = tuple(tidy(arg.body) for arg in args)
+    if (
+        binding.members
+        and params == binding.members[0].places
+        and context.names.needs(name).isdisjoint(context.barred)
+    ):
+        return binding.value(params)
+    return apply(*args)
 
 
 def _primed(apply: Callable[[Value], Value], context: Context, nodes: Sequence[Node], primes: int) -> Value:

@@ -44,8 +44,14 @@ class Declaration:
         """Every name whose meaning could matter to this one, bound or free."""
         if self.value:
             return frozenset(symbol.name for symbol in symbols_of(self.value.array)) - {self.name}
-        trees = [self.type, *self.params, *(n for rule in self.rules for n in (*rule.params, rule.body))]
-        return frozenset(name for node in trees if node for name in names_in(node))
+        return frozenset(name for params, body in self.trees for n in (*params, body) for name in names_in(n))
+
+    @property
+    def trees(self) -> list[tuple[tuple[Node, ...], Node]]:
+        """Each set of parameters, with what is written under them."""
+        if self.type:
+            return [(self.params, tree.Items(operands(self.type)))]
+        return [(rule.params, rule.body) for rule in self.rules]
 
 
 def names_in(node: Node) -> Iterator[str]:
@@ -109,47 +115,64 @@ def reduces(call: tree.Call, declared: Callable[[str], bool]) -> bool:
     )
 
 
-def free_names(
-    node: Node, bound: frozenset[str], find: Callable[[str], Declaration | None]
-) -> dict[str, None]:
+Finder = Callable[[str], Declaration | None]
+
+
+def free_names(node: Node, bound: frozenset[str], find: Finder) -> dict[str, None]:
     """The names that a tree reads from its scope, in order."""
     found: dict[str, None] = {}
     pending = [(node, bound)]
-
-    def bind(body: Node, binders: tuple[Node, ...], bound: frozenset[str]) -> None:
-        rest = [body]
-        for item in binders:
-            name, span = binder(item) or (None, None)
-            if name is None:
-                rest.append(item)
-                continue
-            declared = find(name)
-            if span is None and declared and isinstance(declared.type, tree.Range):
-                found.update(
-                    dict.fromkeys(n for n in names_in(declared.type) if n not in bound and is_index(find(n)))
-                )
-            pending.extend([(span, bound)] if span else [])
-            bound |= {name}
-        pending.extend((part, bound) for part in rest)
-
     while pending:
-        match pending.pop():
-            case tree.Name(name), bound:
-                found.update({} if name in bound else {name: None})
-            case tree.For(body, binders), bound:
-                bind(body, binders, bound)
-            case tree.Call(tree.Name(name), args) as call, bound if not find(name) and reduces(
-                call,
-                lambda other: other in bound or bool(find(other)),  # noqa: B023
-            ):
-                bind(args[0], args[1:], bound)
-            case tree.Call(tree.Name(name), (body, tree.Binary("=", tree.Name(variable), place))), bound if (
-                name in CONTINUOUS and not find(name)
-            ):
-                pending += [(place, bound), (body, bound | {variable})]
-            case other, bound:
-                pending.extend((child, bound) for child in reversed(list(tree.children(other))))
+        node, bound = pending.pop()
+        if not isinstance(node, tree.Name):
+            pending.extend(reversed(list(_parts(node, bound, find))))
+        elif node.id not in bound:
+            found[node.id] = None
     return found
+
+
+def _parts(node: Node, bound: frozenset[str], find: Finder) -> Iterator[tuple[Node, frozenset[str]]]:
+    """A node's parts, each with the names that are bound around it."""
+
+    def declared(name: str) -> bool:
+        return name in bound or find(name) is not None
+
+    match node:
+        case tree.For(body, binders):
+            yield from _under(binders, body, bound, find)
+        case tree.Call(tree.Name(name), args) if not declared(name) and reduces(node, declared):
+            yield from _under(args[1:], args[0], bound, find)
+        case tree.Call(tree.Name(name), (body, tree.Binary("=", tree.Name(variable), place))) if (
+            name in CONTINUOUS and not declared(name)
+        ):
+            yield from ((body, bound | {variable}), (place, bound))
+        case _:
+            yield from ((child, bound) for child in tree.children(node))
+
+
+def _under(
+    binders: tuple[Node, ...], body: Node, bound: frozenset[str], find: Finder
+) -> Iterator[tuple[Node, frozenset[str]]]:
+    for name, span in filter(None, map(binder, binders)):
+        declared = find(name)
+        if span:
+            yield span, bound
+        elif declared and isinstance(declared.type, tree.Range):
+            yield from ((tree.Name(n), bound) for n in names_in(declared.type) if is_index(find(n)))
+        bound |= {name}
+    yield from ((part, bound) for part in (body, *binders) if part is body or not binder(part))
+
+
+def operands(node: Node) -> tuple[Node, ...]:
+    """The expressions within a type."""
+    match node:
+        case tree.Subscript(_, parts) | tree.Call(_, parts):
+            return parts
+        case tree.Random(inner):
+            return operands(inner)
+        case tree.Arrow(inputs, output):
+            return tuple(part for inner in (*inputs, output) for part in operands(inner))
+    return () if isinstance(node, tree.Name) else (node,)
 
 
 def type_word(declaration: Declaration | None) -> str | None:

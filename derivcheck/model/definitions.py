@@ -51,7 +51,7 @@ def resolve(context: Context, group: list[Declaration], bindings: dict[str, Bind
     for declaration in group:
         with _within(declaration.name):
             bindings[declaration.name] = own[declaration.name] = _declared(context, declaration)
-    members = sorted((member for binding in own.values() for member in binding.members), key=_place)
+    members = [member for binding in own.values() for member in binding.members]
     if recursive:
         _draft(context, members, own)
     for member in members:
@@ -61,11 +61,6 @@ def resolve(context: Context, group: list[Declaration], bindings: dict[str, Bind
         recursion.require_an_end(own, members)
     for binding in own.values():
         binding.symbol.clauses += [t.Clause(m.params, m.value.array) for m in binding.members if m.value]
-
-
-def _place(member: Member) -> tuple[str, int]:
-    span = member.rule.key.span
-    return (span.position.file, span.position.line) if span else ("", 0)
 
 
 def _declared(context: Context, declaration: Declaration) -> Binding:
@@ -93,12 +88,9 @@ def _declared(context: Context, declaration: Declaration) -> Binding:
 
 def _ready(name: str, value: Value) -> Binding:
     """A defined symbol of this very name is kept, so that other values may depend on it."""
-    match value.body:
-        case t.Ref(symbol, (), indices) if symbol.name == name and indices == v.variables(value.axes):
-            pass
-        case _:
-            symbol = t.Symbol(name, clauses=[t.Clause((), value.array)])
-    return Binding(symbol, value.row)
+    if isinstance(value.body, t.Ref) and value.body.symbol.name == name and value.body.symbol.clauses:
+        return Binding(value.body.symbol, value.row)
+    return Binding(t.Symbol(name, clauses=[t.Clause((), value.array)]), value.row)
 
 
 def _ranging(context: Context, rule: Rule) -> list[str | None]:
@@ -138,7 +130,7 @@ def _draft(context: Context, members: list[Member], bindings: dict[str, Binding]
     token = v.drafting.set(True)
     try:
         while unshaped := [member for member in members if member.value is None]:
-            errors = {member: _redraft(context, member, bindings) for member in unshaped}
+            errors = _first_drafts(context, unshaped, bindings)
             if all(errors.values()):
                 _guess(errors).value = v.scalar(t.ZERO)
         for _ in range(MAX_REDRAFTS):
@@ -149,6 +141,20 @@ def _draft(context: Context, members: list[Member], bindings: dict[str, Binding]
                 break
     finally:
         v.drafting.reset(token)
+
+
+def _first_drafts(
+    context: Context, members: list[Member], bindings: dict[str, Binding]
+) -> dict[Member, InputError | None]:
+    """Tries each member, after any that it turns out to wait for."""
+    errors: dict[Member, InputError | None] = {}
+    pending = members[::-1]
+    while pending:
+        member = pending.pop()
+        error = errors[member] = None if member.value else _redraft(context, member, bindings)
+        if isinstance(error, Unshaped) and error.member not in errors:
+            pending += [member, error.member]
+    return errors
 
 
 def _redraft(context: Context, member: Member, bindings: dict[str, Binding]) -> InputError | None:
@@ -170,7 +176,7 @@ def _guess(errors: dict[Member, InputError | None]) -> Member:
         if member.params and (chooses or {"sum", "prod"} & set(names_in(member.rule.body))):
             return member
     circle = recursion.circle(
-        {m.name: error.name for m, error in errors.items() if isinstance(error, Unshaped)}
+        {m.name: error.member.name for m, error in errors.items() if isinstance(error, Unshaped)}
     )
     first = next(iter(errors))
     advice = f"; a recursive family needs a first member, such as `{first.name}(0)`" if first.params else ""

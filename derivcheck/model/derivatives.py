@@ -11,7 +11,7 @@ from derivcheck.model.declarations import quoted
 from derivcheck.model.limits import admit
 from derivcheck.model.terms import Array, Axis, Term
 from derivcheck.model.values import Value
-from derivcheck.model.wholes import inside, outside
+from derivcheck.model.wholes import checked, outside
 from derivcheck.notation import tree
 from derivcheck.text import InputError
 
@@ -95,13 +95,13 @@ def _opened(context: Context, ref: t.Ref, known: tuple[Axis, ...]) -> Term:
     """The entry as its own definition gives it. It exists only where the name does."""
 
     def entry(member: Member) -> Term:
-        return _checked(member.at(ref.params).fresh().array, ref.indices, known)
+        return checked(member.at(ref.params).fresh().array, ref.indices, known)
 
     if not ref.params:
-        return _checked(Value(ref.symbol.clauses[0].value).fresh().array, ref.indices, known)
+        return checked(Value(ref.symbol.clauses[0].value).fresh().array, ref.indices, known)
     *special, general = context.names.binding(ref.symbol.name).candidates(ref.params, known)
     ranges = v.renewed(axis for _, axis in general.ranges(ref.params))
-    body = _checked(Array(ranges, entry(general)), ref.params, known)
+    body = checked(Array(ranges, entry(general)), ref.params, known)
     for member in reversed(special):
         body = t.If(v.every([_within(*place) for place in member.ranges(ref.params)]), entry(member), body)
     return body
@@ -111,11 +111,6 @@ def _within(index: Term, axis: Axis) -> Term:
     if axis.low is axis.high:
         return t.Compare("=", index, axis.low)
     return v.every([t.Compare("<=", axis.low, index), t.Compare("<=", index, axis.high)])
-
-
-def _checked(array: Array, indices: tuple[Term, ...], known: tuple[Axis, ...]) -> Term:
-    safe = all(inside(index, axis, known) for index, axis in zip(indices, array.axes, strict=True))
-    return array.at(*indices) if safe else t.Entry(array, indices)
 
 
 def _unhidden(term: Term, target: t.Ref) -> Term:

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from derivcheck.model import terms as t
 from derivcheck.model import values as v
 from derivcheck.model.bindings import Binding
 from derivcheck.model.declarations import Declaration, binder, nearest, quoted
 from derivcheck.model.terms import Symbol, Term
-from derivcheck.model.values import Value
 from derivcheck.notation import tree
 from derivcheck.notation.tree import Node
 from derivcheck.text import InputError
@@ -35,27 +34,15 @@ _TYPES: dict[str, tuple[t.Domain, Term | None]] = {
 }
 _SQUARE = ("symmetric", "posdef", "orthogonal")
 _ALONG_ROWS = ("onehot", "simplex")
-_DISTRIBUTIONS = {
-    "normal": (t.Distribution("normal"), "mean, variance"),
-    "bernoulli": (t.Distribution("bernoulli"), "p"),
-    "uniform": (t.Distribution("uniform"), "low, high"),
+_DISTRIBUTIONS: dict[Literal["normal", "bernoulli", "uniform"], tuple[str, ...]] = {
+    "normal": ("mean", "variance"),
+    "bernoulli": ("p",),
+    "uniform": ("low", "high"),
 }
 
 
 def is_random(node: Node) -> bool:
     return isinstance(node, tree.Random | tree.Call)
-
-
-def operands(node: Node) -> tuple[Node, ...]:
-    """The expressions within a type."""
-    match node:
-        case tree.Subscript(_, parts) | tree.Call(_, parts):
-            return parts
-        case tree.Random(inner):
-            return operands(inner)
-        case tree.Arrow(inputs, output):
-            return tuple(part for inner in (*inputs, output) for part in operands(inner))
-    return () if isinstance(node, tree.Name) else (node,)
 
 
 def declare(context: Context, declaration: Declaration, node: Node) -> Binding:
@@ -135,15 +122,12 @@ def _array(context: Context, symbol: Symbol, word: str, sizes: tuple[Node, ...],
 
 
 def _distribution(context: Context, call: tree.Call) -> t.Distribution:
-    name = call.function.id if isinstance(call.function, tree.Name) else ""
-    if name not in _DISTRIBUTIONS:
-        known = ", ".join(f"`{known}({args})`" for known, (_, args) in _DISTRIBUTIONS.items())
-        raise InputError(f"{quoted(call)} is not a type; the distributions are {known}", call.span)
-    distribution, expected = _DISTRIBUTIONS[name]
-    if len(call.args) != expected.count(",") + 1 or call.given:
-        raise InputError(f"write `{name}({expected})`", call.span)
-    args: list[Value] = [v.scalar(context.scalar(arg)) for arg in call.args]
-    if any(symbol.distribution for arg in args for symbol in t.symbols_of(arg.array)):
-        advice = "define it from independent noise instead, as in `mu + s*noise`"
-        raise InputError(f"a distribution's parameters cannot be random: {advice}", call.span)
-    return t.Distribution(distribution.name, tuple(arg.array for arg in args))
+    for name, parameters in _DISTRIBUTIONS.items():
+        if call.function == tree.Name(name) and len(call.args) == len(parameters) and not call.given:
+            args = tuple(t.Array((), context.scalar(arg)) for arg in call.args)
+            if any(symbol.distribution for symbol in t.symbols_of(*args)):
+                advice = "define it from independent noise instead, as in `mu + s*noise`"
+                raise InputError(f"a distribution's parameters cannot be random: {advice}", call.span)
+            return t.Distribution(name, args)
+    known = ", ".join(f"`{name}({', '.join(parameters)})`" for name, parameters in _DISTRIBUTIONS.items())
+    raise InputError(f"{quoted(call)} is not a type; the distributions are {known}", call.span)

@@ -25,6 +25,10 @@ class Layer:
     latex: dict[str, tuple[Text, ...]] = field(default_factory=dict)
     errors: list[InputError] = field(default_factory=list)
 
+    @property
+    def trees(self) -> list[object]:
+        return [declaration.trees for declaration in self.declarations.values()]
+
     def attempt(self, parse: Callable[[Text], Node], text: Text) -> Node | InputError:
         try:
             return parse(text)

@@ -19,7 +19,7 @@ MAX_LENGTH = 10**7
 MAX_NESTING = 100
 MAX_LOWERED_NODES = 20_000
 MAX_TERM_DEPTH = 300
-MAX_TERM_SIZE = 50_000
+MAX_TERM_SIZE = 15_000
 
 TOO_DEEP = "this is nested too deeply: name some of its parts in `define`"
 TOO_LARGE = "this is too large once it is written out: name some of its parts in `define`"

@@ -10,7 +10,7 @@ from derivcheck.model import arrays, builtins, calls, limits, operators
 from derivcheck.model import terms as t
 from derivcheck.model import values as v
 from derivcheck.model.bindings import Binding, located
-from derivcheck.model.declarations import binder, is_index, nearest, quoted
+from derivcheck.model.declarations import binder, is_index, names_in, nearest, quoted
 from derivcheck.model.terms import Axis, Term, Var
 from derivcheck.model.values import Value
 from derivcheck.model.wholes import INFINITY, MINUS_INFINITY, as_whole, length
@@ -159,8 +159,11 @@ class Context:
             raise InputError(f"{quoted(node)} must be a scalar, but it is `{value.shape}`", node.span)
         return value.body
 
+    def as_whole(self, term: Term) -> Term | None:
+        return as_whole(term, self.reals, self.known)
+
     def whole(self, node: Node) -> Term:
-        if (term := as_whole(self.scalar(node), self.reals)) is None:
+        if (term := self.as_whole(self.scalar(node))) is None:
             advice = "an index, a size or the end of a range is built from sizes, indices and integers"
             raise InputError(f"{quoted(node)} need not be a whole number: {advice}", node.span)
         return term
@@ -197,6 +200,12 @@ class Context:
         indices = {other for other in (*self.local, *self.barred) if is_index(self.names.declaration(other))}
         local = {other: value for other, value in self.local.items() if other in indices}
         barred = {other: reason for other, reason in self.barred.items() if other in indices}
+        for other in names_in(declared.type):
+            if other in self.local.keys() - indices and self.local[other].body is not Context(
+                self.names
+            ).scalar(tree.Name(other)):
+                message = f"the declared range of `{name}` mentions `{other}`, which is bound anew here"
+                raise InputError(f"{message}: write the range, as in `{name}=1..n`")
         return replace(self, local=local, barred=barred).ends(declared.type)
 
     def parameter(self, node: Node) -> tuple[Context, Axis]:

@@ -7,6 +7,7 @@ from functools import reduce
 
 from derivcheck.model import terms as t
 from derivcheck.model import values as v
+from derivcheck.model.limits import admit
 from derivcheck.model.terms import Array, Axis, Term
 from derivcheck.model.values import Value
 from derivcheck.model.wholes import at_least, plus
@@ -33,6 +34,7 @@ def matmul(left: Value, right: Value) -> Value:
         raise v.mismatch(left, "times", right, advice or "the inner sizes must be the same")
     index = t.ONE if v.is_unit(inner) else inner.var
     body: Term = t.Mul((cell(left, rows.var, index), cell(right, v.moved(index, inner, other), columns.var)))
+    admit(body)
     return v.shaped((rows, columns), body if v.is_unit(inner) else t.Reduce("sum", inner, body))
 
 

@@ -1,4 +1,4 @@
-"""The names of a scope. Each is lowered when first used, and an inner scope reuses whatever it leaves alone."""
+"""The names of a scope. Each is lowered when first used; an inner scope reuses those it leaves alone."""
 
 from __future__ import annotations
 
@@ -27,6 +27,7 @@ class _Entry:
 
     declaration: Declaration
     binding: Binding | None = None
+    reads: list[str] | None = None
     needs: frozenset[str] | None = None
 
 
@@ -50,7 +51,9 @@ class Names:
         if independences or "outcome" in words:
             inner.joint = Joint(self.joint.statements + independences)
             changed |= set() if "P" in self.entries else {"P"}
-        changed = self._with_users(changed)
+        # Ready values hold the symbols that they were computed from, so those must stay as they are.
+        held = (declaration.mentions for declaration in added.values() if declaration.value)
+        changed = self._with_users(changed, frozenset().union(*held))
         for name in (changed & self.entries.keys()) - added.keys():
             inner.entries[name] = self._reread(self.entries[name], changed)
         for name, declaration in added.items():
@@ -59,10 +62,10 @@ class Names:
                 inner._users[used] = inner._users.get(used, frozenset()) | {name}
         return inner
 
-    def _with_users(self, names: set[str]) -> set[str]:
+    def _with_users(self, names: set[str], spared: frozenset[str]) -> set[str]:
         found, pending = set(names), list(names)
         while pending:
-            users = self._users.get(pending.pop(), frozenset()) - found
+            users = self._users.get(pending.pop(), frozenset()) - found - spared
             found |= users
             pending.extend(users)
         return found
@@ -100,7 +103,7 @@ class Names:
         return kinds.get(type_word(declared), "random" if given.is_random(declared.type) else "variable")
 
     def parameters(self, name: str) -> tuple[str, ...]:
-        """Those of a defined function: its one rule has only names for parameters, and not all are indices."""
+        """Those of a defined function: one rule whose parameters are all names, and not all indices."""
         declared = self.declaration(name)
         if declared is None or len(declared.rules) != 1:
             return ()
@@ -132,18 +135,21 @@ class Names:
 
     def reads(self, name: str) -> list[str]:
         """The declared names that a declaration reads directly."""
-        declared = self.entries[name].declaration
+        entry = self.entries[name]
+        if entry.reads is None:
+            entry.reads = [other for other in self._free(entry.declaration) if other in self.entries]
+        return entry.reads
+
+    def _free(self, declared: Declaration) -> Iterable[str]:
         if declared.value:
             return sorted(filter(self._in_use, declared.mentions))
-        trees = [(rule.body, rule.params) for rule in declared.rules]
-        trees += [(tree.Items(given.operands(declared.type)), declared.params)] if declared.type else []
         found: dict[str, None] = {}
-        for body, params in trees:
-            binders = tuple(param for param in params if self.binds(param))
-            found |= free_names(tree.For(body, binders), frozenset(self.parameters(name)), self.declaration)
-            for fixed in (param for param in params if param not in binders):
-                found |= free_names(fixed, frozenset(self.parameters(name)), self.declaration)
-        return [other for other in found if other in self.entries]
+        bound = frozenset(self.parameters(declared.name))
+        for params, body in declared.trees:
+            binders = tuple(filter(self.binds, params))
+            fixed = (param for param in params if param not in binders)
+            found |= free_names(tree.For(tree.Items((*fixed, body)), binders), bound, self.declaration)
+        return found
 
     def binds(self, param: tree.Node) -> bool:
         """Whether a family's parameter ranges, rather than naming one member."""

@@ -12,7 +12,6 @@ from derivcheck.model.bindings import located
 from derivcheck.model.declarations import quoted
 from derivcheck.model.terms import Term
 from derivcheck.model.values import Value
-from derivcheck.model.wholes import as_whole
 from derivcheck.notation import tree
 from derivcheck.notation.tree import Node
 from derivcheck.text import InputError
@@ -95,7 +94,7 @@ def _arithmetic(context: Context, node: Node) -> Value:
 def _power(context: Context, op: str, base: Value, exponent: Value) -> Value:
     if op == "**" or base.rank != 2:
         return v.entrywise(_raised, base, exponent, word="to the power")
-    whole = None if exponent.rank else as_whole(exponent.body, context.reals)
+    whole = None if exponent.rank else context.as_whole(exponent.body)
     if whole is None or not v.fits(*base.axes):
         need = "a whole exponent" if whole is None else f"a square matrix, not `{base.shape}`"
         raise InputError(f"`^` is the matrix power, which needs {need}; `**` goes entry by entry")

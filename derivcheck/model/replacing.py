@@ -6,13 +6,13 @@ Then it takes a `With`.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Literal
 
 from derivcheck.model import terms as t
 from derivcheck.model import values as v
-from derivcheck.model.declarations import free_names
+from derivcheck.model.declarations import free_names, names_in, quoted
 from derivcheck.model.values import Value
 from derivcheck.notation import tree
 from derivcheck.notation.tree import Node
@@ -26,48 +26,47 @@ _DERIVATIVES = ("diff", "partial", "grad", "jacobian", "hessian")
 
 def lower(context: Context, arguments: Mapping[str, Value], body: Node) -> Value:
     local, barred = {**context.local, **arguments}, dict(context.barred)
-    targets = set(_targets(body))
-    declared: dict[str, t.Symbol] = {}
-    for name in _read_by_definitions(context, arguments, body):
+    read = _read_by_definitions(context, arguments, body)
+    targets = _targets(body, arguments, read)
+    declared: dict[str, Value] = {}
+    for name in read:
         own = _own_value(context, name)
-        if own and name not in targets and _is_same(own, local[name]):
-            continue
-        symbol = context.names.binding(name).symbol
-        replaceable = context.names.kind(name) == "variable" and symbol.domain != "integer"
-        if own and replaceable and (fitted := v.conform(local[name], own)):
-            declared[name], local[name] = symbol, fitted
+        if own and _is_replaceable(context, name) and (fitted := v.conform(local[name], own)):
+            declared[name], local[name] = own, fitted
             barred.pop(name, None)
-        else:
-            barred[name] = (
-                f"here `{name}` is a parameter, which can replace only a real variable of its shape"
-            )
-    replaced: list[tuple[t.Symbol, t.Array]] = []
+        elif not (own and _is_same(own, local[name])):
+            reason = "is a parameter, which can replace only a real variable of the same shape"
+            barred[name] = f"here `{name}` {reason}"
+    changed = {name: own for name, own in declared.items() if not _is_same(own, local[name])}
+    moving = {name: _symbol(own) for name, own in declared.items() if name in changed or name in targets}
+    replaced: list[tuple[t.Symbol, Value]] = []
     for name, value in local.items():
-        # Every value is worked out before any declared variable is replaced.
-        captured = any(other != name for other in declared) and _reads(value, declared)
-        if captured or (name in targets and name in arguments and name not in declared):
-            symbol = t.Symbol(name, axes=value.axes)
-            replaced.append((symbol, value.fresh().array))
+        # Every value is worked out before any declared variable is replaced or nudged.
+        captured = name in changed or name not in declared
+        if (captured and _reads(value, name, moving)) or (name in targets and name not in read):
+            replaced.append((symbol := t.Symbol(name, axes=value.axes), value))
             local[name] = v.reference(symbol, value.axes, value.row)
-    for name, symbol in declared.items():
-        own = context.names.binding(name).value()
-        replaced += [] if _is_same(own, local[name]) else [(symbol, local[name].fresh().array)]
-        local[name] = own
-    result = replace(context, local=local, barred=barred).lower(body)
-    for symbol, array in reversed(replaced):
-        result = result.with_body(t.With(symbol, array, result.body))
+    replaced += [(_symbol(own), local[name]) for name, own in changed.items()]
+    result = replace(context, local=local | declared, barred=barred).lower(body)
+    for symbol, value in reversed(replaced):
+        result = result.with_body(t.With(symbol, value.fresh().array, result.body))
     return result
 
 
-def _targets(body: Node) -> Iterator[str]:
-    """The names that the body differentiates by."""
+def _targets(body: Node, arguments: Mapping[str, Value], read: list[str]) -> set[str]:
+    """The parameters that the body differentiates by."""
+    found = set()
     for node in tree.walk(body):
         match node:
-            case tree.Call(tree.Name(function), (_, target)) if function in _DERIVATIVES:
+            case tree.Call(tree.Name(derivative), (function, target)) if derivative in _DERIVATIVES:
                 while isinstance(target, tree.Subscript | tree.Transpose):
                     target = target.base if isinstance(target, tree.Subscript) else target.operand
-                if isinstance(target, tree.Name):
-                    yield target.id
+                if isinstance(target, tree.Name) and target.id in arguments:
+                    if target.id not in (*read, *names_in(function)):
+                        message = f"{quoted(function)} does not mention the parameter `{target.id}`"
+                        raise InputError(f"{message}, so this derivative would always be 0", node.span)
+                    found.add(target.id)
+    return found
 
 
 def _read_by_definitions(context: Context, arguments: Mapping[str, Value], body: Node) -> list[str]:
@@ -89,8 +88,18 @@ def _is_same(own: Value, value: Value) -> bool:
     return fitted is not None and fitted.body is own.body
 
 
-def _reads(value: Value, declared: Mapping[str, t.Symbol]) -> bool:
-    return any(symbol in declared.values() for symbol in t.symbols_of(value.array))
+def _is_replaceable(context: Context, name: str) -> bool:
+    return context.names.kind(name) == "variable" and context.names.binding(name).symbol.domain != "integer"
+
+
+def _symbol(own: Value) -> t.Symbol:
+    return t.symbols_of(own.body)[0]
+
+
+def _reads(value: Value, name: str, moving: Mapping[str, t.Symbol]) -> bool:
+    """Whether a value depends on a variable that moves, other than the one that it is for."""
+    others = [symbol for other, symbol in moving.items() if other != name]
+    return bool(others) and any(symbol in others for symbol in t.symbols_of(value.array))
 
 
 def continuous(context: Context, op: Literal["integral", "limit"], call: tree.Call) -> Value:

@@ -12,7 +12,7 @@ from derivcheck.model import assumptions, builtins, given, layers, limits
 from derivcheck.model import terms as t
 from derivcheck.model import values as v
 from derivcheck.model.claims import Assumption, Claim, Independence, Relation
-from derivcheck.model.declarations import Declaration, binder, is_zero, quoted, rule_of
+from derivcheck.model.declarations import Declaration, binder, is_zero, operands, quoted, rule_of
 from derivcheck.model.layers import Assumed
 from derivcheck.model.lowering import Context
 from derivcheck.model.names import Kind, Names
@@ -24,6 +24,7 @@ from derivcheck.notation.tree import Node
 from derivcheck.sources.document import Declarations
 from derivcheck.text import InputError, Text
 
+_REMEMBERED = 256
 _RELATIONS: dict[str, Relation] = {relation: relation for relation in get_args(Relation)}
 
 
@@ -33,6 +34,10 @@ def _bounded(node: Node) -> Iterator[None]:
         yield
     except RecursionError:
         raise InputError(limits.TOO_DEEP, node.span) from None
+
+
+def _plain_only(text: Text) -> Node:
+    return tree.Hole() if reading.is_latex(text) else plain.parse_expression(text)
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +51,8 @@ class Scope:
     assumed: tuple[Assumed, ...] = ()
     latex: Mapping[str, tuple[Text, ...]] = field(default_factory=dict)
     errors: tuple[InputError, ...] = ()
+    # Each line is a side of two steps. Holding the tree keeps its id from being reused.
+    _recent: dict[int, tuple[Node, Value]] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def layout(self) -> str:
@@ -64,16 +71,15 @@ class Scope:
 
     def extended(self, declarations: Declarations, macros: Macros = NO_MACROS) -> Scope:
         """With one more layer, but for its `python`."""
-        layer = layers.read(
-            declarations, lambda text: tree.Hole() if reading.is_latex(text) else plain.parse_expression(text)
-        )
-        scope = self._with_layer(layer, declarations.layout)
+        layer = layers.read(declarations, _plain_only)
         if any(map(reading.is_latex, (*(body for _, body in declarations.define), *declarations.assume))):
-            # LaTeX is read by the shapes of the names in it, so the second reading knows more than the first.
-            for _ in range(2):
-                layer = layers.read(declarations, partial(scope._read, macros))
+            # LaTeX is read by the shapes of its names, so each reading may tell the next one more.
+            for _ in range(len(declarations.define) + 1):
                 scope = self._with_layer(layer, declarations.layout)
-        return scope
+                before, layer = layer, layers.read(declarations, partial(scope._read, macros))
+                if layer.trees == before.trees:
+                    break
+        return self._with_layer(layer, declarations.layout)
 
     def _read(self, macros: Macros, text: Text) -> Node:
         from derivcheck.model.vocabulary import ScopeVocabulary
@@ -119,7 +125,7 @@ class Scope:
         return self._with_layer(layers.Layer(assumed=[Assumed(text, condition)]))
 
     def with_values(self, values: Mapping[str, Value | InputError]) -> Scope:
-        """Each value becomes a defined name. A whole defined symbol that has that name is kept as it is."""
+        """Each value becomes a defined name. One that is a whole symbol of that name stays so."""
         declarations = {
             name: Declaration(name, value=value)
             if isinstance(value, Value)
@@ -138,9 +144,16 @@ class Scope:
 
     def lower(self, node: Node, bound: Iterable[str] | Mapping[str, Value] = ()) -> Value:
         """`bound` names the indices that are bound around the tree, or gives values to local names."""
+        if not bound and (known := self._recent.get(id(node))):
+            return known[1]
         context = self._context(bound)
         with _bounded(node):
-            return v.scalar(end) if (end := context.infinity(node)) else context.lower(node)
+            value = v.scalar(end) if (end := context.infinity(node)) else context.lower(node)
+        if not bound:
+            if len(self._recent) >= _REMEMBERED:
+                del self._recent[next(iter(self._recent))]
+            self._recent[id(node)] = node, value
+        return value
 
     def at_least(self, left: Node, right: Node, bound: Iterable[str] = ()) -> bool:
         """Whether the declarations show that one whole number is never below another."""
@@ -206,7 +219,7 @@ class Scope:
             raise InputError(
                 "a step can claim only the types `real`, `positive` and `nonnegative`", kind.span
             )
-        if len(given.operands(kind)) == 1 and value.row and not expected.row:
+        if len(operands(kind)) == 1 and value.row and not expected.row:
             expected = expected.T
         if (fitted := v.conform(value, expected)) is None:
             raise InputError(f"{quoted(node)} is `{value.shape}`, not `{expected.shape}`", kind.span)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from itertools import chain, count
 
 from derivcheck.model import terms as t
 from derivcheck.model.integers import tidy
@@ -14,7 +15,7 @@ _OR, _AND, _COMPARE, _IF, _SUM, _PRODUCT, _POWER, _ATOM = range(8)
 
 def show(term: Term) -> str:
     """Past `MAX_SHOWN_TERMS` subterms, the rest is `…`."""
-    return _Printer().text(term)
+    return _Printer(term).text(term)
 
 
 def _negated(term: Term) -> Term | None:
@@ -28,16 +29,41 @@ def _negated(term: Term) -> Term | None:
     return None
 
 
+def _placed(shown: tuple[str, int], place: int) -> str:
+    text, strength = shown
+    return text if strength >= place else f"({text})"
+
+
+def _whole(ref: t.Ref, *axes: t.Axis | None) -> bool:
+    """Whether the axes run over all of the name, rather than a part of it."""
+    clause = ref.symbol.clauses[-1] if ref.symbol.clauses else None
+    params, own = (clause.params, clause.value.axes) if clause else (ref.symbol.params, ref.symbol.axes)
+    values = t.bindings(params, ref.params)
+    ranges = {axis.var: (axis.low, axis.high) for axis in axes if axis}
+    ends = [tuple(tidy(t.substitute(end, values)) for end in (axis.low, axis.high)) for axis in own]
+    fixed = all(param.free.isdisjoint(ranges) for param in ref.params)
+    return fixed and ends == [ranges[index] for index in ref.indices if isinstance(index, t.Var)]
+
+
 class _Printer:
-    def __init__(self) -> None:
+    def __init__(self, root: Term) -> None:
         self.left = MAX_SHOWN_TERMS
+        self.taken = {part.symbol.name for part in t.walk(root) if isinstance(part, t.Ref)}
+        self.spelled: dict[t.Var, str] = {}
+
+    def name(self, var: t.Var) -> str:
+        """Different variables get different names."""
+        if var not in self.spelled:
+            choices = chain((var.name, *"kijmn"), (f"{var.name}{number}" for number in count(2)))
+            self.spelled[var] = next(name for name in choices if name not in self.taken)
+            self.taken.add(self.spelled[var])
+        return self.spelled[var]
 
     def text(self, term: Term, place: int = _OR) -> str:
         self.left -= 1
         if self.left < 0:
             return "…"
-        text, strength = self.operator(term) or (self.atom(term), _ATOM)
-        return text if strength >= place else f"({text})"
+        return _placed(self.operator(term) or (self.atom(term), _ATOM), place)
 
     def listed(self, parts: Iterable[Term]) -> str:
         return ", ".join(map(self.text, parts))
@@ -56,6 +82,8 @@ class _Printer:
                 return str(value), _ATOM if value.denominator == 1 else _PRODUCT
             case t.Add((only,)) | t.Mul((only,)) | t.Array((), only):
                 return self.operator(only) or (self.atom(only), _ATOM)
+            case t.Array():
+                return self.array(term)
             case t.Add(parts):
                 return self.sum(parts), _SUM
             case t.Mul(factors):
@@ -97,20 +125,51 @@ class _Printer:
                 text += ("*" if text else "") + self.text(factor, _PRODUCT)
         return text or "1"
 
-    def array(self, array: t.Array) -> str:
-        match array.body:
-            case t.Ref(symbol, params, indices) if indices == tuple(axis.var for axis in array.axes):
-                return self.text(t.Ref(symbol, params, ()))
-        return f"[{self.text(array.body)} for {self.listed(array.axes)}]"
+    def array(self, array: t.Array) -> tuple[str, int]:
+        rows, columns, *_ = (*array.axes, None)
+        if len(array.axes) <= 2 and (found := self.matrix(array.body, rows, columns)):
+            return found
+        return f"[{self.text(array.body)} for {self.listed(array.axes)}]", _ATOM
+
+    def matrix(self, entry: Term, rows: t.Axis | None, columns: t.Axis | None) -> tuple[str, int] | None:
+        """The matrix that has this entry, if it can be written with `+`, `@` and the like."""
+        own = tuple(axis.var for axis in (rows, columns) if axis)
+        match entry:
+            case t.Ref(symbol, params, indices) if indices in (own, own[::-1]) and _whole(
+                entry, rows, columns
+            ):
+                transposed = indices != own or not rows
+                return self.text(t.Ref(symbol, params, ())) + ".T" * transposed, _ATOM
+            case t.If(t.Compare("=", left, right), t.ONE, t.ZERO) if own in ((left, right), (right, left)):
+                return "I", _ATOM
+            case t.Inverse(matrix, row, column) if own == (row, column) and matrix.free.isdisjoint(own):
+                return f"inv({self.text(matrix)})", _ATOM
+            case t.Add(parts) if all(terms := [self.matrix(part, rows, columns) for part in parts]):
+                return " + ".join(text for text, _ in filter(None, terms)).replace("+ -", "- "), _SUM
+            case t.Mul((scale, part)) if scale.free.isdisjoint(own) and (
+                found := self.matrix(part, rows, columns)
+            ):
+                factor = "-" if scale is t.MINUS_ONE else f"{self.text(scale, _PRODUCT)}*"
+                return factor + _placed(found, _PRODUCT), _PRODUCT
+            case t.Reduce("sum", inner, t.Mul((left, right))) if inner.free.isdisjoint(own):
+                first = (
+                    self.matrix(left, rows, inner) if not columns or columns.var not in left.free else None
+                )
+                second = (
+                    self.matrix(right, inner, columns) if not rows or rows.var not in right.free else None
+                )
+                if first and second:
+                    return f"{_placed(first, _PRODUCT)} @ {_placed(second, _PRODUCT)}", _PRODUCT
+        return None
 
     def atom(self, term: Term) -> str:
         match term:
-            case t.Constant(name) | t.Var(name):
+            case t.Constant(name):
                 return name
+            case t.Var():
+                return self.name(term)
             case t.Axis(var, low, high):
-                return f"{var.name}={self.text(low, _SUM)}..{self.text(high, _SUM)}"
-            case t.Array():
-                return self.array(term)
+                return f"{self.name(var)}={self.text(low, _SUM)}..{self.text(high, _SUM)}"
             case t.Ref(symbol, params, indices):
                 return symbol.name + self.indices(params, "()") + self.indices(indices)
             case t.Entry(array, indices):
@@ -122,7 +181,7 @@ class _Printer:
             case t.Extreme(op, left, right):
                 return f"{op}({self.listed((left, right))})"
             case t.Reduce("limit", axis, body):
-                return f"limit({self.text(body)}, {axis.var.name}={self.text(axis.low)})"
+                return f"limit({self.text(body)}, {self.name(axis.var)}={self.text(axis.low)})"
             case t.Reduce(op, axis, body):
                 return f"{'integrate' if op == 'integral' else op}({self.listed((body, axis))})"
             case t.Inverse(matrix, row, column):
@@ -130,7 +189,10 @@ class _Printer:
             case t.Det(matrix):
                 return f"det({self.text(matrix)})"
             case t.Chain(axis, descending, matrix, row, column):
-                down = descending and f"{axis.var.name}={self.text(axis.high)} downto {self.text(axis.low)}"
+                down = (
+                    descending
+                    and f"{self.name(axis.var)}={self.text(axis.high)} downto {self.text(axis.low)}"
+                )
                 return f"prod({self.text(matrix)}, {down or self.text(axis)}){self.indices((row, column))}"
             case t.Diff(body, target, partial):
                 return f"{'partial' if partial else 'diff'}({self.listed((body, target))})"

@@ -8,7 +8,7 @@ from fractions import Fraction
 
 from derivcheck.model import terms as t
 from derivcheck.model.integers import Row, impossible, linear, tidy
-from derivcheck.model.limits import constant
+from derivcheck.model.limits import admit, constant
 from derivcheck.model.terms import Axis, Term
 
 INFINITY = t.Constant("inf")
@@ -76,9 +76,9 @@ def at_least(larger: Term, smaller: Term, known: Iterable[Axis] = (), given: Ite
         for unknown in (unknown for unknown in row if unknown not in seen and unknown is not None):
             seen.add(unknown)
             low, high = _bounds(unknown, ranges)
-            if low not in (None, MINUS_INFINITY):
+            if low and low is not MINUS_INFINITY:
                 rows.append(linear(t.minus(unknown, low)))
-            if high not in (None, INFINITY):
+            if high and high is not INFINITY:
                 rows.append(linear(t.minus(high, unknown)))
     facts: list[Row] = [dict(row.items()) for row in rows]
     return impossible(facts)
@@ -105,49 +105,68 @@ def outside(index: Term, axis: Axis, known: tuple[Axis, ...]) -> bool:
     return at_least(axis.low, plus(index, 1), known) or at_least(plus(index, -1), axis.high, known)
 
 
-def as_whole(term: Term, reals: frozenset[t.Var] = frozenset()) -> Term | None:
+def as_whole(term: Term, reals: frozenset[t.Var] = frozenset(), known: tuple[Axis, ...] = ()) -> Term | None:
     """The term as a tidy whole number with its definitions opened; None if it need not be whole."""
-    if not term.free.isdisjoint(reals):
-        return None
     try:
-        return tidy(_opened(term, ()))
+        return tidy(_Opener(known).opened(term)) if term.free.isdisjoint(reals) else None
     except _NotWhole:
         return None
+
+
+def checked(array: t.Array, indices: tuple[Term, ...], known: tuple[Axis, ...]) -> Term:
+    """An entry, with a check of its indices unless they are known to be in range."""
+    safe = all(inside(index, axis, known) for index, axis in zip(indices, array.axes, strict=True))
+    return array.at(*indices) if safe else t.Entry(array, indices)
 
 
 class _NotWhole(Exception):
     pass
 
 
-def _opened(term: Term, opening: tuple[t.Symbol, ...]) -> Term:
-    if isinstance(term, t.Array | t.Axis):
-        return t.map_children(term, lambda child: _opened(child, opening))
-    if (value := constant(term)) is not None and value.denominator == 1:
-        return t.Num(value)
-    match term:
-        case t.Var():
-            return term
-        case t.Ref(symbol, _, _) if symbol.clauses and symbol not in opening:
-            return _opened(_definition(term), (*opening, symbol))
-        case t.Ref(symbol, _, _) if symbol.domain in ("integer", "binary", "onehot"):
-            return term
-        case t.If(condition, then, otherwise):
-            return t.If(condition, _opened(then, opening), _opened(otherwise, opening))
-        case t.Pow(base, exponent) if at_least(power := _opened(exponent, opening), t.ZERO):
-            return t.Pow(_opened(base, opening), power)
-        case t.Add() | t.Mul() | t.Extreme() | t.Entry() | t.Apply("abs") | t.Reduce("sum" | "prod"):
-            return t.map_children(term, lambda child: _opened(child, opening))
-    raise _NotWhole
+class _Opener:
+    def __init__(self, known: tuple[Axis, ...]) -> None:
+        self.known = known
+        self.opening: list[t.Symbol] = []
+        self.done: dict[Term, Term] = {}
 
+    def opened(self, term: Term) -> Term:
+        if term not in self.done:
+            self.done[term] = self.open(term)
+            admit(self.done[term])
+        return self.done[term]
 
-def _definition(ref: t.Ref) -> Term:
-    """The clause that the member is known to match, at the entry."""
-    for clause in ref.symbol.clauses:
-        values = t.bindings(clause.params, ref.params)
-        places = [(p, t.substitute(a, values)) for p, a in zip(ref.params, clause.params, strict=True)]
-        if clause is ref.symbol.clauses[-1] or all(inside(*place, ()) for place in places):
-            array = t.substitute(clause.value, values)
-            return t.Entry(array, ref.indices) if ref.indices else array.body
-        if not any(outside(*place, ()) for place in places):
-            break
-    raise _NotWhole
+    def open(self, term: Term) -> Term:
+        if (value := constant(term)) is not None and value.denominator == 1:
+            return t.Num(value)
+        match term:
+            case t.Ref(symbol) if symbol.clauses and symbol not in self.opening:
+                self.opening.append(symbol)
+                whole = tidy(self.opened(self.definition(term)))
+                self.opening.pop()
+                return whole
+            case t.Ref(symbol) if symbol.domain in ("integer", "binary", "onehot"):
+                return term
+            case t.If(condition, then, otherwise):
+                return t.If(condition, self.opened(then), self.opened(otherwise))
+            case t.Pow(base, exponent) if at_least(self.opened(exponent), t.ZERO, self.known):
+                return t.Pow(self.opened(base), self.opened(exponent))
+            case t.Var() | t.Add() | t.Mul() | t.Extreme() | t.Apply("abs") | t.Reduce("sum" | "prod"):
+                return t.map_children(term, self.opened)
+            case t.Entry() | t.Array() | t.Axis():
+                return t.map_children(term, self.opened)
+        raise _NotWhole
+
+    def definition(self, ref: t.Ref) -> Term:
+        """The entry, by the clause that its member is known to match."""
+        for clause in ref.symbol.clauses:
+            values = t.bindings(clause.params, ref.params)
+            axes = tuple(
+                Axis(a.var, *(t.substitute(end, values) for end in (a.low, a.high))) for a in clause.params
+            )
+            places = list(zip(ref.params, axes, strict=True))
+            if clause is ref.symbol.clauses[-1] or all(inside(*place, self.known) for place in places):
+                entry = checked(t.substitute(clause.value, values), ref.indices, self.known)
+                return checked(t.Array(axes, entry), ref.params, self.known)
+            if not any(outside(*place, self.known) for place in places):
+                break
+        raise _NotWhole
