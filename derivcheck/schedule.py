@@ -6,6 +6,7 @@ import gc
 from collections import deque
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cache
 
 from derivcheck.results import FileResult, Problem, StepResult
 from derivcheck.settings import Settings
@@ -151,13 +152,18 @@ def check_all(
             worker.stop()
 
 
+@cache
 def load_engines() -> Callable[[Settings], Work]:
-    """Imported before the fork, so that no worker pays for SymPy. Collecting meanwhile would free nothing."""
+    """Imported before the fork, so that no worker pays for SymPy.
+
+    Modules last for ever, so the collector is kept off them: that saves time in the workers, and at exit.
+    """
     collecting = gc.isenabled()
     gc.disable()
     try:
         from derivcheck.check import Checker
     finally:
+        gc.freeze()
         if collecting:
             gc.enable()
     return Checker

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import pkgutil
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
 
 import watchfiles
 
+import derivcheck
 from derivcheck import api, cache
 from derivcheck.report.wording import count
 from derivcheck.results import Report
@@ -24,7 +27,7 @@ def rounds(
     paths: list[Path], listed: Callable[[], list[Source]], settings: Settings
 ) -> Iterator[tuple[Report, str]]:
     """Each new report, with a sentence on what was done for it."""
-    load_engines()
+    _load_everything()
     settings = replace(settings, cache=False)
     memory: dict[Source, Checked] = {}
     while True:
@@ -34,6 +37,13 @@ def rounds(
         for source in sources:
             inputs |= memory[source].inputs
         _wait(paths, inputs, sources, listed)
+
+
+def _load_everything() -> None:
+    """Each round forks new workers, which would otherwise import the lazily loaded modules every time."""
+    load_engines()
+    for module in pkgutil.walk_packages(derivcheck.__path__, "derivcheck."):
+        import_module(module.name)
 
 
 def check_again(

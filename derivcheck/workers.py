@@ -5,7 +5,6 @@ A signal cannot interrupt a huge integer power, so the only time limit that hold
 
 from __future__ import annotations
 
-import gc
 import multiprocessing
 import os
 import signal
@@ -127,7 +126,6 @@ def cores() -> int:
 def _live(work: Work, pipe: Connection) -> None:
     """The work gets a thread with a deep stack; the main thread waits for the parent to die."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # on Ctrl-C, the parent stops us
-    gc.freeze()  # collecting what was inherited would copy its pages
     _confine()
     sys.setrecursionlimit(MAX_RECURSION)
     threading.stack_size(_STACK)
