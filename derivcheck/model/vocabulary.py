@@ -64,13 +64,19 @@ class ScopeVocabulary:
             return Meaning("value", None, params)
         starts = [axis.low for axis in (*binding.params, *value.axes)]
         starts += [binding.symbol.low] if binding.symbol.low and kind == "index" else []
-        whole = binding.symbol.domain == "integer" and not value.rank
+        whole = not value.rank and (
+            binding.symbol.domain == "integer" or kind == "defined" and self._is_whole(name)
+        )
         return Meaning(
             "outcome" if kind == "outcome" else "whole" if whole else "value",
             _form(value),
             params,
             from_one=all(same(start, ONE) for start in starts),
         )
+
+    def _is_whole(self, name: str) -> bool:
+        """Only whole numbers can be compared."""
+        return self.at_most(tree.Name(name), tree.Name(name))
 
     def form(self, node: Node, bound: Iterable[str] = ()) -> Form | None:
         names = self._unbound(node).union(bound)

@@ -68,6 +68,10 @@ class Chain(Protocol):
     @property
     def remarks(self) -> Sequence[str]: ...
 
+    @property
+    def is_aside(self) -> bool:
+        """Whether it is said in passing, after `where` or `since`. It interrupts no other chain."""
+
     def conditions(self, vocabulary: Vocabulary) -> tuple[Node, ...]:
         """What its `if …` lets it assume, and ranges such as `k=1..n`. Raises InputError."""
 
@@ -96,6 +100,7 @@ class _PlainSide:
 class PlainChain:
     sides: Sequence[Side]
     remarks: Sequence[str] = ()
+    is_aside: bool = False
 
     def conditions(self, vocabulary: Vocabulary) -> tuple[Node, ...]:
         return ()

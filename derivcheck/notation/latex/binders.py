@@ -48,13 +48,25 @@ def reduction(parser: Parser, name: str, piece: Piece) -> Node:
             ranges = {index: _directed(reader, span) for index, span in ranges.items()}
     if (upper := piece.script("^")) and not any(ranges.values()):
         ranges = _from_one(parser, ranges, body, upper)
+    if name in ("max", "min"):
+        _require_indices(reader, ranges, body, piece)
     test = [conditions.joined("and", tests)] if tests else []
     return reader.call(name, body, *_binders(ranges), *test, span=reader.span(piece, *parser.since(start)))
 
 
+def _require_indices(reader: Reader, ranges: Ranges, body: Node, piece: Piece) -> None:
+    """Without a range or a subscript to run over, `max(f, x)` would be the larger of the two."""
+    subscripts = [
+        index for part in tree.walk(body) if isinstance(part, tree.Subscript) for index in part.indices
+    ]
+    if any(span is None and tree.Name(name) not in subscripts for name, span in ranges.items()):
+        raise reader.error("an extreme runs over an index; give it a range, as in `1 \\le k \\le n`", piece)
+
+
 def comprehension(parser: Parser, fence: Piece) -> Node | None:
     """`[e]_{k=1}^n` and `[e \\text{ for } k = 1..n]` are the column of its values."""
-    if cut := next((at for at, part in enumerate(fence.content) if spelled([part]).strip() == "for"), 0):
+    cut = next((at for at, part in enumerate(fence.content) if spelled([part]).strip() == "for"), 0)
+    if cut and fence.is_fence("[]"):
         binders = conditions.statements(parser, fence.content[cut + 1 :], fence, bare=True)
         named = (binder.left if isinstance(binder, tree.Binary) else binder for binder in binders)
         with parser.reader.binding(name for node in named for name in names_in(node)):

@@ -90,7 +90,8 @@ def _finished(text: Text, pieces: Sequence[Piece]) -> Pieces:
         if piece.symbol in ("^", "_", "'"):
             if not row:
                 raise InputError(f"`{piece.text}` has nothing before it", span_of(text, [piece]))
-            row[-1] = replace(row[-1], scripts=(*row[-1].scripts, piece), end=max(row[-1].end, piece.end))
+            start, end = min(row[-1].start, piece.start), max(row[-1].end, piece.end)
+            row[-1] = replace(row[-1], scripts=(*row[-1].scripts, piece), start=start, end=end)
         elif open_bars and after_operand and row[open_bars[-1]].text == piece.symbol:
             at = open_bars.pop()
             if row[at].scripts:

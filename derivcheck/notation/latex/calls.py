@@ -34,6 +34,8 @@ def named(parser: Parser, name: str, piece: Piece) -> Node:
         return kronecker
     if meaning is None:
         return _undeclared(parser, name, node, piece)
+    if meaning.arguments and _is_member(parser, piece):
+        meaning = Meaning("value", None, len(meaning.arguments))
     if meaning.params:
         node, piece = scripts.member(parser, node, meaning, piece)
     if meaning.params and isinstance(node, tree.Name) and not piece.scripts and _sees_brackets(parser, "()"):
@@ -47,6 +49,12 @@ def named(parser: Parser, name: str, piece: Piece) -> Node:
         piece = replace(fence, start=piece.start, scripts=piece.scripts + fence.scripts)
         node = replace(node, span=None)
     return scripts.apply(parser, node, piece)
+
+
+def _is_member(parser: Parser, piece: Piece) -> bool:
+    """Whether a defined function has its arguments as a script, as `a^{(k)}` does if `k` is no index."""
+    scripted = piece.script("_") or any(map(scripts.bracketed, piece.scripts))
+    return bool(scripted) and not _sees_brackets(parser, *_BRACKETS)
 
 
 def _undeclared(parser: Parser, name: str, node: Node, piece: Piece) -> Node:
@@ -181,7 +189,7 @@ def is_data(reader: Reader, cell: Pieces) -> bool:
     if len(cell) != 1 or not cell[0].is_fence(r"\{\}") or not cell[0].script("_"):
         return False
     names = [name_at(reader, item, 0) if item else None for item in split_at(cell[0].content, ",")]
-    return all(one and reader.knows(one.name) and not reader.vocabulary.mentions(one.name) for one in names)
+    return all(one and reader.knows(one.name) for one in names)
 
 
 def _arguments(parser: Parser, content: Pieces, fence: Piece) -> tuple[Node, ...]:

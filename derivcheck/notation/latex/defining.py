@@ -75,19 +75,11 @@ def _head(parser: Parser, insisted: bool) -> _Head | None:
     built_in = reader.vocabulary.is_builtin(found.name) and not _may_hide(found.name, found.last, pieces)
     if not insisted and (reader.knows(found.name) or built_in):
         return None
-    if insisted and reader.knows(found.name):
-        return _redefined(parser, found.name)
     head = _scripted(parser, found.name, found.last)
     if head is None or len(pieces) == found.length:
         return head
     arguments = _parameters(reader, pieces[-1])
     return replace(head, arguments=arguments) if arguments and not head.upper else None
-
-
-def _redefined(parser: Parser, name: str) -> _Head:
-    raise parser.reader.error(
-        f"`{name}` has a meaning already; write `=` to have this checked", *parser.pieces
-    )
 
 
 def _may_hide(name: str, piece: Piece, pieces: Pieces) -> bool:
@@ -108,7 +100,7 @@ def _scripted(parser: Parser, name: str, piece: Piece) -> _Head | None:
             head = replace(head, lower=script)
         elif written is not None or _is_index(parser.reader, script.content):
             cells = split_at(written or script.content, ",")
-            head = replace(head, upper=head.upper + tuple(parser.read(cell, script) for cell in cells))
+            head = replace(head, upper=head.upper + tuple(_place(parser, cell, script) for cell in cells))
         elif (text := label(script.content or (script,))) and not text.isdecimal() and len(text) > 1:
             if text == "top":
                 return None
@@ -116,6 +108,15 @@ def _scripted(parser: Parser, name: str, piece: Piece) -> _Head | None:
         else:
             return None
     return head
+
+
+def _place(parser: Parser, cell: Pieces, script: Piece) -> Node:
+    """A size alone would be taken for a function's parameter, so `^{(L)}` becomes the range `L..L`."""
+    place = parser.read(cell, script)
+    vocabulary = parser.reader.vocabulary
+    if isinstance(place, tree.Name) and vocabulary.declares(place.id) and not vocabulary.is_index(place.id):
+        return tree.Binary("=", tree.Name("member"), tree.Range(place, place))
+    return place
 
 
 def _is_index(reader: Reader, pieces: Pieces) -> bool:

@@ -119,6 +119,8 @@ def _fenced(parser: Parser, piece: Piece) -> Node:
     reader, content = parser.reader, piece.content
     if piece.is_fence(ABS, NORM):
         return _size(parser, piece)
+    if comprehension := binders.comprehension(parser, piece):
+        return comprehension
     if piece.is_fence("()", "[]", r"\llbracket\rrbracket") and has(content, conditions.MARKS):
         node = reader.call("ind", conditions.condition(parser, content, piece), span=None)
         return scripts.apply(parser, node, piece)
@@ -127,8 +129,6 @@ def _fenced(parser: Parser, piece: Piece) -> Node:
         node = reader.call("dot", *(parser.read(cell, piece) for cell in cells), span=None)
     elif not piece.is_fence("()", "[]", r"\{\}") or piece.is_fence(r"\{\}") and cells[1:]:
         raise reader.error("these brackets cannot be read; use `(…)` or `[…]`", piece)
-    elif comprehension := binders.comprehension(parser, piece):
-        return comprehension
     else:
         node = arrays.row(parser, cells, piece) if cells[1:] else parser.read(content, piece)
     node = scripts.apply(parser, node, piece)

@@ -10,6 +10,7 @@ from derivcheck.notation import tree
 from derivcheck.notation.latex import symbols
 from derivcheck.notation.latex.pieces import Piece, Pieces, spelled, split_at
 from derivcheck.notation.latex.reader import Reader
+from derivcheck.notation.latex.spelling import stem
 from derivcheck.notation.tree import Node
 from derivcheck.notation.vocabulary import Form, Meaning
 from derivcheck.text import Span
@@ -95,14 +96,16 @@ def _upper_parameter(reader: Reader, meaning: Meaning, piece: Piece) -> Piece | 
         return None
     if lower is None or len(index_cells(lower.content, meaning.params)) < meaning.params:
         return upper
-    if meaning.form == "scalar" or not all(map(_could_count, upper.content)):
+    complete = len(index_cells(lower.content, 2)) >= meaning.params + _RANKS.get(meaning.form, 1)
+    if complete or not all(_could_count(reader, part) for part in upper.content):
         return None
     power = all(part.is_digit for part in upper.content) and reader.otherwise("power", piece)
     return None if power else upper
 
 
-def _could_count(piece: Piece) -> bool:
-    return piece.is_letter or piece.is_digit or piece.symbol in symbols.SIGNS
+def _could_count(reader: Reader, piece: Piece) -> bool:
+    whole = piece.is_letter and reader.is_whole(tree.Name(stem(piece)))
+    return not piece.scripts and (whole or piece.is_digit or piece.symbol in symbols.SIGNS)
 
 
 def _is_transpose(reader: Reader, content: Pieces, of_array: bool) -> bool:

@@ -55,6 +55,8 @@ def opened(reader: Reader, pieces: Sequence[Piece]) -> Pieces:
                 result.append(Piece(_LOGIC[word], part.start, part.end))
             elif word not in _FILLERS and part.symbol != r"\forall":
                 result.append(replace(part, gap=min(part.gap, Gap.NARROW)))
+            elif result and result[-1].symbol not in (",", *_LOGIC.values()):
+                result.append(Piece(",", part.start, part.end))
     return unpunctuated(result[2:] if spelled(result[:2]) == "if" and result[3:] else result)
 
 
