@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from copy import copy
 from enum import IntEnum
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from derivcheck.notation import tree
 from derivcheck.notation.tree import Binary, Name, Node, Number
@@ -38,6 +39,13 @@ class Plain:
 
     def __init__(self) -> None:
         self.tight = False
+        self.written: Mapping[int, str] = {}
+
+    def reusing(self, written: Mapping[int, str]) -> Self:
+        """This style, but with the given text for the nodes of these identities."""
+        style = copy(self)
+        style.written = written
+        return style
 
     def sign(self, op: str) -> str:
         return self.signs.get(op, op)
@@ -62,6 +70,8 @@ class Plain:
         return ", ".join(self.index(n) if _is_offset(n) else self.at(n, Level.OR) for n in nodes)
 
     def show(self, node: Node) -> Printed:
+        if id(node) in self.written:
+            return self.reusing({}).show(node)._replace(text=self.written[id(node)])
         match node:
             case Number(digits):
                 return self.number(digits)
@@ -112,6 +122,8 @@ class Plain:
         """A loop down the left side, since a written-out sum may have hundreds of terms."""
         spine = [node]
         while isinstance(left := spine[-1].left, Binary) and LEVELS[left.op] in (Level.SUM, Level.PRODUCT):
+            if id(left) in self.written:
+                break
             spine.append(left)
         printed = self.show(left)
         for link in reversed(spine):

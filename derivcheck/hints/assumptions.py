@@ -1,0 +1,119 @@
+"""Conditions that an author may have had in mind and not written, the likeliest first."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import reduce
+from itertools import combinations, permutations
+
+from derivcheck.hints.building import ONE, call
+from derivcheck.hints.sites import Stock, built_in, sites
+from derivcheck.model import terms
+from derivcheck.model.wholes import length, same
+from derivcheck.notation import tree
+from derivcheck.notation.tree import Binary, Call, Name, Node, Number
+
+ZERO = Number("0")
+_NEED_A_SIGN = ("log", "ln", "log2", "sqrt", "abs", "relu", "sign")
+
+
+def likely_assumptions(stock: Stock) -> Iterator[Node]:
+    for source in (_on_indices, _on_signs, _on_chance, _on_matrices, _on_totals, _on_sizes):
+        yield from source(stock)
+
+
+def _on_indices(stock: Stock) -> Iterator[Node]:
+    for first, second in combinations(map(Name, sorted(stock.free_indices)), 2):
+        yield from (Binary(op, first, second) for op in ("=", "!=", "<=", ">="))
+
+
+def _on_signs(stock: Stock) -> Iterator[Node]:
+    """That what stands under a logarithm, a root or a kink is positive."""
+    inner: dict[Node, None] = {}
+    for part in stock.parts:
+        if isinstance(part, Call) and built_in(part, stock.scope) in _NEED_A_SIGN:
+            inner[part.args[0]] = None
+        elif isinstance(part, Binary) and part.op in ("^", "**") and not isinstance(part.right, Number):
+            inner[part.left] = None
+    bound = (s for side in stock.sides for s in sites(side, stock.scope) if s.bound)
+    under = [*inner, *(s.node for s in bound if built_in(s.node, stock.scope) in _NEED_A_SIGN)]
+    held = {node for root in under for node in tree.walk(root)}
+    names = [Name(n) for n in stock.of_kind("variable") if Name(n) in held and _domain(stock, n) == "real"]
+    singles = [c for node in dict.fromkeys((*names, *inner)) if (c := _positive(node, stock))]
+    yield from singles
+    simple = [c for node in names if (c := _positive(node, stock)) and not isinstance(c, tree.For)]
+    if len(simple) > 1:
+        yield reduce(lambda left, right: Binary("and", left, right), simple)
+
+
+def _positive(node: Node, stock: Stock) -> Node | None:
+    value = stock.value(node)
+    if value is None or value.rank > 2:
+        return None
+    if value.rank == 0:
+        return Binary(">", node, ZERO)
+    indices = _unused(stock)[: value.rank]
+    return tree.For(Binary(">", tree.Subscript(node, indices), ZERO), indices)
+
+
+def _on_chance(stock: Stock) -> Iterator[Node]:
+    random = [name for name in stock.names if _is_random(stock, name)]
+    families = [name for name in random if (d := stock.scope.declaration(name)) and d.params]
+    singles = [Name(name) for name in random if name not in families]
+    yield from (call("independent", Name(name)) for name in families)
+    outcomes = list(map(Name, stock.of_kind("outcome")))
+    for pair in (*combinations(singles, 2), *combinations(outcomes, 2)):
+        yield call("independent", *pair)
+        yield from (Call(Name("independent"), pair, (z,)) for z in outcomes if z not in pair)
+    if len(singles) > 2:
+        yield call("independent", *singles)
+    yield from (Binary("=", call("E", name), ZERO) for name in singles)
+
+
+def _on_matrices(stock: Stock) -> Iterator[Node]:
+    matrices = [Name(name) for name in stock.of_kind("variable", "defined") if _rank(stock, name) == 2]
+    square = [m for m in matrices if (v := stock.value(m)) and same(*map(length, v.axes))]
+    declared = [m for m in square if _domain(stock, m.id) == "real" and stock.scope.kind(m.id) == "variable"]
+    yield from (Binary("=", matrix, tree.Transpose(matrix)) for matrix in declared)
+    if len(declared) == 2:
+        yield Binary("and", *(Binary("=", matrix, tree.Transpose(matrix)) for matrix in declared))
+
+
+def _on_totals(stock: Stock) -> Iterator[Node]:
+    """That labels or weights sum to 1, or that data are centred."""
+    row, column = _unused(stock)[:2]
+    for name in stock.of_kind("variable"):
+        if _domain(stock, name) in ("simplex", "onehot"):
+            continue
+        if _rank(stock, name) == 1:
+            yield Binary("=", call("sum", Name(name)), ONE)
+        elif _rank(stock, name) == 2:
+            total = call("sum", tree.Subscript(Name(name), (row, column)), column)
+            yield tree.For(Binary("=", total, ONE), (row,))
+
+
+def _on_sizes(stock: Stock) -> Iterator[Node]:
+    sizes = list(map(Name, stock.of_kind("size")))
+    if any(built_in(node, stock.scope) == "inv" for side in stock.sides for node in tree.walk(side)):
+        yield from (Binary(">=", larger, smaller) for larger, smaller in permutations(sizes, 2))
+    yield from (Binary(">", size, ONE) for size in sizes)
+
+
+def _unused(stock: Stock) -> tuple[Node, ...]:
+    letters = (*"kmnpqrs", "row", "column", "k_1", "k_2")
+    return tuple(Name(letter) for letter in letters if not stock.scope.kind(letter))
+
+
+def _rank(stock: Stock, name: str) -> int | None:
+    value = stock.value(Name(name))
+    return value.rank if value else None
+
+
+def _domain(stock: Stock, name: str) -> terms.Domain | None:
+    symbol = stock.symbol(name)
+    return symbol.domain if symbol else None
+
+
+def _is_random(stock: Stock, name: str) -> bool:
+    declaration = stock.scope.declaration(name)
+    return declaration is not None and isinstance(declaration.type, tree.Random | Call)

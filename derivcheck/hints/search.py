@@ -1,0 +1,226 @@
+"""Tries small edits and likely assumptions on a failed step.
+
+An edit is screened by its values at a few points, written into the author's text, read back, and judged.
+The work is counted, so the hints do not depend on the machine.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import chain, islice, product
+
+from derivcheck.hints import edits
+from derivcheck.hints.assumptions import ZERO, likely_assumptions
+from derivcheck.hints.building import replaced
+from derivcheck.hints.edits import Edit, Rule
+from derivcheck.hints.remarks import remarks
+from derivcheck.hints.sites import Stock, built_in, sites
+from derivcheck.hints.solved import Solver
+from derivcheck.hints.splicing import Source, mark
+from derivcheck.hints.trials import SideName, Statement, Trials
+from derivcheck.notation.tree import Binary, Call, Hole, Name, Node, walk
+from derivcheck.results import Hint, Judgement
+from derivcheck.sample import Sampler
+from derivcheck.sources.document import Declarations
+from derivcheck.steps import Step
+from derivcheck.steps.entry import Entry
+
+MAX_HINTS = 3
+MAX_REPAIRS = 2
+MAX_ASSUMPTIONS = 12
+MAX_SPELLINGS = 6
+WORK_AFTER_A_REPAIR = 400
+
+_OTHER_RELATIONS = {"=": (), "<": ("<=", ">", ">="), "<=": (">=",), ">": (">=", "<", "<="), ">=": ("<=",)}
+_LAYOUTS = ("numerator", "denominator", "gradient")
+# Any other edit of the first line would change what is being derived.
+_LEFT_RULES = (edits.readings, edits.ranges, edits.transposes)
+
+
+def hints_for(step: Step, judgement: Judgement) -> tuple[Hint, ...]:
+    """For a refuted or invalid step: the repairs that check, and then what else looks wrong."""
+    left, right, earlier = step.left, step.right, step.entry.chain[: step.entry.index]
+    start = next((entry for entry in reversed(earlier) if entry.is_value), earlier[-1] if earlier else None)
+    if not (start and left and right) or step.relation not in _OTHER_RELATIONS or step.entry.setting.error:
+        return ()
+    if any(isinstance(node, Hole) for node in chain(walk(left), walk(right))):
+        return ()
+    first = None if step.first is left else step.first
+    search = _Search(step, start, Statement(step.scope, step.relation, left, right, first))
+    if judgement.verdict == "refuted":
+        return tuple(islice(search.for_refuted(judgement), MAX_HINTS))
+    return tuple(islice(search.for_invalid(), MAX_HINTS)) if step.error else ()
+
+
+class _Search:
+    def __init__(self, step: Step, start: Entry, statement: Statement) -> None:
+        self.step, self.start, self.statement = step, start, statement
+        latex = step.notation == "latex"
+        self.sources = {
+            "left": Source(start, statement.left, latex),
+            "right": Source(step.entry, statement.right, latex),
+        }
+        self.stock = Stock(statement.scope, (statement.left, statement.right))
+        self.trials = Trials(statement)
+        self.tried: set[tuple[SideName, Node]] = {("left", statement.left), ("right", statement.right)}
+
+    def for_refuted(self, judgement: Judgement) -> Iterator[Hint]:
+        if hint := self._after_a_wrong_line():
+            yield hint
+            return
+        found = list(islice(self._directions(), 1))
+        if not found and self.trials.passes_screen(self.statement):
+            # It fails only at rare points, so the screen cannot tell good edits from bad.
+            found += islice(self._assumptions(), 1)
+        if not found:
+            broken_left = (
+                judgement.counterexample is not None and judgement.counterexample.left == "undefined"
+            )
+            repairs = self._repairs(self._candidates(self._rules(), broken_left))
+            found += islice(repairs, 1)
+            found += islice(self._layouts(), 1) if not found or found[0].kind == "transpose" else ()
+            found += islice(self._assumptions(), 1)
+            found += islice(repairs, len(found) < MAX_REPAIRS)
+        yield from found[:MAX_REPAIRS]
+        yield from self._between_two_that_agree()
+        yield from remarks(self.sources["left"], self.sources["right"], self.step.claim, self.statement.scope)
+
+    def for_invalid(self) -> Iterator[Hint]:
+        rules = (*edits.COMMON, *edits.RARER, *edits.RAREST)
+        repairs = self._repairs(self._candidates(rules, not self.start.is_value))
+        found = [*islice(repairs, 1), *islice(self._layouts(), 1)]
+        yield from found
+        yield from islice(repairs, len(found) < MAX_REPAIRS)
+
+    def _rules(self) -> tuple[Rule, ...]:
+        if self.statement.relation != "=":
+            # Nearly any edit that makes one side larger would mend an inequality.
+            return (edits.signs, edits.indices, edits.ranges)
+        solver = Solver(self.statement.left, self.statement.right, self.stock, self.trials.measure)
+        return (*edits.COMMON, solver.factors, *edits.RARER, solver.terms, *edits.RAREST)
+
+    def _candidates(self, rules: tuple[Rule, ...], broken_left: bool) -> Iterator[tuple[SideName, Edit]]:
+        """The left side is edited where it has no value, or as a last resort if it starts the chain."""
+        yield from self._edits("left" if broken_left else "right", rules)
+        if not broken_left and self.start.index == 0 and self.step.entry.is_value:
+            yield from self._edits("left", _LEFT_RULES)
+
+    def _edits(self, side: SideName, rules: Iterable[Rule]) -> Iterator[tuple[SideName, Edit]]:
+        places = sites(self.statement.side(side), self.statement.scope)
+        for rule, site in product(rules, places):
+            if self.trials.spent:
+                return
+            yield from ((side, edit) for edit in rule(site, self.stock))
+
+    def _repairs(self, candidates: Iterable[tuple[SideName, Edit]]) -> Iterator[Hint]:
+        """At most one of each kind."""
+        kinds = set()
+        for side, edit in candidates:
+            if edit.kind not in kinds and not self.trials.spent and (hint := self._repair(side, edit)):
+                kinds.add(edit.kind)
+                self.trials.allow(WORK_AFTER_A_REPAIR)
+                yield hint
+
+    def _repair(self, side: SideName, edit: Edit) -> Hint | None:
+        source, root = self.sources[side], edit.site.in_root(edit.new)
+        old, other = self.statement.side(side), self.statement.other(side)
+        if (side, root) in self.tried:
+            return None
+        self.tried.add((side, root))
+        if root == other and edit.kind in ("transpose", "reading"):
+            return Hint(edit.kind, source.describe(edit), None, mark(edit.site.node.span))
+        if root == other or _is_contrived(root, old, other):
+            return None
+        if not self.trials.passes_screen(self.statement.with_side(side, root)):
+            return None
+        for text, read, changed in islice(source.spellings(edit), MAX_SPELLINGS):
+            mended = self.statement.with_side(side, read)
+            if read == root or (source.is_latex and self.trials.passes_screen(mended)):
+                if not self.trials.holds(mended):
+                    return None
+                if side == "left":
+                    return Hint(edit.kind, f"on the left, {source.describe(edit)}", None, mark(changed))
+                return Hint(edit.kind, source.describe(edit), text, mark(changed))
+        return None
+
+    def _holds(self, statement: Statement) -> bool:
+        return self.trials.passes_screen(statement) and self.trials.holds(statement)
+
+    def _directions(self) -> Iterator[Hint]:
+        for relation in _OTHER_RELATIONS[self.statement.relation]:
+            if self._holds(replace(self.statement, relation=relation)):
+                text = f"the step holds with `{relation}` in place of `{self.statement.relation}`"
+                yield Hint("direction", text, None, mark(self.step.entry.sign))
+
+    def _layouts(self) -> Iterator[Hint]:
+        scope = self.statement.scope
+        if not any(built_in(part, scope) in ("diff", "partial") for part in self.stock.parts):
+            return
+        for layout in _LAYOUTS:
+            if layout != scope.layout:
+                other = replace(self.statement, scope=scope.extended(Declarations(layout=layout)))
+                if self.trials.holds(other):
+                    yield Hint(
+                        "layout",
+                        f"the step holds with `layout: {layout}`, but the layout is `{scope.layout}`",
+                    )
+
+    def _assumptions(self) -> Iterator[Hint]:
+        for condition in islice(likely_assumptions(self.stock), MAX_ASSUMPTIONS):
+            shown = self.sources["right"].quote(condition)
+            assumed = replace(self.statement, scope=self.statement.scope.assuming(shown, condition))
+            if not self._restates(condition) and self._holds(assumed) and not _vanishes(assumed):
+                yield Hint("assumption", f"the step holds if {shown}: add that under `assume`")
+
+    def _restates(self, condition: Node) -> bool:
+        """Whether the step would only repeat the condition, as `a[i] = a[j]` does `i = j`."""
+        if not isinstance(condition, Binary):
+            return False
+        left, right = self.statement.left, self.statement.right
+        same = {condition.left: condition.right} if condition.op == "=" else {}
+        return {left, right} == {condition.left, condition.right} or replaced(left, same) == replaced(
+            right, same
+        )
+
+    def _after_a_wrong_line(self) -> Hint | None:
+        """Editing a right line to fit a wrong one would be no repair."""
+        before = self.start.chain[self.start.index - 1] if self.start.index else None
+        if (
+            not before
+            or not before.is_value
+            or not before.tree
+            or {self.start.relation, self.statement.relation} != {"="}
+        ):
+            return None
+        if not self._holds(replace(self.statement, left=before.tree, first=self.statement.first)):
+            return None
+        text = f"this agrees with line {before.side.span.position.line}, so the slip is in the expression between them"
+        return Hint("line", text, None, mark(self.start.side.span))
+
+    def _between_two_that_agree(self) -> Iterator[Hint]:
+        after = self.step.following
+        if after and after.is_value and after.tree and {after.relation, self.statement.relation} == {"="}:
+            if self._holds(replace(self.statement, right=after.tree)):
+                text = "the expressions before and after this one agree, so the slip is in this one alone"
+                yield Hint("line", text, None, mark(self.step.entry.side.span))
+
+
+def _is_contrived(new: Node, old: Node, other: Node) -> bool:
+    """Whether an edit brings in the other side, or makes a part cancel itself, as in `x - x` or `diff(x, x)`."""
+    before = set(walk(old))
+    for node in (node for node in walk(new) if node not in before):
+        match node:
+            case Binary("-" | "/", first, second) | Call(Name("diff"), (first, second)) if first == second:
+                return True
+        if node == other or (isinstance(node, Binary) and node.op in "+-*" and node.left == ZERO):
+            return True
+    return False
+
+
+def _vanishes(statement: Statement) -> bool:
+    """Whether the step has come down to 0 = 0, though neither side says so."""
+    if ZERO in (statement.left, statement.right):
+        return False
+    claim = replace(statement, relation="=", right=ZERO).claim()
+    return claim is None or Sampler(claim).glance().counterexample is None

@@ -1,0 +1,191 @@
+"""The places in an expression where an edit can be made, and the names that it may draw on."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import count
+from typing import Literal
+
+from derivcheck.model import terms
+from derivcheck.model.declarations import CONTINUOUS, binder, names_in, reduces
+from derivcheck.model.scope import Scope
+from derivcheck.model.values import Value
+from derivcheck.notation import tree
+from derivcheck.notation.styles.plain import is_condition
+from derivcheck.notation.tree import Binary, Call, Name, Node
+from derivcheck.text import InputError
+
+Role = Literal["value", "index", "end", "function", "condition", "binder"]
+
+
+@dataclass(frozen=True, eq=False)
+class Site:
+    """`node` is child number `slot` of its parent. `bound` names the indices bound around it, inner last."""
+
+    node: Node
+    scope: Scope = field(repr=False)
+    role: Role = "value"
+    bound: tuple[str, ...] = ()
+    parent: Site | None = field(default=None, repr=False)
+    slot: int = 0
+
+    def in_parent(self, new: Node) -> Node:
+        assert self.parent
+        slots = count()
+        return tree.map_children(self.parent.node, lambda old: new if next(slots) == self.slot else old)
+
+    def in_root(self, new: Node) -> Node:
+        site = self
+        while site.parent:
+            site, new = site.parent, site.in_parent(new)
+        return new
+
+    @cached_property
+    def value(self) -> Value | None:
+        try:
+            return self.scope.lower(self.node, self.bound) if self.role == "value" else None
+        except InputError:
+            return None
+
+    @property
+    def is_array(self) -> bool:
+        return self.value is not None and self.value.rank > 0
+
+    def under(self, *ops: str) -> bool:
+        above = self.parent and self.parent.node
+        return isinstance(above, Binary) and above.op in ops
+
+    @property
+    def is_exponent(self) -> bool:
+        return self.under("^", "**") and self.slot == 1
+
+    @property
+    def is_term(self) -> bool:
+        """Whether it is a whole product: a side, a term of a sum, an argument or a denominator."""
+        if self.role != "value" or (
+            self.parent and isinstance(self.parent.node, tree.Unary | tree.Transpose)
+        ):
+            return False
+        if (
+            self.parent
+            and self.slot > 0
+            and built_in(self.parent.node, self.scope) in ("diff", "partial", "grad")
+        ):
+            return False
+        if self.under("+", "-") and self.slot == 0 and is_sum(self.node):
+            return False
+        return is_sum(self.node) or not self.under("*", "@", "/") or (self.under("/") and self.slot == 1)
+
+    def children(self) -> Iterator[Site]:
+        node, bound = self.node, self.bound
+        inner = (*bound, *bound_by(node, self.scope, bound))
+        for slot, child in enumerate(tree.children(node)):
+            yield Site(child, self.scope, self._role_of(child, slot, inner != bound), inner, self, slot)
+
+    def _role_of(self, child: Node, slot: int, binds: bool) -> Role:
+        node = self.node
+        if isinstance(node, Call | tree.Prime) and slot == 0:
+            return "function"
+        if binds and slot > (0 if isinstance(node, tree.For) else 1) and binder(child):
+            return "binder"
+        if self.role == "binder":
+            return "end" if isinstance(node, tree.Range) else "binder"
+        if is_condition(child):
+            return "condition"
+        if isinstance(node, tree.Subscript) and slot > 0:
+            return "index"
+        if isinstance(node, Call) and isinstance(node.function, Name):
+            family = self.scope.kind(node.function.id) in ("family", "function family")
+            if family or built_in(node, self.scope) in ("delta", "unit", "eye", "ones", "zeros"):
+                return "index"
+        if self.role == "condition":
+            whole = isinstance(child, Name) and (
+                child.id in self.bound or self.scope.kind(child.id) == "index"
+            )
+            return "index" if whole else "value"
+        return "value" if self.role == "function" else self.role
+
+
+def sites(root: Node, scope: Scope) -> list[Site]:
+    """Every site, the outermost first."""
+    found = [Site(root, scope)]
+    for site in found:
+        found.extend(site.children())
+    return found
+
+
+def built_in(node: Node, scope: Scope) -> str | None:
+    """The name of the built-in function that this calls."""
+    if (
+        isinstance(node, Call)
+        and isinstance(node.function, Name)
+        and scope.kind(node.function.id) == "builtin"
+    ):
+        return node.function.id
+    return None
+
+
+def bound_by(node: Node, scope: Scope, bound: tuple[str, ...]) -> list[str]:
+    binders: tuple[Node, ...] = node.binders if isinstance(node, tree.For) else ()
+    if isinstance(node, Call) and (name := built_in(node, scope)):
+        if name in CONTINUOUS or reduces(node, lambda other: other in bound or other in scope.names):
+            binders = node.args[1:]
+    return [found[0] for item in binders if (found := binder(item))]
+
+
+def is_sum(node: Node) -> bool:
+    return isinstance(node, Binary) and node.op in ("+", "-")
+
+
+@dataclass(frozen=True)
+class Stock:
+    """What a step's two sides are made of, and so what its author may have meant to write."""
+
+    scope: Scope
+    sides: tuple[Node, ...]
+
+    @cached_property
+    def names(self) -> list[str]:
+        """Those in the step, then those that they depend on, nearest first."""
+        found = list(dict.fromkeys(name for side in self.sides for name in names_in(side)))
+        for name in found:
+            declaration = self.scope.declaration(name)
+            found += sorted(declaration.mentions.difference(found)) if declaration else ()
+        return [name for name in found if self.scope.declaration(name)]
+
+    def of_kind(self, *kinds: str) -> list[str]:
+        return [name for name in self.names if self.scope.kind(name) in kinds]
+
+    @cached_property
+    def free_indices(self) -> list[str]:
+        """The declared indices that the step's sides hold unbound."""
+        free = (s for side in self.sides for s in sites(side, self.scope) if s.role != "binder")
+        names = (s.node.id for s in free if isinstance(s.node, Name) and s.node.id not in s.bound)
+        return [name for name in dict.fromkeys(names) if self.scope.kind(name) == "index"]
+
+    @cached_property
+    def parts(self) -> list[Node]:
+        """The subexpressions of the sides and of their definitions that mean the same outside them."""
+        rules = [rule for name in self.names if (d := self.scope.declaration(name)) for rule in d.rules]
+        found: dict[Node, None] = {}
+        for root in (
+            *self.sides,
+            *(rule.body.body if isinstance(rule.body, tree.For) else rule.body for rule in rules),
+        ):
+            for site in sites(root, self.scope):
+                if site.role == "value" and not isinstance(site.node, tree.Number | tree.Unary):
+                    found.update({site.node: None} if set(site.bound).isdisjoint(names_in(site.node)) else {})
+        return sorted(found, key=size)
+
+    def value(self, node: Node) -> Value | None:
+        return Site(node, self.scope).value
+
+    def symbol(self, name: str) -> terms.Symbol | None:
+        value = self.value(Name(name))
+        return value.body.symbol if value and isinstance(value.body, terms.Ref) else None
+
+
+def size(node: Node) -> int:
+    return sum(1 for _ in tree.walk(node))

@@ -1,0 +1,104 @@
+"""Writes an edit into the author's own text, changing as little of it as will do."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from os.path import commonprefix
+
+from derivcheck.hints.edits import Edit
+from derivcheck.hints.sites import Site
+from derivcheck.notation.reading import read_expression
+from derivcheck.notation.styles.latex import Latex
+from derivcheck.notation.styles.plain import Plain
+from derivcheck.notation.tree import Node, walk
+from derivcheck.steps.entry import Entry
+from derivcheck.text import InputError, Span, Text
+
+MAX_QUOTED = 70
+
+
+class Source:
+    """One side of a step: its tree, and the text that it was read from."""
+
+    def __init__(self, entry: Entry, root: Node, latex_line: bool) -> None:
+        self.root, self._setting, self._span = root, entry.setting, entry.side.span
+        self.is_latex = latex_line and _in_maths(self._span)
+        self._style = Latex(entry.setting.vocabulary) if self.is_latex else Plain()
+        self._written = {id(node): node.span.source for node in walk(root) if self._holds(node.span)}
+
+    def _holds(self, span: Span | None) -> bool:
+        whole = self._span
+        return (
+            span is not None and span.text == whole.text and whole.start <= span.start < span.end <= whole.end
+        )
+
+    def show(self, node: Node) -> str:
+        """In the author's notation, and in their own words where the tree is unchanged."""
+        return self._style.reusing(self._written).show(node).text
+
+    def quote(self, node: Node) -> str:
+        text = " ".join(self.show(node).split())
+        return f"`{text}`" if len(text) <= MAX_QUOTED else f"`{text[: MAX_QUOTED - 1]}…`"
+
+    def describe(self, edit: Edit) -> str:
+        return edit.text.format(
+            *map(self.quote, edit.parts), old=self.quote(edit.site.node), new=self.quote(edit.new)
+        )
+
+    def spellings(self, edit: Edit) -> Iterator[tuple[str, Node, Span | None]]:
+        """Texts for the edited side, each with how it reads and the part changed. The least changed come first.
+
+        A text may lack a bracket and so mean something else: the caller checks what it reads as.
+        """
+        for text, changed in self._texts(edit.site, edit.new):
+            try:
+                formula = Text(f"${text}$" if self.is_latex else text)
+                yield text, read_expression(formula, self._setting.vocabulary, self._setting.macros), changed
+            except InputError:
+                continue
+
+    def _texts(self, site: Site, new: Node) -> Iterator[tuple[str, Span | None]]:
+        whole, root = self._span, site.in_root(new)
+        while True:
+            span = site.node.span
+            if span and self._holds(span):
+                before, after = (
+                    whole.source[: span.start - whole.start],
+                    whole.source[span.end - whole.start :],
+                )
+                text = self.show(new)
+                for fitted in (text, f"{{{text}}}", f"({text})") if self.is_latex else (text, f"({text})"):
+                    yield " ".join((before + fitted + after).split()), _differing(span, text)
+            if site.parent is None:
+                break
+            site, new = site.parent, site.in_parent(new)
+        yield self._style.show(root).text, whole
+
+
+def _in_maths(side: Span) -> bool:
+    """In a line with dollar signs, only what stands between them is LaTeX."""
+    line = side.text.value.replace("$$", " $")
+    return "$" not in line or (line.count("$", 0, side.start) % 2 == 1 and "$" not in side.source)
+
+
+def _differing(span: Span, new: str) -> Span:
+    """The part of the old text that goes, in whole words, or all of it if nothing does."""
+    old = span.source
+    start = len(commonprefix([old, new]))
+    end = len(old) - len(commonprefix([old[start:][::-1], new[start:][::-1]]))
+    if not old[start:end].strip():
+        return span
+    while start and old[start].isalnum() and (old[start - 1].isalnum() or old[start - 1] == "\\"):
+        start -= 1
+    while end < len(old) and old[end - 1 : end + 1].isalnum():
+        end += 1
+    return Span(span.text, span.start + start, span.start + end)
+
+
+def mark(span: Span | None) -> tuple[int, int, int] | None:
+    """The line, column and width of a span, as far as its first line goes."""
+    if span is None:
+        return None
+    first = span.position
+    width = sum(span.text.position(at).line == first.line for at in range(span.start, span.end))
+    return first.line, first.column, max(width, 1)
