@@ -52,6 +52,15 @@ def test_types_come_from_the_notation(project, text, expected):
     assert yaml.safe_load(drafted(project, text))["let"] == expected
 
 
+def test_spellings_tell_apart_and_bring_together(project):
+    text = (
+        r"$$\mathcal{L} = \sum_{l=1}^L \mathbf{W}_{l1}$$ $$\frac{\partial \mathcal{L}}{\partial w_{11}} = 1$$"
+    )
+    assert yaml.safe_load(drafted(project, text))["latex"] == {"W": ["W", "w"], "L_cal": r"\mathcal{L}"}
+    drafting.insert(notes := project("notes.md", text))
+    assert verify_file(notes).passed
+
+
 def test_only_guesses_are_marked(project):
     lines = drafted(project, r"$x \in \mathbb{R}^n$ $$x^T x = c$$").splitlines()
     assert [line.split(":")[0].strip() for line in lines if "# confirm" in line] == ["c"]

@@ -179,6 +179,15 @@ def test_input_stays_in_the_project_and_ends(project):
     assert [line for line, _ in errors(notes)] == [3, 4]
 
 
+def test_a_stretch_of_lines_yields_to_a_displays_own_entry(project):
+    notes = project("a.md", "$$a=a$$\n$$b=b$$\n$$c=c$$\n$$d=d$$\n")
+    found = load(
+        notes, project("context.yaml", "at:\n  3: {why: own}\n  2-3: {why: stretch}\n  7-9: {why: no}")
+    )
+    assert [passage.line.why for passage in passages(found)] == [None, "stretch", "own", None]
+    assert [line for line, _ in errors(found)] == [4]
+
+
 def test_a_context_names_displays_by_line_or_label(project):
     notes = project("a.md", "$$\na=a\n$$\n\n$$b=b$$ {#eq-b}\n\n$$c=c \\label{c}$$\n\n$$d=d$$ (d)\n")
     keys = ["2", "eq-b", "a.md:c", "d", "b.md:7", "elsewhere", "99"]

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from statistics import mode, multimode
 from textwrap import wrap
 
 from derivcheck.drafting.survey import Survey, Usage
@@ -27,7 +28,11 @@ class _Draft:
 
     def lines(self) -> Iterator[str]:
         shown = {name: usage for name, usage in self.survey.usages.items() if usage.displayed}
-        typed = {name: self._type(name, use) for name, use in shown.items() if self._is_given(name, use)}
+        spellings = {name.upper(): f"[{name.upper()}, {name}]" for name in shown if _is_entry(name, shown)}
+        for name in spellings:
+            shown[name].subscripts += shown[name.lower()].subscripts
+        given = [name for name in shown if self._is_given(name, shown[name]) and not _is_entry(name, shown)]
+        typed = {name: self._type(name, shown[name]) for name in given}
         self.parameters.update(_layer(shown[name]) for name in self.survey.defined if name in shown)
         indices = self._indices(set(typed))
         yield "let:"
@@ -35,14 +40,15 @@ class _Draft:
         for index, (first, last) in indices.items():
             doubt = "" if index in self.survey.ranges else "no sum gives its range"
             yield _entry(index, f"{first}..{last}", doubt)
+        yield from (_entry(*typed[name]) for name in typed if name not in self.sizes)
         # Fonts do not tell names apart, so the loss needs another name where L counts the layers.
-        clashes = [name for name in self.sizes if name in shown and shown[name].fonts["script"]]
-        for name, (key, kind, doubt) in typed.items():
-            if name in clashes or name not in self.sizes:
-                yield _entry(key.replace(name, f"{name}_cal", 1) if name in clashes else key, kind, doubt)
-        if clashes:
+        for name in (name for name in self.sizes if name in shown and shown[name].fonts["script"]):
+            spellings[f"{name}_cal"] = f"'\\mathcal{{{name}}}'"
+            if name not in self.survey.defined:
+                yield _entry(f"{name}_cal", "real", "move it to `define` if it depends on the others")
+        if spellings:
             yield "latex:"
-            yield from (f"  {name}_cal: '\\mathcal{{{name}}}'" for name in clashes)
+            yield from (_entry(name, written, "") for name, written in spellings.items())
         if defined := ", ".join(self.survey.defined):
             yield from (f"# {line}" for line in wrap(f"defined by displays: {defined}", 90))
 
@@ -64,7 +70,7 @@ class _Draft:
     def _type(self, name: str, usage: Usage) -> tuple[str, str, str]:
         """The key, the type, and why it may be wrong."""
         parameter = _layer(usage)
-        rank = max(map(len, usage.subscripts), default=0)
+        rank = _rank(usage)
         bold, capital = bool(usage.fonts["bold"]), name[0].isupper()
         if usage.primed or (usage.arguments and name in _FUNCTION_LETTERS and not rank):
             kind = "function" if usage.arguments == 1 else ", ".join(["real"] * usage.arguments) + " -> real"
@@ -76,10 +82,9 @@ class _Draft:
             return self._key(name, parameter), word + f"[{', '.join(sizes)}]" * bool(sizes), doubt
         if rank:
             doubt = "from its subscripts"
-            if rank == 1 and usage.transposed and bold and not capital and not parameter:
-                index = Counter(subscript[0] for subscript in usage.subscripts).most_common(1)[0][0]
-                if index.isalpha() and usage.fonts["bold"] == usage.fonts.total() == len(usage.subscripts):
-                    return self._key(name, index), f"real[{self._any_size()}]", "a vector for each subscript"
+            index = mode(subscript[0] for subscript in usage.subscripts)
+            if not (capital or parameter) and index.isalpha() and _is_numbered_vector(usage):
+                return self._key(name, index), f"real[{self._any_size()}]", "a vector for each subscript"
             axes = [self._axis(usage, place, rank) for place in range(rank)]
         elif bold or usage.transposed:
             doubt = "it is bold" if bold else "it is transposed"
@@ -127,10 +132,30 @@ class _Draft:
         return self._size(next(n for n in ("n", "m", "N", "dim") if n not in taken or n == "dim"), "a guess")
 
 
+def _rank(usage: Usage) -> int:
+    return max(multimode(map(len, usage.subscripts)), default=0)
+
+
+def _is_numbered_vector(usage: Usage) -> bool:
+    """Like `\\mathbf{x}_n`: always bold, always with one subscript, and sometimes transposed."""
+    uses = {usage.fonts["bold"], usage.fonts.total(), len(usage.subscripts)}
+    return usage.transposed and _rank(usage) == 1 and len(uses) == 1
+
+
+def _is_entry(name: str, shown: dict[str, Usage]) -> bool:
+    """Whether it only ever stands for entries of its capital letter's matrix, as `w_{ij}` does for W."""
+    usage, matrix = shown[name], shown.get(name.upper())
+    if not (name.islower() and matrix and (matrix.fonts["bold"] or matrix.stated)):
+        return False
+    return [len(subscript) for subscript in usage.subscripts] == [2] * usage.fonts.total()
+
+
 def _layer(usage: Usage) -> str:
     """The letter in `W^{(l)}`. A family that is only ever numbered gets `l`."""
     letters = [layer for layer, _ in usage.layers.most_common() if layer.islower()]
-    return letters[0] if letters else "l" * bool(usage.layers)
+    if 2 * usage.layers.total() < usage.fonts.total():
+        return ""
+    return letters[0] if letters else "l"
 
 
 def _entry(key: str, kind: str, doubt: str) -> str:

@@ -39,12 +39,15 @@ class Display:
     labels: tuple[str, ...] = ()
 
     @property
-    def places(self) -> list[str]:
-        """Each key by which a context file's `at` can name it."""
+    def lines(self) -> list[str]:
+        """Each of its lines, as a context file's `at` writes it."""
         first, last = self.whole.position, self.whole.text.position(self.whole.end - 1)
         cell = "" if first.cell is None else f"{first.cell}:"
-        lines = [f"{cell}{line}" for line in range(first.line, last.line + 1)]
-        return list(dict.fromkeys([*lines, *self.labels, *_LABEL.findall(self.text.value)]))
+        return [f"{cell}{line}" for line in range(first.line, last.line + 1)]
+
+    @property
+    def names(self) -> list[str]:
+        return [*self.labels, *_LABEL.findall(self.text.value)]
 
 
 @dataclass(frozen=True)

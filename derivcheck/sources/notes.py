@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -12,6 +12,9 @@ from derivcheck.sources.files import Files
 from derivcheck.sources.marks import Directive, Display, Heading, Inline, Mark, Unclosed
 from derivcheck.sources.yaml_file import Comment, read_comment
 from derivcheck.text import InputError, Text
+
+_OWNER = re.compile(r"(.+\.(?:\w*md|markdown|tex|ipynb)):\s*", re.I)
+_LINES = re.compile(r"(?:(?P<cell>\d{1,9}):)?(?P<first>\d{1,9})(?:-(?P<last>\d{1,9}))?")
 
 
 @dataclass(frozen=True)
@@ -49,12 +52,52 @@ def read_notes(
         reader.start(context, file)
     for mark in marks:
         reader.take(mark)
-    reader.finish(file, shared)
+    reader.finish(shared)
     return Notes(file, errors=tuple(reader.errors), parts=tuple(reader.parts))
 
 
-_OWNER = re.compile(r"(.+\.(?:\w*md|markdown|tex|ipynb)):\s*", re.I)
-_LINE = re.compile(r"(\d+:)?\d+")
+class _At:
+    """A context file's `at`: what it says of each display of one file."""
+
+    def __init__(self, entries: Iterable[tuple[Text, Comment]] = (), file: str = "") -> None:
+        self._single: dict[str, list[Comment]] = {}
+        self._stretches: list[tuple[str, int | None, range, Comment]] = []
+        self._unmet: dict[str, Text] = {}
+        for key, comment in entries:
+            owner = _OWNER.match(key.value)
+            if owner and not Path(file).absolute().match(owner[1]):
+                continue
+            place = key.value[owner.end() if owner else 0 :].removeprefix("cell ")
+            self._unmet[place] = key
+            if (lines := _LINES.fullmatch(place)) and lines["last"]:
+                cell = int(lines["cell"]) if lines["cell"] else None
+                self._stretches.append(
+                    (place, cell, range(int(lines["first"]), int(lines["last"]) + 1), comment)
+                )
+            else:
+                self._single.setdefault(place, []).append(comment)
+        self._file = file
+
+    def comments(self, display: Display) -> list[Comment]:
+        """Those for a stretch of lines come first, so that the display's own have the last word."""
+        start = display.whole.position
+        own = start.file == self._file  # a line number says nothing of a file that this one takes in
+        found = [
+            (place, comment)
+            for place, cell, lines, comment in self._stretches
+            if own and cell == start.cell and start.line in lines
+        ]
+        places = [*(display.lines if own else ()), *display.names]
+        found += [(place, comment) for place in places for comment in self._single.pop(place, ())]
+        for place, _ in found:
+            self._unmet.pop(place, None)
+        return [comment for _, comment in found]
+
+    def unmet(self, shared: bool) -> Iterator[InputError]:
+        for place, key in self._unmet.items():
+            if not shared or _LINES.fullmatch(place) or place != key.value:
+                mend = f"give the display's line or label, or `other.md:{place}` if it is in another file"
+                yield InputError(f"{Path(self._file).name} has no display at `{place}`: {mend}", key.span())
 
 
 @dataclass
@@ -65,16 +108,12 @@ class _Reader:
     checking: bool | None = None  # None before the first comment
     heading: str = ""
     pending: list[tuple[Directive, Comment]] = field(default_factory=list)
-    at: dict[str, tuple[Text, Comment]] = field(default_factory=dict)
+    at: _At = field(default_factory=_At)
 
     def start(self, context: Comment, file: str) -> None:
         self._declare(context)
         self.errors += context.errors
-        for key, comment in context.at:
-            owner = _OWNER.match(key.value)
-            if owner is None or Path(file).match(owner[1]):
-                place = key.value[owner.end() if owner else 0 :].removeprefix("cell ")
-                self.at[place] = (key, comment)
+        self.at = _At(context.at, file)
 
     def take(self, mark: Mark) -> None:
         match mark:
@@ -93,13 +132,9 @@ class _Reader:
             case InputError():
                 self.errors.append(mark)
 
-    def finish(self, file: str, shared: bool) -> None:
+    def finish(self, shared: bool) -> None:
         self._drop_pending()
-        for place, (key, _) in self.at.items():
-            if not shared or _LINE.fullmatch(place) or place != key.value:
-                name = Path(file).name
-                mend = f"give the display's line or label, or `other.md:{place}` if it is in another file"
-                self.errors.append(InputError(f"{name} has no display at `{place}`: {mend}", key.span()))
+        self.errors += self.at.unmet(shared)
 
     def _obey(self, directive: Directive) -> None:
         if directive.kind == "off":
@@ -124,7 +159,7 @@ class _Reader:
             self.errors.append(InputError(f"`{option}` is about one display: {mend}", where))
 
     def _display(self, display: Display) -> None:
-        comments = [self.at.pop(place)[1] for place in display.places if place in self.at]
+        comments = self.at.comments(display)
         comments += [comment for _, comment in self.pending]
         self.pending.clear()
         if not (self.checking or comments):
