@@ -6,6 +6,7 @@ Results are yielded as they grow, so that whatever is known survives if the work
 from __future__ import annotations
 
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -110,6 +111,10 @@ class Checker:
     def _explained(
         self, step: Step, judgement: Judgement, result: StepResult, excerpts: Excerpts
     ) -> Iterator[StepResult]:
+        if judgement.counterexample and "derivcheck.code" in sys.modules:  # loaded by a `python` block
+            from derivcheck.code.trace import trace
+
+            yield (result := replace(result, code=trace(step.claim, judgement.counterexample, step.scope)))
         if self._settings.hints:
             from derivcheck.hints import hints_for
 
