@@ -32,7 +32,10 @@ class Latex(Typeset):
         "->": r"\to",
         "×": r"\cdot",
         " downto ": r" \text{ downto } ",
-        **{word: rf"\text{{ {word} }}" for word in ("and", "or", "not", "random")},
+        "and": r"\land",
+        "or": r"\lor",
+        "not": r"\lnot",
+        "random": r"\text{random }",
     }
 
     def _between(self, opener: str, text: str, closer: str) -> Printed:
@@ -104,6 +107,10 @@ class Latex(Typeset):
     def transpose(self, operand: Node) -> Printed:
         return Printed(self._scripted(operand, "^", r"\top"))
 
+    def prime(self, node: tree.Prime) -> Printed:
+        text = self.at(node.function, Level.ATOM)
+        return Printed((f"{{{text}}}" if "^" in text else text) + "'" * node.order)
+
     def subscript(self, node: tree.Subscript) -> Printed:
         letters = all(isinstance(n, Name) and len(n.id) == 1 for n in node.indices)
         return Printed(
@@ -169,12 +176,20 @@ class Latex(Typeset):
         for count, (index, values) in enumerate(indices, 1):
             below = [self.name(index) + (f"={self.index(values.start)}" if values else "")]
             below += map(self.index, conditions if count == len(indices) else ())
-            above = f"^{{{self.index(values.stop)}}}" if values else ""
+            above = f"^{{{self._arrow(values)}{self.index(values.stop)}}}" if values else ""
             heads.append(rf"\{name}_{{{', '.join(below)}}}{above}")
-        return self._prefixed(" ".join(heads), body, {index for index, _ in indices})
+        level = Level.POWER if name == "prod" else Level.PRODUCT
+        return self._prefixed(" ".join(heads), body, {index for index, _ in indices}, level)
 
-    def _prefixed(self, head: str, body: Node, bound: set[str]) -> Printed:
-        inner = self.fit(self.show(body), Level.PRODUCT)
+    def _arrow(self, values: tree.Range) -> str:
+        """Marks a falling range, unless the declarations show that it falls."""
+        shown = self.vocabulary and self.vocabulary.at_most(
+            values.stop, Binary("+", values.start, Number("1"))
+        )
+        return r"\downarrow " if values.descending and not shown else ""
+
+    def _prefixed(self, head: str, body: Node, bound: set[str], level: int = Level.PRODUCT) -> Printed:
+        inner = self.fit(self.show(body), level)
         inner = self.bracket(inner) if inner.text.startswith("-") else inner
         return Printed(f"{head} {inner.text}", Level.POWER, frozenset(bound) | (inner.reach or frozenset()))
 

@@ -54,7 +54,9 @@ class Plain:
         return Printed(f"({inner.text})")
 
     def fit(self, inner: Printed, level: int) -> Printed:
-        return inner if inner.level >= level else self.bracket(inner)
+        if inner.level >= level:
+            return inner
+        return Printed(f"[{inner.text}]") if inner.level == Level.WHOLE else self.bracket(inner)
 
     def at(self, node: Node, level: int) -> str:
         return self.fit(self.show(node), level).text
@@ -92,12 +94,8 @@ class Plain:
                 return self.conditional(node)
             case tree.Transpose(operand):
                 return self.transpose(operand)
-            case tree.Prime(function, order):
-                inner = self.show(function)
-                inner = (
-                    self.bracket(inner) if isinstance(function, tree.Prime) else self.fit(inner, Level.ATOM)
-                )
-                return Printed(inner.text + self.sign("'") * order)
+            case tree.Prime():
+                return self.prime(node)
             case tree.Call():
                 return self.call(node)
             case tree.Subscript():
@@ -164,6 +162,11 @@ class Plain:
         inner = self.show(operand)
         inner = self.bracket(inner) if isinstance(operand, Number) else self.fit(inner, Level.ATOM)
         return Printed(f"{inner.text}.T")
+
+    def prime(self, node: tree.Prime) -> Printed:
+        inner = self.show(node.function)
+        inner = self.bracket(inner) if isinstance(node.function, tree.Prime) else self.fit(inner, Level.ATOM)
+        return Printed(inner.text + self.sign("'") * node.order)
 
     def call(self, node: tree.Call) -> Printed:
         given = f" {self.sign('|')} {self.listed(node.given)}" if node.given else ""

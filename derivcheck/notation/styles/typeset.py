@@ -9,9 +9,6 @@ from derivcheck.notation.tree import Binary, Call, Name, Node
 from derivcheck.notation.vocabulary import Meaning, Vocabulary
 from derivcheck.text import InputError
 
-_SCALARS = {"tr", "det", "norm", "dot", "mean", "logsumexp", "gaussian", "P"}
-_ARRAYS = {"eye", "ones", "zeros", "unit", "diag", "jacobian", "hessian"}
-
 
 class Typeset(Plain):
     def __init__(self, vocabulary: Vocabulary | None) -> None:
@@ -45,31 +42,14 @@ class Typeset(Plain):
         raise NotImplementedError
 
     def is_scalar(self, node: Node) -> bool:
-        """False where in doubt. A name that nothing declares counts as a scalar."""
+        """Without a vocabulary, everything counts as one."""
         while isinstance(node, Binary) and node.op != "@":
             if not self.is_scalar(node.right):
                 return False
             node = node.left
-        match node:
-            case Name(name):
-                meaning = self.meaning(node)
-                return meaning.form == "scalar" if meaning else name != "I"
-            case tree.Subscript(_, indices):
-                return tree.Colon() not in indices
-            case Call(Name(name), args) if not self.declares(name):
-                if name in _SCALARS or (name in ("sum", "prod", "max", "min") and len(args) == 1):
-                    return True
-                return name not in _ARRAYS and all(map(self.is_scalar, args))
-            case Call(function, args):
-                meaning = self.meaning(function)
-                if meaning and meaning.kind != "function":
-                    return meaning.form == "scalar"
-                return (meaning is None or meaning.form in ("scalar", None)) and all(
-                    map(self.is_scalar, args)
-                )
-            case Binary() | tree.Items() | tree.For():
-                return False
-        return all(map(self.is_scalar, tree.children(node)))
+        if isinstance(node, tree.Number) or self.vocabulary is None:
+            return True
+        return self.vocabulary.form(node) == "scalar"
 
     def is_entrywise(self, node: Binary) -> bool:
         """Whether this may be a product or quotient of two arrays, entry by entry."""

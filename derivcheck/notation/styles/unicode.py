@@ -66,8 +66,8 @@ class Unicode(Typeset):
             return " "
         if node.op == "*" and self.is_entrywise(node):
             return " ⊙ "
-        if node.op in ("*", "/") and not spaced:
-            return self.sign(node.op)
+        if node.op in ("*", "/"):
+            return f" {self.sign(node.op)} " if spaced else self.sign(node.op)
         return super().between(node, left, right)
 
     def power(self, node: Binary) -> Printed:
@@ -99,8 +99,9 @@ class Unicode(Typeset):
                 return Printed(
                     f"∂{self.at(function, Level.ATOM)}/∂{self.at(variable, Level.ATOM)}", Level.PRODUCT
                 )
-            case "grad", (function, Name(variable)):
-                mark = _LOWERED.get(variable, f"_{self.name(variable)} ")
+            case "grad", (function, variable) if isinstance(variable, Name) or self.is_member(variable):
+                shown = self.show(variable).text
+                mark = _LOWERED.get(shown, f"_{shown} ")
                 return Printed(f"∇{mark}{self.at(function, Level.ATOM)}", Level.POWER, frozenset())
             case (("abs" | "norm"), (inner,)):
                 text = self.at(inner, Level.OR)
