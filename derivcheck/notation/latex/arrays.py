@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from derivcheck.notation import tree
 from derivcheck.notation.latex import patterns, symbols
-from derivcheck.notation.latex.pieces import Piece, Pieces, rows_of, split_at, unpunctuated
+from derivcheck.notation.latex.pieces import Gap, Piece, Pieces, has, rows_of, split_at, unpunctuated
 from derivcheck.notation.latex.products import Item, node_of
 from derivcheck.notation.latex.reader import Reader
 from derivcheck.notation.tree import Node
@@ -30,6 +31,14 @@ def cells_of(pieces: Sequence[Piece], *marks: str) -> list[Pieces]:
     return cells
 
 
+def spaced_cells(reader: Reader, pieces: Pieces) -> list[Pieces]:
+    """What square brackets hold. `[a \\; b]` may be a row as well as a product."""
+    cuts = [at for at, piece in enumerate(pieces) if at and piece.gap >= Gap.NARROW]
+    if not cuts or has(pieces, symbols.OPERATORS | {","}) or reader.otherwise("spaced", pieces):
+        return cells_of(pieces, ",")
+    return [pieces[start:end] for start, end in pairwise((0, *cuts, len(pieces)))]
+
+
 def is_dots(cell: Pieces) -> bool:
     return bool(cell) and all(piece.symbol in symbols.ALL_DOTS for piece in cell)
 
@@ -48,7 +57,7 @@ def matrix(parser: Parser, piece: Piece) -> Node:
     if not rows:
         raise parser.reader.error("this matrix is empty; fill it or remove it", piece)
     if len(rows) == 1:
-        cells = rows[0] if rows[0][1:] else cells_of(rows[0][0], ",")
+        cells = rows[0] if rows[0][1:] else spaced_cells(parser.reader, rows[0][0])
         return row(parser, cells, piece) if cells[1:] else parser.read(cells[0], piece)
     if all(len(cells) == 1 for cells in rows):
         return vector(parser, [cells[0] for cells in rows], piece)

@@ -11,7 +11,7 @@ from derivcheck.notation.latex import conditions, patterns, scripts, symbols
 from derivcheck.notation.latex.pieces import Piece, Pieces, everything_in, has, spelled, split_at
 from derivcheck.notation.latex.products import Item
 from derivcheck.notation.latex.reader import Reader, names_in
-from derivcheck.notation.latex.spelling import stem
+from derivcheck.notation.latex.spelling import index_name, stem
 from derivcheck.notation.latex.wholes import plus
 from derivcheck.notation.tree import Node
 from derivcheck.notation.vocabulary import Meaning
@@ -38,14 +38,14 @@ def big_operator(parser: Parser, piece: Piece) -> Node | None:
 def reduction(parser: Parser, name: str, piece: Piece) -> Node:
     reader, start = parser.reader, parser.at
     ranges, tests = _subscript(parser, piece)
-    with reader.binding(_indices(reader, ranges)):
+    with reader.binding(_indices(reader, ranges)), reader.ranging(ranges):
         stop = _foreign_tail(parser, ranges) if name != "sum" or parser.in_argument else None
         outer, parser.in_argument = parser.in_argument, False
         body = parser.operand(stop, holds=() if name == "prod" else ranges)
         parser.in_argument = outer
         ranges = ranges or {_only_index(reader, body, piece): None}
-        if name == "prod":
-            ranges = {index: _directed(reader, span) for index, span in ranges.items()}
+    if name == "prod":
+        ranges = {index: _directed(reader, span) for index, span in ranges.items()}
     if (upper := piece.script("^")) and not any(ranges.values()):
         ranges = _from_one(parser, ranges, body, upper)
     if name in ("max", "min"):
@@ -106,13 +106,14 @@ def _subscript(parser: Parser, piece: Piece) -> tuple[Ranges, list[Node]]:
     if lower is None:
         return {}, []
     content = lower.content
-    if all(part.is_letter and not part.scripts for part in content):
-        return dict.fromkeys(map(stem, content)), []
-    written = [stem(item[0]) for item in split_at(content, ",", r"\\") if item and item[0].is_letter]
+    if content and all(map(index_name, content)):
+        return dict.fromkeys(map(index_name, content)), []
     ranges: Ranges = {}
     tests: list[Node] = []
     starts: list[str] = []
-    with reader.binding(name for name in written[:1] if spelled(content[1:2]) == "="):
+    primed = [index_name(part) for part in content if part.script("'")]
+    first = [index_name(part) for part in content[:1] if spelled(content[1:2]) == "="]
+    with reader.binding(filter(None, (*first, *primed))):
         statements = conditions.statements(parser, content, lower, bare=True)
     for statement in statements:
         match statement:
@@ -120,9 +121,9 @@ def _subscript(parser: Parser, piece: Piece) -> tuple[Ranges, list[Node]]:
                 ranges[name] = None
             case tree.Binary("=", tree.Name(name), tree.Range() as span):
                 ranges[name] = span
-            case tree.Binary("=", tree.Name(name), first) if name not in ranges and upper:
+            case tree.Binary("=", tree.Name(name), low) if name not in ranges and upper:
                 starts.append(name)
-                ranges[name] = _range_to(parser, first, upper)
+                ranges[name] = _range_to(parser, low, upper)
             case tree.Binary("=", tree.Name(name), _) if name not in ranges:
                 raise reader.error("this has a lower limit and no upper one; add it", piece)
             case _:
@@ -184,13 +185,13 @@ def _from_one(parser: Parser, ranges: Ranges, body: Node, upper: Piece) -> Range
 
 
 def _holds(pieces: Sequence[Piece], names: Collection[str]) -> bool:
-    return any(stem(piece) in names for piece in everything_in(pieces))
+    return any(stem(piece) in names or index_name(piece) in names for piece in everything_in(pieces))
 
 
 def rebinds(pieces: Sequence[Piece], indices: Collection[str]) -> bool:
     """Whether they start with an operator that runs over just these indices anew."""
     lower = pieces[0].script("_") if pieces and pieces[0].symbol in symbols.BIG_OPERATORS else None
-    return lower is not None and [stem(piece) for piece in lower.content[:1]] == list(indices)
+    return lower is not None and [index_name(piece) for piece in lower.content[:1]] == list(indices)
 
 
 def _foreign_tail(parser: Parser, ranges: Ranges) -> Stop:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from derivcheck.notation.latex import symbols
-from derivcheck.notation.latex.pieces import Piece, Pieces, span_of
+from derivcheck.notation.latex.pieces import Piece, Pieces, span_of, spelled
 from derivcheck.notation.latex.typeset import MAX_NESTING
 from derivcheck.text import InputError, Text
 
@@ -14,6 +14,7 @@ ABS, NORM = r"\lvert\rvert", r"\lVert\rVert"
 _BARS = {"|": ABS, r"\|": NORM}
 _BEFORE_OPERAND = symbols.OPERATORS | symbols.RELATIONS | symbols.FUNCTION_COMMANDS | {",", "&", r"\\"}
 _INTERVALS = ("(]", "[)")
+_AT_A_POINT = "this bar has no partner; for a value at a point, define a function and call it"
 IsBracketed = Callable[[Piece], bool]
 
 
@@ -32,7 +33,7 @@ def nest(text: Text, pieces: Sequence[Piece], bracketed: IsBracketed) -> Pieces:
             pair = opening.text + piece.text
             if symbols.BRACKETS.get(opening.text) != piece.text and pair not in _INTERVALS:
                 message = f"`{piece.text}` closes no bracket of its kind; add the partner or remove it"
-                raise InputError(message, span_of(text, [piece]))
+                raise InputError(_AT_A_POINT if piece.text == r"\rvert" else message, span_of(text, [piece]))
             levels[-1].append(_fence(opening, pair, _finished(text, content), piece))
         else:
             levels[-1].append(piece)
@@ -81,6 +82,16 @@ def _opens_cases(pieces: list[Piece], at: int) -> bool:
     return not closed and pieces[at + 1].is_environment(symbols.GRIDS | symbols.ALIGNMENTS)
 
 
+def _separate(script: Piece) -> Pieces:
+    """`^{(l)T}` is two scripts."""
+    content = script.content
+    if script.text != "^" or not content[1:] or not content[0].is_fence("()", "[]"):
+        return (script,)
+    if spelled(content[1:]) not in ("T", r"\top", r"-\top"):
+        return (script,)
+    return replace(script, parts=(content[:1],)), replace(script, parts=(content[1:],))
+
+
 def _finished(text: Text, pieces: Sequence[Piece]) -> Pieces:
     """A bar closes the last open one if an operand stands before it. One that stays open is `\\mid`."""
     row: list[Piece] = []
@@ -90,12 +101,12 @@ def _finished(text: Text, pieces: Sequence[Piece]) -> Pieces:
         if piece.symbol in ("^", "_", "'"):
             if not row:
                 raise InputError(f"`{piece.text}` has nothing before it", span_of(text, [piece]))
+            if row[-1].symbol == "|":
+                raise InputError(_AT_A_POINT, span_of(text, [row[-1], piece]))
             start, end = min(row[-1].start, piece.start), max(row[-1].end, piece.end)
-            row[-1] = replace(row[-1], scripts=(*row[-1].scripts, piece), start=start, end=end)
+            row[-1] = replace(row[-1], scripts=(*row[-1].scripts, *_separate(piece)), start=start, end=end)
         elif open_bars and after_operand and row[open_bars[-1]].text == piece.symbol:
             at = open_bars.pop()
-            if row[at].scripts:
-                raise InputError("a value at a point cannot be read; define a function", span_of(text, row))
             row[at:] = [_fence(row[at], _BARS[piece.text], tuple(row[at + 1 :]), piece)]
         else:
             open_bars += [len(row)] * (piece.symbol in _BARS)

@@ -11,7 +11,7 @@ from derivcheck.notation.latex import arrays, binders, conditions, derivatives, 
 from derivcheck.notation.latex.pieces import Gap, Piece, Pieces, everything_in, has, spelled, split_at
 from derivcheck.notation.latex.products import Item
 from derivcheck.notation.latex.reader import Reader
-from derivcheck.notation.latex.spelling import name_at, stem
+from derivcheck.notation.latex.spelling import name_at, stem, whole_name
 from derivcheck.notation.tree import Node
 from derivcheck.notation.vocabulary import Meaning
 
@@ -166,29 +166,31 @@ def _restates_arguments(parser: Parser, name: str, piece: Piece) -> bool:
     reader, fence = parser.reader, parser.peek()
     if fence is None or not fence.is_fence("()") or name in reader.bound:
         return False
-    named_there = reader.vocabulary.mentions(name)
     cells = [cell for cell in split_at(fence.content, ",", *_SEPARATORS) if not is_data(reader, cell)]
-    found = [name_at(reader, cell, 0) if cell else None for cell in cells]
-    names = [one for one, cell in zip(found, cells, strict=True) if one and one.length == len(cell)]
-    if not cells or len(names) < len(cells) or not all(one.name in named_there for one in names):
+    names = [one for cell in cells if (one := whole_name(reader, cell))]
+    if not cells or len(names) < len(cells) or {one.name for one in names} - reader.vocabulary.mentions(name):
         return False
-    if all(_is_whole_name(parser, cell, fence) for cell in cells):
-        return True
-    if any(one.last.script("^") for one in names):
+    scripted = [(one, cell) for one, cell in zip(names, cells, strict=True) if one.last.scripts]
+    if all(_is_member_of(parser.read(cell, fence), one.name) for one, cell in scripted):
+        # One factor may stand in brackets too, as in `(a^{(l)})^T`.
+        if cells[1:] or not (scripted or fence.scripts):
+            return True
+        return not (scripted and fence.scripts) and not reader.otherwise("restated", piece, fence)
+    if fence.scripts or any(one.last.script("^") for one in names):
         return False
     message = f"`{name}` is no function; define it as one, or write `\\cdot` for a product"
     raise reader.error(message, piece, fence)
 
 
-def _is_whole_name(parser: Parser, cell: Pieces, around: Piece) -> bool:
-    return isinstance(parser.read(cell, around), tree.Name | tree.Call)
+def _is_member_of(node: Node, family: str) -> bool:
+    return isinstance(node, tree.Call) and node.function == tree.Name(family)
 
 
 def is_data(reader: Reader, cell: Pieces) -> bool:
     """A set of declared data, such as the one in `L(\\beta; \\{x_n, y_n\\}_{n=1}^N)`. It is no parameter."""
     if len(cell) != 1 or not cell[0].is_fence(r"\{\}") or not cell[0].script("_"):
         return False
-    names = [name_at(reader, item, 0) if item else None for item in split_at(cell[0].content, ",")]
+    names = [whole_name(reader, item) for item in split_at(cell[0].content, ",")]
     return all(one and reader.knows(one.name) for one in names)
 
 

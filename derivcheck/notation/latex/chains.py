@@ -73,7 +73,7 @@ class Condition:
         """Each condition, or range of an index. A bare `for all x` says no more than the declarations."""
         span = span_of(text, self.pieces)
         found = only_reading(readings(span, vocabulary, self._read), span)
-        if not self.announced and any(map(vocabulary.mentions, names_in(found))):
+        if not self.announced and any(_could_be_claim(node, vocabulary) for node in tree.walk(found)):
             message = "this may be a condition or a claim; write `\\text{if}` before it, or give it a row"
             raise InputError(message, span)
         return list(tree.children(found))
@@ -92,6 +92,15 @@ class Condition:
         if any(not (isinstance(node, tree.Name) and reader.knows(node.id)) for node in bare):
             raise reader.error("this is no condition that can be read; state it under `assume`", *pieces)
         return tree.Items(tuple(node for node in found if node not in bare))
+
+
+def _could_be_claim(node: Node, vocabulary: Vocabulary) -> bool:
+    """A bound on a defined name, or between two real variables, is as likely claimed as assumed."""
+    if not (isinstance(node, tree.Binary) and node.op in ("<", "<=", ">", ">=")):
+        return False
+    meanings = {name: vocabulary.meaning(name) for name in names_in(node)}
+    real = [name for name, meaning in meanings.items() if meaning and meaning.kind != "whole"]
+    return len(real) > 1 or any(map(vocabulary.mentions, real))
 
 
 @dataclass(frozen=True)

@@ -2,17 +2,30 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from derivcheck.notation.latex import symbols, words
-from derivcheck.notation.latex.pieces import Gap, Piece, Pieces, depths, has, outermost, spelled, unpunctuated
+from derivcheck.notation.latex.pieces import (
+    Gap,
+    Piece,
+    Pieces,
+    depths,
+    has,
+    outermost,
+    spelled,
+    split_at,
+    unpunctuated,
+)
 
 Role = Literal["claim", "aside", "condition", "hint", "remark"]
 _PUNCTUATION = (",", ";", ":")
 _WAITING = symbols.OPERATORS - {"."} | symbols.RELATIONS | symbols.BRACKETS.keys() | symbols.FUNCTION_COMMANDS
-_BOUNDS = frozenset(("<", "<=", ">", ">="))
+_BOUNDS = ("<", "<=", ">", ">=")
+_INDEX_LETTERS = (*"ijklmnt", r"\ell")
+_NUMBER = re.compile(r"-?[\d.]+")
 
 
 @dataclass
@@ -43,7 +56,7 @@ def clauses_of(row: Sequence[Piece]) -> list[Clause]:
     stating = [clause for clause in found if clause.role in ("claim", "aside")]
     for clause in stating:
         if clause is not stating[0] and _is_hint(tuple(clause.pieces)):
-            clause.role = "hint"
+            clause.role = "condition" if clause.role == "aside" else "hint"
         elif not clause.states and (clause.role == "aside" or all(map(_is_dots, clause.pieces))):
             clause.role = "remark"
     return found
@@ -123,7 +136,7 @@ class _Cutter:
             return self._open("aside" if stated else "claim")
         if words.opens_sequel(piece):
             return self._open("aside" if current.role == "aside" else "claim")
-        if piece.symbol in _PUNCTUATION:
+        if piece.symbol in _PUNCTUATION and not re.fullmatch(r"\d,\d{3}", spelled(self.row[at - 1 : at + 4])):
             return self._open(current.role, piece)
         if piece.kind == "word" and self._is_remark(at):
             return self._remark(at, stated)
@@ -132,7 +145,7 @@ class _Cutter:
         return False
 
     def _ends_condition(self, at: int, piece: Piece, stated: bool) -> bool:
-        if piece.symbol == ":" or words.opens_sequel(piece) and "and" not in piece.text:
+        if piece.symbol == ":" or words.opens_sequel(piece) and not words.is_logic(piece):
             return self._open("claim")
         own = self.clauses[-1].pieces
         complete = (
@@ -213,9 +226,11 @@ def _leads_list(clauses: list[Clause]) -> bool:
 
 def _is_hint(pieces: Pieces) -> bool:
     """`i \\ne j`, `x > 0` or `i = 1, \\dots, n` after a statement says when that statement holds."""
-    if has(pieces, ["!="]) or has(pieces, [","]) and has(pieces, [symbols.DOTS]):
+    if has(pieces, ["!="]) or has(pieces, [","]) and has(pieces, ["="]):
         return True
     if has(pieces, [r"\in"]):
         return not any(piece.font == "blackboard" for piece in pieces)
-    simple = all(not piece.parts or piece.symbol == "_" for piece in pieces)
-    return simple and has(pieces, _BOUNDS) and not has(pieces, ["="])
+    sides = split_at([piece for piece in pieces if piece.symbol not in ("_", "|")], *_BOUNDS)
+    others = [spelled(side) for side in sides if not _NUMBER.fullmatch(spelled(side))]
+    lone = len(sides) > 1 and all(len(side) == 1 for side in sides if spelled(side) in others)
+    return lone and (len(others) == 1 or any(text in _INDEX_LETTERS for text in others))

@@ -11,7 +11,7 @@ from derivcheck.notation import tree
 from derivcheck.notation.latex import arrays, patterns, symbols, words
 from derivcheck.notation.latex.pieces import Piece, Pieces, has, spelled, split, split_at
 from derivcheck.notation.latex.products import Item
-from derivcheck.notation.latex.wholes import difference
+from derivcheck.notation.latex.wholes import MAX_DIGITS, difference
 from derivcheck.notation.tree import Node
 
 if TYPE_CHECKING:
@@ -84,7 +84,8 @@ def _listed(pieces: Sequence[Piece]) -> list[Pieces]:
     for cut in cuts:
         so_far, rest = pieces[start:cut], split(pieces[cut:], lambda piece: piece.symbol in MARKS)[0]
         dots_ahead = has(rest, [symbols.DOTS]) or arrays.is_dots(tuple(so_far[-1:]))
-        if not (dots_ahead and has(so_far, MARKS)):
+        counts_on = spelled(pieces[cut:]).replace(",", "").isdecimal()
+        if not ((dots_ahead or counts_on) and has(so_far, MARKS)):
             items.append(tuple(so_far))
             start = cut + 1
     return [*items, tuple(pieces[start:])]
@@ -126,6 +127,10 @@ def _comparison(parser: Parser, sign: Piece, left: Pieces, right: Pieces) -> Nod
 def _range(parser: Parser, pieces: Pieces, around: Piece) -> tree.Range | None:
     if has(pieces, [".."]) and len(ends := split_at(pieces, "..")) == 2:
         return tree.Range(parser.read(ends[0], around), parser.read(ends[1], around))
+    numbers = [spelled(cell) for cell in split_at(pieces, ",")]
+    if numbers[1:] and all(text.isdecimal() and len(text) < MAX_DIGITS for text in numbers):
+        counted = all(int(b) == int(a) + 1 for a, b in pairwise(numbers))
+        return tree.Range(tree.Number(numbers[0]), tree.Number(numbers[-1])) if counted else None
     at = next((n for n, piece in enumerate(pieces) if piece.symbol == symbols.DOTS), None)
     if at is None or at and pieces[at - 1].symbol in symbols.OPERATORS:
         return None
@@ -147,7 +152,7 @@ def _membership(parser: Parser, member: Node, pieces: Pieces, sign: Piece) -> No
     span = _range(parser, fence.content if fence.is_fence(r"\{\}") else pieces, sign)
     if fence.is_fence("[]") and len(cells) == 1:
         span = tree.Range(tree.Number("1"), parser.read(cells[0], fence))
-    if span:
+    if span and (not fence.is_fence(r"\{\}") or parser.reader.is_whole(member)):
         return tree.Binary("=", member, span)
     if fence.is_fence(r"\{\}"):
         return joined("or", [tree.Binary("=", member, parser.read(cell, fence)) for cell in cells])

@@ -11,7 +11,7 @@ from derivcheck.notation.latex import calls, scripts
 from derivcheck.notation.latex.parser import Parser
 from derivcheck.notation.latex.pieces import Piece, Pieces, everything_in, split_at
 from derivcheck.notation.latex.reader import SHAPELESS, Reader, is_free, names_in, readings
-from derivcheck.notation.latex.spelling import label, name_at, stem
+from derivcheck.notation.latex.spelling import label, name_at, stem, whole_name
 from derivcheck.notation.reading import Definition
 from derivcheck.notation.tree import Node
 from derivcheck.notation.vocabulary import Meaning, Vocabulary
@@ -79,6 +79,8 @@ def _head(parser: Parser, insisted: bool) -> _Head | None:
     if head is None or len(pieces) == found.length:
         return head
     arguments = _parameters(reader, pieces[-1])
+    if head.name == "p" and any(reader.is_kind(name, "outcome") for name in arguments) and not insisted:
+        return None
     return replace(head, arguments=arguments) if arguments and not head.upper else None
 
 
@@ -128,12 +130,7 @@ def _parameters(reader: Reader, fence: Piece) -> tuple[str, ...]:
     if not fence.is_fence("()", "[]") or fence.scripts:
         return ()
     cells = [cell for cell in split_at(fence.content, ",", ";", r"\mid") if not calls.is_data(reader, cell)]
-    found = [name_at(reader, cell, 0) if cell else None for cell in cells]
-    names = [
-        one.name
-        for one, cell in zip(found, cells, strict=True)
-        if one and one.length == len(cell) and not one.last.scripts
-    ]
+    names = [one.name for cell in cells if (one := whole_name(reader, cell)) and not one.last.scripts]
     return tuple(names) if len(set(names)) == len(cells) else ()
 
 

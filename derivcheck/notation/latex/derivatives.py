@@ -10,7 +10,7 @@ from derivcheck.notation.latex import symbols
 from derivcheck.notation.latex.pieces import Piece, Pieces, has, spelled
 from derivcheck.notation.latex.products import Item
 from derivcheck.notation.latex.reader import Reader, names_in
-from derivcheck.notation.latex.spelling import name_at
+from derivcheck.notation.latex.spelling import whole_name
 from derivcheck.notation.tree import Node
 
 if TYPE_CHECKING:
@@ -104,8 +104,8 @@ def _variables(parser: Parser, piece: Piece) -> list[Node] | None:
 
 
 def _is_variable(reader: Reader, pieces: Pieces) -> bool:
-    found = name_at(reader, pieces, 0) if pieces else None
-    return found is not None and found.length == len(pieces) and not reader.is_kind(found.name, "whole")
+    found = whole_name(reader, pieces)
+    return found is not None and not reader.is_kind(found.name, "whole")
 
 
 def _differentiated(reader: Reader, body: Node, variables: Sequence[Node], piece: Piece) -> Node:

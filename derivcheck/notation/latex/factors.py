@@ -124,7 +124,7 @@ def _fenced(parser: Parser, piece: Piece) -> Node:
     if piece.is_fence("()", "[]", r"\llbracket\rrbracket") and has(content, conditions.MARKS):
         node = reader.call("ind", conditions.condition(parser, content, piece), span=None)
         return scripts.apply(parser, node, piece)
-    cells = arrays.cells_of(content, ",")
+    cells = arrays.spaced_cells(reader, content) if piece.text == "[]" else arrays.cells_of(content, ",")
     if piece.is_fence(r"\langle\rangle") and len(cells) == 2:
         node = reader.call("dot", *(parser.read(cell, piece) for cell in cells), span=None)
     elif not piece.is_fence("()", "[]", r"\{\}") or piece.is_fence(r"\{\}") and cells[1:]:

@@ -170,6 +170,8 @@ def _pattern(reader: Reader, left: Node | None, right: Node | None) -> tuple[Nod
                 if offset == combined((1, linear(b)), (-sign, linear(ends[1]))):
                     return written(combined((1, offset), (sign, linear(_INDEX))))
             return None
+        if any(_is_power_of_whole(reader, one) for one in (a, b)):
+            return _zipped(a, b, merged)
         return _zipped(_padded(a, b), _padded(b, a), merged)
 
     body = merged(left, right) if left and right else None
@@ -192,6 +194,11 @@ def _place(reader: Reader, body: Node, node: Node | None) -> Node | None:
 
     found = node and matched(body, node)
     return places[0] if found and len(set(places)) == 1 else None
+
+
+def _is_power_of_whole(reader: Reader, node: Node) -> bool:
+    """In `1 + … + n^2` the 1 is not `n^0`."""
+    return isinstance(node, tree.Binary) and node.op == "^" and reader.is_whole(node.left)
 
 
 def _is_product(node: Node) -> bool:

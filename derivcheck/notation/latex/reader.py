@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TypeVar
 
@@ -10,6 +10,7 @@ from derivcheck.notation import tree
 from derivcheck.notation.latex import symbols
 from derivcheck.notation.latex.brackets import nest
 from derivcheck.notation.latex.pieces import Piece, Pieces, span_of
+from derivcheck.notation.latex.wholes import combined, difference, written
 from derivcheck.notation.tree import Node
 from derivcheck.notation.vocabulary import Form, Meaning, Vocabulary
 from derivcheck.text import InputError, Span, Text
@@ -28,6 +29,7 @@ class Reader:
         self.vocabulary = vocabulary
         self.choices = choices
         self.bound: dict[str, Meaning] = {}
+        self._ranges: list[tuple[Node, tree.Range]] = []
         self._work = 0
 
     def nest(self, pieces: Sequence[Piece]) -> Pieces:
@@ -50,6 +52,15 @@ class Reader:
             yield
         finally:
             self.bound = outer
+
+    @contextmanager
+    def ranging(self, ranges: Mapping[str, tree.Range | None]) -> Iterator[None]:
+        outer = self._ranges
+        self._ranges = [*outer, *((tree.Name(name), span) for name, span in ranges.items() if span)]
+        try:
+            yield
+        finally:
+            self._ranges = outer
 
     def knows(self, name: str) -> bool:
         return name in self.bound or self.vocabulary.declares(name)
@@ -83,7 +94,14 @@ class Reader:
         return self.vocabulary.form(node, [name for name, own in self.bound.items() if own.form == "scalar"])
 
     def at_most(self, left: Node, right: Node) -> bool:
-        return self.vocabulary.at_most(left, right)
+        """Each bound index is taken at the end of its range that is worst for the claim."""
+        excess = difference(left, right)
+        for index, span in reversed(self._ranges):
+            weight = excess.get(index, 0)
+            excess = combined(
+                (1, excess), (weight, difference(span.stop if weight > 0 else span.start, index))
+            )
+        return self.vocabulary.at_most(written(excess), tree.Number("0"))
 
     def span(self, *pieces: Piece) -> Span:
         return span_of(self.text, pieces)

@@ -41,6 +41,8 @@ def name_at(reader: Reader, pieces: Sequence[Piece], at: int) -> Spelled | None:
     bound = [Spelled(stem(piece), 1, piece)] * (stem(piece) in reader.bound)
     candidates = [*bound, *exact, *_declared(reader, pieces, at), *(found for found, _ in given)]
     candidates += _builtins(reader, pieces, at)
+    if not candidates and piece.symbol == r"\Delta":
+        return list(_words_at(pieces[: at + 2], at))[-1]
     if not candidates:
         is_name = piece.is_letter or piece.kind == "word" and not piece.is_prose
         return Spelled(stem(piece), 1, piece) if is_name else None
@@ -48,6 +50,12 @@ def name_at(reader: Reader, pieces: Sequence[Piece], at: int) -> Spelled | None:
     if best.length > 1 and best not in exact and _reads_as_letters(reader, pieces[at : at + best.length]):
         return name_at(reader, [piece], 0)
     return _relabelled(reader, best)
+
+
+def whole_name(reader: Reader, pieces: Sequence[Piece]) -> Spelled | None:
+    """The name that all these pieces spell, apart from scripts."""
+    found = name_at(reader, pieces, 0) if pieces else None
+    return found if found and found.length == len(pieces) else None
 
 
 def _relabelled(reader: Reader, found: Spelled) -> Spelled:
@@ -82,6 +90,13 @@ def stem(piece: Piece) -> str:
     return canonical("_".join((base, *piece.accents)))
 
 
+def index_name(piece: Piece) -> str:
+    """The name that a sum binds by `k`, `k'` or `k_1`; nothing if it is none of these."""
+    labels = [label(script.content or (script,)) for script in piece.scripts if script.text != "^"]
+    fits = piece.is_letter and all(labels) and len(labels) == len(piece.scripts)
+    return "_".join((stem(piece), *labels)) if fits else ""
+
+
 def label(pieces: Sequence[Piece]) -> str:
     """A script read as part of a name, or nothing if it cannot be one."""
     if len(pieces) == 1 and pieces[0].is_fence("()", "[]") and not pieces[0].scripts:
@@ -91,7 +106,11 @@ def label(pieces: Sequence[Piece]) -> str:
 
 
 def _builtin(reader: Reader, name: str) -> str | None:
-    tried = (name, _ALIASES.get(name.lower(), ""), name.lower() if len(name) > 2 and name != "Pi" else "")
+    tried = (
+        name,
+        _ALIASES.get(name.lower(), ""),
+        name.lower() if len(name) > 2 and name not in ("Pi", "Delta") else "",
+    )
     return next((other for other in tried if reader.vocabulary.is_builtin(other)), None)
 
 
@@ -124,7 +143,7 @@ def _words_at(pieces: Sequence[Piece], at: int) -> Iterator[Spelled]:
         touching = piece.gap == Gap.NONE or before.symbol == r"\Delta"
         if before.scripts or before.accents or not touching or not (piece.is_letter or piece.is_digit):
             return
-        word += stem(piece) or piece.text
+        word += "_" * (before.symbol == r"\Delta") + (stem(piece) or piece.text)
         yield Spelled(word, place - at + 1, piece)
 
 

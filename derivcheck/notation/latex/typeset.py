@@ -9,7 +9,7 @@ from itertools import groupby
 
 from derivcheck.notation.latex import symbols
 from derivcheck.notation.latex.macros import Stream
-from derivcheck.notation.latex.pieces import Gap, Piece, Pieces, depths, has, spelled
+from derivcheck.notation.latex.pieces import Gap, Piece, Pieces, depths, has, outermost, spelled
 from derivcheck.notation.latex.tokens import Token, source_of
 from derivcheck.notation.macro import Macro
 from derivcheck.text import InputError, Text
@@ -153,7 +153,7 @@ class _Typesetter:
     def _lettering(self, token: Token) -> Pieces | None:
         if token.text in symbols.ACCENTS:
             content = self.argument(token)
-            if not content or any(piece.text not in "^_'" for piece in content[1:]) or content[0].parts[1:]:
+            if not content or content[0].parts[1:] or not all(map(_is_index, content[1:])):
                 return (self._piece(token, content),)
             marked = replace(content[0], accents=(*content[0].accents, symbols.ACCENTS[token.text]))
             return self._covering(token, (marked, *content[1:]))
@@ -190,12 +190,29 @@ class _Typesetter:
             degree = self.stream.optional(token)
             degrees = [] if degree is None else [self._read(degree, token)]
             return (self._piece(token, self.argument(token), *degrees),)
+        if token.text in symbols.FUNCTION_COMMANDS and self.stream.peek() == "{":
+            return (Piece(*token), *self._braced_argument(token))
         if token.text == r"\\":
             self._skip_row_spacing(token)
         parts = [self.argument(token) for _ in range(_ARGUMENTS.get(token.text, 0))]
         if token.text == "^" and parts[0] and all(piece.text in (r"\prime", "'") for piece in parts[0]):
             return tuple(self._piece(token._replace(text="'")) for _ in parts[0])
         return (self._piece(token, *parts) if parts else Piece(*token),)
+
+    def _braced_argument(self, function: Token) -> Pieces:
+        """In `\\exp{2x}` the braces settle how far the function reaches."""
+        content = self._group(function._replace(start=function.end), self.argument(function))
+        factors = [piece for piece in content if piece.text not in ("^", "_", "'")]
+        closed = depths(content) is not None and self.stream.peek() not in ("^", "_")
+        if (
+            not closed
+            or len(factors) < 2
+            or len(outermost(factors)) == 2
+            and factors[0].text in symbols.BRACKETS
+        ):
+            return content
+        start, end = content[0].start, content[-1].end
+        return (Piece("(", start, start), *content, Piece(")", end, end))
 
     def _skip_row_spacing(self, token: Token) -> None:
         taken: list[Token] = []
@@ -235,6 +252,11 @@ class _Typesetter:
             return ()
         pieces = (replace(pieces[0], start=min(token.start, pieces[0].start)), *pieces[1:])
         return (*pieces[:-1], replace(pieces[-1], end=max(pieces[-1].end, self.stream.last.end)))
+
+
+def _is_index(script: Piece) -> bool:
+    """An accent over an index belongs to the letter. One over a power, as in a mean square, does not."""
+    return script.text == "_" or script.text == "^" and spelled(script.content[:1]) in ("(", "[")
 
 
 def _append(pieces: list[Piece], piece: Piece) -> None:

@@ -14,15 +14,18 @@ _OPENERS = (
     "if|only if|when|whenever|for all|for each|for every|for any|for|provided that|provided|assuming that|"
     "assuming|given that|given|such that|as long as|in case|unless|except"
 )
-_CONDITION = re.compile(rf"[\s,(]*(?:({_OPENERS})\b|当|若|如果|对于?(?:所有|任意))", re.IGNORECASE)
+_LEADS = "only|this|which|is|holds|valid|true"
+_CONDITION = re.compile(
+    rf"[\s,(]*(?:(?:{_LEADS})\s+)*(?:({_OPENERS})\b|当|若|如果|对于?(?:所有|任意))", re.IGNORECASE
+)
 _IDLE = re.compile(
     r"[\s,(]*for (brevity|simplicity|convenience|clarity|short|now|example|instance|later)\b", re.I
 )
 _OTHERWISE = re.compile(r"[\s,(]*(otherwise|else|o\.?w\.?|其[他它]|否则)[\s,.)]*", re.IGNORECASE)
 _ASIDE = re.compile(r"[\s,(]*(where|with|since|because|as|using|by|其中|因为)[\s:]*", re.IGNORECASE)
-_SEQUEL = re.compile(r"[\s,]*((and|so|then|hence|thus|therefore|i\.e\.|所以|则)[\s,:]*)+", re.IGNORECASE)
+_SEQUEL = re.compile(r"[\s,]*((and|or|so|then|hence|thus|therefore|i\.e\.|所以|则)[\s,:]*)+", re.IGNORECASE)
 _LOGIC = {"and": r"\land", "且": r"\land", "or": r"\lor", "或": r"\lor", "not": r"\lnot"}
-_FILLERS = {*_OPENERS.replace("|", " ").split(), "where", "with", "当", "若", "如果", "时"} - {
+_FILLERS = {*re.split("[| ]", f"{_OPENERS}|{_LEADS}"), "where", "with", "当", "若", "如果", "时"} - {
     "unless",
     "except",
 }
