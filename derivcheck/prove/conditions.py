@@ -1,0 +1,100 @@
+"""Assumes a condition, or sees that it holds. A condition may stand under quantifiers and guards."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from derivcheck.model.terms import Compare, If, Logic, Reduce, Term, With, minus
+from derivcheck.prove.case import ANY, SIGNS, ZERO, Environment, Fact, Indices
+from derivcheck.prove.definitions import TRUE
+from derivcheck.prove.facts import record
+from derivcheck.prove.guards import split_on_a_guard
+from derivcheck.prove.kernel import Kernel
+from derivcheck.prove.needs import Surely
+from derivcheck.prove.polys import ONE, GiveUp, Poly
+from derivcheck.prove.probability import OUTCOME
+from derivcheck.prove.ranges import points
+from derivcheck.prove.signs import holds
+from derivcheck.prove.witness import is_rarely_zero
+from derivcheck.prove.written import written_sign
+
+
+@dataclass(frozen=True)
+class _Place:
+    env: Environment
+    indices: Indices = ()
+    guard: Poly = ONE
+
+
+def _statements(case: Kernel, condition: Term, place: _Place) -> Iterator[tuple[Fact, Term | None, _Place]]:
+    """The facts that a condition amounts to; with each comparison, the difference as written."""
+    match condition:
+        case Reduce("all", _, inner) | Surely(inner):
+            axis = condition.axis if isinstance(condition, Reduce) else OUTCOME
+            (index,), env = case.bound((axis,), place.env)
+            values = points(case, index) if isinstance(condition, Reduce) else None
+            if values is None:
+                yield from _statements(case, inner, replace(place, env=env, indices=(*place.indices, index)))
+            for value in values or ():
+                yield from _statements(case, inner, replace(place, env={**env, axis.var: value}))
+        case If(guard, inner, otherwise) if otherwise is TRUE:
+            if product := place.guard * case.translate(guard, place.env):
+                yield from _statements(case, inner, replace(place, guard=product))
+        case Logic("and", parts):
+            for part in parts:
+                yield from _statements(case, part, place)
+        case With():
+            yield from _statements(case, case.derivatives.replaced(condition), place)
+        case Compare(op, left, right) | Logic("not", (Compare(op, left, right),)):
+            poly = case.translate(left, place.env) - case.translate(right, place.env)
+            signs = SIGNS[op] ^ (ANY if isinstance(condition, Logic) else 0)
+            yield Fact(poly, signs, place.indices, place.guard), minus(left, right), place
+        case _:
+            yield (
+                Fact(case.translate(condition, place.env) - 1, ZERO, place.indices, place.guard),
+                None,
+                place,
+            )
+
+
+def assume(case: Kernel, condition: Term, source: str | None = None) -> None:
+    """What cannot be put in normal form is left out, which is safe."""
+    try:
+        for fact, written, _ in _statements(case, condition, _Place({})):
+            if not holds(case, fact.poly, fact.signs):
+                if all(a.kind in ("delta", "step") for a in fact.guard.atoms):
+                    split_on_a_guard(case, fact.guard)
+                if written is None:
+                    split_on_a_guard(case, fact.poly)
+                record(case, replace(fact, source=source), may_split=True)
+    except GiveUp:
+        return
+
+
+def is_evident(case: Kernel, condition: Term, exempting: bool = False) -> bool:
+    """Whether it is seen to hold, with no regard to guards; if `exempting`, but for a set of measure zero.
+
+    What is seen only from the written form is recorded.
+    """
+    try:
+        for fact, written, place in _statements(case, condition, _Place({})):
+            if holds(case, fact.poly, fact.signs):
+                continue
+            if written is None:
+                return False
+            signs = written_sign(case, written, place.env)
+            record(case, replace(fact, signs=signs))
+            if signs & ~fact.signs and not (
+                exempting and signs & ~fact.signs == ZERO and is_rarely_zero(case, fact.poly)
+            ):
+                return False
+    except GiveUp:
+        return False
+    return True
+
+
+def split_on(case: Kernel, condition: Term) -> None:
+    """Ask for cases, if a guard in the condition allows."""
+    for fact, _, _ in _statements(case, condition, _Place({})):
+        split_on_a_guard(case, fact.guard, fact.poly, deep=True)

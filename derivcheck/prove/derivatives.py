@@ -1,0 +1,397 @@
+"""Differentiates terms, before any assumption or type is applied.
+
+The rules hold wherever the derivative is defined and the `PIVOT` needs of `needs` are met.
+Through a recursion, the derivative of one member by another stays an atom, a `Sensitivity`. Its one law
+is that a nudge reaches a member through each definition that reads what was nudged.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Literal
+
+from derivcheck.model.integers import linear
+from derivcheck.model.terms import (
+    MINUS_ONE,
+    ONE,
+    ZERO,
+    Add,
+    Apply,
+    Array,
+    Axis,
+    Call,
+    Chain,
+    Clause,
+    Compare,
+    Constant,
+    Det,
+    Diff,
+    Entry,
+    Expect,
+    Extreme,
+    If,
+    Inverse,
+    Logic,
+    Mul,
+    Num,
+    Pow,
+    Reduce,
+    Ref,
+    Symbol,
+    Term,
+    Var,
+    With,
+    map_children,
+    minus,
+    negative,
+    number,
+    substitute,
+)
+from derivcheck.prove.definitions import Definitions, covers, entry_exists
+from derivcheck.prove.polys import GiveUp
+
+MAX_WRITTEN_OUT_MATRIX = 5
+TWO = number(2)
+SLOPES: dict[str, Callable[[Term], Term]] = {
+    "exp": lambda x: Apply("exp", x),
+    "log": lambda x: Pow(x, MINUS_ONE),
+    "sin": lambda x: Apply("cos", x),
+    "cos": lambda x: negative(Apply("sin", x)),
+    "tan": lambda x: Pow(Apply("cos", x), number(-2)),
+    "sinh": lambda x: Apply("cosh", x),
+    "cosh": lambda x: Apply("sinh", x),
+    "tanh": lambda x: minus(ONE, Pow(Apply("tanh", x), TWO)),
+    "atan": lambda x: Pow(Add((ONE, Pow(x, TWO))), MINUS_ONE),
+    "erf": lambda x: Mul(
+        (TWO, Pow(Constant("pi"), number(Fraction(-1, 2))), Apply("exp", negative(Pow(x, TWO))))
+    ),
+    "abs": lambda x: Apply("sign", x),
+    "sign": lambda x: ZERO,
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Sensitivity(Term):
+    """The derivative of an entry of one cut family by an entry of another. It is 0 if either does not exist."""
+
+    source: Ref
+    target: Ref
+
+
+@dataclass(frozen=True, eq=False)
+class AtExtreme(Term):
+    """`value` at the first index where the `max` or `min` is reached."""
+
+    extreme: Reduce
+    value: Term
+
+
+@dataclass(frozen=True)
+class Nudge:
+    """`places` stand for the entry. `held` says which definitions are not recomputed."""
+
+    symbol: Symbol
+    places: tuple[Var, ...]
+    held: Literal["none", "cuts", "all"]
+
+
+def total(*terms: Term) -> Term:
+    kept = tuple(term for term in terms if term is not ZERO)
+    return ZERO if not kept else kept[0] if len(kept) == 1 else Add(kept)
+
+
+def times(*factors: Term) -> Term:
+    return ZERO if ZERO in factors else Mul(factors)
+
+
+def when(condition: Term, value: Term) -> Term:
+    return ZERO if value is ZERO else If(condition, value, ZERO)
+
+
+def same(left: tuple[Term, ...], right: tuple[Term, ...]) -> Term:
+    return Logic("and", tuple(Compare("=", a, b) for a, b in zip(left, right, strict=True)))
+
+
+def summed(axes: tuple[Axis, ...], body: Callable[[tuple[Term, ...]], Term]) -> Term:
+    """The sum of `body` over fresh variables with these ranges."""
+    fresh: dict[Var, Term] = {axis.var: Var(axis.var.name) for axis in axes}
+    result = body(tuple(fresh.values()))
+    for axis in reversed(axes if result is not ZERO else ()):
+        result = Reduce("sum", substitute(axis, fresh), result)
+    return result
+
+
+def literal_range(axis: Axis) -> range | None:
+    low, high = linear(axis.low), linear(axis.high)
+    if not (low.keys() | high.keys()) <= {None}:
+        return None
+    return range(int(low.get(None, 0)), int(high.get(None, 0)) + 1)
+
+
+def minor(matrix: Array, rows: list[int], columns: list[int]) -> Term:
+    """A determinant, expanded along its first row."""
+    if not rows:
+        return ONE
+    parts = (
+        Mul(
+            (
+                number((-1) ** place),
+                matrix.at(number(rows[0]), number(column)),
+                minor(matrix, rows[1:], others),
+            )
+        )
+        for place, column in enumerate(columns)
+        for others in [columns[:place] + columns[place + 1 :]]
+    )
+    return Add(tuple(parts))
+
+
+class Derivatives:
+    def __init__(self, definitions: Definitions, unroll: bool) -> None:
+        self.definitions, self.unroll = definitions, unroll
+        self._places: dict[tuple[Symbol, int], tuple[Var, ...]] = {}
+        self._done: dict[tuple[Term, Nudge], Term] = {}
+        self._derived: dict[tuple[Symbol, Nudge], Symbol | None] = {}
+
+    def small(self, matrix: Array) -> list[int] | None:
+        """The indices of a matrix that is to be written out."""
+        places = literal_range(matrix.axes[0]) if self.unroll else None
+        return list(places) if places is not None and len(places) <= MAX_WRITTEN_OUT_MATRIX else None
+
+    def of(self, term: Term, target: Ref, held: Literal["none", "cuts", "all"] = "none") -> Term:
+        if target.symbol.domain == "integer" and not target.indices:
+            raise GiveUp(f"it differentiates by the whole number {target.symbol.name}")
+        entry = target.params + target.indices
+        places = self._places.setdefault((target.symbol, len(entry)), tuple(Var("k") for _ in entry))
+        result = self._of(term, Nudge(target.symbol, places, held))
+        return substitute(result, dict(zip(places, entry, strict=True)))
+
+    def resolved(self, term: Diff) -> Term:
+        return self.of(term.body, term.target, "all" if term.partial else "none")
+
+    def _of(self, term: Term, nudge: Nudge) -> Term:
+        if (term, nudge) not in self._done:
+            moves = self.definitions.depends(term, nudge.symbol)
+            self._done[term, nudge] = self._rule(term, nudge) if moves else ZERO
+        return self._done[term, nudge]
+
+    def _rule(self, term: Term, nudge: Nudge) -> Term:
+        def slope(part: Term) -> Term:
+            return self._of(part, nudge)
+
+        match term:
+            case Ref():
+                return self._of_name(term, nudge)
+            case Entry(array, indices):
+                return slope(array.at(*indices))
+            case Add(terms):
+                return total(*map(slope, terms))
+            case Mul(factors):
+                return total(
+                    *(times(*factors[:k], slope(f), *factors[k + 1 :]) for k, f in enumerate(factors))
+                )
+            case Pow(base, Num(value)):
+                return times(Num(value), Pow(base, Num(value - 1)), slope(base))
+            case Pow(base, exponent):
+                by_base = times(exponent, Pow(base, minus(exponent, ONE)), slope(base))
+                return total(by_base, times(term, Apply("log", base), slope(exponent)))
+            case Apply(name, argument) if name in SLOPES:
+                return times(SLOPES[name](argument), slope(argument))
+            case Call(args=args):
+                return total(*(self._by_argument(term, place, nudge) for place in range(len(args))))
+            case If(condition, then, otherwise):
+                return _either(condition, slope(then), slope(otherwise))
+            case Extreme(op, left, right):
+                # A tie is a kink, or both sides move together. Authors give ties to the constant side.
+                left, right = (right, left) if slope(left) is ZERO else (left, right)
+                return _either(Compare(">" if op == "max" else "<", left, right), slope(left), slope(right))
+            case Reduce():
+                return self._of_reduction(term, nudge)
+            case AtExtreme(extreme, value):
+                return AtExtreme(extreme, slope(value))
+            case Det() | Inverse() | Chain():
+                return self._of_matrix(term, nudge)
+            case Diff() if nudge.held != "all":
+                return slope(self.resolved(term))
+            case With():
+                return self._of_replacement(term, nudge)
+            case Expect(body) if nudge.symbol.distribution is None:
+                return Expect(slope(body))
+        raise GiveUp(
+            f"there is no rule for the derivative of {getattr(term, 'function', type(term).__name__)}"
+        )
+
+    def _by_argument(self, call: Call, place: int, nudge: Nudge) -> Term:
+        def share(indices: tuple[Term, ...]) -> Term:
+            outer = Call(call.symbol, call.params, call.args, call.indices, (*call.slots, (place, indices)))
+            return times(outer, self._of(call.args[place].at(*indices), nudge))
+
+        return summed(call.args[place].axes, share)
+
+    def _of_name(self, ref: Ref, nudge: Nudge) -> Term:
+        symbol, entry = ref.symbol, ref.params + ref.indices
+        if symbol.distribution and nudge.symbol in self.definitions.reach(symbol):
+            raise GiveUp(f"the distribution of {symbol.name} depends on {nudge.symbol.name}")
+        if symbol is nudge.symbol and len(entry) != len(nudge.places):
+            raise GiveUp(f"the members of {symbol.name} have different numbers of axes")
+        direct = when(same(entry, nudge.places), ONE) if symbol is nudge.symbol else ZERO
+        if not symbol.clauses or (nudge.held == "all" and not symbol.hidden):
+            return direct
+        if symbol in self.definitions.cuts:
+            return direct if nudge.held == "cuts" else self._of_member(ref, nudge)
+        derived = self._derived_name(symbol, nudge)
+        return total(direct, Ref(derived, (), (*entry, *nudge.places)) if derived else ZERO)
+
+    def _derived_name(self, symbol: Symbol, nudge: Nudge) -> Symbol | None:
+        """The derivative of a definition is a definition too, so that it is shared."""
+        if (symbol, nudge) not in self._derived:
+            template = self.definitions.template(symbol)
+            body = self._of(template.body, nudge)
+            fresh = {place: Var("k") for place in nudge.places}
+            axes = tuple(Axis(var, ZERO, ZERO) for var in (*template.variables, *fresh.values()))
+            clause = Clause((), Array(axes, substitute(body, fresh)))
+            derived = Symbol(f"d{symbol.name}", clauses=[clause], hidden=symbol.hidden)
+            self._derived[symbol, nudge] = None if body is ZERO else derived
+        return self._derived[symbol, nudge]
+
+    def _of_member(self, source: Ref, nudge: Nudge) -> Term:
+        if nudge.symbol not in self.definitions.cuts:
+            return self._through_readers(source, nudge)
+        count = len(nudge.symbol.clauses[0].params)
+        return Sensitivity(source, Ref(nudge.symbol, nudge.places[:count], nudge.places[count:]))
+
+    def _through_readers(self, source: Ref, nudge: Nudge) -> Term:
+        """The sum, over each member of a cut family, of how it moves at once times how that moves `source`."""
+
+        def share(symbol: Symbol, clause: Clause) -> Term:
+            def body(entry: tuple[Term, ...]) -> Term:
+                params, indices = entry[: len(clause.params)], entry[len(clause.params) :]
+                value = Array(clause.params + clause.value.axes, clause.value.body).at(*entry)
+                local = self._of(value, replace(nudge, held="cuts"))
+                moved = times(Sensitivity(source, Ref(symbol, params, indices)), local)
+                return when(covers(symbol, clause, params), moved)
+
+            return summed(clause.params + clause.value.axes, body)
+
+        readers = (symbol for symbol in self.definitions.cuts if self.definitions.depends(source, symbol))
+        return total(*(share(symbol, clause) for symbol in readers for clause in symbol.clauses))
+
+    def directly(self, term: Sensitivity) -> Term:
+        source, target = term.source, term.target
+        if source.symbol is not target.symbol:
+            return ZERO
+        equal = same(source.params + source.indices, target.params + target.indices)
+        return when(Logic("and", (equal, entry_exists(target))), ONE)
+
+    def backward(self, term: Sensitivity) -> Term:
+        """One step on from the target, whose indices are variables."""
+        target = term.target
+        places = tuple(place for place in target.params + target.indices if isinstance(place, Var))
+        return total(
+            self.directly(term), self._through_readers(term.source, Nudge(target.symbol, places, "none"))
+        )
+
+    def forward(self, term: Sensitivity) -> Term:
+        """One step back from the source."""
+        body = self.definitions.template(term.source.symbol).at(term.source)
+        return total(self.directly(term), when(entry_exists(term.source), self.of(body, term.target)))
+
+    def _of_reduction(self, term: Reduce, nudge: Nudge) -> Term:
+        axis, inner = term.axis, self._of(term.body, nudge)
+        if term.op == "integral":
+            ends = [
+                times(substitute(term.body, {axis.var: e}), self._of(e, nudge)) for e in (axis.high, axis.low)
+            ]
+            within = ZERO if inner is ZERO else Reduce("integral", axis, inner)
+            return total(ends[0], times(MINUS_ONE, ends[1]), within)
+        if inner is ZERO and term.op != "limit":
+            return ZERO
+        if term.op == "sum":
+            return Reduce("sum", axis, inner)
+        if term.op in ("max", "min"):
+            return AtExtreme(term, inner)
+        if term.op != "prod":
+            raise GiveUp(f"there is no rule for the derivative of a {term.op}")
+
+        def share(place: tuple[Term, ...]) -> Term:
+            others = Reduce("prod", axis, If(Compare("=", axis.var, place[0]), ONE, term.body))
+            return times(substitute(inner, {axis.var: place[0]}), others)
+
+        return summed((axis,), share)
+
+    def _of_matrix(self, term: Det | Inverse | Chain, nudge: Nudge) -> Term:
+        matrix = term.matrix
+        if isinstance(term, Chain):
+            return summed((term.axis,), lambda place: self._of_factor(term, place[0], nudge))
+        if isinstance(term, Det) and (places := self.small(matrix)) is not None:
+            return self._of(minor(matrix, places, places), nudge)
+
+        def share(entry: tuple[Term, ...]) -> Term:
+            row, column = entry
+            moved = self._of(matrix.at(row, column), nudge)
+            if isinstance(term, Det):
+                return times(term, Inverse(matrix, column, row), moved)
+            return times(
+                MINUS_ONE, Inverse(matrix, term.row, row), moved, Inverse(matrix, column, term.column)
+            )
+
+        return summed(matrix.axes, share)
+
+    def _of_factor(self, chain: Chain, place: Term, nudge: Nudge) -> Term:
+        axis = chain.axis
+        factor = substitute(chain.matrix, {axis.var: place})
+        parts = [Axis(axis.var, axis.low, minus(place, ONE)), Axis(axis.var, Add((place, ONE)), axis.high)]
+        before, after = parts[::-1] if chain.descending else parts
+
+        def share(entry: tuple[Term, ...]) -> Term:
+            left = Chain(before, chain.descending, chain.matrix, chain.row, entry[0])
+            right = Chain(after, chain.descending, chain.matrix, entry[1], chain.column)
+            return times(left, self._of(factor.at(*entry), nudge), right)
+
+        return summed(factor.axes, share)
+
+    def _of_replacement(self, term: With, nudge: Nudge) -> Term:
+        symbol, value, body = term.symbol, term.value, term.body
+
+        def share(indices: tuple[Term, ...]) -> Term:
+            moved = self._of(value.at(*indices), nudge)
+            outer = ZERO if moved is ZERO else self.of(body, Ref(symbol, (), indices), nudge.held)
+            return times(With(symbol, value, outer), moved)
+
+        direct = ZERO if symbol is nudge.symbol else self._of(body, nudge)
+        return total(direct if direct is ZERO else With(symbol, value, direct), summed(value.axes, share))
+
+    def replaced(self, term: With) -> Term:
+        """The body with the value written in. Definitions are opened, so do this after differentiating."""
+        done: dict[Term, Term] = {}
+
+        def visit(part: Term) -> Term:
+            if part not in done:
+                done[part] = change(part) if self.definitions.depends(part, term.symbol) else part
+            return done[part]
+
+        def change(part: Term) -> Term:
+            match part:
+                case Diff():
+                    return visit(self.resolved(part))
+                case With():
+                    return visit(self.replaced(part))
+                case Ref(symbol, _, indices) if symbol is term.symbol:
+                    return value.at(*map(visit, indices))
+                case Ref(symbol) if term.symbol in self.definitions.reach(symbol):
+                    if symbol in self.definitions.cuts or symbol.distribution:
+                        raise GiveUp(f"{symbol.name} is read with another value of {term.symbol.name}")
+                    if symbol.clauses:
+                        return visit(self.definitions.template(symbol).at(part))
+            return map_children(part, visit)
+
+        # The value's variables go under the body's binders by a stand-in, so that none is captured.
+        hidden = {var: Var(var.name) for var in term.value.free}
+        value = substitute(term.value, hidden)
+        return substitute(visit(term.body), {stand_in: var for var, stand_in in hidden.items()})
+
+
+def _either(condition: Term, then: Term, otherwise: Term) -> Term:
+    return ZERO if then is ZERO and otherwise is ZERO else If(condition, then, otherwise)

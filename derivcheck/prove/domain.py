@@ -1,0 +1,103 @@
+"""Sorts what a claim needs into what may be assumed and what must be shown, in the order to take them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from derivcheck.model.claims import Claim
+from derivcheck.model.terms import (
+    ONE,
+    ZERO,
+    Axis,
+    Compare,
+    If,
+    Mul,
+    Reduce,
+    Ref,
+    Symbol,
+    Term,
+    Var,
+    substitute,
+)
+from derivcheck.prove.definitions import Definitions
+from derivcheck.prove.needs import Kind, Needs, ShownInvertible, Surely, core
+
+
+@dataclass(frozen=True)
+class Premise:
+    """`given` and `read` ones hold wherever the claim is made. Those that are `owed` are shown, then used.
+
+    One that is `read` or `owed`, and that does not always hold, is a proviso. A `kink` is a proviso too,
+    and is of no use unless it is owed. One that is `sure` is owed with no point exempt.
+    """
+
+    condition: Term
+    role: Literal["given", "read", "owed", "sure", "kink"]
+    source: str | None = None
+
+
+def for_all(axes: tuple[Axis, ...], condition: Term) -> Term:
+    for axis in reversed(axes):
+        condition = Reduce("all", axis, condition)
+    return condition
+
+
+def _of_type(symbol: Symbol) -> Iterator[Term]:
+    """What a type says beyond the sign of each entry."""
+    params, indices = (tuple(axis.var for axis in axes) for axes in (symbol.params, symbol.axes))
+    if symbol.low and symbol.high and not params + indices:
+        yield Compare("<=", symbol.low, symbol.high)
+    if symbol.domain == "simplex":
+        total = Reduce("sum", symbol.axes[-1], Ref(symbol, params, indices))
+        yield for_all(symbol.params + symbol.axes[:-1], Compare("=", total, ONE))
+    for way in (1, -1) if symbol.domain == "orthogonal" else ():
+        inner = substitute(symbol.axes[0], {indices[0]: Var("k")})
+        gram = Reduce(
+            "sum", inner, Mul(tuple(Ref(symbol, params, (inner.var, own)[::way]) for own in indices))
+        )
+        yield for_all(symbol.params + symbol.axes, Compare("=", gram, If(Compare("=", *indices), ONE, ZERO)))
+
+
+def _is_equation(condition: Term) -> bool:
+    inner = core(condition)
+    return isinstance(inner, Compare) and inner.op == "="
+
+
+def _stage(premise: Premise, definitions: Definitions) -> int:
+    """Whole numbers come first, as they shape everything. Equations use the inequalities to be solved."""
+    if premise.role == "owed":
+        return 4 if isinstance(core(premise.condition), ShownInvertible) else 3
+    if all(symbol.domain == "integer" for symbol in definitions.named_in(premise.condition)):
+        return 0
+    return 2 if _is_equation(premise.condition) else 1
+
+
+def premises(claim: Claim, needs: Needs, kinks_are_owed: bool) -> list[Premise]:
+    definitions = needs.definitions
+
+    def surely(condition: Term) -> Term:
+        random = any(definitions.depends(condition, s) for s in definitions.symbols if s.distribution)
+        return Surely(condition) if random else condition
+
+    found = [Premise(surely(c), "given") for symbol in definitions.symbols for c in _of_type(symbol)]
+    for assumption in claim.assumptions:
+        for kind, need in needs.of(assumption.condition):
+            if kind in (Kind.VALUE, Kind.PIVOT) or (kind is Kind.RANGE and not core(need).free):
+                found.append(
+                    Premise(surely(need), "owed" if kind is Kind.PIVOT else "given", assumption.text)
+                )
+        found.append(Premise(surely(assumption.condition), "given", assumption.text))
+    earlier = dict.fromkeys(needs.of(claim.first) + needs.of(claim.left))
+    later = [need for need in needs.of(claim.right) if need not in earlier]
+    recursions = needs.of_recursions()
+    for kind, need in (*recursions, *earlier, *later):
+        is_later = (kind, need) in later
+        if kind is Kind.RANGE:
+            found.append(Premise(need, "owed" if core(need).free else "read"))
+        elif kind is Kind.PIVOT or is_later or (kind is Kind.KINK and kinks_are_owed):
+            found.append(Premise(need, "owed"))
+        elif kind is not Kind.ENOUGH:
+            found.append(Premise(need, "read" if kind is Kind.VALUE else "kink"))
+    return sorted(dict.fromkeys(found), key=lambda premise: _stage(premise, definitions))

@@ -1,0 +1,284 @@
+"""Powers, exponentials, logarithms and the other functions of one scalar.
+
+A `log` atom is the logarithm of the absolute value, so it splits over any product that is not 0.
+Whether the written logarithm has a value is a question for `domain`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from fractions import Fraction
+from math import factorial
+
+from sympy import factorint
+
+from derivcheck.prove.case import (
+    NEGATIVE,
+    NONNEGATIVE,
+    NONPOSITIVE,
+    NONZERO,
+    POSITIVE,
+    ZERO,
+    Case,
+    Undefined,
+    memoised,
+)
+from derivcheck.prove.guards import choose, compare, decide, lift, magnitude
+from derivcheck.prove.polys import (
+    GUARDS,
+    NOTHING,
+    ONE,
+    Atom,
+    GiveUp,
+    Monomial,
+    Number,
+    Poly,
+    add,
+    constant,
+    is_natural,
+    product,
+    term,
+)
+from derivcheck.prove.rings import factorise, lowest_terms, monic
+from derivcheck.prove.shapes import leading
+from derivcheck.prove.signs import holds, is_whole, sign
+
+MAX_EXPONENT, MAX_BITS, MAX_TRIAL_PRIME, MAX_MULTIPLE = 10_000, 200_000, 10_000, 12
+
+
+def _primes(value: Number) -> dict[int, int]:
+    above, below = (
+        factorint(abs(part), limit=MAX_TRIAL_PRIME, use_rho=False, use_pm1=False, use_ecm=False)
+        if abs(part).bit_length() < 256
+        else {abs(part): 1}
+        for part in (value.numerator, value.denominator)
+    )
+    return {int(p): int(n) for p, n in above.items()} | {int(p): -int(n) for p, n in below.items()}
+
+
+def _as_atom(case: Case, base: Poly, exponent: Number) -> Poly:
+    atom = base.atom
+    if atom is None or (exponent.denominator > 1 and atom.cycle):
+        atom = case.atom("group", None, base)
+    return term([(atom, exponent)])
+
+
+@memoised
+def power(case: Case, base: Poly, exponent: Number) -> Poly:
+    """A fractional power is taken only of what is at least 0."""
+    bits = max(
+        (w.numerator.bit_length() + w.denominator.bit_length() for w in base.terms.values()), default=0
+    )
+    if abs(exponent) > MAX_EXPONENT or abs(exponent) * bits > MAX_BITS:
+        raise GiveUp("a power is too large")
+    if is_natural(exponent) or not exponent:
+        return base ** int(exponent)
+    if (lifted := lift(case, base, lambda part: power(case, part, exponent))) is not None:
+        return lifted
+    weight, factors = factorise(base)
+    if not weight:
+        if exponent < 0:
+            raise Undefined("it divides by zero")
+        return NOTHING
+    if exponent.denominator > 1:
+        return _root(case, weight, factors, exponent)
+    powers = (_whole_power(case, part, times * exponent) for part, times in factors.items())
+    return product(powers) * Fraction(weight) ** int(exponent)
+
+
+def _whole_power(case: Case, base: Poly, exponent: Number) -> Poly:
+    return base ** int(exponent) if is_natural(exponent) else _as_atom(case, base, exponent)
+
+
+def _size(case: Case, base: Poly, exponent: Number) -> Poly:
+    """A power of the absolute value."""
+    size = base if exponent % 2 == 0 else magnitude(case, base)
+    return power(case, size, exponent) if exponent.denominator == 1 else _as_atom(case, size, exponent)
+
+
+def _root(case: Case, weight: Number, factors: dict[Poly, Number], exponent: Number) -> Poly:
+    """The product is at least 0. Factors that may be negative stay together, under one root."""
+    result = product(_as_atom(case, constant(p), n * exponent) for p, n in _primes(weight).items())
+    together, weak = constant(1 if weight > 0 else -1), []
+    for base, times in factors.items():
+        signs = sign(case, base) & (NONZERO if times < 0 else ~0)
+        if times.denominator > 1 or not signs & NEGATIVE or not signs & POSITIVE or times % 2 == 0:
+            if times.denominator == 1 and times % 2 and signs & NEGATIVE:
+                together = -together
+            result *= _size(case, base, times * exponent)
+            weak.append(signs & ZERO)
+        else:
+            together *= base
+            result *= _size(case, base, (times - 1) * exponent)
+    if together == ONE:
+        return result
+    if not together.atoms:
+        if any(weak):
+            return NOTHING
+        raise Undefined("it takes a root of a negative number")
+    # Where another factor is 0, these may be negative.
+    return result * _as_atom(case, magnitude(case, together) if any(weak) else together, exponent)
+
+
+@memoised
+def general_power(case: Case, base: Poly, exponent: Poly) -> Poly:
+    """A `pow` atom has a value everywhere: 0 where the written power has none."""
+    if exponent.value is not None:
+        return power(case, base, exponent.value)
+    if (lifted := lift(case, exponent, lambda part: general_power(case, base, part))) is not None:
+        return lifted
+    nonzero = decide(case, base, NONZERO)
+    if nonzero is False:
+        return compare(case, exponent, ZERO)
+    if nonzero and (is_whole(exponent) or holds(case, base, POSITIVE) or decide(case, base, POSITIVE)):
+        size = exp(case, exponent * log(case, base))
+        return size * choose(
+            case, compare(case, base, POSITIVE), lambda: ONE, lambda: alternating(case, exponent)
+        )
+    return case.atom("pow", None, base, exponent).poly
+
+
+def alternating(case: Case, exponent: Poly) -> Poly:
+    """-1 to a whole power."""
+    result = ONE
+    for monomial, weight in exponent.terms.items():
+        if weight % 2:
+            atom = case.atom("alternating", None, Poly({monomial: 1}))
+            atom.cycle = (2, ONE)
+            result *= atom.poly if monomial else -1
+    return result
+
+
+@memoised
+def exp(case: Case, poly: Poly) -> Poly:
+    if (lifted := lift(case, poly, lambda part: exp(case, part))) is not None:
+        return lifted
+    parts = []
+    for monomial, weight in lowest_terms(poly).terms.items():
+        own = Poly({monomial: 1})
+        if own.atom and own.atom.kind == "log":
+            parts.append(power(case, magnitude(case, own.atom.args[0]), weight))
+        else:
+            parts.append(term([(case.atom("exp", None, own), weight)]))
+    return product(parts)
+
+
+@memoised
+def log(case: Case, poly: Poly) -> Poly:
+    if (lifted := lift(case, poly, lambda part: log(case, part))) is not None:
+        return lifted
+    weight, factors = factorise(poly)
+    if not weight:
+        raise Undefined("it takes the logarithm of zero")
+    parts = [case.atom("log", None, constant(prime)).poly * times for prime, times in _primes(weight).items()]
+    return add(parts + [_log_of_factor(case, base) * times for base, times in factors.items()])
+
+
+def _log_of_factor(case: Case, base: Poly) -> Poly:
+    atom = base.atom
+    if atom is None:
+        weight, primitive = monic(base)
+        return (
+            case.atom("log", None, base).poly
+            if weight == 1
+            else log(case, constant(weight)) + log(case, primitive)
+        )
+    if atom.kind == "exp":
+        return atom.args[0]
+    if atom.kind in GUARDS or atom.kind == "alternating":
+        return NOTHING
+    if atom.kind == "prod":
+        return case.total(atom.bound, log(case, atom.args[0]))
+    return case.atom("log", None, base).poly
+
+
+def _sine_and_cosine(case: Case, poly: Poly) -> tuple[Poly, Poly]:
+    """By the addition formulas, down to the sines and cosines of monomials."""
+    sine, cosine = NOTHING, ONE
+    for monomial, weight in poly.terms.items():
+        for own_sine, own_cosine in _turns(case, monomial, weight):
+            sine, cosine = sine * own_cosine + cosine * own_sine, cosine * own_cosine - sine * own_sine
+    return sine, cosine
+
+
+def _turns(case: Case, monomial: Monomial, weight: Number) -> list[tuple[Poly, Poly]]:
+    if Poly({monomial: 1}) == case.atom("pi", None).poly and (weight * 12).denominator == 1:
+        half = Fraction(1, 2)
+        two, six = (power(case, constant(n), half) * Fraction(1, 4) for n in (2, 6))
+        return [(six - two, six + two)] * (int(weight * 12) % 24)
+    times = abs(weight.numerator) if abs(weight.numerator) <= MAX_MULTIPLE else 1
+    angle = Poly({monomial: 1}) * (abs(Fraction(weight)) / times)
+    sine, cosine = case.atom("apply", "sin", angle).poly, case.atom("apply", "cos", angle)
+    cosine.cycle = (2, ONE - sine * sine)
+    return [(sine if weight > 0 else -sine, cosine.poly)] * times
+
+
+def _odd(name: str) -> Callable[[Case, Poly], Poly]:
+    def function(case: Case, poly: Poly) -> Poly:
+        if not poly:
+            return poly
+        way = 1 if poly.terms[leading(poly)] > 0 else -1
+        return case.atom("apply", name, poly * way).poly * way
+
+    return function
+
+
+def _gamma(case: Case, poly: Poly) -> Poly:
+    """Shifted to an argument whose constant is in (0, 1], where no pole is in the way."""
+    if poly == constant(Fraction(1, 2)):
+        return power(case, case.atom("pi", None).poly, Fraction(1, 2))
+    if not poly.atoms and is_natural(poly.offset) and poly.offset <= MAX_EXPONENT:
+        return constant(factorial(int(poly.offset) - 1))
+    if 1 < poly.offset <= MAX_MULTIPLE and holds(case, poly - 1, POSITIVE):
+        return (poly - 1) * _gamma(case, poly - 1)
+    if -MAX_MULTIPLE <= poly.offset <= 0 and holds(case, poly, POSITIVE):
+        return _gamma(case, poly + 1) * power(case, poly, -1)
+    if is_whole(poly) and holds(case, poly, NONPOSITIVE):
+        raise Undefined("it meets a pole of gamma")
+    return case.atom("apply", "gamma", poly).poly
+
+
+def _tanh(case: Case, poly: Poly) -> Poly:
+    return ONE - power(case, exp(case, poly * 2) + 1, -1) * 2
+
+
+def _tan(case: Case, poly: Poly) -> Poly:
+    sine, cosine = _sine_and_cosine(case, poly)
+    return sine * power(case, cosine, -1)
+
+
+NORMAL_FORMS: dict[str, Callable[[Case, Poly], Poly]] = {
+    "exp": exp,
+    "log": log,
+    "sin": lambda case, x: _sine_and_cosine(case, x)[0],
+    "cos": lambda case, x: _sine_and_cosine(case, x)[1],
+    "tan": _tan,
+    "sinh": lambda case, x: (exp(case, x) - exp(case, -x)) * Fraction(1, 2),
+    "cosh": lambda case, x: (exp(case, x) + exp(case, -x)) * Fraction(1, 2),
+    "tanh": _tanh,
+    "atan": _odd("atan"),
+    "erf": _odd("erf"),
+    "gamma": _gamma,
+    "abs": magnitude,
+    "sign": lambda case, x: compare(case, x, POSITIVE) - compare(case, x, NEGATIVE),
+}
+
+
+@memoised
+def apply(case: Case, name: str, poly: Poly) -> Poly:
+    lifted = lift(case, poly, lambda part: apply(case, name, part))
+    return NORMAL_FORMS[name](case, lowest_terms(poly)) if lifted is None else lifted
+
+
+def sign_of_function(case: Case, atom: Atom) -> int:
+    """For `apply`, `log` and `pow` atoms."""
+    inner = sign(case, atom.args[0])
+    if atom.kind == "log":
+        return sign(case, magnitude(case, atom.args[0]) - 1)
+    if atom.kind == "pow":
+        return NONNEGATIVE if not inner & NEGATIVE else NONZERO | ZERO
+    if atom.head in ("atan", "erf"):
+        return inner
+    if atom.head == "gamma":
+        return POSITIVE if inner == POSITIVE else NONZERO
+    return NONZERO | ZERO

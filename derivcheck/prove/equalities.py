@@ -1,0 +1,47 @@
+"""Shows that two normal forms are equal. Each pass offers a polynomial that is 0 only if the difference is."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from derivcheck.prove.case import Indices
+from derivcheck.prove.guards import split_on_a_guard
+from derivcheck.prove.kernel import Kernel
+from derivcheck.prove.matrices import determinant_of_update
+from derivcheck.prove.polys import Poly, deep_atoms
+from derivcheck.prove.residuals import simplified
+from derivcheck.prove.rings import equal
+from derivcheck.prove.solving import multiplied_through, with_solutions
+from derivcheck.prove.unfolding import unfoldings
+
+MAX_PASSES = 3
+
+
+def are_equal(case: Kernel, left: Poly, right: Poly, axes: Indices) -> bool:
+    if equal(left, right) or is_zero(case, left - right, axes):
+        return True
+    split_on_a_guard(case, left - right, deep=True)
+    return False
+
+
+def is_zero(case: Kernel, poly: Poly, axes: Indices, passes: int = MAX_PASSES) -> bool:
+    """For all values of `axes`, which are its free indices."""
+    if not (poly := _settled(case, poly)):
+        return True
+    if passes and any(is_zero(case, other, axes, passes - 1) for other in _alternatives(case, poly, axes)):
+        return True
+    return passes == MAX_PASSES and any(not _settled(case, other) for other in unfoldings(case, poly))
+
+
+def _settled(case: Kernel, poly: Poly) -> Poly:
+    poly = simplified(case, poly)
+    split_on_a_guard(case, *(atom.poly for atom in deep_atoms(poly) if atom.kind in ("delta", "step")))
+    return poly
+
+
+def _alternatives(case: Kernel, poly: Poly, axes: Indices) -> Iterator[Poly]:
+    yield from with_solutions(case, poly)
+    yield from multiplied_through(case, poly, axes)
+    for atom in (atom for atom in deep_atoms(poly) if atom.kind == "det"):
+        for value in determinant_of_update(case, atom.args[0]):
+            yield case.rewrite(poly, {atom: value}.get)

@@ -1,0 +1,187 @@
+"""Adds a fact to a case. An equation becomes a rewriting rule where it can be solved for an atom."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from derivcheck.model.terms import Symbol
+from derivcheck.prove.case import ANY, NONNEGATIVE, NONZERO, ZERO, Case, Fact, Rule, Split, Vacuous
+from derivcheck.prove.guards import is_safe, split_on_a_guard
+from derivcheck.prove.polys import GUARDS, ONE, Atom, Poly, deep_atoms, product
+from derivcheck.prove.rings import factorise
+from derivcheck.prove.rules import as_pattern, matches
+from derivcheck.prove.signs import has_whole_monomials, holds, is_whole, limits, sign, without_known_factors
+from derivcheck.prove.solving import gram_unknown
+
+# The atoms whose builders apply rules.
+SOLVABLE = ("entry", "call", "sensitivity", "chain", "prod", "sum", "inverse", "det")
+MAX_SPLIT_GUARDS = 3
+
+
+def real_symbols(poly: Poly) -> list[Symbol]:
+    named = (atom.head for atom in deep_atoms(poly) if atom.kind in ("entry", "call"))
+    return [symbol for symbol in dict.fromkeys(named) if symbol.domain != "integer"]
+
+
+def is_ground(fact: Fact) -> bool:
+    return not fact.indices and fact.guard == ONE
+
+
+def _without_idle_indices(case: Case, fact: Fact) -> Fact:
+    used, indices = fact.poly.free | fact.guard.free, []
+    for index in reversed(fact.indices):
+        if index in used or not holds(case, index.args[1] - index.args[0], NONNEGATIVE):
+            used |= index.free
+            indices.append(index)
+    return replace(fact, indices=tuple(reversed(indices)))
+
+
+def record(case: Case, fact: Fact, may_split: bool = False) -> None:
+    known = sign(case, fact.poly)
+    if not known & ~fact.signs or not fact.guard:
+        return
+    fact = _without_idle_indices(case, replace(fact, signs=known & fact.signs))
+    if not fact.signs:
+        if is_ground(fact):
+            case.use(fact.source)
+            raise Vacuous
+        return
+    if may_split and is_ground(fact):
+        _split(case, fact)
+    case.facts += [fact, *_of_factors(case, fact)]
+    case.signs.clear()
+    if fact.signs == ZERO and fact.guard == ONE:
+        _equate(case, fact)
+    elif len(fact.poly.terms) > 1 + bool(fact.poly.offset) and fact.signs & ZERO:
+        case.pinned.update(real_symbols(fact.poly) if fact.source else ())
+    if is_ground(fact) and has_whole_monomials(fact.poly):
+        case.forget()
+        _tighten(case)
+
+
+def _split(case: Case, fact: Fact) -> None:
+    """A fact with a guard in it, or a product that is 0, says more in two cases."""
+    if sum(atom.kind in GUARDS for atom in fact.poly.atoms) <= MAX_SPLIT_GUARDS:
+        split_on_a_guard(case, fact.poly)
+    if fact.signs == ZERO and len(factors := _vanishing_factors(case, fact.poly)) > 1:
+        if is_safe(case, factors[0]):
+            raise Split(factors[0], ZERO)
+
+
+def _vanishing_factors(case: Case, poly: Poly) -> list[Poly]:
+    return [
+        base for base, power in factorise(poly)[1].items() if power > 0 and not holds(case, base, NONZERO)
+    ]
+
+
+def _of_factors(case: Case, fact: Fact) -> Iterator[Fact]:
+    if has_whole_monomials(fact.poly) and all(len(monomial) < 2 for monomial in fact.poly.terms):
+        return
+    if fact.signs not in (ZERO, NONZERO):
+        yield replace(fact, poly=without_known_factors(case, fact.poly))
+    if not fact.signs & ZERO:
+        for base in factorise(fact.poly)[1]:
+            if (signs := sign(case, base)) & ZERO:
+                yield replace(fact, poly=base, signs=signs & NONZERO)
+
+
+def _tighten(case: Case) -> None:
+    """Whole numbers that are squeezed together are equal, and `n != 1` may mean `n >= 2`."""
+    for place, fact in enumerate(list(case.facts)):
+        if is_ground(fact) and fact.signs == NONZERO and has_whole_monomials(fact.poly):
+            case.facts[place] = replace(fact, signs=sign(case, fact.poly) & NONZERO or NONZERO)
+            case.signs.clear()
+    for fact in list(case.facts):
+        if is_ground(fact) and fact.signs != ZERO and has_whole_monomials(fact.poly):
+            if not sign(case, fact.poly) & fact.signs:
+                raise Vacuous
+    wholes = [a for a in case.attempt.atoms.values() if a.kind == "entry" and a.head.domain == "integer"]
+    gaps = [gap for atom in wholes if not atom.free for gap, _ in limits(case, atom)]
+    gaps += [fact.poly for fact in case.facts if is_ground(fact) and has_whole_monomials(fact.poly)]
+    for gap in gaps:
+        gap = case.rewrite(gap)
+        if gap.atoms and holds(case, gap, ZERO) and all(gap != known.poly for known in case.equations):
+            _equate(case, Fact(gap, ZERO, (), ONE))
+
+
+def refresh(case: Case) -> None:
+    """State each fact again, in the normal form that all of them together give."""
+    case.forget()
+    for fact in list(case.facts):
+        indices = tuple(case.rewrite(index.poly).atoms[0] for index in fact.indices)
+        if guard := case.rewrite(fact.guard):
+            current = replace(fact, poly=case.rewrite(fact.poly), indices=indices, guard=guard)
+            if current != fact:
+                record(case, current)
+
+
+def _equate(case: Case, fact: Fact) -> None:
+    case.equations.append(fact)
+    if len(factors := _vanishing_factors(case, fact.poly)) == 1:
+        fact = replace(fact, poly=product(factors))
+    if (symbol := _symmetry(case, fact)) is not None:
+        case.symmetric.add(symbol)
+        case.use(fact.source)
+    elif found := max(_orientations(case, fact), key=lambda choice: choice[0], default=None):
+        _, atom, rule = found
+        case.rules.append(rule)
+        # What the type said of the atom now holds of its value.
+        for poly, signs in (*limits(case, atom), (atom.poly, case.sign_of_atom(atom))):
+            case.facts += [replace(fact, poly=poly, signs=signs, source=None)] if signs != ANY else []
+        unknown = atom.head if atom.kind == "entry" else gram_unknown(case, fact)
+        case.pinned.update([unknown] if unknown else real_symbols(fact.poly))
+    else:
+        unknown = gram_unknown(case, fact)
+        case.pinned.update([unknown] if unknown else real_symbols(fact.poly))
+    refresh(case)
+
+
+def _symmetry(case: Case, fact: Fact) -> Symbol | None:
+    """The matrix that the fact equates with its transpose, over all of its entries."""
+    if len(fact.indices) != 2 or len(fact.poly.atoms) != 2 or fact.poly.atoms[0].kind != "entry":
+        return None
+    symbol, (row, column) = fact.poly.atoms[0].head, (index.poly for index in fact.indices)
+    if symbol.params or len(symbol.axes) != 2 or symbol.distribution or symbol.clauses:
+        return None
+    ranges = {tuple(case.translate(end, {}) for end in (axis.low, axis.high)) for axis in symbol.axes}
+    gap = case.atom("entry", symbol, row, column).poly - case.atom("entry", symbol, column, row).poly
+    return symbol if fact.poly in (gap, -gap) and ranges == {index.args for index in fact.indices} else None
+
+
+def _orientations(case: Case, fact: Fact) -> Iterator[tuple[tuple[int, ...], Atom, Rule]]:
+    """Each rule that the equation gives and that does not apply to its own result, with its merit."""
+    whole = has_whole_monomials(fact.poly)
+    for atom in fact.poly.atoms:
+        line = fact.poly.slope(atom)
+        if atom.kind not in SOLVABLE or line is None or not fact.poly.free <= atom.free:
+            continue
+        is_integer = atom.kind == "entry" and atom.head.domain == "integer"
+        if not holds(case, line[0], NONZERO) or (is_integer and not whole):
+            continue
+        value = -line[1] * case.power(line[0], -1)
+        pattern = as_pattern(case, ((atom, 1),), *fact.indices)
+        if pattern is None or (is_integer and not is_whole(value)):
+            continue
+        rule = Rule(fact.indices, *pattern, value, fact.source)
+        if not _applies_within(case, rule, value):
+            # Indices are solved for before sizes, and plain reals before those with a type.
+            plain = atom.kind == "entry" and (atom.head.domain == "real" or atom.head.high is not None)
+            merit = (
+                atom.kind == "entry",
+                not line[0].atoms,
+                plain,
+                len(rule.pattern),
+                atom.depth,
+                atom.serial,
+            )
+            yield merit, atom, rule
+
+
+def _applies_within(case: Case, rule: Rule, poly: Poly) -> bool:
+    bare = replace(rule, value=ONE)
+    for atom in deep_atoms(poly):
+        indices, monomial = as_pattern(case, ((atom, 1),)) or ((), ())
+        if next(matches(case, bare, indices, monomial, in_range=False), None):
+            return True
+    return False

@@ -1,0 +1,96 @@
+"""Induction on a size or index: the claim may be assumed one step nearer the end of its range.
+
+It is assumed only where all the whole-number premises hold there too. Every other premise that mentions
+the symbol must be shown outright, and no type that ties entries together may depend on it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from derivcheck.model.claims import Claim
+from derivcheck.model.terms import (
+    Add,
+    Array,
+    Chain,
+    Compare,
+    If,
+    Logic,
+    Reduce,
+    Ref,
+    Symbol,
+    Term,
+    With,
+    number,
+    walk,
+)
+from derivcheck.prove.definitions import TRUE, Definitions
+from derivcheck.prove.derivatives import Derivatives
+from derivcheck.prove.domain import Premise, for_all
+
+ENTRYWISE = ("real", "positive", "nonnegative", "probability", "binary", "function")
+
+
+def _is_plain_whole(symbol: Symbol) -> bool:
+    return symbol.domain == "integer" and not (
+        symbol.params or symbol.axes or symbol.clauses or symbol.distribution
+    )
+
+
+def _is_arithmetic(condition: Term, definitions: Definitions) -> bool:
+    plain = all(symbol.domain == "integer" for symbol in definitions.named_in(condition))
+    return plain and not any(isinstance(part, Reduce) for part in walk(condition))
+
+
+def _can_vary(symbol: Symbol, definitions: Definitions) -> bool:
+    """Whether the other symbols, read as functions on all the whole numbers, serve for each of its values."""
+    for other in definitions.symbols:
+        if symbol in definitions.reach(other) and not other.clauses and not _is_plain_whole(other):
+            bounds = (end for end in (other.low, other.high) if end)
+            unbounded = other.domain == "integer" and not any(definitions.depends(e, symbol) for e in bounds)
+            if other.distribution or not (other.domain in ENTRYWISE or unbounded):
+                return False
+    return True
+
+
+def inductions(
+    claim: Claim, premises: Sequence[Premise], derivatives: Derivatives
+) -> Iterator[list[Premise]]:
+    """The premises with an induction hypothesis, for each symbol and direction."""
+    definitions = derivatives.definitions
+    statement = for_all(claim.left.axes, Compare(claim.relation, claim.left.body, claim.right.body))
+    wholes = [symbol for symbol in definitions.symbols if _is_plain_whole(symbol)]
+    bounds = [
+        Compare(op, Ref(s, (), ()), end) for s in wholes for op, end in ((">=", s.low), ("<=", s.high)) if end
+    ]
+    for symbol in wholes:
+        if not _can_vary(symbol, definitions) or not _is_counted(statement, symbol, definitions):
+            continue
+        moving = [p for p in premises if p.role != "owed" and definitions.depends(p.condition, symbol)]
+        arithmetic = [
+            p.condition for p in moving if _is_arithmetic(p.condition, definitions) and p.role != "kink"
+        ]
+        others = [
+            p for p in premises if definitions.depends(p.condition, symbol) and p.condition not in arithmetic
+        ]
+        setting = [replace(p, role="sure") if p in others else p for p in premises]
+        for step, end in ((-1, symbol.low), (1, symbol.high)):
+            if end is not None:
+                before = Array((), Add((Ref(symbol, (), ()), number(step))))
+                hypothesis = If(Logic("and", (*bounds, *arithmetic)), statement, TRUE)
+                yield [*setting, Premise(With(symbol, before, hypothesis), "given")]
+
+
+def _is_counted(statement: Term, symbol: Symbol, definitions: Definitions) -> bool:
+    """Whether it picks a member of a recursion, or ends a range, in the statement or what that opens."""
+    opened = (
+        definitions.template(s).body for s in definitions.symbols if s.clauses and s not in definitions.cuts
+    )
+    places: list[Term] = []
+    for term in walk(statement, *opened):
+        if isinstance(term, Ref) and term.symbol in definitions.recursive:
+            places += term.params
+        elif isinstance(term, Chain) or (isinstance(term, Reduce) and term.op != "all"):
+            places.append(term.axis)
+    return any(symbol in definitions.named_in(place) for place in places)

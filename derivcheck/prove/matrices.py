@@ -1,0 +1,267 @@
+"""Inverses and determinants. A matrix stays whole under them, as an `array` atom that binds its two indices.
+
+All that is known of an inverse is that its product with the matrix is the identity.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from derivcheck.prove.case import NONZERO, POSITIVE, ZERO, Case, Indices, Rule, memoised
+from derivcheck.prove.elementary import general_power
+from derivcheck.prove.guards import compare, is_safe
+from derivcheck.prove.polys import NOTHING, ONE, Atom, Monomial, Poly, add, partition, term
+from derivcheck.prove.rules import as_pattern, components, matches, ruled
+from derivcheck.prove.shapes import monomial_shape, shape
+from derivcheck.prove.signs import holds
+
+
+def array(case: Case, indices: Indices, body: Poly) -> Poly:
+    return case.bind("array", None, indices, body).poly
+
+
+def entry_of(case: Case, matrix: Poly, *places: Poly) -> Poly:
+    indices, (body,) = case.opened(matrix.atoms[0])
+    return case.substitute(body, dict(zip(indices, places, strict=True)))
+
+
+def transposed(case: Case, matrix: Poly) -> Poly:
+    indices, (body,) = case.opened(matrix.atoms[0])
+    return array(case, indices[::-1], body)
+
+
+def unordered(case: Case, *places: Poly) -> Poly:
+    """Subscripts whose order does not matter, as one argument."""
+    return add(case.atom("slot", None, place).poly for place in places)
+
+
+def subscripts(args: tuple[Poly, ...]) -> tuple[Poly, ...]:
+    """The last two subscripts among an atom's arguments."""
+    slots = [(monomial[0][0], weight) for monomial, weight in args[-1].terms.items() if monomial]
+    if slots and slots[0][0].kind == "slot":
+        return tuple(slot.args[0] for slot, weight in slots for _ in range(int(weight)))
+    return args[-2:]
+
+
+def by_coefficient(body: Poly, indices: Indices) -> dict[Monomial, Poly]:
+    """A matrix as a combination of monomials in its indices, with scalar coefficients."""
+    parts: dict[Monomial, Poly] = {}
+    for monomial, weight in body.terms.items():
+        own, scalar = partition(monomial, lambda atom: not atom.free.isdisjoint(indices))
+        parts[own] = parts.get(own, NOTHING) + term(scalar, weight)
+    return parts
+
+
+@memoised
+def _unscaled(case: Case, matrix: Poly) -> tuple[Poly, Poly]:
+    indices, (body,) = case.opened(matrix.atoms[0])
+    parts = by_coefficient(body, indices)
+    if len(parts) == 1:
+        ((own, scale),) = parts.items()
+        return scale, array(case, indices, term(own))
+    colours = {index: place for place, index in enumerate(indices, 1)}
+    usable = [own for own, scale in parts.items() if holds(case, scale, NONZERO)]
+    if not usable:
+        return ONE, matrix
+    scale = parts[
+        max(usable, key=lambda own: (holds(case, parts[own], POSITIVE), monomial_shape(own, colours)))
+    ]
+    ratios = (
+        term(own) * (ONE if part == scale else part * case.power(scale, -1)) for own, part in parts.items()
+    )
+    return scale, array(case, indices, add(ratios))
+
+
+def _standard(case: Case, matrix: Poly) -> tuple[Poly, Poly, bool | None]:
+    """A scale, a matrix, and whether that is transposed; None if it is symmetric."""
+    turned = transposed(case, matrix)
+    if turned == matrix:
+        return *_unscaled(case, matrix), None
+    choices = [(*_unscaled(case, matrix), False), (*_unscaled(case, turned), True)]
+    return min(choices, key=lambda choice: (shape(choice[1].atoms[0]), choice[1].atoms[0].serial))
+
+
+def _cuts(case: Case, row: Atom, column: Atom, monomial: Monomial) -> Iterator[tuple[Atom, Poly, Poly]]:
+    """Each way to read a monomial as a matrix product: the inner index and the two factors."""
+    summed, factors = as_pattern(case, monomial, row, column) or ((), ())
+    for inner in summed:
+        others = [index for index in summed if index is not inner]
+        right = [part for part in components([row, column, *others], factors) if column in part[0]][0]
+        if row not in right[0] and not any(inner in index.free for index in others):
+            left_factors = term(factor for factor in factors if factor not in right[1])
+            left = case.total([index for index in others if index not in right[0]], left_factors)
+            yield (
+                inner,
+                left,
+                case.total([index for index in right[0] if index is not column], term(right[1])),
+            )
+
+
+def _square_factors(case: Case, matrix: Poly) -> tuple[Poly, Poly] | None:
+    (row, column), (body,) = case.opened(matrix.atoms[0])
+    if list(body.terms.values()) != [1]:
+        return None
+    (monomial,) = body.terms
+    delta = compare(case, row.poly - column.poly, ZERO)
+    for index, other in ((row, column), (column, row)):
+        scaling, rest = partition(monomial, lambda atom: other not in atom.free)  # noqa: B023
+        if scaling and rest and term(rest) != delta:
+            pair = array(case, (row, column), term(scaling) * delta), array(case, (row, column), term(rest))
+            return pair if index is row else pair[::-1]
+    for inner, left, right in _cuts(case, row, column, monomial):
+        if inner.args == row.args:
+            return array(case, (row, inner), left), array(case, (inner, column), right)
+    return None
+
+
+def _diagonal(case: Case, matrix: Poly) -> tuple[Atom, Poly] | None:
+    (row, column), (body,) = case.opened(matrix.atoms[0])
+    delta = compare(case, row.poly - column.poly, ZERO)
+    if row.args[0] != row.args[1] and not (delta.atom and (line := body.slope(delta.atom)) and not line[1]):
+        return None
+    return row, case.substitute(body, {column: row.poly})
+
+
+def _undone(case: Case, matrix: Poly) -> Poly | None:
+    """The inverse of a matrix that is itself an inverse, or orthogonal."""
+    indices, (body,) = case.opened(matrix.atoms[0])
+    plain = tuple(index.poly for index in indices)
+    atom = body.atom
+    if (
+        atom is None
+        or atom.kind not in ("inverse", "entry")
+        or subscripts(atom.args) not in (plain, plain[::-1])
+    ):
+        return None
+    if atom.kind == "inverse" and atom.args[0].free.isdisjoint(indices):
+        inner = atom.args[0]
+        if inner.atoms[0].bound[0].args == indices[0].args:
+            return inner if subscripts(atom.args) == plain else transposed(case, inner)
+    third = case.index(*indices[0].args, *indices, matrix)
+    square = case.total(
+        [third], entry_of(case, matrix, third.poly, plain[0]) * entry_of(case, matrix, third.poly, plain[1])
+    )
+    return transposed(case, matrix) if square == compare(case, plain[0] - plain[1], ZERO) else None
+
+
+@memoised
+def inverse(case: Case, matrix: Poly, row: Poly, column: Poly) -> Poly:
+    if diagonal := _diagonal(case, matrix):
+        index, value = diagonal
+        own = case.substitute(case.power(value, -1), {index: row})
+        if row.atom and row.atom.args == index.args or is_safe(case, own) or index not in value.free:
+            return own * compare(case, row - column, ZERO)
+    scale, matrix, turned = _standard(case, matrix)
+    row, column = (column, row) if turned else (row, column)
+    if (undone := _undone(case, matrix)) is not None:
+        value = entry_of(case, undone, row, column)
+    elif factors := _square_factors(case, matrix):
+        inner = case.index(*matrix.atoms[0].bound[0].args, matrix, row, column)
+        value = case.total(
+            [inner],
+            inverse(case, factors[1], row, inner.poly) * inverse(case, factors[0], inner.poly, column),
+        )
+    else:
+        places = (unordered(case, row, column),) if turned is None else (row, column)
+        value = ruled(case, case.atom("inverse", None, matrix, *places))
+    return value * case.power(scale, -1)
+
+
+@memoised
+def determinant(case: Case, matrix: Poly) -> Poly:
+    if diagonal := _diagonal(case, matrix):
+        return case.build("prod", None, diagonal[:1], diagonal[1:])
+    low, high = matrix.atoms[0].bound[0].args
+    scale, matrix, _ = _standard(case, matrix)
+    if factors := _square_factors(case, matrix):
+        value = determinant(case, factors[0]) * determinant(case, factors[1])
+    elif (undone := _undone(case, matrix)) is not None and undone != transposed(case, matrix):
+        value = case.power(determinant(case, undone), -1)
+    else:
+        atom = case.atom("det", None, matrix)
+        atom.cycle = (2, ONE) if undone is not None and _is_orthogonal_type(matrix) else atom.cycle
+        value = ruled(case, atom)
+    return value if scale == ONE else value * general_power(case, scale, high - low + 1)
+
+
+def _is_orthogonal_type(matrix: Poly) -> bool:
+    """Atoms outlive a case, so only what the types say may be recorded on one."""
+    atom = matrix.atoms[0].args[0].atom
+    return atom is not None and atom.kind == "entry" and atom.head.domain == "orthogonal"
+
+
+def determinant_of_update(case: Case, matrix: Poly) -> Iterator[Poly]:
+    """det(A + U V) = det(A) det(I + V inv(A) U), in each way that has an invertible A."""
+    (row, column), (body,) = case.opened(matrix.atoms[0])
+    for own, scale in by_coefficient(body, (row, column)).items():
+        base = array(case, (row, column), body - term(own) * scale)
+        if base.atoms[0].args[0] == NOTHING or not holds(case, determinant(case, base), NONZERO):
+            continue
+        cuts = list(_cuts(case, row, column, own))
+        left, right = partition(own, lambda atom: column not in atom.free)
+        if row not in term(right).free:
+            cuts.append((case.index(ONE, ONE, matrix, row, column), term(left), term(right)))
+        for inner, first, second in cuts:
+            other = case.index(*inner.args, matrix, row, column, inner)
+            middle = (
+                second
+                * inverse(case, base, column.poly, row.poly)
+                * case.substitute(first, {inner: other.poly})
+            )
+            small = compare(case, inner.poly - other.poly, ZERO) + case.total((row, column), middle) * scale
+            yield determinant(case, base) * determinant(case, array(case, (inner, other), small))
+
+
+@memoised
+def _longest_term(case: Case, matrix: Poly) -> Poly | None:
+    """The term of a matrix that is cancelled against its inverse, as a matrix."""
+    indices, (body,) = case.opened(matrix.atoms[0])
+    colours = {index: place for place, index in enumerate(indices, 1)}
+    found = [
+        (len(pattern[1]), monomial_shape(own, colours), term(own) * scale)
+        for own, scale in by_coefficient(body, indices).items()
+        if any(atom.free.issuperset(indices) for atom, _ in own)
+        and all(atom.kind != "delta" for atom, _ in own)
+        if len(scale.terms) == 1
+        and holds(case, scale, NONZERO)
+        and (pattern := as_pattern(case, own, *indices))
+    ]
+    return array(case, indices, max(found, key=lambda item: item[:2])[2]) if found else None
+
+
+def contracted(case: Case, indices: Indices, monomial: Monomial) -> Poly | None:
+    """An inverse times the longest term of its matrix is the identity, less its product with the other terms."""
+    for atom in (atom for atom, _ in monomial if atom.kind == "inverse"):
+        if (longest := _longest_term(case, atom.args[0])) is None:
+            continue
+        for way in (1, -1):
+            kept, summed = subscripts(atom.args)[::way]
+            inner = summed.atom
+            if inner in indices and inner.args == longest.atoms[0].bound[0].args and inner not in kept.free:
+                result = _cancelled(case, indices, monomial, atom, longest, way)
+                if result is not None:
+                    return result
+    return None
+
+
+def _cancelled(
+    case: Case, indices: Indices, monomial: Monomial, atom: Atom, longest: Poly, way: int
+) -> Poly | None:
+    kept, summed = subscripts(atom.args)[::way]
+    avoid = (*indices, *(factor for factor, _ in monomial))
+    pair, (body,) = case.opened(longest.atoms[0], *avoid)
+    inner, outer = pair[::way]
+    ((own, scale),) = by_coefficient(body, pair).items()
+    pattern = as_pattern(case, own, *avoid, *pair)
+    if pattern is None or summed.atoms[0] in atom.args[0].free:
+        return None
+    ours = case.substitute(atom.poly, {summed.atoms[0]: inner.poly})
+    factors = ours * term(pattern[1])
+    if list(factors.terms.values()) != [1]:
+        return None
+    rule = Rule((outer,), (inner, *pattern[0]), next(iter(factors.terms)), ONE)
+    for binding, remaining, rest in matches(case, rule, indices, monomial):
+        others = entry_of(case, atom.args[0], pair[0].poly, pair[1].poly) - body
+        value = compare(case, kept - outer.poly, ZERO) - case.total([inner], ours * others)
+        return case.total(remaining, rest * case.substitute(value, binding) * case.power(scale, -1))
+    return None

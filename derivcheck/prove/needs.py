@@ -1,0 +1,269 @@
+"""What must hold for a term, as written, to have a value. Inner needs come before outer ones."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from enum import Enum
+
+from derivcheck.model.functions import FUNCTIONS
+from derivcheck.model.terms import (
+    ZERO,
+    Apply,
+    Array,
+    Axis,
+    Call,
+    Chain,
+    Compare,
+    Constant,
+    Det,
+    Diff,
+    Entry,
+    Expect,
+    Extreme,
+    If,
+    Inverse,
+    Logic,
+    Num,
+    Pow,
+    Reduce,
+    Ref,
+    Symbol,
+    Term,
+    With,
+    bindings,
+    substitute,
+    walk,
+)
+from derivcheck.prove.definitions import FALSE, TRUE, covers, inside
+from derivcheck.prove.derivatives import Derivatives
+
+
+class Kind(Enum):
+    RANGE = "a subscript or member exists"
+    VALUE = "it holds exactly where the term has a value"
+    ENOUGH = "it is enough for a value, but does not follow from one"
+    KINK = "it is enough for a derivative to exist"
+    PIVOT = "our own rules rely on it, so it must be shown for every line"
+
+
+Need = tuple[Kind, Term]
+Moving = frozenset[Symbol]
+
+
+@dataclass(frozen=True, eq=False)
+class Surely(Term):
+    """A condition holds for every value of the random symbols."""
+
+    condition: Term
+
+
+@dataclass(frozen=True, eq=False)
+class ShownWhole(Term):
+    """True only if the term is a whole number; false says nothing."""
+
+    term: Term
+
+
+@dataclass(frozen=True, eq=False)
+class Converges(Term):
+    """An integral, limit or series has a value. With `smoothly`, it may be differentiated inside."""
+
+    term: Reduce
+    smoothly: bool
+
+
+def is_infinite(term: Reduce) -> bool:
+    """Whether it is a matter for calculus."""
+    return term.op in ("integral", "limit") or Constant("inf") in walk(term.axis)
+
+
+def core(condition: Term) -> Term:
+    """A need, less its quantifiers and guards."""
+    match condition:
+        case Reduce("all", _, inner) | If(_, inner, _) | Surely(inner):
+            return core(inner)
+    return condition
+
+
+def _guarded(guard: Term, needs: Iterable[Need]) -> Iterator[Need]:
+    return ((kind, If(guard, condition, TRUE)) for kind, condition in needs)
+
+
+def _for_all(axes: tuple[Axis, ...], needs: Iterable[Need]) -> Iterator[Need]:
+    for kind, condition in needs:
+        for axis in reversed(axes):
+            if core(condition) in inside((axis,), (axis.var,)):
+                break
+            if axis.var in condition.free:
+                condition = Reduce("all", axis, condition)
+            elif not _is_occupied(axis):
+                condition = If(Compare("<=", axis.low, axis.high), condition, TRUE)
+        else:
+            yield kind, condition
+
+
+def _is_occupied(axis: Axis) -> bool:
+    least = axis.high.symbol.low if isinstance(axis.high, Ref) else axis.high
+    return isinstance(axis.low, Num) and isinstance(least, Num) and axis.low.value <= least.value
+
+
+class Needs:
+    """`moving` holds the symbols that enclosing derivatives nudge."""
+
+    def __init__(self, derivatives: Derivatives) -> None:
+        self.derivatives, self.definitions = derivatives, derivatives.definitions
+        self._done: dict[tuple[Term, Moving], tuple[Need, ...]] = {}
+        self._recursions: dict[tuple[Symbol, Moving], None] = {}
+
+    def of(self, term: Term, moving: Moving = frozenset()) -> tuple[Need, ...]:
+        if (term, moving) not in self._done:
+            self._done[term, moving] = tuple(dict.fromkeys(self._of(term, moving)))
+        return self._done[term, moving]
+
+    def of_recursions(self) -> tuple[Need, ...]:
+        """That every member has a value, in each recursive family met so far."""
+        found: dict[Need, None] = {}
+        done = 0
+        while done < len(self._recursions):
+            symbol, moving = list(self._recursions)[done]
+            for clause in symbol.clauses:
+                applies = covers(symbol, clause, tuple(axis.var for axis in clause.params))
+                for kind, need in _for_all(clause.params, _guarded(applies, self.of(clause.value, moving))):
+                    found[Kind.KINK if kind is Kind.KINK else Kind.PIVOT, need] = None
+            done += 1
+        return tuple(found)
+
+    def _moves(self, term: Term, moving: Moving) -> bool:
+        return any(self.definitions.depends(term, symbol) for symbol in moving)
+
+    def _of(self, term: Term, moving: Moving) -> Iterator[Need]:
+        match term:
+            case If(condition, then, otherwise):
+                yield from self.of(condition, moving)
+                yield from _guarded(condition, self.of(then, moving))
+                yield from _guarded(Logic("not", (condition,)), self.of(otherwise, moving))
+            case Logic("and" | "or" as op, (first, *rest)):
+                yield from self.of(first, moving)
+                goes_on = first if op == "and" else Logic("not", (first,))
+                yield from _guarded(goes_on, self.of(Logic(op, tuple(rest)), moving))
+            case Array(axes, body):
+                yield from _for_all(axes, self.of(body, moving))
+            case Entry(array, indices):
+                yield from (need for index in indices for need in self.of(index, moving))
+                yield from ((Kind.RANGE, condition) for condition in inside(array.axes, indices))
+                yield from self.of(array.at(*indices), moving)
+            case Reduce():
+                yield from self._of_reduction(term, moving)
+            case Chain(axis, _, matrix):
+                yield from self.of(axis, moving)
+                yield from _for_all((axis,), self.of(matrix, moving))
+            case Diff(body, target, _):
+                yield from self._of_place(target, moving)
+                yield from self.of(body, moving | {target.symbol})
+            case With(symbol, value, body):
+                yield from self.of(value, moving)
+                inner = self.of(body, moving | {symbol} if self._moves(value, moving) else moving - {symbol})
+                yield from (
+                    (kind, self.derivatives.replaced(With(symbol, value, need))) for kind, need in inner
+                )
+            case Expect(body):
+                yield from ((kind, Surely(need)) for kind, need in self.of(body, moving))
+            case Ref():
+                yield from self._of_place(term, moving)
+                yield from self._of_definition(term, moving)
+            case _:
+                yield from (need for child in term.children for need in self.of(child, moving))
+                yield from self._own(term, moving)
+
+    def _of_place(self, ref: Ref, moving: Moving) -> Iterator[Need]:
+        symbol, entry = ref.symbol, ref.params + ref.indices
+        yield from (need for place in entry for need in self.of(place, moving))
+        if len(symbol.clauses) > 1:
+            ways = tuple(Logic("and", inside(clause.params, ref.params)) for clause in symbol.clauses)
+            yield Kind.RANGE, Logic("or", ways)
+            for clause in (c for c in symbol.clauses if len(c.value.axes) == len(ref.indices)):
+                ranges = inside(
+                    substitute(clause.value, bindings(clause.params, ref.params)).axes, ref.indices
+                )
+                yield from _guarded(covers(symbol, clause, ref.params), ((Kind.RANGE, c) for c in ranges))
+        else:
+            own = symbol.clauses[0] if symbol.clauses else None
+            axes = own.params + own.value.axes if own else symbol.params + symbol.axes
+            yield from ((Kind.RANGE, condition) for condition in inside(axes, entry))
+
+    def _of_definition(self, ref: Ref, moving: Moving) -> Iterator[Need]:
+        symbol = ref.symbol
+        moving &= self.definitions.reach(symbol) if moving and symbol.clauses else moving
+        if symbol in self.definitions.cuts:
+            self._recursions[symbol, moving] = None
+        elif symbol.clauses:
+            template = self.definitions.template(symbol)
+            places = dict(zip(template.variables, ref.params + ref.indices, strict=True))
+            yield from ((kind, substitute(need, places)) for kind, need in self.of(template.body, moving))
+
+    def _of_reduction(self, term: Reduce, moving: Moving) -> Iterator[Need]:
+        axis, inner = term.axis, self.of(term.body, moving)
+        yield from self.of(axis, moving)
+        if is_infinite(term):
+            outer = [(kind, need) for kind, need in inner if axis.var not in need.free]
+            yield from ((Kind.ENOUGH if kind is Kind.VALUE else kind, need) for kind, need in outer)
+            if any(kind in (Kind.RANGE, Kind.PIVOT) and axis.var in need.free for kind, need in inner):
+                yield Kind.PIVOT, FALSE
+            moves = self._moves(term, moving)
+            yield Kind.PIVOT if moves else Kind.ENOUGH, Converges(term, moves)
+            return
+        yield from _for_all((axis,), inner)
+        if term.op in ("max", "min"):
+            yield Kind.VALUE, Compare("<=", axis.low, axis.high)
+            if self._moves(term, moving):
+                yield Kind.KINK, Logic("and", (FALSE, Compare("=", term, term)))
+
+    def _own(self, term: Term, moving: Moving) -> Iterator[Need]:
+        match term:
+            case Call(symbol, params, _, indices):
+                yield from ((Kind.RANGE, c) for c in inside(symbol.params + symbol.axes, params + indices))
+            case Pow(base, exponent):
+                yield from self._of_power(base, exponent, moving)
+            case Apply(name, argument):
+                row = FUNCTIONS[name]
+                if row.domain in ("positive", "no pole"):
+                    yield (
+                        Kind.VALUE if row.domain == "positive" else Kind.ENOUGH,
+                        Compare(">", argument, ZERO),
+                    )
+                if row.domain == "cos nonzero":
+                    yield Kind.VALUE, Compare("!=", Apply("cos", argument), ZERO)
+                if row.kink and self._moves(argument, moving):
+                    yield Kind.KINK, Compare("!=", argument, ZERO)
+            case Compare(_, left, right) | Extreme(_, left, right) if self._moves(term, moving):
+                yield Kind.KINK, Compare("!=", *((right, left) if isinstance(left, Num) else (left, right)))
+            case Inverse(matrix):
+                yield Kind.VALUE, Compare("!=", Det(matrix), ZERO)
+            case Det(matrix) if self._moves(term, moving) and self.derivatives.small(matrix) is None:
+                yield Kind.PIVOT, ShownInvertible(term)
+
+    def _of_power(self, base: Term, exponent: Term, moving: Moving) -> Iterator[Need]:
+        nonzero, nonnegative = Compare("!=", base, ZERO), Compare(">=", base, ZERO)
+        if isinstance(exponent, Num):
+            if exponent.value.denominator > 1:
+                yield Kind.VALUE, nonnegative
+            if exponent.value < 0:
+                yield Kind.VALUE, nonzero
+            elif exponent.value.denominator > 1 and self._moves(base, moving):
+                yield Kind.PIVOT, nonzero
+            return
+        fractional = Logic("not", (ShownWhole(exponent),))
+        yield Kind.ENOUGH, If(fractional, nonnegative, TRUE)
+        yield Kind.VALUE, If(Compare("<", exponent, ZERO), nonzero, TRUE)
+        if self._moves(exponent, moving):
+            yield Kind.PIVOT, Compare(">", base, ZERO)
+        elif self._moves(base, moving):
+            yield Kind.PIVOT, If(fractional, nonzero, TRUE)
+
+
+@dataclass(frozen=True, eq=False)
+class ShownInvertible(Term):
+    """A determinant is not 0. Unlike a written inverse, this exempts no point."""
+
+    determinant: Det

@@ -1,0 +1,236 @@
+"""The normal form: Laurent polynomials over interned atoms.
+
+Multiplying monomials cancels `x * x^-1`, which is sound by the prover's one invariant: every atom, at the
+power it is raised to, is defined wherever its indices are within their ranges. See `guards.under`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from fractions import Fraction
+from typing import Any
+
+Number = int | Fraction
+Monomial = tuple[tuple["Atom", Number], ...]
+MAX_TERMS = 40_000
+# Atoms that are 0 or 1: a whole number is 0, or at least 0; a real number is 0, or above 0.
+GUARDS = frozenset({"delta", "step", "zero", "positive"})
+
+
+class GiveUp(Exception):
+    """No proof this way. The message says why."""
+
+
+class Atom:
+    """Anything that is not a sum or product. `bound` indices are bound in `args`.
+
+    An index has its range as `args`, so what is known of it needs no context.
+    """
+
+    __slots__ = (
+        "args",
+        "bound",
+        "cache",
+        "cycle",
+        "depth",
+        "free",
+        "head",
+        "height",
+        "kind",
+        "poly",
+        "serial",
+    )
+
+    def __init__(self, kind: str, head: Any, bound: tuple[Atom, ...], args: tuple[Poly, ...], serial: int):
+        self.kind, self.head, self.bound, self.args, self.serial = kind, head, bound, args, serial
+        inner = [*bound, *(atom for arg in args for atom in arg.atoms)]
+        free = frozenset().union(*(atom.free for atom in inner)).difference(bound)
+        self.free: frozenset[Atom] = free | {self} if kind == "index" else free
+        self.height: int = max(
+            [atom.height for atom in inner] + [index.head[0] for index in bound], default=0
+        )
+        self.depth: int = 1 + max((atom.depth for atom in inner), default=0)
+        # This power of the atom is that polynomial.
+        self.cycle: tuple[int, Poly] | None = (1, args[0]) if kind == "group" else None
+        self.poly = Poly({((self, 1),): 1})
+        self.cache: dict[Any, Any] = {}
+
+    def __repr__(self) -> str:
+        if self.kind == "index":
+            return "k" + "_".join(map(str, self.head[:2]))
+        head = "" if self.head is None else getattr(self.head, "name", self.head)
+        return f"{self.kind}:{head}{list(self.bound) or ''}({', '.join(map(repr, self.args))})"
+
+
+class Poly:
+    """Immutable. A monomial lists its atoms in the order in which they were made."""
+
+    __slots__ = ("_atoms", "_free", "_hash", "terms")
+
+    def __init__(self, terms: dict[Monomial, Number]) -> None:
+        self.terms = terms
+        self._atoms: tuple[Atom, ...] | None = None
+        self._free: frozenset[Atom] | None = None
+        self._hash: int | None = None
+
+    @property
+    def atoms(self) -> tuple[Atom, ...]:
+        """Those that stand at the top level."""
+        if self._atoms is None:
+            self._atoms = tuple({atom: None for monomial in self.terms for atom, _ in monomial})
+        return self._atoms
+
+    @property
+    def free(self) -> frozenset[Atom]:
+        if self._free is None:
+            self._free = frozenset().union(*(atom.free for atom in self.atoms))
+        return self._free
+
+    @property
+    def value(self) -> Number | None:
+        """The number that this is, if it is one."""
+        return None if self.atoms else self.offset
+
+    @property
+    def offset(self) -> Number:
+        return self.terms.get((), 0)
+
+    @property
+    def atom(self) -> Atom | None:
+        """The atom that this is, if it is one."""
+        return self.atoms[0] if len(self.atoms) == 1 and self == self.atoms[0].poly else None
+
+    def slope(self, atom: Atom) -> tuple[Poly, Poly] | None:
+        """`(a, b)` where this is `a * atom + b`, and the atom is at the top level of neither."""
+        scaled: dict[Monomial, Number] = {}
+        rest: dict[Monomial, Number] = {}
+        for monomial, weight in self.terms.items():
+            others = tuple(factor for factor in monomial if factor[0] is not atom)
+            if len(others) == len(monomial):
+                rest[monomial] = weight
+            elif (atom, 1) in monomial:
+                scaled[others] = weight
+            else:
+                return None
+        return Poly(scaled), Poly(rest)
+
+    def __hash__(self) -> int:
+        if self._hash is None:
+            self._hash = hash(frozenset(self.terms.items()))
+        return self._hash
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Poly) and self.terms == other.terms
+
+    def __bool__(self) -> bool:
+        return bool(self.terms)
+
+    def __add__(self, other: Poly | Number) -> Poly:
+        return add((self, other if isinstance(other, Poly) else constant(other)))
+
+    def __sub__(self, other: Poly | Number) -> Poly:
+        return self + -other
+
+    def __neg__(self) -> Poly:
+        return self * -1
+
+    def __mul__(self, other: Poly | Number) -> Poly:
+        if not isinstance(other, Poly):
+            if other == 1:
+                return self
+            return Poly({m: plain(weight * other) for m, weight in self.terms.items()} if other else {})
+        if not other.atoms:
+            return self * other.offset
+        if not self.atoms:
+            return other * self.offset
+        if len(self.terms) * len(other.terms) > MAX_TERMS:
+            raise GiveUp("the expansion is too large")
+        return add(term(m + n, a * b) for m, a in self.terms.items() for n, b in other.terms.items())
+
+    def __pow__(self, exponent: int) -> Poly:
+        if exponent < 2:
+            return self if exponent else ONE
+        half = self ** (exponent // 2)
+        return half * half * self if exponent % 2 else half * half
+
+    def __repr__(self) -> str:
+        parts = ("*".join([str(w), *(f"{a}^{e}" for a, e in m)]) for m, w in self.terms.items())
+        return " + ".join(parts).replace("^1*", "*") or "0"
+
+
+def plain(number: Number) -> Number:
+    """Whole numbers are much faster as `int`."""
+    return number.numerator if number.denominator == 1 else number
+
+
+def constant(value: Number) -> Poly:
+    return Poly({(): plain(value)} if value else {})
+
+
+NOTHING, ONE = constant(0), constant(1)
+
+
+def add(parts: Iterable[Poly]) -> Poly:
+    terms: dict[Monomial, Number] = {}
+    for part in parts:
+        for monomial, weight in part.terms.items():
+            if monomial not in terms:
+                terms[monomial] = weight
+            elif weight := weight + terms[monomial]:
+                terms[monomial] = plain(weight)
+            else:
+                del terms[monomial]
+    return Poly(terms)
+
+
+def product(parts: Iterable[Poly]) -> Poly:
+    result = ONE
+    for part in parts:
+        result *= part
+    return result
+
+
+def term(factors: Iterable[tuple[Atom, Number]], weight: Number = 1) -> Poly:
+    """The product of powers of atoms, given in any order."""
+    powers: dict[Atom, Number] = {}
+    for atom, exponent in factors:
+        powers[atom] = powers[atom] + exponent if atom in powers else exponent
+    monomial, extra = [], []
+    for atom in in_order(powers):
+        exponent = powers[atom]
+        if atom.kind in GUARDS:
+            exponent = int(exponent > 0)
+        elif atom.cycle:
+            length, power = atom.cycle
+            if exponent >= length or (exponent < 0 and not power.atoms):
+                times, exponent = divmod(exponent, length)
+                extra.append(power**times if power.atoms else constant(Fraction(power.offset) ** times))
+        if exponent:
+            monomial.append((atom, plain(exponent)))
+    result = Poly({tuple(monomial): plain(weight)})
+    return result * product(extra) if extra else result
+
+
+def in_order(atoms: Iterable[Atom]) -> list[Atom]:
+    return sorted(atoms, key=lambda atom: atom.serial)
+
+
+def partition(monomial: Monomial, test: Callable[[Atom], bool]) -> tuple[Monomial, Monomial]:
+    """The factors that pass the test, and the others."""
+    return tuple(f for f in monomial if test(f[0])), tuple(f for f in monomial if not test(f[0]))
+
+
+def is_natural(exponent: Number) -> bool:
+    return exponent > 0 and exponent.denominator == 1
+
+
+def deep_atoms(*polys: Poly) -> Iterator[Atom]:
+    """Each atom at any depth, once, outermost first."""
+    seen = {atom: None for poly in polys for atom in poly.atoms}
+    pending = list(seen)
+    for atom in pending:
+        yield atom
+        for inner in (*atom.bound, *(inner for arg in atom.args for inner in arg.atoms)):
+            if inner not in seen:
+                seen[inner] = None
+                pending.append(inner)

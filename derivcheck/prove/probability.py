@@ -1,0 +1,143 @@
+"""Expectations, as sums over a hidden sample space with positive weights that add up to 1.
+
+This loses nothing: any finitely many means of a distribution are also those of a finite one (Richter).
+A random symbol has the outcome as its first argument.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from fractions import Fraction
+from math import comb, prod
+
+from derivcheck.model.terms import ONE as UNIT
+from derivcheck.model.terms import Axis, Ref, Symbol, Var
+from derivcheck.prove.case import ZERO, Case, Indices
+from derivcheck.prove.guards import compare, is_safe
+from derivcheck.prove.polys import (
+    ONE,
+    Atom,
+    Monomial,
+    Poly,
+    add,
+    deep_atoms,
+    is_natural,
+    partition,
+    product,
+    term,
+)
+
+_SPACE = Ref(Symbol("outcomes", "integer", low=UNIT), (), ())
+WEIGHT = Symbol("weight", "positive")
+# Bound to the outcome in an environment. Outside any expectation, the outcome is `SOME_OUTCOME`.
+OUTCOME = Axis(Var("outcome"), UNIT, _SPACE)
+SOME_OUTCOME = Ref(Symbol("outcome", "integer", low=UNIT, high=_SPACE), (), ())
+MAX_MOMENT = 24
+
+
+def weight_of(case: Case, outcome: Atom) -> Poly:
+    return case.atom("entry", WEIGHT, outcome.poly).poly
+
+
+def _variables(atom: Atom, outcome: Atom) -> list[Atom]:
+    """The entries of random symbols that a factor reads at this outcome."""
+    return [
+        inner for inner in deep_atoms(atom.poly) if inner.kind == "entry" and outcome.poly in inner.args[:1]
+    ]
+
+
+def factorised_mean(case: Case, indices: Indices, monomial: Monomial) -> Poly | None:
+    """Takes one expectation by itself, where independence or a distribution says more of it."""
+    for weight, power in monomial:
+        if weight.head is WEIGHT and power == 1 and (outcome := weight.args[0].atom) in indices:
+            own, rest = partition(monomial, lambda atom: outcome in atom.free)  # noqa: B023
+            mean = _mean(case, outcome, tuple(factor for factor in own if factor[0] is not weight))
+            if mean is not None:
+                return case.total([index for index in indices if index is not outcome], term(rest) * mean)
+    return None
+
+
+def _mean(case: Case, outcome: Atom, monomial: Monomial) -> Poly | None:
+    if not monomial:
+        return ONE
+    reads = {atom: _variables(atom, outcome) for atom, _ in monomial}
+    variables = list({variable: None for found in reads.values() for variable in found})
+
+    def mean(body: Poly) -> Poly:
+        return case.total([outcome], body * weight_of(case, outcome))
+
+    for source, symbols in case.attempt.independent:
+        names = {symbol.name for symbol in symbols}
+        if not all(variable.head.name in names for variable in variables):
+            continue
+        for name in dict.fromkeys(variable.head.name for variable in variables) if len(names) > 1 else ():
+            own, others = partition(monomial, lambda a: any(v.head.name == name for v in reads[a]))  # noqa: B023
+            if others and all(variable.head.name == name for atom, _ in own for variable in reads[atom]):
+                case.use(source)
+                return mean(term(own)) * mean(term(others))
+        if len(names) == 1 and (result := _by_members(case, monomial, reads, mean)) is not None:
+            case.use(source)
+            return result
+    return _moment(case, monomial, variables)
+
+
+def _by_members(
+    case: Case, monomial: Monomial, reads: dict[Atom, list[Atom]], mean: Callable[[Poly], Poly]
+) -> Poly | None:
+    """A family's members are independent where their parameters differ, so split on whether they do."""
+    members: dict[tuple[Poly, ...], Poly] = {}
+    for atom, power in monomial:
+        own = {variable.args[1 : 1 + len(variable.head.params)] for variable in reads[atom]}
+        if len(own) != 1 or not all(place.free <= atom.free for place in next(iter(own))):
+            return None
+        (params,) = own
+        members[params] = members.get(params, ONE) * term([(atom, power)])
+    if len(members) < 2:
+        return None
+    (params, factor), *others = members.items()
+    result, apart = [], ONE
+    for place, (other, other_factor) in enumerate(others):
+        equal = product(compare(case, a - b, ZERO) for a, b in zip(params, other, strict=True))
+        if equal:
+            if (renamed := _as_member(case, factor, params, other)) is None:
+                return None
+            joined = (
+                product(part for _, part in others[:place] + others[place + 1 :]) * other_factor * renamed
+            )
+            result.append(apart * equal * mean(joined))
+            apart *= ONE - equal
+    return add(result) + apart * mean(factor) * mean(product(part for _, part in others))
+
+
+def _as_member(case: Case, poly: Poly, old: tuple[Poly, ...], new: tuple[Poly, ...]) -> Poly | None:
+    def renamed(atom: Atom) -> Poly | None:
+        if atom.kind == "entry" and atom.head.distribution and atom.args[1 : 1 + len(old)] == old:
+            return case.build("entry", atom.head, (), (atom.args[0], *new, *atom.args[1 + len(old) :]))
+        return None
+
+    result = case.rewrite(poly, renamed)
+    return result if is_safe(case, result) else None
+
+
+def _moment(case: Case, monomial: Monomial, variables: list[Atom]) -> Poly | None:
+    """A moment of one scalar with a known distribution."""
+    if len(variables) != 1 or variables[0].head.axes or not variables[0].head.distribution.args:
+        return None
+    variable, symbol = variables[0], variables[0].head
+    params = {axis.var: arg for axis, arg in zip(symbol.params, variable.args[1:], strict=True)}
+    args = [case.translate(arg.body, params) for arg in symbol.distribution.args]
+    if not all(arg.free <= term(monomial).free for arg in args):
+        return None
+    if symbol.distribution.name == "bernoulli":
+        on, off = (case.rewrite(term(monomial), {variable: value}.get) for value in (ONE, ONE - 1))
+        return off + (on - off) * args[0] if is_safe(case, on) and is_safe(case, off) else None
+    degree = dict(monomial).get(variable, 0)
+    if len(monomial) > 1 or not is_natural(degree) or degree > MAX_MOMENT:
+        return None
+    n, (first, second) = int(degree), args
+    if symbol.distribution.name == "normal":
+        return add(
+            first ** (n - k) * second ** (k // 2) * comb(n, k) * prod(range(1, k, 2))
+            for k in range(0, n + 1, 2)
+        )
+    return add(first**k * second ** (n - k) for k in range(n + 1)) * Fraction(1, n + 1)

@@ -1,0 +1,97 @@
+"""Products over a range, of scalars and of matrices, and the place of a maximum."""
+
+from __future__ import annotations
+
+from derivcheck.prove.case import NONNEGATIVE, NONZERO, POSITIVE, ZERO, Case
+from derivcheck.prove.elementary import exp, general_power, log
+from derivcheck.prove.guards import between, choose, compare, is_safe, ramp
+from derivcheck.prove.matrices import entry_of
+from derivcheck.prove.polys import ONE, Atom, Poly, constant, product
+from derivcheck.prove.ranges import points, recentring, unit_slope
+from derivcheck.prove.rings import factorise, monic
+from derivcheck.prove.rules import ruled
+from derivcheck.prove.signs import branches, holds
+
+
+def multiplied(case: Case, index: Atom, body: Poly) -> Poly:
+    """The product splits over factors; that of a positive one is the exponential of a sum."""
+    if (values := points(case, index)) is not None:
+        return product(case.substitute(body, {index: value}) for value in values)
+    if index not in body.free:
+        return general_power(case, body, ramp(case, index.args[1] - index.args[0] + 1))
+    if holds(case, body, POSITIVE):
+        return exp(case, case.total((index,), log(case, body)))
+    if (result := _but_for_one(case, index, body)) is not None:
+        return result
+    weight, factors = factorise(body)
+    if (weight, factors) != (1, {body: 1}):
+        parts = (case.power(multiplied(case, index, base), power) for base, power in factors.items())
+        return multiplied(case, index, constant(weight)) * product(parts)
+    return ruled(case, _recentred(case, "prod", index, body))
+
+
+def _but_for_one(case: Case, index: Atom, body: Poly) -> Poly | None:
+    """A product with one exceptional factor, where the usual one can be divided out."""
+    for delta in (atom for atom in body.atoms if atom.kind == "delta"):
+        exceptional, usual = branches(case, body, delta)
+        if (
+            (line := unit_slope(delta.args[0], index))
+            and is_safe(case, usual)
+            and holds(case, usual, NONZERO)
+        ):
+            place, ratio = line[1] * -line[0], exceptional * case.power(usual, -1)
+            there = between(case, index.args[0], place, index.args[1])
+            one = choose(case, there, lambda: case.substitute(ratio, {index: place}), lambda: ONE)  # noqa: B023
+            return one * multiplied(case, index, usual)
+    return None
+
+
+def _recentred(case: Case, kind: str, index: Atom, body: Poly, *entry: Poly) -> Atom:
+    if found := recentring(case, (index,), body):
+        _, new, value = found
+        if kind == "prod" or (value - new.poly).free.isdisjoint({new}):  # The order of matrices stays.
+            index, body = new, case.substitute(body, {index: value})
+    return case.bind(kind, None, (index,), body, *entry)
+
+
+def chained(case: Case, index: Atom, matrix: Poly, row: Poly, column: Poly) -> Poly:
+    """An entry of the product whose leftmost factor is at the high end of the range."""
+    low, high = index.args
+    if index not in matrix.free:
+        index = case.index(ONE, high - low + 1, matrix, row, column)
+    atom = _recentred(case, "chain", index, matrix, row, column)
+    return ruled(case, atom) if points(case, index) is None else peeled(case, atom, True)
+
+
+def peeled(case: Case, atom: Atom, at_top: bool) -> Poly:
+    """A product of scalars or matrices, with the factor at one end taken out."""
+    (index,), (body, *entry) = case.opened(atom)
+    low, high = index.args
+    shorter = case.atom("index", index.head, *((low, high - 1) if at_top else (low + 1, high)))
+
+    def with_factor() -> Poly:
+        factor, others = (
+            case.substitute(body, {index: at}) for at in (high if at_top else low, shorter.poly)
+        )
+        if not entry:
+            return factor * multiplied(case, shorter, others)
+        inner = case.index(*factor.atoms[0].bound[at_top].args, atom, shorter)
+        left, right = (entry[0], inner.poly), (inner.poly, entry[1])
+        own, rest = (left, right) if at_top else (right, left)
+        return case.total((inner,), entry_of(case, factor, *own) * chained(case, shorter, others, *rest))
+
+    def empty() -> Poly:
+        return compare(case, entry[0] - entry[1], ZERO) if entry else ONE
+
+    return choose(case, compare(case, high - low, NONNEGATIVE), with_factor, empty)
+
+
+def argmax(case: Case, index: Atom, body: Poly) -> Poly:
+    """The first place of the largest value. A shift or a positive scale does not move it."""
+    varying = Poly(
+        {m: weight for m, weight in body.terms.items() if any(index in atom.free for atom, _ in m)}
+    )
+    if not varying or index.args[0] == index.args[1]:
+        return index.args[0]
+    weight, scaled = monic(varying)
+    return case.bind("argmax", None, (index,), scaled if weight > 0 else -scaled).poly

@@ -1,0 +1,145 @@
+"""Proves a goal from premises, in as many cases as the rules ask for."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import product
+
+from derivcheck.model.claims import Relation
+from derivcheck.model.show import show
+from derivcheck.model.terms import Axis, Compare, If, Reduce, Ref, Symbol, Term, Var, number, substitute
+from derivcheck.prove.case import ANY, NONNEGATIVE, POSITIVE, Attempt, Fact, Split, Vacuous
+from derivcheck.prove.conditions import assume, is_evident, split_on
+from derivcheck.prove.definitions import TRUE
+from derivcheck.prove.derivatives import Derivatives, literal_range
+from derivcheck.prove.domain import Premise
+from derivcheck.prove.equalities import are_equal
+from derivcheck.prove.facts import record, refresh
+from derivcheck.prove.inequalities import are_ordered
+from derivcheck.prove.kernel import Kernel
+from derivcheck.prove.needs import core
+from derivcheck.prove.polys import ONE, GiveUp
+from derivcheck.prove.ranges import MAX_UNROLLED
+
+MAX_DECISIONS = 24
+Goal = Callable[[Kernel], None]
+
+
+class _Unpaid(Exception):
+    """An owed premise is not evident, and needs a proof of its own."""
+
+    def __init__(self, place: int) -> None:
+        self.place = place
+
+
+@dataclass(frozen=True)
+class Search:
+    attempt: Attempt
+    derivatives: Derivatives
+
+    def show(self, premises: Sequence[Premise], goal: Goal) -> bool:
+        """Raises `GiveUp` unless the goal is reached in every case. False if no case can arise."""
+        premises = list(premises)
+        while True:
+            try:
+                return self._by_cases(premises, goal, ())
+            except _Unpaid as unpaid:
+                owed = premises[unpaid.place]
+                setting, inner = fixed(owed.condition)
+                self.show([*setting, *premises[: unpaid.place]], lambda case: _pay(case, inner, owed))  # noqa: B023
+                premises[unpaid.place] = replace(owed, role="given")
+
+    def _by_cases(self, premises: Sequence[Premise], goal: Goal, decisions: tuple[Fact, ...]) -> bool:
+        case = Kernel(self.attempt, self.derivatives)
+        try:
+            for decision in decisions:
+                record(case, replace(decision, poly=case.rewrite(decision.poly)))
+            case.forget()
+            _take(case, premises)
+            goal(case)
+            return True
+        except Vacuous:
+            return False
+        except Split as split:
+            poly, sides = split.poly, (split.signs, ANY ^ split.signs)
+        if len(decisions) >= MAX_DECISIONS or any(
+            (d.poly, d.signs) == (poly, s) for d in decisions for s in sides
+        ):
+            raise GiveUp("it has too many cases")
+        one, other = (self._by_cases(premises, goal, (*decisions, Fact(poly, s, (), ONE))) for s in sides)
+        return one or other
+
+
+def _take(case: Kernel, premises: Sequence[Premise]) -> None:
+    known = len(case.facts)
+    for place, premise in enumerate(premises):
+        if premise.role == "given":
+            assume(case, premise.condition, premise.source)
+        elif not is_evident(case, premise.condition):
+            exempt = premise.role == "owed" and is_evident(case, premise.condition, exempting=True)
+            if premise.role in ("owed", "sure") and not exempt:
+                raise _Unpaid(place)
+            case.attempt.provided[premise.condition] = None
+            if premise.role != "kink":
+                assume(case, premise.condition)
+    if len(case.facts) > known:
+        refresh(case)
+
+
+def _pay(case: Kernel, condition: Term, owed: Premise) -> None:
+    if is_evident(case, condition):
+        return
+    if owed.role == "sure" or not is_evident(case, condition, exempting=True):
+        split_on(case, condition)
+        inner = core(owed.condition)
+        wanted = f"that {show(inner)}" if isinstance(inner, Compare) else "that each line has a value"
+        raise GiveUp(f"it could not show {wanted}")
+    case.attempt.provided[owed.condition] = None
+
+
+def _any_index(axis: Axis) -> tuple[Premise, dict[Var, Term]]:
+    index = Ref(Symbol(axis.var.name, "integer", low=axis.low, high=axis.high), (), ())
+    return Premise(Compare("<=", axis.low, axis.high), "given"), {axis.var: index}
+
+
+def fixed(condition: Term) -> tuple[list[Premise], Term]:
+    """A condition's quantifiers and guards as premises about arbitrary indices, and what is left."""
+    match condition:
+        case Reduce("all", axis, inner):
+            premise, index = _any_index(axis)
+            others, inner = fixed(substitute(inner, index))
+        case If(guard, inner, otherwise) if otherwise is TRUE:
+            premise, (others, inner) = Premise(guard, "given"), fixed(inner)
+        case _:
+            return [], condition
+    return [premise, *others], inner
+
+
+def _entries(axes: tuple[Axis, ...], unroll: bool) -> Iterator[dict[Var, Term]]:
+    """Values for the axes that are written out."""
+    ranges = {axis.var: found for axis in axes if unroll and (found := literal_range(axis)) is not None}
+    short = {var: values for var, values in ranges.items() if len(values) <= MAX_UNROLLED}
+    return (dict(zip(short, map(number, entry), strict=True)) for entry in product(*short.values()))
+
+
+def relation_goal(relation: Relation, axes: tuple[Axis, ...], left: Term, right: Term) -> Goal:
+    def goal(case: Kernel) -> None:
+        for entry in _entries(axes, case.attempt.unroll):
+            indices, env = case.bound(tuple(substitute(a, entry) for a in axes if a.var not in entry), {})
+            one, other = substitute(left, entry), substitute(right, entry)
+            if relation == "=":
+                shown = are_equal(case, case.translate(one, env), case.translate(other, env), indices)
+            else:
+                larger, smaller = (one, other) if ">" in relation else (other, one)
+                shown = are_ordered(
+                    case, larger, smaller, NONNEGATIVE if "=" in relation else POSITIVE, env, indices
+                )
+            if not shown:
+                raise GiveUp(
+                    "the two sides have different normal forms"
+                    if relation == "="
+                    else "no known bound applies"
+                )
+
+    return goal

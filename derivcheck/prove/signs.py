@@ -1,0 +1,280 @@
+"""The signs that a polynomial can have, from its terms, its factors, and linear reasoning over the facts.
+
+Each answer is a superset of the truth wherever the polynomial is defined and its indices are in range.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Iterator
+from fractions import Fraction
+from functools import reduce
+from math import lcm
+
+from derivcheck.model.integers import impossible
+from derivcheck.prove.case import (
+    ANY,
+    NEGATIVE,
+    NONNEGATIVE,
+    NONPOSITIVE,
+    NONZERO,
+    POSITIVE,
+    ZERO,
+    Binding,
+    Case,
+    Fact,
+    Indices,
+    memoised,
+)
+from derivcheck.prove.matching import Matcher
+from derivcheck.prove.polys import GUARDS, ONE, Atom, Monomial, Number, Poly, constant, is_natural
+from derivcheck.prove.rings import factorise, monic
+
+# Polynomials with the signs that they are taken to have.
+Given = tuple[tuple[Poly, int], ...]
+GUARD_SIGNS = {"delta": ZERO, "step": NONNEGATIVE, "zero": ZERO, "positive": POSITIVE}
+MAX_BRANCHING_GUARDS, MAX_UNKNOWNS = 4, 40
+
+
+def sign_of_number(value: Number) -> int:
+    return POSITIVE if value > 0 else NEGATIVE if value < 0 else ZERO
+
+
+def flipped(signs: int) -> int:
+    return signs & ZERO | (signs & POSITIVE) >> 2 | (signs & NEGATIVE) << 2
+
+
+def times(left: int, right: int) -> int:
+    zero = (left | right) & ZERO
+    return zero | (right if left & POSITIVE else 0) | (flipped(right) if left & NEGATIVE else 0)
+
+
+def plus(left: int, right: int) -> int:
+    either = (left | right) & NONZERO
+    return ANY if either == NONZERO else either | left & right & ZERO
+
+
+def raised(signs: int, exponent: Number) -> int:
+    if exponent.denominator > 1 or exponent % 2 == 0:
+        signs = signs & ZERO | POSITIVE * bool(signs & NONZERO)
+    return (signs & NONZERO or NONZERO) if exponent < 0 else signs
+
+
+def is_whole_atom(atom: Atom) -> bool:
+    if atom.kind == "index":
+        return not atom.head[2]
+    if atom.kind == "entry":
+        return bool(atom.head.domain == "integer")
+    if atom.kind == "sum":
+        return is_whole(atom.args[0])
+    return atom.kind in GUARDS or atom.kind == "argmax"
+
+
+def has_whole_monomials(poly: Poly) -> bool:
+    return all(is_whole_atom(a) and is_natural(power) for monomial in poly.terms for a, power in monomial)
+
+
+def is_whole(poly: Poly) -> bool:
+    return has_whole_monomials(poly) and all(weight.denominator == 1 for weight in poly.terms.values())
+
+
+def cleared(poly: Poly) -> Poly:
+    """A positive multiple with whole coefficients."""
+    return poly * lcm(*(weight.denominator for weight in poly.terms.values()))
+
+
+def is_finite(poly: Poly) -> bool:
+    return all(atom.kind != "inf" for atom in poly.atoms)
+
+
+def holds(case: Case, poly: Poly, signs: int) -> bool:
+    return not sign(case, poly) & ~signs
+
+
+def within(case: Case, indices: Indices, binding: Binding) -> bool:
+    """Whether each index's value is in its range; one with no value must have some."""
+    for index in indices:
+        low, high = (case.substitute(end, binding) for end in index.args)
+        if index not in binding and not (low.free | high.free).isdisjoint(set(indices).difference(binding)):
+            return False
+        value = binding.get(index)
+        if value is not None and not index.head[2] and not is_whole(value):
+            return False
+        gaps = [high - low] if value is None else [value - low, high - value]
+        # The ends of an integral are left out: its body need not be defined there.
+        if not all(
+            holds(case, gap, POSITIVE if index.head[2] else NONNEGATIVE) for gap in gaps if is_finite(gap)
+        ):
+            return False
+    return True
+
+
+def sign(case: Case, poly: Poly, given: Given = ()) -> int:
+    if not poly.atoms:
+        return sign_of_number(poly.offset)
+    if (poly, given) not in case.signs:
+        case.spend()
+        case.signs[poly, given] = ANY  # A question that leads back to itself learns nothing.
+        case.signs[poly, given] = _sign(case, poly, given) or ANY
+    return case.signs[poly, given]
+
+
+def _sign(case: Case, poly: Poly, given: Given) -> int:
+    if (atom := poly.atom) is not None:
+        signs = case.sign_of_atom(atom)
+    else:
+        parts = (times(sign_of_number(w), _sign_of_powers(case, m, given)) for m, w in poly.terms.items())
+        signs = reduce(plus, parts)
+    for finer in (_by_linear_reasoning, _by_branches, _by_factors):
+        if signs.bit_count() > 1:
+            signs &= finer(case, poly, given)
+    return signs
+
+
+def _sign_of_powers(case: Case, monomial: Monomial, given: Given) -> int:
+    return reduce(times, (raised(sign(case, atom.poly, given), e) for atom, e in monomial), POSITIVE)
+
+
+def branches(case: Case, poly: Poly, guard: Atom) -> tuple[Poly, Poly]:
+    """The polynomial where a top-level guard is 1, and where it is 0."""
+    line = poly.slope(guard)
+    assert line is not None
+    return line[0] + line[1], line[1]
+
+
+def _by_branches(case: Case, poly: Poly, given: Given) -> int:
+    guards = [atom for atom in poly.atoms if atom.kind in GUARDS]
+    if poly.atom or not 0 < len(guards) <= MAX_BRANCHING_GUARDS:
+        return ANY
+    tested, signs = guards[0].args[0], GUARD_SIGNS[guards[0].kind]
+    possible = sign(case, tested, given)
+    sides = zip(branches(case, poly, guards[0]), (signs & possible, ~signs & possible), strict=True)
+    return reduce(int.__or__, (sign(case, part, (*given, (tested, side))) for part, side in sides if side), 0)
+
+
+def _by_factors(case: Case, poly: Poly, given: Given) -> int:
+    if len(poly.terms) == 1 or all(len(m) < 2 and all(e == 1 for _, e in m) for m in poly.terms):
+        return ANY
+    weight, factors = factorise(poly)
+    found = (raised(sign(case, base, given), power) for base, power in factors.items())
+    return reduce(times, found, sign_of_number(weight))
+
+
+@memoised
+def limits(case: Case, atom: Atom) -> Given:
+    """What an atom's range or type says of it, beyond its sign."""
+    own = atom.poly
+    if atom.kind in ("index", "argmax"):
+        low, high = atom.args if atom.kind == "index" else atom.bound[0].args
+        signs = POSITIVE if atom.kind == "index" and atom.head[2] else NONNEGATIVE
+        return tuple((gap, signs) for gap in (own - low, high - own) if is_finite(gap))
+    if atom.kind == "entry" and atom.head.domain == "integer" and not atom.head.clauses:
+        symbol = atom.head
+        args = atom.args[1:] if symbol.distribution else atom.args
+        places = {axis.var: arg for axis, arg in zip(symbol.params + symbol.axes, args, strict=True)}
+        ends = ((symbol.low, 1), (symbol.high, -1))
+        return tuple(((own - case.translate(end, places)) * way, NONNEGATIVE) for end, way in ends if end)
+    if atom.kind == "entry" and atom.head.domain in ("probability", "simplex"):
+        return ((ONE - own, POSITIVE if atom.head.domain == "probability" else NONNEGATIVE),)
+    if atom.kind in GUARDS or (atom.kind == "apply" and atom.head in ("sin", "cos", "erf")):
+        return ((ONE - own, NONNEGATIVE), (own + 1, NONNEGATIVE))
+    if atom.kind == "pi":
+        return ((own - Fraction(314, 100), POSITIVE), (constant(Fraction(315, 100)) - own, POSITIVE))
+    return ()
+
+
+def _instances(case: Case, fact: Fact, monomial: Monomial) -> Iterator[Poly]:
+    """The fact, at each value of its indices for which it speaks of the monomial."""
+    visible = frozenset().union(*(atom.free for atom, _ in monomial))
+    matcher = Matcher(case, frozenset(fact.indices), visible)
+    for pattern in fact.poly.terms:
+        for binding in matcher.monomial(pattern, monomial, {}):
+            needed = (fact.poly.free | fact.guard.free).intersection(fact.indices)
+            if needed.issubset(binding) and within(case, fact.indices, binding):
+                if case.substitute(fact.guard, binding) == ONE:
+                    yield case.substitute(fact.poly, binding)
+
+
+def _terms_of_sums(case: Case, poly: Poly) -> Iterator[Fact]:
+    """A sum of terms that are at least 0 is at least each of them."""
+    for atom in poly.atoms:
+        if atom.kind == "sum" and len(poly.terms) > 1 and holds(case, atom.args[0], NONNEGATIVE):
+            indices, (body,) = case.opened(atom, poly)
+            yield Fact(atom.poly - body, NONNEGATIVE, indices, ONE)
+
+
+def _relevant(case: Case, poly: Poly, given: Given) -> dict[tuple[Poly, int], str | None]:
+    """What is known of the polynomial's monomials, and of those that this brings in; with its sources."""
+    facts = [*case.facts, *_terms_of_sums(case, poly)]
+    known: dict[tuple[Poly, int], str | None] = dict.fromkeys(given)
+    unknowns = [monomial for part in (poly, *(part for part, _ in given)) for monomial in part.terms]
+    seen: set[Monomial] = {()}
+    for monomial in unknowns:
+        if monomial in seen or len(seen) > MAX_UNKNOWNS:
+            continue
+        seen.add(monomial)
+        own = Poly({monomial: 1})
+        found: dict[tuple[Poly, int], str | None] = dict.fromkeys(limits(case, own.atom) if own.atom else ())
+        if not (own.atom and own.atom.kind == "index"):
+            found[own, case.sign_of_atom(own.atom) if own.atom else _sign_of_powers(case, monomial, ())] = (
+                None
+            )
+        for fact in facts:
+            found |= {(instance, fact.signs): fact.source for instance in _instances(case, fact, monomial)}
+        unknowns += [other for part, _ in found for other in part.terms]
+        known = found | known
+    return known
+
+
+def _by_linear_reasoning(case: Case, poly: Poly, given: Given) -> int:
+    known = _relevant(case, poly, given)
+    signs = _possible(poly, known)
+    if any(known.values()) and signs != _possible(poly, [item for item in known if not known[item]]):
+        for source in known.values():
+            case.use(source)
+    return signs
+
+
+def _possible(poly: Poly, known: Iterable[tuple[Poly, int]]) -> int:
+    known = [(part, signs) for part, signs in known if signs != ANY]
+    if not known:
+        return ANY
+    possible = ANY
+    for part, signs in known:
+        if signs == NONZERO and part.terms.keys() == poly.terms.keys() and monic(part)[1] == monic(poly)[1]:
+            possible = NONZERO
+    whole = has_whole_monomials(poly)
+    rows = [row for part, signs in known for row in _rows(part, signs, whole)]
+    if not whole:
+        rows.append({"scale": 1, None: -1})
+    for signs in (NEGATIVE, ZERO, POSITIVE):
+        if possible & signs and impossible(rows + list(_rows(poly, signs, whole))):
+            possible &= ~signs
+    return possible
+
+
+def _rows(poly: Poly, signs: int, whole: bool) -> Iterator[dict[Hashable, Number]]:
+    """A system over the reals is solved in whole numbers, by scaling all of it by one unknown."""
+    if signs == NONZERO or (whole and not has_whole_monomials(poly)):
+        return
+    for way, allowed in ((1, NONNEGATIVE), (-1, NONPOSITIVE)):
+        if not signs & ~allowed:
+            side, strict = cleared(poly * way), not signs & ZERO
+            if strict and has_whole_monomials(side):
+                side, strict = side - 1, False
+            row: dict[Hashable, Number] = {
+                m or (None if whole else "scale"): w for m, w in side.terms.items()
+            }
+            yield {**row, None: -1} if strict else row
+
+
+def without_known_factors(case: Case, poly: Poly) -> Poly:
+    """A polynomial with the same sign everywhere, less the factors that never change theirs."""
+    weight, factors = factorise(poly)
+    result = constant(1 if weight > 0 else -1 if weight else 0)
+    for base, power in factors.items():
+        signs = raised(sign(case, base), power)
+        if signs in (POSITIVE, NEGATIVE):
+            result *= 1 if signs == POSITIVE else -1
+        else:
+            result *= base * base if power % 2 == 0 and not holds(case, base, NONNEGATIVE) else base
+    return result

@@ -1,0 +1,169 @@
+"""The normal form of a finite sum: atoms that each hold one connected monomial, with canonical indices."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from fractions import Fraction
+from functools import cache
+
+from sympy import Dummy, bernoulli
+
+from derivcheck.prove import ranges
+from derivcheck.prove.case import NONNEGATIVE, ZERO, Case, Indices, memoised
+from derivcheck.prove.guards import between, compare, under
+from derivcheck.prove.matrices import contracted
+from derivcheck.prove.polys import (
+    ONE,
+    Monomial,
+    Poly,
+    add,
+    deep_atoms,
+    is_natural,
+    partition,
+    product,
+    term,
+)
+from derivcheck.prove.probability import factorised_mean
+from derivcheck.prove.rules import applied, components, flattened
+from derivcheck.prove.shapes import canonical_order
+
+MAX_DEGREE = 20
+
+
+def total(case: Case, indices: Indices, body: Poly) -> Poly:
+    if not indices:
+        return body
+    return add(_sum(case, indices, monomial) * weight for monomial, weight in body.terms.items())
+
+
+@memoised
+def _sum(case: Case, indices: Indices, monomial: Monomial) -> Poly:
+    inside, outside = partition(monomial, lambda atom: not atom.free.isdisjoint(indices))
+    if outside:
+        return term(outside) * _sum(case, indices, inside)
+    for simplify in _STEPS:
+        if (result := simplify(case, indices, monomial)) is not None:
+            return result
+    return _nested(case, indices, monomial)
+
+
+def _flat(case: Case, indices: Indices, monomial: Monomial) -> Poly | None:
+    merged, body = flattened(case, indices, monomial)
+    return None if merged == indices else total(case, merged, body)
+
+
+def _by_delta(case: Case, indices: Indices, monomial: Monomial) -> Poly | None:
+    choices = [
+        (between(case, index.args[0], value, index.args[1]), delta, index, value)
+        for delta, _ in monomial
+        if delta.kind == "delta"
+        for index in indices
+        if (line := ranges.unit_slope(delta.args[0], index))
+        for value in [line[1] * -line[0]]
+    ]
+    if not choices:
+        return None
+    guard, delta, index, value = min(choices, key=lambda choice: len(choice[0].atoms))
+    rest = term(factor for factor in monomial if factor[0] is not delta)
+    body = under(case, guard, lambda: case.substitute(rest, {index: value}))
+    return total(case, ranges.moved(case, indices, index, value), body)
+
+
+def _separated(case: Case, indices: Indices, monomial: Monomial) -> Poly | None:
+    parts = components(indices, monomial) if len(indices) > 1 else []
+    return product(_sum(case, *part) for part in parts) if len(parts) > 1 else None
+
+
+@cache
+def _power_sum(degree: int) -> list[Fraction]:
+    """The coefficients, highest first, of a polynomial that grows by k^degree from k to k + 1."""
+    variable = Dummy()
+    weights = bernoulli(degree + 1, variable).as_poly(variable).all_coeffs()
+    return [Fraction(int(weight.p), int(weight.q) * (degree + 1)) for weight in weights]
+
+
+def _counted(case: Case, indices: Indices, monomial: Monomial) -> Poly | None:
+    """An index that stands only as a number, or in guards, is summed in closed form."""
+    for index in indices:
+        own, rest = partition(monomial, lambda atom: index in atom.free)  # noqa: B023
+        others = tuple(other for other in indices if other is not index)
+        degree = dict(own).get(index, 0)
+        if any(index in other.free for other in others) or degree not in range(MAX_DEGREE):
+            continue
+        if all(atom is index for atom, _ in own):
+            low, high = index.args
+            weights = _power_sum(int(degree))[::-1] if degree else [0, 1]
+            value = add(((high + 1) ** k - low**k) * weight for k, weight in enumerate(weights))
+            return total(case, others, term(rest) * value * compare(case, high - low + 1, NONNEGATIVE))
+        if others and all(atom is index or atom.kind == "step" for atom, _ in own):
+            value = _sum(case, (index,), own)
+            if all(atom.kind != "sum" for atom in deep_atoms(value)):
+                return total(case, others, term(rest) * value)
+    return None
+
+
+def _by_symmetry(case: Case, indices: Indices, monomial: Monomial) -> Poly | None:
+    """A symmetric summand has half of its sum on each side of the diagonal."""
+    for guard in (atom for atom, _ in monomial if atom.kind == "step"):
+        pair = [index for index in indices if index in guard.free]
+        in_ranges = any(not end.free.isdisjoint(pair) for index in indices for end in index.args)
+        if len(pair) == 2 and pair[0].args == pair[1].args and not in_ranges:
+            one, other = (index.poly for index in pair)
+            rest = term(factor for factor in monomial if factor[0] is not guard)
+            swapped = case.substitute(rest, {pair[0]: other, pair[1]: one})
+            if guard.args[0] in (one - other, other - one) and swapped == rest:
+                return total(case, indices, rest * (ONE + compare(case, one - other, ZERO)) * Fraction(1, 2))
+    return None
+
+
+def _by_assumption(case: Case, indices: Indices, monomial: Monomial) -> Poly | None:
+    return applied(case, case.rules, indices, monomial)
+
+
+_STEPS: tuple[Callable[[Case, Indices, Monomial], Poly | None], ...] = (
+    _flat,
+    _by_delta,
+    _separated,
+    ranges.written_out,
+    _counted,
+    ranges.rectangular,
+    ranges.recentred,
+    ranges.tightened,
+    ranges.standardised,
+    _by_symmetry,
+    contracted,
+    _by_assumption,
+    factorised_mean,
+)
+
+
+def _nested(case: Case, indices: Indices, monomial: Monomial) -> Poly:
+    """Indices that the deepest denominator sees stay outermost, so that an inner sum can cancel it."""
+    below = [(atom, power) for atom, power in monomial if not is_natural(power) and atom.kind != "exp"]
+    height = max((atom.height for atom, _ in below), default=0)
+    deepest = {atom: power for atom, power in below if atom.height == height > 0}
+    outer = tuple(index for index in indices if any(index in atom.free for atom in deepest))
+    if not outer or outer == indices:
+        return _closed(case, indices, monomial)
+    parts = []
+    for inner, weight in _sum(case, tuple(i for i in indices if i not in outer), monomial).terms.items():
+        has_sums = any(atom.kind == "sum" and is_natural(power) for atom, power in inner)
+        if has_sums and deepest.items() <= dict(inner).items():
+            bound, free = partition(inner, lambda atom: not atom.free.isdisjoint(outer))
+            parts.append(term(free, weight) * _closed(case, outer, bound))
+        else:
+            parts.append(_sum(case, outer, inner) * weight)
+    return add(parts)
+
+
+def _closed(case: Case, indices: Indices, monomial: Monomial) -> Poly:
+    body, order = term(monomial), canonical_order(indices, monomial)
+    names = case.canonical_names(order, body)
+    bound = tuple(names[index].atoms[0] for index in order)
+    # A new name can turn a guard round, which leaves simpler terms beside it.
+    return add(
+        case.atom("sum", None, Poly({renamed: 1}), bound=bound).poly * weight
+        if sorted(atom.kind for atom, _ in renamed) == sorted(atom.kind for atom, _ in monomial)
+        else _sum(case, bound, renamed) * weight
+        for renamed, weight in case.substitute(body, names).terms.items()
+    )

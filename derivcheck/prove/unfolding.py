@@ -1,0 +1,164 @@
+"""Unfolds members of recursions, their sensitivities and ordered products, until both sides hold the same ones."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import dataclass
+from functools import partial
+
+from derivcheck.model.terms import Diff, Ref, Symbol, Var
+from derivcheck.prove.case import NONNEGATIVE, ZERO
+from derivcheck.prove.derivatives import Sensitivity
+from derivcheck.prove.guards import compare, is_safe
+from derivcheck.prove.kernel import Kernel
+from derivcheck.prove.matrices import entry_of
+from derivcheck.prove.polys import Atom, GiveUp, Number, Poly, deep_atoms
+from derivcheck.prove.products import peeled
+from derivcheck.prove.residuals import simplified
+from derivcheck.prove.shapes import poly_shape
+from derivcheck.prove.signs import holds
+
+WAYS = ("near", "backward", "forward", "member", "top", "bottom")
+MAX_STEPS, MAX_SWEEPS = 24, 3
+
+
+@dataclass(frozen=True)
+class Move:
+    """Atoms of one `line` differ by a known number of steps. Unfolding one lowers its `level`."""
+
+    line: Hashable
+    level: tuple[Number, int]
+    value: Callable[[], Poly]
+
+
+def _move(place: Poly, rank: int, group: Hashable, value: Callable[[], Poly]) -> Move:
+    return Move((group, poly_shape(place - place.offset)), (place.offset, rank), value)
+
+
+def _cycle(case: Kernel, symbol: Symbol) -> Symbol:
+    return next(other for other in case.definitions.cuts if case.definitions.together(symbol, other))
+
+
+def _move_of(case: Kernel, atom: Atom, way: str) -> Move | None:
+    if atom.kind == "entry" and atom.head.clauses and way == "member":
+        (ref,), env = case.as_term((atom.head,), atom.args)
+        opened = partial(case.opened_name, atom.head, atom.args, {})
+        return _move(
+            case.time(ref, env), case.definitions.order[atom.head][1], _cycle(case, atom.head), opened
+        )
+    if atom.kind in ("chain", "prod") and way in ("top", "bottom"):
+        low, high = atom.bound[0].args
+        return _move(high if way == "top" else -low, 0, atom.kind, partial(peeled, case, atom, way == "top"))
+    if atom.kind != "sensitivity" or way not in ("near", "backward", "forward"):
+        return None
+    (source, target), env = case.as_term(atom.head, atom.args)
+    rule = case.derivatives.forward if way == "forward" else case.derivatives.backward
+    ref, direction = (source, 1) if way == "forward" else (target, -1)
+    if way == "near":
+        gap = case.time(source, env) - case.time(target, env)
+        if gap.atoms or not case.definitions.together(*atom.head):
+            return None
+    place, rank = case.time(ref, env) * direction, case.definitions.order[ref.symbol][1] * direction
+    return _move(
+        place, rank, _cycle(case, ref.symbol), lambda: case.translate(rule(Sensitivity(source, target)), env)
+    )
+
+
+def _moves(case: Kernel, poly: Poly, way: str) -> dict[Atom, Move]:
+    return {atom: move for atom in deep_atoms(poly) if (move := _move_of(case, atom, way))}
+
+
+def _made(case: Kernel, poly: Poly, moves: dict[Atom, Move]) -> Poly:
+    def value(atom: Atom) -> Poly | None:
+        if atom not in moves:
+            return None
+        if not is_safe(case, result := moves[atom].value()):
+            raise GiveUp("a member of a recursion is not shown to have a value")
+        return result
+
+    return case.rewrite(poly, value)
+
+
+def _levelled(case: Kernel, poly: Poly, way: str) -> Poly:
+    """Every atom is brought down to the lowest level that its line has now. Near ones are worked out."""
+    floors: dict[Hashable, tuple[Number, int]] = {}
+    for move in _moves(case, poly, way).values():
+        floors[move.line] = min(move.level, floors.get(move.line, move.level))
+    for _ in range(MAX_STEPS):
+        moves = _moves(case, poly, way)
+        above = {a: m for a, m in moves.items() if way == "near" or m.level > floors.get(m.line, m.level)}
+        if not above:
+            break
+        poly = _made(case, poly, above)
+    return poly
+
+
+def unfoldings(case: Kernel, poly: Poly) -> Iterator[Poly]:
+    """Equal polynomials, ever further unfolded."""
+    if (lemma := _with_products_as_sensitivities(case, poly)) != poly:
+        yield (poly := lemma)
+    for sweep in range(MAX_SWEEPS):
+        for way in WAYS:
+            if (levelled := _levelled(case, poly, way)) != poly:
+                yield (poly := levelled)
+        # All are level, so it takes a step from each to compare them with what stands beside them.
+        for way in ("member", "backward", "top", "bottom")[sweep:]:
+            if moves := _moves(case, poly, way):
+                ground = {atom: move for atom, move in moves.items() if not _is_bound(atom, poly)}
+                yield (poly := _made(case, poly, ground or moves))
+                break
+
+
+def _is_bound(atom: Atom, poly: Poly) -> bool:
+    count = len(atom.head.clauses[0].params) if atom.kind == "entry" else 0
+    return any(not param.free <= poly.free for param in atom.args[:count])
+
+
+def _with_products_as_sensitivities(case: Kernel, poly: Poly) -> Poly:
+    atoms = list(deep_atoms(poly))
+    if all(atom.kind != "sensitivity" for atom in atoms):
+        return poly
+    return case.rewrite(poly, lambda atom: _as_sensitivity(case, atom) if atom.kind == "chain" else None)
+
+
+def _as_sensitivity(case: Kernel, chain: Atom) -> Poly | None:
+    """An ordered product, as the derivative of one member of a family by another, if induction shows it."""
+    (step,), (matrix, row, column) = case.opened(chain)
+    low, high = step.args
+    if not holds(case, high - low + 1, NONNEGATIVE):
+        return None
+    for symbol in case.definitions.recursive:
+        if len(symbol.clauses[0].params) == len(symbol.clauses[0].value.axes) == 1:
+            for shift in (0, -1, 1):
+                jacobian = partial(_jacobian, case, symbol, high + shift)
+                if _grows_by(case, step, matrix, lambda k, i, j: jacobian(k + shift, i, j)):  # noqa: B023
+                    return jacobian(low - 1 + shift, row, column)
+    return None
+
+
+_PLACES = tuple(Var(name) for name in "mlij")
+
+
+def _jacobian(case: Kernel, symbol: Symbol, *values: Poly) -> Poly:
+    """Of member m by member l, at row i and column j."""
+    m, l, i, j = _PLACES  # noqa: E741
+    term = Diff(Ref(symbol, (m,), (i,)), Ref(symbol, (l,), (j,)), False)
+    return case.translate(term, dict(zip(_PLACES, values, strict=True)))
+
+
+def _grows_by(case: Kernel, step: Atom, matrix: Poly, jacobian: Callable[[Poly, Poly, Poly], Poly]) -> bool:
+    """Whether J(high) is the identity, and J(k - 1) = J(k) @ matrix(k) for each k."""
+    high = step.args[1]
+    rows, columns = (index.args for index in matrix.atoms[0].bound)
+    top = case.substitute(matrix, {step: high}).atoms[0].bound[0].args
+    row = case.index(*top, step, matrix)
+    inner, same = case.index(*rows, step, matrix, row), case.index(*top, step, matrix, row)
+    column = case.index(*columns, step, matrix, row, inner)
+    if simplified(case, jacobian(high, row.poly, same.poly) - compare(case, row.poly - same.poly, ZERO)):
+        return False
+    longer = jacobian(step.poly, row.poly, inner.poly) * entry_of(case, matrix, inner.poly, column.poly)
+    gap = jacobian(step.poly - 1, row.poly, column.poly) - case.total([inner], longer)
+    for way in ("backward", "near", "member"):
+        if not (gap := simplified(case, _levelled(case, gap, way))):
+            return True
+    return False

@@ -1,0 +1,68 @@
+"""The sign of a term as it is written: a sum of squares is plain before it is expanded."""
+
+from __future__ import annotations
+
+from functools import reduce
+
+from derivcheck.model.terms import Add, Entry, Expect, Extreme, If, Mul, Num, Pow, Reduce, Ref, Term, With
+from derivcheck.prove.case import ANY, NEGATIVE, NONNEGATIVE, POSITIVE, ZERO, Environment, Undefined
+from derivcheck.prove.kernel import Kernel
+from derivcheck.prove.needs import is_infinite
+from derivcheck.prove.probability import OUTCOME
+from derivcheck.prove.signs import flipped, holds, plus, raised, sign, times
+
+
+def written_sign(case: Kernel, term: Term, env: Environment) -> int:
+    key = (written_sign, term, *(env.get(var) for var in (*term.free, OUTCOME.var)))
+    if key not in case.signs:
+        try:
+            signs = sign(case, case.translate(term, env))
+        except Undefined:  # In a branch that is not taken.
+            signs = ANY
+        case.signs[key] = signs & _by_structure(case, term, env) or signs if signs.bit_count() > 1 else signs
+    return case.signs[key]
+
+
+def _by_structure(case: Kernel, term: Term, env: Environment) -> int:
+    def of(part: Term) -> int:
+        return written_sign(case, part, env)
+
+    match term:
+        case Add(parts):
+            return reduce(plus, map(of, parts), ZERO)
+        case Mul(parts):
+            values = [case.translate(part, env) for part in parts]
+            powers = {
+                value: raised(of(part), values.count(value))
+                for value, part in zip(values, parts, strict=True)
+            }
+            return reduce(times, powers.values(), POSITIVE)
+        case Pow(base, Num(exponent)) if exponent:
+            return raised(of(base), exponent)
+        case If(_, then, otherwise):
+            return of(then) | of(otherwise)
+        case Extreme(op, left, right):
+            way = flipped if op == "min" else int
+            least = min(way(of(left)), way(of(right)), key=lambda signs: (signs & NEGATIVE, signs & ZERO))
+            return way(least | POSITIVE | (ZERO if least & NEGATIVE else 0))
+        case Entry(array, indices):
+            return of(array.at(*indices))
+        case With():
+            return of(case.derivatives.replaced(term))
+        case Ref(symbol, params, indices) if symbol.clauses and symbol not in case.definitions.cuts:
+            template = case.definitions.template(symbol)
+            places = (case.translate(place, env) for place in params + indices)
+            return written_sign(
+                case, template.body, {**env, **dict(zip(template.variables, places, strict=True))}
+            )
+        case Expect(body):
+            return _of_many(written_sign(case, body, case.bound((OUTCOME,), env)[1]))
+        case Reduce("sum" | "max" | "min", axis, body) if not is_infinite(term):
+            (index,), inner = case.bound((axis,), env)
+            occupied = holds(case, index.args[1] - index.args[0], NONNEGATIVE)
+            return _of_many(written_sign(case, body, inner)) | (0 if occupied else ZERO)
+    return ANY
+
+
+def _of_many(signs: int) -> int:
+    return plus(signs, signs)
