@@ -54,7 +54,7 @@ def test_types_come_from_the_notation(project, text, expected):
 
 def test_spellings_tell_apart_and_bring_together(project):
     text = (
-        r"$$\mathcal{L} = \sum_{l=1}^L \mathbf{W}_{l1}$$ $$\frac{\partial \mathcal{L}}{\partial w_{11}} = 1$$"
+        r"$$\mathcal{L} = \sum_{l=1}^L \mathbf{W}_{l2}$$ $$\frac{\partial \mathcal{L}}{\partial w_{12}} = 1$$"
     )
     assert yaml.safe_load(drafted(project, text))["latex"] == {"W": ["W", "w"], "L_cal": r"\mathcal{L}"}
     drafting.insert(notes := project("notes.md", text))

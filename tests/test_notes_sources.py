@@ -43,6 +43,7 @@ def errors(notes):
         (".md", "````{note}\n```python\n'$$1=2$$'\n```\n$$a=b$$\n````"),
         (".md", "It costs $5:$$a=b$$"),
         (".md", "From $5 to $12, or \\$\\$.\n\n$$a=b$$"),
+        (".md", "It costs $5\n\\[a=b\\]\nfor all ($x$)"),
         (".md", "$x$$y$ and\n\n$$a=b$$"),
         (".md", "`$$1=2$$` and ``$$ ` $$``\n$$a=b$$"),
         (".md", "a stray ` here\n$$a=b$$\nand ` here"),
@@ -68,7 +69,8 @@ def test_the_one_display_is_found(suffix, text):
 
 
 def test_jekyll_sets_formulas_amid_prose_inline():
-    notes = load_text("---\nlayout: post\n---\n" + ON[".md"] + "where $$i = 1$$\n\n$$a=b$$", "post.md")
+    text = "where $$i = 1$$\n\n{% raw %}<center>$$a=b$$.</center>{% endraw %}"
+    notes = load_text("---\nlayout: post\n---\n" + ON[".md"] + text, "post.md")
     assert formulas(notes) == ["a=b"]
 
 

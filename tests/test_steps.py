@@ -75,6 +75,11 @@ def test_an_assumption_holds_from_where_it_stands():
     assert (len(before.claim.assumptions), len(after.claim.assumptions)) == (0, 1)
 
 
+def test_what_is_said_of_a_first_line_goes_to_its_step():
+    first, second = steps("{step: zz, expect: invalid, why: a slip}", "= x", "= x")
+    assert (first.line.expect, first.line.why, second.line.expect) == ("invalid", "a slip", None)
+
+
 def test_an_open_line_never_passes():
     [step] = steps("{step: 'x + x = ?', trust: me}")
     assert step.is_open and step.judge().verdict == "invalid"

@@ -12,7 +12,7 @@ from textwrap import wrap
 from derivcheck.drafting.survey import Survey, Usage
 
 _FUNCTION_LETTERS = ("f", "g", "h", "F", "sigma", "varsigma", "phi", "varphi", "psi")
-_OPERATORS = ("E", "P", "I", "Var", "Cov", "delta")  # built in, where they are not written as data
+_OPERATORS = ("E", "P", "I", "Var", "Cov", "delta", "N_cal")  # built in, where they are not written as data
 _LETTER = re.compile(r"[^\W\d]\w*")
 
 
@@ -40,16 +40,18 @@ class _Draft:
         for index, (first, last) in indices.items():
             doubt = "" if index in self.survey.ranges else "no sum gives its range"
             yield _entry(index, f"{first}..{last}", doubt)
-        yield from (_entry(*typed[name]) for name in typed if name not in self.sizes)
         # Fonts do not tell names apart, so the loss needs another name where L counts the layers.
-        for name in (name for name in self.sizes if name in shown and shown[name].fonts["script"]):
-            spellings[f"{name}_cal"] = f"'\\mathcal{{{name}}}'"
-            if name not in self.survey.defined:
-                yield _entry(f"{name}_cal", "real", "move it to `define` if it depends on the others")
+        taken = {*self.sizes, *shown, *indices}
+        script = [name.removesuffix("_cal") for name in shown if name.endswith("_cal")]
+        spellings |= {f"{name}_cal": f"'\\mathcal{{{name}}}'" for name in script if name in taken}
+        plain = {f"{name}_cal": name for name in script if name not in taken}
+        for name, (key, kind, doubt) in typed.items():
+            if name not in self.sizes:
+                yield _entry(key.replace(name, plain.get(name, name), 1), kind, doubt)
         if spellings:
             yield "latex:"
             yield from (_entry(name, written, "") for name, written in spellings.items())
-        if defined := ", ".join(self.survey.defined):
+        if defined := ", ".join(plain.get(name, name) for name in self.survey.defined):
             yield from (f"# {line}" for line in wrap(f"defined by displays: {defined}", 90))
 
     def _indices(self, typed: set[str]) -> dict[str, tuple[str, str]]:
@@ -63,7 +65,7 @@ class _Draft:
         return {index: ends for index, ends in ranges.items() if index not in self.sizes}
 
     def _is_given(self, name: str, usage: Usage) -> bool:
-        is_operator = name in _OPERATORS and not (usage.layers or usage.fonts["bold"] and name != "I")
+        is_operator = name in _OPERATORS and not (usage.layers or (usage.fonts["bold"] and name != "I"))
         is_index = name in self.survey.indices and not usage.subscripts and not usage.fonts["bold"]
         return not (name in self.survey.defined or is_operator or is_index)
 

@@ -166,7 +166,8 @@ def _name(piece: Piece) -> str:
     if not (piece.is_letter or is_word) or piece.font == "blackboard" or _is_builtin(stem(piece)):
         return ""
     name = stem(piece) if stem(piece).isascii() else ""
-    return "_".join(filter(None, (name, _label(piece)))) if name else ""
+    font = "cal" if piece.font == "script" and not piece.accents else ""
+    return "_".join(filter(None, (name, _label(piece) or font))) if name else ""
 
 
 def _label(piece: Piece) -> str:

@@ -27,7 +27,6 @@ _CODE_DIRECTIVE = re.compile(
     r"code.*|.*code|literalinclude|raw|eval-rst|mermaid|graphviz|dot|tikz|.*python\d?|r|julia"
 )
 _QUOTED = re.compile(r"(?:[ \t]*(?:[-+*]|\d+[.)])?[ \t]*>)*")
-_BULLET = re.compile(r"[\s>]*(?:[-+*]|\d+[.)])?\s*")
 _LABEL = re.compile(
     r"[^\S\n]*(?:\{#([^\s{}]+)[^{}\n]*\}|\(([\w:.-]+)\)[^\S\n]*$|\n:eqlabel:`([^`\n]+)`)", re.M
 )
@@ -37,6 +36,14 @@ _RELATION = re.compile(
 )
 _COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.S)
 _BREAK = r"\n[ \t>]*\n"
+# Pandoc's rule tells maths from prices: no blank just inside either dollar, and no digit after the second.
+# A price must not swallow a display or a comment either, nor the first dollar of a `$$`.
+_INLINE = (
+    r"\$(?=[^\s$])(?:[^$\\\n<]|\\[^[]|<(?!!--)|\n(?![ \t>]*(?:\n|```|\\begin)))++"
+    r"(?<=\S)\$(?!\d|\$[^$]*+\$\$)"
+)
+_MARKUP = re.compile(r"<!--.*?(?:-->|$)|</?\w[^<>]*>|\{%.*?%\}")
+_WORD = re.compile(r"[^\W\d]")
 _NEARBY = 400  # how far along a line to look for prose beside a formula
 
 
@@ -87,9 +94,7 @@ class _MarkdownScanner(Scanner):
             r"<!--": self._comment,
             r"`+": self._code_span,
             r"<(?:pre|code|script|style)\b|\{%-?\s*(?:highlight|comment)\b": self._embedded_code,
-            r"\$(?=[^\s$])(?:[^$\\\n<]|\\.|<(?!!--)|\n(?![ \t>]*(?:\n|```)))++(?<=\S)\$(?!\d|\$[^$]*+\$\$)": (
-                self.inline
-            ),
+            _INLINE: self.inline,
             r"\\\\\[(?![\d.]+[a-z]{2}\])": lambda found: self.display(found, r"\\\\\]"),
             **super().rules(),
         }
@@ -181,9 +186,9 @@ class _MarkdownScanner(Scanner):
 
     def _is_inline(self, formula: Text, line: int, start: int) -> bool:
         """Amid prose, Jekyll sets `$$…$$` inline. Elsewhere it is taken so only if it states nothing."""
-        before = not _BULLET.fullmatch(_COMMENT.sub("", self.value[line:start]))
-        rest = self.value[self.at : self.at + _NEARBY].partition("\n")[0]
-        after = bool(rest.partition("<!--")[0].strip())
+        rest = _MARKUP.sub("", self.value[self.at : self.at + _NEARBY].partition("\n")[0])
+        before = bool(_WORD.search(_MARKUP.sub("", self.value[line:start])))
+        after = bool(_WORD.search(rest) or (before and rest.strip()))
         if self.jekyll and self.value.startswith("$$", start) and "\n" not in formula.value:
             return before or after
         bracket = self.value[start] == "\\" and "\\" not in formula.value

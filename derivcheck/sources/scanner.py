@@ -13,7 +13,7 @@ from derivcheck.text import InputError, Text
 Rule = Callable[[re.Match[str]], Iterator[Mark]]
 
 _ENVIRONMENTS = "equation align alignat flalign xalignat gather multline eqnarray displaymath dmath dgroup"
-_ENVIRONMENTS += " IEEEeqnarray empheq numcases"
+_ENVIRONMENTS += " IEEEeqnarray empheq numcases aligned alignedat gathered split"
 # The number of braced groups that follow each command's name.
 _DEFINERS = dict.fromkeys(("newcommand", "renewcommand", "providecommand", "DeclareRobustCommand"), 1)
 _DEFINERS |= dict.fromkeys(("def", "gdef", "edef", "xdef", "DeclareMathOperator"), 1) | {"let": 0}

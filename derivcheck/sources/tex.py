@@ -6,9 +6,10 @@ import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import product
 from pathlib import Path
 
-from derivcheck.sources.files import Files, digest
+from derivcheck.sources.files import Files
 from derivcheck.sources.marks import Heading, Inline, Mark, Unclosed
 from derivcheck.sources.scanner import Rule, Scanner, Shorthands
 from derivcheck.text import InputError, Text
@@ -55,7 +56,7 @@ class _TexScanner(Scanner):
             rf"\\(?:chapter|(?:sub)*section|frametitle)\b\*?{_OPTIONS}": self._heading,
             r"\\(?:input|include|subfile|(?:sub)?import)\b\*?": self._input,
             rf"\\(?:usepackage|RequirePackage)\b{_OPTIONS}": self._packages,
-            r"\$(?:[^$\\%\n]|\\.|%.*|\n(?![^\S\n]*\n))++\$": self.inline,
+            r"\$(?:[^$\\%\n]|\\[^[]|%.*|\n(?![^\S\n]*\n))++\$": self.inline,
             **super().rules(),
         }
 
@@ -122,13 +123,18 @@ class _TexScanner(Scanner):
     def _find(self, name: Text, spellings: list[str], needed: bool) -> Text | None:
         """TeX looks beside the main file. A chapter that is checked alone may mean a folder above it."""
         main = Path(self.book.main)
-        above = [f"{'../' * up}" for up in range(3)]
-        tries = [(main, ""), (Path(self.text.file), ""), *((main, up) for up in above[1:])]
-        for beside, up in tries:
-            for spelling in spellings:
-                if digest(beside.parent / (up + spelling)) is not None:
-                    return self.book.files.include(replace(name, value=up + spelling), beside)
-        return self.book.files.include(replace(name, value=spellings[0]), main) if needed else None
+        folders = [(main, ""), (Path(self.text.file), ""), (main, "../"), (main, "../../")]
+        errors = []
+        for (beside, up), spelling in product(folders, spellings):
+            try:
+                return self.book.files.include(replace(name, value=up + spelling), beside)
+            except InputError as error:
+                if not up and os.path.isfile(beside.parent / spelling):
+                    raise
+                errors.append(error)
+        if needed:
+            raise errors[0]
+        return None
 
     def _within(self, text: Text, name: Text) -> Iterator[Mark]:
         self.book.inputs += 1

@@ -38,7 +38,7 @@ class Chains:
     @contextmanager
     def place_for(self, chain: Chain) -> Iterator[Chains]:
         """A statement made in passing (`where d = …`) leaves the open chain as it is."""
-        if getattr(chain, "is_aside", False):
+        if chain.is_aside:
             yield (aside := Chains(self.steps))
             aside.close()
         else:
@@ -61,7 +61,7 @@ class Chains:
         for side in sides:
             entry = Entry(side, setting, self._entries, len(self._entries))
             self._entries.append(entry)
-            step = Step(entry, line, origin.derivation, origin.notation)
+            step = Step(entry, _inheriting(line, self._bare), origin.derivation, origin.notation)
             # A first side has a sign only if it is a whole line that could not be cut up.
             self._bare = None if side.relation or side.sign else step
             if self._bare is None:
@@ -86,6 +86,14 @@ class Chains:
             self._entries += [replace(entry, chain=self._entries) for entry in shared]
             self._conditions = [(at, condition) for at, condition in self._conditions if at < fork]
         self._conditions += [(len(self._entries), condition) for condition in conditions]
+
+
+def _inheriting(line: Line, head: Step | None) -> Line:
+    """What is said of a chain's first line goes to its first step, since the line is no step by itself."""
+    if head is None:
+        return line
+    first = head.line
+    return replace(line, why=line.why or first.why, expect=line.expect or first.expect)
 
 
 def _excludes(one: Node, other: Node) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from derivcheck.notation import reading
-from derivcheck.notation.reading import Chain, Definition, Macros, Side
+from derivcheck.notation.reading import Chain, Macros, PlainChain, Side
 from derivcheck.notation.tree import Node
 from derivcheck.notation.vocabulary import Vocabulary
 from derivcheck.sources.document import Line
@@ -34,35 +34,23 @@ class KnownSide:
         return self.outcome
 
 
-@dataclass(frozen=True)
-class _Salvage:
-    sides: Sequence[Side]
-    remarks: Sequence[str] = ()
-
-    def conditions(self, vocabulary: Vocabulary) -> tuple[Node, ...]:
-        return ()
-
-    def definition(self, vocabulary: Vocabulary) -> Definition | None:
-        return None
-
-
 def line_chains(line: Line, macros: Macros) -> Sequence[Chain]:
     text = line.text
     if line.error:
-        return [_Salvage([_unreadable(text, line.error)])]
+        return [PlainChain([_unreadable(text, line.error)])]
     try:
         return reading.split_line(text, macros)
     except InputError as error:
         sides = [] if reading.is_latex(text) else _pieces(text)
         faults = sum(isinstance(side, KnownSide) for side in sides)
-        return [_Salvage(sides if faults == 1 else [_unreadable(text, error)])]
+        return [PlainChain(sides if faults == 1 else [_unreadable(text, error)])]
 
 
 def display_chains(text: Text, macros: Macros) -> Sequence[Chain]:
     try:
         return reading.split_display(text, macros)
     except InputError as error:
-        return [_Salvage([_unreadable(text, error)])]
+        return [PlainChain([_unreadable(text, error)])]
 
 
 def _unreadable(text: Text, error: InputError) -> KnownSide:
