@@ -36,8 +36,7 @@ class _File:
         known = self.checked.verdicts
         for index, (keys, blank) in enumerate(zip(self.keys, outline.result.steps, strict=True)):
             old = known.get(keys.near) or known.get(keys.whole)
-            # The message of an invalid step may name a line, so it does not move.
-            if old and (old.verdict != "invalid" or old.position == blank.position):
+            if old and (old.position == blank.position or not _may_name_a_line(old)):
                 self.steps[index] = _moved(old, blank)
             else:
                 self.waiting.append(index)
@@ -69,6 +68,10 @@ class _File:
         assert self.checked.result is not None
         result = replace(self.checked.result, steps=tuple(self.steps))
         return replace(self.checked, result=result, inputs=self.checked.inputs | self.read)
+
+
+def _may_name_a_line(step: StepResult) -> bool:
+    return step.verdict == "invalid" or step.code is not None or any("line " in h.text for h in step.hints)
 
 
 def _moved(old: StepResult, blank: StepResult) -> StepResult:

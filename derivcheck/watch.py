@@ -50,18 +50,21 @@ def check_again(
     sources: list[Source], settings: Settings, memory: dict[Source, Checked]
 ) -> Iterator[tuple[Report, str]]:
     """The verdicts come first, and a second report follows if there are repairs to search for."""
-    before = {id(step) for checked in memory.values() for step in checked.verdicts.values()}
-    draft = dict(memory)
-    report = api.verify(sources, replace(settings, hints=False), memory=draft)
-    fresh = [
-        step for checked in draft.values() for step in checked.verdicts.values() if id(step) not in before
-    ]
-    news = f"Checked {count(len(fresh), 'step')}."
-    if settings.hints and any(step.verdict in ("refuted", "invalid") for step in fresh):
+    before = {id(step): step for checked in memory.values() for step in checked.verdicts.values()}
+    report = api.verify(sources, replace(settings, hints=False), memory=memory)
+    number, unexplained = 0, False
+    for source in sources:
+        checked = memory[source]
+        fresh = {key: step for key, step in checked.verdicts.items() if id(step) not in before}
+        number += len(fresh)
+        for key, step in fresh.items():
+            if settings.hints and step.verdict in ("refuted", "invalid"):
+                del checked.verdicts[key]
+                checked.result, unexplained = None, True
+    news = f"Checked {count(number, 'step')}."
+    if unexplained:
         yield report, f"{news} Looking for repairs."
         report = api.verify(sources, settings, memory=memory)
-    else:
-        memory.update(draft)
     yield report, news
 
 

@@ -35,6 +35,10 @@ def show(report: Report, console: Console, quiet: bool = False) -> None:
     console.print(Text("\n").join(lines), soft_wrap=True)
 
 
+def _label(indent: int, label: str) -> Text:
+    return Text.assemble(" " * indent, (f"{label:<8}", "dim"))
+
+
 class _Page:
     def __init__(self, console: Console, quiet: bool) -> None:
         self.layout = Layout(console)
@@ -110,15 +114,15 @@ class _Page:
         yield Text()
         yield from self.diagnostic(_DETAIL, wording.place(step), wording.headline(step), step.excerpt, style)
         yield from self.rows(_DETAIL, wording.evidence(step))
-        if step.code:
-            yield from (self.layout.text(" " * (_DETAIL + 8) + line) for line in step.code.numpy.splitlines())
+        for number, line in enumerate(step.code.numpy.splitlines() if step.code else []):
+            yield _label(_DETAIL, "" if number else "NumPy") + self.layout.text(line)  # unwrapped, to paste
         yield from self.rows(_DETAIL, wording.advice(step))
         yield Text()
 
     def rows(self, indent: int, rows: list[tuple[str, str]]) -> Iterator[Text]:
         for label, text in rows:
-            head = Text.assemble(" " * indent, (f"{label:<8}", "dim"))
-            yield from self.layout.hang(head, self.layout.text(text, _ROW_STYLES.get(label, "")))
+            body = self.layout.text(text, _ROW_STYLES.get(label, ""))
+            yield from self.layout.hang(_label(indent, label), body)
 
     def diagnostic(
         self, indent: int, place: Position, message: str, excerpt: Excerpt | None, style: str
