@@ -53,11 +53,14 @@ def claim_of(scope, line):
 
 
 def holds(scope, line):
-    """By the sampler, which evaluates the terms just as they are."""
+    """At the sampler's first points. It evaluates the terms just as they are."""
+    findings = Sampler(claim_of(scope, line)).glance()
+    return findings.held and not findings.counterexample
+
+
+def fails(scope, line):
     sampler = Sampler(claim_of(scope, line))
-    findings = sampler.glance()
-    assert findings.held or findings.counterexample, findings.message
-    return findings.counterexample is None
+    return sampler.glance().counterexample or sampler.search().counterexample
 
 
 NETWORK = "define:\n  a(0): x0\n  z(l): W(l) @ a(l-1)\n  a(l): f(z(l))"
@@ -124,6 +127,10 @@ def test_layouts(layout, shapes):
         ("let: {theta: real}", "thetta = 1", "did you mean `theta`"),
         ("", "sigmod(r) = 1", "did you mean `sigmoid`"),
         (NETWORK, "z(l+1).T @ W(l) = 0", "`1×M(l+1)` times `M(l)×M(l-1)`"),
+        ("", "x_i = 0", "did you mean `x[i]`"),
+        ("", "Bx = 0", "`B @ x`"),
+        ("", "trace(B) = 0", "`tr(A)`"),
+        ("", "sum(x[k, c], k, c) = 0", "one index"),
         ("", "x = x.T", "transpose"),
         ("", "x = 1", "differ in shape"),
         ("", "x.T @ u @ x = 0", "with `*`"),
@@ -197,6 +204,10 @@ CHAIN = OUTCOMES + "['independent(a, c | b)', 'independent([a, b], d | c)']"
         ("let: {a: 'real[0..2]', b: 'real[3]'}", "a.T @ b", "sum(a[k-1]*b[k], k=1..3)", "a[1]*b[1]"),
         ("", "B^-2", "inv(B @ B)", "B @ B"),
         ("", "B^0", "I", "B"),
+        ("", "(2*I)[i, j]", "2*delta(i, j)", "2"),
+        ("let: {q: 'real[1, n]'}\ndefine: {z: q @ x}", "sum(z[k]*q[k, c], k, c)", "z*sum(q)", "z"),
+        ("let: {q: 'real[1, n]', o: 1..1}", "diff(q @ x, q[o, j])", "x[j]", "x[1]"),
+        ("define:\n  g(i): i^2", "g(r) + g'(w)", "r^2 + 2*w", "r^2"),
         ("", "B^(1-l) @ B^l", "B", "B^l"),
         ("", "B^(l-2) @ B^2", "B^l", "B^max(l, 2) + I"),
         ("", "prod(B*k + C, k=2 downto 1)", "(2*B + C) @ (B + C)", "(B + C) @ (2*B + C)"),
@@ -237,7 +248,7 @@ CHAIN = OUTCOMES + "['independent(a, c | b)', 'independent([a, b], d | c)']"
 def test_meaning(declarations, left, right, wrong):
     scope = scope_of(declarations)
     assert holds(scope, f"{left} = {right}")
-    assert not holds(scope, f"{left} = {wrong}")
+    assert fails(scope, f"{left} = {wrong}")
 
 
 @pytest.mark.parametrize(
@@ -251,7 +262,7 @@ def test_meaning(declarations, left, right, wrong):
     ],
 )
 def test_an_index_out_of_range_is_not_lost(declarations, line):
-    assert not holds(scope_of(declarations), line)
+    assert fails(scope_of(declarations), line)
 
 
 def test_outer_definitions_are_read_with_inner_names_and_layout():

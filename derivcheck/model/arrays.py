@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, NamedTuple
 from derivcheck.model import matrices, operators
 from derivcheck.model import terms as t
 from derivcheck.model import values as v
-from derivcheck.model.declarations import binder, quoted
+from derivcheck.model.declarations import binder, names_in, quoted
 from derivcheck.model.show import show
 from derivcheck.model.terms import Array, Axis, Term, Var
 from derivcheck.model.values import Value
-from derivcheck.model.wholes import INFINITY, MINUS_INFINITY, at_least, same
+from derivcheck.model.wholes import INFINITY, MINUS_INFINITY, at_least, inside, same
 from derivcheck.notation import tree
 from derivcheck.notation.tree import Node
 from derivcheck.text import InputError
@@ -26,13 +26,15 @@ MAX_ITEMS = 128
 def subscript(context: Context, node: tree.Subscript) -> Value:
     base = context.lower(node.base)
     indices = [None if isinstance(index, tree.Colon) else context.whole(index) for index in node.indices]
+    if base.open and not base.body.free & {v.OPEN} and len(indices) == 2 and all(indices):
+        return v.scalar(base.at(*filter(None, indices)))
     axes = _subscripted_axes(context, base, indices, node)
     kept = v.renewed(axis for axis, index in zip(axes, indices, strict=True) if index is None)
     free = iter(kept)
     places = {axis: index or next(free).var for axis, index in zip(axes, indices, strict=True)}
     for axis, index in places.items():
         context.note_subscript(index, axis)
-    if base.named and all(axis in base.axes or places[axis] is t.ONE for axis in axes):
+    if base.named and all(axis in base.axes or inside(places[axis], axis, context.known) for axis in axes):
         body = base.at(*(places[axis] for axis in base.axes))
     else:
         array = Value(Array(axes, base.body)).fresh().array
@@ -49,8 +51,9 @@ def _subscripted_axes(
         return base.axes
     if base.rank < len(indices) <= 2:
         axes = base.grid[: len(indices)]
-        extra = (index for axis, index in zip(axes, indices, strict=True) if axis not in base.axes)
-        if v.drafting.get() or all(i is None or at_least(t.ONE, i, context.known) for i in extra):
+        extra = [index for axis, index in zip(axes, indices, strict=True) if index and axis not in base.axes]
+        written = _built_on_unit_axis(context, node.base)
+        if v.drafting.get() or all(_may_be_one(context, index, written) for index in extra):
             return axes
     name = quoted(node.base)
     if not base.rank:
@@ -60,6 +63,20 @@ def _subscripted_axes(
         raise InputError(f"{name} is a scalar, so it takes no subscript{advice}", node.span)
     wanted = "one index" if base.rank == 1 else f"{base.rank} indices, with `:` for a whole axis"
     raise InputError(f"{name} is `{base.shape}`, so it takes {wanted}", node.span)
+
+
+def _built_on_unit_axis(context: Context, node: Node) -> bool:
+    """Whether a name in the tree, or one that it is defined by, is declared with an axis of length 1."""
+    names = [name for name in names_in(node) if name in context.names.entries]
+    needed = (other for name in names for other in context.names.needs(name))
+    types = (context.names.entries[name].declaration.type for name in (*names, *needed))
+    return any(isinstance(kind, tree.Subscript) and tree.Number("1") in kind.indices for kind in types)
+
+
+def _may_be_one(context: Context, index: Term, written: bool) -> bool:
+    """An index that takes its range from the axis is 1, but only an axis that was `written` gives one."""
+    unranged = isinstance(index, Var) and index not in v.variables(context.known)
+    return (unranged and written) or at_least(t.ONE, index, context.known)
 
 
 def _as_row(context: Context, node: Node) -> Value:

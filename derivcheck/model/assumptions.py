@@ -63,7 +63,7 @@ def _condition(context: Context, node: Node) -> Term:
             context.lower(node)
     test = context.admitted(operators.condition(context, node))
     if test.open:
-        raise InputError("nothing here tells the size of `I`: write `eye(n)`", node.span)
+        raise InputError(v.UNSIZED, node.span)
     if test.rank and isinstance(test.body, t.Compare) and test.body.op == "!=":
         equal = test.with_body(t.Compare("=", test.body.left, test.body.right))
         return t.Logic("not", (v.total(equal, "all").body,))

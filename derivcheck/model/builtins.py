@@ -202,6 +202,18 @@ CONSTANTS: dict[str, Callable[[], Value]] = {
 # These may also be written with square brackets.
 BRACKETED = ("E", "Var", "Cov", "P")
 
+# What other systems call them.
+OTHER_NAMES = {
+    "trace": "tr(A)",
+    "transpose": "A.T",
+    "outer": "u @ v.T",
+    "inverse": "inv(A)",
+    "matmul": "A @ B",
+    "pow": "x^y",
+    "maximum": "max(a, b)",
+    "minimum": "min(a, b)",
+}
+
 BUILTINS: dict[str, BuiltIn] = {
     **{name: _by_entry(partial(t.Apply, name)) for name in FUNCTIONS},
     "ln": _by_entry(_log),

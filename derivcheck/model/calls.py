@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from derivcheck.model import builtins, replacing
@@ -11,7 +12,6 @@ from derivcheck.model import terms as t
 from derivcheck.model import values as v
 from derivcheck.model.bindings import Binding, ranged
 from derivcheck.model.declarations import quoted
-from derivcheck.model.integers import tidy
 from derivcheck.model.terms import Term
 from derivcheck.model.values import Value
 from derivcheck.notation import tree
@@ -25,37 +25,42 @@ MAX_PRIMES = 12
 
 
 def lower(context: Context, call: tree.Call) -> Value:
+    function, primes = _unprimed(call)
+    head = function.function if isinstance(function, tree.Call) else function
+    name = head.id if isinstance(head, tree.Name) else ""
+    if name and head is function and not context.declares(name):
+        return _built_in(context, name, call, primes)
+    if call.given:
+        raise InputError("a bar belongs only in `P(x | y)` and `independent(x, y | z)`")
+    kind = None if name in context.local else context.names.kind(name)
+    if kind == "function family":
+        if not isinstance(function, tree.Call):
+            raise InputError(
+                f"`{name}` is a family of functions: name the member first, as in `{name}(l)(x)`"
+            )
+        binding = context.find(name, head)
+        return _declared(context, binding, _params(context, binding, function.args), call.args, primes)
+    if kind in ("function", "family") and head is function:
+        binding = context.find(name, head)
+        if binding.inputs:
+            return _declared(context, binding, (), call.args, primes)
+        if context.names.entries[name].declaration.parameters:
+            return _defined(context, name, binding, call.args, primes)
+        if not primes:
+            return binding.value(_params(context, binding, call.args), context.known)
+    context.lower(function)
+    advice = "write `diff`" if primes else "write `*` or `@` for a product, and square brackets for an entry"
+    raise InputError(f"{quoted(function)} is not a function: {advice}", call.span)
+
+
+def _unprimed(call: tree.Call) -> tuple[Node, int]:
     function, primes = call.function, 0
     while isinstance(function, tree.Prime):
         primes += function.order
         function = function.function
     if primes > MAX_PRIMES or (primes and len(call.args) != 1):
         raise InputError(f"primes, at most {MAX_PRIMES}, go on a function of one argument: write `diff`")
-    head = function.function if isinstance(function, tree.Call) else function
-    name = head.id if isinstance(head, tree.Name) else ""
-    kind = None if name in context.local else context.names.kind(name)
-    if name and head is function and not context.declares(name):
-        return _built_in(context, name, call, primes)
-    if call.given:
-        raise InputError("a bar belongs only in `P(x | y)` and `independent(x, y | z)`")
-    if kind == "function family" and isinstance(function, tree.Call):
-        binding = context.find(name, head)
-        return _declared(context, binding, _params(context, binding, function.args), call.args, primes)
-    if kind == "function" and head is function:
-        binding = context.find(name, head)
-        if binding.inputs:
-            return _declared(context, binding, (), call.args, primes)
-        return _defined(context, name, binding, call.args, primes)
-    if kind == "family" and head is call.function:
-        binding = context.find(name, head)
-        return binding.value(_params(context, binding, call.args), context.known)
-    if kind == "function family":
-        raise InputError(f"`{name}` is a family of functions: write its member first, as in `{name}(l)(x)`")
-    context.lower(function)
-    advice = "write `*` or `@` for a product, and square brackets for an entry"
-    raise InputError(
-        f"{quoted(function)} is not a function: {'write `diff`' if primes else advice}", call.span
-    )
+    return function, primes
 
 
 def _require_count(name: str, count: int, args: Sequence[Node], noun: str) -> None:
@@ -65,7 +70,11 @@ def _require_count(name: str, count: int, args: Sequence[Node], noun: str) -> No
 
 def _params(context: Context, binding: Binding, args: Sequence[Node]) -> tuple[Term, ...]:
     _require_count(binding.symbol.name, len(binding.params), args, "parameter")
-    params = tuple(map(context.whole, args))
+    return _noted(context, binding, tuple(map(context.whole, args)))
+
+
+def _noted(context: Context, binding: Binding, params: tuple[Term, ...]) -> tuple[Term, ...]:
+    """A sum may take its range from the family that it runs over."""
     if len(binding.members) <= 1:
         for param, axis in zip(params, binding.params, strict=True):
             context.note_subscript(param, ranged(axis, t.bindings(binding.params, params)))
@@ -83,9 +92,11 @@ def _built_in(context: Context, name: str, call: tree.Call, primes: int) -> Valu
     if not primes:
         return built_in.lower(context, call)
     inner = tree.Call(tree.Name(name), (tree.Name("argument"),))
-    return _primed(
-        lambda x: built_in.lower(replace(context, local={"argument": x}), inner), context, call.args, primes
-    )
+
+    def apply(argument: Value) -> Value:
+        return built_in.lower(replace(context, local={"argument": argument}), inner)
+
+    return _primed(apply, context.lower(call.args[0]), primes)
 
 
 def _declared(
@@ -112,36 +123,33 @@ def _declared(
 
 
 def _defined(context: Context, name: str, binding: Binding, nodes: Sequence[Node], primes: int) -> Value:
-    parameters = context.names.parameters(name)
-    _require_count(name, len(parameters), nodes, "argument")
+    """A key such as `g(t)` names a member if it has one for these arguments, and is a function otherwise."""
+    _require_count(name, len(context.names.entries[name].declaration.parameters), nodes, "argument")
+    args = [context.lower(node) for node in nodes]
+    if primes:
+        return _primed(partial(_expanded, context, name), args[0], primes)
+    wholes = (context.as_whole(arg.body) for arg in args if binding.members and not arg.rank)
+    params = tuple(filter(None, wholes))
+    if len(params) == len(args):
+        fixed = params == binding.members[0].places and context.names.needs(name).isdisjoint(context.barred)
+        if fixed or context.names.kind(name) == "family":
+            return binding.value(_noted(context, binding, params), context.known)
+    return _expanded(context, name, *args)
+
+
+def _expanded(context: Context, name: str, *args: Value) -> Value:
+    expanding = (*context.expanding, name)
     if name in context.expanding:
-        circle = " → ".join(
-            f"`{step}`" for step in (*context.expanding[context.expanding.index(name) :], name)
-        )
+        circle = " → ".join(f"`{step}`" for step in expanding[expanding.index(name) :])
         advice = "recursion needs a family, whose parameter is an index or a range"
         raise InputError(f"these functions go round in a circle: {circle}; {advice}")
-    (rule,) = context.names.entries[name].declaration.rules
-    inner = replace(context, local={}, expanding=(*context.expanding, name))
-
-    def apply(*args: Value) -> Value:
-        return replacing.lower(inner, dict(zip(parameters, args, strict=True)), rule.body)
-
-    if primes:
-        return _primed(apply, context, nodes, primes)
-    args = [context.lower(node) for node in nodes]
-    params = tuple(tidy(arg.body) for arg in args)
-    if (
-        binding.members
-        and params == binding.members[0].places
-        and context.names.needs(name).isdisjoint(context.barred)
-    ):
-        return binding.value(params)
-    return apply(*args)
+    declared = context.names.entries[name].declaration
+    arguments = dict(zip(declared.parameters, args, strict=True))
+    return replacing.lower(replace(context, local={}, expanding=expanding), arguments, declared.rules[0].body)
 
 
-def _primed(apply: Callable[[Value], Value], context: Context, nodes: Sequence[Node], primes: int) -> Value:
+def _primed(apply: Callable[[Value], Value], argument: Value, primes: int) -> Value:
     """The derivative of a function of a scalar, at each entry of the argument."""
-    argument = context.lower(nodes[0])
     symbol = t.Symbol("t")
     point = t.Ref(symbol, (), ())
     result = apply(Value(t.Array((), point), named=True))

@@ -47,6 +47,13 @@ class Declaration:
         return frozenset(name for params, body in self.trees for n in (*params, body) for name in names_in(n))
 
     @property
+    def parameters(self) -> tuple[str, ...]:
+        """Those of a definition that can be read as a function: one rule, with only names as parameters."""
+        params = self.rules[0].params if len(self.rules) == 1 else ()
+        names = tuple(param.id for param in params if isinstance(param, tree.Name))
+        return names if len(names) == len(params) else ()
+
+    @property
     def trees(self) -> list[tuple[tuple[Node, ...], Node]]:
         """Each set of parameters, with what is written under them."""
         if self.type:

@@ -186,7 +186,7 @@ def _guess(errors: dict[Member, InputError | None]) -> Member:
 def _finish(context: Context, member: Member, binding: Binding) -> None:
     value = _lowered(context, member, binding)
     if value.open:
-        raise InputError("nothing here tells the size of `I`: write `eye(n)`", member.rule.body.span)
+        raise InputError(v.UNSIZED, member.rule.body.span)
     if member.value and not same_ranges(member.value, value):
         raise InputError("its shape changes from each member to the next", member.rule.key.span)
     member.value = value

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -29,6 +30,13 @@ class Layer:
     def trees(self) -> list[object]:
         return [declaration.trees for declaration in self.declarations.values()]
 
+    @contextmanager
+    def collecting(self) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            self.errors.append(error)
+
     def attempt(self, parse: Callable[[Text], Node], text: Text) -> Node | InputError:
         try:
             return parse(text)
@@ -39,11 +47,12 @@ class Layer:
     def add(self, declaration: Declaration, key: Node) -> None:
         name = declaration.name
         earlier = self.declarations.get(name)
-        if earlier is None or declaration.error:
+        if earlier is None:
             self.declarations[name] = declaration
         elif _joins(earlier, declaration):
-            self.declarations[name] = replace(earlier, rules=earlier.rules + declaration.rules)
-        elif not earlier.error:
+            rules, error = earlier.rules + declaration.rules, earlier.error or declaration.error
+            self.declarations[name] = replace(earlier, rules=rules, error=error)
+        else:
             advice = "a defined name needs no type" if earlier.type and declaration.rules else "remove one"
             self.errors.append(error := InputError(f"{quoted(key)} is declared twice: {advice}", key.span))
             self.declarations[name] = Declaration(name, error=error)
@@ -58,12 +67,14 @@ def _joins(earlier: Declaration, later: Declaration) -> bool:
 def read(declarations: Declarations, parse: Callable[[Text], Node]) -> Layer:
     """`parse` reads the formulas of `define` and `assume`."""
     layer = Layer()
-    for add, items in ((_add_types, declarations.let), (_add_definition, declarations.define)):
-        for key, text in items:
-            try:
-                add(layer, key, layer.attempt(plain.parse_expression if add is _add_types else parse, text))
-            except InputError as error:
-                layer.errors.append(error)
+    for keys, text in declarations.let:
+        kind = layer.attempt(plain.parse_expression, text)
+        with layer.collecting():
+            _add_types(layer, keys, kind)
+    for key, text in declarations.define:
+        body = layer.attempt(parse, text)
+        with layer.collecting():
+            _add_definition(layer, key, body)
     for text in declarations.assume:
         layer.assumed.append(Assumed(" ".join(text.value.split()), layer.attempt(parse, text)))
     for key, spellings in declarations.latex:
@@ -78,18 +89,14 @@ def read(declarations: Declarations, parse: Callable[[Text], Node]) -> Layer:
 def _add_types(layer: Layer, keys: Text, kind: Node | InputError) -> None:
     for key in plain.parse_list(keys):
         name, params = split_key(key)
-        layer.add(
-            Declaration(name, error=kind)
-            if isinstance(kind, InputError)
-            else Declaration(name, kind, params),
-            key,
-        )
+        if isinstance(kind, InputError):
+            layer.add(Declaration(name, error=kind), key)
+        else:
+            layer.add(Declaration(name, kind, params), key)
 
 
 def _add_definition(layer: Layer, text: Text, body: Node | InputError) -> None:
     key = plain.parse_expression(text)
-    name, rule = rule_of(key, tree.Hole() if isinstance(body, InputError) else body)
-    layer.add(
-        Declaration(name, error=body) if isinstance(body, InputError) else Declaration(name, rules=(rule,)),
-        key,
-    )
+    tree_read, error = (tree.Hole(), body) if isinstance(body, InputError) else (body, None)
+    name, rule = rule_of(key, tree_read)
+    layer.add(Declaration(name, rules=(rule,), error=error), key)

@@ -71,7 +71,7 @@ class Context:
     def admitted(value: Value) -> Value:
         limits.admit(value.array)
         if value.open and [axis.high for axis in value.axes] != [v.OPEN, v.OPEN]:
-            raise InputError("nothing here tells the size of `I`: write `eye(n)`")
+            raise InputError(v.UNSIZED)
         return value
 
     def _dispatch(self, node: Node) -> Value:
@@ -125,7 +125,14 @@ class Context:
         return binding.value()
 
     def undeclared(self, name: str, node: Node, *, called: bool = False) -> InputError:
-        guess = nearest(name, [*self.local, *self.names.entries, *(builtins.BUILTINS if called else ())])
+        stem, _, tail = name.partition("_")
+        if self.declares(stem) and self.declares(tail):
+            guess: str | None = f"{stem}({tail})" if self.names.kind(stem) == "family" else f"{stem}[{tail}]"
+        elif len(name) == 2 and all(map(self.declares, name)):
+            guess = f"{name[0]} * {name[1]}` or `{name[0]} @ {name[1]}"
+        else:
+            choices = [*self.local, *self.names.entries, *(builtins.BUILTINS if called else ())]
+            guess = (called and builtins.OTHER_NAMES.get(name)) or nearest(name, choices)
         advice = f"did you mean `{guess}`?" if guess else "add it under `let` or `define`"
         return InputError(f"`{name}` is not declared: {advice}", node.span)
 
@@ -139,7 +146,7 @@ class Context:
                     f"`{self.expanding[-1]}` reads the declared `{name}`, but {reason}", node.span
                 )
             if other in reads:
-                advice = f"write `{name}[{other}]` or `{name}({other})` where it is declared, and here"
+                advice = f"write `{name}[{other}]` or `{name}({other})`, both here and where it is declared"
                 raise InputError(
                     f"`{name}` depends on the declared `{other}`, but {reason}: {advice}", node.span
                 )
@@ -201,23 +208,20 @@ class Context:
         local = {other: value for other, value in self.local.items() if other in indices}
         barred = {other: reason for other, reason in self.barred.items() if other in indices}
         for other in names_in(declared.type):
-            if other in self.local.keys() - indices and self.local[other].body is not Context(
-                self.names
-            ).scalar(tree.Name(other)):
+            if other in self.local and other not in indices and self._differs(other):
                 message = f"the declared range of `{name}` mentions `{other}`, which is bound anew here"
                 raise InputError(f"{message}: write the range, as in `{name}=1..n`")
         return replace(self, local=local, barred=barred).ends(declared.type)
 
+    def _differs(self, name: str) -> bool:
+        """Whether a local name stands for anything but the scope's name."""
+        return self.local[name].body is not Context(self.names).scalar(tree.Name(name))
+
     def parameter(self, node: Node) -> tuple[Context, Axis]:
         """Binds a family's parameter: a range, or a declared index or integer."""
         name, span = binder(node) or ("", None)
-        if isinstance(span, tree.Range):
-            ends = self.ends(span, endless=True)
-        else:
-            ends = self.declared_range(name) or (
-                self.names.binding(name).symbol.low or MINUS_INFINITY,
-                INFINITY,
-            )
+        ends = self.ends(span, endless=True) if span else self.declared_range(name)
+        ends = ends or (self.names.binding(name).symbol.low or MINUS_INFINITY, INFINITY)
         axis = Axis(Var(name), *ends)
         return self.binding(name, axis.var).knowing(axis), axis
 

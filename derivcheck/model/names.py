@@ -103,14 +103,10 @@ class Names:
         return kinds.get(type_word(declared), "random" if given.is_random(declared.type) else "variable")
 
     def parameters(self, name: str) -> tuple[str, ...]:
-        """Those of a defined function: one rule whose parameters are all names, and not all indices."""
+        """Those of a defined function. If they are all indices, it is a family."""
         declared = self.declaration(name)
-        if declared is None or len(declared.rules) != 1:
-            return ()
-        params = declared.rules[0].params
-        names = tuple(param.id for param in params if isinstance(param, tree.Name))
-        indices = all(is_index(self.declaration(param)) for param in names)
-        return names if len(names) == len(params) and not indices else ()
+        names = declared.parameters if declared else ()
+        return () if all(is_index(self.declaration(param)) for param in names) else names
 
     def needs(self, name: str) -> frozenset[str]:
         """The names that a definition reads, directly or not; of a declared type, only the indices."""

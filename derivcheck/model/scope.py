@@ -8,11 +8,11 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Literal, get_args
 
-from derivcheck.model import assumptions, builtins, given, layers, limits
+from derivcheck.model import assumptions, builtins, layers, limits, sides
 from derivcheck.model import terms as t
 from derivcheck.model import values as v
 from derivcheck.model.claims import Assumption, Claim, Independence, Relation
-from derivcheck.model.declarations import Declaration, binder, is_zero, operands, quoted, rule_of
+from derivcheck.model.declarations import Declaration, binder, rule_of
 from derivcheck.model.layers import Assumed
 from derivcheck.model.lowering import Context
 from derivcheck.model.names import Kind, Names
@@ -24,6 +24,7 @@ from derivcheck.notation.tree import Node
 from derivcheck.sources.document import Declarations
 from derivcheck.text import InputError, Text
 
+_MAX_READINGS = 12
 _REMEMBERED = 256
 _RELATIONS: dict[str, Relation] = {relation: relation for relation in get_args(Relation)}
 
@@ -74,7 +75,7 @@ class Scope:
         layer = layers.read(declarations, _plain_only)
         if any(map(reading.is_latex, (*(body for _, body in declarations.define), *declarations.assume))):
             # LaTeX is read by the shapes of its names, so each reading may tell the next one more.
-            for _ in range(len(declarations.define) + 1):
+            for _ in range(_MAX_READINGS):
                 scope = self._with_layer(layer, declarations.layout)
                 before, layer = layer, layers.read(declarations, partial(scope._read, macros))
                 if layer.trees == before.trees:
@@ -100,12 +101,7 @@ class Scope:
         """With one more definition. Another member of a defined family joins the earlier ones."""
         name, rule = rule_of(key, body)
         earlier = self.declaration(name)
-        rules = earlier.rules if earlier and rule.params and self.kind(name) in ("family", "function") else ()
-        kept = [
-            old
-            for old in rules
-            if len(old.params) == len(rule.params) and self._differ(old.params, rule.params)
-        ]
+        kept = [old for old in earlier.rules if self._differ(old.params, rule.params)] if earlier else []
         return self._with_layer(layers.Layer({name: Declaration(name, rules=(*kept, rule))}))
 
     def _differ(self, left: tuple[Node, ...], right: tuple[Node, ...]) -> bool:
@@ -118,8 +114,8 @@ class Scope:
                 return span or (declared and declared.type)
             return param if not name or self.kind(name) in ("size", "defined") else None
 
-        places = [(place(a), place(b)) for a, b in zip(left, right, strict=True)]
-        return all(a and b for a, b in places) and any(a != b for a, b in places)
+        places = [(place(a), place(b)) for a, b in zip(left, right, strict=False)]
+        return len(left) == len(right) and all(a and b for a, b in places) and any(a != b for a, b in places)
 
     def assuming(self, text: str, condition: Node) -> Scope:
         return self._with_layer(layers.Layer(assumed=[Assumed(text, condition)]))
@@ -170,9 +166,8 @@ class Scope:
                 with _bounded(condition):
                     facts += assumptions.lower(self._context(), text, condition)
             except InputError as error:
-                raise InputError(
-                    f"in the assumption `{text}`: {error}", error.span or error.position
-                ) from None
+                where = error.span or error.position
+                raise InputError(f"in the assumption `{text}`: {error}", where) from None
         return facts
 
     @property
@@ -182,73 +177,15 @@ class Scope:
     def claim(self, relation: str, left: Node, right: Node, first: Node) -> Claim:
         """`first` heads the chain. The relation `in` has a type on its right."""
         with _bounded(right):
-            sign, sides = (
-                self._typed(left, right)
-                if relation == "in"
-                else (_RELATIONS[relation], self._sides(left, right))
-            )
-            head = sides[0] if first is left else self.lower(first)
-        if head.open:
-            head = v.sized(head, sides[0].grid[0])
+            if relation == "in":
+                sign, before, after = sides.typed(self._context(), left, right)
+            else:
+                sign, (before, after) = _RELATIONS[relation], sides.paired(self.lower, left, right)
+            head = before if first is left else v.sized(self.lower(first), before.grid[0])
         independences = tuple(fact for fact in self._facts if isinstance(fact, Independence))
-        return Claim(sign, sides[0].array, sides[1].array, head.array, self.assumptions, independences)
-
-    def _sides(self, left_node: Node, right_node: Node) -> tuple[Value, Value]:
-        left, right = self.lower(left_node), self.lower(right_node)
-        if left.open and right.rank == 2:
-            left = v.sized(left, right.axes[0])
-        if is_zero(left_node):
-            left = right.with_body(t.ZERO)
-        fitted = left.with_body(t.ZERO) if is_zero(right_node) else v.conform(right, left)
-        if fitted is None:
-            shapes = f"{quoted(left_node)} is `{left.shape}`, but {quoted(right_node)} is `{right.shape}`"
-            advice = (
-                "; one is the other's transpose" if right.rank <= 2 and v.same_shape(left, right.T) else ""
-            )
-            raise InputError(f"the two sides differ in shape: {shapes}{advice}", right_node.span)
-        if left.open:
-            raise InputError("nothing here tells the size of `I`: write `eye(n)`", left_node.span)
-        return left, fitted
-
-    def _typed(self, node: Node, kind: Node) -> tuple[Relation, tuple[Value, Value]]:
-        value = self.lower(node)
-        symbol = t.Symbol("type")
-        expected = given.of_type(self._context(), symbol, kind).value()
-        relations: dict[str, Relation] = {"real": "=", "positive": ">", "nonnegative": ">="}
-        if symbol.domain not in relations or symbol.distribution:
-            raise InputError(
-                "a step can claim only the types `real`, `positive` and `nonnegative`", kind.span
-            )
-        if len(operands(kind)) == 1 and value.row and not expected.row:
-            expected = expected.T
-        if (fitted := v.conform(value, expected)) is None:
-            raise InputError(f"{quoted(node)} is `{value.shape}`, not `{expected.shape}`", kind.span)
-        return relations[symbol.domain], (
-            fitted,
-            fitted if symbol.domain == "real" else fitted.with_body(t.ZERO),
-        )
+        return Claim(sign, before.array, after.array, head.array, self.assumptions, independences)
 
     def shape_equation(self, node: Node) -> str:
         """The shapes of a line's terms and factors, as in `(1×m)(m×n) + (1×n)`."""
         with _bounded(node):
-            return self._shapes(node)
-
-    def _shapes(self, node: Node) -> str:
-        match node:
-            case tree.Unary("-", operand):
-                return self._shapes(operand)
-            case tree.Binary("+" | "-" as op, left, right):
-                return f"{self._shapes(left)} {op} {self._shapes(right)}"
-            case tree.Binary("@", left, right):
-                return self._factor(left) + self._factor(right)
-            case tree.Binary("*" | "/" | "×" as op, left, right):
-                match [side for side in (left, right) if self.lower(side).rank]:
-                    case [only]:
-                        return self._factor(only)
-                    case [_, _]:
-                        return f"({self.lower(left).shape}) {op} ({self.lower(right).shape})"
-        return f"({self.lower(node).shape})"
-
-    def _factor(self, node: Node) -> str:
-        text = self._shapes(node)
-        return f"({self.lower(node).shape})" if ") " in text else text
+            return sides.shape_equation(self.lower, node)

@@ -21,6 +21,7 @@ Reduction = Literal["sum", "prod", "max", "min", "all"]
 
 # The size of `I`, until its place gives it one.
 OPEN = Var("?")
+UNSIZED = "nothing here tells the size of `I`: write `eye(n)`"
 # While the shapes of a recursive family are still guesses, any two lengths fit.
 drafting = ContextVar("drafting", default=False)
 
