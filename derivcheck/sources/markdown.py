@@ -26,7 +26,7 @@ _DIRECTIVE = re.compile(r"\{([\w:-]+)\}")
 _CODE_DIRECTIVE = re.compile(
     r"code.*|.*code|literalinclude|raw|eval-rst|mermaid|graphviz|dot|tikz|.*python\d?|r|julia"
 )
-_QUOTED = re.compile(r"(?:[ \t]*(?:[-+*]|\d+[.)])?[ \t]*>)*")
+_QUOTED = re.compile(r"(?:[ \t]*+(?:[-+*]|\d+[.)])?[ \t]*+>)*")
 _LABEL = re.compile(
     r"[^\S\n]*(?:\{#([^\s{}]+)[^{}\n]*\}|\(([\w:.-]+)\)[^\S\n]*$|\n:eqlabel:`([^`\n]+)`)", re.M
 )
@@ -70,7 +70,8 @@ class _MarkdownScanner(Scanner):
         self.front = front[0] if front else ""
         path = Path(text.file)
         self.runs_code = path.suffix.lower() in (".qmd", ".rmd")
-        self.jekyll = "_posts" in path.parts or bool(re.search(r"^(layout|permalink):", self.front, re.M))
+        is_page = "_posts" in path.parts or re.search(r"^(layout|permalink):", self.front, re.M)
+        self.jekyll = bool(is_page) and not self.runs_code
         self._find_blocks(self.front.count("\n"), _INDENTING.sub(r"\1-   ", self.value[len(self.front) :]))
 
     def _find_blocks(self, first: int, source: str, depth: int = 0) -> None:
@@ -180,12 +181,13 @@ class _MarkdownScanner(Scanner):
         if start < len(self.front) or self._is_inline(formula, line, start):
             yield Inline(formula)
         else:
-            yield Display(
-                formula, self.text.span(start, end), tuple(filter(None, label.groups() if label else ()))
-            )
+            labels = tuple(filter(None, label.groups())) if label else ()
+            yield Display(formula, self.text.span(start, end), labels)
 
     def _is_inline(self, formula: Text, line: int, start: int) -> bool:
         """Amid prose, Jekyll sets `$$…$$` inline. Elsewhere it is taken so only if it states nothing."""
+        if formula.value.startswith("\n"):
+            return False
         rest = _MARKUP.sub("", self.value[self.at : self.at + _NEARBY].partition("\n")[0])
         before = bool(_WORD.search(_MARKUP.sub("", self.value[line:start])))
         after = bool(_WORD.search(rest) or (before and rest.strip()))
