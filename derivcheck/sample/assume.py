@@ -14,10 +14,10 @@ from derivcheck.sample.balls import METER, Ball, Real, ball, sign, to_fraction
 from derivcheck.sample.duals import Number, plain, subtract
 from derivcheck.sample.evaluate import HOLDS, frame_at
 from derivcheck.sample.faults import NoValue
-from derivcheck.sample.frames import Env, Frame, infinity
+from derivcheck.sample.frames import Frame, infinity
 from derivcheck.sample.points import Coordinate, Point, Span
 from derivcheck.sample.survey import Survey
-from derivcheck.sample.world import World
+from derivcheck.sample.world import Env, World
 
 MAX_MOVES = 60
 MAX_ROUNDS = 10
@@ -172,7 +172,7 @@ def _improved(
         solved = newton.solve(residuals, point, unknowns, jointly, enough)
     except NoValue:
         return None
-    if solved:
+    if solved and equations:
         solved.solved = {at for at in unknowns if solved.values[at] != point.values[at]} | point.solved
     return solved
 
@@ -192,6 +192,7 @@ def settle(survey: Survey, point: Point, frozen: Collection[Coordinate] = ()) ->
     point = point.moved({at: point.values[at] for at in rough}) if rough else point
     failures = 0
     for turn in range(MAX_ROUNDS):
+        METER.forget()  # the solver's own arithmetic says nothing about the claim
         frame, goals = _read(survey, point, conditions)
         if all(goal.met for goal in goals):
             return frame if all(frame.value(condition, {}) for condition in conditions) else None

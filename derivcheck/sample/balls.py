@@ -14,6 +14,7 @@ from mpmath import libmp
 from derivcheck.sample.faults import Blurred, Doubt, Exhausted
 
 MAX_EXACT_BITS = 1 << 16
+TOO_MUCH = "it takes too much work to evaluate"
 
 
 @dataclass(slots=True)
@@ -29,13 +30,22 @@ class Meter:
     estimated: bool = False  # an error bound is a quadrature's or a limit's estimate
 
     def reset(self, bits: int, goal: int, work: int) -> None:
-        self.bits, self.goal, self.work, self.gap = bits, goal, work, 0
+        self.bits, self.goal, self.work = bits, goal, work
+        self.forget()
+
+    def forget(self) -> None:
+        self.gap = 0
         self.rounded = self.grazed = self.estimated = False
 
     def spend(self, work: int) -> None:
         self.work -= work
         if self.work < 0:
-            raise Exhausted("it takes too much work to evaluate")
+            raise Exhausted(TOO_MUCH)
+
+    def afford(self, work: float) -> None:
+        """Refuses at once what could never be finished."""
+        if work > self.work:
+            raise Exhausted(TOO_MUCH)
 
 
 METER = Meter()

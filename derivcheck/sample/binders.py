@@ -8,7 +8,8 @@ from derivcheck.sample.balls import METER
 from derivcheck.sample.duals import Number, plain, subtract
 from derivcheck.sample.elementary import bounded, power
 from derivcheck.sample.faults import undefined
-from derivcheck.sample.frames import Env, Frame, infinity
+from derivcheck.sample.frames import Frame, infinity
+from derivcheck.sample.world import Env
 
 
 def better(frame: Frame, term: t.Extreme | t.Reduce, env: Env, left: Number, right: Number) -> Number:
@@ -23,7 +24,7 @@ def reduction(frame: Frame, term: t.Reduce, env: Env) -> Number:
     if axis.low is not t.ONE or type(axis.high) not in (t.Ref, t.Num):
         low, high = frame.range(axis, env)
         frame.decide(axis, env, int(high - low))
-    values = frame.each([(term.body, {**env, axis.var: index}) for index, _ in indices])
+    values = frame.each(term.body, [{**env, axis.var: index} for index, _ in indices])
     counted = zip(values, indices, strict=True)
     if term.op == "sum":
         return sum([value if count == 1 else value * count for value, (_, count) in counted])
@@ -76,10 +77,10 @@ def _matrix(frame: Frame, array: t.Array, env: Env) -> tuple[list[int], list[int
     """The indices of the rows and of the columns, and every entry."""
     down, across = array.axes
     (top, bottom), (left, right) = frame.range(down, env), frame.range(across, env)
-    METER.spend(int(max(bottom - top, 0) * max(right - left, 0)))
+    METER.afford(max(bottom - top, 0) * max(right - left, 0))
     rows, columns = list(range(int(top), int(bottom) + 1)), list(range(int(left), int(right) + 1))
     values = iter(
-        frame.each((array.body, {**env, down.var: i, across.var: j}) for i in rows for j in columns)
+        frame.each(array.body, ({**env, down.var: i, across.var: j} for i in rows for j in columns))
     )
     return rows, columns, [[next(values) for _ in columns] for _ in rows]
 
@@ -95,7 +96,7 @@ def inverse(frame: Frame, term: t.Inverse, env: Env) -> Number:
         rows, _, entries = _matrix(frame, array, env)
         frame.memo[key] = rows, matrices.inverse(entries)
     rows, inverted = frame.memo[key]
-    i, j = frame.locate("an inverse", array.axes, (term.row, term.column), env, dict(env))
+    i, j = frame.locate("an inverse", frame.ranges(array.axes, env), (term.row, term.column), env)
     entry: Number = inverted[i - rows[0]][j - rows[0]]
     return entry
 
@@ -106,7 +107,7 @@ def chain(frame: Frame, term: t.Chain, env: Env) -> Number:
     key = ("chain", term.axis, term.descending, term.matrix, row, *[env[v] for v in _chain_free(term)])
     if key not in frame.memo:
         frame.decide(term.axis, env, int(high - low))
-        METER.spend(int(max(high - low, 0)))
+        METER.afford(high - low)
         steps = range(int(low), int(high) + 1)
         vector: dict[Number, Number] = {row: 1}
         for step in reversed(steps) if term.descending else steps:

@@ -20,12 +20,12 @@ from derivcheck.sample.declared import Member
 from derivcheck.sample.duals import Number, plain, subtract
 from derivcheck.sample.elementary import HALF, exp, pi, reciprocal, sqrt
 from derivcheck.sample.faults import Fault, NoValue
-from derivcheck.sample.frames import Draw, Env, Frame
+from derivcheck.sample.frames import Draw, Frame
 from derivcheck.sample.matrices import dot
 from derivcheck.sample.points import POSITIVE, REAL, Coordinate, Indices, Span
 from derivcheck.sample.quadrature import integral
 from derivcheck.sample.survey import RANDOM, Survey
-from derivcheck.sample.world import World
+from derivcheck.sample.world import Env, World
 
 MAX_DEGREE = 24
 CONTINUOUS = ("normal", "uniform")
@@ -61,16 +61,21 @@ def unreached(survey: Survey) -> bool:
     )
 
 
+def _arrangement(world: World, symbol: t.Symbol, what: str, most: int) -> int:
+    """A choice that the assumptions leave open; 0 shares the most."""
+    coordinate = Coordinate(symbol, (), (what,))
+    if world.style.tangled:
+        world.point.values.setdefault(coordinate, 0)
+    return world.choice(coordinate, 0, most)
+
+
 def _sharing(world: World, symbol: t.Symbol) -> list[t.Symbol]:
     """The symbols with this one's source."""
     colours = world.colours
     if not colours:
         random = [symbol for symbol in world.survey.symbols if symbol.distribution]
         for new in random:
-            coordinate = Coordinate(new, (), ("source",))
-            if world.style.tangled:
-                world.point.values.setdefault(coordinate, 0)
-            colour = world.choice(coordinate, 0, len(random) - 1)
+            colour = _arrangement(world, new, "source", len(random) - 1)
             while any(colours[old] == colour and _apart(world.survey, new, old) for old in colours):
                 colour += 1
             colours[new] = colour
@@ -81,7 +86,9 @@ class _Source:
     def __init__(self, frame: Frame, member: Member) -> None:
         self.world, self.draw = frame.world, frame.draw
         self.symbols = _sharing(self.world, member.symbol)
-        separate = _apart(self.world.survey, member.symbol)
+        separate = _apart(self.world.survey, member.symbol) or bool(
+            member.params and _arrangement(self.world, member.symbol, "members apart", 1)
+        )
         self.params = member.params if separate and member.params else (1,)
         self.lone = len(self.symbols) == 1 and not member.ranges and (separate or not member.params)
 
@@ -159,8 +166,8 @@ def _bernoulli(source: _Source, member: Member, p: Number) -> Number:
     return source.outcome(member.coordinate("coin"), law, Span("integer", 0, 1))
 
 
-def value(frame: Frame, member: Member, indices: Indices, inner: Env) -> Number:
-    """One entry of a random variable. `inner` binds the family's own variables."""
+def value(frame: Frame, member: Member, indices: Indices) -> Number:
+    """One entry of a random variable."""
     source, distribution = _Source(frame, member), member.symbol.distribution
     assert distribution
     frame.world.drawn[member.symbol, member.params] = None
@@ -168,7 +175,7 @@ def value(frame: Frame, member: Member, indices: Indices, inner: Env) -> Number:
 
     if distribution.name == "any":
         return _arbitrary(source, member, indices, source.atom())
-    first, *rest = law.all([array.body for array in distribution.args], inner)
+    first, *rest = law.all([array.body for array in distribution.args], member.env)
     if distribution.name == "bernoulli":
         return _bernoulli(source, member, first)
     flip = 0 if source.lone else _flip(member, source.atom())
@@ -258,11 +265,11 @@ def expectation(frame: Frame, term: t.Expect, env: Env) -> Number:
     return mean({})
 
 
-def table(frame: Frame, member: Member, inner: Env, text: Callable[[Number], str]) -> str:
+def table(frame: Frame, member: Member, text: Callable[[Number], str]) -> str:
     """A random variable in words: what it is on each atom of its source, and the atoms' probabilities."""
     source, distribution = _Source(frame, member), member.symbol.distribution
     assert distribution
-    kind, args = distribution.name, frame.all([array.body for array in distribution.args], inner)
+    kind, args = distribution.name, frame.all([array.body for array in distribution.args], member.env)
     if kind != "any" and source.lone:
         return f"{kind}({', '.join(map(text, args))})"
 

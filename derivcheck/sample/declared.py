@@ -6,12 +6,12 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from itertools import product
 
-from derivcheck.model.terms import Symbol
+from derivcheck.model.terms import Clause, Symbol
 from derivcheck.sample.duals import Number
 from derivcheck.sample.elementary import reciprocal
 from derivcheck.sample.matrices import dot, inverse
 from derivcheck.sample.points import POSITIVE, REAL, Coordinate, Indices, Span
-from derivcheck.sample.world import World
+from derivcheck.sample.world import Env, World
 
 Ranges = tuple[tuple[float, float], ...]
 SPANS = {
@@ -31,6 +31,8 @@ class Member:
     symbol: Symbol
     params: Indices
     ranges: Ranges
+    env: Env  # the family's own variables
+    clause: Clause | None = None
     outcome: tuple[Hashable, ...] = ()
 
     def coordinate(self, *part: Hashable) -> Coordinate:
@@ -73,7 +75,8 @@ class Member:
         if key not in built:
             indices, counts = zip(*self.world.walk(*self.ranges[-1], row), strict=True)
             built[key] = reciprocal(dot([self.raw((*row, k), POSITIVE) for k in indices], counts))
-        return built[key]
+        share: Number = built[key]
+        return share
 
     def _posdef(self, i: int, j: int) -> Number:
         """A triangular factor with a positive diagonal, times its transpose."""
@@ -92,7 +95,8 @@ class Member:
             rows = inverse([[self._skew(a, b) if a != b else 1 for b in block] for a in block])
             for a, row in zip(block, rows, strict=True):
                 built |= {self.coordinate(a, b): x * 2 + -(a == b) for b, x in zip(block, row, strict=True)}
-        return built[self.coordinate(i, j)] * flip
+        entry: Number = built[self.coordinate(i, j)]
+        return entry * flip
 
     def _skew(self, i: int, j: int) -> Number:
         return self.raw((i, j), REAL) if i < j else self.raw((j, i), REAL) * -1

@@ -19,7 +19,7 @@ from derivcheck.sample.declared import Member
 from derivcheck.sample.duals import Number, plain
 from derivcheck.sample.evaluate import frame_at
 from derivcheck.sample.faults import Doubt, NoValue
-from derivcheck.sample.frames import Env, Frame
+from derivcheck.sample.frames import Frame
 from derivcheck.sample.points import Indices
 from derivcheck.sample.survey import Survey
 from derivcheck.sample.trials import Trial
@@ -85,7 +85,8 @@ class _Describer:
     def __init__(self, world: World) -> None:
         self.seen = world
         # What the step never read may be anything.
-        point = replace(world.point, style=replace(world.style, spread="least"))
+        values = {at: world.point.values[at] for at in world.read}
+        point = replace(world.point, style=replace(world.style, spread="least"), values=values)
         self.frame: Frame = frame_at(World(world.survey, point))
 
     def values(self, symbol: t.Symbol) -> Iterator[tuple[str, Value]]:
@@ -93,15 +94,13 @@ class _Describer:
         if symbol.distribution:
             members = {params for named, params in self.seen.drawn if named is symbol}
         for params in sorted(members):
-            inner: Env = {axis.var: index for axis, index in zip(symbol.params, params, strict=True)}
-            ranges = tuple(self.frame.range(axis, inner) for axis in symbol.axes)
-            member = Member(self.frame.world, symbol, params, ranges)
+            member = self.frame.member(symbol, [t.number(index) for index in params], {})
             name = _label(symbol.name, params)
             head = self.seen.style.head
             if head is not None and any(index > head for index in params):
                 name = f"each other {symbol.name}"
             if symbol.distribution:
-                yield name, table(self.frame, member, inner, text)
+                yield name, table(self.frame, member, text)
             else:
                 yield name, self._function(member) if symbol.domain == "function" else self._array(member)
 

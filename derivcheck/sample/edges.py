@@ -1,139 +1,165 @@
-"""Steers a point to where something changes: across a kink, onto a root, past the edge of an inequality."""
+"""Goes where random points do not: across each branch, onto its edge, and where an inequality is tight."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from fractions import Fraction
+from collections import Counter
+from dataclasses import replace
+from itertools import islice
+from math import inf
 
-from derivcheck.sample.balls import Real, ball, to_fraction
-from derivcheck.sample.faults import Doubt
-from derivcheck.sample.points import Coordinate, Exact, Point, Span, magnitude
+from derivcheck.model import terms as t
+from derivcheck.sample.balls import Real, ball
+from derivcheck.sample.ledger import SEARCH_WORK, Ledger
+from derivcheck.sample.points import Coordinate, Exact, Point
+from derivcheck.sample.smooth import FORM
+from derivcheck.sample.steering import Gauge, Steering
 from derivcheck.sample.trials import Trial
+from derivcheck.sample.world import Fork
 
-# Tries a point, keeping one coordinate as it is.
-Visit = Callable[[Point, Coordinate], Trial]
-Gauge = Callable[[Trial], Real | None]
-MAX_STRIDES = 5
-MAX_REFINEMENTS = 24
-ROOT_BITS = 150
-
-
-class Steering:
-    """Follows a margin downhill, one coordinate at a time. Every point on the way is tried as any other."""
-
-    def __init__(self, visit: Visit, gauge: Gauge, start: Trial, tries: int) -> None:
-        self.visit, self.gauge, self.best, self.tries = visit, gauge, start, tries
-        self.direction = ball(gauge(start) or 0).sign
-        self.blocked = False  # the other side lies outside the claim
-        self.too_far = False  # or may lie at a size that takes too much work
-
-    def height(self, trial: Trial) -> Fraction | None:
-        """The margin, positive on the side where the search began."""
-        margin = self.gauge(trial)
-        try:
-            return None if margin is None else to_fraction(margin) * self.direction * abs(ball(margin).sign)
-        except Doubt:
-            return None
-
-    def probe(self, base: Trial, at: Coordinate, value: Exact, slack: int | None = None) -> Trial:
-        self.tries -= 1
-        trial = self.visit(base.point.moved({at: value}, None if slack is None else {at: slack}), at)
-        self.too_far |= trial.status == "exhausted"
-        return trial
-
-    def cross(self, coordinates: dict[Coordinate, Span]) -> Trial | None:
-        """A trial on the other side, if one is found. The root between is tried too."""
-        order = list(coordinates)
-        while self.direction and self.tries > 0:
-            start = self.best
-            self.best.point.random.shuffle(order)
-            for at in order:
-                if self.tries > 0 and (beyond := self._along(at, coordinates[at])):
-                    return beyond
-            if self.best is start:
-                break
-        return None
-
-    def _along(self, at: Coordinate, span: Span) -> Trial | None:
-        """Secant steps that overshoot; where they fail, the parabola through the last three points."""
-        here, height = self.best.point.values[at], self.height(self.best)
-        step = 1 if span.discrete else (magnitude(here) or Fraction(1)) / 16
-        known = {here: height or Fraction(0)}
-        target = here + step if span.admits(here + step) else here - step
-        for _ in range(MAX_STRIDES):
-            if target in known or not span.admits(target):
-                break
-            trial = self.probe(self.best, at, target)
-            height, lowest = self.height(trial), min(known, key=known.__getitem__)
-            if height is None:
-                target = _within(span, lowest, (target + lowest) / Fraction(2))
-                continue
-            if height <= 0:
-                root = self._root(at, span, (lowest, known[lowest]), (target, height)) if height else trial
-                if height < 0 or (trial := self._past(root, at, span, target - lowest)):
-                    self.blocked |= trial.status == "outside"
-                    return trial
-                return root
-            if height == known[lowest] and len(known) == 1:
-                break
-            self.best = trial if height < known[lowest] else self.best
-            known[target] = height
-            target = _within(span, min(known, key=known.__getitem__), _guess(known))
-        return None
-
-    def _past(self, root: Trial, at: Coordinate, span: Span, stride: Exact) -> Trial:
-        target = root.point.values[at] + (stride if not span.discrete else 1 if stride > 0 else -1)
-        return self.probe(root, at, target) if span.admits(target) else root
-
-    def _root(
-        self, at: Coordinate, span: Span, above: tuple[Exact, Fraction], below: tuple[Exact, Fraction]
-    ) -> Trial:
-        """The secant method, kept inside the bracket. An irrational root is stood on as a narrow ball."""
-        trial, last = self.best, (above, below)
-        for _ in range(MAX_REFINEMENTS):
-            (a, height_a), (b, height_b) = last
-            x = b - height_b * (b - a) / (height_b - height_a) if height_a != height_b else a
-            if not min(above[0], below[0]) < x < max(above[0], below[0]):
-                x = Fraction(above[0] + below[0], 2)
-            x = round(x) if span.discrete else _tidy(x)
-            if not span.discrete and abs(x - b) * 2**ROOT_BITS < 1:
-                return self.probe(self.best, at, x, 8 - ROOT_BITS)
-            if x in (above[0], below[0]):
-                break
-            trial = self.probe(self.best, at, x)
-            if not (height := self.height(trial)):
-                break
-            last = (last[1], (x, height))
-            above, below = (last[1], below) if height > 0 else (above, last[1])
-        return trial
+MAX_ATTEMPTS = 3
+BRANCH_TRIES = 40
+DESCENT_TRIES = 120
+DESCENTS = 8
+MIXTURES = 24
 
 
-def _tidy(x: Exact) -> Fraction:
-    simple = Fraction(x).limit_denominator(1 << 48)
-    return simple if abs(simple - x) * 2**ROOT_BITS < 1 else Fraction(round(x * 4**ROOT_BITS), 4**ROOT_BITS)
+def _steer(ledger: Ledger, start: Trial, gauge: Gauge, mask: int, tries: int) -> Steering:
+    """Moves the coordinates of the symbols in `mask`. Others move only to keep equations true."""
+    survey, bits = ledger.survey, ledger.survey.dependence.bits
+    spans = {at: s for at, s in start.spans.items() if bits.get(at.symbol, 0) & mask and at.part != FORM}
+    sizes = [at for at, span in start.spans.items() if span.discrete and span.high == inf]
+    fixed = {at for at, span in start.spans.items() if not span.discrete} - start.point.solved
+
+    def carriers(at: Coordinate) -> list[Coordinate]:
+        """The sizes that must grow for an index to pass the end of its range."""
+        high = at.symbol.high if spans[at].discrete else None
+        return [size for size in sizes if high and bits.get(size.symbol, 0) & survey.mask(high)]
+
+    def visit(point: Point, at: Coordinate, value: Exact, slack: int | None) -> Trial:
+        excess = value - int(min(value, spans[at].high))
+        grown = {size: start.point.values[size] + excess for size in carriers(at) if excess}
+        moved = point.moved({**grown, at: value}, None if slack is None else {at: slack})
+        return ledger.visit(moved, {at, *fixed}, max(20 * start.work, SEARCH_WORK // 4))
+
+    steering = Steering(visit, gauge, start, min(tries, SEARCH_WORK // (4 * start.work + 1) + 4))
+    steering.cross({at: span._replace(high=inf) if carriers(at) else span for at, span in spans.items()})
+    return steering
 
 
-def _guess(known: dict[Exact, Fraction]) -> Exact:
-    """The valley's bottom if the lowest point lies between two others; else well past the secant's root."""
-    places = sorted(known)
-    at = places.index(min(known, key=known.__getitem__))
-    x, height = places[at], known[places[at]]
-    if 0 < at < len(places) - 1:
-        (p, u), (q, v) = ((x - places[k], known[places[k]] - height) for k in (at - 1, at + 1))
-        return x - (p * p * v - q * q * u) / (2 * (p * v - q * u)) if u or v else x
-    other = places[1] if at == 0 else places[-2]
-    rise = known[other] - height
-    return x + (x - other) * (min(height / rise * 17 / 8, Fraction(1 << 40)) if rise else 2)
+def descend(ledger: Ledger) -> None:
+    """Follows the gap between the sides of an inequality downhill, from several points."""
+    ledger.allow(1)
+    starts = [
+        trial for trial in ledger.held if trial.work < SEARCH_WORK // 100 and not trial.point.style.literals
+    ]
+    starts = [trial for trial in starts if trial.point.style.spread in ("plain", "wide")]
+    for start in ledger.random.sample(starts, min(len(starts), DESCENTS)):
+        if not ledger.spent:
+            _steer(
+                ledger,
+                start,
+                lambda trial: trial.margin if trial.status == "holds" else None,
+                -1,
+                DESCENT_TRIES,
+            )
 
 
-def _within(span: Span, start: Exact, target: Exact) -> Exact:
-    if span.discrete:
-        away = (
-            round(target) if magnitude(target - start) >= 1 else start + (target > start) - (target < start)
-        )
-        return int(min(max(away, span.low), span.high))
-    if not span.admits(target):
-        edge = int(span.kind == "probability" and target > start)
-        return 0 if span.kind == "nonnegative" else edge + (start - edge) / Fraction(256)
-    scale = Fraction(2) ** (24 - ball(round(magnitude(target - start) * 2**200)).top + 200)
-    return round(target * scale) / scale
+def _guarded(term: t.Term) -> t.Term | None:
+    """The part whose sign is all that the term asks about."""
+    match term:
+        case t.Apply(_, inner) | t.Pow(inner, _):
+            return inner
+        case t.Extreme(_, left, right) | t.Compare("<" | "<=" | ">" | ">=", left, right):
+            return left if right is t.ZERO else right if left is t.ZERO else None
+    return None
+
+
+def _forks(trial: Trial, term: t.Term) -> list[Fork]:
+    """The places, off their edge, where `term` branched and would at another point too."""
+    return [
+        fork
+        for fork, margin in (trial.world.margins.items() if trial.world else ())
+        if fork[0] is term and ball(margin).sign and all(isinstance(value, int) for _, value in fork[1])
+    ]
+
+
+class _Crossing:
+    def __init__(self, ledger: Ledger) -> None:
+        self.ledger, self.survey = ledger, ledger.survey
+        sides = (self.survey.claim.left, self.survey.claim.right)
+        self.own = set(t.walk(*sides, *(part for s in t.symbols_of(*sides) for part in t.parts_of(s))))
+        self.attempts: Counter[t.Term] = Counter()
+        self.explained: set[t.Term] = set()  # their other branch lies outside the claim
+        self.moves: list[list[Point]] = []  # for each branch, what was changed to reach its edge and beyond
+
+    def _one_signed(self, term: t.Term) -> bool:
+        inner = _guarded(term)
+        return inner is not None and self.survey.never_negative(inner) and not self.survey.is_discrete(term)
+
+    def lacking(self, term: t.Term) -> bool:
+        """Whether the sides have a branch at `term` that is yet to be reached."""
+        only_bounds = isinstance(term, t.Pow) or (isinstance(term, t.Apply) and term.function == "log")
+        if only_bounds or term not in self.own or term in self.explained or self._one_signed(term):
+            return False
+        signs = {sign for sign in (-1, 0, 1) if (term, sign) in self.ledger.reached}
+        if isinstance(term, t.Compare) and term.op in ("=", "!="):
+            return 0 not in signs
+        return signs != {0} and not {-1, 1} <= signs
+
+    def terms(self) -> list[t.Term]:
+        return list(dict.fromkeys(term for term, _ in self.ledger.reached))
+
+    def next(self) -> t.Term | None:
+        fresh = [term for term in self.terms() if not self.attempts[term] and not self._one_signed(term)]
+        again = [term for term in self.terms() if self.attempts[term] < MAX_ATTEMPTS and self.lacking(term)]
+        return min(again + fresh, key=self.attempts.__getitem__, default=None)
+
+    def attempt(self, term: t.Term) -> None:
+        ledger, turn = self.ledger, self.attempts[term]
+        self.attempts[term] += 1
+        held = [trial for trial in ledger.held if not trial.point.style.literals]
+        held.sort(key=lambda trial: (trial.point.style.spread != "plain", trial.work))
+        starts = list(islice((trial for trial in held if _forks(trial, term)), 1 + 4 * turn))
+        if not starts:
+            return
+        start = starts[-1]
+        fork = ledger.random.choice(_forks(start, term))
+
+        def gauge(trial: Trial) -> Real | None:
+            return trial.world.margins.get(fork) if trial.world else None
+
+        steering = _steer(ledger, start, gauge, self.survey.mask(term), BRANCH_TRIES)
+        if not steering.too_far and (steering.blocked or steering.flat or self.survey.is_discrete(term)):
+            self.explained.add(term)
+        if steering.found:
+            self.moves.append([_changes(start.point, trial.point) for trial in steering.found])
+
+    def mix(self) -> None:
+        """Branches that were hard to reach one by one are tried together."""
+        ledger = self.ledger
+        starts = [trial for trial in ledger.held if trial.point.style.spread == "plain"][:MIXTURES]
+        for turn in range(MIXTURES if len(self.moves) > 1 and starts else 0):
+            point = ledger.random.choice(starts).point
+            for options in self.moves:
+                if turn < 4 or ledger.random.random() < 0.7:
+                    move = options[turn % 2] if turn < 4 else ledger.random.choice(options)
+                    point = point.moved(move.values, move.slack)
+            if not ledger.spent:
+                ledger.visit(point, work=SEARCH_WORK // 10)
+
+
+def _changes(before: Point, after: Point) -> Point:
+    values = {at: value for at, value in after.values.items() if value != before.values.get(at, value)}
+    return replace(after, values=values, slack={at: e for at, e in after.slack.items() if at in values})
+
+
+def cross_branches(ledger: Ledger) -> None:
+    """Goes to each side, and to the edge, of every branch and every domain."""
+    crossing = _Crossing(ledger)
+    ledger.allow(0.6)
+    while not ledger.spent and (term := crossing.next()):
+        crossing.attempt(term)
+    ledger.allow(0.1)
+    crossing.mix()
+    if any(map(crossing.lacking, crossing.terms())):
+        ledger.gaps.append("a branch of an abs, max or if was never reached")

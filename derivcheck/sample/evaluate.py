@@ -8,8 +8,8 @@ from derivcheck.sample.balls import from_fraction
 from derivcheck.sample.duals import Number, subtract
 from derivcheck.sample.elementary import SMOOTH, bounded, pi, power
 from derivcheck.sample.faults import Doubt
-from derivcheck.sample.frames import Env, Frame, Rules, infinity
-from derivcheck.sample.world import World
+from derivcheck.sample.frames import Frame, Rules, infinity
+from derivcheck.sample.world import Env, World
 
 HOLDS = {"=": (0,), "!=": (-1, 1), "<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1)}
 
@@ -37,7 +37,7 @@ def _mul(frame: Frame, term: t.Mul, env: Env) -> Number:
 
 def _pow(frame: Frame, term: t.Pow, env: Env) -> Number:
     base, exponent = frame.all((term.base, term.exponent), env)
-    if not isinstance(exponent, int) or (exponent < 0 and isinstance(base, int)):
+    if not isinstance(exponent, int) or (exponent < 0 and frame.world.survey.is_discrete(term.base)):
         frame.watch(term, env, base)
     return power(base, exponent)
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from derivcheck.model.terms import Term, Var
 
@@ -27,13 +27,9 @@ class Fault(NamedTuple):
     variables: frozenset[Var] | None = None
 
     @property
-    def absent(self) -> bool:
-        """A subscript of free indices alone: the claim does not reach this far."""
-        return self.variables is not None and not self.variables
-
-    @property
-    def overrun(self) -> bool:
-        return bool(self.variables)
+    def kind(self) -> Literal["undefined", "overrun", "absent"]:
+        """A subscript of free indices alone is `absent`: the claim does not reach that far."""
+        return "undefined" if self.variables is None else "overrun" if self.variables else "absent"
 
     def seen_from(self, arguments: Mapping[Var, Term]) -> Fault:
         """The same fault outside a definition that was given these arguments."""

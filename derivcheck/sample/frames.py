@@ -5,7 +5,7 @@ Each frame remembers its values, and leaves to its parent every term that its ow
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import ceil, floor, inf
@@ -14,13 +14,13 @@ from typing import Any
 from derivcheck.model import terms as t
 from derivcheck.sample import balls
 from derivcheck.sample.balls import METER, to_fraction
+from derivcheck.sample.declared import Member, Ranges
 from derivcheck.sample.duals import Number, plain, side
 from derivcheck.sample.faults import Fault, NoValue
 from derivcheck.sample.points import Indices
 from derivcheck.sample.survey import RANDOM
-from derivcheck.sample.world import World
+from derivcheck.sample.world import Env, World
 
-Env = dict[t.Var, Number]
 Place = tuple[t.Symbol, Indices, Indices]
 
 
@@ -67,7 +67,7 @@ class Frame:
         self.stand_ins: dict[t.Symbol, Frame] = parent.stand_ins if parent else {}
         self.draw: Draw | None = parent.draw if parent else None
         self.memo: dict[Hashable, Any] = {}
-        bits = world.survey.dependence.bits
+        bits, self._masks = world.survey.dependence.bits, world.survey.dependence.masks
         self.mask = 0
         if isinstance(change, Nudge):
             self.nudges, self.mask = (*self.nudges, change), bits[change.place[0]]
@@ -94,29 +94,46 @@ class Frame:
         return self if below is self.parent else below.child(self.change, self.change)
 
     def value(self, term: t.Term, env: Env) -> Number:
-        kind = type(term)
-        if kind is t.Var:
-            return env[term]  # type: ignore[index]
+        if type(term) is t.Var:
+            return env[term]
+        frame = self
         if self.parent:
-            dependence = self.world.survey.dependence
-            if not self.mask & (dependence.masks.get(term) or dependence.mask(term, dependence.masks)):
-                return self.parent.value(term, env)
-        key = (term, *[env[var] for var in term.free]) if term.free else term
-        result: Number | tuple[Fault, ...] | None = self.memo.get(key)
+            mask = self._masks.get(term)
+            if mask is None:
+                mask = self.world.survey.mask(term)
+            while frame.parent and not frame.mask & mask:
+                frame = frame.parent
+        free = term.free
+        key = (term, *map(env.__getitem__, free)) if free else term
+        result: Number | tuple[Fault, ...] | None = frame.memo.get(key)
         if result is None:
             METER.spend(1)
             try:
-                result = self.memo[key] = self.rules[kind](self, term, env)
+                result = frame.memo[key] = self.rules[type(term)](frame, term, env)
             except NoValue as failure:
-                result = self.memo[key] = failure.faults
+                result = frame.memo[key] = failure.faults
         if isinstance(result, tuple):
             raise NoValue(result)
         return result
 
-    def each(self, work: Iterable[tuple[t.Term, Env]]) -> list[Number]:
+    def each(self, term: t.Term, envs: Iterable[Env]) -> list[Number]:
         """Goes on after a fault, since a later one may show that the point is outside the claim."""
-        values, faults = [], list[Fault]()
-        for term, env in work:
+        values: list[Number] = []
+        faults: tuple[Fault, ...] = ()
+        for env in envs:
+            try:
+                values.append(self.value(term, env))
+            except NoValue as failure:
+                faults = NoValue(faults + failure.faults).faults
+        if faults:
+            raise NoValue(faults)
+        return values
+
+    def all(self, terms: Sequence[t.Term], env: Env) -> list[Number]:
+        """Like `each`, it gathers the faults of them all."""
+        values: list[Number] = []
+        faults: tuple[Fault, ...] = ()
+        for term in terms:
             try:
                 values.append(self.value(term, env))
             except NoValue as failure:
@@ -125,13 +142,10 @@ class Frame:
             raise NoValue(faults)
         return values
 
-    def all(self, terms: Iterable[t.Term], env: Env) -> list[Number]:
-        return self.each([(term, env) for term in terms])
-
     # Ranges and subscripts
 
     def end(self, term: t.Term, env: Env, rounded: Callable[[Any], int]) -> float:
-        if type(term) is not t.Num and (direction := infinity(term)):
+        if direction := infinity(term):
             return direction * inf
         value = self.value(term, env)
         if isinstance(value, int):
@@ -140,40 +154,53 @@ class Frame:
         return rounded(to_fraction(plain(value))) if exact is None else exact
 
     def range(self, axis: t.Axis, env: Env) -> tuple[float, float]:
-        return self.end(axis.low, env, ceil), self.end(axis.high, env, floor)
+        known: tuple[float, float] | None = self.root.memo.get(axis)
+        if known is None:
+            known = self.end(axis.low, env, ceil), self.end(axis.high, env, floor)
+            if not axis.free and self.world.survey.is_discrete(axis):
+                self.root.memo[axis] = known
+        return known
 
-    def locate(
-        self, name: str, axes: tuple[t.Axis, ...], terms: tuple[t.Term, ...], env: Env, inner: Env
-    ) -> Indices:
-        """The subscripts' values, which are also bound in `inner`, where the ranges are read."""
-        indices, faults = [], []
-        for axis, term in zip(axes, terms, strict=True):
+    def wholes(self, terms: Sequence[t.Term], env: Env) -> Indices:
+        """The values of subscripts."""
+        indices = []
+        for term in terms:
             value = self.value(term, env)
             index = value if isinstance(value, int) else balls.whole(plain(value))
-            low, high = self.range(axis, inner)
-            if index is None or not low <= index <= high:
-                shown = "a fraction" if index is None else index
-                faults.append(Fault(f"{name} is read at {shown}, outside {low}..{high}", term.free))
-                index = int(max(low, min(high, 0)))
-            inner[axis.var] = index
+            if index is None:
+                raise NoValue([Fault("a subscript is not a whole number", term.free)])
             indices.append(index)
-        if faults:
-            raise NoValue(faults)
         return tuple(indices)
 
-    def place(self, ref: t.Ref, env: Env) -> tuple[Place, t.Clause | None, Env]:
-        """Where a name is read, the clause that defines it there, and the values of its own variables."""
-        symbol, faults = ref.symbol, list[Fault]()
+    def locate(self, name: str, ranges: Ranges, terms: Sequence[t.Term], env: Env) -> Indices:
+        """The values of subscripts, which must be in range."""
+        indices = self.wholes(terms, env)
+        for index, (low, high) in zip(indices, ranges, strict=True):
+            if not low <= index <= high:
+                raise _out_of_range(name, ranges, terms, indices)
+        return indices
+
+    def ranges(self, axes: tuple[t.Axis, ...], env: Env) -> Ranges:
+        return tuple([self.range(axis, env) for axis in axes])
+
+    def member(self, symbol: t.Symbol, terms: Sequence[t.Term], env: Env) -> Member:
+        """The name, or the member of a family, that these parameters pick."""
+        params = self.wholes(terms, env) if terms else ()
+        member: Member | None = self.root.memo.get((symbol, params))
+        if member:
+            return member
+        ranges: Ranges = ()
         for clause in symbol.clauses or (None,):
-            inner: Env = {}
-            try:
-                params = self.locate(symbol.name, (clause or symbol).params, ref.params, env, inner)
-            except NoValue as failure:
-                faults = [*failure.faults, *faults]
-                continue
-            axes = clause.value.axes if clause else symbol.axes
-            return (symbol, params, self.locate(symbol.name, axes, ref.indices, env, inner)), clause, inner
-        raise NoValue(faults)
+            axes = (clause or symbol).params
+            inner: Env = {axis.var: index for axis, index in zip(axes, params, strict=True)}
+            ranges = self.ranges(axes, inner)
+            if all(low <= index <= high for index, (low, high) in zip(params, ranges, strict=True)):
+                shape = self.ranges(clause.value.axes if clause else symbol.axes, inner)
+                member = self.root.memo[symbol, params] = Member(
+                    self.world, symbol, params, shape, inner, clause
+                )
+                return member
+        raise _out_of_range(symbol.name, ranges, terms, params)
 
     def indices(self, axis: t.Axis, env: Env, reader: t.Term | None) -> Iterable[tuple[int, int]]:
         """Each index with the number of like ones that it stands for, as far as `reader` can tell."""
@@ -211,6 +238,14 @@ class Frame:
         value = plain(margin)
         self.world.margins.setdefault((term, frozenset([(var, env[var]) for var in term.free])), value)
         self.world.reached[term, balls.ball(value).sign] = None
+
+
+def _out_of_range(name: str, ranges: Ranges, terms: Sequence[t.Term], indices: Indices) -> NoValue:
+    return NoValue(
+        Fault(f"{name} is read at {index}, outside {low}..{high}", term.free)
+        for term, index, (low, high) in zip(terms, indices, ranges, strict=True)
+        if not low <= index <= high
+    )
 
 
 def subscripts(axes: tuple[t.Axis, ...], env: Env) -> Indices:

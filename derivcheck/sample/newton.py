@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cache
 
-from derivcheck.sample.balls import METER, Ball, Real, ball, to_fraction
+from derivcheck.sample.balls import METER, Ball, Real, ball, from_fraction, to_fraction
 from derivcheck.sample.duals import Number, new_tag, plain, slope
 from derivcheck.sample.elementary import reciprocal
 from derivcheck.sample.faults import Blurred, NoValue
@@ -58,7 +58,7 @@ def _squared(vector: list[Number]) -> Real:
 
 
 def _directions(
-    residuals: Residuals, point: Point, unknowns: list[Coordinate], jointly: bool
+    residuals: Residuals, point: Point, unknowns: Mapping[Coordinate, Span], jointly: bool
 ) -> Iterator[Direction]:
     """One unknown at a time, or jointly the gradients, which give the shortest step."""
 
@@ -69,7 +69,11 @@ def _directions(
 
     if jointly:
         rows = [list(row) for row in zip(*map(column, unknowns), strict=True)]
-        yield from ((row, [dot(row, other) for other in rows]) for row in rows)
+        # In proportion to their room, so that bounded unknowns stay within their bounds.
+        rooms = [from_fraction(span.room(point.values[unknown])) for unknown, span in unknowns.items()]
+        for row in rows:
+            direction = [rate * room for rate, room in zip(row, rooms, strict=True)]
+            yield direction, [dot(direction, other) for other in rows]
     else:
         for one in unknowns:
             yield [int(other == one) for other in unknowns], column(one)
@@ -99,8 +103,9 @@ def solve(
     """Earlier unknowns move first. Stops at a root, or when the residuals are `enough`."""
     order, current, basis = list(unknowns), residuals(point, None), None
     moved: dict[Coordinate, Ball] = {}
+    stumbles = 0
     for _ in range(MAX_ITERATIONS):
-        basis = basis or _Basis(_directions(residuals, point, order, jointly))
+        basis = basis or _Basis(_directions(residuals, point, unknowns, jointly))
         found = basis.step(current, len(order))
         if found is None:
             return None
@@ -111,7 +116,10 @@ def solve(
         before = _squared(current)
         if (better := _descend(residuals, point, step, unknowns, before)) is None:
             return None
-        point, current = better
+        point, current, halvings = better
+        stumbles += halvings
+        if stumbles > (MAX_HALVINGS * 2 if jointly else MAX_HALVINGS // 2):
+            return None
         if enough(current):
             return point
         after = ball(_squared(current))
@@ -126,7 +134,7 @@ def _descend(
     step: Mapping[Coordinate, Ball],
     spans: Mapping[Coordinate, Span],
     before: Real,
-) -> tuple[Point, list[Number]] | None:
+) -> tuple[Point, list[Number], int] | None:
     """As much of the step as keeps the point in its domain and brings it nearer to a root."""
     for halvings in range(MAX_HALVINGS):
         values = {
@@ -138,7 +146,7 @@ def _descend(
             except (NoValue, Blurred):
                 continue
             if ball(_squared(after) + before * -1).sign <= 0:
-                return candidate, after
+                return candidate, after, halvings
     return None
 
 

@@ -18,6 +18,7 @@ from derivcheck.model.terms import Symbol, Term
 Exact = int | Fraction
 Indices = tuple[int, ...]
 Spread = Literal["plain", "simple", "positive", "negative", "wide", "large", "tiny", "constants", "least"]
+SCALES = {"wide": (-6, 6), "large": (2, 7), "tiny": (-20, -4)}
 GRAIN = 1 << 12
 
 
@@ -47,6 +48,10 @@ class Span(NamedTuple):
         if self.kind == "probability":
             return Fraction(1, 2)
         return 1 if self.kind == "positive" else int(min(max(0, self.low), self.high))
+
+    def room(self, value: Exact) -> Exact:
+        """About how far the value is from a bound, or 1 if there is none."""
+        return 1 if self.kind == "real" else value * (1 - value) if self.kind == "probability" else value
 
     def admits(self, value: Exact) -> bool:
         if self.kind in ("positive", "probability"):
@@ -131,5 +136,6 @@ class Point:
             return sign * random.choice((0, 0, 1, 1, 1, 2, Fraction(1, 2)))
         if spread == "constants" and random.random() < 0.7:
             return sign * (random.choice(self.style.constants) + size * random.choice((0, 64, -1)) / 64)
-        low, high = {"wide": (-6, 6), "large": (2, 7), "tiny": (-20, -4)}.get(spread, (0, 0))
-        return sign * size * Fraction(2) ** random.randint(low, high) if low else sign * size
+        if spread not in SCALES:
+            return size if sign > 0 else -size
+        return sign * size * Fraction(2) ** random.randint(*SCALES[spread])

@@ -17,8 +17,9 @@ from derivcheck.sample.describe import describe
 from derivcheck.sample.duals import Number, plain
 from derivcheck.sample.faults import Doubt, NoValue
 from derivcheck.sample.frames import Frame
+from derivcheck.sample.ledger import Ledger, Refuted
 from derivcheck.sample.points import Style
-from derivcheck.sample.search import FIRST_SIZES, Refuted, Search
+from derivcheck.sample.search import FIRST_SIZES, glance, search
 from derivcheck.sample.shrink import shrink
 from derivcheck.sample.survey import Survey
 from derivcheck.sample.trials import MAX_POINT_WORK, Trial, compare
@@ -54,42 +55,42 @@ def _engine() -> Iterator[None]:
 class Sampler:
     def __init__(self, claim: Claim) -> None:
         with _engine():
-            self._search = Search(Survey(claim))
+            self._ledger = Ledger(Survey(claim))
 
     def glance(self) -> Findings:
         """A few points: enough to show that the step has a value somewhere, and to catch most slips."""
-        return replace(self._run(self._search.glance), thorough=False)
+        return replace(self._run(glance), thorough=False)
 
     def search(self) -> Findings:
         """The hard look."""
-        glanced = len(self._search.held)
-        findings = self._run(self._search.search)
+        glanced = len(self._ledger.held)
+        findings = self._run(search)
         if findings.counterexample or findings.held:
             return findings
-        inherited = [trial for trial in self._search.misses if trial.status == "inherited"]
+        inherited = [trial for trial in self._ledger.misses if trial.status == "inherited"]
         if inherited and not glanced:
             with _engine():
                 return self._refuted(min(inherited, key=lambda trial: trial.work))
         return replace(findings, held=glanced)
 
-    def _run(self, look: Callable[[], None]) -> Findings:
-        search = self._search
+    def _run(self, look: Callable[[Ledger], None]) -> Findings:
+        ledger = self._ledger
         with _engine():
             try:
-                look()
+                look(ledger)
             except Refuted as refuted:
-                return self._refuted(shrink(search.examiner, refuted.trial))
-            gaps = search.shortcomings()
-        if search.held:
-            return Findings(None, len(search.held), not gaps, gaps[0] if gaps else "")
-        reasons = Counter(trial.reason for trial in search.misses).most_common(1)
+                return self._refuted(shrink(ledger.examiner, refuted.trial))
+        gaps = ledger.gaps
+        if ledger.held:
+            return Findings(None, len(ledger.held), not gaps, gaps[0] if gaps else "")
+        reasons = Counter(trial.reason for trial in ledger.misses).most_common(1)
         return Findings(None, 0, False, f"no point was found at which the step has a value: {reasons[0][0]}")
 
     def _refuted(self, trial: Trial) -> Findings:
-        examiner = self._search.examiner
+        examiner = self._ledger.examiner
         METER.reset(max(METER.bits, examiner.bits), examiner.goal, MAX_POINT_WORK)
         counterexample, message = describe(trial)
-        return Findings(counterexample, len(self._search.held), False, message)
+        return Findings(counterexample, len(self._ledger.held), False, message)
 
 
 class Screen:
@@ -97,45 +98,48 @@ class Screen:
 
     def __init__(self, claim: Claim) -> None:
         self._frames: list[Frame] = []
+        self.work = 0  # spent since the points were found
         with _engine():
             self._survey = survey = Survey(claim)
-            self._search = search = Search(survey)
+            self._ledger = ledger = Ledger(survey)
             points = [
-                search.point(Style(sizes, literals=survey.stand_ins))
+                ledger.point(Style(sizes, literals=survey.stand_ins))
                 for sizes in FIRST_SIZES
                 if sizes != (1,)
             ]
-            tried = (search.examiner.test(point, 2, work=SCREEN_WORK, quick=True) for point in points)
+            tried = (ledger.examiner.test(point, (), SCREEN_WORK, "glance") for point in points)
             usable: list[Trial] = []
             for trial in tried:
                 usable += [trial] if trial.failed or trial.status == "holds" else []
                 if len(usable) >= SCREEN_POINTS and any(trial.failed for trial in usable):
                     break
             for trial in sorted(usable, key=lambda trial: not trial.failed)[:SCREEN_POINTS]:
-                self._reset()
-                with suppress(NoValue, Doubt):
+                with self._metered(), suppress(NoValue, Doubt):
                     self._frames += filter(None, [settle(survey, trial.point)])
 
-    def _reset(self) -> None:
-        METER.reset(self._search.examiner.bits, self._search.examiner.goal, SCREEN_WORK)
+    @contextmanager
+    def _metered(self) -> Iterator[None]:
+        METER.reset(self._ledger.examiner.bits, self._ledger.examiner.goal, SCREEN_WORK)
+        try:
+            yield
+        finally:
+            self.work += SCREEN_WORK - METER.work
+
+    def _trial(self, frame: Frame, claim: Claim) -> Trial:
+        with self._metered(), suppress(NoValue, Doubt, RecursionError):
+            if claim.assumptions == self._survey.claim.assumptions:
+                return compare(frame, claim)
+            if other := settle(Survey(claim, self._survey.dependence), frame.world.point.moved({})):
+                return compare(other, claim)
+        return Trial("doubt", frame.world.point)
 
     def admits(self, claim: Claim) -> bool:
         """False if `claim` seems to fail at one of the points, or has a value at none."""
+        statuses = set()
         with _engine():
-            dependence = self._survey.dependence
-            dependence.learn(*claim.terms)
-            statuses = set()
+            self._survey.dependence.learn(*claim.terms)
             for frame in self._frames:
-                self._reset()
-                try:
-                    if claim.assumptions == self._survey.claim.assumptions:
-                        trial = compare(frame, claim)
-                    else:
-                        other = settle(Survey(claim, dependence), frame.world.point.moved({}))
-                        trial = compare(other, claim) if other else Trial("doubt", frame.world.point)
-                except (NoValue, Doubt, RecursionError):
-                    continue
-                if trial.failed:
+                if (trial := self._trial(frame, claim)).failed:
                     return False
                 statuses.add(trial.status)
         return statuses != {"outside"}
@@ -143,17 +147,14 @@ class Screen:
     def sides(self, claim: Claim) -> list[tuple[float, float]] | None:
         """Left and right of every entry at each point, in a fixed order. None if one has no value."""
         pairs = []
-        with _engine():
+        with _engine(), self._metered(), suppress(NoValue, Doubt, RecursionError, OverflowError):
             self._survey.dependence.learn(*claim.terms)
-            try:
-                for frame in self._frames:
-                    self._reset()
-                    for env, _ in frame.entries(claim.left.axes, {}):
-                        left, right = frame.all((claim.left.body, claim.right.body), env)
-                        pairs.append((_float(left), _float(right)))
-            except (NoValue, Doubt, RecursionError, OverflowError):
-                return None
-        return pairs
+            for frame in self._frames:
+                for env, _ in frame.entries(claim.left.axes, {}):
+                    left, right = frame.all((claim.left.body, claim.right.body), env)
+                    pairs.append((_float(left), _float(right)))
+            return pairs
+        return None
 
 
 def _float(number: Number) -> float:

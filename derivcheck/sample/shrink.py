@@ -20,13 +20,9 @@ def _complexity(value: Exact) -> float:
     return min(abs(value.numerator).bit_length() + 2 * value.denominator.bit_length(), 80)
 
 
-def _spans(trial: Trial) -> dict[Coordinate, Span]:
-    return trial.world.read if trial.world else {}
-
-
 def _cost(trial: Trial) -> tuple[Exact, float]:
     """Whole numbers first: a smaller size is worth any number of digits."""
-    values, spans = trial.point.values, _spans(trial)
+    values, spans = trial.point.values, trial.spans
     whole = sum(abs(int(values[at])) for at, span in spans.items() if span.discrete)
     return whole, sum(_complexity(values[at]) for at, span in spans.items() if not span.discrete)
 
@@ -62,9 +58,7 @@ class _Shrinker:
             if self.examiner.work > self.limit:
                 break
             frozen = move if kept else ()
-            trial = self.examiner.test(
-                self.best.point.moved(move), frozen=frozen, work=4 * self.best.work + 5000
-            )
+            trial = self.examiner.test(self.best.point.moved(move), frozen, 4 * self.best.work + 5000)
             if self._improves(trial) and (trial.status == "undefined" or trial.grazed):
                 trial = self.examiner.confirm(trial, frozen)
             if self._improves(trial):
@@ -82,9 +76,9 @@ class _Shrinker:
 
     def one_by_one(self, discrete: bool) -> bool:
         improved = False
-        for at in [at for at, span in _spans(self.best).items() if span.discrete == discrete]:
-            while at in _spans(self.best):
-                value, span = self.best.point.values[at], _spans(self.best)[at]
+        for at in [at for at, span in self.best.spans.items() if span.discrete == discrete]:
+            while at in self.best.spans:
+                value, span = self.best.point.values[at], self.best.spans[at]
                 options = _smaller(value, span) if discrete else _plainer(value, span)
                 if not self.attempt({at: option} for option in options):
                     break
@@ -95,8 +89,8 @@ class _Shrinker:
 
     def together(self) -> None:
         """All of a symbol's numbers at once, which saves most of the single moves."""
-        for symbol in dict.fromkeys(at.symbol for at in _spans(self.best)):
-            spans = {at: s for at, s in _spans(self.best).items() if at.symbol is symbol and not s.discrete}
+        for symbol in dict.fromkeys(at.symbol for at in self.best.spans):
+            spans = {at: s for at, s in self.best.spans.items() if at.symbol is symbol and not s.discrete}
             if len(spans) > 1:
                 self.attempt(self._fills(spans), kept=False)
 
@@ -121,8 +115,8 @@ def shrink(examiner: Examiner, trial: Trial) -> Trial:
     while shrinker.one_by_one(discrete=True):
         pass
     shrinker.together()
-    if shrinker.one_by_one(discrete=False):
-        shrinker.one_by_one(discrete=True)
+    while shrinker.one_by_one(discrete=False) | shrinker.one_by_one(discrete=True):
+        pass
     if shrinker.best is trial:
         return trial
     confirmed = examiner.confirm(

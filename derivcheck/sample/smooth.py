@@ -5,14 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from derivcheck.sample.balls import METER
 from derivcheck.sample.declared import Member
 from derivcheck.sample.duals import Dual, Number, new_tag, slope
 from derivcheck.sample.elementary import exp, sin
-from derivcheck.sample.points import REAL, Coordinate, Indices
+from derivcheck.sample.points import REAL, Indices
 
 # An argument's position, and an entry of it.
 Slot = tuple[int, Indices]
 MAX_WAVES = 5
+FORM = ("form",)
 
 
 class Profile(NamedTuple):
@@ -27,10 +29,6 @@ SIMPLE = (LINE, Profile("({})^2", lambda u: u * u), Profile("({})^3", lambda u: 
 GENERIC, DECAYING = len(SIMPLE), len(SIMPLE) + 1
 
 
-def form_of(member: Member) -> Coordinate:
-    return member.coordinate("form")
-
-
 class Ridge(NamedTuple):
     """`height * profile(shift + the sum of each weight times its argument)`."""
 
@@ -40,16 +38,20 @@ class Ridge(NamedTuple):
     weights: list[Number]
 
 
+def _profiles(member: Member, inputs: int) -> list[Profile]:
+    world, coordinate = member.world, member.coordinate(*FORM)
+    world.point.values.setdefault(coordinate, DECAYING if world.style.decaying else GENERIC)
+    form = world.choice(coordinate, 0, DECAYING)
+    if form < GENERIC:
+        return [SIMPLE[form]]
+    # Enough for a Hessian of full rank. Where like entries are merged, the number of inputs varies.
+    waves = min(max(inputs, 2), MAX_WAVES) if world.style.head is None else MAX_WAVES
+    return [LINE, *[WAVE] * waves] if form == GENERIC else [BUMP] * waves
+
+
 def shape(member: Member, result: Indices, slots: Sequence[Slot]) -> tuple[Number, list[Ridge]]:
     """The constant and the ridges of one entry of the result."""
-    world = member.world
-    world.point.values.setdefault(form_of(member), DECAYING if world.style.decaying else GENERIC)
-    form = world.choice(form_of(member), 0, DECAYING)
-    # Enough for a Hessian of full rank. Where like entries are merged, the number of slots varies.
-    waves = min(len(slots) + 1, MAX_WAVES) if world.style.head is None else MAX_WAVES
-    profiles = (
-        [SIMPLE[form]] if form < GENERIC else [LINE, *[WAVE] * waves] if form == GENERIC else [BUMP] * waves
-    )
+    world, profiles = member.world, _profiles(member, len(slots))
 
     def coefficient(*part: object) -> Number:
         return world.number(member.coordinate(*part, world.alike(result)), REAL)
@@ -63,17 +65,21 @@ def shape(member: Member, result: Indices, slots: Sequence[Slot]) -> tuple[Numbe
         )
         for r, profile in enumerate(profiles)
     ]
-    return 0 if form == DECAYING else coefficient("constant"), ridges
+    return 0 if BUMP in profiles else coefficient("constant"), ridges
 
 
 def call(member: Member, result: Indices, inputs: dict[Slot, Number], by: Sequence[Slot]) -> Number:
     """The function at `inputs`, differentiated once by each of `by`."""
+    built, key = member.world.built, (member.symbol, member.params, result, *inputs)
+    if key not in built:
+        built[key] = shape(member, result, list(inputs))
+        member.world.signatures[member.symbol, member.params] = list(inputs)
+    total: Number = built[key][0]
     inputs, tags = dict(inputs), [new_tag() for _ in by]
+    METER.spend(len(inputs) * len(built[key][1]) << len(by))
     for slot, tag in zip(by, tags, strict=True):
         inputs[slot] = Dual(tag, inputs[slot], 1)
-    member.world.signatures[member.symbol, member.params] = list(inputs)
-    total, ridges = shape(member, result, list(inputs))
-    for ridge in ridges:
+    for ridge in built[key][1]:
         argument = ridge.shift
         for weight, value in zip(ridge.weights, inputs.values(), strict=True):
             argument = argument + weight * value

@@ -39,13 +39,13 @@ class Dependence:
             self._symbols[symbol] = self.bits[symbol] | (RANDOM if symbol.distribution else 0)
         changed = True
         while changed:  # definitions may be recursive
-            changed, masks = False, dict(self.masks)
+            changed, masks = False, dict[t.Term, int]()
             for symbol in new:
                 before = self._symbols[symbol]
                 for part in t.parts_of(symbol):
                     self._symbols[symbol] |= self.mask(part, masks)
                 changed |= self._symbols[symbol] != before
-        self.masks = masks
+        self.masks.update(masks)
 
     def mask(self, term: t.Term, known: dict[t.Term, int]) -> int:
         mask = known.get(term)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from itertools import product
 from typing import Literal
 
 from derivcheck.model import terms as t
@@ -12,19 +13,25 @@ from derivcheck.model.claims import Claim
 from derivcheck.sample.assume import settle
 from derivcheck.sample.balls import METER, Real, ball, sign
 from derivcheck.sample.calculus import DIVERGES
-from derivcheck.sample.duals import plain
+from derivcheck.sample.duals import Number, plain
 from derivcheck.sample.evaluate import HOLDS
 from derivcheck.sample.faults import Blurred, Doubt, Exhausted, Fault, NoValue
-from derivcheck.sample.frames import Env, Frame, infinity, subscripts
-from derivcheck.sample.points import Coordinate, Indices, Point, magnitude
+from derivcheck.sample.frames import Frame, infinity, subscripts
+from derivcheck.sample.points import Coordinate, Indices, Point, Span, magnitude
 from derivcheck.sample.survey import Survey
-from derivcheck.sample.world import World
+from derivcheck.sample.world import Env, World
 
 Status = Literal["holds", "differs", "undefined", "overrun", "inherited", "outside", "doubt", "exhausted"]
+Rigour = Literal["glance", "full", "double"]
+INFINITE = {1: "inf", -1: "-inf"}
+TOO_SMALL = "some terms are too small to be seen"
+GLANCE_ENTRIES = 3
+OVERHEAD = 20  # the work of setting a point up
+MAX_EXTRA_GOAL = 256
 MAX_EXTRA_BITS = 8192
 MAX_POINT_WORK = 400_000
 NEIGHBOURS = 3
-TAME = 16
+TAME = 32
 
 
 @dataclass
@@ -43,92 +50,107 @@ class Trial:
     work: int = 0
 
     @property
+    def spans(self) -> dict[Coordinate, Span]:
+        """The coordinates that were read."""
+        return self.world.read if self.world else {}
+
+    @property
     def failed(self) -> bool:
         return self.status in ("differs", "undefined", "overrun")
 
 
-def _side(
-    frame: Frame, body: t.Term, entries: list[Env]
-) -> tuple[list[Real | None], list[tuple[int, Fault]]]:
-    values: list[Real | None] = []
-    faults = []
-    for at, env in enumerate(entries):
-        try:
-            values.append(plain(frame.value(body, env)))
-        except NoValue as failure:
-            values.append(None)
-            faults += [(at, fault) for fault in failure.faults]
-    return values, faults
+class _Line:
+    """The entries of one line of the chain, and the faults of those that have no value."""
+
+    def __init__(self, frame: Frame, array: t.Array, entries: list[Env]) -> None:
+        self.values: list[Real | str] = []
+        self.faults: list[tuple[int, Fault]] = []
+        for position, env in enumerate(entries):
+            try:
+                self.values.append(INFINITE.get(infinity(array.body)) or plain(frame.value(array.body, env)))
+            except NoValue as failure:
+                self.values.append("undefined")
+                self.faults += [(position, fault) for fault in failure.faults]
+
+    def find(self, kind: str) -> tuple[int, Fault] | None:
+        return next((found for found in self.faults if found[1].kind == kind), None)
+
+    def let_diverge(self, array: t.Array) -> None:
+        """Beside `inf`, a sum, integral or limit that grows without bound has that value."""
+        for end, text in INFINITE.items():
+            if isinstance(array.body, t.Reduce) and self.faults == [(0, Fault(DIVERGES[end]))]:
+                self.values, self.faults = [text], []
 
 
 def _entries(frame: Frame, array: t.Array, most: int | None) -> list[Env]:
-    entries = [env for env, _ in frame.entries(array.axes, {})]
+    world = frame.world
+    if world.style.head and not world.survey.exchangeable:
+        picks = [_landmarks(*frame.range(axis, {})) for axis in array.axes]
+        entries = [dict(zip((axis.var for axis in array.axes), at, strict=True)) for at in product(*picks)]
+    else:
+        entries = [env for env, _ in frame.entries(array.axes, {})]
     if most is None or len(entries) <= most:
         return entries
-    return [entries[0], *frame.world.point.random.sample(entries[1:], most - 1)]
+    return [entries[0], *world.point.random.sample(entries[1:], most - 1)]
 
 
-def _against_infinity(frame: Frame, claim: Claim, trial: Trial) -> Trial:
-    sides: list[int] = []
-    for body in (claim.left.body, claim.right.body):
-        values, faults = ([0], []) if infinity(body) else _side(frame, body, [{}])
-        ends = [end for end in (1, -1) if [fault.reason for _, fault in faults] == [DIVERGES[end]]]
-        if faults and not (ends and isinstance(body, t.Reduce)):
-            return replace(trial, status="outside", reason=faults[0][1].reason)
-        sides.append(infinity(body) or sum(ends))
-        text = {1: "inf", -1: "-inf"}.get(sides[-1]) or values[0] or 0
-        trial = replace(trial, left=trial.right, right=text)
-    order = sign(sides[0] - sides[1])
-    return trial if order in HOLDS[claim.relation] else replace(trial, status="differs")
+def _landmarks(low: float, high: float) -> list[Number]:
+    """Of a range too long to go through."""
+    return [
+        index
+        for index in sorted({*map(int, (low, low + 1, (low + high) // 2, high))})
+        if low <= index <= high
+    ]
+
+
+def _order(left: Real | str, right: Real | str) -> tuple[int, Real]:
+    """The sign of left minus right, and that difference."""
+    if isinstance(left, str) or isinstance(right, str):
+        ends = [{"inf": 1, "-inf": -1}[side] if isinstance(side, str) else 0 for side in (left, right)]
+        return sign(ends[0] - ends[1]), 0
+    margin = left + right * -1
+    return sign(margin, max(ball(left).top, ball(right).top, 0) if METER.estimated else 0), margin
 
 
 def compare(frame: Frame, claim: Claim, most: int | None = None) -> Trial:
     """At a point where the assumptions hold, on at most `most` entries."""
-    trial = Trial("holds", frame.world.point, world=frame.world)
-    if infinity(claim.left.body) or infinity(claim.right.body):
-        return _against_infinity(frame, claim, trial)
-    entries = _entries(frame, claim.left, most)
+    world, entries = frame.world, _entries(frame, claim.left, most)
     if not entries:
-        return replace(trial, status="outside", reason="the arrays are empty")
-    opens = claim.first is claim.left or (not claim.first.axes and claim.first.body is claim.left.body)
-    right, right_faults = _side(frame, claim.right.body, entries)
-    absent = [fault for _, fault in right_faults if fault.absent]
-    left, left_faults = ([], []) if absent else _side(frame, claim.left.body, entries)
-    first_faults = [] if absent or opens else _first_faults(frame, claim.first, most)
-    absent += [fault for _, fault in left_faults + first_faults if fault.absent]
-    if absent:
-        return replace(trial, status="outside", reason=absent[0].reason)
+        return Trial("outside", world.point, "the arrays are empty", world)
+    right = _Line(frame, claim.right, entries)
+    left = first = right if right.find("absent") else _Line(frame, claim.left, entries)
+    if claim.first is not claim.left and not left.find("absent"):
+        first = _Line(frame, claim.first, _entries(frame, claim.first, most))
+    if any(infinity(side.body) for side in (claim.left, claim.right)):
+        for line, array in ((left, claim.left), (right, claim.right), (first, claim.first)):
+            line.let_diverge(array)
 
     def at(position: int, status: Status, reason: str = "") -> Trial:
-        shown = ["undefined" if side[position] is None else side[position] for side in (left, right)]
         entry = subscripts(claim.left.axes, entries[position])
-        return replace(trial, status=status, reason=reason, entry=entry, left=shown[0], right=shown[1])  # type: ignore[arg-type]
+        return Trial(status, world.point, reason, world, entry, left.values[position], right.values[position])
 
-    for position, fault in left_faults:
-        if fault.overrun:
-            return at(position, "overrun" if opens else "inherited", fault.reason)
-    if outside := [fault for _, fault in first_faults + left_faults if not fault.overrun]:
-        return replace(trial, status="outside", reason=outside[0].reason)
-    for position, fault in sorted(right_faults, key=lambda found: not found[1].overrun):
-        return at(position, "overrun" if fault.overrun else "undefined", fault.reason)
-    pairs = [(ball(a), ball(b)) for a, b in zip(left, right, strict=True) if a is not None and b is not None]
-    margins = [
-        a + b * -1 if a.radius or b.radius else x + y * -1
-        for (a, b), x, y in zip(pairs, left, right, strict=True)
-        if x is not None and y is not None
-    ]
-    for position, (margin, (a, b)) in enumerate(zip(margins, pairs, strict=True)):
-        order = sign(margin, max(a.top, b.top, 0) if METER.estimated else 0)
+    # In order: what puts the point outside the claim comes before the faults of the line that is judged.
+    consequences: tuple[tuple[_Line, str, Status], ...] = (
+        (left, "absent", "outside"),
+        (first, "absent", "outside"),
+        (left, "overrun", "overrun" if first.find("overrun") else "inherited"),
+        (first, "undefined", "outside"),
+        (left, "undefined", "outside"),
+        (right, "overrun", "overrun"),
+        (right, "undefined", "undefined"),
+    )
+    for line, kind, status in consequences:
+        if found := line.find(kind):
+            return at(0 if status == "outside" else found[0], status, found[1].reason)
+    margins = []
+    for position, sides in enumerate(zip(left.values, right.values, strict=True)):
+        order, margin = _order(*sides)
         if order not in HOLDS[claim.relation]:
             if not order and METER.estimated:
                 raise Doubt("the sides are too close to tell apart")
             return at(position, "differs")
-    return replace(trial, margin=min(margins, key=lambda margin: ball(margin).top))
-
-
-def _first_faults(frame: Frame, first: t.Array, most: int | None) -> list[tuple[int, Fault]]:
-    faults = _side(frame, first.body, _entries(frame, first, most))[1]
-    return [] if infinity(first.body) else faults
+        margins.append(margin)
+    return replace(at(0, "holds"), margin=min(margins, key=lambda margin: ball(margin).top))
 
 
 class Examiner:
@@ -140,73 +162,69 @@ class Examiner:
         self.goal = 32 + survey.digits
         self.bits = 128 + 2 * self.goal
 
-    def look(
-        self, point: Point, bits: int, most: int | None, frozen: Collection[Coordinate], work: int
-    ) -> Trial:
-        METER.reset(bits, self.goal, work)
+    def _look(self, point: Point, most: int | None, frozen: Collection[Coordinate]) -> Trial:
         try:
             frame = settle(self.survey, point, frozen)
-            point = frame.world.point if frame else point
-            trial = (
-                compare(frame, self.survey.claim, most)
-                if frame
-                else Trial("outside", point, "the assumptions do not hold")
-            )
+            if frame is None:
+                return Trial("outside", point, "the assumptions do not hold")
+            point = frame.world.point
+            return compare(frame, self.survey.claim, most)
         except NoValue as failure:
-            trial = Trial("outside", point, failure.faults[0].reason)
+            return Trial("outside", point, failure.faults[0].reason)
         except Doubt as doubt:
-            trial = Trial("exhausted" if isinstance(doubt, Exhausted) else "doubt", point, str(doubt))
-            METER.gap = max(METER.gap, bits) if isinstance(doubt, Blurred) else 0
+            METER.gap = max(METER.gap, METER.bits) if isinstance(doubt, Blurred) else 0
+            return Trial("exhausted" if isinstance(doubt, Exhausted) else "doubt", point, str(doubt))
         except RecursionError:
-            trial = Trial("exhausted", point, "a definition never comes to an end")
-        trial.grazed, trial.work = METER.grazed, work - METER.work
-        self.work += trial.work + 10
-        return trial
+            return Trial("exhausted", point, "a definition never comes to an end")
 
     def test(
         self,
         point: Point,
-        most: int | None = None,
         frozen: Collection[Coordinate] = (),
-        bits: int = 0,
         work: int = MAX_POINT_WORK,
-        quick: bool = False,
+        rigour: Rigour = "full",
     ) -> Trial:
-        """Raises the precision until the smallest term of every sum would show; if `quick`, only in doubt."""
-        bits = bits or self.bits
+        """Raises the precision until the smallest term of every sum would show; at a glance, if in doubt."""
+        bits, goal = (2 * self.bits, self.goal + 12) if rigour == "double" else (self.bits, self.goal)
         while True:
-            trial = self.look(point, bits, most, frozen, work)
-            point, needed = trial.point, self.bits - 96 + 2 * METER.gap
-            if needed <= bits or trial.status == "exhausted" or (quick and trial.status != "doubt"):
+            METER.reset(bits, goal, work)
+            trial = self._look(point, GLANCE_ENTRIES if rigour == "glance" else None, frozen)
+            trial.grazed, trial.work = METER.grazed, work - METER.work
+            self.work += trial.work + OVERHEAD
+            point, gap, settled = trial.point, METER.gap, trial.status != "doubt"
+            if trial.status == "exhausted" or (settled and rigour == "glance"):
                 return trial
-            if trial.status not in ("holds", "doubt") and not METER.rounded:
+            if settled and trial.status != "holds" and not METER.rounded:
                 return trial
-            if needed > self.bits + MAX_EXTRA_BITS:
-                return Trial(
-                    "doubt", point, trial.reason or "some terms are too small to be seen", trial.world
-                )
-            bits = needed + 64
+            if trial.failed and any(e > -gap - 32 for at, e in point.slack.items() if at not in point.solved):
+                return Trial("doubt", point, TOO_SMALL)
+            if settled and METER.estimated and gap + 16 > goal:
+                if gap > MAX_EXTRA_GOAL:
+                    return Trial("doubt", point, TOO_SMALL)
+                bits, goal = bits + 2 * gap, gap + 32
+            elif (needed := self.bits - 96 + 2 * gap) <= bits:
+                return trial
+            elif needed > self.bits + MAX_EXTRA_BITS:
+                return Trial("doubt", point, trial.reason or TOO_SMALL)
+            else:
+                bits = needed + 64
 
     def confirm(self, trial: Trial, frozen: Collection[Coordinate] = ()) -> Trial:
         """A failure again, at higher precision and on all entries. It stays `failed` only if it counts."""
-        self.goal += 12
-        again = self.test(trial.point, frozen=frozen, bits=2 * self.bits)
-        self.goal -= 12
-        if not again.failed or not again.world:
+        again = self.test(trial.point, frozen, rigour="double")
+        if not again.failed:
             return again
-        values = (again.point.values[at] for at, span in again.world.read.items() if not span.discrete)
-        if METER.estimated and any(
-            magnitude(value) > TAME or 0 < magnitude(value) * TAME < 1 for value in values
-        ):
+        values = (again.point.values[at] for at, span in again.spans.items() if not span.discrete)
+        if METER.estimated and any(value and not 1 <= magnitude(value) * TAME <= TAME**2 for value in values):
             return Trial("doubt", again.point, "an integral, series or limit cannot be trusted so far out")
         if again.status == "undefined" or again.grazed:
-            return self._if_typical(again, again.world)
+            return self._if_typical(again)
         return again
 
-    def _if_typical(self, trial: Trial, world: World) -> Trial:
+    def _if_typical(self, trial: Trial) -> Trial:
         """A line may lack a value on a set of measure zero, so its neighbours must fail too."""
         point, alike = trial.point, 0
-        spans = {at: span for at, span in world.read.items() if not span.discrete}
+        spans = {at: span for at, span in trial.spans.items() if not span.discrete}
         for _ in range(4 * NEIGHBOURS if spans else 0):
             values = {}
             for at, span in spans.items():
@@ -218,7 +236,7 @@ class Examiner:
             if any(abs(near.point.values[at] - values[at]) * 256 > 1 + abs(values[at]) for at in spans):
                 continue  # solving the assumptions led to another branch
             if near.status == "holds":
-                return Trial("outside", point, trial.reason, world)
+                return Trial("outside", point, trial.reason, trial.world)
             alike += near.failed
             if alike == NEIGHBOURS:
                 return trial

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable
 from itertools import pairwise
 from math import inf
+from typing import Any
 
 from derivcheck.model.terms import Symbol, Term, Var
 from derivcheck.sample.balls import METER, Real, ball, from_fraction
@@ -13,6 +14,7 @@ from derivcheck.sample.faults import Doubt, Fault, NoValue
 from derivcheck.sample.points import Coordinate, Indices, Point, Span, magnitude
 from derivcheck.sample.survey import Survey
 
+Env = dict[Var, Number]
 # A term that branches, with the values of its free variables.
 Fork = tuple[Term, frozenset[tuple[Var, Number]]]
 
@@ -27,7 +29,7 @@ class World:
         self.reached: dict[tuple[Term, int], None] = {}
         self.drawn: dict[tuple[Symbol, Indices], None] = {}
         self.colours: dict[Symbol, int] = {}
-        self.built: dict[Hashable, Number] = {}
+        self.built: dict[Hashable, Any] = {}  # what is made of several coordinates
         self.signatures: dict[tuple[Symbol, Indices], list[tuple[int, Indices]]] = {}
         self._numbers: dict[Coordinate, Number] = {}
 
@@ -68,9 +70,11 @@ class World:
             raise Doubt("a range has no end")
         low, high, head = int(low), int(high), self.style.head
         if head is None or not self.survey.exchangeable:
-            METER.spend(max(high - low, 0))
+            METER.afford(high - low)
             return ((index, 1) for index in range(low, high + 1))
-        cuts = {*range(low, head + 1), *self.survey.landmarks, *(i for i in marked if isinstance(i, int))}
+        chosen = (self._numbers[at] for at, span in self.read.items() if span.discrete)
+        cuts = {*range(low, head + 1), *self.survey.landmarks}
+        cuts.update(index for index in (*marked, *chosen) if isinstance(index, int))
         singles = sorted(index for index in cuts if low <= index <= high)
         runs = [(start + 1, end - start - 1) for start, end in pairwise([low - 1, *singles, high + 1])]
         return sorted([(index, 1) for index in singles] + [run for run in runs if run[1] > 0])
