@@ -99,6 +99,17 @@ def test_only_a_checked_step_uses_a_definition():
     assert used(reading) == {"u": True, "v": True, "w": False, "s": False}
 
 
+@pytest.mark.parametrize("ends", [r"k = 2, \dots, K", r"2 \le k \le K"])
+def test_a_range_beside_a_definition_is_that_of_its_index(ends):
+    assert used(read(rf"y_k = a_k, \quad {ends}")) == {"y[k=2..K]": False}
+
+
+def test_a_deliberate_mistake_cannot_pass_as_a_definition():
+    text = TOP + "<!-- derivcheck-next expect: refuted -->\n$$y = x$$"
+    [error] = read_steps(load_text(text, "notes.md")).errors
+    assert "taken as a definition" in error.message
+
+
 def test_strict_fails_an_unused_definition(project):
     notes = project("notes.md", TOP + "$$y = x$$\n$$x = x$$")
     assert (verify_file(notes).exit_code, verify_file(notes, strict=True).exit_code) == (0, 1)
@@ -112,11 +123,12 @@ def test_every_display_is_accounted_for():
         "y = x",
         "<!-- derivcheck-next skip: a sketch -->",
         r"x \to \frac{",
+        r"\text{in other words}",
         "<!-- derivcheck-off -->",
         "1 = 2",
     )
-    assert verdicts(reading) == [(3, "true"), (4, "invalid"), (7, "skipped")]
-    assert reading.displays == Displays(checked=2, definitions=1, skipped=1, off=1)
+    assert verdicts(reading) == [(3, "true"), (4, "invalid"), (7, "skipped"), (8, "skipped")]
+    assert reading.displays == Displays(checked=2, definitions=1, skipped=2, off=1)
 
 
 def test_a_chain_goes_on_across_displays_but_an_assumption_does_not():

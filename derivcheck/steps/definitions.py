@@ -75,7 +75,7 @@ def with_ranges(key: Node, conditions: Sequence[Node]) -> Node:
     def ranged(node: Node, name: str, condition: Node) -> Node:
         return condition if node == Name(name) else map_children(node, lambda n: ranged(n, name, condition))
 
-    for condition in conditions:
+    for condition in map(_as_range, conditions):
         name, span = binder(condition) or ("", None)
         if span is None or name not in list(names_in(key))[1:]:
             mend = "write it with `cases`, or declare the name if this is a claim"
@@ -83,6 +83,13 @@ def with_ranges(key: Node, conditions: Sequence[Node]) -> Node:
             raise InputError(message, condition.span or key.span)
         key = ranged(key, name, condition)
     return key
+
+
+def _as_range(condition: Node) -> Node:
+    match condition:
+        case Binary("and", Binary("<=", low, Name() as index), Binary("<=", again, high)) if again == index:
+            return Binary("=", index, Range(low, high), span=condition.span)
+    return condition
 
 
 def body_of(key: Node, readings: Sequence[Node], chain: Chain, setting: Setting) -> Node:

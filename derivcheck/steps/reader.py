@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
 from derivcheck.model.scope import Scope
-from derivcheck.notation.reading import Chain, is_latex
+from derivcheck.notation.reading import Chain, PlainChain, is_latex
 from derivcheck.results import Definition, Displays
 from derivcheck.sources.document import Declarations, Derivation, Document, Line
 from derivcheck.sources.files import Files
@@ -20,6 +21,8 @@ from derivcheck.steps.setting import Setting
 from derivcheck.steps.sides import KnownSide, display_chains, line_chains
 from derivcheck.steps.step import Step
 from derivcheck.text import InputError
+
+_PROSE = re.compile(r"\\(?:text|mbox)")
 
 
 @dataclass(frozen=True)
@@ -103,12 +106,20 @@ class _NotesReader:
                     self._display(part)
         self.chains.close()
         steps, definitions = settle(self.made, self.chains.steps, [*self.scopes, self.setting.scope])
+        stepped = {id(step.line.text) for step in steps}
+        for line in self.displays:
+            if line.expect and id(line.text) not in stepped:
+                message = f"this was expected to be {line.expect}, but it is taken as a definition"
+                self.reader.errors.append(InputError(f"{message}: declare its left side", line.text.span()))
         return Reading(steps, self.reader.distinct_errors(), definitions, self._counts(steps))
 
     def _display(self, passage: Passage) -> None:
         line = passage.line
         chains = display_chains(line.text, self.setting.macros)
-        self.setting = self.setting.with_macros(line.text)
+        before, self.setting = self.setting, self.setting.with_macros(line.text)
+        if not chains and self.setting is before and _PROSE.search(line.text.value):
+            line = replace(line, skip=line.skip or "text, with no formula")
+            chains = [PlainChain([KnownSide(None, None, line.text.span(), InputError("this is only text"))])]
         if chains:
             self.displays.append(line)
         local = self.reader.within(self.setting, passage.layers)
