@@ -1,5 +1,7 @@
 """Declarations and trees become claims: their shapes, their errors, and what they mean."""
 
+from itertools import permutations
+
 import pytest
 import yaml
 
@@ -326,3 +328,12 @@ def test_shape_equation():
 )
 def test_show_gives_back_what_was_written(source):
     assert show(scope_of().lower(read(source)).body) == source
+
+
+@pytest.mark.parametrize("names", list(permutations(["g(l)", "z(L)", "D(L)", "c"])))
+def test_a_name_is_one_symbol_whatever_is_read_first(names):
+    scope = scope_of(
+        NETWORK, "define:\n  D(l): r\n  g(l): diff(sum(a(L)), z(l))\n  c: sum(D(l), l) + sum(i, i)*L*n"
+    )
+    symbols = t.symbols_of(*(scope.lower(read(name)).array for name in names))
+    assert len({symbol.name for symbol in symbols}) == len(symbols)

@@ -118,8 +118,9 @@ class Names:
     def binding(self, name: str) -> Binding:
         """Raises the error of a faulty declaration."""
         entry = self.entries[name]
-        if entry.binding is None and name not in self._failures and name not in self._unfinished:
-            for group in self._groups(name):
+        for group in self._groups(name) if self._waiting(name) else ():
+            # Lowering an earlier group may have asked for this one, as for the range of an index.
+            if self._waiting(group[0]):
                 self._note_needs(group)
                 self._resolve(group)
         if name in self._failures:
