@@ -55,6 +55,6 @@ def _exported(scope: Scope, name: str, tensor: Tensor | Unknown) -> Value | Inpu
             raise InputError("reading stopped before its last change was done")
     except InputError as error:
         place = f" at {error.position.file}:{error.position.line}" if error.position else ""
-        return InputError(f"`{name}` depends on code that cannot be read{place}: {error}")
+        return InputError(f"the code{place} cannot be read: {error}")
     symbol.hidden = False
     return reference(symbol, symbol.axes, is_row(grid))

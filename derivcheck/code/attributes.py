@@ -32,23 +32,20 @@ from derivcheck.code.values import (
 from derivcheck.model.terms import ONE, Apply, Constant
 from derivcheck.text import InputError, Span
 
-LIBRARIES = ("numpy", "math", "scipy", "builtins", "collections", "abc")
+LIBRARIES = ("numpy", "math", "scipy", "builtins", "collections", "abc", "copy")
 _CONSTANTS = {"pi": Constant("pi"), "e": Apply("exp", ONE)}
 _PROPERTIES = {"T": "numpy.transpose", "shape": "numpy.shape", "ndim": "numpy.ndim", "size": "numpy.size"}
 # These are not read, but they are known to leave their arguments alone and to give a new value.
 # Only their first argument may be an array, since a later one could be `out`.
 _HARMLESS = {
-    "argmax", "argmin", "argsort", "any", "all", "isnan", "isinf", "isfinite", "nonzero", "unique", "round",
+    "argmin", "argsort", "any", "all", "isnan", "isinf", "isfinite", "nonzero", "unique", "round",
     "floor", "ceil", "tolist", "rand", "randn", "random", "seed", "permutation", "binomial", "normal",
     "uniform", "randint", "eigvals", "eigh", "svd", "cholesky",
 }  # fmt: skip
 _CHANGING = ("list.", "dict.", "array.fill", "numpy.fill_diagonal", "numpy.add.at")
 _INSPECTING = {
     *(f"numpy.{name}" for name in ("allclose", "isclose", "array_equal", "sort", "testing.assert_allclose")),
-    *(
-        f"builtins.{name}"
-        for name in ("isinstance", "type", "hasattr", "repr", "format", "round", "any", "all")
-    ),
+    *(f"builtins.{name}" for name in ("type", "hasattr", "repr", "format", "round", "any", "all")),
     "str.format",
 }
 
@@ -160,4 +157,5 @@ def _called(
         error = fault if fault.span else InputError(fault.message, where)
     if out is not None or callee.name.startswith(_CHANGING):
         spoil(memory, error, given)
-    return unknown(memory, error, given)
+    result = unknown(memory, error, given)
+    return Unknown(error) if callee.name.endswith(".argmax") else result

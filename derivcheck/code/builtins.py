@@ -13,13 +13,18 @@ from derivcheck.code.library import FUNCTIONS, reads
 from derivcheck.code.operators import ENTRYWISE, as_text, binary, extend, short
 from derivcheck.code.values import (
     NOUGHT,
+    Class,
+    Growing,
+    Instance,
     Keys,
+    Library,
     Memory,
     Series,
     Table,
     Tensor,
     Value,
     fresh,
+    known,
     new_dict,
     new_list,
     new_number,
@@ -79,9 +84,39 @@ def _list(memory: Memory, x: Value = (), /) -> Value:
     run = consume(memory, x)
     if s.as_int(run.length) is not None:
         return new_list(listed(run))
+    if isinstance(x, Tensor) and len(x.shape) == 1:
+        return convert.rows(x.grid)
     if run.once or run.reach:
         raise InputError("a list whose length is not fixed is read only from a range or a comprehension")
     return Series(run.length, run.item)
+
+
+@reads("builtins.isinstance")
+def _isinstance(x: Value, kinds: Value, /) -> Value:
+    """A number's type is not tracked, so it is only known to be no array and no container."""
+
+    def fits(kind: Value) -> bool:
+        if isinstance(kind, tuple):
+            return any(map(fits, kind))
+        if isinstance(kind, Class):
+            return isinstance(known(x), Instance) and kind in x.lineage
+        if (
+            isinstance(kind, Library)
+            and kind.name in _TYPES
+            and isinstance(x, Tensor | tuple | Table | Instance)
+        ):
+            return _TYPES[kind.name](x)
+        raise InputError("`isinstance` is read for classes, arrays, tuples, lists and dicts")
+
+    return from_plain(fits(kinds))
+
+
+_TYPES: dict[str, Callable[[Value], bool]] = {
+    "numpy.ndarray": lambda x: isinstance(x, Tensor) and not x.immutable,
+    "builtins.tuple": lambda x: isinstance(x, tuple),
+    "builtins.list": convert.is_list,
+    "builtins.dict": lambda x: isinstance(x, Table) and not x.is_list,
+}
 
 
 @reads("builtins.reversed")
@@ -176,8 +211,15 @@ reads("dict.keys")(_dict_view(lambda _, key: from_plain(key)))
 reads("dict.values")(_dict_view(Table.get))
 reads("dict.items")(_dict_view(lambda table, key: (from_plain(key), table.get(key))))
 reads("list.copy")(_list)
-reads("list.append")(lambda memory, table, item, /: extend(memory, table, [item]))
 reads("list.extend")(lambda memory, table, more, /: extend(memory, table, listed(consume(memory, more))))
+
+
+@reads("list.append")
+def _append(memory: Memory, table: Table, item: Value, /) -> None:
+    if isinstance(growing := table.state.value, Growing):
+        memory.set(table.state, Growing((*growing.items, item)))
+    else:
+        extend(memory, table, [item])
 
 
 def _refill(memory: Memory, table: Table, new: list[Value]) -> None:

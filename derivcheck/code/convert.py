@@ -18,6 +18,7 @@ from derivcheck.code.values import (
     Value,
     fresh,
     known,
+    maybe_view,
     new_number,
 )
 from derivcheck.code.windows import window
@@ -45,6 +46,11 @@ def is_list(value: Value) -> bool:
     return isinstance(value, Table) and value.is_list
 
 
+def current(value: Value) -> Value:
+    """A list that a loop of any length has filled is a series from then on."""
+    return value.state.value if isinstance(value, Table) and isinstance(value.state.value, Series) else value
+
+
 def as_grid(value: Value) -> Grid:
     if isinstance(value, Tensor):
         return value.grid
@@ -63,6 +69,12 @@ def gathered(axis: Axis, item: Grid) -> Grid:
         raise InputError("the items have different shapes")
     shape = (axis.high, *item.shape)
     return grids.build(shape, item.kind, lambda first, *rest: placed(item.at(*rest), {axis.var: first}))
+
+
+def rows(grid: Grid, *originals: Value) -> Series:
+    """A list of the grid's rows, which may be views of the originals."""
+    array = maybe_view(grid, *originals)
+    return Series(grid.shape[0], series(array).item, (array,))
 
 
 def as_whole(value: Value) -> Term:

@@ -29,7 +29,6 @@ from derivcheck.code.values import (
     Tensor,
     Unknown,
     Value,
-    maybe_view,
     new_dict,
     new_list,
     new_number,
@@ -74,7 +73,7 @@ class Expressions(ABC):
     def evaluate(self, node: ast.expr, frame: Frame) -> Value:
         spend(NODE_COST)
         try:
-            return self._evaluate(node, frame)
+            return convert.current(self._evaluate(node, frame))
         except InputError as error:
             return taint(self.memory, located(error, node, frame), [node], frame)
 
@@ -264,12 +263,13 @@ class Expressions(ABC):
             self.assign(first.target, run.item(axis.var), inner)
             item = self.evaluate(node.elt, inner)
             grid = convert.gathered(axis, convert.as_grid(item))
+        if isinstance(item, Series) and len(item.reach) == 1:
+            item = item.reach[0]
         if not isinstance(item, Tensor) or any(cell.born != inner.names.state.born for cell in changes):
             raise InputError(
                 "over a length that is not fixed, a comprehension may only compute numbers or arrays"
             )
-        rows = maybe_view(grid, item)
-        return Series(run.length, convert.series(rows).item, (rows,))
+        return convert.rows(grid, item)
 
     def _turns(self, run: Series, clauses: list[ast.comprehension], frame: Frame) -> Iterator[None]:
         for item in convert.one_by_one(run):

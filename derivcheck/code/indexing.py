@@ -24,6 +24,7 @@ from derivcheck.code.values import (
     Buffer,
     Keys,
     Memory,
+    Nonzero,
     Selection,
     Series,
     Table,
@@ -146,6 +147,10 @@ def _window(parts: list[_Run | Grid | None], together: bool) -> Window:
 
 
 def _mask(tensor: Tensor, index: Value) -> Grid | None:
+    if isinstance(index, Nonzero):
+        index = index.mask
+    elif isinstance(index, tuple) and index and all(part in (..., slice(None)) for part in index[1:]):
+        index = index[0]
     if not (isinstance(index, Tensor) and index.shape and index.grid.kind == "bool"):
         return None
     if not grids.same_shape(index.shape, tensor.shape[: len(index.shape)]):

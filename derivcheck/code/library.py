@@ -17,6 +17,7 @@ from derivcheck.code.convert import (
     as_fixed,
     as_grid,
     as_shape,
+    as_switch,
     as_whole,
     items,
     several,
@@ -26,8 +27,10 @@ from derivcheck.code.indexing import cast, locate, write
 from derivcheck.code.operators import ENTRYWISE
 from derivcheck.code.values import (
     NOUGHT,
+    YES,
     Library,
     Memory,
+    Nonzero,
     Tensor,
     Value,
     fresh,
@@ -91,8 +94,8 @@ for _name in ("float32", "float64", "int32", "int64"):
 
 
 @reads("array copy")
-def _array(object: Value, dtype: Value = None) -> Value:
-    return new_array(converted(object, dtype))
+def _array(object: Value, dtype: Value = None, *, copy: Value = YES) -> Value:
+    return new_array(converted(object, dtype)) if as_switch(copy) else _asarray(object, dtype)
 
 
 @reads("asarray")
@@ -104,8 +107,15 @@ def _asarray(a: Value, dtype: Value = None) -> Value:
 
 
 @reads(".copy .astype")
-def _astype(a: Tensor, dtype: Value = None) -> Value:
-    return (fresh if a.immutable else new_array)(converted(a, dtype))
+def _astype(a: Tensor, dtype: Value = None, *, copy: Value = YES) -> Value:
+    return fresh(converted(a, dtype)) if a.immutable else _array(a, dtype, copy=copy)
+
+
+@reads("copy.copy copy.deepcopy")
+def _copy(x: Value) -> Value:
+    if not isinstance(x, Tensor):
+        raise InputError("the module `copy` is read for numbers and arrays")
+    return _astype(x)
 
 
 @reads("full")
@@ -246,8 +256,12 @@ def _flip(m: Value, axis: Value = None) -> Value:
 
 
 @reads("where")
-def _where(condition: Value, x: Value, y: Value, /) -> Value:
-    test, then, otherwise = map(as_grid, (condition, x, y))
+def _where(condition: Value, /, *choices: Value) -> Value:
+    if not choices:
+        return Nonzero(fresh(cast(as_grid(condition), "bool")))
+    if len(choices) != 2:
+        raise InputError("`where` takes both choices, or neither")
+    test, then, otherwise = map(as_grid, (condition, *choices))
     grids.promoted(test)
     return new_array(grids.combine(grids.promoted(then, otherwise), s.choose, test, then, otherwise))
 

@@ -19,15 +19,29 @@ from functools import partial
 from derivcheck.code import grids
 from derivcheck.code import scalars as s
 from derivcheck.code.branches import Jump
+from derivcheck.code.convert import current, gathered, rows
 from derivcheck.code.facts import Facts
 from derivcheck.code.grids import Grid
-from derivcheck.code.values import Buffer, Cell, Memory, Tensor, Unknown, Value, fresh, maybe_view
+from derivcheck.code.values import (
+    Buffer,
+    Cell,
+    Growing,
+    Keys,
+    Memory,
+    Series,
+    Tensor,
+    Unknown,
+    Value,
+    fresh,
+    maybe_view,
+)
 from derivcheck.code.windows import Window
 from derivcheck.model.integers import linear, tidy
 from derivcheck.model.terms import (
     ONE,
     ZERO,
     Add,
+    AnyTerm,
     Array,
     Axis,
     Compare,
@@ -110,6 +124,8 @@ class Loop:
             self.carried[cell] = _Carried(cell.value)
             return self.carried[cell].start
         first = cell.value
+        if first == Keys(()):
+            return Growing()
         if _form(first) and _form(end) and first.buffer not in changed and (self.runs or not end.shape):
             try:
                 if any(map(self._varies, end.shape)):
@@ -129,9 +145,12 @@ class Loop:
         for cell, grid in formulas.items():
             self.carried[cell].slice = self._changed_slice(self.carried[cell], grid)
         results = {cell: self._closed(self.carried[cell], grid) for cell, grid in formulas.items()}
+        lists = {cell: filled for cell, end in ends.items() if (filled := self._appended(end, ends))}
         reach = (*(cell.value for cell in ends if not isinstance(cell, Buffer)), *ends.values())
         for cell, end in ends.items():
-            if (result := results.get(cell)) is None:
+            if cell in lists:
+                self.memory.set(cell, lists[cell])
+            elif (result := results.get(cell)) is None:
                 cause = end.buffer.value if isinstance(end, Tensor) else end
                 self.memory.set(
                     cell, Unknown(cause.error if isinstance(cause, Unknown) else self.error, reach)
@@ -140,6 +159,18 @@ class Loop:
                 self.memory.set(cell, result)
             else:
                 self.memory.set(cell, maybe_view(result, cell.value) if end.buffer.sources else fresh(result))
+
+    def _appended(self, end: Value, changed: dict[Cell, Value]) -> Series | None:
+        """The list to which each turn appends one number, array or such list."""
+        if not (isinstance(end, Growing) and len(end.items) == 1):
+            return None
+        item = current(end.items[0])
+        if isinstance(item, Series) and len(item.reach) == 1 and not (item.once or item.state.value):
+            item = item.reach[0]
+        if not _form(item) or item.buffer in changed or any(map(self._varies, item.shape)):
+            return None
+        grid = gathered(self.turn, Grid(self._untouched(item.grid.array), item.grid.kind))
+        return None if self._carries(grid.array) else rows(grid, item)
 
     def _formula(self, cell: Cell, end: Value) -> Grid | None:
         if isinstance(cell, Buffer):
@@ -170,7 +201,7 @@ class Loop:
     def _carries(self, term: Term) -> bool:
         return any(carried.occurs_in(term) for carried in self.carried.values())
 
-    def _untouched(self, term: Term) -> Term:
+    def _untouched(self, term: AnyTerm) -> AnyTerm:
         """The term with first values for the slices that only this turn changes."""
         by_symbol = {carried.symbol: carried for carried in self.carried.values()}
 

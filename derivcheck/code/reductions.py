@@ -12,12 +12,13 @@ from derivcheck.code.grids import Grid
 from derivcheck.code.indexing import blended
 from derivcheck.code.library import FUNCTIONS, reads
 from derivcheck.code.operators import ENTRYWISE, binary
-from derivcheck.code.values import Selection, Tensor, Value, fresh, maybe_view, new_array, new_number
-from derivcheck.model.terms import ONE, ZERO, Array, Det, Inverse, Term, number
+from derivcheck.code.values import YES, Selection, Tensor, Value, fresh, maybe_view, new_array, new_number
+from derivcheck.model.terms import ZERO, Array, Clause, Det, Inverse, Reduce, Ref, Term, number
+from derivcheck.model.values import variables
+from derivcheck.model.wholes import length, same
 from derivcheck.text import InputError
 
 TWO = new_number(number(2))
-YES = new_number(ONE, "bool")
 
 
 def _reduced(op: str, a: Value, axis: Value = None, *, keepdims: Value = None) -> Tensor:
@@ -56,6 +57,27 @@ def _var(a: Value, axis: Value = None, *, ddof: Value = None, keepdims: Value = 
 @reads("std .std")
 def _std(a: Value, axis: Value = None, *, ddof: Value = None, keepdims: Value = None) -> Value:
     return ENTRYWISE["sqrt"](_var(a, axis, ddof=ddof, keepdims=keepdims))
+
+
+@reads("argmax .argmax")
+def _argmax(a: Value, axis: Value = None) -> Value:
+    """Only for the rows of a declared one-hot array, where there is no tie."""
+    grid = as_grid(a)
+    body, last = grid.array.body, grid.array.axes[-1:]
+    if isinstance(body, Ref) and body.symbol.domain == "onehot" and last and not body.params:
+        *rows, classes = body.symbol.axes
+        offset = s.shifted(classes.low, -1)
+        whole = same(body.indices[-1], s.plus(last[0].var, offset)) and same(last[0].high, length(classes))
+        alone = not any(last[0].var in index.free for index in body.indices[:-1])
+        if whole and alone and as_axes(axis, grid.ndim) == [grid.ndim - 1]:
+            symbol = s.Hot(
+                "argmax", "integer", axes=tuple(rows), low=classes.low, high=classes.high, of=body.symbol
+            )
+            index = s.times(classes.var, s.is_hot(Ref(symbol, (), variables(rows)), classes.var))
+            symbol.clauses.append(Clause((), Array(tuple(rows), Reduce("sum", classes, index))))
+            found = s.subtract(Ref(symbol, (), body.indices[:-1]), classes.low)
+            return fresh(Grid(Array(grid.array.axes[:-1], found), "int"))
+    raise InputError("`argmax` is read only along the rows of an array that is declared `onehot`")
 
 
 @reads("cumsum .cumsum")
@@ -154,8 +176,7 @@ def _einsum(subscripts: Value, *operands: Value, optimize: Value = None) -> Valu
 
 def _square(a: Value) -> Array:
     grid = as_grid(a)
-    length = windows.diagonal(grid.shape).shape[0]
-    return grids.build((length, length), grids.promoted(grid), grid.at).array
+    return grids.build(windows.diagonal(grid.shape).shape * 2, grids.promoted(grid), grid.at).array
 
 
 @reads("numpy.linalg.inv")

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from math import prod
-from typing import Any
+from typing import Any, cast
 
 from derivcheck.code.budget import spend
 from derivcheck.model.integers import linear, tidy
@@ -17,7 +17,9 @@ from derivcheck.model.terms import (
     ONE,
     ZERO,
     Add,
+    AnyTerm,
     Array,
+    Axis,
     Compare,
     If,
     Logic,
@@ -52,6 +54,23 @@ class Computed(Symbol):
     origin: Span | None = field(default=None, repr=False)
     known: Array | None = field(default=None, repr=False)
     named: bool = False
+
+
+@dataclass(eq=False)
+class Hot(Symbol):
+    """For each row of the one-hot array `of`, the index of its 1. A subscript by it becomes a sum."""
+
+    of: Symbol | None = field(default=None, repr=False)
+
+
+def is_hot(where: Ref, index: Term) -> Term:
+    assert isinstance(where.symbol, Hot) and where.symbol.of
+    return If(Compare("=", Ref(where.symbol.of, (), (*where.indices, index)), ONE), ONE, ZERO)
+
+
+def _hot_among(terms: Iterable[Term]) -> Ref | None:
+    parts = (part for term in terms for part in linear(term))
+    return next((part for part in parts if isinstance(part, Ref) and isinstance(part.symbol, Hot)), None)
 
 
 def constant(value: int | Fraction) -> Num:
@@ -155,7 +174,7 @@ def connect(op: Any, *tests: Term) -> Term:
     return If(parts[0] if len(parts) == 1 else Logic(op, parts), ONE, ZERO)
 
 
-def rewritten(term: Term, rule: Callable[[Term], Term]) -> Term:
+def rewritten(term: AnyTerm, rule: Callable[[Term], Term]) -> AnyTerm:
     """Apply a rule to every subterm, children first."""
     done: dict[Term, Term] = {}
 
@@ -166,7 +185,7 @@ def rewritten(term: Term, rule: Callable[[Term], Term]) -> Term:
 
     result = visit(term)
     spend(len(done))
-    return result
+    return cast(AnyTerm, result)
 
 
 def opened(term: Term) -> Term:
@@ -218,6 +237,11 @@ def _folded(term: Term) -> Term:
             return power(base, exponent)
         case Reduce("sum", _, body) if body is ZERO:
             return ZERO
+        case Ref(_, _, indices) if hot := _hot_among(indices):
+            assert hot.symbol.low and hot.symbol.high
+            axis = Axis(Var("k"), hot.symbol.low, hot.symbol.high)
+            entry = rewritten(term, lambda part: axis.var if part is hot else part)
+            return Reduce("sum", axis, times(is_hot(hot, axis.var), _folded(entry)))
         case Ref(symbol, params, indices):
             return Ref(symbol, tuple(map(tidy, params)), tuple(map(tidy, indices)))
     return term

@@ -17,6 +17,7 @@ from derivcheck.code.values import (
     Buffer,
     Class,
     Function,
+    Growing,
     Instance,
     Library,
     Memory,
@@ -64,7 +65,7 @@ def _parts(memory: Memory, value: Value) -> Iterable[Value]:
             return (buffer,)
         case Buffer():
             return value.sources
-        case Unknown(reach=parts) | Series(reach=parts) | Library(bound=parts):
+        case Unknown(reach=parts) | Series(reach=parts) | Library(bound=parts) | Growing(parts):
             return parts
         case Selection():
             return (value.tensor,)
@@ -76,7 +77,7 @@ def _parts(memory: Memory, value: Value) -> Iterable[Value]:
             above = (
                 value.of if isinstance(value, Instance) else value.base if isinstance(value, Class) else None
             )
-            return (above, *(cell.value for cell in value.cells.values()))
+            return (above, value.state.value, *(cell.value for cell in value.cells.values()))
     return ()
 
 

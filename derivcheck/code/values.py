@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from derivcheck.code.facts import Facts
 from derivcheck.code.grids import Grid, Kind, Shape, scalar
 from derivcheck.code.windows import Window
-from derivcheck.model.terms import ZERO, Term
+from derivcheck.model.terms import ONE, ZERO, Term
 from derivcheck.text import InputError
 
 if TYPE_CHECKING:
@@ -101,7 +101,7 @@ def new_number(term: Term, kind: Kind = "int") -> Tensor:
     return fresh(scalar(term, kind))
 
 
-NOUGHT = new_number(ZERO)
+NOUGHT, YES = new_number(ZERO), new_number(ONE, "bool")
 
 
 def maybe_view(grid: Grid, *originals: Value) -> Tensor:
@@ -124,6 +124,13 @@ class Selection:
     @property
     def values(self) -> Grid:
         return self.tensor.grid
+
+
+@dataclass(frozen=True, eq=False)
+class Nonzero:
+    """`np.where(mask)`, which as a subscript selects what the mask does."""
+
+    mask: Tensor
 
 
 @dataclass(eq=False)
@@ -149,15 +156,24 @@ class Keys:
     keys: tuple[Hashable, ...]
 
 
+@dataclass(frozen=True, eq=False)
+class Growing:
+    """What one turn of a loop of any length has appended to a list."""
+
+    items: tuple[Value, ...] = ()
+
+
 @dataclass(eq=False)
 class Table(Store):
-    """A list or a dict. `state` holds its `Keys`."""
+    """A list or a dict. `state` holds its `Keys`. A list that a loop fills has `Growing`, then a `Series`."""
 
     is_list: bool = False
 
     @property
     def order(self) -> tuple[Hashable, ...]:
-        return tuple(known(self.state.value).keys)
+        if not isinstance(state := known(self.state.value), Keys):
+            raise InputError("this is not read for a list whose length is not fixed")
+        return state.keys
 
     def values(self) -> list[Value]:
         return [self.get(key) for key in self.order]
@@ -191,6 +207,13 @@ class Class(Store):
 @dataclass(eq=False)
 class Instance(Store):
     of: Class | None = None
+
+    @property
+    def lineage(self) -> Iterator[Class]:
+        of = self.of
+        while of:
+            yield of
+            of = of.base
 
 
 @dataclass(eq=False)
