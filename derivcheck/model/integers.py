@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Mapping
 from fractions import Fraction
-from math import gcd, lcm
+from itertools import product
+from math import gcd, inf, lcm
 
 from derivcheck.model.terms import Add, Mul, Num, Ref, Term, number
 
@@ -48,40 +49,64 @@ def tidy(term: Term) -> Term:
     return parts[0] if len(parts) == 1 else Add(tuple(parts))
 
 
-def impossible(rows: Iterable[Row]) -> bool:
-    """Whether no whole numbers make every row at least 0. False may also mean that it was not shown.
+class _Contradiction(Exception):
+    pass
 
-    Fourier–Motzkin elimination, with each row rounded to the whole points that it admits.
-    """
-    numbering: dict[Hashable, int] = {}
-    tightest: dict[tuple[tuple[int, int], ...], int] = {}
 
-    def admit(weights: dict[int, int], constant: int) -> bool:
-        divisor = gcd(*weights.values())
-        if not divisor:
-            return constant >= 0
-        key = tuple(sorted((unknown, weight // divisor) for unknown, weight in weights.items() if weight))
-        tightest[key] = min(constant // divisor, tightest.get(key, constant // divisor))
-        return True
+class _System:
+    """Rows that are at least 0, each rounded to the whole points that it admits."""
 
-    for row in rows:
-        scale = lcm(*(weight.denominator for weight in row.values()))
-        scaled = {
-            numbering.setdefault(u, len(numbering)): int(w * scale) for u, w in row.items() if u is not None
-        }
-        if not admit(scaled, int(row.get(None, 0) * scale)):
-            return True
-    while tightest and len(tightest) < MAX_ROWS:
-        signs: dict[int, list[int]] = {}
-        for key in tightest:
-            for unknown, weight in key:
-                signs.setdefault(unknown, [0, 0])[weight > 0] += 1
-        chosen = min(signs, key=lambda unknown: signs[unknown][0] * signs[unknown][1])
-        holding = [(dict(key), tightest.pop(key)) for key in list(tightest) if chosen in dict(key)]
-        for lower, lower_constant in (row for row in holding if row[0][chosen] > 0):
-            for upper, upper_constant in (row for row in holding if row[0][chosen] < 0):
+    def __init__(self) -> None:
+        self.numbering: dict[Hashable, int] = {}
+        self.tightest: dict[tuple[tuple[int, int], ...], int] = {}
+
+    def add(self, row: Row) -> None:
+        scale, places = lcm(*(weight.denominator for weight in row.values())), self.numbering
+        weights = {places.setdefault(u, len(places)): int(w * scale) for u, w in row.items() if u is not None}
+        self._admit(weights, int(row.get(None, 0) * scale))
+
+    def _admit(self, weights: dict[int, int], constant: int) -> None:
+        if divisor := gcd(*weights.values()):
+            key = tuple(sorted([(unknown, weight // divisor) for unknown, weight in weights.items() if weight]))
+            self.tightest[key] = min(constant // divisor, self.tightest.get(key, constant // divisor))
+        elif constant < 0:
+            raise _Contradiction
+
+    def eliminate(self, kept: int) -> None:
+        """Fourier–Motzkin elimination of all unknowns but one, for as long as the system stays small."""
+        while len(self.tightest) < MAX_ROWS:
+            holders: dict[int, tuple[list[tuple[tuple[int, int], ...]], ...]] = {}
+            for key in self.tightest:
+                for unknown, weight in key:
+                    holders.setdefault(unknown, ([], []))[weight > 0].append(key)
+            holders.pop(kept, None)
+            if not holders:
+                return
+            chosen = min(holders, key=lambda unknown: len(holders[unknown][0]) * len(holders[unknown][1]))
+            uppers, lowers = ([(dict(key), self.tightest.pop(key)) for key in keys] for keys in holders[chosen])
+            for (lower, lower_constant), (upper, upper_constant) in product(lowers, uppers):
                 a, b = -upper[chosen], lower[chosen]
                 weights = {u: a * lower.get(u, 0) + b * upper.get(u, 0) for u in lower | upper}
-                if not admit(weights, a * lower_constant + b * upper_constant):
-                    return True
-    return False
+                self._admit(weights, a * lower_constant + b * upper_constant)
+
+
+def bounds(rows: Iterable[Row], form: Row) -> tuple[float, float]:
+    """Limits on a form with whole coefficients, over the whole numbers that make every row at least 0.
+
+    They may be wider than the truth. The lower is above the upper where there are no such numbers.
+    """
+    system, value = _System(), object()
+    try:
+        system.add({value: -1, **form})
+        system.add({value: 1, **{unknown: -weight for unknown, weight in form.items()}})
+        for row in rows:
+            system.add(row)
+        system.eliminate(0)
+    except _Contradiction:
+        return inf, -inf
+    return -system.tightest.get(((0, 1),), inf), system.tightest.get(((0, -1),), inf)
+
+
+def impossible(rows: Iterable[Row]) -> bool:
+    """Whether no whole numbers make every row at least 0. False may also mean that it was not shown."""
+    return bounds(rows, {}) == (inf, -inf)

@@ -91,6 +91,7 @@ class Case(ABC):
         # What is remembered stays true as facts are added, but may no longer be the simplest.
         self.memo: dict[tuple[Any, ...], Any] = {}
         self.signs: dict[tuple[Any, ...], int] = {}
+        self.bounds: dict[tuple[Any, ...], Any] = {}
 
     @abstractmethod
     def translate(self, term: Term, environment: Environment) -> Poly:
@@ -117,7 +118,11 @@ class Case(ABC):
 
     def forget(self) -> None:
         self.memo.clear()
+        self.forget_signs()
+
+    def forget_signs(self) -> None:
         self.signs.clear()
+        self.bounds.clear()
 
     def use(self, source: str | None) -> None:
         self.attempt.used[source] = None

@@ -58,8 +58,8 @@ def _statements(case: Kernel, condition: Term, place: _Place) -> Iterator[tuple[
             )
 
 
-def assume(case: Kernel, condition: Term, source: str | None = None) -> None:
-    """What cannot be put in normal form is left out, which is safe."""
+def assume(case: Kernel, condition: Term, source: str | None = None, proviso: bool = False) -> None:
+    """What cannot be put in normal form is left out, which is safe. A `proviso` is noted if it says anything."""
     try:
         for fact, written, _ in _statements(case, condition, _Place({})):
             if not holds(case, fact.poly, fact.signs):
@@ -67,6 +67,8 @@ def assume(case: Kernel, condition: Term, source: str | None = None) -> None:
                     split_on_a_guard(case, fact.guard)
                 if written is None:
                     split_on_a_guard(case, fact.poly)
+                if proviso:
+                    case.attempt.provided[condition] = None
                 record(case, replace(fact, source=source), may_split=True)
     except GiveUp:
         return

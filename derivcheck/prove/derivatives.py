@@ -85,7 +85,7 @@ class AtExtreme(Term):
     """`value` at the first index where the `max` or `min` is reached."""
 
     extreme: Reduce
-    value: Term
+    value: Array
 
 
 @dataclass(frozen=True)
@@ -192,6 +192,8 @@ class Derivatives:
                 return total(
                     *(times(*factors[:k], slope(f), *factors[k + 1 :]) for k, f in enumerate(factors))
                 )
+            case Pow(Pow(base, Num(inner)), Num(outer)) if outer.denominator == 1:
+                return slope(Pow(base, Num(inner * outer)))
             case Pow(base, Num(value)):
                 return times(Num(value), Pow(base, Num(value - 1)), slope(base))
             case Pow(base, exponent):
@@ -210,7 +212,7 @@ class Derivatives:
             case Reduce():
                 return self._of_reduction(term, nudge)
             case AtExtreme(extreme, value):
-                return AtExtreme(extreme, slope(value))
+                return AtExtreme(extreme, Array(value.axes, slope(value.body)))
             case Det() | Inverse() | Chain():
                 return self._of_matrix(term, nudge)
             case Diff() if nudge.held != "all":
@@ -311,7 +313,7 @@ class Derivatives:
         if term.op == "sum":
             return Reduce("sum", axis, inner)
         if term.op in ("max", "min"):
-            return AtExtreme(term, inner)
+            return AtExtreme(term, Array((axis,), inner))
         if term.op != "prod":
             raise GiveUp(f"there is no rule for the derivative of a {term.op}")
 

@@ -50,7 +50,7 @@ def record(case: Case, fact: Fact, may_split: bool = False) -> None:
     if may_split and is_ground(fact):
         _split(case, fact)
     case.facts += [fact, *_of_factors(case, fact)]
-    case.signs.clear()
+    case.forget_signs()
     if fact.signs == ZERO and fact.guard == ONE:
         _equate(case, fact)
     elif len(fact.poly.terms) > 1 + bool(fact.poly.offset) and fact.signs & ZERO:
@@ -91,7 +91,7 @@ def _tighten(case: Case) -> None:
     for place, fact in enumerate(list(case.facts)):
         if is_ground(fact) and fact.signs == NONZERO and has_whole_monomials(fact.poly):
             case.facts[place] = replace(fact, signs=sign(case, fact.poly) & NONZERO or NONZERO)
-            case.signs.clear()
+            case.forget_signs()
     for fact in list(case.facts):
         if is_ground(fact) and fact.signs != ZERO and has_whole_monomials(fact.poly):
             if not sign(case, fact.poly) & fact.signs:

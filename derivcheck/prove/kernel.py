@@ -221,7 +221,7 @@ class Kernel(Case):
             case terms.Reduce():
                 return self._reduction(term, env)
             case AtExtreme(extreme, value):
-                return self._at_extreme(extreme, value, env)
+                return self._at_extreme(extreme, value.at(extreme.axis.var), env)
             case terms.Det() | terms.Inverse() | terms.Chain():
                 return self._of_matrix(term, env)
             case terms.Diff():

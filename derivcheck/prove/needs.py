@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from enum import Enum
 
 from derivcheck.model.functions import FUNCTIONS
+from derivcheck.model.integers import linear
 from derivcheck.model.terms import (
     ZERO,
     Apply,
@@ -14,6 +15,7 @@ from derivcheck.model.terms import (
     Axis,
     Call,
     Chain,
+    Clause,
     Compare,
     Constant,
     Det,
@@ -108,6 +110,18 @@ def _is_occupied(axis: Axis) -> bool:
     return isinstance(axis.low, Num) and isinstance(least, Num) and axis.low.value <= least.value
 
 
+def _general(symbol: Symbol) -> Clause | None:
+    """A clause whose ranges, at each member, are those of the clause that defines that member."""
+
+    def ends(clause: Clause, member: Clause) -> list[object]:
+        params = tuple(axis.low if axis.low is axis.high else axis.var for axis in member.params)
+        axes = substitute(clause.value, bindings(clause.params, params)).axes
+        return [linear(end) for axis in axes for end in (axis.low, axis.high)]
+
+    fitting = (c for c in symbol.clauses if all(ends(c, other) == ends(other, other) for other in symbol.clauses))
+    return next(fitting, None)
+
+
 class Needs:
     """`moving` holds the symbols that enclosing derivatives nudge."""
 
@@ -167,6 +181,10 @@ class Needs:
                 yield from (
                     (kind, self.derivatives.replaced(With(symbol, value, need))) for kind, need in inner
                 )
+            case Pow(Pow(base, Num(inner)) as root, Num(outer)) if moving and outer.denominator == 1:
+                # The square of a norm has no kink.
+                yield from self.of(root)
+                yield from self.of(Pow(base, Num(inner * outer)), moving)
             case Expect(body):
                 yield from ((kind, Surely(need)) for kind, need in self.of(body, moving))
             case Ref():
@@ -182,11 +200,11 @@ class Needs:
         if len(symbol.clauses) > 1:
             ways = tuple(Logic("and", inside(clause.params, ref.params)) for clause in symbol.clauses)
             yield Kind.RANGE, Logic("or", ways)
-            for clause in (c for c in symbol.clauses if len(c.value.axes) == len(ref.indices)):
-                ranges = inside(
-                    substitute(clause.value, bindings(clause.params, ref.params)).axes, ref.indices
-                )
-                yield from _guarded(covers(symbol, clause, ref.params), ((Kind.RANGE, c) for c in ranges))
+            general = _general(symbol)
+            for clause in [general] if general else symbol.clauses:
+                axes = substitute(clause.value, bindings(clause.params, ref.params)).axes
+                ranges = [(Kind.RANGE, c) for c in inside(axes, ref.indices)] if len(axes) == len(ref.indices) else []
+                yield from ranges if general else _guarded(covers(symbol, clause, ref.params), ranges)
         else:
             own = symbol.clauses[0] if symbol.clauses else None
             axes = own.params + own.value.axes if own else symbol.params + symbol.axes
@@ -250,7 +268,7 @@ class Needs:
                 yield Kind.VALUE, nonnegative
             if exponent.value < 0:
                 yield Kind.VALUE, nonzero
-            elif exponent.value.denominator > 1 and self._moves(base, moving):
+            elif 0 < exponent.value < 1 and self._moves(base, moving):
                 yield Kind.PIVOT, nonzero
             return
         fractional = Logic("not", (ShownWhole(exponent),))

@@ -80,9 +80,10 @@ def _take(case: Kernel, premises: Sequence[Premise]) -> None:
             exempt = premise.role == "owed" and is_evident(case, premise.condition, exempting=True)
             if premise.role in ("owed", "sure") and not exempt:
                 raise _Unpaid(place)
-            case.attempt.provided[premise.condition] = None
-            if premise.role != "kink":
-                assume(case, premise.condition)
+            if premise.role == "kink":
+                case.attempt.provided[premise.condition] = None
+            else:
+                assume(case, premise.condition, proviso=True)
     if len(case.facts) > known:
         refresh(case)
 

@@ -8,9 +8,9 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable, Iterator
 from fractions import Fraction
 from functools import reduce
-from math import lcm
+from math import inf, lcm
 
-from derivcheck.model.integers import impossible
+from derivcheck.model.integers import bounds
 from derivcheck.prove.case import (
     ANY,
     NEGATIVE,
@@ -27,7 +27,7 @@ from derivcheck.prove.case import (
 )
 from derivcheck.prove.matching import Matcher
 from derivcheck.prove.polys import GUARDS, ONE, Atom, Monomial, Number, Poly, constant, is_natural
-from derivcheck.prove.rings import factorise, monic
+from derivcheck.prove.rings import factorise
 
 # Polynomials with the signs that they are taken to have.
 Given = tuple[tuple[Poly, int], ...]
@@ -121,6 +121,8 @@ def sign(case: Case, poly: Poly, given: Given = ()) -> int:
 def _sign(case: Case, poly: Poly, given: Given) -> int:
     if (atom := poly.atom) is not None:
         signs = case.sign_of_atom(atom)
+    elif all(len(m) < 2 and all(a.kind in ("index", "entry") and e == 1 for a, e in m) for m in poly.terms):
+        signs = ANY  # Linear reasoning will see all that the terms say.
     else:
         parts = (times(sign_of_number(w), _sign_of_powers(case, m, given)) for m, w in poly.terms.items())
         signs = reduce(plus, parts)
@@ -226,45 +228,58 @@ def _relevant(case: Case, poly: Poly, given: Given) -> dict[tuple[Poly, int], st
 
 
 def _by_linear_reasoning(case: Case, poly: Poly, given: Given) -> int:
-    known = _relevant(case, poly, given)
-    signs = _possible(poly, known)
-    if any(known.values()) and signs != _possible(poly, [item for item in known if not known[item]]):
-        for source in known.values():
+    # Whole numbers that differ by a constant share one answer.
+    poly = cleared(poly)
+    shift = poly.offset if has_whole_monomials(poly) else 0
+    key = (poly - shift, given)
+    if key not in case.bounds:
+        known = _relevant(case, *key)
+        unassumed = [item for item in known if not known[item]]
+        sources = [source for source in known.values() if source and source not in case.attempt.used]
+        case.bounds[key] = _bounds(key[0], known), sources and _bounds(key[0], unassumed), sources
+    found, without, sources = case.bounds[key]
+    signs = _signs_within(*found, shift)
+    if without and signs != _signs_within(*without, shift):
+        for source in sources:
             case.use(source)
     return signs
 
 
-def _possible(poly: Poly, known: Iterable[tuple[Poly, int]]) -> int:
-    known = [(part, signs) for part, signs in known if signs != ANY]
-    if not known:
-        return ANY
-    possible = ANY
+def _signs_within(low: float, high: float, excluded: list[Number], shift: Number) -> int:
+    zero = low <= -shift <= high and -shift not in excluded
+    return NEGATIVE * (low < -shift) | ZERO * zero | POSITIVE * (high > -shift)
+
+
+def _bounds(poly: Poly, known: Iterable[tuple[Poly, int]]) -> tuple[float, float, list[Number]]:
+    """Limits on a whole number, and values that it cannot have. For a real, only their signs mean anything."""
+    whole, rows, excluded = has_whole_monomials(poly), [], []
     for part, signs in known:
-        if signs == NONZERO and part.terms.keys() == poly.terms.keys() and monic(part)[1] == monic(poly)[1]:
-            possible = NONZERO
-    whole = has_whole_monomials(poly)
-    rows = [row for part, signs in known for row in _rows(part, signs, whole)]
-    if not whole:
-        rows.append({"scale": 1, None: -1})
-    for signs in (NEGATIVE, ZERO, POSITIVE):
-        if possible & signs and impossible(rows + list(_rows(poly, signs, whole))):
-            possible &= ~signs
-    return possible
+        rows += _rows(part, signs, whole)
+        if signs == NONZERO and part.atoms and (lead := next(iter(m for m in part.terms if m))) in poly.terms:
+            gap = poly - part * (Fraction(poly.terms[lead]) / part.terms[lead])
+            excluded += [] if gap.atoms else [gap.offset]
+    if not rows:
+        return -inf, inf, excluded
+    low, high = bounds(rows if whole else [*rows, {"scale": 1, None: -1}], _row(poly, whole))
+    while whole and (low in excluded or high in excluded):
+        low, high = low + (low in excluded), high - (high in excluded)
+    return low, high, excluded
+
+
+def _row(poly: Poly, whole: bool) -> dict[Hashable, Number]:
+    return {monomial or (None if whole else "scale"): weight for monomial, weight in poly.terms.items()}
 
 
 def _rows(poly: Poly, signs: int, whole: bool) -> Iterator[dict[Hashable, Number]]:
     """A system over the reals is solved in whole numbers, by scaling all of it by one unknown."""
-    if signs == NONZERO or (whole and not has_whole_monomials(poly)):
+    if signs in (NONZERO, ANY) or (whole and not has_whole_monomials(poly)):
         return
     for way, allowed in ((1, NONNEGATIVE), (-1, NONPOSITIVE)):
         if not signs & ~allowed:
             side, strict = cleared(poly * way), not signs & ZERO
             if strict and has_whole_monomials(side):
                 side, strict = side - 1, False
-            row: dict[Hashable, Number] = {
-                m or (None if whole else "scale"): w for m, w in side.terms.items()
-            }
-            yield {**row, None: -1} if strict else row
+            yield {**_row(side, whole), None: -1} if strict else _row(side, whole)
 
 
 def without_known_factors(case: Case, poly: Poly) -> Poly:
