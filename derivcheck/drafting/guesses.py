@@ -46,7 +46,7 @@ class _Draft:
         spellings |= {f"{name}_cal": f"'\\mathcal{{{name}}}'" for name in script if name in taken}
         plain = {f"{name}_cal": name for name in script if name not in taken}
         for name, (key, kind, doubt) in typed.items():
-            if name not in self.sizes:
+            if name not in self.sizes and name not in indices:
                 yield _entry(key.replace(name, plain.get(name, name), 1), kind, doubt)
         if spellings:
             yield "latex:"
