@@ -18,7 +18,7 @@ _NEED_A_SIGN = ("log", "ln", "log2", "sqrt", "abs", "relu", "sign")
 
 
 def likely_assumptions(stock: Stock) -> Iterator[Node]:
-    for source in (_on_indices, _on_signs, _on_chance, _on_matrices, _on_totals, _on_sizes):
+    for source in (_on_indices, _on_signs, _on_chance, _on_totals, _on_matrices, _on_sizes):
         yield from source(stock)
 
 
@@ -76,7 +76,10 @@ def _on_matrices(stock: Stock) -> Iterator[Node]:
     declared = [m for m in square if _domain(stock, m.id) == "real" and stock.scope.kind(m.id) == "variable"]
     yield from (Binary("=", matrix, tree.Transpose(matrix)) for matrix in declared)
     if len(declared) == 2:
+        yield Binary("=", Binary("@", *declared), Binary("@", *declared[::-1]))
         yield Binary("and", *(Binary("=", matrix, tree.Transpose(matrix)) for matrix in declared))
+    for matrix in declared:
+        yield Binary("=", Binary("@", tree.Transpose(matrix), matrix), Name("I"))
 
 
 def _on_totals(stock: Stock) -> Iterator[Node]:

@@ -61,12 +61,14 @@ def shifted(node: Node, by: int) -> Node:
 
 
 def times(factor: Node, node: Node) -> Node:
-    """With the factor at the very front of a product, behind its sign."""
+    """With the factor at the front of a product, behind its sign and its number."""
     if isinstance(node, Binary) and node.op in ("*", "/", "@"):
         return Binary(node.op, times(factor, node.left), node.right)
     if isinstance(node, Unary):
-        return Unary("-", factor) if node.operand == ONE else Binary("*", Unary("-", factor), node.operand)
-    return factor if node == ONE else Binary("*", factor, node)
+        return negated(times(factor, node.operand))
+    if isinstance(node, Number):
+        return factor if node == ONE else Binary("*", node, factor)
+    return Binary("*", factor, node)
 
 
 def coefficient(node: Node) -> tuple[Fraction, Node]:
@@ -104,6 +106,9 @@ def scaled(node: Node, by: Fraction) -> Node:
 
 
 def transposed(node: Node) -> Node:
+    parts = factors(node)
+    if len(parts) > 1 and any(isinstance(part, tree.Transpose) for part in parts):
+        return product([transposed(part) for part in reversed(parts)])
     return node.operand if isinstance(node, tree.Transpose) else tree.Transpose(node)
 
 

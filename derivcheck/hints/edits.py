@@ -52,7 +52,7 @@ def signs(site: Site, _: Stock) -> Edits:
         yield Edit(
             "sign", site, replace(node, op=b.OPPOSITE[node.op]), "{0} has the wrong sign", (node.right,)
         )
-    signed_elsewhere = site.under("+", "-", "/") and site.slot == 1
+    signed_elsewhere = site.under("+", "-", "/", "^", "**") and site.slot == 1
     if site.is_term and site.parent and not signed_elsewhere:
         yield Edit("sign", site, b.negated(node), "{old} has the wrong sign")
 
@@ -87,8 +87,14 @@ def transposes(site: Site, _: Stock) -> Edits:
         return
     if isinstance(site.node, tree.Transpose):
         yield Edit("transpose", site, site.node.operand, "{new} should not be transposed")
-    elif site.is_array:
-        yield Edit("transpose", site, tree.Transpose(site.node), "{old} should be transposed")
+    elif site.is_array and not _is_scaled(site):
+        yield Edit("transpose", site, b.transposed(site.node), "{old} should be transposed")
+
+
+def _is_scaled(site: Site) -> bool:
+    """Such as `2*X`, whose transpose is better written `2*X.T`."""
+    scaling = isinstance(site.node, Unary) or (isinstance(site.node, Binary) and site.node.op in ("*", "/"))
+    return scaling and sum(child.is_array for child in site.children()) == 1
 
 
 def _matrix_factors(site: Site) -> list[Node]:
@@ -155,6 +161,18 @@ def indices(site: Site, stock: Stock) -> Edits:
         yield Edit("index", site.parent, site.in_parent(other), "the index is wrong: write {new} for {old}")
 
 
+def missing_indices(site: Site, stock: Stock) -> Edits:
+    node, taken = site.node, site.parent and isinstance(site.parent.node, tree.Subscript)
+    if isinstance(node, Name | Call) and not taken and site.value and site.value.rank and site.value.named:
+        for chosen in permutations(map(Name, (*site.bound, *stock.free_indices)), site.value.rank):
+            yield Edit("index", site, tree.Subscript(node, chosen), "an index is missing: write {new}")
+    if isinstance(node, tree.Subscript) and site.role == "value":
+        for at in range(len(node.indices)):
+            rest = node.indices[:at] + node.indices[at + 1 :]
+            new = replace(node, indices=rest) if rest else node.base
+            yield Edit("index", site, new, "an index is too many: write {new} for {old}")
+
+
 def renamings(site: Site, stock: Stock) -> Edits:
     """One slip made everywhere."""
     if site.parent is None:
@@ -180,6 +198,7 @@ def renamings(site: Site, stock: Stock) -> Edits:
 
 def _local(site: Site, stock: Stock) -> Edits:
     yield from symbols(site, stock)
+    yield from transposes(site, stock)
     for child in site.children():
         yield from indices(child, stock)
 
@@ -217,7 +236,7 @@ def missing_sums(site: Site, stock: Stock) -> Edits:
                 yield Edit("range", site, new, "the sum over {0} is missing: write {new}", (Name(name),))
 
 
-def exponents(site: Site, _: Stock) -> Edits:
+def exponents(site: Site, stock: Stock) -> Edits:
     node, text = site.node, "the power is wrong: write {new} for {old}"
     if isinstance(node, Binary) and node.op in ("^", "**"):
         for other in (
@@ -230,6 +249,9 @@ def exponents(site: Site, _: Stock) -> Edits:
             yield Edit("exponent", site, node.left if other == b.ONE else replace(node, right=other), text)
     elif isinstance(node, Call) and built_in(node, site.scope) == "sqrt":
         yield Edit("exponent", site, node.args[0], text)
+    elif isinstance(node, Number) and site.role == "value" and site.under("*", "/"):
+        for name in stock.of_kind("size"):
+            yield Edit("exponent", site, Binary("^", node, Name(name)), text)
     elif site.role == "value" and not isinstance(node, Number | Unary) and not site.under("^", "**"):
         if not isinstance(node, Binary) or (is_sum(node) and not site.under("+", "-")):
             yield Edit("exponent", site, Binary("**" if site.is_array else "^", node, b.TWO), text)
@@ -238,59 +260,82 @@ def exponents(site: Site, _: Stock) -> Edits:
 
 
 def inverses(site: Site, _: Stock) -> Edits:
-    node = site.node
+    node, text = site.node, "{old} is upside down: write {new}"
     if isinstance(node, Call) and built_in(node, site.scope) == "inv":
         yield Edit("inverse", site, node.args[0], "{new} should not be inverted")
     elif isinstance(node, Binary) and node.op == "^" and b.whole(node.right) == -1:
         yield Edit("inverse", site, node.left, "{new} should not be inverted")
-    elif (
-        site.value
-        and site.value.rank == 2
-        and not (site.parent and built_in(site.parent.node, site.scope) == "inv")
-    ):
+    elif site.value and site.value.rank == 2:
         yield Edit("inverse", site, b.call("inv", node), "{old} should be inverted")
-    if isinstance(node, Binary) and site.role == "value" and node.op in ("*", "/"):
-        verb = "divide" if node.op == "*" else "multiply"
-        other = node.right if node.left == b.ONE else replace(node, op="/" if node.op == "*" else "*")
-        yield Edit("inverse", site, other, verb + " by {0} instead", (node.right,))
-        yield Edit("inverse", site, Binary("/", node.right, node.left), "write {new} for {old}")
+    elif isinstance(node, Binary) and node.op == "/" and site.role == "value":
+        yield Edit(
+            "inverse", site, node.right if node.left == b.ONE else Binary("/", node.right, node.left), text
+        )
+    elif site.parent is None:
+        yield Edit("inverse", site, Binary("/", b.ONE, node), text)
+    if (
+        isinstance(node, Binary)
+        and site.role == "value"
+        and node.op in ("*", "/")
+        and b.whole(node.right) is None
+    ):
+        verb, op = ("divide", "/") if node.op == "*" else ("multiply", "*")
+        yield Edit("inverse", site, replace(node, op=op), verb + " by {0} instead", (node.right,))
 
 
-def _wrapping(node: Node, site: Site) -> tuple[Node, Callable[[Node], Node]] | None:
-    """What a sign, transpose, power or function applies to, and how to apply it to something else."""
+_Wrapping = tuple[Node, Callable[[Node], Node]] | None
+
+
+def _operator(node: Node) -> _Wrapping:
+    """What a sign, a transpose or a power applies to, and how to apply it to something else."""
     match node:
         case Unary("-", inner) | tree.Transpose(inner):
             return inner, lambda other: replace(node, operand=other)
         case Binary("^" | "**", inner, _):
             return inner, lambda other: replace(node, left=other)
-        case Call(_, (inner, *rest)) if not rest or bound_by(node, site.scope, site.bound):
-            return inner, lambda other: replace(node, args=(other, *rest))
     return None
 
 
-def _regrouped(site: Site) -> Iterator[Node]:
-    node = site.node
-    if wrapping := _wrapping(node, site):
+def _function(node: Node, site: Site) -> _Wrapping:
+    if not isinstance(node, Call) or site.scope.kind(next(names_in(node.function), "")) == "family":
+        return None
+    if len(node.args) > 1 and not bound_by(node, site.scope, site.bound):
+        return None
+    return node.args[0], lambda other: replace(node, args=(other, *node.args[1:]))
+
+
+def _rewrapped(node: Node, unwrap: Callable[[Node], _Wrapping]) -> Iterator[Node]:
+    """With an operator or a function applied to more, or to less."""
+    if wrapping := unwrap(node):
         inner, wrap = wrapping
         if isinstance(inner, Binary) and inner.op in _ARITHMETIC:
             yield from (replace(inner, left=wrap(inner.left)), replace(inner, right=wrap(inner.right)))
-        if deeper := _wrapping(inner, site):
+        if deeper := unwrap(inner):
             yield deeper[1](wrap(deeper[0]))
     if isinstance(node, Binary) and node.op in _ARITHMETIC:
-        left, right = node.left, node.right
-        if isinstance(left, Binary) and left.op in _ARITHMETIC:
-            yield replace(left, right=replace(node, left=left.right))
-        if isinstance(right, Binary) and right.op in _ARITHMETIC:
-            yield replace(right, left=replace(node, right=right.left))
-        if wrapping := _wrapping(left, site):
+        if wrapping := unwrap(node.left):
             yield wrapping[1](replace(node, left=wrapping[0]))
-        if wrapping := _wrapping(right, site):
+        if wrapping := unwrap(node.right):
             yield wrapping[1](replace(node, right=wrapping[0]))
 
 
 def brackets(site: Site, _: Stock) -> Edits:
-    for new in _regrouped(site) if site.role == "value" else ():
+    node, regrouped = site.node, list[Node]()
+    if isinstance(node, Binary) and node.op in _ARITHMETIC:
+        left, right = node.left, node.right
+        if isinstance(left, Binary) and left.op in _ARITHMETIC:
+            regrouped.append(replace(left, right=replace(node, left=left.right)))
+        if isinstance(right, Binary) and right.op in _ARITHMETIC:
+            regrouped.append(replace(right, left=replace(node, right=right.left)))
+    for new in (*regrouped, *_rewrapped(node, _operator)) if site.role == "value" else ():
         yield Edit("bracket", site, new, "a bracket is missing or misplaced: write {new}")
+
+
+def arguments(site: Site, _: Stock) -> Edits:
+    """A function that takes in too much or too little: `log(a) + b` for `log(a + b)`."""
+    if site.role == "value":
+        for new in _rewrapped(site.node, lambda node: _operator(node) or _function(node, site)):
+            yield Edit("bracket", site, new, "a bracket is misplaced: write {new} for {old}")
 
 
 def numbers(site: Site, stock: Stock) -> Edits:
@@ -314,7 +359,7 @@ def extras(site: Site, _: Stock) -> Edits:
             plain = all(site.scope.kind(name) == "size" for name in names_in(extra))
             kind = "factor" if plain and not is_sum(node) else "term"
             yield Edit(kind, site, kept, "{0} does not belong here", (extra,))
-    if site.role == "value" and (wrapping := _wrapping(node, site)) and isinstance(node, Call):
+    if site.role == "value" and isinstance(node, Call) and (wrapping := _function(node, site)):
         yield Edit("term", site, wrapping[0], "{0} does not belong here: write {new}", (node.function,))
 
 
@@ -349,21 +394,47 @@ def missing_functions(site: Site, _: Stock) -> Edits:
         if site.is_array:
             names = ("diag", "tr", "sum") if site.value and site.value.rank == 2 else ("diag", "sum")
         else:
-            names = ("abs", "log", "exp") if site.is_term else ()
+            names = ("abs", "log", "exp")
         for name in names:
             yield Edit("term", site, b.call(name, site.node), "{0} is missing: write {new}", (Name(name),))
+
+
+def wrong_arguments(site: Site, stock: Stock) -> Edits:
+    """`f'(x)` for `f'(g(x))`."""
+    if site.parent and site.role == "value" and _function(site.parent.node, site.parent) and site.slot == 1:
+        calls = (part for part in stock.parts if isinstance(part, Call) and _function(part, site))
+        for argument in dict.fromkeys(part.args[0] for part in calls):
+            yield Edit("symbol", site.parent, site.in_parent(argument), "the argument is wrong: write {new}")
+
+
+def missing_matrices(site: Site, stock: Stock) -> Edits:
+    """A link of a chain rule that was left out."""
+    if site.is_array and site.is_term and not is_sum(site.node):
+        parts = b.factors(site.node)
+        for matrix in (part for part in stock.parts if (v := stock.value(part)) and v.rank == 2):
+            for at, factor in product(range(len(parts), -1, -1), (matrix, b.transposed(matrix))):
+                new = b.product([*parts[:at], factor, *parts[at:]])
+                yield Edit("term", site, new, "the factor {0} is missing", (factor,))
 
 
 COMMON: tuple[Rule, ...] = (signs, readings, transposes, orders)
 RARER: tuple[Rule, ...] = (
     indices,
+    missing_indices,
     exponents,
     ranges,
     missing_sums,
     inverses,
     brackets,
-    extras,
     numbers,
     symbols,
+    extras,
 )
-RAREST: tuple[Rule, ...] = (rearrangements, renamings, missing_functions)
+RAREST: tuple[Rule, ...] = (
+    arguments,
+    rearrangements,
+    renamings,
+    missing_functions,
+    wrong_arguments,
+    missing_matrices,
+)

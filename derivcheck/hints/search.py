@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import chain, islice, product
+from itertools import chain, islice, product, takewhile
 
 from derivcheck.hints import edits
 from derivcheck.hints.assumptions import ZERO, likely_assumptions
@@ -33,6 +33,7 @@ MAX_SPELLINGS = 6
 WORK_AFTER_A_REPAIR = 400
 
 _OTHER_RELATIONS = {"=": (), "<": ("<=", ">", ">="), "<=": (">=",), ">": (">=", "<", "<="), ">=": ("<=",)}
+_Tiers = tuple[tuple[Rule, ...], tuple[Rule, ...]]
 _LAYOUTS = ("numerator", "denominator", "gradient")
 # Any other edit of the first line would change what is being derived.
 _LEFT_RULES = (edits.readings, edits.ranges, edits.transposes)
@@ -63,6 +64,7 @@ class _Search:
         }
         self.stock = Stock(statement.scope, (statement.left, statement.right))
         self.trials = Trials(statement)
+        self.kinds: set[str] = set()
         self.tried: set[tuple[SideName, Node]] = {("left", statement.left), ("right", statement.right)}
 
     def for_refuted(self, judgement: Judgement) -> Iterator[Hint]:
@@ -87,24 +89,27 @@ class _Search:
         yield from remarks(self.sources["left"], self.sources["right"], self.step.claim, self.statement.scope)
 
     def for_invalid(self) -> Iterator[Hint]:
-        rules = (*edits.COMMON, *edits.RARER, *edits.RAREST)
+        rules = (*edits.COMMON, *edits.RARER), edits.RAREST
         repairs = self._repairs(self._candidates(rules, not self.start.is_value))
         found = [*islice(repairs, 1), *islice(self._layouts(), 1)]
         yield from found
         yield from islice(repairs, len(found) < MAX_REPAIRS)
 
-    def _rules(self) -> tuple[Rule, ...]:
+    def _rules(self) -> _Tiers:
         if self.statement.relation != "=":
             # Nearly any edit that makes one side larger would mend an inequality.
-            return (edits.signs, edits.indices, edits.ranges)
+            return (edits.signs, edits.indices, edits.ranges), ()
         solver = Solver(self.statement.left, self.statement.right, self.stock, self.trials.measure)
-        return (*edits.COMMON, solver.factors, *edits.RARER, solver.terms, *edits.RAREST)
+        return (*edits.COMMON, solver.factors, *edits.RARER), (solver.terms, *edits.RAREST)
 
-    def _candidates(self, rules: tuple[Rule, ...], broken_left: bool) -> Iterator[tuple[SideName, Edit]]:
-        """The left side is edited where it has no value, or as a last resort if it starts the chain."""
-        yield from self._edits("left" if broken_left else "right", rules)
+    def _candidates(self, rules: _Tiers, broken_left: bool) -> Iterator[tuple[SideName, Edit]]:
+        """Far-fetched edits come only while nothing is found, and so do those of a left side that has a value."""
+        side: SideName = "left" if broken_left else "right"
+        yield from self._edits(side, rules[0])
+        resorts = self._edits(side, rules[1])
         if not broken_left and self.start.index == 0 and self.step.entry.is_value:
-            yield from self._edits("left", _LEFT_RULES)
+            resorts = chain(resorts, self._edits("left", _LEFT_RULES))
+        yield from takewhile(lambda _: not self.kinds, resorts)
 
     def _edits(self, side: SideName, rules: Iterable[Rule]) -> Iterator[tuple[SideName, Edit]]:
         places = sites(self.statement.side(side), self.statement.scope)
@@ -115,10 +120,9 @@ class _Search:
 
     def _repairs(self, candidates: Iterable[tuple[SideName, Edit]]) -> Iterator[Hint]:
         """At most one of each kind."""
-        kinds = set()
         for side, edit in candidates:
-            if edit.kind not in kinds and not self.trials.spent and (hint := self._repair(side, edit)):
-                kinds.add(edit.kind)
+            if edit.kind not in self.kinds and not self.trials.spent and (hint := self._repair(side, edit)):
+                self.kinds.add(edit.kind)
                 self.trials.allow(WORK_AFTER_A_REPAIR)
                 yield hint
 

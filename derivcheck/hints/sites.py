@@ -145,6 +145,7 @@ class Stock:
 
     scope: Scope
     sides: tuple[Node, ...]
+    _values: dict[Node, Value | None] = field(default_factory=dict)
 
     @cached_property
     def names(self) -> list[str]:
@@ -177,10 +178,36 @@ class Stock:
             for site in sites(root, self.scope):
                 if site.role == "value" and not isinstance(site.node, tree.Number | tree.Unary):
                     found.update({site.node: None} if set(site.bound).isdisjoint(names_in(site.node)) else {})
+        for name in self.of_kind("variable", "defined"):
+            found[Name(name)] = None
+        found |= dict.fromkeys((*self._members(), *self._links(list(found))))
         return sorted(found, key=size)
 
+    def _links(self, parts: list[Node]) -> Iterator[Node]:
+        """What the chain rule brings out of the calls under a derivative."""
+        variables = [
+            p.args[1]
+            for p in parts
+            if isinstance(p, Call) and built_in(p, self.scope) == "diff" and p.args[1:]
+        ]
+        for part in parts if variables else ():
+            if isinstance(part, Call) and len(part.args) == 1:
+                if isinstance(part.function, Name) and self.scope.kind(part.function.id) == "function":
+                    yield Call(tree.Prime(part.function, 1), part.args)
+                if not isinstance(part.args[0], Name):
+                    yield Call(Name("diff"), (part.args[0], variables[0]))
+
+    def _members(self) -> Iterator[Node]:
+        """Every defined family's member at the step's indices: a chain rule may name its links."""
+        for name in self.scope.names if self.free_indices else ():
+            declaration = self.scope.declaration(name)
+            if declaration and declaration.rules and self.scope.kind(name) == "family":
+                yield from (Call(Name(name), (Name(index),)) for index in self.free_indices)
+
     def value(self, node: Node) -> Value | None:
-        return Site(node, self.scope).value
+        if node not in self._values:
+            self._values[node] = Site(node, self.scope).value
+        return self._values[node]
 
     def symbol(self, name: str) -> terms.Symbol | None:
         value = self.value(Name(name))

@@ -7,12 +7,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
+from itertools import chain, combinations_with_replacement
 from math import isclose
 
 from derivcheck.hints import building as b
 from derivcheck.hints.edits import Edit, Edits
-from derivcheck.hints.sites import Site, Stock, is_sum
-from derivcheck.notation import tree
+from derivcheck.hints.sites import Site, Stock
 from derivcheck.notation.tree import Binary, Name, Node
 
 MAX_PARTS = 24
@@ -28,7 +28,8 @@ class Solver:
     def __init__(self, left: Node, right: Node, stock: Stock, measure: Measure) -> None:
         self.stock, self.measure = stock, measure
         self.have = measure(right)
-        self.gap = _minus(measure(left), self.have)
+        # Where the left side is zero, any term could be made to cancel.
+        self.gap = _minus(measure(left), self.have) if any(measure(left)) else ()
         self._shares: dict[Site, Values] = {}
 
     def _share(self, site: Site) -> Values:
@@ -62,22 +63,22 @@ class Solver:
         if site.parent and site.under("+", "-"):
             return
         slope = _minus(self.measure(site.in_root(Binary("+", site.node, b.ONE))), self.have)
-        for part in (b.ONE, *parts) if slope else ():
-            if ratio := _ratio(self.gap, _times(slope, self.measure(part))):
+        if not slope:
+            return
+        known = [(part, values) for part in parts if (values := self.measure(part))]
+        for part, values in chain(
+            [(b.ONE, [1.0] * len(slope))], known, _products(known if site.parent is None else [])
+        ):
+            if ratio := _ratio(self.gap, _times(slope, values)):
                 term = b.scaled(part, abs(ratio))
-                yield Edit(
-                    "term",
-                    site,
-                    Binary("+" if ratio > 0 else "-", site.node, term),
-                    "the term {0} is missing",
-                    (term,),
-                )
+                op, verb = ("+", "added") if ratio > 0 else ("-", "subtracted")
+                yield Edit("term", site, Binary(op, site.node, term), "{0} should be " + verb, (term,))
 
     def _multiples(self, node: Node, wanted: Values, share: Values, parts: Sequence[Node]) -> Iterator[Node]:
         for part in parts:
             values = self.measure(part)
             if ratio := _ratio(wanted, _times(share, values)):
-                first = not is_sum(part) and isinstance(part, Name) and not isinstance(node, tree.Number)
+                first = isinstance(part, Name) or node == b.ONE
                 yield b.scaled(b.times(part, node) if first else Binary("*", node, part), ratio)
             elif ratio := _ratio(_times(wanted, values), share):
                 yield b.scaled(Binary("/", node, part), ratio)
@@ -95,6 +96,14 @@ class Solver:
         ]
 
 
+def _products(known: list[tuple[Node, Values]]) -> Iterator[tuple[Node, Values]]:
+    for (first, these), (second, those) in combinations_with_replacement(known, 2):
+        yield (
+            (Binary("^", first, b.TWO) if first is second else Binary("*", first, second)),
+            _times(these, those),
+        )
+
+
 def _minus(first: Values, second: Values) -> Values:
     return [x - y for x, y in zip(first, second, strict=True)] if first and len(first) == len(second) else ()
 
@@ -110,10 +119,8 @@ def _ratio(above: Values, below: Values) -> Fraction | None:
     top, bottom = max(zip(above, below, strict=True), key=lambda pair: abs(pair[1]))
     if not abs(top / bottom) < 1 / TOLERANCE**0.5:
         return None
-    ratio = Fraction(top / bottom).limit_denominator(LARGEST_DENOMINATOR)
-    slack = TOLERANCE * abs(top)
-    return (
-        ratio
-        if all(isclose(x, ratio * y, abs_tol=slack) for x, y in zip(above, below, strict=True))
-        else None
-    )
+    scale, slack = top / bottom, TOLERANCE * abs(top)
+    if not all(isclose(x, scale * y, abs_tol=slack) for x, y in zip(above, below, strict=True)):
+        return None
+    ratio = Fraction(scale).limit_denominator(LARGEST_DENOMINATOR)
+    return ratio if isclose(ratio, scale, rel_tol=TOLERANCE) else None

@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
-from os.path import commonprefix
+from difflib import SequenceMatcher
 
 from derivcheck.hints.edits import Edit
 from derivcheck.hints.sites import Site
 from derivcheck.notation.reading import read_expression
 from derivcheck.notation.styles.latex import Latex
 from derivcheck.notation.styles.plain import Plain
-from derivcheck.notation.tree import Node, walk
+from derivcheck.notation.tree import Node, children, walk
 from derivcheck.steps.entry import Entry
 from derivcheck.text import InputError, Span, Text
 
 MAX_QUOTED = 70
+_WORD = re.compile(r"\\?\w+|\S")
 
 
 class Source:
@@ -59,20 +61,30 @@ class Source:
 
     def _texts(self, site: Site, new: Node) -> Iterator[tuple[str, Span | None]]:
         whole, root = self._span, site.in_root(new)
+        site, new = _narrowed(site, new)
         while True:
-            span = site.node.span
-            if span and self._holds(span):
+            if (span := site.node.span) and self._holds(span):
                 before, after = (
                     whole.source[: span.start - whole.start],
                     whole.source[span.end - whole.start :],
                 )
                 text = self.show(new)
-                for fitted in (text, f"{{{text}}}", f"({text})") if self.is_latex else (text, f"({text})"):
-                    yield " ".join((before + fitted + after).split()), _differing(span, text)
+                texts = [before + text + after, f"{before}{{{text}}}{after}", f"{before}({text}){after}"]
+                if before.endswith("(") and after.startswith(")") and not self.is_latex:
+                    texts.insert(0, before[:-1] + text + after[1:])
+                yield from ((" ".join(spliced.split()), _differing(span, text)) for spliced in texts)
             if site.parent is None:
                 break
             site, new = site.parent, site.in_parent(new)
         yield self._style.show(root).text, whole
+
+
+def _narrowed(site: Site, new: Node) -> tuple[Site, Node]:
+    """The same change, at the smallest site that holds all of it."""
+    for child, other in zip(site.children(), children(new), strict=False):
+        if child.node != other and child.in_parent(other) == new:
+            return _narrowed(child, other)
+    return site, new
 
 
 def _in_maths(side: Span) -> bool:
@@ -82,17 +94,14 @@ def _in_maths(side: Span) -> bool:
 
 
 def _differing(span: Span, new: str) -> Span:
-    """The part of the old text that goes, in whole words, or all of it if nothing does."""
-    old = span.source
-    start = len(commonprefix([old, new]))
-    end = len(old) - len(commonprefix([old[start:][::-1], new[start:][::-1]]))
-    if not old[start:end].strip():
+    """The one word or sign of the old text that goes, or else all of it."""
+    old, words = list(_WORD.finditer(span.source)), _WORD.findall(new)
+    changes = SequenceMatcher(None, [word[0] for word in old], words, autojunk=False).get_opcodes()
+    gone = [word for tag, start, end, _, _ in changes if tag != "equal" for word in old[start:end]]
+    most = 2 if {tag for tag, *_ in changes} <= {"equal", "delete"} else 1
+    if not 0 < len(gone) <= most or any(word[0] in "()[]{}" for word in gone):
         return span
-    while start and old[start].isalnum() and (old[start - 1].isalnum() or old[start - 1] == "\\"):
-        start -= 1
-    while end < len(old) and old[end - 1 : end + 1].isalnum():
-        end += 1
-    return Span(span.text, span.start + start, span.start + end)
+    return Span(span.text, span.start + gone[0].start(), span.start + gone[-1].end())
 
 
 def mark(span: Span | None) -> tuple[int, int, int] | None:

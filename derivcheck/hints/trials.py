@@ -67,9 +67,7 @@ class Trials:
 
     @property
     def _work(self) -> int:
-        return self._lowered + (
-            getattr(self._screen, "work", 0) // OPERATIONS_PER_UNIT if self._screen else 0
-        )
+        return self._lowered + (self._screen.work // OPERATIONS_PER_UNIT if self._screen else 0)
 
     @property
     def spent(self) -> bool:
