@@ -49,6 +49,7 @@ def verify(
     memory: dict[Source, Checked] | None = None,
 ) -> Report:
     """`memory` carries verdicts from one call to the next, so that an edit costs only its own steps."""
+    _excused(Report(), settings)  # a faulty baseline is reported before the work, not after it
     checked: dict[Source, Checked] = {}
     pending: dict[Source, Checked] = {}
     for source in sources:
@@ -65,12 +66,16 @@ def verify(
     if memory is not None:
         memory.update(checked)
     parts = _parts(checked)
-    report = Report(tuple(_graded(each, checked[each], settings) for each in sources if each not in parts))
-    if settings.baseline:
-        from derivcheck import baseline
+    files = tuple(_graded(source, checked[source], settings) for source in sources if source not in parts)
+    return _excused(Report(files), settings)
 
-        report = baseline.apply(report, Path(settings.baseline))
-    return report
+
+def _excused(report: Report, settings: Settings) -> Report:
+    if not settings.baseline:
+        return report
+    from derivcheck import baseline
+
+    return baseline.apply(report, Path(settings.baseline))
 
 
 def _earlier(source: Source, settings: Settings, memory: Mapping[Source, Checked]) -> Checked:

@@ -7,7 +7,6 @@ import io
 import os
 import pickle
 import sys
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import is_dataclass
 from functools import cache
@@ -21,6 +20,7 @@ from derivcheck.settings import Settings
 from derivcheck.sources.files import digest, project_root
 from derivcheck.tasks import Checked, Inputs, Source
 
+_PACKAGE = Path(__file__).parent
 _RESULT_MODULES = ("derivcheck.results", "derivcheck.text")
 _CHECKSUM = hashlib.sha256().digest_size
 
@@ -76,16 +76,11 @@ def _checksum(key: str, data: bytes) -> bytes:
 @cache
 def _code() -> str:
     """Changes with Python, with any source file of ours, and with the release of either engine's library."""
-    files = sorted(_sources(Path(__file__).parent))
+    files = sorted(_PACKAGE.rglob("*.py"))
     for library, versioned in (("sympy", "release.py"), ("mpmath", "__init__.py")):
         if (spec := find_spec(library)) and spec.origin:
             files.append(Path(spec.origin).with_name(versioned))
     return repr([sys.version, *(hashlib.sha256(file.read_bytes()).digest() for file in files)])
-
-
-def _sources(package: Path) -> Iterator[Path]:
-    for pattern in ("*.py", "*.lark"):
-        yield from package.rglob(pattern)
 
 
 class _DataOnly(pickle.Unpickler):

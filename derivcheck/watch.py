@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import pkgutil
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
@@ -43,7 +44,8 @@ def _load_everything() -> None:
     """Each round forks new workers, which would otherwise import the lazily loaded modules every time."""
     load_engines()
     for module in pkgutil.walk_packages(derivcheck.__path__, "derivcheck."):
-        import_module(module.name)
+        with suppress(ImportError):  # reported if a step turns out to need it
+            import_module(module.name)
 
 
 def check_again(

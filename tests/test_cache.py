@@ -48,8 +48,7 @@ def test_the_key_covers_the_settings(judged_again):
 
 
 def test_the_key_covers_our_code(judged_again, monkeypatch, project):
-    ours = [project("module.py", "one")]
-    monkeypatch.setattr(cache, "_sources", lambda package: ours)
+    monkeypatch.setattr(cache, "_PACKAGE", project("module.py", "one").parent)
     monkeypatch.setattr(cache, "_code", cache._code.__wrapped__)
     before = cache._code()
     project("module.py", "two")

@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING
 
 from derivcheck.cli import output
 from derivcheck.settings import FORMATS, Settings, is_count, is_duration, project_defaults
-from derivcheck.sources.load import SUFFIXES
 from derivcheck.text import InputError
 
 if TYPE_CHECKING:
@@ -109,16 +108,22 @@ def _settle_baseline_argument(arguments: Namespace) -> None:
     if isinstance(named := arguments.write_baseline, Path):
         from derivcheck.discover import resolve
 
-        if named.is_dir() or (named.suffix.lower() in SUFFIXES and resolve(named).exists()):
+        if named.is_dir() or _is_authored(resolve(named)):
             arguments.paths.append(named)
         else:
             arguments.baseline = named
 
 
+def _is_authored(path: Path) -> bool:
+    from derivcheck.foreign import is_other_yaml
+    from derivcheck.sources.load import SUFFIXES
+
+    return path.is_file() and path.suffix.lower() in (*SUFFIXES, ".py") and not is_other_yaml(path)
+
+
 def _refuse_to_overwrite(target: Path, sources: list[Source], settings: Settings) -> None:
     inputs = [source.path for source in sources] + [Path(settings.context or "")]
-    is_source = target.suffix.lower() in (*SUFFIXES, ".py") or target.resolve() in map(Path.resolve, inputs)
-    if is_source and target.is_file():
+    if _is_authored(target) or (target.is_file() and target.resolve() in map(Path.resolve, inputs)):
         raise InputError(f"{target} looks like your own work, and is left alone; choose another file name")
 
 
