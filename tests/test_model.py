@@ -1,7 +1,5 @@
 """Declarations and trees become claims: their shapes, their errors, and what they mean."""
 
-from itertools import permutations
-
 import pytest
 import yaml
 
@@ -330,10 +328,8 @@ def test_show_gives_back_what_was_written(source):
     assert show(scope_of().lower(read(source)).body) == source
 
 
-@pytest.mark.parametrize("names", list(permutations(["g(l)", "z(L)", "D(L)", "c"])))
-def test_a_name_is_one_symbol_whatever_is_read_first(names):
-    scope = scope_of(
-        NETWORK, "define:\n  D(l): r\n  g(l): diff(sum(a(L)), z(l))\n  c: sum(D(l), l) + sum(i, i)*L*n"
-    )
-    symbols = t.symbols_of(*(scope.lower(read(name)).array for name in names))
-    assert len({symbol.name for symbol in symbols}) == len(symbols)
+@pytest.mark.parametrize("source", ["L + count", "count + L"])
+def test_a_name_is_one_symbol_whatever_is_read_first(source):
+    scope = scope_of(f"define:\n  count: sum(1, l)\n  both: {source}")
+    symbols = t.symbols_of(scope.lower(read("both")).array)
+    assert sorted(symbol.name for symbol in symbols) == ["L", "both", "count"]

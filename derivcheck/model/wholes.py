@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable
+from contextlib import suppress
 from fractions import Fraction
+from weakref import WeakKeyDictionary
 
 from derivcheck.model import terms as t
 from derivcheck.model.integers import Row, impossible, linear, tidy
@@ -123,6 +125,9 @@ class _NotWhole(Exception):
     pass
 
 
+_plain_names: WeakKeyDictionary[t.Symbol, Term | None] = WeakKeyDictionary()
+
+
 class _Opener:
     def __init__(self, known: tuple[Axis, ...]) -> None:
         self.known = known
@@ -140,10 +145,7 @@ class _Opener:
             return t.Num(value)
         match term:
             case t.Ref(symbol) if symbol.clauses and symbol not in self.opening:
-                self.opening.append(symbol)
-                whole = tidy(self.opened(self.definition(term)))
-                self.opening.pop()
-                return whole
+                return self.defined(term)
             case t.Ref(symbol) if symbol.domain in ("integer", "binary", "onehot"):
                 return term
             case t.If(condition, then, otherwise):
@@ -155,6 +157,20 @@ class _Opener:
             case t.Entry() | t.Array() | t.Axis():
                 return t.map_children(term, self.opened)
         raise _NotWhole
+
+    def defined(self, ref: t.Ref) -> Term:
+        """A plain name is opened once, since a chain of definitions may be long."""
+        whole = _plain_names.get(ref.symbol)
+        if ref.symbol not in _plain_names:
+            self.opening.append(ref.symbol)
+            with suppress(_NotWhole):
+                whole = tidy(self.opened(self.definition(ref)))
+            self.opening.pop()
+            if not ref.params and not ref.indices:
+                _plain_names[ref.symbol] = whole
+        if whole is None:
+            raise _NotWhole
+        return whole
 
     def definition(self, ref: t.Ref) -> Term:
         """The entry, by the clause that its member is known to match."""
