@@ -10,9 +10,11 @@ from typing import TYPE_CHECKING, TypedDict, Unpack
 
 from derivcheck import cache
 from derivcheck.discover import find
+from derivcheck.foreign import has_our_comment
 from derivcheck.results import FileResult, Report, StepResult
 from derivcheck.settings import Settings
-from derivcheck.sources.load import TEX
+from derivcheck.sources.files import project_root
+from derivcheck.sources.load import TEX, YAML
 from derivcheck.tasks import Checked, Source
 
 if TYPE_CHECKING:
@@ -106,13 +108,22 @@ def _parts(checked: Mapping[Source, Checked]) -> set[Source]:
 def _graded(source: Source, checked: Checked, settings: Settings) -> FileResult:
     file, strict = checked.result, settings.strict
     assert file is not None
-    if source.optional and not settings.context and not file.steps:
+    if file.errors and not file.steps and not settings.context and _is_bystander(source, checked):
         return replace(file, errors=tuple(error for error in file.errors if error.fault))
     return replace(
         file,
         steps=tuple(replace(step, passed=_passes(step, strict)) for step in file.steps),
         definitions=tuple(replace(made, passed=made.used or not strict) for made in file.definitions),
     )
+
+
+def _is_bystander(source: Source, checked: Checked) -> bool:
+    """Notes that merely lie in a folder, and never mention derivcheck, cannot fail the run."""
+    if not source.walked or source.path.suffix.lower() in YAML or not os.access(source.path, os.R_OK):
+        return False
+    root = project_root(source.path)
+    read = [path for path in checked.inputs if Path(os.path.realpath(path)).is_relative_to(root)]
+    return not any(map(has_our_comment, read))
 
 
 def _passes(step: StepResult, strict: bool) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from derivcheck.foreign import is_other_yaml, is_unmarked_notes
+from derivcheck.foreign import is_other_yaml
 from derivcheck.sources.files import Files, project_root
 from derivcheck.sources.load import SUFFIXES
 from derivcheck.tasks import Source
@@ -55,7 +55,7 @@ def find(names: Iterable[Path], exclude: Iterable[str] = (), base: Path = Path()
             inherited = [patterns for folder in above for patterns in _gitignore(folder)]
             for file in _walk(path, root, excluded, inherited):
                 if not is_other_yaml(file):
-                    found.setdefault(os.path.realpath(file), Source(file, optional=is_unmarked_notes(file)))
+                    found.setdefault(os.path.realpath(file), Source(file, walked=True))
         else:
             found[os.path.realpath(path)] = Source(path)
     return [replace(source, among_others=len(found) > 1) for source in found.values()]

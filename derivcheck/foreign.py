@@ -5,6 +5,7 @@ It looks at the text alone, so that a derivation with broken YAML is still recog
 
 from __future__ import annotations
 
+import os
 import re
 from pathlib import Path
 from textwrap import dedent
@@ -17,7 +18,9 @@ _OURS = re.compile(_KEY.format("derivations?|let|define|assume|use"), re.M | re.
 _STEPS = re.compile(_KEY.format("steps") + r"(?:\s|#.*)*(?P<rest>.*)", re.M | re.I)
 # What other programs keep under `steps`: jobs with keys of their own, or a count.
 _JOBS = re.compile(r"(?:- +)?(?!(?:step|assume|why|expect|skip|trust)\b)[\w-]+:(?:\s|$)|\d+\s*(?:#|$)")
-_COMMENT = re.compile(r'(?:<!--|%)(?:[\s",]|\\[nrt]){0,200}derivcheck', re.I)
+_RELATION = re.compile(r"[=<>\x80-\xff]|\\(?:[lg]e|in|approx)")  # past ASCII, it may be ≤
+# The start of a comment, also as a notebook's JSON spells it.
+_COMMENT = re.compile(r'(?:<!--|%)(?=(?:[\s",]|\\[nrt]){0,200}([^"\\]{5,30}))')
 
 
 def is_other_yaml(path: Path) -> bool:
@@ -25,19 +28,24 @@ def is_other_yaml(path: Path) -> bool:
         return False
     text = dedent(text)
     steps = _STEPS.search(text)
-    return not (_OURS.search(text) or (steps and not _JOBS.match(steps["rest"])))
+    formulas = steps and not _JOBS.match(steps["rest"]) and _RELATION.search(text, steps.start())
+    return not (formulas or _OURS.search(text))
 
 
-def is_unmarked_notes(path: Path) -> bool:
-    if path.suffix.lower() in YAML or (text := _skim(path)) is None:
-        return False
-    return not _COMMENT.search(text)
+def has_our_comment(path: Path) -> bool:
+    """A misspelt one counts."""
+    from derivcheck.sources.marks import is_ours
+
+    return any(map(is_ours, set(_COMMENT.findall(_skim(path) or ""))))
 
 
 def _skim(path: Path) -> str | None:
-    """The ASCII in a file, which is enough to find our keys in any encoding."""
+    """A file's bytes as characters, which is enough to find our keys in any encoding."""
+    if not os.path.isfile(path):
+        return None
     try:
         with path.open("rb") as file:
-            return file.read(MAX_FILE_BYTES).replace(b"\0", b"").decode("ascii", "ignore").replace("\r", "\n")
+            data = file.read(MAX_FILE_BYTES)
     except OSError:
         return None
+    return data.lstrip(b"\xef\xbb\xbf\xff\xfe").replace(b"\0", b"").decode("latin-1").replace("\r", "\n")

@@ -16,7 +16,7 @@ class Source:
 
     path: Path
     text: str | None = None
-    optional: bool = False  # notes that nobody named, and that hold no comment of ours
+    walked: bool = False  # found in a folder, not named
     among_others: bool = False  # a context file serves other files too
 
 

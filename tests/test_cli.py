@@ -120,6 +120,8 @@ def test_a_folder_walk_passes_over_what_is_not_ours(project, derivcheck):
     project("mkdocs.yml", "site_name: !ENV [NAME, x]\n")
     project("pipeline.yml", "trigger: [main]\nsteps:\n  # build\n  - script: make a=b\n")
     project("chart.yaml", "{{- if .Values }}\n: [")
+    project("training.yaml", "steps: [100, 200]\n")
+    project("paper.tex", "% a paper\n\\input{gone}\n")
     project("README.md", "$$ 1 = 2 $$\n")
     project("broken.ipynb", "{")
     Path("latin.tex").write_bytes(b"caf\xe9")
@@ -149,6 +151,21 @@ def test_a_folder_walk_does_not_hide_a_faulty_derivation(project, derivcheck, te
     project("bad.yaml", text)
     run = derivcheck("verify", ".")
     assert run.status in (1, 2) and "bad.yaml" in run.out
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"bad.md": "<!-- derivchek\nlet: {x: real}\n-->\n$$x = 2x$$\n"},
+        {"bad.ipynb": '{"cells": [{"source": ["<!--\\n", "derivcheck\\n"'},
+        {"bad.tex": "\\input{start.inc}\n\\input{gone}\n", "start.inc": "% derivcheck\n% let: {x: real}\n"},
+    ],
+)
+def test_a_folder_walk_does_not_hide_faulty_notes(project, derivcheck, files):
+    for name, text in (files | {"good.yaml": TRUE}).items():
+        project(name, text)
+    run = derivcheck("verify", ".")
+    assert run.status == 2 and "bad." in run.out
 
 
 def test_an_input_file_is_checked_once(project, derivcheck):

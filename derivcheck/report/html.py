@@ -50,7 +50,7 @@ def _prose(text: str) -> str:
 
 def _math(formula: Formula, sign: str = "") -> str:
     try:
-        markup = "".join(map(_mathml, convert_to_element(formula.latex)))
+        markup = "".join(map(_mathml, convert_to_element(formula.latex, display="block")))
     except Exception:  # the converter's errors share no base class
         markup = f"<mtext>{_text(formula.unicode)}</mtext>"
     return f'<math displaystyle="true" aria-label="{_text(formula.plain)}">{sign}{markup}</math>'
@@ -59,8 +59,10 @@ def _math(formula: Formula, sign: str = "") -> str:
 def _mathml(element: Element) -> str:
     """Written out here, because the converter's own output does not escape text."""
     kept = {name: value for name, value in element.attrib.items() if name in _LAYOUT_ATTRIBUTES}
-    attributes = "".join(f' {name}="{_text(value)}"' for name, value in kept.items())
     inner = _text(html.unescape(element.text or "")) + "".join(map(_mathml, element))
+    if inner == "‖":
+        kept.setdefault("stretchy", "false")  # or it grows to the height of the whole line
+    attributes = "".join(f' {name}="{_text(value)}"' for name, value in kept.items())
     return f"<{element.tag}{attributes}>{inner}</{element.tag}>"
 
 

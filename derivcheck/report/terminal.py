@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from rich.console import Console
+from rich.segment import Segments
 from rich.text import Text
 
 from derivcheck.report import wording
@@ -32,7 +33,7 @@ def show(report: Report, console: Console, quiet: bool = False) -> None:
     lines = (
         Text("\\") + line if line.plain.lstrip().startswith("::") else line for line in page.report(report)
     )
-    console.print(Text("\n").join(lines), soft_wrap=True)
+    console.print(Segments(part for line in lines for part in line.render(console, "\n")), crop=False)
 
 
 def _label(indent: int, label: str) -> Text:
