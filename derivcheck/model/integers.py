@@ -67,7 +67,9 @@ class _System:
 
     def _admit(self, weights: dict[int, int], constant: int) -> None:
         if divisor := gcd(*weights.values()):
-            key = tuple(sorted([(unknown, weight // divisor) for unknown, weight in weights.items() if weight]))
+            key = tuple(
+                sorted([(unknown, weight // divisor) for unknown, weight in weights.items() if weight])
+            )
             self.tightest[key] = min(constant // divisor, self.tightest.get(key, constant // divisor))
         elif constant < 0:
             raise _Contradiction
@@ -83,7 +85,9 @@ class _System:
             if not holders:
                 return
             chosen = min(holders, key=lambda unknown: len(holders[unknown][0]) * len(holders[unknown][1]))
-            uppers, lowers = ([(dict(key), self.tightest.pop(key)) for key in keys] for keys in holders[chosen])
+            uppers, lowers = (
+                [(dict(key), self.tightest.pop(key)) for key in keys] for keys in holders[chosen]
+            )
             for (lower, lower_constant), (upper, upper_constant) in product(lowers, uppers):
                 a, b = -upper[chosen], lower[chosen]
                 weights = {u: a * lower.get(u, 0) + b * upper.get(u, 0) for u in lower | upper}

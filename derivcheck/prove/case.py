@@ -86,6 +86,7 @@ class Case(ABC):
         self.equations: list[Fact] = []
         self.rules: list[Rule] = []
         self.symmetric: set[Symbol] = set()
+        self.extremes: set[Atom] = set()
         # Symbols whose values the assumptions tie down, so that they are not in general position.
         self.pinned: set[Symbol] = set()
         # What is remembered stays true as facts are added, but may no longer be the simplest.

@@ -5,8 +5,8 @@ from __future__ import annotations
 from derivcheck.model.terms import Symbol
 from derivcheck.prove.case import ANY, NONNEGATIVE, NONZERO, POSITIVE, ZERO, Case, Indices, memoised
 from derivcheck.prove.guards import compare
-from derivcheck.prove.matrices import by_coefficient, subscripts, transposed
-from derivcheck.prove.polys import Atom, Monomial, Poly, partition, term
+from derivcheck.prove.matrices import subscripts, transposed
+from derivcheck.prove.polys import Atom, Monomial, Poly, by_dependence, partition, term
 from derivcheck.prove.rules import as_pattern, components
 from derivcheck.prove.signs import holds, sign
 
@@ -31,13 +31,11 @@ def sign_of_sum(case: Case, atom: Atom) -> int:
 def _is_square(case: Case, indices: Indices, monomial: Monomial) -> bool:
     """Whether it is a weighted sum of squares: across a positive definite matrix, or for fixed indices."""
     for atom, power in monomial:
-        if power == 1 and _is_definite_entry(case, atom):
-            pair = [place.atom for place in subscripts(atom.args)]
-            one, other = pair
-            if one in indices and other in indices and one is not other and one.args == other.args:
-                inner = [index for index in indices if index not in pair]
+        if power == 1 and (pair := definite_pair(case, atom, indices)):
+            inner = [index for index in indices if index not in pair]
+            if atom.free.isdisjoint(inner):
                 rest = case.total(inner, term(factor for factor in monomial if factor[0] is not atom))
-                if _is_outer_square(case, rest, one, other) and _spans(case, atom, one):
+                if _is_outer_square(case, rest, *pair):
                     return True
     kept_choices = [(a, b) for place, a in enumerate(indices) for b in indices[place:]]
     for kept in kept_choices:
@@ -47,6 +45,17 @@ def _is_square(case: Case, indices: Indices, monomial: Monomial) -> bool:
             if holds(case, case.total(inner, term(monomial)), NONNEGATIVE):
                 return True
     return False
+
+
+def definite_pair(case: Case, atom: Atom, indices: Indices) -> tuple[Atom, Atom] | None:
+    """The two summed indices that run over a positive definite matrix, if the atom is its entry."""
+    if not _is_definite_entry(case, atom):
+        return None
+    one, other = (place.atom for place in subscripts(atom.args))
+    if one not in indices or other not in indices or one is other or one.args != other.args:
+        return None
+    in_ranges = any(not end.free.isdisjoint((one, other)) for index in indices for end in index.args)
+    return (one, other) if _spans(case, atom, one) and not in_ranges else None
 
 
 def _is_outer_square(case: Case, poly: Poly, one: Atom, other: Atom) -> bool:
@@ -100,7 +109,7 @@ def definiteness(case: Case, matrix: Poly) -> int:
     (row, column), (body,) = case.opened(matrix.atoms[0])
     probe = case.atom("entry", _PROBE, row.poly).poly * case.atom("entry", _PROBE, column.poly).poly
     delta, strict = compare(case, row.poly - column.poly, ZERO), False
-    for own, scale in by_coefficient(body, (row, column)).items():
+    for own, scale in by_dependence(body, row, column).items():
         part, atom = term(own) * scale, term(own).atom
         if not holds(case, case.total((row, column), part * probe), NONNEGATIVE):
             return ANY

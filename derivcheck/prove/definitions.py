@@ -1,6 +1,6 @@
 """The definitions that a claim uses: what depends on what, and which families are recursive.
 
-Each cycle is cut at one family, whose members stay atoms until they are unfolded. All else is opened.
+The members of a recursive family stay atoms until they are unfolded. All other definitions are opened.
 """
 
 from __future__ import annotations
@@ -90,13 +90,9 @@ class Definitions:
         self.symbols = symbols
         self._named: dict[Term, tuple[Symbol, ...]] = {}
         self._reach: dict[Symbol, frozenset[Symbol]] = {}
-        self._uses: dict[Symbol, tuple[Symbol, ...]] = {}
+        self._used: dict[Symbol, tuple[Symbol, ...]] = {}
         self._templates: dict[Symbol, Template] = {}
         self.recursive = [s for s in symbols if s.clauses and s.clauses[0].params and s in self.reach(s)]
-        self.cuts = [symbol for symbol in self.recursive if len(symbol.clauses) > 1]
-        for symbol in self.recursive:
-            if symbol not in self.cuts and symbol in self._search(symbol, self.cuts):
-                self.cuts.append(symbol)
 
     def named_in(self, term: Term) -> tuple[Symbol, ...]:
         if term not in self._named:
@@ -105,24 +101,21 @@ class Definitions:
             self._named[term] = tuple(dict.fromkeys((*own, *inner)))
         return self._named[term]
 
-    def _search(self, start: Symbol, stops: list[Symbol]) -> frozenset[Symbol]:
-        found: set[Symbol] = set()
-        pending = [start]
-        for symbol in pending:
-            if symbol not in self._uses:
-                self._uses[symbol] = tuple(
-                    {s: None for part in parts_of(symbol) for s in self.named_in(part)}
-                )
-            for other in self._uses[symbol]:
-                if other not in found:
-                    found.add(other)
-                    pending += [] if other in stops else [other]
-        return frozenset(found)
+    def _uses(self, symbol: Symbol) -> tuple[Symbol, ...]:
+        if symbol not in self._used:
+            self._used[symbol] = tuple({s: None for part in parts_of(symbol) for s in self.named_in(part)})
+        return self._used[symbol]
 
     def reach(self, symbol: Symbol) -> frozenset[Symbol]:
         """All that its declaration or definition depends on."""
         if symbol not in self._reach:
-            self._reach[symbol] = self._search(symbol, [])
+            found: set[Symbol] = set()
+            pending = [symbol]
+            for user in pending:
+                new = [used for used in self._uses(user) if used not in found]
+                found.update(new)
+                pending += new
+            self._reach[symbol] = frozenset(found)
         return self._reach[symbol]
 
     def depends(self, term: Term, symbol: Symbol) -> bool:
@@ -132,10 +125,10 @@ class Definitions:
         return one in self.reach(other) and other in self.reach(one)
 
     def template(self, symbol: Symbol) -> Template:
-        """Outside its ranges, a cut family is 0, and any other name goes on by its last clause."""
+        """Outside its ranges, a recursive family is 0, and any other name goes on by its last clause."""
         if symbol not in self._templates:
             first = symbol.clauses[0]
-            if len(symbol.clauses) == 1 and symbol not in self.cuts:
+            if len(symbol.clauses) == 1 and symbol not in self.recursive:
                 variables = tuple(axis.var for axis in first.params + first.value.axes)
                 self._templates[symbol] = Template(variables, first.value.body)
             else:
@@ -147,7 +140,7 @@ class Definitions:
         if any(len(clause.value.axes) != len(first.value.axes) for clause in symbol.clauses):
             raise GiveUp(f"the members of {symbol.name} have different numbers of axes")
         variables = tuple(Var(axis.var.name) for axis in first.params + first.value.axes)
-        body: Term | None = ZERO if symbol in self.cuts else None
+        body: Term | None = ZERO if symbol in self.recursive else None
         for clause in reversed(symbol.clauses):
             value = substitute(clause.value.body, bindings(clause.params + clause.value.axes, variables))
             applies = Logic("and", inside(clause.params, variables[: len(first.params)]))
@@ -157,14 +150,16 @@ class Definitions:
 
     @cached_property
     def order(self) -> dict[Symbol, tuple[int, int]]:
-        """For each cut family: whether it runs up (1) or down (-1), and its rank within one step.
+        """For each recursive family: whether it runs up (1) or down (-1), and its rank within one step.
 
         That these exist shows the recursion to be well founded.
         """
-        lags = {symbol: list(self._lags(symbol)) for symbol in self.cuts}
+        lags = {symbol: list(self._lags(symbol)) for symbol in self.recursive}
         ways, same_step = {}, {}
-        for symbol in self.cuts:
-            group = [lag for other in self.cuts if self.together(symbol, other) for _, lag in lags[other]]
+        for symbol in self.recursive:
+            group = [
+                lag for other in self.recursive if self.together(symbol, other) for _, lag in lags[other]
+            ]
             possible = [way for way in (1, -1) if all(lag.get(way, 1) <= 0 for lag in group)]
             if not possible:
                 raise GiveUp(f"the recursion of {symbol.name} does not plainly run in one direction")
@@ -174,7 +169,7 @@ class Definitions:
             ranked = list(TopologicalSorter(same_step).static_order())
         except CycleError:
             raise GiveUp("a family's member is defined by itself") from None
-        return {symbol: (ways[symbol], ranked.index(symbol)) for symbol in self.cuts}
+        return {symbol: (ways[symbol], ranked.index(symbol)) for symbol in self.recursive}
 
     def _lags(self, symbol: Symbol) -> Iterator[tuple[Symbol, dict[int, Fraction]]]:
         """For each member that a clause reads: by direction, the most that it can be ahead."""
@@ -186,7 +181,7 @@ class Definitions:
                     if isinstance(term, Reduce | Chain):
                         axes[term.axis.var] = term.axis
                     elif isinstance(term, Ref) and self.together(symbol, term.symbol):
-                        if term.symbol in self.cuts:
+                        if term.symbol in self.recursive:
                             yield term.symbol, _extremes(minus(Add(term.params), Add(own)), axes)
                         else:
                             pending.append(self.template(term.symbol).at(term))

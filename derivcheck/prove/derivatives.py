@@ -74,7 +74,7 @@ SLOPES: dict[str, Callable[[Term], Term]] = {
 
 @dataclass(frozen=True, eq=False)
 class Sensitivity(Term):
-    """The derivative of an entry of one cut family by an entry of another. It is 0 if either does not exist."""
+    """The derivative of an entry of one recursive family by an entry of another. It is 0 if either does not exist."""
 
     source: Ref
     target: Ref
@@ -94,7 +94,7 @@ class Nudge:
 
     symbol: Symbol
     places: tuple[Var, ...]
-    held: Literal["none", "cuts", "all"]
+    held: Literal["none", "recursive", "all"]
 
 
 def total(*terms: Term) -> Term:
@@ -160,7 +160,7 @@ class Derivatives:
         places = literal_range(matrix.axes[0]) if self.unroll else None
         return list(places) if places is not None and len(places) <= MAX_WRITTEN_OUT_MATRIX else None
 
-    def of(self, term: Term, target: Ref, held: Literal["none", "cuts", "all"] = "none") -> Term:
+    def of(self, term: Term, target: Ref, held: Literal["none", "recursive", "all"] = "none") -> Term:
         if target.symbol.domain == "integer" and not target.indices:
             raise GiveUp(f"it differentiates by the whole number {target.symbol.name}")
         entry = target.params + target.indices
@@ -241,8 +241,8 @@ class Derivatives:
         direct = when(same(entry, nudge.places), ONE) if symbol is nudge.symbol else ZERO
         if not symbol.clauses or (nudge.held == "all" and not symbol.hidden):
             return direct
-        if symbol in self.definitions.cuts:
-            return direct if nudge.held == "cuts" else self._of_member(ref, nudge)
+        if symbol in self.definitions.recursive:
+            return direct if nudge.held == "recursive" else self._of_member(ref, nudge)
         derived = self._derived_name(symbol, nudge)
         return total(direct, Ref(derived, (), (*entry, *nudge.places)) if derived else ZERO)
 
@@ -259,25 +259,27 @@ class Derivatives:
         return self._derived[symbol, nudge]
 
     def _of_member(self, source: Ref, nudge: Nudge) -> Term:
-        if nudge.symbol not in self.definitions.cuts:
+        if nudge.symbol not in self.definitions.recursive:
             return self._through_readers(source, nudge)
         count = len(nudge.symbol.clauses[0].params)
         return Sensitivity(source, Ref(nudge.symbol, nudge.places[:count], nudge.places[count:]))
 
     def _through_readers(self, source: Ref, nudge: Nudge) -> Term:
-        """The sum, over each member of a cut family, of how it moves at once times how that moves `source`."""
+        """The sum, over each member of a recursive family, of how it moves at once times how that moves `source`."""
 
         def share(symbol: Symbol, clause: Clause) -> Term:
             def body(entry: tuple[Term, ...]) -> Term:
                 params, indices = entry[: len(clause.params)], entry[len(clause.params) :]
                 value = Array(clause.params + clause.value.axes, clause.value.body).at(*entry)
-                local = self._of(value, replace(nudge, held="cuts"))
+                local = self._of(value, replace(nudge, held="recursive"))
                 moved = times(Sensitivity(source, Ref(symbol, params, indices)), local)
                 return when(covers(symbol, clause, params), moved)
 
             return summed(clause.params + clause.value.axes, body)
 
-        readers = (symbol for symbol in self.definitions.cuts if self.definitions.depends(source, symbol))
+        readers = (
+            symbol for symbol in self.definitions.recursive if self.definitions.depends(source, symbol)
+        )
         return total(*(share(symbol, clause) for symbol in readers for clause in symbol.clauses))
 
     def directly(self, term: Sensitivity) -> Term:
@@ -383,7 +385,7 @@ class Derivatives:
                 case Ref(symbol, _, indices) if symbol is term.symbol:
                     return value.at(*map(visit, indices))
                 case Ref(symbol) if term.symbol in self.definitions.reach(symbol):
-                    if symbol in self.definitions.cuts or symbol.distribution:
+                    if symbol in self.definitions.recursive or symbol.distribution:
                         raise GiveUp(f"{symbol.name} is read with another value of {term.symbol.name}")
                     if symbol.clauses:
                         return visit(self.definitions.template(symbol).at(part))

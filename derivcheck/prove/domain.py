@@ -85,9 +85,7 @@ def premises(claim: Claim, needs: Needs, kinks_are_owed: bool) -> list[Premise]:
     for assumption in claim.assumptions:
         for kind, need in needs.of(assumption.condition):
             if kind in (Kind.VALUE, Kind.PIVOT) or (kind is Kind.RANGE and not core(need).free):
-                found.append(
-                    Premise(surely(need), "owed" if kind is Kind.PIVOT else "given", assumption.text)
-                )
+                found.append(Premise(surely(need), "owed" if kind is Kind.PIVOT else "given"))
         found.append(Premise(surely(assumption.condition), "given", assumption.text))
     earlier = dict.fromkeys(needs.of(claim.first) + needs.of(claim.left))
     later = [need for need in needs.of(claim.right) if need not in earlier]

@@ -12,7 +12,7 @@ from derivcheck.prove.polys import GUARDS, ONE, Atom, Poly, deep_atoms, product
 from derivcheck.prove.rings import factorise
 from derivcheck.prove.rules import as_pattern, matches
 from derivcheck.prove.signs import has_whole_monomials, holds, is_whole, limits, sign, without_known_factors
-from derivcheck.prove.solving import gram_unknown
+from derivcheck.prove.solving import gram_unknown, without_inverses
 
 # The atoms whose builders apply rules.
 SOLVABLE = ("entry", "call", "sensitivity", "chain", "prod", "sum", "inverse", "det")
@@ -117,6 +117,7 @@ def refresh(case: Case) -> None:
 
 
 def _equate(case: Case, fact: Fact) -> None:
+    fact = replace(fact, poly=without_inverses(case, fact.poly, fact.indices))
     case.equations.append(fact)
     if len(factors := _vanishing_factors(case, fact.poly)) == 1:
         fact = replace(fact, poly=product(factors))

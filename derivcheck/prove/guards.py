@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from math import gcd
 
@@ -47,19 +47,23 @@ def is_safe(case: Case, poly: Poly) -> bool:
 def _is_safe_power(case: Case, atom: Atom, power: Number) -> bool:
     if atom.kind != "when" and not all(is_safe(case, arg) for arg in atom.args):
         return False
+    return all(holds(case, poly, signs) for poly, signs in demands(case, atom, power))
+
+
+def demands(case: Case, atom: Atom, power: Number) -> Iterator[tuple[Poly, int]]:
+    """The signs that are enough for a power of an atom to have a value, where its arguments have."""
     needed = (NONZERO if power < 0 else ANY) & (NONNEGATIVE if power.denominator > 1 else ANY)
-    if needed != ANY and not holds(case, atom.args[0] if atom.kind == "group" else atom.poly, needed):
-        return False
+    if needed != ANY:
+        yield atom.args[0] if atom.kind == "group" else atom.poly, needed
     match atom.kind:
         case "log":
-            return holds(case, atom.args[0], NONZERO)
+            yield atom.args[0], NONZERO
         case "inverse":
-            return holds(case, case.build("det", None, (), atom.args[:1]), NONZERO)
+            yield case.build("det", None, (), atom.args[:1]), NONZERO
         case "argmax":
-            return holds(case, atom.bound[0].args[1] - atom.bound[0].args[0], NONNEGATIVE)
+            yield atom.bound[0].args[1] - atom.bound[0].args[0], NONNEGATIVE
         case "apply" if atom.head == "gamma":
-            return holds(case, atom.args[0], POSITIVE)
-    return True
+            yield atom.args[0], POSITIVE
 
 
 def split_on_a_guard(case: Case, *polys: Poly, deep: bool = False) -> None:

@@ -85,7 +85,9 @@ def inductions(
 def _is_counted(statement: Term, symbol: Symbol, definitions: Definitions) -> bool:
     """Whether it picks a member of a recursion, or ends a range, in the statement or what that opens."""
     opened = (
-        definitions.template(s).body for s in definitions.symbols if s.clauses and s not in definitions.cuts
+        definitions.template(s).body
+        for s in definitions.symbols
+        if s.clauses and s not in definitions.recursive
     )
     places: list[Term] = []
     for term in walk(statement, *opened):

@@ -95,7 +95,7 @@ class Kernel(Case):
             case "argmax":
                 return products.argmax(self, bound[0], args[0])
             case "integral" | "limit" | "series":
-                return calculus.evaluated(self, kind, bound[0], args[0])
+                return calculus.evaluated(self, kind, bound[0], *args)
         return self.atom(kind, head, *args).poly
 
     def sign_of_atom(self, atom: Atom) -> int:
@@ -172,14 +172,12 @@ class Kernel(Case):
             result = self.memo[key] = self._translate(term, own)
         return result
 
-    def bound(
-        self, axes: tuple[Axis, ...], environment: Environment, real: bool = False
-    ) -> tuple[Indices, Environment]:
+    def bound(self, axes: tuple[Axis, ...], environment: Environment) -> tuple[Indices, Environment]:
         """Fresh indices for the axes, and the environment within them."""
         indices, inner = [], dict(environment)
         for axis in axes:
             ends = self.translate(axis.low, inner), self.translate(axis.high, inner)
-            indices.append(self.index(*ends, *environment.values(), *indices, real=real))
+            indices.append(self.index(*ends, *environment.values(), *indices))
             inner[axis.var] = indices[-1].poly
         return tuple(indices), inner
 
@@ -254,9 +252,8 @@ class Kernel(Case):
                 return constant(int(is_whole(self.translate(part, env))))
             case ShownInvertible(part):
                 return constant(int(holds(self, self.translate(part, env), NONZERO)))
-            case Converges(part, smoothly):
-                (index,), inner = self.bound((part.axis,), env, part.op != "sum")
-                return constant(int(calculus.converges(self, part, smoothly, index, inner)))
+            case Converges():
+                return constant(int(calculus.converges(self, term, env)))
         raise GiveUp(f"there is no rule for {type(term).__name__}")
 
     def _refuse_random(self, symbol: Symbol) -> None:
@@ -267,7 +264,7 @@ class Kernel(Case):
         symbol = ref.symbol
         if symbol.distribution:
             args = (env.get(OUTCOME.var) or self.translate(SOME_OUTCOME, {}), *args)
-        elif symbol in self.definitions.cuts:
+        elif symbol in self.definitions.recursive:
             self._refuse_random(symbol)
             if self.definitions.order and not any(param.atoms for param in args[: len(ref.params)]):
                 return self.opened_name(symbol, args, env)
@@ -282,13 +279,9 @@ class Kernel(Case):
     def _reduction(self, term: terms.Reduce, env: Environment) -> Poly:
         if term.op in ("max", "min"):
             return self._at_extreme(term, term.body, env)
-        (index,), inner = self.bound((term.axis,), env, term.op in ("integral", "limit"))
         if is_infinite(term):
-            if term.op not in ("sum", "integral", "limit"):
-                raise GiveUp(f"there is no rule for an infinite {term.op}")
-            return self.build(
-                "series" if term.op == "sum" else term.op, None, (index,), (self.translate(term.body, inner),)
-            )
+            return calculus.translated(self, term, env)
+        (index,), inner = self.bound((term.axis,), env)
         if (values := self._each(index, term.axis, term.body, env)) is not None:
             return add(values) if term.op == "sum" else product(values)
         body = self.translate(term.body, inner)

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from derivcheck.prove.case import NONZERO, POSITIVE, ZERO, Case, Indices, Rule, memoised
 from derivcheck.prove.elementary import general_power
 from derivcheck.prove.guards import compare, is_safe
-from derivcheck.prove.polys import NOTHING, ONE, Atom, Monomial, Poly, add, partition, term
+from derivcheck.prove.polys import NOTHING, ONE, Atom, Monomial, Poly, add, by_dependence, partition, term
 from derivcheck.prove.rules import as_pattern, components, matches, ruled
 from derivcheck.prove.shapes import monomial_shape, shape
 from derivcheck.prove.signs import holds
@@ -43,19 +43,10 @@ def subscripts(args: tuple[Poly, ...]) -> tuple[Poly, ...]:
     return args[-2:]
 
 
-def by_coefficient(body: Poly, indices: Indices) -> dict[Monomial, Poly]:
-    """A matrix as a combination of monomials in its indices, with scalar coefficients."""
-    parts: dict[Monomial, Poly] = {}
-    for monomial, weight in body.terms.items():
-        own, scalar = partition(monomial, lambda atom: not atom.free.isdisjoint(indices))
-        parts[own] = parts.get(own, NOTHING) + term(scalar, weight)
-    return parts
-
-
 @memoised
 def _unscaled(case: Case, matrix: Poly) -> tuple[Poly, Poly]:
     indices, (body,) = case.opened(matrix.atoms[0])
-    parts = by_coefficient(body, indices)
+    parts = by_dependence(body, *indices)
     if len(parts) == 1:
         ((own, scale),) = parts.items()
         return scale, array(case, indices, term(own))
@@ -193,7 +184,7 @@ def _is_orthogonal_type(matrix: Poly) -> bool:
 def determinant_of_update(case: Case, matrix: Poly) -> Iterator[Poly]:
     """det(A + U V) = det(A) det(I + V inv(A) U), in each way that has an invertible A."""
     (row, column), (body,) = case.opened(matrix.atoms[0])
-    for own, scale in by_coefficient(body, (row, column)).items():
+    for own, scale in by_dependence(body, row, column).items():
         base = array(case, (row, column), body - term(own) * scale)
         if base.atoms[0].args[0] == NOTHING or not holds(case, determinant(case, base), NONZERO):
             continue
@@ -219,7 +210,7 @@ def _longest_term(case: Case, matrix: Poly) -> Poly | None:
     colours = {index: place for place, index in enumerate(indices, 1)}
     found = [
         (len(pattern[1]), monomial_shape(own, colours), term(own) * scale)
-        for own, scale in by_coefficient(body, indices).items()
+        for own, scale in by_dependence(body, *indices).items()
         if any(atom.free.issuperset(indices) for atom, _ in own)
         and all(atom.kind != "delta" for atom, _ in own)
         if len(scale.terms) == 1
@@ -251,7 +242,7 @@ def _cancelled(
     avoid = (*indices, *(factor for factor, _ in monomial))
     pair, (body,) = case.opened(longest.atoms[0], *avoid)
     inner, outer = pair[::way]
-    ((own, scale),) = by_coefficient(body, pair).items()
+    ((own, scale),) = by_dependence(body, *pair).items()
     pattern = as_pattern(case, own, *avoid, *pair)
     if pattern is None or summed.atoms[0] in atom.args[0].free:
         return None

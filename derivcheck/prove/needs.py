@@ -69,9 +69,13 @@ class ShownWhole(Term):
 
 @dataclass(frozen=True, eq=False)
 class Converges(Term):
-    """An integral, limit or series has a value. With `smoothly`, it may be differentiated inside."""
+    """An integral, limit or series has a value, its body's `conditions` being met where they matter.
+
+    With `smoothly`, it may be differentiated inside.
+    """
 
     term: Reduce
+    conditions: tuple[Array, ...]
     smoothly: bool
 
 
@@ -118,7 +122,9 @@ def _general(symbol: Symbol) -> Clause | None:
         axes = substitute(clause.value, bindings(clause.params, params)).axes
         return [linear(end) for axis in axes for end in (axis.low, axis.high)]
 
-    fitting = (c for c in symbol.clauses if all(ends(c, other) == ends(other, other) for other in symbol.clauses))
+    fitting = (
+        c for c in symbol.clauses if all(ends(c, other) == ends(other, other) for other in symbol.clauses)
+    )
     return next(fitting, None)
 
 
@@ -203,7 +209,11 @@ class Needs:
             general = _general(symbol)
             for clause in [general] if general else symbol.clauses:
                 axes = substitute(clause.value, bindings(clause.params, ref.params)).axes
-                ranges = [(Kind.RANGE, c) for c in inside(axes, ref.indices)] if len(axes) == len(ref.indices) else []
+                ranges = (
+                    [(Kind.RANGE, c) for c in inside(axes, ref.indices)]
+                    if len(axes) == len(ref.indices)
+                    else []
+                )
                 yield from ranges if general else _guarded(covers(symbol, clause, ref.params), ranges)
         else:
             own = symbol.clauses[0] if symbol.clauses else None
@@ -213,7 +223,7 @@ class Needs:
     def _of_definition(self, ref: Ref, moving: Moving) -> Iterator[Need]:
         symbol = ref.symbol
         moving &= self.definitions.reach(symbol) if moving and symbol.clauses else moving
-        if symbol in self.definitions.cuts:
+        if symbol in self.definitions.recursive:
             self._recursions[symbol, moving] = None
         elif symbol.clauses:
             template = self.definitions.template(symbol)
@@ -226,10 +236,10 @@ class Needs:
         if is_infinite(term):
             outer = [(kind, need) for kind, need in inner if axis.var not in need.free]
             yield from ((Kind.ENOUGH if kind is Kind.VALUE else kind, need) for kind, need in outer)
-            if any(kind in (Kind.RANGE, Kind.PIVOT) and axis.var in need.free for kind, need in inner):
-                yield Kind.PIVOT, FALSE
+            own = [(kind, Array((axis,), need)) for kind, need in inner if axis.var in need.free]
             moves = self._moves(term, moving)
-            yield Kind.PIVOT if moves else Kind.ENOUGH, Converges(term, moves)
+            relied_on = moves or any(kind in (Kind.RANGE, Kind.PIVOT) for kind, _ in own)
+            yield Kind.PIVOT if relied_on else Kind.ENOUGH, Converges(term, tuple(c for _, c in own), moves)
             return
         yield from _for_all((axis,), inner)
         if term.op in ("max", "min"):

@@ -220,6 +220,15 @@ def partition(monomial: Monomial, test: Callable[[Atom], bool]) -> tuple[Monomia
     return tuple(f for f in monomial if test(f[0])), tuple(f for f in monomial if not test(f[0]))
 
 
+def by_dependence(poly: Poly, *indices: Atom) -> dict[Monomial, Poly]:
+    """The monomials in the indices, with their coefficients."""
+    parts: dict[Monomial, Poly] = {}
+    for monomial, weight in poly.terms.items():
+        own, scalar = partition(monomial, lambda atom: not atom.free.isdisjoint(indices))
+        parts[own] = parts.get(own, NOTHING) + term(scalar, weight)
+    return parts
+
+
 def is_natural(exponent: Number) -> bool:
     return exponent > 0 and exponent.denominator == 1
 

@@ -12,7 +12,8 @@ from math import comb, prod
 
 from derivcheck.model.terms import ONE as UNIT
 from derivcheck.model.terms import Axis, Ref, Symbol, Var
-from derivcheck.prove.case import ZERO, Case, Indices
+from derivcheck.prove.case import POSITIVE, ZERO, Case, Indices
+from derivcheck.prove.elementary import exp
 from derivcheck.prove.guards import compare, is_safe
 from derivcheck.prove.polys import (
     ONE,
@@ -26,6 +27,7 @@ from derivcheck.prove.polys import (
     product,
     term,
 )
+from derivcheck.prove.signs import holds
 
 _SPACE = Ref(Symbol("outcomes", "integer", low=UNIT), (), ())
 WEIGHT = Symbol("weight", "positive")
@@ -131,13 +133,28 @@ def _moment(case: Case, monomial: Monomial, variables: list[Atom]) -> Poly | Non
     if symbol.distribution.name == "bernoulli":
         on, off = (case.rewrite(term(monomial), {variable: value}.get) for value in (ONE, ONE - 1))
         return off + (on - off) * args[0] if is_safe(case, on) and is_safe(case, off) else None
-    degree = dict(monomial).get(variable, 0)
-    if len(monomial) > 1 or not is_natural(degree) or degree > MAX_MOMENT:
+    degree, (first, second) = dict(monomial).get(variable, 0), args
+    is_normal = symbol.distribution.name == "normal"
+    if len(monomial) == 1 and is_natural(degree) and degree <= MAX_MOMENT:
+        n = int(degree)
+        mixed = (first**k * second ** (n - k) for k in range(n + 1))
+        return normal_moment(n, first, second) if is_normal else add(mixed) * Fraction(1, n + 1)
+    spread = second if is_normal else second - first
+    if not holds(case, spread, POSITIVE):
         return None
-    n, (first, second) = int(degree), args
-    if symbol.distribution.name == "normal":
-        return add(
-            first ** (n - k) * second ** (k // 2) * comb(n, k) * prod(range(1, k, 2))
-            for k in range(0, n + 1, 2)
-        )
-    return add(first**k * second ** (n - k) for k in range(n + 1)) * Fraction(1, n + 1)
+    infinity = case.atom("inf", None).poly
+    value = case.index(*((-infinity, infinity) if is_normal else args), term(monomial), real=True)
+    density = case.power(spread, -1)
+    if is_normal:
+        scale = case.power(case.atom("pi", None).poly * spread * 2, Fraction(-1, 2))
+        density = scale * exp(case, (value.poly - first) ** 2 * density * Fraction(-1, 2))
+    mean = case.build(
+        "integral", None, (value,), (case.rewrite(term(monomial), {variable: value.poly}.get) * density,)
+    )
+    return mean if all(atom.kind != "integral" for atom in deep_atoms(mean)) else None
+
+
+def normal_moment(n: int, mean: Poly, variance: Poly) -> Poly:
+    return add(
+        mean ** (n - k) * variance ** (k // 2) * comb(n, k) * prod(range(1, k, 2)) for k in range(0, n + 1, 2)
+    )

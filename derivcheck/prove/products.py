@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from derivcheck.prove.case import NONNEGATIVE, NONZERO, POSITIVE, ZERO, Case
+from derivcheck.prove.case import NONNEGATIVE, NONZERO, POSITIVE, ZERO, Case, Fact
 from derivcheck.prove.elementary import exp, general_power, log
 from derivcheck.prove.guards import between, choose, compare, is_safe, ramp
 from derivcheck.prove.matrices import entry_of
-from derivcheck.prove.polys import ONE, Atom, Poly, constant, product
+from derivcheck.prove.polys import ONE, Atom, Poly, constant, in_order, product
 from derivcheck.prove.ranges import points, recentring, unit_slope
 from derivcheck.prove.rings import factorise, monic
 from derivcheck.prove.rules import ruled
@@ -94,4 +94,10 @@ def argmax(case: Case, index: Atom, body: Poly) -> Poly:
     if not varying or index.args[0] == index.args[1]:
         return index.args[0]
     weight, scaled = monic(varying)
-    return case.bind("argmax", None, (index,), scaled if weight > 0 else -scaled).poly
+    body = scaled if weight > 0 else -scaled
+    place = case.bind("argmax", None, (index,), body)
+    if place not in case.extremes:
+        case.extremes.add(place)
+        margin = case.substitute(body, {index: place.poly}) - body
+        case.facts.append(Fact(margin, NONNEGATIVE, (*in_order(place.free), index), ONE))
+    return place.poly

@@ -119,6 +119,10 @@ def sign(case: Case, poly: Poly, given: Given = ()) -> int:
 
 
 def _sign(case: Case, poly: Poly, given: Given) -> int:
+    if infinite := [
+        weight for m, weight in poly.terms.items() if m and m[0][0].kind == "inf" and len(m) == 1
+    ]:
+        return sign_of_number(infinite[0])
     if (atom := poly.atom) is not None:
         signs = case.sign_of_atom(atom)
     elif all(len(m) < 2 and all(a.kind in ("index", "entry") and e == 1 for a, e in m) for m in poly.terms):

@@ -131,6 +131,17 @@ def multiplied_through(case: Case, poly: Poly, axes: tuple[Atom, ...]) -> Iterat
                         yield result
 
 
+def without_inverses(case: Case, poly: Poly, axes: tuple[Atom, ...]) -> Poly:
+    """An equivalent equation, multiplied through for as long as that leaves fewer inverses."""
+
+    def count(part: Poly) -> int:
+        own = (atom for monomial in part.terms for atom, _ in monomial)
+        return sum(count(atom.args[0]) if atom.kind == "sum" else atom.kind == "inverse" for atom in own)
+
+    fewer = (other for other in multiplied_through(case, poly, axes) if count(other) < count(poly))
+    return poly if (found := next(fewer, None)) is None else without_inverses(case, found, axes)
+
+
 def _multiplied(case: Case, poly: Poly, axis: Atom, matrix: Poly) -> Poly | None:
     inner = case.index(*axis.args, poly, axis)
     ours = inverse(case, matrix, axis.poly, inner.poly)

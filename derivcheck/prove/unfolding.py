@@ -36,7 +36,7 @@ def _move(place: Poly, rank: int, group: Hashable, value: Callable[[], Poly]) ->
 
 
 def _cycle(case: Kernel, symbol: Symbol) -> Symbol:
-    return next(other for other in case.definitions.cuts if case.definitions.together(symbol, other))
+    return next(other for other in case.definitions.recursive if case.definitions.together(symbol, other))
 
 
 def _move_of(case: Kernel, atom: Atom, way: str) -> Move | None:
@@ -124,16 +124,16 @@ def _with_products_as_sensitivities(case: Kernel, poly: Poly) -> Poly:
 def _as_sensitivity(case: Kernel, chain: Atom) -> Poly | None:
     """An ordered product, as the derivative of one member of a family by another, if induction shows it."""
     (step,), (matrix, row, column) = case.opened(chain)
-    low, high = step.args
-    if not holds(case, high - low + 1, NONNEGATIVE):
+    key = (_as_sensitivity, step, matrix)
+    if key not in case.memo:
+        shapes = ((symbol, symbol.clauses[0]) for symbol in case.definitions.recursive)
+        vectors = [symbol for symbol, clause in shapes if len(clause.params) == len(clause.value.axes) == 1]
+        choices = ((symbol, shift) for shift in (0, -1, 1) for symbol in vectors)
+        case.memo[key] = next((choice for choice in choices if _grows_by(case, step, matrix, *choice)), None)
+    if case.memo[key] is None:
         return None
-    for symbol in case.definitions.recursive:
-        if len(symbol.clauses[0].params) == len(symbol.clauses[0].value.axes) == 1:
-            for shift in (0, -1, 1):
-                jacobian = partial(_jacobian, case, symbol, high + shift)
-                if _grows_by(case, step, matrix, lambda k, i, j: jacobian(k + shift, i, j)):  # noqa: B023
-                    return jacobian(low - 1 + shift, row, column)
-    return None
+    (symbol, shift), (low, high) = case.memo[key], step.args
+    return _jacobian(case, symbol, high + shift, low - 1 + shift, row, column)
 
 
 _PLACES = tuple(Var(name) for name in "mlij")
@@ -146,19 +146,29 @@ def _jacobian(case: Kernel, symbol: Symbol, *values: Poly) -> Poly:
     return case.translate(term, dict(zip(_PLACES, values, strict=True)))
 
 
-def _grows_by(case: Kernel, step: Atom, matrix: Poly, jacobian: Callable[[Poly, Poly, Poly], Poly]) -> bool:
-    """Whether J(high) is the identity, and J(k - 1) = J(k) @ matrix(k) for each k."""
-    high = step.args[1]
+def _grows_by(case: Kernel, step: Atom, matrix: Poly, symbol: Symbol, shift: int) -> bool:
+    """Whether the derivative J(k) of the last member by member k has J(high) = I and J(k - 1) = J(k) @ matrix(k)."""
+    low, high = step.args
     rows, columns = (index.args for index in matrix.atoms[0].bound)
     top = case.substitute(matrix, {step: high}).atoms[0].bound[0].args
     row = case.index(*top, step, matrix)
     inner, same = case.index(*rows, step, matrix, row), case.index(*top, step, matrix, row)
     column = case.index(*columns, step, matrix, row, inner)
-    if simplified(case, jacobian(high, row.poly, same.poly) - compare(case, row.poly - same.poly, ZERO)):
+    factor = entry_of(case, matrix, inner.poly, column.poly)
+
+    def jacobian(member: Poly, by: Poly, i: Atom, j: Atom) -> Poly:
+        return _jacobian(case, symbol, member + shift, by + shift, i.poly, j.poly)
+
+    def vanishes(gap: Poly) -> bool:
+        return any(
+            not (gap := simplified(case, _levelled(case, gap, way))) for way in ("near", "backward", "member")
+        )
+
+    # A single step is quick to compare, and rules out most families.
+    if not holds(case, high - low + 1, NONNEGATIVE) or not vanishes(
+        jacobian(step.poly, step.poly - 1, inner, column) - factor
+    ):
         return False
-    longer = jacobian(step.poly, row.poly, inner.poly) * entry_of(case, matrix, inner.poly, column.poly)
-    gap = jacobian(step.poly - 1, row.poly, column.poly) - case.total([inner], longer)
-    for way in ("backward", "near", "member"):
-        if not (gap := simplified(case, _levelled(case, gap, way))):
-            return True
-    return False
+    longer = case.total([inner], jacobian(high, step.poly, row, inner) * factor)
+    start = jacobian(high, high, row, same) - compare(case, row.poly - same.poly, ZERO)
+    return vanishes(start) and vanishes(jacobian(high, step.poly - 1, row, column) - longer)

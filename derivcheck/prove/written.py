@@ -49,7 +49,7 @@ def _by_structure(case: Kernel, term: Term, env: Environment) -> int:
             return of(array.at(*indices))
         case With():
             return of(case.derivatives.replaced(term))
-        case Ref(symbol, params, indices) if symbol.clauses and symbol not in case.definitions.cuts:
+        case Ref(symbol, params, indices) if symbol.clauses and symbol not in case.definitions.recursive:
             template = case.definitions.template(symbol)
             places = (case.translate(place, env) for place in params + indices)
             return written_sign(

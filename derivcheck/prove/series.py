@@ -1,0 +1,121 @@
+"""Infinite sums. Only absolutely convergent ones are taken apart."""
+
+from __future__ import annotations
+
+import sympy
+
+from derivcheck.prove.analysis import coefficients, exponent_and_rest
+from derivcheck.prove.case import NEGATIVE, Case, memoised
+from derivcheck.prove.elementary import alternating, exp
+from derivcheck.prove.expressions import Bridge, NoClosedForm
+from derivcheck.prove.guards import is_safe
+from derivcheck.prove.polys import (
+    NOTHING,
+    ONE,
+    Atom,
+    Monomial,
+    Poly,
+    add,
+    by_dependence,
+    is_natural,
+    partition,
+    term,
+)
+from derivcheck.prove.ranges import MAX_PEELED, recentring
+from derivcheck.prove.signs import holds, is_finite
+
+
+@memoised
+def series(case: Case, index: Atom, body: Poly) -> Poly:
+    """Raises `NoClosedForm` unless it is shown to converge. One with no closed form is an atom."""
+    if not is_finite(index.args[0]) or is_finite(index.args[1]) or not is_safe(case, body):
+        raise NoClosedForm
+    parts = by_dependence(body, index)
+    if all(falls_fast(case, index, own) for own in parts):
+        return add(scalar * _of_monomial(case, index, own) for own, scalar in parts.items())
+    if len(parts) > 1 or not _is_rational_and_summable(index, next(iter(parts))):
+        raise NoClosedForm
+    return _by_sympy(case, index, body)
+
+
+def _is_bounded(atom: Atom) -> bool:
+    return atom.kind == "alternating" or (atom.kind == "apply" and atom.head in ("sin", "cos", "erf", "atan"))
+
+
+def _degree(index: Atom, monomial: Monomial) -> int | None:
+    """Of a rational function whose factors have numbers as their leading coefficients."""
+    degree = 0
+    for atom, power in monomial:
+        powers = coefficients(atom.args[0] if atom.kind == "group" else atom.poly, index)
+        if not powers or powers[max(powers)].atoms or (max(powers) * power).denominator > 1:
+            return None
+        degree += int(max(powers) * power)
+    return degree
+
+
+def _is_rational_and_summable(index: Atom, monomial: Monomial) -> bool:
+    return (degree := _degree(index, monomial)) is not None and degree < -1
+
+
+def falls_fast(case: Case, index: Atom, monomial: Monomial) -> bool:
+    """Whether it is at most a power of the index times a falling geometric term, or over a factorial."""
+    exponent, rest = exponent_and_rest(monomial)
+    rate = coefficients(exponent, index)
+    factorials, rest = partition(
+        rest, lambda atom: atom.head == "gamma" and (atom.args[0] - index.poly).value is not None
+    )
+    unbounded = tuple((atom, power) for atom, power in rest if not (_is_bounded(atom) and is_natural(power)))
+    if rate is None or not rate.keys() <= {1} or _degree(index, unbounded) is None:
+        return False
+    growth = sum(power for _, power in factorials)
+    return growth < 0 or (growth == 0 and holds(case, exp(case, rate.get(1, NOTHING)) - 1, NEGATIVE))
+
+
+def _of_monomial(case: Case, index: Atom, monomial: Monomial) -> Poly:
+    body, low = term(monomial), index.args[0]
+    if (value := _geometric(case, index, monomial)) is not None:
+        return value
+    try:
+        return _by_sympy(case, index, body)
+    except NoClosedForm:
+        pass
+    if (found := recentring(case, (index,), body)) and not is_finite(found[1].args[1]):
+        new = case.atom("index", index.head, found[1].args[0], index.args[1])
+        return series(
+            case, new, case.substitute(body, {index: case.substitute(found[2], {found[1]: new.poly})})
+        )
+    if low.value is not None and 0 < abs(low.offset - 1) <= MAX_PEELED:
+        # The standard series starts at 1.
+        nearer = case.atom("index", index.head, low + (1 if low.offset < 1 else -1), index.args[1])
+        if is_safe(case, moved := case.substitute(body, {index: nearer.poly})):
+            first = (
+                case.substitute(body, {index: low})
+                if low.offset < 1
+                else -case.substitute(moved, {nearer: low - 1})
+            )
+            return first + series(case, nearer, moved)
+    return case.bind("series", None, (index,), body).poly
+
+
+def _geometric(case: Case, index: Atom, monomial: Monomial) -> Poly | None:
+    """k^p r^k: the sum S has S - r S = the first term, plus r times the same sum with a lower power."""
+    exponent, rest = exponent_and_rest(monomial)
+    turning, rest = partition(rest, lambda atom: atom.poly == alternating(case, index.poly))
+    if any(atom is not index or not is_natural(power) for atom, power in rest):
+        return None
+    ratio = exp(case, case.substitute(exponent, {index: ONE})) * (-1 if turning else 1)
+    body, power = term(monomial), int(dict(rest).get(index, 0))
+    lower = term(factor for factor in monomial if factor[0] is not index) * (
+        (index.poly + 1) ** power - index.poly**power
+    )
+    later = ratio * series(case, index, lower) if lower else NOTHING
+    return (case.substitute(body, {index: index.args[0]}) + later) * case.power(ONE - ratio, -1)
+
+
+def _by_sympy(case: Case, index: Atom, body: Poly) -> Poly:
+    bridge = Bridge(case, index)
+    summand, variable = bridge.out(body), bridge.symbol(index)
+    try:
+        return bridge.back(sympy.summation(summand, (variable, bridge.out(index.args[0]), sympy.oo)))
+    except (ArithmeticError, NotImplementedError, ValueError, TypeError, sympy.PolynomialError):
+        raise NoClosedForm from None
