@@ -13,11 +13,11 @@ FILE = "use: n.yaml\nsteps:\n  - x + x = c*x\n  - x * 1 = x\n"
 NOTATION = "let: {x: real}\ndefine: {c: 2}\n"
 CHAIN = """let: {x: real}
 steps:
-  - (x + 1)^2
-  - = (x + 1)*(x + 1)
-  - = x*x + 2*x + 1
-  - = x^2 + 2*x + 1
-  - = 1 + 2*x + x^2
+  - 2*x
+  - = x + x
+  - = 3*x - x
+  - = x*2
+  - = (x)*2
 """
 
 
@@ -122,10 +122,10 @@ def save(project):
 def test_watch_checks_only_what_changed(save):
     assert save(CHAIN) == "Checked 4 steps."
     assert save("# moved down\n" + CHAIN) == "Checked 0 steps."
-    wrong = CHAIN.replace("x*x + 2*x", "x*x - 2*x")
+    wrong = CHAIN.replace("3*x - x", "-2*x")
     assert save(wrong) == "Checked 2 steps."
     save("# moved down\n" + wrong)
-    last_wrong = CHAIN.replace("1 + 2*x + x^2", "1 - 2*x + x^2")
+    last_wrong = CHAIN.replace("(x)*2", "-x*2")
     assert save(last_wrong) == "Checked 1 step."
     assert save("# moved down\n" + last_wrong) == "Checked 0 steps."
     assert save(CHAIN.replace("real", "positive")) == "Checked 4 steps."

@@ -278,9 +278,13 @@ def test_the_api_reports_bad_files_and_refuses_bad_options(project):
         package.verify_text(TRUE, timeout=0)
 
 
-def test_help_and_a_cached_file_load_no_engine(project, derivcheck):
-    derivcheck("verify", project("a.yaml", TRUE))
-    for arguments in (["--help"], ["verify", "a.yaml"]):
+def test_help_and_a_cached_folder_load_no_engine(project):
+    def loads_an_engine(*arguments):
         command = [sys.executable, "-X", "importtime", "-m", "derivcheck", *arguments]
         imported = subprocess.run(command, capture_output=True, text=True, check=True).stderr
-        assert not re.search(r"\b(sympy|mpmath|lark|yaml)\b", imported)
+        return bool(re.search(r"\b(sympy|mpmath|lark|yaml)\b", imported))
+
+    project("a.yaml", TRUE)
+    project("mkdocs.yml", "site_name: notes")
+    assert loads_an_engine("verify", "a.yaml")
+    assert not loads_an_engine("verify", ".") and not loads_an_engine("--help")

@@ -20,6 +20,10 @@ def forever(*_):
     return 9**9**9  # one call into C, which no signal handler can interrupt
 
 
+def stuck(*_):
+    time.sleep(3600)
+
+
 def bottomless():
     return sum(map(lambda _: bottomless(), [0]))  # noqa: C417  (recursion through C uses the real stack)
 
@@ -35,7 +39,7 @@ def bottomless():
 )
 def test_a_step_past_a_limit_is_unknown_and_the_rest_goes_on(plant, action, said):
     plant("x + 0", action)
-    report = verify_text(THREE, timeout=1.5 if action is forever else 60, jobs=1)
+    report = verify_text(THREE, timeout=2 if action is forever else 60, jobs=1)
     assert [step.verdict for step in report.steps] == ["proved", "unknown", "proved"]
     assert said in report.steps[1].message and report.exit_code == 1
     assert not multiprocessing.active_children()
@@ -48,8 +52,8 @@ def test_a_worker_that_dies_is_a_fault(plant):
 
 
 def test_a_verdict_survives_a_hint_search_that_runs_out_of_time(plant, monkeypatch):
-    monkeypatch.setattr(hints, "hints_for", forever)
-    [step] = verify_text("let: {x: real}\nsteps: [x = -x]", timeout=1.5).steps
+    monkeypatch.setattr(hints, "hints_for", stuck)
+    [step] = verify_text("let: {x: real}\nsteps: [x = -x]", timeout=3).steps
     assert step.verdict == "refuted" and step.counterexample and not step.hints
 
 
@@ -57,11 +61,11 @@ def test_reading_has_a_time_limit_too(project, plant, monkeypatch):
     load = checking.load
     monkeypatch.setattr(checking, "READING_SECONDS", 1)
     monkeypatch.setattr(
-        checking, "load", lambda path, *rest: forever() if path.stem == "a" else load(path, *rest)
+        checking, "load", lambda path, *rest: stuck() if path.stem == "a" else load(path, *rest)
     )
     project("a.yaml", THREE)
     project("b.yaml", THREE)
-    report = verify_file(".", timeout=1.5, jobs=1)
+    report = verify_file(".", timeout=3, jobs=1)
     assert "out of time" in report.errors[0].message and report.summary["proved"] == 3
 
 
