@@ -26,7 +26,9 @@ from derivcheck.workers import describe
 
 CASES = ROOT / "tests" / "cases"
 SECONDS = 2.0
+SLOW = f"more than {SECONDS:g} s"
 ROUND = 500
+SHRINKS = 8  # Shrinking stops after this many slow files, which cost SECONDS each.
 LET = {
     "n, m, K, L, N, D": "size",
     "i, j": "1..n",
@@ -186,7 +188,7 @@ def _cause(text: str, path: Path) -> str | None:
         with at_most(SECONDS):
             read(text, path)
     except Overtime:
-        return f"more than {SECONDS:g} s"
+        return SLOW
     except Exception as error:
         return describe(error)
     return None
@@ -210,6 +212,8 @@ def fuzz(reader: str, examples: int, seed: int, known: Collection[str] = ()) -> 
     )
     @hypothesis.given(texts())
     def attempt(path: Path, text: str) -> None:
+        if sum(failure.cause == SLOW for failure in failures) >= SHRINKS:
+            return
         if (cause := _cause(text, path)) and _place(cause) not in places:
             failures.append(Failure(cause, text))
             raise AssertionError(cause)

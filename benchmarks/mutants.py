@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from benchmarks.oracle.derivatives import NAMES as DERIVATIVES
 from benchmarks.oracle.problem import Context, Problem
 from benchmarks.oracle.syntax import COMPARISONS, RELATIONS, Node, Uncovered, parse
 
@@ -65,17 +66,23 @@ def _values(node: Node, is_index: bool = False) -> Iterator[tuple[Node, bool]]:
     """The subexpressions that stand for a value, and whether each is a subscript or an end of a range."""
     if node.kind not in NOT_VALUES:
         yield node, is_index
-    parts = node.parts
-    if node.kind in ("call", "'") or (node.kind == "=" and parts[1].kind in ("..", "downto")):
-        parts = parts[1:]
-    elif node.kind == "for":
-        parts = (parts[0], *(part for part in parts[1:] if part.kind != "name"))
-    if node.kind == "call" and node.parts[0].text in ("sum", "prod"):
-        parts = (parts[0], *(part for part in parts[1:] if part.kind != "name"))
-    for part in parts:
-        is_member = node.kind == "call" and len(parts) == 1 and part.names() <= set("klLtT")
-        is_subscript = node.kind == "index" and part is not parts[0]
+    for part in _operands(node):
+        is_member = node.kind == "call" and len(node.parts) == 2 and part.names() <= set("klLtT")
+        is_subscript = node.kind == "index" and part is not node.parts[0]
         yield from _values(part, is_index or is_member or is_subscript or node.kind in ("..", "downto"))
+
+
+def _operands(node: Node) -> Sequence[Node]:
+    """A node's parts, but for functions' names, indices being bound and a derivative's variable."""
+    parts = node.parts
+    if node.kind == "call" and parts[0].text in DERIVATIVES:
+        return parts[1:2]
+    if node.kind == "for" or (node.kind == "call" and parts[0].text in ("sum", "prod")):
+        body, *binders = parts[node.kind == "call" :]
+        return [body, *(binder for binder in binders if binder.kind != "name")]
+    if node.kind in ("call", "'") or (node.kind == "=" and parts[1].kind in ("..", "downto")):
+        return parts[1:]
+    return parts
 
 
 def _alike(name: str, context: Context, nearby: set[str]) -> list[str]:
@@ -104,7 +111,7 @@ def _edits(source: str, context: Context, nearby: set[str]) -> Iterator[str]:
         )
     for node, is_index in _values(tree):
         text = source[node.start : node.end]
-        forms = ("({} + 1)", "({} - 1)") if is_index else ("(-({}))", "({})^2", "({}).T", "sqrt(({})**2)")
+        forms = ("({} + 1)", "({} - 1)") if is_index else ("(-({}))", "(({})^2)", "({}).T", "sqrt(({})**2)")
         yield from spliced(node, [form.format(text) for form in forms])
 
 

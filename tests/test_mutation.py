@@ -60,7 +60,7 @@ def problems(tmp_path):
         ("grad(det(A), A) = det(A) * inv(A).T", "", "true"),
         ("A^2 = A * A", "", "false"),
         ("x^2 > 1", "", "false"),
-        ("W @ a = a", "", "ill-formed"),
+        ("W @ a.T = a", "", "ill-formed"),
         ("a = a.T", "", "ill-formed"),
         ("x^2 >= 0", "", "abstained"),
         ("E(X) = E(X)", "", "abstained"),
