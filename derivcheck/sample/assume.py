@@ -149,6 +149,8 @@ def _improved(
     for at, goal in enumerate(goals):
         if goal.signs == (0,):
             targets[at] = 0
+        elif not goal.met and 0 in goal.signs and point.random.random() < (turn + 1) / 6:
+            targets[at] = 0  # the edge, which may be all that there is
         elif not goal.met:
             margin = ball(plain(goal.margin))
             size = min(margin.top, 1) if margin.sign else 0

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from itertools import pairwise
 from math import comb, factorial
 
 from derivcheck.sample.balls import MAX_EXACT_BITS, METER, Ball, ball, sign
@@ -24,10 +23,22 @@ def size(number: Number) -> int:
     return max(ball(part).top for part in components(number))
 
 
+def distance(a: Number, b: Number) -> int:
+    """Like `size`, of their difference, but blind to the errors that they already carry."""
+    parts = map(ball, components(subtract(a, b)))
+    return max(Ball(part.middle, part.exponent).top for part in parts)
+
+
+def no_smaller(far: Number, near: Number) -> bool:
+    """Whether `far` has not decayed from `near` by even a part in a billion."""
+    a, b = ball(plain(far)), ball(plain(near))
+    return bool(a.sign) and ball(a * a.sign + b * -b.sign * Ball((1 << 30) - 1, -30)).sign > 0
+
+
 def widened(number: Number, error: int) -> Number:
     if isinstance(number, Dual):
         return Dual(number.tag, widened(number.value, error), widened(number.slope, error))
-    return ball(number).widened(error) if error > -MAX_EXACT_BITS + 64 else number
+    return ball(number).widened(error)
 
 
 def aim() -> int:
@@ -38,7 +49,11 @@ def aim() -> int:
 def estimating() -> Iterator[None]:
     """Terms far out are tiny by design, which is no reason to raise the precision."""
     gap, rounded, METER.estimated = METER.gap, METER.rounded, True
-    yield
+    try:
+        yield
+    except NoValue:
+        METER.gap = METER.gap if METER.rounded else gap
+        raise
     METER.gap, METER.rounded = gap, rounded
 
 
@@ -72,7 +87,7 @@ def series(term: Callable[[int], Number], reach: int) -> Number:
             if n >= max(128, 2 * reach) and n.bit_count() == 1:
                 _refuse_divergent(term)
                 rough, fine = (_extrapolated(sums, min(METER.goal // 4, n // 8) + k) for k in (0, 4))
-                if size(subtract(rough, fine)) <= size(sums[-1]) - aim():
+                if distance(rough, fine) <= size(sums[-1]) - aim():
                     return widened(fine, size(sums[-1]) - aim() + 3)
     raise Doubt("a series did not converge")
 
@@ -80,23 +95,27 @@ def series(term: Callable[[int], Number], reach: int) -> Number:
 def _refuse_divergent(term: Callable[[int], Number]) -> None:
     near, far, beside = (plain(term(k)) for k in (1 << 24, 1 << 48, (1 << 48) + 1))
     same_sign = ball(far).sign == ball(beside).sign
-    if ball(far).sign and size(far) + (24 if same_sign else 0) >= size(near) - 1:
+    if no_smaller(far * (1 << 24 if same_sign else 1), near):
         raise divergence(far, beside)
 
 
 def _approach(function: Function) -> Number:
     """The limit as a positive argument goes to 0."""
-    values = [function(Ball(ODD, -32 - k * (aim() + SPARE_BITS) // 2)) for k in (1, 2, 4)]
-    first, second = (size(subtract(a, b)) for a, b in pairwise(values))
-    scale = max(size(values[-1]), 0)
-    if second <= scale - aim():
-        return widened(values[-1], second + 1)
-    if all(ball(plain(value)).sign for value in values) and size(values[0]) < size(values[1]) < scale:
-        raise divergence(*values[1:]) if scale > 4 else Doubt("a limit did not converge")
-    if first > second:
-        values.append(function(Ball(ODD, -32 - 4 * (aim() + SPARE_BITS))))
-        if (third := size(subtract(*values[2:]))) <= scale - aim():
-            return widened(values[-1], third + 1)
+    values: list[Number] = []
+    gaps = []
+    for k in (1, 2, 4, 8):
+        METER.gap = 0
+        values.append(function(Ball(ODD, -32 - k * (aim() + SPARE_BITS) // 2)))
+        gaps.append(METER.gap)
+        if len(values) < 3:
+            continue
+        if gaps[-1] + SPARE_BITS < gaps[-2] < MAX_EXACT_BITS:
+            break  # the argument is still closing in on some tiny constant
+        scale = max(size(values[-1]), 0)
+        if distance(values[-1], values[-2]) <= scale - aim():
+            return widened(values[-1], scale - aim() + 1)
+        if no_smaller(subtract(values[-1], values[-2]), subtract(values[-2], values[-3])) and scale > 4:
+            raise divergence(values[-2], values[-1])
     raise Doubt("a limit did not converge")
 
 

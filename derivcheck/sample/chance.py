@@ -18,7 +18,7 @@ from derivcheck.model import terms as t
 from derivcheck.sample.balls import from_fraction, sign
 from derivcheck.sample.declared import Member
 from derivcheck.sample.duals import Number, plain, subtract
-from derivcheck.sample.elementary import HALF, exp, pi, reciprocal, sqrt
+from derivcheck.sample.elementary import HALF, exp, pi, power, reciprocal, sqrt
 from derivcheck.sample.faults import Fault, NoValue
 from derivcheck.sample.frames import Draw, Frame
 from derivcheck.sample.matrices import dot
@@ -28,6 +28,7 @@ from derivcheck.sample.survey import RANDOM, Survey
 from derivcheck.sample.world import Env, World
 
 MAX_DEGREE = 24
+DEGREES = {"bernoulli": 0, "normal": 1, "uniform": 1, "any": 2}  # in the continuous draws
 CONTINUOUS = ("normal", "uniform")
 
 
@@ -138,12 +139,16 @@ def _on_atom(member: Member, indices: Indices, atom: Number) -> Number:
     return replace(member, outcome=("at", atom)).entry(indices)
 
 
-def _loading(member: Member, indices: Indices, kind: str) -> Number:
-    return member.world.number(member.coordinate(kind, indices), REAL)
+def _loadings(source: _Source, member: Member, indices: Indices) -> list[tuple[Number, str, int]]:
+    """The weight of each continuous draw of the source, and of its square, in an arbitrary variable."""
+    powers = product(source.continuous, (1, 2))
+    return [(member.world.number(member.coordinate(*each, indices), REAL), *each) for each in powers]
 
 
 def _arbitrary(source: _Source, member: Member, indices: Indices, atom: Number) -> Number:
-    draws = (_loading(member, indices, kind) * source.standard(kind) for kind in source.continuous)
+    draws = (
+        weight * power(source.standard(kind), n) for weight, kind, n in _loadings(source, member, indices)
+    )
     return _on_atom(member, indices, atom) + sum(draws)
 
 
@@ -200,7 +205,7 @@ def _degree(survey: Survey, root: t.Term) -> float:
         match term:
             case t.Ref(symbol, params, indices) if not any(map(degree, params + indices)):
                 if not symbol.clauses or symbol in opened:
-                    return inf if symbol.clauses else int(_kind(symbol) != "bernoulli")
+                    return inf if symbol.clauses else DEGREES[_kind(symbol)]
                 opened.add(symbol)
                 result = max(degree(clause.value) for clause in symbol.clauses)
                 opened.remove(symbol)
@@ -278,8 +283,8 @@ def table(frame: Frame, member: Member, text: Callable[[Number], str]) -> str:
             return f"bernoulli({text(_success(source, member, args[0], atom))})"
         if kind != "any":
             return f"{kind}({', '.join(map(text, args))}){' mirrored' * _flip(member, atom)}"
-        loadings = [(text(_loading(member, indices, draw)), draw) for draw in source.continuous]
-        parts = [f"{loading} * the standard {draw}" for loading, draw in loadings if loading != "0"]
+        loadings = _loadings(source, member, indices)
+        parts = [f"{text(weight)} * (standard {draw})^{n}" for weight, draw, n in loadings if weight]
         return " + ".join([text(_on_atom(member, indices, atom)), *parts])
 
     rows = [", ".join(entry(atom, at) for at in member.every()) for atom in range(source.atoms())]

@@ -26,6 +26,7 @@ from derivcheck.sample.trials import Trial
 from derivcheck.sample.world import World
 
 MAX_LISTED_ENTRIES = 256
+MAX_EXPONENT_BITS = 40
 MAX_DENOMINATOR = 10_000
 
 
@@ -49,6 +50,8 @@ def text(number: Number, digits: int = 6) -> str:
 
 
 def _decimal(value: Real, digits: int) -> str:
+    if (top := ball(value).top).bit_length() > MAX_EXPONENT_BITS:
+        return f"about {'-' * (ball(value).sign < 0)}2^{_decimal(top, digits)}"
     return str(libmp.to_str(ball(value).raw, digits, min_fixed=-6, max_fixed=15)).removesuffix(".0")
 
 

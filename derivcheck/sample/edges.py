@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import replace
-from itertools import islice
 from math import inf
 
 from derivcheck.model import terms as t
@@ -96,6 +95,11 @@ class _Crossing:
         inner = _guarded(term)
         return inner is not None and self.survey.never_negative(inner) and not self.survey.is_discrete(term)
 
+    def _smooth(self, term: t.Term) -> bool:
+        """Nothing happens where its margin only touches zero."""
+        steps = isinstance(term, t.Compare | t.Pow) or (isinstance(term, t.Apply) and term.function == "sign")
+        return not steps and self._one_signed(term)
+
     def lacking(self, term: t.Term) -> bool:
         """Whether the sides have a branch at `term` that is yet to be reached."""
         only_bounds = isinstance(term, t.Pow) or (isinstance(term, t.Apply) and term.function == "log")
@@ -110,7 +114,7 @@ class _Crossing:
         return list(dict.fromkeys(term for term, _ in self.ledger.reached))
 
     def next(self) -> t.Term | None:
-        fresh = [term for term in self.terms() if not self.attempts[term] and not self._one_signed(term)]
+        fresh = [term for term in self.terms() if not self.attempts[term] and not self._smooth(term)]
         again = [term for term in self.terms() if self.attempts[term] < MAX_ATTEMPTS and self.lacking(term)]
         return min(again + fresh, key=self.attempts.__getitem__, default=None)
 
@@ -119,17 +123,23 @@ class _Crossing:
         self.attempts[term] += 1
         held = [trial for trial in ledger.held if not trial.point.style.literals]
         held.sort(key=lambda trial: (trial.point.style.spread != "plain", trial.work))
-        starts = list(islice((trial for trial in held if _forks(trial, term)), 1 + 4 * turn))
-        if not starts:
+        starts = [trial for trial in held if trial.work < SEARCH_WORK // 20 or trial is held[0]]
+        # The cheapest point first; then a large one, which leaves indices more room; then any.
+        if turn:
+            starts.sort(key=lambda trial: -len(trial.spans) if turn == 1 else ledger.random.random())
+        if not (start := next((trial for trial in starts if _forks(trial, term)), None)):
             return
-        start = starts[-1]
         fork = ledger.random.choice(_forks(start, term))
 
         def gauge(trial: Trial) -> Real | None:
             return trial.world.margins.get(fork) if trial.world else None
 
         steering = _steer(ledger, start, gauge, self.survey.mask(term), BRANCH_TRIES)
-        if not steering.too_far and (steering.blocked or steering.flat or self.survey.is_discrete(term)):
+        if (
+            not steering.too_far
+            and turn
+            and (steering.blocked or steering.flat or self.survey.is_discrete(term))
+        ):
             self.explained.add(term)
         if steering.found:
             self.moves.append([_changes(start.point, trial.point) for trial in steering.found])

@@ -124,12 +124,13 @@ def _sqrt(x: Ball) -> Real:
 
 def _erf(x: Ball) -> Real:
     METER.gap = max(METER.gap, 2 << 2 * min(max(x.top, 0), 32))  # 1 - erf(x) is about exp(-x^2)
+    METER.spend(METER.bits // 8 * (1 + METER.bits // 256))
     return _gentle(libmp.mpf_erf)(x)
 
 
 def _steep(function: Callable[[Any, int], Any], x: Ball) -> Ball:
     """With no bound on the slope at hand, the error is read off the ball's two ends."""
-    METER.spend(METER.bits)
+    METER.spend(METER.bits // 4 * (1 + METER.bits // 256) ** 2)
     low, high = (_at_middle(function, Ball(x.middle + end, x.exponent)) for end in (-x.radius, x.radius))
     return low.widened(ball(high + low * -1).top + 1)
 

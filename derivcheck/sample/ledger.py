@@ -26,6 +26,7 @@ class Ledger:
         self.misses: list[Trial] = []
         self.reached: dict[tuple[Term, int], Trial] = {}  # by branching term, and the sign of its margin
         self.gaps: list[str] = []
+        self._only: dict[Rigour, Trial] = {}  # a claim about numbers alone has but one point
         self._limit = 0
         self._points = 0
 
@@ -42,7 +43,9 @@ class Ledger:
         rigour: Rigour = "full",
     ) -> Trial:
         """Raises `Refuted` if the claim is confirmed to fail there."""
-        trial = self.examiner.test(point, frozen, work, rigour)
+        trial = self._only.get(rigour) or self.examiner.test(point, frozen, work, rigour)
+        if all(symbol.clauses for symbol in self.survey.symbols) and not self.survey.stand_ins:
+            self._only[rigour] = trial
         if trial.failed and point.style.literals:
             trial = replace(trial, status="doubt", reason="it fails at sizes other than those written")
         elif trial.failed and (trial := self.examiner.confirm(trial, frozen)).failed:

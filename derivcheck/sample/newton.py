@@ -103,7 +103,7 @@ def solve(
     """Earlier unknowns move first. Stops at a root, or when the residuals are `enough`."""
     order, current, basis = list(unknowns), residuals(point, None), None
     moved: dict[Coordinate, Ball] = {}
-    stumbles = 0
+    stumbles, crawling = 0, False
     for _ in range(MAX_ITERATIONS):
         basis = basis or _Basis(_directions(residuals, point, unknowns, jointly))
         found = basis.step(current, len(order))
@@ -114,15 +114,16 @@ def solve(
         if all(not change.sign or change.top < SLACK_BITS - METER.bits for change in step.values()):
             return _polished(point, {u: step.get(u, Ball(0, SLACK_BITS - METER.bits)) for u in moved})
         before = _squared(current)
-        if (better := _descend(residuals, point, step, unknowns, before)) is None:
+        if (better := _descend(residuals, point, step, unknowns, before, -crawling)) is None:
             return None
         point, current, halvings = better
-        stumbles += halvings
+        stumbles += max(halvings, 0)
         if stumbles > (MAX_HALVINGS * 2 if jointly else MAX_HALVINGS // 2):
             return None
         if enough(current):
             return point
         after = ball(_squared(current))
+        crawling = 3 <= ball(before).top - after.top <= 5  # as at a double root, which a double step hits
         if after.sign and after.top > ball(before).top - METER.bits:
             basis = None  # the system is not linear in these unknowns
     return None
@@ -134,11 +135,13 @@ def _descend(
     step: Mapping[Coordinate, Ball],
     spans: Mapping[Coordinate, Span],
     before: Real,
+    fewest: int,
 ) -> tuple[Point, list[Number], int] | None:
     """As much of the step as keeps the point in its domain and brings it nearer to a root."""
-    for halvings in range(MAX_HALVINGS):
+    for halvings in range(fewest, MAX_HALVINGS):
         values = {
-            u: _rounded(point.values[u] + to_fraction(change) / (1 << halvings)) for u, change in step.items()
+            u: _rounded(point.values[u] + to_fraction(change) / Fraction(2) ** halvings)
+            for u, change in step.items()
         }
         if all(spans[unknown].admits(value) for unknown, value in values.items()):
             try:

@@ -17,8 +17,10 @@ from derivcheck.model.terms import Symbol, Term
 
 Exact = int | Fraction
 Indices = tuple[int, ...]
-Spread = Literal["plain", "simple", "positive", "negative", "wide", "large", "tiny", "constants", "least"]
-SCALES = {"wide": (-6, 6), "large": (2, 7), "tiny": (-20, -4)}
+Spread = Literal[
+    "plain", "simple", "positive", "negative", "wide", "large", "tiny", "huge", "constants", "least"
+]
+SCALES = {"wide": (-6, 6), "large": (2, 7), "tiny": (-20, -4), "huge": (8, 48)}
 GRAIN = 1 << 12
 
 
@@ -70,7 +72,7 @@ class Style:
     spread: Spread = "plain"
     constants: tuple[Fraction, ...] = (Fraction(0),)
     tangled: bool = True  # random variables share all the chance that they may
-    decaying: bool = False  # arbitrary functions vanish far out
+    decaying: bool = False  # arbitrary functions vanish or level off far out
     literals: Mapping[Term, int] = field(default_factory=dict)  # small stand-ins for big written sizes
     head: int | None = None  # past this index all entries of an array are alike
     sparse: bool = False  # and are zero, off the diagonal
@@ -121,7 +123,8 @@ class Point:
                 return near
         if span.high < inf and span.low > -inf:
             low, high = int(span.low), int(span.high)
-            return random.randint(low, max(low, min(high, style.head or high)))
+            high = max(low, min(high, style.head or high))
+            return {"positive": high, "negative": low}.get(style.spread, random.randint(low, high))
         self.dealt += 1
         size = style.sizes[self.dealt % len(style.sizes)]
         if span.low > -inf:

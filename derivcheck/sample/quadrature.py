@@ -3,20 +3,32 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable
+from contextlib import suppress
 from functools import lru_cache
-from itertools import count
 from math import log
 
 from derivcheck.sample.balls import MAX_EXACT_BITS, METER, Ball, Real, ball, sign
-from derivcheck.sample.calculus import ODD, SPARE_BITS, Function, aim, divergence, estimating, size, widened
+from derivcheck.sample.calculus import (
+    ODD,
+    SPARE_BITS,
+    Function,
+    aim,
+    distance,
+    divergence,
+    estimating,
+    no_smaller,
+    size,
+    widened,
+)
 from derivcheck.sample.duals import Number, plain, subtract
 from derivcheck.sample.elementary import HALF, exp, reciprocal
-from derivcheck.sample.faults import Doubt
+from derivcheck.sample.faults import Doubt, NoValue
 from derivcheck.sample.frames import Frame
 
 # A value, with the branches that were taken to reach it.
 Integrand = Callable[[Number], tuple[Number, Hashable]]
-MAX_HALVINGS = 8
+MAX_HALVINGS = 7
+MAX_STEPS = 1000
 MAX_PIECES_DEPTH = 6
 
 
@@ -64,15 +76,21 @@ class _Quadrature:
     def outward(self, direction: int) -> list[Number]:
         """The terms at steps of a half, for as far as they matter."""
         endless = self.ends == 0 or (self.ends == 1 and direction > 0)
-        least, most = (2 * self.reach, 80) if endless else (6, 10)
+        least, most = (2 * self.reach, 80) if endless else (6, 12)
         terms: list[Number] = []
-        for step in count(direction > 0):
+        for step in range(direction > 0, max(least, MAX_STEPS) if endless else MAX_STEPS // 50):
             terms.append(self.term(step * direction, 1))
-            if step >= least and max(map(size, terms[-2:])) <= max(self.largest - aim(), -MAX_EXACT_BITS):
-                break
-            if step >= max(least, most) and size(terms[-1]) >= size(terms[-4]):
-                raise divergence(terms[-4], terms[-1])
-        return terms
+            if step >= least and max(map(size, terms[-1 - endless :])) <= self.negligible:
+                return terms
+            if step >= max(least, most) and no_smaller(terms[-1], terms[-most // 3]):
+                if len({ball(plain(term)).sign for term in terms[-most // 2 :]}) > 1:
+                    break  # it swings, and may yet converge
+                raise divergence(terms[-2], terms[-1])
+        raise Doubt("an integral did not converge")
+
+    @property
+    def negligible(self) -> int:
+        return max(self.largest - aim(), -MAX_EXACT_BITS)
 
     def total(self) -> Number:
         left, right = self.outward(-1), self.outward(1)
@@ -80,9 +98,8 @@ class _Quadrature:
         for level in range(2, MAX_HALVINGS + 2):
             steps = range(1 - ((len(left) - 1) << level - 1), len(right) << level - 1, 2)
             before, total = total, total * HALF + sum(self.term(s, level) for s in steps) * Ball(1, -level)
-            error = max(size(subtract(total, before)), self.largest - aim())
-            if error <= self.largest - aim() and level > 2:
-                return widened(total, error + 3)
+            if distance(total, before) <= self.negligible and level > 2:
+                return widened(total, self.negligible + 3)
         raise Doubt("an integral did not converge")
 
 
@@ -119,7 +136,7 @@ def _narrowed(integrand: Integrand, a: Real, b: Real) -> tuple[Real, Real]:
 def integral(frame: Frame, body: Function, low: Number | None, high: Number | None) -> Number:
     """None is an infinite end. The range is cut wherever the body changes branch."""
     decisions = frame.world.decisions
-    start = len(decisions)
+    start, gaps = len(decisions), []
 
     def integrand(x: Number) -> tuple[Number, Hashable]:
         # A new number misses the memo, so the second time just those branches show that depend on x.
@@ -131,4 +148,11 @@ def integral(frame: Frame, body: Function, low: Number | None, high: Number | No
         del decisions[start:]
         return value, branches
 
-    return _piecewise(integrand, low, high, 3 + int(log(frame.world.reach())), len(frame.nudges))
+    total = _piecewise(integrand, low, high, 3 + int(log(frame.world.reach())), len(frame.nudges))
+    for end in (end for end in (low, high) if end is not None and ball(plain(total)).sign):
+        # Where the body is tiny at an end, the end matters by just that much.
+        with estimating(), suppress(NoValue, Doubt):
+            there = ball(plain(integrand(plain(end))[0]))
+            gaps.append(size(plain(total)) - there.top if there.sign else 0)
+    METER.gap = max([METER.gap, *gaps])
+    return total

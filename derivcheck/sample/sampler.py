@@ -102,11 +102,8 @@ class Screen:
         with _engine():
             self._survey = survey = Survey(claim)
             self._ledger = ledger = Ledger(survey)
-            points = [
-                ledger.point(Style(sizes, literals=survey.stand_ins))
-                for sizes in FIRST_SIZES
-                if sizes != (1,)
-            ]
+            every = sorted(FIRST_SIZES, key=lambda sizes: sizes == (1,))  # size 1 hides most slips
+            points = [ledger.point(Style(sizes, literals=survey.stand_ins)) for sizes in every]
             tried = (ledger.examiner.test(point, (), SCREEN_WORK, "glance") for point in points)
             usable: list[Trial] = []
             for trial in tried:
@@ -127,7 +124,8 @@ class Screen:
 
     def _trial(self, frame: Frame, claim: Claim) -> Trial:
         with self._metered(), suppress(NoValue, Doubt, RecursionError):
-            if claim.assumptions == self._survey.claim.assumptions:
+            own = self._survey.claim
+            if (claim.assumptions, claim.independences) == (own.assumptions, own.independences):
                 return compare(frame, claim)
             if other := settle(Survey(claim, self._survey.dependence), frame.world.point.moved({})):
                 return compare(other, claim)

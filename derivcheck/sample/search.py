@@ -18,6 +18,7 @@ from derivcheck.sample.trials import Trial
 
 MIN_POINTS = 8
 AMPLE_POINTS = 24
+MAX_ROUNDS = 8
 GLANCE_WORK = 600  # a second and third point are tried while no more than this is spent
 MAX_SWEEP = 64
 FIRST_SIZES = ((2, 3), (1,), (3, 2), (3,), (2,), (3, 4), (4, 2, 3), (5, 2), (2, 5), (4,), (6, 3))
@@ -36,7 +37,8 @@ SIZES = (
     (5, 2),
     (2, 5),
 )
-SPREADS: tuple[Spread, ...] = ("simple", "negative", "wide", "positive", "constants", "large", "tiny")
+SPREADS: tuple[Spread, ...] = ("simple", "negative", "wide", "positive", "constants", "large", "tiny", "huge")
+SPREADS_AT_LARGE_SIZES: tuple[Spread, ...] = ("plain", "positive", "negative")
 LARGE_SIZES = (5, 6, 7, 9, 12, 17, 33, 101, 300, 1025)
 
 
@@ -78,7 +80,7 @@ def search(ledger: Ledger) -> None:
 def _styles(base: Style) -> list[Style]:
     """Ordinary values at several sizes, taking turns with every other spread."""
     spreads = islice(cycle(SPREADS), 4 * len(SPREADS))
-    styles = [replace(base, sizes=(1,))]
+    styles = [replace(base, sizes=(1,)), replace(base, spread="least")]
     for turn, spread in enumerate(spreads):
         styles += [replace(base, sizes=sizes, tangled=turn % 2 == 0) for sizes in SIZES[turn : turn + 1]]
         styles.append(replace(base, sizes=SIZES[turn // len(SPREADS)], spread=spread, tangled=turn % 2 == 1))
@@ -86,22 +88,25 @@ def _styles(base: Style) -> list[Style]:
 
 
 def _varied(ledger: Ledger, base: Style) -> None:
-    """Goes through the styles once; while too few points hold, through the fruitful ones again."""
-    styles, start, before = _styles(base), ledger.examiner.work, len(ledger.held)
+    """Goes through the styles while that is cheap or too few points hold, and the fruitful ones most."""
+    every, start, before = _styles(base), ledger.examiner.work, len(ledger.held)
+    styles = every
     ledger.allow(0.4)
-    for _ in range(6):
+    for _ in range(MAX_ROUNDS):
         fruitful = []
         for style in styles:
-            enough = len(ledger.held) - before >= 2 * MIN_POINTS
-            if (ledger.spent and enough) or ledger.examiner.work - start > 2 * SEARCH_WORK:
+            held, work = len(ledger.held) - before, ledger.examiner.work - start
+            if (ledger.spent and held >= 2 * MIN_POINTS) or work > 1.5 * SEARCH_WORK:
                 return
             trial = ledger.visit(ledger.point(style), work=SEARCH_WORK // (2 if ledger.held else 1))
             fruitful += [style] * (trial.status == "holds")
             if trial.status == "doubt" and style.spread == "plain":
                 ledger.gaps.append(trial.reason)
-        if len(ledger.held) - before >= AMPLE_POINTS:
+        if held >= AMPLE_POINTS and work > SEARCH_WORK // 10:
             return
-        styles = fruitful * 2 or styles
+        styles = (
+            every if len(fruitful) > AMPLE_POINTS else every + (fruitful * AMPLE_POINTS)[: 2 * len(every)]
+        )
 
 
 def _alike(ledger: Ledger, count: int) -> None:
@@ -177,6 +182,7 @@ def _sizes(ledger: Ledger) -> None:
             ledger.allow(0.2 / len(spans))
             for size, sign in product(dict.fromkeys([*sorted(near), *LARGE_SIZES]), (1, -1)):
                 values = {at: sign * size for at in moved if spans[at].admits(sign * size)}
-                if values and not ledger.spent:
-                    point = ledger.point(trial.point.style).moved({**kept, **values})
-                    ledger.visit(point, values, SEARCH_WORK // 10)
+                for spread in SPREADS_AT_LARGE_SIZES if values else ():
+                    if not ledger.spent:
+                        point = ledger.point(replace(trial.point.style, spread=spread))
+                        ledger.visit(point.moved({**kept, **values}), values, SEARCH_WORK // 10)

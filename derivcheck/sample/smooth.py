@@ -8,7 +8,7 @@ from typing import NamedTuple
 from derivcheck.sample.balls import METER
 from derivcheck.sample.declared import Member
 from derivcheck.sample.duals import Dual, Number, new_tag, slope
-from derivcheck.sample.elementary import exp, sin
+from derivcheck.sample.elementary import SMOOTH, exp, sin
 from derivcheck.sample.points import REAL, Indices
 
 # An argument's position, and an entry of it.
@@ -24,9 +24,10 @@ class Profile(NamedTuple):
 
 LINE, WAVE = Profile("({})", lambda u: u), Profile("sin({})", sin)
 BUMP = Profile("exp(-({})^2)", lambda u: exp(u * u * -1))
-# The simple forms are for counterexamples; points are drawn with the last two.
+# The simple forms are for counterexamples; points are drawn with the last three.
 SIMPLE = (LINE, Profile("({})^2", lambda u: u * u), Profile("({})^3", lambda u: u * u * u), WAVE)
-GENERIC, DECAYING = len(SIMPLE), len(SIMPLE) + 1
+STEP = Profile("tanh({})", SMOOTH["tanh"])
+GENERIC, DECAYING, LEVELLING = range(len(SIMPLE), len(SIMPLE) + 3)
 
 
 class Ridge(NamedTuple):
@@ -40,13 +41,17 @@ class Ridge(NamedTuple):
 
 def _profiles(member: Member, inputs: int) -> list[Profile]:
     world, coordinate = member.world, member.coordinate(*FORM)
-    world.point.values.setdefault(coordinate, DECAYING if world.style.decaying else GENERIC)
-    form = world.choice(coordinate, 0, DECAYING)
+    if coordinate not in world.point.values:
+        tame = world.point.random.choice((DECAYING, DECAYING, LEVELLING))
+        world.point.values[coordinate] = tame if world.style.decaying else GENERIC
+    form = world.choice(coordinate, 0, LEVELLING)
     if form < GENERIC:
         return [SIMPLE[form]]
     # Enough for a Hessian of full rank. Where like entries are merged, the number of inputs varies.
     waves = min(max(inputs, 2), MAX_WAVES) if world.style.head is None else MAX_WAVES
-    return [LINE, *[WAVE] * waves] if form == GENERIC else [BUMP] * waves
+    return {GENERIC: [LINE, *[WAVE] * waves], DECAYING: [BUMP] * waves, LEVELLING: [STEP, *[BUMP] * waves]}[
+        form
+    ]
 
 
 def shape(member: Member, result: Indices, slots: Sequence[Slot]) -> tuple[Number, list[Ridge]]:

@@ -16,6 +16,7 @@ Gauge = Callable[[Trial], Real | None]
 MAX_STRIDES = 5
 MAX_REFINEMENTS = 24
 ROOT_BITS = 150
+OVERSHOOT = Fraction(17, 8)
 
 
 class Steering:
@@ -65,7 +66,10 @@ class Steering:
                 return
             trial, lowest = self.probe(at, target), min(known, key=known.__getitem__)
             if (height := self.height(trial)) is None:
-                target = _within(span, lowest, (target + lowest) / Fraction(2))
+                # The claim may end just where the margin does.
+                edge = _within(span, lowest, _guess(known, 1)) if len(known) > 1 else target
+                inside = min(lowest, target) < edge < max(lowest, target)
+                target = edge if inside else _within(span, lowest, (target + lowest) / Fraction(2))
                 continue
             if height == known[here] and len(known) == 1:
                 return
@@ -77,7 +81,7 @@ class Steering:
                 return
             self.best = trial if height < known[lowest] else self.best
             known[target] = height
-            guess = _guess(known)
+            guess = _guess(known, OVERSHOOT)
             self.blocked |= not span.admits(guess)
             target = _within(span, min(known, key=known.__getitem__), guess)
 
@@ -109,8 +113,8 @@ def _tidy(x: Exact) -> Fraction:
     return simple if abs(simple - x) * 2**ROOT_BITS < 1 else Fraction(round(x * 4**ROOT_BITS), 4**ROOT_BITS)
 
 
-def _guess(known: dict[Exact, Fraction]) -> Exact:
-    """The valley's bottom if the lowest point lies between two others; else well past the secant's root."""
+def _guess(known: dict[Exact, Fraction], overshoot: Exact) -> Exact:
+    """The valley's bottom if the lowest point lies between two others; else on or past the secant's root."""
     places = sorted(known)
     at = places.index(min(known, key=known.__getitem__))
     x, height = places[at], known[places[at]]
@@ -119,7 +123,7 @@ def _guess(known: dict[Exact, Fraction]) -> Exact:
         return x - (p * p * v - q * q * u) / (2 * (p * v - q * u)) if u or v else x
     other = places[1] if at == 0 else places[-2]
     rise = known[other] - height
-    return x + (x - other) * (min(height / rise * 17 / 8, Fraction(1 << 40)) if rise else 2)
+    return x + (x - other) * (min(height / rise * overshoot, Fraction(1 << 40)) if rise else 2)
 
 
 def _within(span: Span, start: Exact, target: Exact) -> Exact:
@@ -131,5 +135,11 @@ def _within(span: Span, start: Exact, target: Exact) -> Exact:
     if not span.admits(target):
         edge = int(span.kind == "probability" and target > start)
         return 0 if span.kind == "nonnegative" else edge + (start - edge) / Fraction(256)
-    scale = Fraction(2) ** (24 - ball(round(magnitude(target - start) * 2**200)).top + 200)
-    return round(target * scale) / scale
+    # Roots are apt to be simple numbers, and short ones keep the arithmetic cheap.
+    exact = Fraction(target).limit_denominator(1 << 32)
+    if abs(exact - target) * 2**100 < magnitude(target - start):
+        return exact
+    near = (Fraction(target).limit_denominator(16**digits) for digits in range(ROOT_BITS // 4))
+    return next(
+        (x for x in near if abs(x - target) * 1024 < magnitude(target - start) and span.admits(x)), start
+    )

@@ -29,7 +29,7 @@ GLANCE_ENTRIES = 3
 OVERHEAD = 20  # the work of setting a point up
 MAX_EXTRA_GOAL = 256
 MAX_EXTRA_BITS = 8192
-MAX_POINT_WORK = 400_000
+MAX_POINT_WORK = 250_000
 NEIGHBOURS = 3
 TAME = 32
 
@@ -190,7 +190,7 @@ class Examiner:
             METER.reset(bits, goal, work)
             trial = self._look(point, GLANCE_ENTRIES if rigour == "glance" else None, frozen)
             trial.grazed, trial.work = METER.grazed, work - METER.work
-            self.work += trial.work + OVERHEAD
+            self.work += (trial.work + OVERHEAD) * (1 + bits // 1024)
             point, gap, settled = trial.point, METER.gap, trial.status != "doubt"
             if trial.status == "exhausted" or (settled and rigour == "glance"):
                 return trial
@@ -198,7 +198,7 @@ class Examiner:
                 return trial
             if trial.failed and any(e > -gap - 32 for at, e in point.slack.items() if at not in point.solved):
                 return Trial("doubt", point, TOO_SMALL)
-            if settled and METER.estimated and gap + 16 > goal:
+            if trial.status == "holds" and METER.estimated and gap + 16 > goal:
                 if gap > MAX_EXTRA_GOAL:
                     return Trial("doubt", point, TOO_SMALL)
                 bits, goal = bits + 2 * gap, gap + 32
