@@ -16,5 +16,5 @@ __all__ = ["Report", "StepResult", "verify_file", "verify_text"]
 
 def __getattr__(name: str) -> Any:
     if name in __all__:
-        return getattr(import_module("derivcheck.api"), name)
+        return getattr(import_module("derivcheck.api" if name.islower() else "derivcheck.results"), name)
     raise AttributeError(f"module 'derivcheck' has no attribute {name!r}")

@@ -273,7 +273,8 @@ def test_the_documented_python_runs():
 
 def test_the_api_reports_bad_files_and_refuses_bad_options(project):
     assert package.verify_file("missing.yaml").exit_code == 2
-    assert package.verify_text(NOTES, "notes.md").passed
+    report = package.verify_text(NOTES, "notes.md")
+    assert report.passed and type(report) is package.Report and type(report.steps[0]) is package.StepResult
     with pytest.raises(ValueError, match="timeout"):
         package.verify_text(TRUE, timeout=0)
 

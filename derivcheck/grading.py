@@ -1,0 +1,75 @@
+"""From verdicts to a report: what passes, and which files' results count."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from derivcheck.foreign import has_our_comment
+from derivcheck.results import FileResult, Report, StepResult
+from derivcheck.settings import Settings
+from derivcheck.sources.files import project_root
+from derivcheck.sources.load import TEX, YAML
+from derivcheck.tasks import Checked, Source
+
+
+def grade(checked: Mapping[Source, Checked], settings: Settings) -> Report:
+    parts = _parts(checked)
+    report = Report(tuple(_graded(each, checked[each], settings) for each in checked if each not in parts))
+    if not settings.baseline:
+        return report
+    from derivcheck import baseline
+
+    return baseline.apply(report, Path(settings.baseline))
+
+
+def _passes(step: StepResult, strict: bool) -> bool:
+    if step.fault:
+        return False
+    if step.verdict == "skipped":
+        return True
+    if step.expect:
+        return step.verdict == step.expect
+    if step.trust is not None and step.verdict in ("unknown", "tested"):
+        return True
+    return step.verdict == "proved" or (step.verdict == "tested" and not strict)
+
+
+def _graded(source: Source, checked: Checked, settings: Settings) -> FileResult:
+    file, strict = checked.result, settings.strict
+    assert file is not None
+    if file.errors and not file.steps and not settings.context and _is_bystander(source, checked):
+        return replace(file, errors=tuple(error for error in file.errors if error.fault))
+    return replace(
+        file,
+        steps=tuple(replace(step, passed=_passes(step, strict)) for step in file.steps),
+        definitions=tuple(replace(made, passed=made.used or not strict) for made in file.definitions),
+    )
+
+
+def _is_bystander(source: Source, checked: Checked) -> bool:
+    """Notes that merely lie in a folder, and never mention derivcheck, cannot fail the run."""
+    if not source.walked or source.path.suffix.lower() in YAML or not os.access(source.path, os.R_OK):
+        return False
+    root = project_root(source.path)
+    read = [path for path in checked.inputs if Path(os.path.realpath(path)).is_relative_to(root)]
+    return not any(map(has_our_comment, read))
+
+
+def _parts(checked: Mapping[Source, Checked]) -> set[Source]:
+    """The LaTeX files that another one takes in, and whose every step it has checked already."""
+    tex = {os.path.realpath(source.path): source for source in checked if source.path.suffix.lower() in TEX}
+    parts: set[Source] = set()
+    for whole in tex.values():
+        taken = {tex.get(os.path.realpath(path), whole) for path in checked[whole].inputs} - {whole}
+        if taken and whole not in parts:
+            covered = _places(checked[whole])
+            parts |= {part for part in taken if _places(checked[part]) <= covered}
+    return parts
+
+
+def _places(checked: Checked) -> set[tuple[str, int, int]]:
+    positions = [step.position for step in checked.result.steps] if checked.result else []
+    return {(os.path.realpath(at.file), at.line, at.column) for at in positions}
