@@ -18,8 +18,17 @@ _NEED_A_SIGN = ("log", "ln", "log2", "sqrt", "abs", "relu", "sign")
 
 
 def likely_assumptions(stock: Stock) -> Iterator[Node]:
-    for source in (_on_indices, _on_signs, _on_chance, _on_totals, _on_matrices, _on_sizes):
+    for source in (_on_indices, _on_signs, _on_chance, _on_totals, _on_symmetry, _on_sizes):
         yield from source(stock)
+
+
+def unlikely_assumptions(stock: Stock) -> Iterator[Node]:
+    """That matrices in the step commute, or are orthogonal. Points that satisfy these are costly to find."""
+    written = [matrix for matrix in _square(stock) if any(matrix in tree.walk(side) for side in stock.sides)]
+    if len(written) == 2:
+        yield Binary("=", Binary("@", *written), Binary("@", *written[::-1]))
+    if len(written) == 1:
+        yield Binary("=", Binary("@", tree.Transpose(written[0]), written[0]), Name("I"))
 
 
 def _on_indices(stock: Stock) -> Iterator[Node]:
@@ -70,16 +79,19 @@ def _on_chance(stock: Stock) -> Iterator[Node]:
     yield from (Binary("=", call("E", name), ZERO) for name in singles)
 
 
-def _on_matrices(stock: Stock) -> Iterator[Node]:
-    matrices = [Name(name) for name in stock.of_kind("variable", "defined") if _rank(stock, name) == 2]
-    square = [m for m in matrices if (v := stock.value(m)) and same(*map(length, v.axes))]
-    declared = [m for m in square if _domain(stock, m.id) == "real" and stock.scope.kind(m.id) == "variable"]
-    yield from (Binary("=", matrix, tree.Transpose(matrix)) for matrix in declared)
-    if len(declared) == 2:
-        yield Binary("=", Binary("@", *declared), Binary("@", *declared[::-1]))
-        yield Binary("and", *(Binary("=", matrix, tree.Transpose(matrix)) for matrix in declared))
-    for matrix in declared:
-        yield Binary("=", Binary("@", tree.Transpose(matrix), matrix), Name("I"))
+def _on_symmetry(stock: Stock) -> Iterator[Node]:
+    conditions = [Binary("=", matrix, tree.Transpose(matrix)) for matrix in _square(stock)]
+    yield from conditions
+    if len(conditions) == 2:
+        yield Binary("and", *conditions)
+
+
+def _square(stock: Stock) -> list[Name]:
+    free = (name for name in stock.of_kind("variable") if _domain(stock, name) == "real")
+    matrices = (Name(name) for name in free if _rank(stock, name) == 2)
+    return [
+        matrix for matrix in matrices if (value := stock.value(matrix)) and same(*map(length, value.axes))
+    ]
 
 
 def _on_totals(stock: Stock) -> Iterator[Node]:

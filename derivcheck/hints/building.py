@@ -10,6 +10,7 @@ from derivcheck.notation import tree
 from derivcheck.notation.tree import Binary, Call, Name, Node, Number, Unary
 
 ONE, TWO = Number("1"), Number("2")
+ARITHMETIC = ("+", "-", "*", "/", "@", "^", "**")
 OPPOSITE = {"+": "-", "-": "+"}
 
 

@@ -10,13 +10,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, islice, product, takewhile
 
-from derivcheck.hints import edits
-from derivcheck.hints.assumptions import ZERO, likely_assumptions
+from derivcheck.hints import rules
+from derivcheck.hints.assumptions import ZERO, likely_assumptions, unlikely_assumptions
 from derivcheck.hints.building import replaced
 from derivcheck.hints.edits import Edit, Rule
 from derivcheck.hints.remarks import remarks
-from derivcheck.hints.sites import Stock, built_in, sites
-from derivcheck.hints.solved import Solver
+from derivcheck.hints.sites import MAX_NODES, Stock, built_in, sites, size
 from derivcheck.hints.splicing import Source, mark
 from derivcheck.hints.trials import SideName, Statement, Trials
 from derivcheck.notation.tree import Binary, Call, Hole, Name, Node, walk
@@ -33,10 +32,7 @@ MAX_SPELLINGS = 6
 WORK_AFTER_A_REPAIR = 400
 
 _OTHER_RELATIONS = {"=": (), "<": ("<=", ">", ">="), "<=": (">=",), ">": (">=", "<", "<="), ">=": ("<=",)}
-_Tiers = tuple[tuple[Rule, ...], tuple[Rule, ...]]
 _LAYOUTS = ("numerator", "denominator", "gradient")
-# Any other edit of the first line would change what is being derived.
-_LEFT_RULES = (edits.readings, edits.ranges, edits.transposes)
 
 
 def hints_for(step: Step, judgement: Judgement) -> tuple[Hint, ...]:
@@ -45,7 +41,9 @@ def hints_for(step: Step, judgement: Judgement) -> tuple[Hint, ...]:
     start = next((entry for entry in reversed(earlier) if entry.is_value), earlier[-1] if earlier else None)
     if not (start and left and right) or step.relation not in _OTHER_RELATIONS or step.entry.setting.error:
         return ()
-    if any(isinstance(node, Hole) for node in chain(walk(left), walk(right))):
+    if max(size(left), size(right)) > MAX_NODES or any(
+        isinstance(node, Hole) for node in chain(walk(left), walk(right))
+    ):
         return ()
     first = None if step.first is left else step.first
     search = _Search(step, start, Statement(step.scope, step.relation, left, right, first))
@@ -74,46 +72,41 @@ class _Search:
         found = list(islice(self._directions(), 1))
         if not found and self.trials.passes_screen(self.statement):
             # It fails only at rare points, so the screen cannot tell good edits from bad.
-            found += islice(self._assumptions(), 1)
+            found += self._assumption(likely_assumptions(self.stock))
         if not found:
-            broken_left = (
-                judgement.counterexample is not None and judgement.counterexample.left == "undefined"
-            )
-            repairs = self._repairs(self._candidates(self._rules(), broken_left))
+            broken = judgement.counterexample is not None and judgement.counterexample.left == "undefined"
+            repairs = self._repairs(self._candidates(self._plan(), "left" if broken else "right"))
             found += islice(repairs, 1)
-            found += islice(self._layouts(), 1) if not found or found[0].kind == "transpose" else ()
-            found += islice(self._assumptions(), 1)
+            found += islice(self._layouts(), not found or found[0].kind == "transpose")
+            found += self._assumption(likely_assumptions(self.stock)) if len(found) < MAX_REPAIRS else ()
             found += islice(repairs, len(found) < MAX_REPAIRS)
-        yield from found[:MAX_REPAIRS]
+        yield from found or self._assumption(unlikely_assumptions(self.stock))
         yield from self._between_two_that_agree()
         yield from remarks(self.sources["left"], self.sources["right"], self.step.claim, self.statement.scope)
 
     def for_invalid(self) -> Iterator[Hint]:
-        rules = (*edits.COMMON, *edits.RARER), edits.RAREST
-        repairs = self._repairs(self._candidates(rules, not self.start.is_value))
+        repairs = self._repairs(
+            self._candidates(rules.for_equality(), "right" if self.start.is_value else "left")
+        )
         found = [*islice(repairs, 1), *islice(self._layouts(), 1)]
         yield from found
         yield from islice(repairs, len(found) < MAX_REPAIRS)
 
-    def _rules(self) -> _Tiers:
+    def _plan(self) -> rules.Plan:
         if self.statement.relation != "=":
-            # Nearly any edit that makes one side larger would mend an inequality.
-            return (edits.signs, edits.indices, edits.ranges), ()
-        solver = Solver(self.statement.left, self.statement.right, self.stock, self.trials.measure)
-        return (*edits.COMMON, solver.factors, *edits.RARER), (solver.terms, *edits.RAREST)
+            return rules.FOR_INEQUALITY
+        solver = rules.Solver(self.statement.left, self.statement.right, self.stock, self.trials.measure)
+        return rules.for_equality(solver)
 
-    def _candidates(self, rules: _Tiers, broken_left: bool) -> Iterator[tuple[SideName, Edit]]:
-        """Far-fetched edits come only while nothing is found, and so do those of a left side that has a value."""
-        side: SideName = "left" if broken_left else "right"
-        yield from self._edits(side, rules[0])
-        resorts = self._edits(side, rules[1])
-        if not broken_left and self.start.index == 0 and self.step.entry.is_value:
-            resorts = chain(resorts, self._edits("left", _LEFT_RULES))
+    def _candidates(self, plan: rules.Plan, side: SideName) -> Iterator[tuple[SideName, Edit]]:
+        yield from self._edits(side, plan.likely)
+        resorts = self._edits(side, plan.far_fetched)
+        if side == "right" and self.start.index == 0 and self.step.entry.is_value:
+            resorts = chain(resorts, self._edits("left", rules.FOR_SUBJECT))
         yield from takewhile(lambda _: not self.kinds, resorts)
 
-    def _edits(self, side: SideName, rules: Iterable[Rule]) -> Iterator[tuple[SideName, Edit]]:
-        places = sites(self.statement.side(side), self.statement.scope)
-        for rule, site in product(rules, places):
+    def _edits(self, side: SideName, proposers: Iterable[Rule]) -> Iterator[tuple[SideName, Edit]]:
+        for rule, site in product(proposers, sites(self.statement.side(side), self.statement.scope)):
             if self.trials.spent:
                 return
             yield from ((side, edit) for edit in rule(site, self.stock))
@@ -170,12 +163,14 @@ class _Search:
                         f"the step holds with `layout: {layout}`, but the layout is `{scope.layout}`",
                     )
 
-    def _assumptions(self) -> Iterator[Hint]:
-        for condition in islice(likely_assumptions(self.stock), MAX_ASSUMPTIONS):
+    def _assumption(self, conditions: Iterable[Node]) -> list[Hint]:
+        """The first of these under which the step holds and still says something."""
+        for condition in islice(conditions, MAX_ASSUMPTIONS):
             shown = self.sources["right"].quote(condition)
             assumed = replace(self.statement, scope=self.statement.scope.assuming(shown, condition))
             if not self._restates(condition) and self._holds(assumed) and not _vanishes(assumed):
-                yield Hint("assumption", f"the step holds if {shown}: add that under `assume`")
+                return [Hint("assumption", f"the step holds if {shown}: add that under `assume`")]
+        return []
 
     def _restates(self, condition: Node) -> bool:
         """Whether the step would only repeat the condition, as `a[i] = a[j]` does `i = j`."""
@@ -189,29 +184,28 @@ class _Search:
 
     def _after_a_wrong_line(self) -> Hint | None:
         """Editing a right line to fit a wrong one would be no repair."""
-        before = self.start.chain[self.start.index - 1] if self.start.index else None
-        if (
-            not before
-            or not before.is_value
-            or not before.tree
-            or {self.start.relation, self.statement.relation} != {"="}
-        ):
+        before = self._neighbour(self.start.index - 1, self.start)
+        if not (before and self._holds(replace(self.statement, left=before))):
             return None
-        if not self._holds(replace(self.statement, left=before.tree, first=self.statement.first)):
-            return None
-        text = f"this agrees with line {before.side.span.position.line}, so the slip is in the expression between them"
+        text = "this agrees with the expression two before it, so the slip is in the one between them"
         return Hint("line", text, None, mark(self.start.side.span))
 
     def _between_two_that_agree(self) -> Iterator[Hint]:
-        after = self.step.following
-        if after and after.is_value and after.tree and {after.relation, self.statement.relation} == {"="}:
-            if self._holds(replace(self.statement, right=after.tree)):
-                text = "the expressions before and after this one agree, so the slip is in this one alone"
-                yield Hint("line", text, None, mark(self.step.entry.side.span))
+        following = self.step.following
+        after = following and self._neighbour(following.index, following)
+        if after and self._holds(replace(self.statement, right=after)):
+            text = "the expressions before and after this one agree, so the slip is in this one alone"
+            yield Hint("line", text, None, mark(self.step.entry.side.span))
+
+    def _neighbour(self, index: int, joint: Entry) -> Node | None:
+        """Another expression of the chain, if `joint` and this step are both equalities."""
+        if index < 0 or not joint.relation == self.statement.relation == "=":
+            return None
+        return entry.tree if (entry := self.start.chain[index]).is_value else None
 
 
 def _is_contrived(new: Node, old: Node, other: Node) -> bool:
-    """Whether an edit brings in the other side, or makes a part cancel itself, as in `x - x` or `diff(x, x)`."""
+    """Whether an edit brings in the other side, or a part that cancels itself, such as `x - x`."""
     before = set(walk(old))
     for node in (node for node in walk(new) if node not in before):
         match node:

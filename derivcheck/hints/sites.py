@@ -17,6 +17,9 @@ from derivcheck.notation.styles.plain import is_condition
 from derivcheck.notation.tree import Binary, Call, Name, Node
 from derivcheck.text import InputError
 
+MAX_NODES = 250
+MAX_NAMES = 40
+
 Role = Literal["value", "index", "end", "function", "condition", "binder"]
 
 
@@ -129,9 +132,10 @@ def built_in(node: Node, scope: Scope) -> str | None:
 
 def bound_by(node: Node, scope: Scope, bound: tuple[str, ...]) -> list[str]:
     binders: tuple[Node, ...] = node.binders if isinstance(node, tree.For) else ()
-    if isinstance(node, Call) and (name := built_in(node, scope)):
-        if name in CONTINUOUS or reduces(node, lambda other: other in bound or other in scope.names):
-            binders = node.args[1:]
+    name = built_in(node, scope)
+    if isinstance(node, Call) and name:
+        binds = name in CONTINUOUS or reduces(node, lambda other: other in bound or other in scope.names)
+        binders = node.args[1:] if binds else ()
     return [found[0] for item in binders if (found := binder(item))]
 
 
@@ -154,7 +158,7 @@ class Stock:
         for name in found:
             declaration = self.scope.declaration(name)
             found += sorted(declaration.mentions.difference(found)) if declaration else ()
-        return [name for name in found if self.scope.declaration(name)]
+        return [name for name in found if self.scope.declaration(name)][:MAX_NAMES]
 
     def of_kind(self, *kinds: str) -> list[str]:
         return [name for name in self.names if self.scope.kind(name) in kinds]
@@ -171,13 +175,12 @@ class Stock:
         """The subexpressions of the sides and of their definitions that mean the same outside them."""
         rules = [rule for name in self.names if (d := self.scope.declaration(name)) for rule in d.rules]
         found: dict[Node, None] = {}
-        for root in (
-            *self.sides,
-            *(rule.body.body if isinstance(rule.body, tree.For) else rule.body for rule in rules),
-        ):
+        bodies = (rule.body.body if isinstance(rule.body, tree.For) else rule.body for rule in rules)
+        for root in (root for root in (*self.sides, *bodies) if size(root) <= MAX_NODES):
             for site in sites(root, self.scope):
-                if site.role == "value" and not isinstance(site.node, tree.Number | tree.Unary):
-                    found.update({site.node: None} if set(site.bound).isdisjoint(names_in(site.node)) else {})
+                free = set(site.bound).isdisjoint(names_in(site.node))
+                if free and site.role == "value" and not isinstance(site.node, tree.Number | tree.Unary):
+                    found[site.node] = None
         for name in self.of_kind("variable", "defined"):
             found[Name(name)] = None
         found |= dict.fromkeys((*self._members(), *self._links(list(found))))

@@ -26,13 +26,11 @@ class Source:
         self.root, self._setting, self._span = root, entry.setting, entry.side.span
         self.is_latex = latex_line and _in_maths(self._span)
         self._style = Latex(entry.setting.vocabulary) if self.is_latex else Plain()
-        self._written = {id(node): node.span.source for node in walk(root) if self._holds(node.span)}
+        self._written = {id(n): n.span.source for n in walk(root) if n.span and self._holds(n.span)}
 
-    def _holds(self, span: Span | None) -> bool:
+    def _holds(self, span: Span) -> bool:
         whole = self._span
-        return (
-            span is not None and span.text == whole.text and whole.start <= span.start < span.end <= whole.end
-        )
+        return span.text == whole.text and whole.start <= span.start < span.end <= whole.end
 
     def show(self, node: Node) -> str:
         """In the author's notation, and in their own words where the tree is unchanged."""
@@ -48,7 +46,7 @@ class Source:
         )
 
     def spellings(self, edit: Edit) -> Iterator[tuple[str, Node, Span | None]]:
-        """Texts for the edited side, each with how it reads and the part changed. The least changed come first.
+        """Texts for the edited side, each with how it reads and the part changed. Least changed first.
 
         A text may lack a bracket and so mean something else: the caller checks what it reads as.
         """

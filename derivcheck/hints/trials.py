@@ -2,23 +2,22 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Literal
 
-from derivcheck.hints.sites import size
+from derivcheck.hints.sites import Site, size
 from derivcheck.judge import judge
 from derivcheck.model.claims import Claim
+from derivcheck.model.declarations import is_zero
 from derivcheck.model.scope import Scope
-from derivcheck.model.values import Value, conform
+from derivcheck.model.values import conform
 from derivcheck.notation.tree import Node
 from derivcheck.sample import Screen
 from derivcheck.text import InputError
 
 # One unit is a node of a tree to lower, or this many operations of the sampler.
-MAX_WORK = 9_000
-OPERATIONS_PER_UNIT = 8
+MAX_WORK = 5_000
+OPERATIONS_PER_UNIT = 50
 MAX_JUDGEMENTS = 10
 
 SideName = Literal["left", "right"]
@@ -56,14 +55,11 @@ class Trials:
         self._lowered = self._judgements = 0
         self._limit = MAX_WORK
         self._measured: dict[Node, list[float]] = {}
+        # A step with no meaning still has a side from which the screen can take its points.
         stand_ins = (replace(statement, right=statement.left), replace(statement, left=statement.right))
         self._claim = next(filter(None, (s.claim() for s in (statement, *stand_ins))), None)
         self._screen = Screen(self._claim) if self._claim else None
-
-    @cached_property
-    def _model(self) -> Value:
-        left, right = map(self.statement.scope.lower, (self.statement.left, self.statement.right))
-        return left if left.rank and not left.open else right
+        self._left = Site(statement.left, statement.scope).value
 
     @property
     def _work(self) -> int:
@@ -77,9 +73,23 @@ class Trials:
         """At most this much more from here on."""
         self._limit = min(self._limit, self._work + work)
 
+    def _beside_left(self, node: Node, spread: bool = False) -> Claim | None:
+        """The claim with this right side. Its left is always the same term, so the screen has its values."""
+        self._lowered += size(node)
+        value, left = Site(node, self.statement.scope).value, self._left
+        if not (value and left and self._claim):
+            return None
+        fitted = left.with_body(value.body) if spread and not value.rank else conform(value, left)
+        first = self._claim.first if self.statement.first else left.array
+        return replace(self._claim, left=left.array, right=fitted.array, first=first) if fitted else None
+
     def passes_screen(self, statement: Statement) -> bool:
-        self._lowered += size(statement.left) + size(statement.right)
-        claim = statement.claim()
+        only_right = replace(statement, right=self.statement.right) == self.statement
+        if only_right and self._left and not self._left.open and not is_zero(statement.left):
+            claim = self._beside_left(statement.right, is_zero(statement.right))
+        else:
+            self._lowered += size(statement.left) + size(statement.right)
+            claim = statement.claim()
         return claim is not None and (self._screen is None or self._screen.admits(claim))
 
     def holds(self, statement: Statement) -> bool:
@@ -90,15 +100,8 @@ class Trials:
         return judge(claim).verdict in ("proved", "tested")
 
     def measure(self, node: Node) -> list[float]:
-        """A tree's entries at the screen's points; none if it has no value. A scalar fills the sides' shape."""
-        if node not in self._measured and self._screen and self._claim and not self.spent:
-            self._lowered += size(node)
-            pairs = None
-            with suppress(InputError):
-                value = self.statement.scope.lower(node)
-                fitted = conform(value, self._model) if value.rank else self._model.with_body(value.body)
-                pairs = fitted and self._screen.sides(
-                    replace(self._claim, left=fitted.array, right=fitted.array)
-                )
-            self._measured[node] = [value for _, value in pairs or ()]
+        """A tree's entries at the screen's points, if it has any. A scalar fills the left side's shape."""
+        if node not in self._measured and self._screen and not self.spent:
+            claim = self._beside_left(node, spread=True)
+            self._measured[node] = [value for _, value in (claim and self._screen.sides(claim)) or ()]
         return self._measured.get(node, [])

@@ -100,7 +100,7 @@ class Latex(Typeset):
         exponent = self.index(node.right)
         if node.op == "**" and not self.is_scalar(node.left):
             exponent = rf"\circ {exponent}"
-        elif node.right == Name("T") or exponent.startswith("("):
+        elif node.right == Name("T") or re.fullmatch(r"\(.*\)", exponent):
             exponent = f"1 {exponent}"
         return Printed(self._scripted(node.left, "^", exponent), Level.POWER)
 

@@ -37,7 +37,7 @@ class Solver:
         if not (self.gap and site.is_term):
             return ()
         if site not in self._shares:
-            doubled = self.measure(site.in_root(Binary("*", b.TWO, site.node))) if site.parent else None
+            doubled = self.measure(site.in_root(Binary("*", b.TWO, site.node))) if site.parent else ()
             self._shares[site] = _minus(doubled, self.have) if site.parent else self.have
         return self._shares[site]
 

@@ -1,0 +1,54 @@
+"""The order in which edits are tried: the commonest slips first."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from derivcheck.hints.edits import Rule
+from derivcheck.hints.rules import indices, matrices, scalars, structure
+from derivcheck.hints.rules.solved import Solver
+
+__all__ = ["FOR_INEQUALITY", "FOR_SUBJECT", "Plan", "Solver", "for_equality"]
+
+
+class Plan(NamedTuple):
+    """The far-fetched rules are tried only while nothing has been found."""
+
+    likely: tuple[Rule, ...]
+    far_fetched: tuple[Rule, ...] = ()
+
+
+# Nearly any edit that makes one side larger would mend an inequality.
+FOR_INEQUALITY = Plan((scalars.signs, indices.indices, indices.ranges))
+# Any other edit of a chain's first expression would change what is being derived.
+FOR_SUBJECT = (scalars.readings, indices.ranges, matrices.transposes)
+
+
+def for_equality(solver: Solver | None = None) -> Plan:
+    likely = (
+        scalars.signs,
+        scalars.readings,
+        *([solver.factors] if solver else ()),
+        matrices.transposes,
+        matrices.orders,
+        indices.ranges,
+        indices.indices,
+        indices.missing_indices,
+        scalars.exponents,
+        indices.missing_sums,
+        scalars.inverses,
+        structure.brackets,
+        scalars.numbers,
+        scalars.symbols,
+        structure.extras,
+    )
+    far_fetched = (
+        *([solver.terms] if solver else ()),
+        structure.arguments,
+        matrices.rearrangements,
+        indices.renamings,
+        structure.missing_functions,
+        structure.wrong_arguments,
+        matrices.missing_matrices,
+    )
+    return Plan(likely, far_fetched)

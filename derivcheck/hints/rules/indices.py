@@ -1,0 +1,124 @@
+"""Edits of subscripts, of layers and of the ranges of sums."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from itertools import combinations, permutations, product
+
+from derivcheck.hints import building as b
+from derivcheck.hints.edits import Edit, Edits
+from derivcheck.hints.rules.matrices import transposes
+from derivcheck.hints.rules.scalars import symbols
+from derivcheck.hints.sites import Site, Stock, bound_by, is_sum
+from derivcheck.model.declarations import binder, names_in
+from derivcheck.notation import tree
+from derivcheck.notation.tree import Binary, Call, Name, Node
+
+_FLIPPED = {
+    "<": (">", "<="),
+    ">": ("<", ">="),
+    "<=": (">=", "<"),
+    ">=": ("<=", ">"),
+    "=": ("!=",),
+    "!=": ("=",),
+}
+
+
+def indices(site: Site, stock: Stock) -> Edits:
+    node = site.node
+    if isinstance(node, tree.Subscript | Call) and site.role == "value":
+        places = [child.node for child in site.children() if child.role == "index"]
+        for i, j in combinations(range(len(places)), 2):
+            swapped = tuple(places[{i: j, j: i}.get(k, k)] for k in range(len(places)))
+            new = (
+                replace(node, indices=swapped)
+                if isinstance(node, tree.Subscript)
+                else replace(node, args=swapped)
+            )
+            yield Edit("index", site, new, "two indices are swapped: write {new}")
+    if site.role != "index" or site.parent is None or isinstance(node, tree.Colon):
+        return
+    others: list[Node] = []
+    if isinstance(node, Name) or not site.under(*b.ARITHMETIC):
+        others += map(Name, (*reversed(site.bound), *stock.free_indices))
+    if not site.under(*b.ARITHMETIC):
+        others += [b.shifted(node, 1), b.shifted(node, -1), *map(Name, stock.of_kind("size")[:3])]
+    if isinstance(node, Binary) and is_sum(node):
+        others += [replace(node, op=b.OPPOSITE[node.op]), b.negated(node)]
+    for other in others:
+        yield Edit("index", site.parent, site.in_parent(other), "the index is wrong: write {new} for {old}")
+
+
+def missing_indices(site: Site, stock: Stock) -> Edits:
+    node, taken = site.node, site.parent and isinstance(site.parent.node, tree.Subscript)
+    if isinstance(node, Name | Call) and not taken and site.value and site.value.rank and site.value.named:
+        for chosen in permutations(map(Name, (*site.bound, *stock.free_indices)), site.value.rank):
+            yield Edit("index", site, tree.Subscript(node, chosen), "an index is missing: write {new}")
+    if isinstance(node, tree.Subscript) and site.role == "value":
+        for at in range(len(node.indices)):
+            rest = node.indices[:at] + node.indices[at + 1 :]
+            new = replace(node, indices=rest) if rest else node.base
+            yield Edit("index", site, new, "an index is too many: write {new} for {old}")
+
+
+def renamings(site: Site, stock: Stock) -> Edits:
+    """One slip made everywhere."""
+    if site.parent is None:
+        held = [Name(name) for name in dict.fromkeys(names_in(site.node))]
+        free = [Name(name) for name in stock.free_indices]
+        for first, second in permutations(free, 2):
+            text = "write {1} for each {0}"
+            yield Edit("index", site, b.replaced(site.node, {first: second}), text, (first, second))
+            both = b.replaced(site.node, {first: second, second: first})
+            yield Edit("index", site, both, "{0} and {1} are swapped", (first, second))
+        for part in dict.fromkeys(
+            n for n in tree.walk(site.node) if isinstance(n, Name | tree.Subscript | Call)
+        ):
+            if sum(n == part for n in tree.walk(site.node)) > 1 and (
+                part in held or not isinstance(part, Name)
+            ):
+                for edit in _local(Site(part, site.scope), stock):
+                    new = b.replaced(site.node, {part: edit.site.in_root(edit.new)})
+                    yield Edit(
+                        edit.kind, site, new, "write {1} for each {0}", (part, edit.site.in_root(edit.new))
+                    )
+
+
+def _local(site: Site, stock: Stock) -> Edits:
+    yield from symbols(site, stock)
+    yield from transposes(site, stock)
+    for child in site.children():
+        yield from indices(child, stock)
+
+
+def ranges(site: Site, stock: Stock) -> Edits:
+    node = site.node
+    if site.parent and isinstance(site.parent.node, tree.Range):
+        ends = [
+            b.shifted(node, 1),
+            b.shifted(node, -1),
+            *map(Name, stock.of_kind("size") + stock.free_indices),
+        ]
+        for end in ends:
+            yield Edit("range", site.parent, site.in_parent(end), "the range should be {new}, not {old}")
+    if isinstance(node, Call) and (bound := bound_by(node, site.scope, site.bound)):
+        for index, other in product(bound, (*site.bound, *stock.free_indices)):
+            condition = Binary("!=", Name(index), Name(other))
+            yield Edit(
+                "range", site, replace(node, args=(*node.args, condition)), "keep only {0}", (condition,)
+            )
+        for test in (arg for arg in node.args[1:] if not binder(arg)):
+            rest = tuple(arg for arg in node.args if arg is not test)
+            yield Edit("range", site, replace(node, args=rest), "drop the condition {0}", (test,))
+    if isinstance(node, Binary) and site.role == "condition":
+        for op in _FLIPPED.get(node.op, ()):
+            yield Edit("direction", site, replace(node, op=op), "the condition should be {new}")
+
+
+def missing_sums(site: Site, stock: Stock) -> Edits:
+    if site.is_term and (site.parent is None or site.under("+", "-", "/")):
+        elsewhere = {name for side in stock.sides[:-1] for name in names_in(side)} | set(site.bound)
+        for name in dict.fromkeys(names_in(site.node)):
+            if name not in elsewhere and site.scope.kind(name) in ("index", "outcome", None):
+                new = b.call("sum", site.node, Name(name))
+                yield Edit("range", site, new, "the sum over {0} is missing: write {new}", (Name(name),))

@@ -1,0 +1,97 @@
+"""Edits of brackets, and of what is there or missing."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from derivcheck.hints import building as b
+from derivcheck.hints.edits import Edit, Edits
+from derivcheck.hints.sites import Site, Stock, bound_by, is_sum
+from derivcheck.model.declarations import names_in
+from derivcheck.notation import tree
+from derivcheck.notation.tree import Binary, Call, Name, Node, Number, Unary
+
+_Wrapping = tuple[Node, Callable[[Node], Node]] | None
+
+
+def _operator(node: Node) -> _Wrapping:
+    """What a sign, a transpose or a power applies to, and how to apply it to something else."""
+    match node:
+        case Unary("-", inner) | tree.Transpose(inner):
+            return inner, lambda other: replace(node, operand=other)
+        case Binary("^" | "**", inner, _):
+            return inner, lambda other: replace(node, left=other)
+    return None
+
+
+def _function(node: Node, site: Site) -> _Wrapping:
+    if not isinstance(node, Call) or site.scope.kind(next(names_in(node.function), "")) == "family":
+        return None
+    if len(node.args) > 1 and not bound_by(node, site.scope, site.bound):
+        return None
+    return node.args[0], lambda other: replace(node, args=(other, *node.args[1:]))
+
+
+def _rewrapped(node: Node, unwrap: Callable[[Node], _Wrapping]) -> Iterator[Node]:
+    """With an operator or a function applied to more, or to less."""
+    if wrapping := unwrap(node):
+        inner, wrap = wrapping
+        if isinstance(inner, Binary) and inner.op in b.ARITHMETIC:
+            yield from (replace(inner, left=wrap(inner.left)), replace(inner, right=wrap(inner.right)))
+        if deeper := unwrap(inner):
+            yield deeper[1](wrap(deeper[0]))
+    if isinstance(node, Binary) and node.op in b.ARITHMETIC:
+        if wrapping := unwrap(node.left):
+            yield wrapping[1](replace(node, left=wrapping[0]))
+        if wrapping := unwrap(node.right):
+            yield wrapping[1](replace(node, right=wrapping[0]))
+
+
+def brackets(site: Site, _: Stock) -> Edits:
+    node, regrouped = site.node, list[Node]()
+    if isinstance(node, Binary) and node.op in b.ARITHMETIC:
+        left, right = node.left, node.right
+        if isinstance(left, Binary) and left.op in b.ARITHMETIC:
+            regrouped.append(replace(left, right=replace(node, left=left.right)))
+        if isinstance(right, Binary) and right.op in b.ARITHMETIC:
+            regrouped.append(replace(right, left=replace(node, right=right.left)))
+    for new in (*regrouped, *_rewrapped(node, _operator)) if site.role == "value" else ():
+        yield Edit("bracket", site, new, "a bracket is missing or misplaced: write {new}")
+
+
+def arguments(site: Site, _: Stock) -> Edits:
+    """A function that takes in too much or too little: `log(a) + b` for `log(a + b)`."""
+    if site.role == "value":
+        for new in _rewrapped(site.node, lambda node: _operator(node) or _function(node, site)):
+            yield Edit("bracket", site, new, "a bracket is misplaced: write {new} for {old}")
+
+
+def extras(site: Site, _: Stock) -> Edits:
+    node = site.node
+    if isinstance(node, Binary) and site.role == "value" and node.op in ("+", "-", "*", "/", "@"):
+        rest = {"-": b.negated(node.right), "/": Binary("/", b.ONE, node.right)}.get(node.op, node.right)
+        for extra, kept in ((node.right, node.left), (node.left, rest)):
+            plain = all(site.scope.kind(name) == "size" for name in names_in(extra))
+            kind = "factor" if plain and not is_sum(node) else "term"
+            yield Edit(kind, site, kept, "{0} does not belong here", (extra,))
+    if site.role == "value" and isinstance(node, Call) and (wrapping := _function(node, site)):
+        yield Edit("term", site, wrapping[0], "{0} does not belong here: write {new}", (node.function,))
+
+
+def missing_functions(site: Site, _: Stock) -> Edits:
+    if site.role == "value" and not isinstance(site.node, Number | Unary) and not site.is_exponent:
+        if site.is_array:
+            names = ("diag", "tr", "sum") if site.value and site.value.rank == 2 else ("diag", "sum")
+        else:
+            names = ("abs", "log", "exp")
+        for name in names:
+            yield Edit("term", site, b.call(name, site.node), "{0} is missing: write {new}", (Name(name),))
+
+
+def wrong_arguments(site: Site, stock: Stock) -> Edits:
+    """`f'(x)` for `f'(g(x))`."""
+    if site.parent and site.role == "value" and _function(site.parent.node, site.parent) and site.slot == 1:
+        calls = (part for part in stock.parts if isinstance(part, Call) and _function(part, site))
+        for argument in dict.fromkeys(part.args[0] for part in calls):
+            yield Edit("symbol", site.parent, site.in_parent(argument), "the argument is wrong: write {new}")
