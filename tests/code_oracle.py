@@ -31,7 +31,14 @@ LET = {
     "y(n=1..N)": "1..D",
 }
 SCOPE = Scope().extended(Declarations(let=tuple((Text(key), Text(kind)) for key, kind in LET.items())))
-OPS = {"=": operator.eq, "!=": operator.ne, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+OPS = {
+    "=": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
 FOLDS = {"sum": sum, "prod": math.prod, "max": max, "min": min}
 
 
@@ -75,7 +82,9 @@ def evaluator(given):
     def array(term, env):
         ranges = [span(axis, env) for axis in term.axes]
         variables = [axis.var for axis in term.axes]
-        entries = [value(term.body, env | dict(zip(variables, at, strict=True))) for at in itertools.product(*ranges)]
+        entries = [
+            value(term.body, env | dict(zip(variables, at, strict=True))) for at in itertools.product(*ranges)
+        ]
         return np.array(entries, float).reshape([len(axis) for axis in ranges])
 
     @cache
@@ -122,7 +131,9 @@ def evaluator(given):
             case t.Det(matrix):
                 return np.linalg.det(array(matrix, env))
             case t.Inverse(matrix, row, column):
-                return np.linalg.inv(array(matrix, env))[round(value(row, env)) - 1, round(value(column, env)) - 1]
+                return np.linalg.inv(array(matrix, env))[
+                    round(value(row, env)) - 1, round(value(column, env)) - 1
+                ]
         raise AssertionError(term)
 
     return lambda term: array(term, {})

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 
@@ -10,6 +11,7 @@ from derivcheck.code.declared import assumed, declared
 from derivcheck.code.grids import promoted
 from derivcheck.code.naming import Namer, is_row, symbol_of
 from derivcheck.code.program import Program
+from derivcheck.code.scalars import Computed
 from derivcheck.code.values import Memory, Tensor, Unknown, known
 from derivcheck.model.scope import Scope
 from derivcheck.model.values import Value, reference
@@ -24,37 +26,39 @@ def extend(scope: Scope, blocks: Sequence[Text], files: Files) -> Scope:
     A name that depends on code that cannot be read raises its error where it is used.
     Raises `InputError` only if a block is not Python.
     """
-
-    def is_given(name: str) -> bool:
-        declaration = scope.declaration(name)
-        return declaration is not None and declaration.type is not None
-
+    fixed = {name for name in scope.names if getattr(scope.declaration(name), "type", None)}
     namer = Namer()
     with limited():
-        program = Program(Memory(assumed(scope)), namer, files, partial(declared, scope, namer), is_given)
+        program = Program(Memory(assumed(scope)), namer, files, partial(declared, scope, namer), fixed)
         for block in blocks:
             program.read(block)
     values: dict[str, Value | InputError] = {}
+    found: dict[str, tuple[Computed, bool]] = {}
     for spelling in program.assigned:
         name, value = canonical(spelling), program.main.get(spelling)
         # What a failed import or definition leaves behind may well be a function: it hides no other name.
         unclear = isinstance(value, Unknown) and spelling not in program.variables and scope.kind(name)
-        if isinstance(value, Tensor | Unknown) and not is_given(name) and not unclear:
-            with limited():
-                values[name] = _exported(scope, name, value)
+        if isinstance(value, Tensor | Unknown) and name not in fixed and not unclear:
+            try:
+                found[name] = _symbol(name, value)
+            except InputError as error:
+                place = f" at {error.position.file}:{error.position.line}" if error.position else ""
+                values[name] = InputError(f"the code{place} cannot be read: {error}")
+    claims = Counter(part for symbol, _ in found.values() for part in (symbol, symbol.same_as))
+    for name, (symbol, row) in found.items():
+        # After `h = a; a = f(a)`, what was computed from the first `a` depends on `h`.
+        if symbol.same_as and claims[symbol.same_as] == 1:
+            symbol = symbol.same_as
+        symbol.name, symbol.hidden = name, False
+        values[name] = reference(symbol, symbol.axes, row)
     return scope.with_values(values)
 
 
-def _exported(scope: Scope, name: str, tensor: Tensor | Unknown) -> Value | InputError:
-    if scope.declaration(name):
-        return InputError(f"`{name}` is both in `define` and assigned by the code: rename one of them")
-    try:
+def _symbol(name: str, tensor: Tensor | Unknown) -> tuple[Computed, bool]:
+    """The symbol of a top-level name, and whether it is a row."""
+    with limited():
         grid = known(tensor).grid
         promoted(grid)
         if (symbol := symbol_of(grid)) is None or symbol.name != name:
-            raise InputError("reading stopped before its last change was done")
-    except InputError as error:
-        place = f" at {error.position.file}:{error.position.line}" if error.position else ""
-        return InputError(f"the code{place} cannot be read: {error}")
-    symbol.hidden = False
-    return reference(symbol, symbol.axes, is_row(grid))
+            raise InputError("reading stopped before it was computed")
+    return symbol, is_row(grid)

@@ -6,19 +6,18 @@ import inspect
 from collections.abc import Callable
 from functools import cache
 
-from derivcheck.code import builtins, reductions  # noqa: F401  (they add their rows to FUNCTIONS)
+from derivcheck.code import arranging, builtins, reductions  # noqa: F401  (they add their rows to FUNCTIONS)
 from derivcheck.code.convert import describe
+from derivcheck.code.frames import Function, Method
 from derivcheck.code.library import FUNCTIONS
 from derivcheck.code.operators import Entrywise, put
 from derivcheck.code.taint import spoil, unknown
 from derivcheck.code.values import (
     UNBOUND,
     Class,
-    Function,
     Instance,
     Library,
     Memory,
-    Method,
     Parent,
     Selection,
     Store,
@@ -40,7 +39,8 @@ _PROPERTIES = {"T": "numpy.transpose", "shape": "numpy.shape", "ndim": "numpy.nd
 _HARMLESS = {
     "argmin", "argsort", "any", "all", "isnan", "isinf", "isfinite", "nonzero", "unique", "round",
     "floor", "ceil", "tolist", "rand", "randn", "random", "seed", "permutation", "binomial", "normal",
-    "uniform", "randint", "eigvals", "eigh", "svd", "cholesky",
+    "uniform", "randint", "eigvals", "eigh", "svd", "cholesky", "median", "percentile", "count_nonzero",
+    "histogram", "default_rng",
 }  # fmt: skip
 _CHANGING = ("list.", "dict.", "array.fill", "numpy.fill_diagonal", "numpy.add.at")
 _INSPECTING = {
@@ -136,7 +136,8 @@ def call_library(
     else:
         error = InputError(f"`{shown}` is not among the functions that are read", where)
     others = [value for value in given[1:] if not (isinstance(value, Tensor) and value.immutable)]
-    simple = all(value is None or isinstance(value, tuple | str) for value in others) and out is None
+    simple = all(value is None or isinstance(value, tuple | str) for value in others)
+    simple = simple and out is None and "overwrite_input" not in named
     numeric = callee.name.startswith(("numpy.", "array."))
     if callee.name in _INSPECTING or (numeric and simple and callee.name.rpartition(".")[2] in _HARMLESS):
         return Unknown(unknown(memory, error, given).error)

@@ -8,6 +8,7 @@ from functools import partial
 from typing import Literal
 
 from derivcheck.code import grids
+from derivcheck.code.budget import spend
 from derivcheck.code.grids import Grid
 from derivcheck.code.scalars import choose, negation
 from derivcheck.code.values import Buffer, Keys, Memory, Tensor, Unknown, Value, maybe_view
@@ -37,8 +38,7 @@ def fork(memory: Memory, test: Term, then: Block, otherwise: Block, where: Span)
     (first, first_changes), (second, second_changes) = outcomes
     for (jump, _), (other, changes) in (outcomes, outcomes[::-1]):
         if jump and jump.kind == "raise":
-            for cell, value in changes.items():
-                memory.set(cell, value)
+            memory.apply(changes)
             return other
     error = InputError(
         f"whether `{show(test.children[0])}` holds is not known, and the branches differ", where
@@ -53,6 +53,7 @@ def fork(memory: Memory, test: Term, then: Block, otherwise: Block, where: Span)
 
 
 def _merged(test: Term, error: InputError, then: Value, otherwise: Value) -> Value:
+    spend(1)
     if then is otherwise or (isinstance(then, str | Keys) and then == otherwise):
         return then
     if isinstance(then, tuple) and isinstance(otherwise, tuple) and len(then) == len(otherwise):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
-MAX_WORK = 1_000_000
+MAX_WORK = 300_000
 MAX_CALL_DEPTH = 25
 NODE_COST = 10
 
@@ -14,7 +14,7 @@ _left: ContextVar[int] = ContextVar("left")
 
 
 class TooMuch(Exception):
-    """Ends the whole top-level statement, where an `InputError` ends only the innermost one."""
+    """Ends the reading, where an `InputError` ends only the innermost statement."""
 
 
 @contextmanager
@@ -29,4 +29,4 @@ def limited() -> Iterator[None]:
 def spend(work: int) -> None:
     _left.set(_left.get() - work)
     if _left.get() < 0:
-        raise TooMuch("the code is too long to read once its loops and calls are written out")
+        raise TooMuch("it is too long once its loops and calls are written out")

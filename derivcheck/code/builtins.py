@@ -7,6 +7,7 @@ from functools import partial, reduce
 
 from derivcheck.code import convert, grids
 from derivcheck.code import scalars as s
+from derivcheck.code.budget import spend
 from derivcheck.code.convert import as_fixed, as_grid, as_key, as_whole, consume, counted, from_plain, listed
 from derivcheck.code.indexing import cast, set_item, strided
 from derivcheck.code.library import FUNCTIONS, reads
@@ -55,7 +56,7 @@ reads("math.pow")(partial(_on_numbers, "power"))
 reads("builtins.print")(lambda *_, **__: None)
 reads("builtins.abs")(ENTRYWISE["abs"])
 reads("builtins.pow")(lambda base, exp: binary("power", base, exp))
-reads("builtins.float")(lambda x, /: fresh(cast(_number(x).grid, "float")))
+reads("builtins.float")(lambda x, /: fresh(cast(FUNCTIONS["array.item"](x).grid, "float")))
 reads("builtins.int")(lambda x, /: fresh(FUNCTIONS["array.astype"](_number(x), "int").grid))
 reads("builtins.bool")(lambda x, /: new_number(convert.as_test(x), "bool"))
 reads("builtins.str")(as_text)
@@ -93,9 +94,8 @@ def _list(memory: Memory, x: Value = (), /) -> Value:
 
 @reads("builtins.isinstance")
 def _isinstance(x: Value, kinds: Value, /) -> Value:
-    """A number's type is not tracked, so it is only known to be no array and no container."""
-
     def fits(kind: Value) -> bool:
+        spend(1)
         if isinstance(kind, tuple):
             return any(map(fits, kind))
         if isinstance(kind, Class):

@@ -12,16 +12,14 @@ from derivcheck.code.branches import Jump
 from derivcheck.code.budget import MAX_CALL_DEPTH, TooMuch
 from derivcheck.code.convert import describe
 from derivcheck.code.expressions import Expressions, located
-from derivcheck.code.frames import Frame, body_of, frame_of, own_nodes
+from derivcheck.code.frames import Frame, Function, Method, own_nodes
 from derivcheck.code.naming import Namer
 from derivcheck.code.taint import spoil
 from derivcheck.code.values import (
     UNBOUND,
     Class,
-    Function,
     Instance,
     Library,
-    Method,
     Parent,
     Table,
     Tensor,
@@ -98,7 +96,7 @@ class Calls(Expressions):
         return Unknown(error, given)
 
     def _run(self, function: Function, args: list[Value], named: dict[str, Value]) -> Value:
-        body, frame = body_of(function.node), frame_of(function)
+        body, frame = function.body, function.new_frame()
         if any(isinstance(node, ast.Yield | ast.YieldFrom) for node in own_nodes(body)):
             raise InputError("a generator is not read", frame.source.at(function.node))
         if self.depth >= MAX_CALL_DEPTH:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterator
 
 from derivcheck.code import grids
+from derivcheck.code.budget import spend
 from derivcheck.code.facts import Facts
 from derivcheck.code.grids import Grid, Shape
 from derivcheck.code.scalars import as_int, flag, opened, placed, truth
@@ -28,7 +29,6 @@ from derivcheck.model.terms import ONE, ZERO, Axis, Term, Var, number
 from derivcheck.text import InputError
 
 MAX_ITEMS = 1000
-MAX_UNROLLED = 32
 
 
 def describe(value: Value) -> str:
@@ -52,6 +52,7 @@ def current(value: Value) -> Value:
 
 
 def as_grid(value: Value) -> Grid:
+    spend(1)
     if isinstance(value, Tensor):
         return value.grid
     if isinstance(value, tuple) or is_list(value):
@@ -75,6 +76,13 @@ def rows(grid: Grid, *originals: Value) -> Series:
     """A list of the grid's rows, which may be views of the originals."""
     array = maybe_view(grid, *originals)
     return Series(grid.shape[0], series(array).item, (array,))
+
+
+def behind(value: Value) -> Value:
+    """The array whose `rows` the value is, if it is such a list."""
+    value = current(value)
+    is_rows = isinstance(value, Series) and len(value.reach) == 1 and not (value.once or value.state.value)
+    return value.reach[0] if is_rows else value
 
 
 def as_whole(value: Value) -> Term:
@@ -127,6 +135,7 @@ def as_switch(value: Value) -> bool:
 
 
 def as_key(value: Value) -> Hashable:
+    spend(1)
     if isinstance(value, tuple):
         return tuple(map(as_key, value))
     return value if value is None or isinstance(value, str) else as_fixed(value)
@@ -190,10 +199,9 @@ def consume(memory: Memory, value: Value) -> Series:
     return result
 
 
-def is_short(run: Series) -> bool:
-    """Whether a loop over it is written out turn by turn."""
-    count = as_int(run.length)
-    return count is not None and (count <= MAX_UNROLLED or any(not isinstance(x, Tensor) for x in run.reach))
+def at_most(run: Series, count: int) -> bool:
+    fixed = as_int(run.length)
+    return fixed is not None and fixed <= count
 
 
 def one_by_one(run: Series) -> Iterator[Value]:

@@ -15,17 +15,16 @@ from derivcheck.code import scalars as s
 from derivcheck.code.attributes import get_attribute
 from derivcheck.code.branches import Jump, fork
 from derivcheck.code.budget import NODE_COST, spend
-from derivcheck.code.frames import Frame
+from derivcheck.code.frames import Frame, Function, Method
 from derivcheck.code.grids import LABEL_ADVICE
 from derivcheck.code.indexing import get_item
 from derivcheck.code.taint import REFLECTIVE, everything, taint, unknown
 from derivcheck.code.values import (
     UNBOUND,
-    Function,
     Library,
     Memory,
-    Method,
     Series,
+    Table,
     Tensor,
     Unknown,
     Value,
@@ -36,6 +35,7 @@ from derivcheck.code.values import (
 from derivcheck.model.terms import ONE, ZERO, Axis, Term, Var
 from derivcheck.text import InputError
 
+MAX_LISTED = 32
 OPERATORS: dict[type[ast.AST], str] = {
     ast.Add: "add", ast.Sub: "subtract", ast.Mult: "multiply", ast.Div: "divide", ast.Pow: "power",
     ast.FloorDiv: "floor_divide", ast.Mod: "mod", ast.MatMult: "matmul",
@@ -254,7 +254,12 @@ class Expressions(ABC):
                     for _ in turns
                 }
             )
-        if others or first.ifs or convert.is_short(run):
+        if (
+            others
+            or first.ifs
+            or convert.at_most(run, MAX_LISTED)
+            or any(isinstance(x, Table | tuple) for x in run.reach)
+        ):
             return new_list(
                 [self.evaluate(node.elt, inner) for _ in self._turns(run, node.generators, inner)]
             )
@@ -263,8 +268,7 @@ class Expressions(ABC):
             self.assign(first.target, run.item(axis.var), inner)
             item = self.evaluate(node.elt, inner)
             grid = convert.gathered(axis, convert.as_grid(item))
-        if isinstance(item, Series) and len(item.reach) == 1:
-            item = item.reach[0]
+        item = convert.behind(item)
         if not isinstance(item, Tensor) or any(cell.born != inner.names.state.born for cell in changes):
             raise InputError(
                 "over a length that is not fixed, a comprehension may only compute numbers or arrays"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from derivcheck.code.budget import NODE_COST, spend
 from derivcheck.code.scalars import opened, plus, shifted, subtract, times
 from derivcheck.model.integers import linear, tidy
 from derivcheck.model.terms import ONE, ZERO, Axis, Compare, If, Logic, Mul, Ref, Term, Var, number
@@ -47,6 +48,7 @@ class Facts:
 
     def ordered(self, *terms: Term) -> bool:
         """Whether each whole number is known to be at most the next."""
+        spend(NODE_COST + len(self.axes) + len(self.gaps))
         pairs = zip(terms, terms[1:], strict=False)
         return all(at_least(high, low, self.axes, self.gaps) for low, high in pairs)
 

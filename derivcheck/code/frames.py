@@ -5,14 +5,15 @@ from __future__ import annotations
 import ast
 import warnings
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate
 
-from derivcheck.code.values import Function, Store, Value
+from derivcheck.code.budget import spend
+from derivcheck.code.values import Store, Value
 from derivcheck.text import InputError, Span, Text
 
-MAX_SOURCE_CHARACTERS = 1_000_000
+MAX_SOURCE_CHARACTERS = 300_000
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 
@@ -50,10 +51,17 @@ class Source:
             raise InputError("this Python code is nested too deeply, or is not text", self.line(1)) from None
 
 
+def all_nodes(nodes: Iterable[ast.AST]) -> list[ast.AST]:
+    found = [part for node in nodes for part in ast.walk(node)]
+    spend(len(found))
+    return found
+
+
 def own_nodes(nodes: Iterable[ast.AST]) -> Iterator[ast.AST]:
     """The nodes of one scope: those inside definitions, and the variables of comprehensions, are left out."""
     pending = list(nodes)
     while pending:
+        spend(1)
         yield (node := pending.pop())
         if isinstance(node, ast.comprehension):
             pending += [node.iter, *node.ifs]
@@ -78,12 +86,6 @@ def assigned_names(nodes: Iterable[ast.AST]) -> list[str]:
             case _ if isinstance(node, DEFINITIONS):
                 found.append(node.name)
     return list(dict.fromkeys(reversed(found)))
-
-
-def body_of(node: ast.FunctionDef | ast.Lambda) -> list[ast.stmt]:
-    if isinstance(node, ast.Lambda):
-        return [ast.copy_location(ast.Return(node.body), node)]
-    return node.body
 
 
 @dataclass(eq=False)
@@ -122,8 +124,35 @@ class Frame:
         return Frame(Store(), self.source, self, frozenset(local), outermost)
 
 
-def frame_of(function: Function) -> Frame:
-    parameters = (node.arg for node in ast.iter_child_nodes(function.node.args) if isinstance(node, ast.arg))
-    frame = function.frame.inner(body_of(function.node), parameters)
-    frame.function = function
-    return frame
+@dataclass(frozen=True, eq=False)
+class Function:
+    """`frame` is where it was defined. `binding` is what a class makes of it."""
+
+    node: ast.FunctionDef | ast.Lambda
+    frame: Frame
+    defaults: dict[str, Value]
+    binding: str = "method"
+
+    @property
+    def body(self) -> list[ast.stmt]:
+        if isinstance(self.node, ast.Lambda):
+            return [ast.copy_location(ast.Return(self.node.body), self.node)]
+        return self.node.body
+
+    def new_frame(self) -> Frame:
+        parameters = (node.arg for node in ast.iter_child_nodes(self.node.args) if isinstance(node, ast.arg))
+        return replace(self.frame.inner(self.body, parameters), function=self)
+
+    @cached_property
+    def outline(self) -> tuple[list[ast.AST], Frame]:
+        """The nodes by which a call can reach beyond its own variables, and a frame to look them up in."""
+        nodes = all_nodes(self.body)
+        names = {node.id: node for node in nodes if isinstance(node, ast.Name)}
+        others = (ast.Global, ast.Nonlocal, ast.Import, ast.ImportFrom)
+        return [*names.values(), *(node for node in nodes if isinstance(node, others))], self.new_frame()
+
+
+@dataclass(frozen=True, eq=False)
+class Method:
+    function: Function
+    receiver: Value

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from derivcheck.code.budget import NODE_COST, spend
 from derivcheck.code.scalars import as_int, bounded, choose, compare, placed, plus, subtract, times
 from derivcheck.model.integers import tidy
 from derivcheck.model.show import show
@@ -58,6 +59,7 @@ def positions_of(axes: Iterable[Axis]) -> tuple[Term, ...]:
 def build(shape: Shape, kind: Kind, entry: Callable[..., Term]) -> Grid:
     if len(shape) > MAX_AXES:
         raise InputError(f"an array has more than {MAX_AXES} axes")
+    spend(NODE_COST)
     axes = new_axes(shape)
     return Grid(Array(axes, bounded(entry(*positions_of(axes)))), kind)
 

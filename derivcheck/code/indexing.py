@@ -181,6 +181,8 @@ def get_item(memory: Memory, owner: Value, index: Value) -> Value:
         cut = slice(
             *(None if end is None else as_fixed(end) for end in (index.start, index.stop, index.step))
         )
+        if cut.step == 0:
+            raise InputError("a slice has the step 0")
         return new_list(items(owner)[cut]) if is_list(owner) else owner[cut]
     if isinstance(owner, tuple | str):
         return owner[_list_key(len(owner), index)]

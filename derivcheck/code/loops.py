@@ -19,7 +19,7 @@ from functools import partial
 from derivcheck.code import grids
 from derivcheck.code import scalars as s
 from derivcheck.code.branches import Jump
-from derivcheck.code.convert import current, gathered, rows
+from derivcheck.code.convert import behind, gathered, rows
 from derivcheck.code.facts import Facts
 from derivcheck.code.grids import Grid
 from derivcheck.code.values import (
@@ -90,6 +90,7 @@ class Loop:
             where,
         )
         self.carried: dict[Cell, _Carried] = {}
+        self.complete = True
 
     def run(self) -> list[Cell]:
         """Apply the whole loop to memory, and give the cells that it changes."""
@@ -104,6 +105,18 @@ class Loop:
             raise self.error
         self._finish(ends)
         return list(ends)
+
+    def attempt(self) -> list[Cell] | None:
+        """The same, but only if nothing is left unknown that writing the turns out might tell."""
+        try:
+            with self.memory.trial(self.memory.facts) as changes:
+                cells = self.run()
+        except InputError:
+            return None
+        if not self.complete:
+            return None
+        self.memory.apply(changes)
+        return cells
 
     def _pass(self, earlier: dict[Cell, Value]) -> dict[Cell, Value]:
         """What one turn leaves in each cell, when the cells that earlier passes changed hold placeholders."""
@@ -144,29 +157,31 @@ class Loop:
         formulas = {cell: grid for cell in self.carried if (grid := self._formula(cell, ends[cell]))}
         for cell, grid in formulas.items():
             self.carried[cell].slice = self._changed_slice(self.carried[cell], grid)
-        results = {cell: self._closed(self.carried[cell], grid) for cell, grid in formulas.items()}
-        lists = {cell: filled for cell, end in ends.items() if (filled := self._appended(end, ends))}
-        reach = (*(cell.value for cell in ends if not isinstance(cell, Buffer)), *ends.values())
-        for cell, end in ends.items():
-            if cell in lists:
-                self.memory.set(cell, lists[cell])
-            elif (result := results.get(cell)) is None:
-                cause = end.buffer.value if isinstance(end, Tensor) else end
-                self.memory.set(
-                    cell, Unknown(cause.error if isinstance(cause, Unknown) else self.error, reach)
-                )
-            elif isinstance(cell, Buffer):
-                self.memory.set(cell, result)
-            else:
-                self.memory.set(cell, maybe_view(result, cell.value) if end.buffer.sources else fresh(result))
+        closed = {cell: self._closed(self.carried[cell], grid) for cell, grid in formulas.items()}
+        anything = (*(cell.value for cell in ends if not isinstance(cell, Buffer)), *ends.values())
+        results = {
+            cell: _holding(cell, grid, end)
+            if (grid := closed.get(cell))
+            else self._appended(end, ends) or self._lost(cell, end, anything)
+            for cell, end in ends.items()
+        }
+        for cell, result in results.items():
+            self.memory.set(cell, result)
+
+    def _lost(self, cell: Cell, end: Value, anything: tuple[Value, ...]) -> Unknown:
+        """A variable that each turn sets afresh is only a temporary, and no loss."""
+        if _form(end) and not end.buffer.sources and not self._carries(self._untouched(end.grid.array)):
+            error = InputError("a variable that each turn of this loop sets is not read after it", self.where)
+            return Unknown(error, (cell.value, end))
+        self.complete = False
+        cause = end.buffer.value if isinstance(end, Tensor) else end
+        return Unknown(cause.error if isinstance(cause, Unknown) else self.error, anything)
 
     def _appended(self, end: Value, changed: dict[Cell, Value]) -> Series | None:
         """The list to which each turn appends one number, array or such list."""
         if not (isinstance(end, Growing) and len(end.items) == 1):
             return None
-        item = current(end.items[0])
-        if isinstance(item, Series) and len(item.reach) == 1 and not (item.once or item.state.value):
-            item = item.reach[0]
+        item = behind(end.items[0])
         if not _form(item) or item.buffer in changed or any(map(self._varies, item.shape)):
             return None
         grid = gathered(self.turn, Grid(self._untouched(item.grid.array), item.grid.kind))
@@ -234,6 +249,15 @@ class Loop:
         if self._carries(entry):
             return None
         return place.write(carried.first, Grid(Array(axes, entry), end.kind), self.memory.facts)
+
+
+def _holding(cell: Cell, result: Grid, end: Value) -> Value:
+    """A variable's last array may be its first, if no turn replaced it, or be held by a temporary too."""
+    if isinstance(cell, Buffer):
+        return result
+    tensor = maybe_view(result, cell.value) if end.buffer.sources else fresh(result)
+    end.buffer.copies.append(tensor.buffer)
+    return tensor
 
 
 def _form(value: Value) -> tuple[object, ...] | None:

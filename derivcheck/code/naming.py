@@ -105,6 +105,6 @@ class Namer:
             return tensor
         body = grid.array.body
         earlier = body.symbol.origin if isinstance(body, Ref) and isinstance(body.symbol, Computed) else None
-        symbol, grid = self.define(name, grid, earlier or origin)
-        symbol.named = True
+        original, (symbol, grid) = symbol, self.define(name, grid, earlier or origin)
+        symbol.named, symbol.same_as = True, original
         return replace(tensor, alias=(tensor.buffer.value, grid))

@@ -11,12 +11,14 @@ from typing import Literal
 
 from derivcheck.code import grids
 from derivcheck.code import scalars as s
+from derivcheck.code.budget import spend
 from derivcheck.code.convert import MAX_ITEMS, as_fixed, as_grid, as_key, describe, is_list, items
 from derivcheck.code.facts import is_whole
 from derivcheck.code.grids import Grid, Kind
 from derivcheck.code.indexing import selected, write
 from derivcheck.code.values import (
     Keys,
+    Library,
     Memory,
     Selection,
     Series,
@@ -199,6 +201,7 @@ def binary(name: str, left: Value, right: Value) -> Value:
 
 def equal(left: Value, right: Value) -> Term:
     """Python's `==` for None, text, numbers, and tuples of those."""
+    spend(1)
     if all(isinstance(side, Tensor) and side.immutable for side in (left, right)):
         return as_grid(ENTRYWISE["equal"](left, right)).at()
     for side in (left, right):
@@ -222,7 +225,8 @@ def contains(container: Value, item: Value) -> Term:
 
 
 def identical(left: Value, right: Value) -> Term:
-    if known(left) is None or known(right) is None:
+    sides = (known(left), known(right))
+    if None in sides and not any(isinstance(side, Library) for side in sides):
         return s.truth(left is right)
     truths = (getattr(side, "immutable", False) and side.grid.kind == "bool" for side in (left, right))
     if all(truths) and (test := equal(left, right)) in (ZERO, ONE):
@@ -262,8 +266,8 @@ def as_text(value: Value) -> str:
 def in_place(memory: Memory, name: str, target: Value, operand: Value) -> Value:
     """`target op= operand`: what the target is afterwards."""
     if is_list(target):
-        if name != "add":
-            raise InputError("only `+=` is read for a list")
+        if name != "add" or isinstance(operand, Tensor):
+            raise InputError("a list is updated in place only by `+=` with a list or tuple")
         extend(memory, target, items(operand))
         return target
     result = binary(name, target, operand)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from derivcheck.code import convert
 from derivcheck.code.attributes import LIBRARIES, library_member
-from derivcheck.code.budget import TooMuch, limited
+from derivcheck.code.budget import NODE_COST, TooMuch, limited, spend
 from derivcheck.code.frames import Frame, Source, assigned_names, own_nodes
 from derivcheck.code.naming import Namer
 from derivcheck.code.statements import Statements
@@ -25,7 +25,7 @@ def _module(name: str, given: Callable[[str], Value] = lambda _: UNBOUND) -> Mod
 
 
 class Program(Statements):
-    """`given` supplies the declared names. A `fixed` one gets no symbol when the code assigns it."""
+    """`given` supplies the declared names. Steps see a `fixed` one as it was, whatever the code assigns."""
 
     def __init__(
         self,
@@ -33,9 +33,10 @@ class Program(Statements):
         namer: Namer,
         files: Files,
         given: Callable[[str], Value],
-        fixed: Callable[[str], bool],
+        fixed: set[str],
     ) -> None:
         self.memory, self.namer, self.files, self.fixed = memory, namer, files, fixed
+        self.bound: set[str] = set()
         self.main = _module("__main__", given)
         self.assigned: dict[str, None] = {}
         self.variables: set[str] = set()
@@ -45,19 +46,24 @@ class Program(Statements):
     def read(self, block: Text) -> None:
         frame = Frame(self.main, Source(block, block.file))
         body = frame.source.parse()
-        self.assigned |= dict.fromkeys(assigned_names(body))
-        self.variables |= {
-            node.id
-            for node in own_nodes(body)
-            if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)
-        }
-        for node in body:
+        with limited():
+            self.assigned |= dict.fromkeys(assigned_names(body))
+            names = (node for node in own_nodes(body) if isinstance(node, ast.Name))
+            self.variables |= {node.id for node in names if isinstance(node.ctx, ast.Store)}
+        for at, node in enumerate(body):
             try:
                 self._top_level([node], frame)
             except (TooMuch, RecursionError) as excess:
-                why = str(excess) if isinstance(excess, TooMuch) else "the code is nested too deeply to read"
-                with limited():
-                    taint(self.memory, InputError(why, frame.source.at(node)), [node], frame)
+                why = str(excess) if isinstance(excess, TooMuch) else "it is nested too deeply"
+                self._give_up(InputError(why, frame.source.at(node)), body[at:], frame)
+                break
+
+    def _give_up(self, error: InputError, rest: list[ast.stmt], frame: Frame) -> None:
+        try:
+            with limited():
+                taint(self.memory, error, rest, frame)
+        except (TooMuch, RecursionError):
+            self.main.state.value = Unknown(error)
 
     def _top_level(self, body: list[ast.stmt], frame: Frame) -> None:
         """Nothing is known after a statement that stops the program."""
@@ -71,15 +77,24 @@ class Program(Statements):
     def bind(self, name: str, value: Value, frame: Frame) -> None:
         if frame.owner(name) is self.main:
             self.assigned[name] = None
+            self.bound.add(name)
         super().bind(name, value, frame)
+
+    def look_up(self, name: str, node: ast.AST, frame: Frame) -> Value:
+        """A defined name that the code reads is one of its inputs; one that it only assigns is replaced."""
+        is_input = frame.owner(name) is self.main and name not in self.bound
+        if is_input and isinstance(self.main.get(name), Tensor):
+            self.fixed.add(canonical(name))
+        return super().look_up(name, node, frame)
 
     def after(self, node: ast.stmt, frame: Frame) -> None:
         """Give each top-level array its symbol before the next statement reads it."""
         if frame.names is not self.main or self.memory.trials:
             return
+        spend(len(self.assigned) // NODE_COST)
         for name in self.assigned:
             cell = self.main.cell(name)
-            if isinstance(tensor := cell.value, Tensor) and not self.fixed(canonical(name)):
+            if isinstance(tensor := cell.value, Tensor) and canonical(name) not in self.fixed:
                 content = tensor.buffer.value
                 if (
                     not isinstance(content, Unknown)

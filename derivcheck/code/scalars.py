@@ -54,6 +54,7 @@ class Computed(Symbol):
     origin: Span | None = field(default=None, repr=False)
     known: Array | None = field(default=None, repr=False)
     named: bool = False
+    same_as: Computed | None = field(default=None, repr=False)
 
 
 @dataclass(eq=False)

@@ -17,9 +17,12 @@ from derivcheck.code.frames import Frame, assigned_names, own_nodes
 from derivcheck.code.indexing import get_item, set_item
 from derivcheck.code.loops import Loop
 from derivcheck.code.taint import everything, spoil, taint, unknown
-from derivcheck.code.values import UNBOUND, Buffer, Library, Tensor, Unknown, Value, fresh, new_list
+from derivcheck.code.values import UNBOUND, Buffer, Cell, Library, Tensor, Unknown, Value, fresh, new_list
 from derivcheck.model.terms import ONE, ZERO, Term
 from derivcheck.text import InputError
+
+# A longer loop of fixed length is written out only if it cannot be read as a whole.
+SHORT_LOOP = 4
 
 
 def _jumps_out(nodes: Iterable[ast.AST]) -> bool:
@@ -138,12 +141,15 @@ class Statements(Calls):
 
         if node.orelse:
             raise InputError("a loop with `else` is not read")
-        if convert.is_short(run):
+        loop = Loop(self.memory, run.length, lambda at: turn(run.item(at)), frame.source.at(node))
+        if not convert.at_most(run, convert.MAX_ITEMS):
+            changed: list[Cell] | None = loop.run()
+        elif convert.at_most(run, SHORT_LOOP) or (changed := loop.attempt()) is None:
             for item in convert.one_by_one(run):
                 if (jump := turn(item)) and jump.kind != "continue":
                     return None if jump.kind == "break" else jump
             return None
-        for cell in Loop(self.memory, run.length, lambda at: turn(run.item(at)), frame.source.at(node)).run():
+        for cell in changed or ():
             self.share(Tensor(cell) if isinstance(cell, Buffer) else cell.value, "loop", node, frame)
         return None
 

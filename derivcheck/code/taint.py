@@ -10,18 +10,17 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterable, Iterator, Sequence
 
-from derivcheck.code.frames import Frame, assigned_names, body_of, frame_of
+from derivcheck.code.budget import spend
+from derivcheck.code.frames import Frame, Function, Method, all_nodes, assigned_names
 from derivcheck.code.indexing import replace_content
 from derivcheck.code.values import (
     UNBOUND,
     Buffer,
     Class,
-    Function,
     Growing,
     Instance,
     Library,
     Memory,
-    Method,
     Parent,
     Selection,
     Series,
@@ -41,7 +40,7 @@ _EFFECTS = (ast.Call, ast.AugAssign, ast.With, ast.ClassDef, ast.FunctionDef)
 def mentioned(memory: Memory, nodes: Sequence[ast.AST], frame: Frame) -> list[Value]:
     """The values of the names in the code, and of those that it could get at without naming them."""
     values: list[Value] = []
-    for node in (part for root in nodes for part in ast.walk(root)):
+    for node in nodes:
         if isinstance(node, ast.Name):
             values.append(value := frame.owner(node.id).cell(node.id).value)
             if node.id in REFLECTIVE and value is UNBOUND:
@@ -72,7 +71,7 @@ def _parts(memory: Memory, value: Value) -> Iterable[Value]:
         case Method(one, other) | Parent(one, other):
             return (one, other)
         case Function():
-            return (*value.defaults.values(), *mentioned(memory, body_of(value.node), frame_of(value)))
+            return (*value.defaults.values(), *mentioned(memory, *value.outline))
         case Store():
             above = (
                 value.of if isinstance(value, Instance) else value.base if isinstance(value, Class) else None
@@ -85,6 +84,7 @@ def _reached(memory: Memory, values: Iterable[Value]) -> Iterator[Value]:
     seen: dict[int, Value] = {}
     pending = list(values)
     while pending:
+        spend(1)
         if id(value := pending.pop()) not in seen:
             seen[id(value)] = value
             pending += _parts(memory, value)
@@ -101,11 +101,11 @@ def spoil(memory: Memory, error: InputError, values: Iterable[Value]) -> None:
             memory.set(value.state, lost)
         elif isinstance(value, Function):
             memory.escaped[value] = None
-            _unbind_outer(memory, lost, body_of(value.node), frame_of(value))
+            _unbind_outer(memory, lost, *value.outline)
 
 
 def _unbind_outer(memory: Memory, lost: Unknown, nodes: Sequence[ast.AST], frame: Frame) -> None:
-    for node in (part for root in nodes for part in ast.walk(root)):
+    for node in nodes:
         if isinstance(node, ast.Global | ast.Nonlocal):
             for name in node.names:
                 owner = frame.module.names if isinstance(node, ast.Global) else frame.owner(name)
@@ -127,14 +127,14 @@ def unknown(memory: Memory, error: InputError, operands: Sequence[Value]) -> Unk
 
 def taint(memory: Memory, error: InputError, nodes: Sequence[ast.AST], frame: Frame) -> Unknown:
     """Give up on some code, of which any part may have run any number of times."""
-    values = mentioned(memory, nodes, frame)
-    parts = [part for root in nodes for part in ast.walk(root)]
+    parts = all_nodes(nodes)
+    values = mentioned(memory, parts, frame)
     if any(isinstance(part, ast.alias) and part.name == "*" for part in parts):
         memory.set(frame.names.state, Unknown(error))
     stores = (part.ctx for part in parts if isinstance(part, ast.Subscript | ast.Attribute))
     if any(isinstance(part, _EFFECTS) for part in parts) or not all(isinstance(c, ast.Load) for c in stores):
         spoil(memory, error, values)
-        _unbind_outer(memory, Unknown(error), nodes, frame)
+        _unbind_outer(memory, Unknown(error), parts, frame)
     result = unknown(memory, error, values)
     for name in assigned_names(nodes):
         memory.set(frame.owner(name).cell(name), result)

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import ast
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import count
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from derivcheck.code.facts import Facts
 from derivcheck.code.grids import Grid, Kind, Shape, scalar
@@ -15,10 +14,8 @@ from derivcheck.code.windows import Window
 from derivcheck.model.terms import ONE, ZERO, Term
 from derivcheck.text import InputError
 
-if TYPE_CHECKING:
-    from derivcheck.code.frames import Frame
-
-# One of the classes below, or a plain None, str, tuple, slice or Ellipsis. Numbers are `Tensor`s.
+# One of the classes here, a `Function` or `Method`, or a plain None, str, tuple, slice or Ellipsis.
+# Numbers are `Tensor`s.
 Value = Any
 UNBOUND = object()
 _clock = count(1)
@@ -228,20 +225,6 @@ class Series:
 
 
 @dataclass(frozen=True, eq=False)
-class Function:
-    node: ast.FunctionDef | ast.Lambda
-    frame: Frame
-    defaults: dict[str, Value]
-    binding: str = "method"
-
-
-@dataclass(frozen=True, eq=False)
-class Method:
-    function: Function
-    receiver: Value
-
-
-@dataclass(frozen=True, eq=False)
 class Parent:
     """What `super()` gives."""
 
@@ -274,6 +257,10 @@ class Memory:
         if self.trials and cell.born < self.trials[-1][0]:
             self.trials[-1][1].setdefault(cell, cell.value)
         cell.value = value
+
+    def apply(self, changes: dict[Cell, Value]) -> None:
+        for cell, value in changes.items():
+            self.set(cell, value)
 
     @contextmanager
     def trial(self, facts: Facts) -> Iterator[dict[Cell, Value]]:
