@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from math import inf
 
 MAX_WORK = 300_000
 MAX_CALL_DEPTH = 25
 NODE_COST = 10
 
-_left: ContextVar[int] = ContextVar("left")
+_left: ContextVar[float] = ContextVar("left", default=inf)
 
 
 class TooMuch(Exception):
