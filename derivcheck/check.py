@@ -15,6 +15,7 @@ from pathlib import Path
 import derivcheck.judge  # noqa: F401  (loaded before the fork)
 from derivcheck.excerpts import Excerpts
 from derivcheck.fingerprint import fingerprints, stands_on_its_neighbours
+from derivcheck.notation.plain import parse_expression
 from derivcheck.notation.printing import to_latex, to_plain, to_unicode
 from derivcheck.notation.tree import Node
 from derivcheck.results import FileResult, Formula, Judgement, Problem, StepResult
@@ -23,7 +24,7 @@ from derivcheck.sources import files
 from derivcheck.sources.load import load, load_text
 from derivcheck.steps import Reading, Step, read_steps
 from derivcheck.tasks import Inputs, Keys, Outline, Reusable, Source, StepTask
-from derivcheck.text import InputError, Position
+from derivcheck.text import InputError, Position, Text
 from derivcheck.workers import Allow
 
 # Reading a whole file may take this long, or as long as one step if that is more, plus a share for its size.
@@ -47,6 +48,7 @@ class Checker:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._file: _Open | None = None
+        parse_expression(Text("0"))  # builds the parser once, before the workers are forked
 
     def __call__(self, task: Source | StepTask) -> Iterator[object]:
         source = task if isinstance(task, Source) else task.source
