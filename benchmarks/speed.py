@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import compileall
 import json
 import platform
 import sys
@@ -148,6 +149,7 @@ def main() -> int:
     parser.add_argument("--tenfold", action="store_true", help="also check ten times the book")
     parser.add_argument("--baseline", type=Path, help="a script that tries the sixteen claims in SymPy alone")
     options = parser.parse_args()
+    compileall.compile_dir(ROOT / "derivcheck", quiet=1)  # As pip does when it installs.
     with tempfile.TemporaryDirectory() as folder:
         timer = Timer(Path(folder), options.repeats)
         bench = Bench(timer, timer.median(sys.executable, "-c", "import sympy").seconds)

@@ -81,7 +81,8 @@ def test_mutants_change_the_sides_the_relation_and_the_declarations(problems):
     assert any("assume" not in text for text in texts)
 
 
-def test_checker_and_prover_agree_with_the_oracle():
+def test_checker_and_prover_agree_with_the_oracle(monkeypatch):
+    monkeypatch.setattr(mutation, "SECONDS", 1.0)  # The rare slow mutant is left to the full run.
     outcomes = list(mutation.run(count=120, seed=1, size=2))
     assert [str(outcome) for outcome in outcomes if outcome.disagreement] == []
     pairs = Counter((outcome.decision.truth, outcome.verdict) for outcome in outcomes)
