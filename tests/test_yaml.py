@@ -114,6 +114,7 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}, *a{n - 1}]\n" for 
     [
         ("let:\n\tx: real", "not tabs"),
         ("let: {x: real[n]}", "quote each formula"),
+        ("```yaml\ntitle: a\n```", "Markdown fence"),
         ("title: a: b", "quote a text"),
         ("let:\n  K：size\n  x: real", "ASCII `:`"),
         ("title: a\n---\ntitle: b", "one document"),

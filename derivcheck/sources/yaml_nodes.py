@@ -89,6 +89,7 @@ class YamlSource:
                 "：" in self._lines[max(number - 1, 0)] + line,
                 "a key ends with the ASCII `:` and a space, not `：`",
             ),
+            (line.startswith("```"), "remove the Markdown fence around the file's text"),
             ("single document" in context, "a file holds one document: remove this `---`"),
             ("flow" in context, "inside `[…]` or `{…}`, quote each formula, or write one on each line"),
             ("quoted" in context, "close the quotes; inside single quotes a prime is written twice, `''`"),
