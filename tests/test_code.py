@@ -23,6 +23,18 @@ READ = [
     "out = z[::-1] + z[[3, 0, 1, -1]] + np.repeat(z[:1], 4, axis=0) + 7 // 2 + -7 % 3",
     "out = np.zeros_like(X)\nnp.add.at(out, (np.arange(N), y), u)",
     "out = np.empty((N, D))\nfor i in range(N):\n  out[i] = X[i] / (1 + i)",
+    """
+    loss, out = 0.0, np.zeros_like(A)
+    for i in range(N):
+        scores = X[i] @ A
+        for j in range(D):
+            if j == y[i]:
+                continue
+            if scores[j] + 1 > scores[y[i]]:
+                loss += scores[j] + 1 - scores[y[i]]
+                out[:, j] += X[i]
+                out[:, y[i]] -= X[i]
+    """,
     "out = 1.0\nfor x, w in zip(u, X):\n  out *= x + w.sum()",
     "rows = []\nfor i in range(N):\n  row = []\n  for j in range(D):\n    row.append(X[i][j] * j)\n"
     "  rows.append(row)\nout = np.array(rows) + len(rows)",
@@ -169,6 +181,14 @@ def test_definitions_and_code_use_each_other():
 def test_an_assumption_lets_an_index_be_read():
     assert verdicts("out = x[1]", "out = x[2]") == ["invalid"]
     assert verdicts("out = x[1]", "out = x[2]", keys="assume:\n  - n >= 2") == ["proved"]
+
+
+def test_the_argmax_of_a_one_hot_row_picks_its_class():
+    python = "labels = T.argmax(axis=1); out = P[np.arange(n), labels]; back = np.eye(3)[labels]"
+    steps = ("sum(out) = sum(T * P)", "back = T", "labels = T @ [0, 1, 2]", "labels = T @ [1, 2, 3]")
+    found = verdicts(python, *steps, keys="  T: onehot[n, 3]\n  P: real[n, 3]")
+    assert [verdict in ("proved", "tested") for verdict in found] == [True, True, True, False]
+    assert verdicts("out = x.argmax()", "out = 0") == ["invalid"]
 
 
 def test_an_entry_that_was_never_set_fails():

@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 
-from derivcheck.code.budget import limited
 from derivcheck.code.declared import assumed, declared
 from derivcheck.code.grids import promoted
 from derivcheck.code.naming import Namer, is_row, symbol_of
@@ -28,17 +27,19 @@ def extend(scope: Scope, blocks: Sequence[Text], files: Files) -> Scope:
     """
     fixed = {name for name in scope.names if getattr(scope.declaration(name), "type", None)}
     namer = Namer()
-    with limited():
-        program = Program(Memory(assumed(scope)), namer, files, partial(declared, scope, namer), fixed)
-        for block in blocks:
-            program.read(block)
+    program = Program(Memory(assumed(scope)), namer, files, partial(declared, scope, namer), fixed)
+    program.read(blocks)
+    return scope.with_values(_results(program, scope))
+
+
+def _results(program: Program, scope: Scope) -> dict[str, Value | InputError]:
     values: dict[str, Value | InputError] = {}
     found: dict[str, tuple[Computed, bool]] = {}
     for spelling in program.assigned:
         name, value = canonical(spelling), program.main.get(spelling)
         # What a failed import or definition leaves behind may well be a function: it hides no other name.
         unclear = isinstance(value, Unknown) and spelling not in program.variables and scope.kind(name)
-        if isinstance(value, Tensor | Unknown) and name not in fixed and not unclear:
+        if isinstance(value, Tensor | Unknown) and name not in program.fixed and not unclear:
             try:
                 found[name] = _symbol(name, value)
             except InputError as error:
@@ -51,14 +52,13 @@ def extend(scope: Scope, blocks: Sequence[Text], files: Files) -> Scope:
             symbol = symbol.same_as
         symbol.name, symbol.hidden = name, False
         values[name] = reference(symbol, symbol.axes, row)
-    return scope.with_values(values)
+    return values
 
 
 def _symbol(name: str, tensor: Tensor | Unknown) -> tuple[Computed, bool]:
     """The symbol of a top-level name, and whether it is a row."""
-    with limited():
-        grid = known(tensor).grid
-        promoted(grid)
-        if (symbol := symbol_of(grid)) is None or symbol.name != name:
-            raise InputError("reading stopped before it was computed")
+    grid = known(tensor).grid
+    promoted(grid)
+    if (symbol := symbol_of(grid)) is None or symbol.name != name:
+        raise InputError("reading stopped before it was computed")
     return symbol, is_row(grid)

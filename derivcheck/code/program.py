@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from os.path import isdir, lexists
 from pathlib import Path
 
 from derivcheck.code import convert
 from derivcheck.code.attributes import LIBRARIES, library_member
-from derivcheck.code.budget import NODE_COST, TooMuch, limited, spend
+from derivcheck.code.budget import TooMuch, limited, spend
 from derivcheck.code.frames import Frame, Source, assigned_names, own_nodes
 from derivcheck.code.naming import Namer
 from derivcheck.code.statements import Statements
@@ -43,13 +43,18 @@ class Program(Statements):
         self.seen: dict[str, tuple[Tensor, Value]] = {}
         self.loaded: dict[tuple[Path, str], Value] = {}
 
-    def read(self, block: Text) -> None:
-        frame = Frame(self.main, Source(block, block.file))
-        body = frame.source.parse()
-        with limited():
+    def read(self, blocks: Sequence[Text]) -> None:
+        frames = [Frame(self.main, Source(block, block.file)) for block in blocks]
+        bodies = [frame.source.parse() for frame in frames]
+        for body in bodies:
             self.assigned |= dict.fromkeys(assigned_names(body))
             names = (node for node in own_nodes(body) if isinstance(node, ast.Name))
             self.variables |= {node.id for node in names if isinstance(node.ctx, ast.Store)}
+        with limited():
+            for body, frame in zip(bodies, frames, strict=True):
+                self._read_block(body, frame)
+
+    def _read_block(self, body: list[ast.stmt], frame: Frame) -> None:
         for at, node in enumerate(body):
             try:
                 self._top_level([node], frame)
@@ -91,7 +96,7 @@ class Program(Statements):
         """Give each top-level array its symbol before the next statement reads it."""
         if frame.names is not self.main or self.memory.trials:
             return
-        spend(len(self.assigned) // NODE_COST)
+        spend(len(self.assigned))
         for name in self.assigned:
             cell = self.main.cell(name)
             if isinstance(tensor := cell.value, Tensor) and canonical(name) not in self.fixed:
