@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import astuple
+from dataclasses import astuple, replace
 
 from derivcheck.results import Counterexample, Displays, FileResult, Report, StepResult, Value
 from derivcheck.text import Position
@@ -64,12 +64,19 @@ def heading(step: StepResult) -> str:
 
 
 def chained(steps: Iterable[StepResult]) -> Iterator[tuple[StepResult, bool]]:
-    """Each step, and whether it starts a chain: if not, its left side has just been shown."""
-    last = None
+    """Each step without what the one above has said, and whether its left side has still to be shown."""
+    above = None
     for step in steps:
         shown_whole = step.right is None and not step.written.lstrip("$& ").startswith(step.sign)
-        yield step, step.left != last and not shown_whole
-        last = step.right
+        continues = above is not None and step.left == above.right
+        shown = step
+        if above and (above.written, above.why) == (step.written, step.why) and continues:
+            shown = replace(shown, why=None)
+        if step.shapes:
+            shapes = step.shapes.split(f" {step.relation} ", 1)[-1] if continues else step.shapes
+            shown = replace(shown, shapes=shapes.replace(")(", ") ("))
+        yield shown, not (continues or shown_whole)
+        above = step
 
 
 def place(step: StepResult) -> Position:
