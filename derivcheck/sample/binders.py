@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from derivcheck.model import terms as t
 from derivcheck.sample import calculus, matrices, quadrature
-from derivcheck.sample.balls import METER
+from derivcheck.sample.balls import METER, sign
 from derivcheck.sample.duals import Number, plain, subtract
 from derivcheck.sample.elementary import bounded, power
 from derivcheck.sample.faults import undefined
 from derivcheck.sample.frames import Frame, infinity
+from derivcheck.sample.matrices import Matrix
 from derivcheck.sample.world import Env
 
 
@@ -73,32 +74,56 @@ def _endless(frame: Frame, term: t.Reduce, env: Env) -> Number:
     return upward + (calculus.series(lambda k: body(middle - 1 - k), reach) if down else 0)
 
 
-def _matrix(frame: Frame, array: t.Array, env: Env) -> tuple[list[int], list[int], matrices.Matrix]:
-    """The indices of the rows and of the columns, and every entry."""
-    down, across = array.axes
-    (top, bottom), (left, right) = frame.range(down, env), frame.range(across, env)
-    METER.afford(max(bottom - top, 0) * max(right - left, 0))
-    rows, columns = list(range(int(top), int(bottom) + 1)), list(range(int(left), int(right) + 1))
-    values = iter(
-        frame.each(array.body, ({**env, down.var: i, across.var: j} for i in rows for j in columns))
-    )
-    return rows, columns, [[next(values) for _ in columns] for _ in rows]
+def _merged(
+    frame: Frame, array: t.Array, runs: list[tuple[int, int]], env: Env
+) -> tuple[Matrix, list[tuple[Number, int]]]:
+    """A square matrix with each run of like indices merged into one.
+
+    On vectors that sum to zero within a run, the matrix is just a number: those are returned, each with the
+    dimension on which it acts.
+    """
+    down, across = (axis.var for axis in array.axes)
+    METER.afford(len(runs) ** 2)
+    values = iter(frame.each(array.body, ({**env, down: i, across: j} for i, _ in runs for j, _ in runs)))
+    rows, scalings = [[next(values) * count for _, count in runs] for _ in runs], []
+    for at, (i, count) in enumerate(runs):
+        if count > 1:
+            diagonal, beside = frame.each(array.body, [{**env, down: i, across: j} for j in (i, i + 1)])
+            rows[at][at] = diagonal + beside * (count - 1)
+            scalings.append((subtract(diagonal, beside), count - 1))
+    return rows, scalings
 
 
 def determinant(frame: Frame, term: t.Det, env: Env) -> Number:
-    return matrices.determinant(_matrix(frame, term.matrix, env)[2])
+    rows, scalings = _merged(frame, term.matrix, list(frame.indices(term.matrix.axes[0], env, term)), env)
+    result = matrices.determinant(rows)
+    for scaling, count in scalings:
+        result = result * power(scaling, count)
+    return result
 
 
 def inverse(frame: Frame, term: t.Inverse, env: Env) -> Number:
     array = term.matrix
-    key = ("inverse", array, *[env[var] for var in array.free])
-    if key not in frame.memo:
-        rows, _, entries = _matrix(frame, array, env)
-        frame.memo[key] = rows, matrices.inverse(entries)
-    rows, inverted = frame.memo[key]
     i, j = frame.locate("an inverse", frame.ranges(array.axes, env), (term.row, term.column), env)
-    entry: Number = inverted[i - rows[0]][j - rows[0]]
+    runs = list(frame.indices(array.axes[0], env, term))
+    key = ("inverse", array, *runs, *[env[var] for var in array.free])
+    if key not in frame.memo:
+        rows, scalings = _merged(frame, array, runs, env)
+        if not all(sign(plain(scaling)) for scaling, _ in scalings):
+            raise undefined(matrices.SINGULAR)
+        frame.memo[key] = matrices.inverse(rows)
+    entry: Number = frame.memo[key][runs.index((i, 1))][runs.index((j, 1))]
     return entry
+
+
+def _times(frame: Frame, vector: dict[Number, Number], array: t.Array, env: Env) -> dict[Number, Number]:
+    """A row vector, by its indices, times a matrix."""
+    (down, across), result = array.axes, dict[Number, Number]()
+    rows = [i for i, _ in frame.indices(down, env, None)]
+    for j, _ in frame.indices(across, env, None):
+        column = frame.each(array.body, [{**env, down.var: i, across.var: j} for i in rows])
+        result[j] = matrices.dot([vector.get(i, 0) for i in rows], column)
+    return result
 
 
 def chain(frame: Frame, term: t.Chain, env: Env) -> Number:
@@ -111,9 +136,7 @@ def chain(frame: Frame, term: t.Chain, env: Env) -> Number:
         steps = range(int(low), int(high) + 1)
         vector: dict[Number, Number] = {row: 1}
         for step in reversed(steps) if term.descending else steps:
-            rows, columns, entries = _matrix(frame, term.matrix, {**env, term.axis.var: step})
-            weights = [vector.get(i, 0) for i in rows]
-            vector = {j: matrices.dot(weights, [e[at] for e in entries]) for at, j in enumerate(columns)}
+            vector = _times(frame, vector, term.matrix, {**env, term.axis.var: step})
         frame.memo[key] = vector
     entry: Number = frame.memo[key].get(column, 0)
     return entry

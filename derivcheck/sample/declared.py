@@ -42,8 +42,6 @@ class Member:
         return product(*(range(int(low), int(high) + 1) for low, high in self.ranges))
 
     def raw(self, indices: Indices, span: Span) -> Number:
-        if self.world.style.sparse and span is REAL and self._past_head(indices) and not _diagonal(indices):
-            return 0
         return self.world.number(self.coordinate(*self.world.alike(indices)), span)
 
     def entry(self, indices: Indices) -> Number:
@@ -100,7 +98,3 @@ class Member:
 
     def _skew(self, i: int, j: int) -> Number:
         return self.raw((i, j), REAL) if i < j else self.raw((j, i), REAL) * -1
-
-
-def _diagonal(indices: Indices) -> bool:
-    return len(indices) == 2 and indices[0] == indices[1]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
@@ -30,7 +31,7 @@ MAX_EXPONENT_BITS = 40
 MAX_DENOMINATOR = 10_000
 
 
-def text(number: Number, digits: int = 6) -> str:
+def text(number: Number, digits: int = 6, longest: int = 24) -> str:
     """Exact where it is a short decimal or fraction, else rounded."""
     value = plain(number)
     if isinstance(value, int) and value.bit_length() < 128:
@@ -44,7 +45,7 @@ def text(number: Number, digits: int = 6) -> str:
         if abs(simple - middle) <= error and (simple.denominator < 10 or 10**4 % simple.denominator):
             return str(simple)
         digits = next(
-            (n for n in range(1, 25) if abs(Fraction(_decimal(value, n)) - middle) <= error), digits
+            (n for n in range(1, longest) if abs(Fraction(_decimal(value, n)) - middle) <= error), digits
         )
     return _decimal(value, digits)
 
@@ -60,7 +61,9 @@ def _sides(left: Real | str, right: Real | str) -> tuple[str, str]:
     digits = 4
     if not isinstance(left, str) and not isinstance(right, str) and (gap := ball(left + right * -1)).sign:
         digits = max(digits, (max(ball(left).top, ball(right).top) - gap.top) * 31 // 100 + 3)
-    first, second = (side if isinstance(side, str) else text(side, digits) for side in (left, right))
+    first, second = (
+        side if isinstance(side, str) else text(side, digits, digits + 4) for side in (left, right)
+    )
     return first, second
 
 
@@ -170,14 +173,13 @@ def _relevant(survey: Survey) -> list[t.Symbol]:
         ]
         symbols += [symbol for symbol in named if shared and symbol not in symbols]
     declared = [symbol for symbol in symbols if not symbol.clauses]
-    return sorted(
-        declared,
-        key=lambda s: (
-            s.domain != "integer",
-            s.domain == "integer" and (s.high is not None, bool(s.params)),
-            s.name,
-        ),
-    )
+    return sorted(declared, key=_reading_order)
+
+
+def _reading_order(symbol: t.Symbol) -> tuple[tuple[int, ...], str]:
+    """Sizes, then indices, then the rest; W2 comes before W10."""
+    rank = (symbol.high is not None, bool(symbol.params)) if symbol.domain == "integer" else (2,)
+    return rank, re.sub(r"\d+", lambda digits: digits[0].zfill(9), symbol.name)
 
 
 def describe(trial: Trial) -> tuple[Counterexample, str]:

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from math import ceil, floor, inf
+from math import ceil, floor, inf, prod
 from typing import Any
 
 from derivcheck.model import terms as t
@@ -222,6 +222,8 @@ class Frame:
         if not axes:
             yield env, 1
             return
+        if self.world.style.head is None:
+            METER.afford(prod(max(high - low, 0) for low, high in self.ranges(axes, env)))
         for index, count in self.indices(axes[0], env, None):
             for inner, more in self.entries(axes[1:], {**env, axes[0].var: index}):
                 yield inner, count * more

@@ -48,8 +48,11 @@ class Ledger:
             self._only[rigour] = trial
         if trial.failed and point.style.literals:
             trial = replace(trial, status="doubt", reason="it fails at sizes other than those written")
-        elif trial.failed and (trial := self.examiner.confirm(trial, frozen)).failed:
-            raise Refuted(trial)
+        elif trial.failed:
+            if point.style.head:
+                trial.point.focus = trial.entry
+            if (trial := self.examiner.confirm(trial, frozen)).failed:
+                raise Refuted(trial)
         (self.held if trial.status == "holds" else self.misses).append(trial)
         if trial.status == "holds" and trial.world and not point.style.literals:
             self.reached |= dict.fromkeys(trial.world.reached, trial)

@@ -1,4 +1,4 @@
-"""Linear algebra on balls and dual numbers. Exact zeros cost nothing, so sparse matrices may be large."""
+"""Linear algebra on balls and dual numbers."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from derivcheck.sample.duals import Dual, Number, plain
 from derivcheck.sample.elementary import bounded, reciprocal
 from derivcheck.sample.faults import undefined
 
+SINGULAR = "it inverts a singular matrix"
 Matrix = list[list[Number]]
 
 
@@ -43,7 +44,7 @@ def inverse(matrix: Matrix) -> Matrix:
     for k in range(size):
         at = pivot([row[k] for row in rows[k:]])
         if at is None:
-            raise undefined("it inverts a singular matrix")
+            raise undefined(SINGULAR)
         rows[k], rows[k + at] = rows[k + at], rows[k]
         top = combined([0] * 2 * size, reciprocal(rows[k][k]), rows[k])
         rows = [top if i == k else combined(row, row[k] * -1, top) for i, row in enumerate(rows)]

@@ -75,7 +75,6 @@ class Style:
     decaying: bool = False  # arbitrary functions vanish or level off far out
     literals: Mapping[Term, int] = field(default_factory=dict)  # small stand-ins for big written sizes
     head: int | None = None  # past this index all entries of an array are alike
-    sparse: bool = False  # and are zero, off the diagonal
 
 
 @dataclass
@@ -87,6 +86,7 @@ class Point:
     values: dict[Coordinate, Exact] = field(default_factory=dict)
     slack: dict[Coordinate, int] = field(default_factory=dict)
     solved: set[Coordinate] = field(default_factory=set)
+    focus: Indices | None = None  # the one entry to compare, where arrays are large
     dealt: int = 0
 
     def moved(

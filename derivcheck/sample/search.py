@@ -8,13 +8,13 @@ from itertools import cycle, islice, product
 from math import inf, prod
 from random import Random
 
-from derivcheck.model import terms as t
 from derivcheck.sample import chance
 from derivcheck.sample.edges import cross_branches, descend
 from derivcheck.sample.ledger import SEARCH_WORK, Ledger
 from derivcheck.sample.points import Span, Spread, Style
 from derivcheck.sample.smooth import FORM
-from derivcheck.sample.trials import Trial
+from derivcheck.sample.survey import LARGEST_SMALL_SIZE
+from derivcheck.sample.trials import Rigour, Trial
 
 MIN_POINTS = 8
 AMPLE_POINTS = 24
@@ -49,7 +49,7 @@ def glance(ledger: Ledger) -> None:
         spread: Spread = "positive" if turn % 4 == 3 else "plain"
         style = Style(sizes, spread, tangled=turn != 2, literals=ledger.survey.stand_ins)
         if ledger.visit(ledger.point(style), rigour="glance").status == "doubt" and style.literals:
-            _alike(ledger, 2)
+            _alike(ledger, 2, "glance")
             return
         if (
             ledger.spent
@@ -109,27 +109,31 @@ def _varied(ledger: Ledger, base: Style) -> None:
         )
 
 
-def _alike(ledger: Ledger, count: int) -> None:
+def _alike(ledger: Ledger, count: int, rigour: Rigour) -> None:
     """At the written sizes, with arrays that are alike past their first entries, and so cost little."""
-    ledger.allow(2)
-    inverts = any(isinstance(term, t.Inverse | t.Det) for term in ledger.survey.terms)
+    ledger.allow(1)
+    survey = ledger.survey
+    # Where indices are computed nothing can be merged, and the head may as well pass the small constants.
+    least = 2 + (
+        0 if survey.exchangeable else int(max(c for c in survey.constants if c <= LARGEST_SMALL_SIZE))
+    )
     for turn in range(count):
-        head = 2 + turn // 2 % 2
+        head = least + (turn % 4 == 3)
         sizes = tuple(min(size, head) for size in SIZES[turn])
-        spread = "plain" if turn < 4 else SPREADS[turn - 4]
+        style = Style(sizes, "plain" if turn < 4 else SPREADS[turn - 4], head=head)
         if not ledger.spent:
-            ledger.visit(ledger.point(Style(sizes, spread, head=head, sparse=inverts or turn % 2 == 1)))
+            ledger.visit(ledger.point(style), rigour=rigour)
 
 
 def _big(ledger: Ledger) -> None:
     """Sizes that are written out: in full where that is cheap, else both like entries and small stand-ins."""
-    _alike(ledger, 4 + len(SPREADS))
+    _alike(ledger, 4 + len(SPREADS), "full")
     if ledger.visit(ledger.point(Style()), work=SEARCH_WORK // 16).status != "exhausted":
         _varied(ledger, Style())
         return
     written = len(ledger.held)
     _varied(ledger, Style(literals=ledger.survey.stand_ins))
-    if written < MIN_POINTS or not ledger.survey.exchangeable:
+    if written < MIN_POINTS // 2 or not ledger.survey.exchangeable:
         ledger.gaps.append("the written sizes are too large to sample in full")
 
 

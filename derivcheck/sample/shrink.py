@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from fractions import Fraction
+from itertools import chain
 
+from derivcheck.model.terms import Symbol
 from derivcheck.sample.points import Coordinate, Exact, Span
 from derivcheck.sample.trials import Examiner, Trial
 
@@ -50,7 +52,7 @@ def _plainer(value: Exact, span: Span) -> list[Exact]:
 class _Shrinker:
     def __init__(self, examiner: Examiner, trial: Trial) -> None:
         self.examiner, self.best = examiner, trial
-        self.limit = examiner.work + max(MAX_WORK, 6 * trial.work)
+        self.limit = examiner.work + max(MAX_WORK, 10 * trial.work)
 
     def attempt(self, moves: Iterator[Move], kept: bool = True) -> bool:
         """Takes the first move after which the claim fails in the same way, at a simpler point."""
@@ -88,25 +90,27 @@ class _Shrinker:
         return improved
 
     def together(self) -> None:
-        """All of a symbol's numbers at once, which saves most of the single moves."""
+        """All numbers at once, then all of each symbol's, which saves most of the single moves."""
+        self.attempt(self._roundings(self._continuous(None)), kept=False)
         for symbol in dict.fromkeys(at.symbol for at in self.best.spans):
-            spans = {at: s for at, s in self.best.spans.items() if at.symbol is symbol and not s.discrete}
+            spans = self._continuous(symbol)
             if len(spans) > 1:
-                self.attempt(self._fills(spans), kept=False)
+                # Zeros, but for a function: that becomes its bare profile.
+                bare = {at: int(at.part[:1] in (("height",), ("weight",))) for at in spans}
+                fills = [_admitted(spans, bare), _admitted(spans, dict.fromkeys(spans, 1))]
+                self.attempt(chain(fills, self._roundings(spans)), kept=False)
 
-    def _fills(self, spans: dict[Coordinate, Span]) -> Iterator[Move]:
-        def admitted(span: Span, *options: Exact) -> Exact:
-            return next(option for option in (*options, 1, HALF) if span.admits(option))
+    def _continuous(self, symbol: Symbol | None) -> dict[Coordinate, Span]:
+        return {at: s for at, s in self.best.spans.items() if not s.discrete and symbol in (None, at.symbol)}
 
-        yield {
-            at: admitted(span, int(at.part[:1] in (("height",), ("weight",)))) for at, span in spans.items()
-        }
-        yield {at: admitted(span, 1) for at, span in spans.items()}
-        for scale in (1, 2):
-            values = self.best.point.values
-            yield {
-                at: admitted(span, Fraction(round(values[at] * scale), scale)) for at, span in spans.items()
-            }
+    def _roundings(self, spans: dict[Coordinate, Span]) -> Iterator[Move]:
+        values = self.best.point.values
+        for scale in (1, 2, 10):
+            yield _admitted(spans, {at: Fraction(round(values[at] * scale), scale) for at in spans})
+
+
+def _admitted(spans: dict[Coordinate, Span], move: Mapping[Coordinate, Exact]) -> Move:
+    return {at: value if spans[at].admits(value) else spans[at].simplest for at, value in move.items()}
 
 
 def shrink(examiner: Examiner, trial: Trial) -> Trial:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from fractions import Fraction
 from functools import cached_property
 from itertools import pairwise
 
@@ -150,9 +149,16 @@ class Survey:
         return all(_treats_alike(term) for term in self.terms)
 
     @cached_property
-    def landmarks(self) -> list[int]:
-        """Every whole number that is written: a sum over like entries may not pass over one."""
-        return [int(constant) for constant in self.constants if constant == Fraction(int(constant))]
+    def cuts(self) -> set[int]:
+        """Where a new run of like indices starts: at the ends of each range, and around each index named."""
+        cuts: set[int] = set()
+        for term in self.terms:
+            starts, stops = (
+                ([term.low], [term.high]) if isinstance(term, t.Axis) else [[*_subscripts(term)]] * 2
+            )
+            cuts.update(int(index.value) for index in starts if isinstance(index, t.Num))
+            cuts.update(int(index.value) + 1 for index in stops if isinstance(index, t.Num))
+        return cuts
 
 
 def _subscripts(term: t.Term) -> Iterator[t.Term]:

@@ -114,7 +114,11 @@ def _order(left: Real | str, right: Real | str) -> tuple[int, Real]:
 
 def compare(frame: Frame, claim: Claim, most: int | None = None) -> Trial:
     """At a point where the assumptions hold, on at most `most` entries."""
-    world, entries = frame.world, _entries(frame, claim.left, most)
+    world, focus = frame.world, frame.world.point.focus
+    if focus:
+        entries, most = [Env(zip((axis.var for axis in claim.left.axes), focus, strict=True))], 1
+    else:
+        entries = _entries(frame, claim.left, most)
     if not entries:
         return Trial("outside", world.point, "the arrays are empty", world)
     right = _Line(frame, claim.right, entries)

@@ -73,8 +73,7 @@ class World:
             METER.afford(high - low)
             return ((index, 1) for index in range(low, high + 1))
         chosen = (self._numbers[at] for at, span in self.read.items() if span.discrete)
-        cuts = {*range(low, head + 1), *self.survey.landmarks}
-        cuts.update(index for index in (*marked, *chosen) if isinstance(index, int))
-        singles = sorted(index for index in cuts if low <= index <= high)
-        runs = [(start + 1, end - start - 1) for start, end in pairwise([low - 1, *singles, high + 1])]
-        return sorted([(index, 1) for index in singles] + [run for run in runs if run[1] > 0])
+        singles = [index for index in (*range(low, head + 1), *marked, *chosen) if isinstance(index, int)]
+        cuts = {low, high + 1, *self.survey.cuts, *singles, *(index + 1 for index in singles)}
+        starts = sorted(cut for cut in cuts if low <= cut <= high + 1)
+        return [(start, end - start) for start, end in pairwise(starts)]
