@@ -24,7 +24,7 @@ LET = {
     "U, V": "random real",
     "o, r": "outcome",
 }
-DEFINE = {"Loss": "sum((u - y_hat)^2)", "J(w)": "dot(w, w)", "G(1)": "u"}
+DEFINE = {"Loss": "sum((u - y_hat)^2)", "J(w)": "dot(w, w)", "G(1)": "u", "Q": "2 * z(l)"}
 
 
 def _texts(pairs):

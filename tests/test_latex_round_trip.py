@@ -9,7 +9,7 @@ from derivcheck.notation import plain, reading, tree
 from derivcheck.notation.printing import to_latex, to_plain
 from derivcheck.text import Text
 
-# Templates by the form of their value. S, V and M stand for a scalar, a column and a matrix; C for a condition.
+# Templates by form: S, V and M stand for a scalar, a column and a matrix, and C for a condition.
 LEAVES = {
     "S": [
         "a",

@@ -14,6 +14,14 @@ from derivcheck.notation.tree import Node
 from derivcheck.notation.vocabulary import Form, Meaning
 from derivcheck.text import InputError, Text
 
+_PRODUCTS: dict[tuple[Form | None, Form | None], Form] = {
+    ("row", "column"): "scalar",
+    ("row", "matrix"): "row",
+    ("column", "row"): "matrix",
+    ("matrix", "column"): "column",
+    ("matrix", "matrix"): "matrix",
+}
+
 
 class ScopeVocabulary:
     def __init__(self, scope: Scope) -> None:
@@ -79,13 +87,22 @@ class ScopeVocabulary:
         return self.at_most(tree.Name(name), tree.Name(name))
 
     def form(self, node: Node, bound: Iterable[str] = ()) -> Form | None:
-        names = self._unbound(node).union(bound)
-        if (node, names) not in self._forms:
-            try:
-                self._forms[node, names] = _form(self._scope.lower(node, sorted(names)))
-            except InputError:
-                self._forms[node, names] = None
-        return self._forms[node, names]
+        key = node, frozenset(bound)
+        if key not in self._forms:
+            self._forms[key] = self._found_form(*key)
+        return self._forms[key]
+
+    def _found_form(self, node: Node, bound: frozenset[str]) -> Form | None:
+        """A long product is asked about factor by factor, so it is not lowered each time."""
+        if isinstance(node, tree.Binary) and node.op == "@":
+            return _PRODUCTS.get((self.form(node.left, bound), self.form(node.right, bound)))
+        if isinstance(node, tree.Transpose):
+            form = self.form(node.operand, bound)
+            return "row" if form == "column" else "column" if form == "row" else form
+        try:
+            return _form(self._scope.lower(node, sorted(self._unbound(node) | bound)))
+        except InputError:
+            return None
 
     def _unbound(self, *nodes: Node) -> frozenset[str]:
         """Undeclared names pass as indices here: something further out may bind them."""

@@ -10,6 +10,7 @@ from derivcheck.notation.latex.pieces import Piece, Pieces, span_of, spelled
 from derivcheck.notation.latex.typeset import MAX_NESTING
 from derivcheck.text import InputError, Text
 
+MAX_SCRIPTS = 8
 ABS, NORM = r"\lvert\rvert", r"\lVert\rVert"
 _BARS = {"|": ABS, r"\|": NORM}
 _BEFORE_OPERAND = symbols.OPERATORS | symbols.RELATIONS | symbols.FUNCTION_COMMANDS | {",", "&", r"\\"}
@@ -101,6 +102,8 @@ def _finished(text: Text, pieces: Sequence[Piece]) -> Pieces:
         if piece.symbol in ("^", "_", "'"):
             if not row:
                 raise InputError(f"`{piece.text}` has nothing before it", span_of(text, [piece]))
+            if len(row[-1].scripts) >= MAX_SCRIPTS:
+                raise InputError("this symbol has too many scripts; use brackets", span_of(text, [piece]))
             if row[-1].symbol == "|":
                 raise InputError(_AT_A_POINT, span_of(text, [row[-1], piece]))
             start, end = min(row[-1].start, piece.start), max(row[-1].end, piece.end)

@@ -113,11 +113,14 @@ class _Cutter:
         self.row = row
         self.outer = set(outermost(row))
         self.clauses = [Clause("claim")]
+        self.stated = False
 
     def cut(self) -> list[Clause]:
         for at, piece in enumerate(self.row):
             if at not in self.outer or not self._divides(at, piece):
                 self.clauses[-1].pieces.append(piece)
+                relates = at in self.outer and piece.symbol in symbols.RELATIONS
+                self.stated |= relates and self.clauses[-1].role != "condition"
         return self.clauses
 
     def _open(self, role: Role, *pieces: Piece) -> bool:
@@ -127,24 +130,23 @@ class _Cutter:
     def _divides(self, at: int, piece: Piece) -> bool:
         """Starts the clause that begins here, if any, and says whether that took care of the piece."""
         current = self.clauses[-1]
-        stated = any(clause.states and clause.role != "condition" for clause in self.clauses)
         if current.role == "condition":
-            return self._ends_condition(at, piece, stated)
+            return self._ends_condition(at, piece)
         if words.opens_condition(piece) or words.is_otherwise([piece]):
             return self._open("condition", piece)
         if words.opens_aside(piece):
-            return self._open("aside" if stated else "claim")
+            return self._open("aside" if self.stated else "claim")
         if words.opens_sequel(piece):
             return self._open("aside" if current.role == "aside" else "claim")
         if piece.symbol in _PUNCTUATION and not re.fullmatch(r"\d,\d{3}", spelled(self.row[at - 1 : at + 4])):
             return self._open(current.role, piece)
         if piece.kind == "word" and self._is_remark(at):
-            return self._remark(at, stated)
+            return self._remark(at)
         if at and _is_set_off(self.row, at) and current.states and self._starts_statement(at):
             return self._open(current.role, piece)
         return False
 
-    def _ends_condition(self, at: int, piece: Piece, stated: bool) -> bool:
+    def _ends_condition(self, at: int, piece: Piece) -> bool:
         if piece.symbol == ":" or words.opens_sequel(piece) and not words.is_logic(piece):
             return self._open("claim")
         own = self.clauses[-1].pieces
@@ -156,7 +158,7 @@ class _Cutter:
             return self._divides(at, piece)
         if (
             piece.symbol == ","
-            and not stated
+            and not self.stated
             and not has(self.row[at:], [symbols.DOTS])
             and has(own, symbols.RELATIONS)
         ):
@@ -194,14 +196,14 @@ class _Cutter:
             return piece.text.strip().startswith("(")
         return piece.is_prose and (piece.gap == Gap.WIDE or has(following, symbols.RELATIONS))
 
-    def _remark(self, at: int, stated: bool) -> bool:
+    def _remark(self, at: int) -> bool:
         """Maths after a remark belongs to it, unless an operator shows that the formula goes on."""
         remark, following = Clause("remark", [self.row[at]]), self.row[at + 1 : at + 2]
         if following and is_operator(following[0]) and self.clauses[-1].role == "claim":
             self.clauses.insert(-1, remark)
             return True
         self.clauses.append(remark)
-        return self._open("aside" if stated else "claim")
+        return self._open("aside" if self.stated else "claim")
 
 
 def _relisted(clauses: list[Clause]) -> Iterator[Clause]:

@@ -8,17 +8,29 @@ from dataclasses import dataclass, field, replace
 from derivcheck.notation.latex import symbols, words
 from derivcheck.notation.latex.chains import Condition, LatexChain, LatexSide
 from derivcheck.notation.latex.clauses import Clause, clauses_of, is_operator, waits
-from derivcheck.notation.latex.pieces import Gap, Piece, Pieces, has, outermost, split_at, unpunctuated
+from derivcheck.notation.latex.pieces import (
+    Gap,
+    Piece,
+    Pieces,
+    has,
+    outermost,
+    span_of,
+    split_at,
+    unpunctuated,
+)
 from derivcheck.notation.latex.typeset import typeset
 from derivcheck.notation.macro import Macro
-from derivcheck.text import Text
+from derivcheck.text import InputError, Text
 
+MAX_ROW = 1000
 _ROW_END = r"\\"
 
 
 def split_display(text: Text, macros: Mapping[str, Macro]) -> list[LatexChain]:
     statements: list[_Statement] = []
     for row in _rows(tuple(_flattened(typeset(text, macros)))):
+        if len(row) > MAX_ROW:
+            raise InputError(f"a row may have {MAX_ROW:,} symbols; split this one", span_of(text, row[:1]))
         _add_row(statements, clauses_of(row))
     _resolve_otherwise(statements)
     return _Threads(text).chains(statements)
@@ -29,15 +41,17 @@ def _flattened(pieces: Sequence[Piece]) -> Iterator[Piece]:
     outer = set(outermost(pieces))
     alone = not has(pieces, symbols.RELATIONS)
     for at, piece in enumerate(pieces):
-        if piece.symbol == r"\{" and at in outer and alone and any(map(_is_system, pieces[at + 1 : at + 2])):
+        if piece.symbol == r"\{" and alone and any(map(_is_system, pieces[at + 1 : at + 2])):
             continue
-        braced = at > 0 and pieces[at - 1].symbol == r"\{" or piece.is_environment(symbols.CASES)
-        aligned = piece.is_environment(symbols.ALIGNMENTS) or _is_system(piece)
-        if at not in outer or not (alone and _is_system(piece) if braced else aligned):
+        inner: Iterator[Piece] | None = None
+        if at > 0 and pieces[at - 1].symbol == r"\{" or piece.is_environment(symbols.CASES):
+            inner = _with_conditions(piece) if alone and _is_system(piece) else None
+        elif piece.is_environment(symbols.ALIGNMENTS) or _holds_relation(piece):
+            inner = _flattened(piece.content)
+        if inner is None or at not in outer:
             yield piece
-            continue
-        inner = list(_with_conditions(piece) if braced else _flattened(piece.content))
-        yield from (replace(part, gap=Gap.WIDE) if not n else part for n, part in enumerate(inner))
+        else:
+            yield from (replace(part, gap=Gap.WIDE) if not n else part for n, part in enumerate(inner))
 
 
 def _with_conditions(cases: Piece) -> Iterator[Piece]:
@@ -51,14 +65,14 @@ def _with_conditions(cases: Piece) -> Iterator[Piece]:
         yield replace(cases, text=_ROW_END, kind="symbol", parts=())
 
 
+def _holds_relation(piece: Piece) -> bool:
+    return piece.is_environment(symbols.GRIDS) and has(piece.content, symbols.RELATIONS)
+
+
 def _is_system(piece: Piece) -> bool:
-    kinds = symbols.ALIGNMENTS | symbols.GRIDS | symbols.CASES
-    rows = (
-        [value for value, _ in words.branches(piece)]
-        if piece.is_environment(symbols.CASES)
-        else [piece.content]
-    )
-    return piece.is_environment(kinds) and any(has(row, symbols.RELATIONS) for row in rows)
+    """Whether the rows after a brace are statements, and not values with conditions."""
+    listed = piece.is_environment(symbols.ALIGNMENTS | symbols.GRIDS | symbols.CASES)
+    return listed and any(has(value, symbols.RELATIONS) for value, _ in words.branches(piece))
 
 
 def _rows(pieces: Pieces) -> Iterator[Pieces]:
@@ -153,8 +167,17 @@ def _resolve_otherwise(statements: Sequence[_Statement]) -> None:
             earlier = []
 
 
+def _open_part(thread: list[LatexChain], part: LatexChain) -> None:
+    """A left side that stands alone on its row stays with the row after it, which may define it."""
+    last = thread[-1] if thread else None
+    if last and not any(side.mark for side in last.sides):
+        thread[-1] = replace(last, asked=last.asked + part.asked, said=last.said + part.said)
+    elif last is None or part.asked or part.said or last.said:
+        thread.append(part)
+
+
 class _Threads:
-    """A thread is a chain in parts: each condition starts a new part, since it does not hold before."""
+    """A thread is a chain in parts: a condition does not hold before its row, nor a remark after it."""
 
     def __init__(self, text: Text) -> None:
         self.text = text
@@ -169,28 +192,29 @@ class _Threads:
 
     def _add(self, statement: _Statement) -> None:
         sides = self._sides(statement.pieces)
-        notes = LatexChain((), tuple(statement.conditions), tuple(statement.remarks), statement.aside)
+        part = LatexChain((), tuple(statement.conditions), tuple(statement.remarks), statement.aside)
         if statement.aside:
             # It comes first, since `where` may define what the chain uses.
-            self.threads.insert(max(len(self.threads) - 1, 0), [replace(notes, sides=tuple(sides))])
+            self.threads.insert(max(len(self.threads) - 1, 0), [replace(part, sides=tuple(sides))])
             return
         columns = [side.mark.column for side in sides if side.mark]
-        if sides[0].mark is None or self.current is None:
-            self._start(columns[:1])
+        thread = self.current if sides[0].mark and self.current else self._start(columns[:1])
+        opened: list[LatexChain] | None = None
         for at, side in enumerate(sides):
-            assert self.current is not None
-            moves = sides[0].mark and side.mark and (not at or side.mark.column > columns[at - 1])
-            thread = self.by_column.get(columns[at], self.current) if moves else self.current
-            if not thread or (not at or thread is not self.current) and (notes.asked or notes.said):
-                thread.append(notes)
-            thread[-1], self.current = replace(thread[-1], sides=(*thread[-1].sides, side)), thread
+            if sides[0].mark and (not at or columns[at] > columns[at - 1]):
+                thread = self.by_column.get(columns[at], thread)
+            if thread is not opened:
+                _open_part(opened := thread, part)
+            thread[-1] = replace(thread[-1], sides=(*thread[-1].sides, side))
+        self.current = thread
 
-    def _start(self, columns: Sequence[int]) -> None:
-        self.current = []
-        self.threads.append(self.current)
+    def _start(self, columns: Sequence[int]) -> list[LatexChain]:
+        thread: list[LatexChain] = []
+        self.threads.append(thread)
         if not columns or columns[0] <= min(self.by_column, default=0):
             self.by_column = {}
-        self.by_column.update(dict.fromkeys(columns, self.current))
+        self.by_column.update(dict.fromkeys(columns, thread))
+        return thread
 
     def _sides(self, pieces: Sequence[Piece]) -> list[LatexSide]:
         cuts = [at for at in outermost(pieces) if pieces[at].symbol in symbols.RELATIONS]

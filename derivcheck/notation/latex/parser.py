@@ -15,6 +15,7 @@ from derivcheck.text import InputError
 
 # Given the factors so far, with the next operator and factor still ahead: whether to stop.
 Stop = Callable[[Sequence[Item]], bool]
+MAX_FACTORS = 100
 _JOINERS = symbols.TIMES | symbols.ENTRYWISE | {"/", r"\oslash"}
 
 
@@ -103,6 +104,10 @@ class Parser:
     def product(self, stop: Stop | None = None, negated: Piece | None = None) -> Node:
         found = [self._factor("")]
         while self._continues() and not (stop and stop(found)):
+            if len(found) == MAX_FACTORS:
+                raise self.reader.error(
+                    f"a product may have {MAX_FACTORS} factors; name a part of it", *found[-1].pieces
+                )
             found.append(self._factor(self.take_operator() if self.sees(_JOINERS) else ""))
         return self.multiplied(found, negated)
 

@@ -15,6 +15,7 @@ from derivcheck.notation.macro import Macro
 from derivcheck.text import InputError, Text
 
 MAX_LENGTH = 50_000
+MAX_SYMBOLS = 5000
 MAX_NESTING = 60
 _ARGUMENTS = {r"\frac": 2, r"\binom": 2, "^": 1, "_": 1}
 _INFIX = {r"\over": r"\frac", r"\choose": r"\binom"}
@@ -60,6 +61,10 @@ class _Typesetter:
                 else:
                     _append(pieces, replace(piece, gap=max(gap, piece.gap), font=piece.font or font))
                     gap = Gap.NONE
+        if len(pieces) > MAX_SYMBOLS:
+            raise self.stream.error(
+                f"a formula may have {MAX_SYMBOLS:,} symbols; split this one", self.stream.last
+            )
         if token is None and opening:
             raise self.stream.error(f"this is never closed; add `{closing}`", opening)
         return _with_infix(_upright(pieces, font) if font else tuple(pieces))

@@ -87,7 +87,8 @@ def _starts_condition(row: Pieces, at: int) -> bool:
     piece = row[at]
     if opens_condition(piece) or is_otherwise([piece]):
         return True
-    divides = piece.symbol == "&" and row[at + 1].symbol not in symbols.RELATIONS
+    beside = {row[at - 1].symbol, *(after.symbol for after in row[at + 1 : at + 2])}
+    divides = piece.symbol == "&" and not beside & symbols.RELATIONS
     return divides or row[at - 1].symbol == "," and piece.gap >= Gap.NARROW
 
 
