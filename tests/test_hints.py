@@ -59,6 +59,9 @@ def underlined(hint, *lines):
         ("sum(u)", "u[1] + sum(u[k], k=1..n)", "range", "1", "u[1] + sum(u[k], k=2..n)"),
         ("(x + y)^2", "x^2 + y^2", "term", "x^2 + y^2", "x^2 + y^2 + 2*x * y"),
         ("diff(f(g(x)), x)", "f'(g(x))", "term", "f'(g(x))", "f'(g(x)) * g'(x)"),
+        ("A.T @ u - A.T @ v", "A.T @ u", "term", "u", "A.T @ (u - v)"),
+        ("sum(u)", "sum(u[k], i=1..n)", "index", "i", "sum(u[k], k=1..n)"),
+        ("y + x/(p + 1)*1", "y + x/1 + p", "bracket", "y + x/1 + p", "y + x / (1 + p)"),
         ("sum(A*A)", "sum(A^2)", "reading", "^", "sum(A**2)"),
         (
             "2*z",

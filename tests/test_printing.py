@@ -15,7 +15,7 @@ from derivcheck.sources.files import Files, lined
 from derivcheck.sources.yaml_file import read_comment
 from derivcheck.text import Text
 
-OPERATORS = "+ - * / @ ^ ** × and or = != < <= > >=".split()
+OPERATORS = ["+", "-", "*", "/", "@", "^", "**", "×", "and", "or", "=", "!=", "<", "<=", ">", ">="]
 
 
 def read(source):
@@ -41,14 +41,15 @@ VOCABULARY = ScopeVocabulary(SCOPE)
 # In these, S is any scalar, V any column and M any matrix.
 FORMS = {
     "S": (
-        "c; x_1; rate; y_hat; Loss; 损失; 2; 0.5; 1e-2; u[i]; A[i, j]; b_out[i]; delta(l)[i]; W(l)[i, j]; c^T",
-        "S + S; S - S; S*S; S/(2 + S^2); -S; S^2; exp(S/9); f'(S); sigma(l)'(S); abs(S); V.T @ V; tr(M); det(M);"
-        "V[i]; M[i, j]; norm(V); sum(S*u[k], k); sum(S, k=1..n); sum(u[k] + S, k, k != i); prod(S*u[k], k);"
-        "S if i = j else S; diff(S, c); sum(V); sqrt(1 + S^2); ind(i < j or i = 1); dot(V, V)",
+        "c; x_1; rate; y_hat; Loss; 损失; 2; 0.5; 1e-2; u[i]; A[i, j]; b_out[i]; delta(l)[i]; c^T",
+        """S + S; S - S; S*S; S/(2 + S^2); -S; S^2; exp(S/9); f'(S); sigma(l)'(S); abs(S); V.T @ V; tr(M);
+        det(M); V[i]; M[i, j]; norm(V); sum(S*u[k], k); sum(S, k=1..n); sum(u[k] + S, k, k != i); sum(V);
+        prod(S*u[k], k); S if i = j else S; diff(S, c); sqrt(1 + S^2); ind(i < j or i = 1); dot(V, V)""",
     ),
     "V": (
         "u; v; b_out; delta(l); A[:, j]",
-        "V + V; V*V; S*V; V*S; V/2; V/exp(V); M @ V; -V; V^2; tanh(V); abs(V); grad(S, u); diag(M); [S*u[k] for k]",
+        """V + V; V*V; S*V; V*S; V/2; V/exp(V); M @ V; -V; V^2; tanh(V); abs(V); grad(S, u); diag(M);
+        [S*u[k] for k]""",
     ),
     "M": (
         "A; Sigma; W(l)",

@@ -168,7 +168,9 @@ class _Search:
         for condition in islice(conditions, MAX_ASSUMPTIONS):
             shown = self.sources["right"].quote(condition)
             assumed = replace(self.statement, scope=self.statement.scope.assuming(shown, condition))
-            if not self._restates(condition) and self._holds(assumed) and not _vanishes(assumed):
+            if self._restates(condition) or not self.trials.passes_screen(assumed):
+                continue
+            if _says_something(assumed) and self.trials.holds(assumed):
                 return [Hint("assumption", f"the step holds if {shown}: add that under `assume`")]
         return []
 
@@ -216,9 +218,10 @@ def _is_contrived(new: Node, old: Node, other: Node) -> bool:
     return False
 
 
-def _vanishes(statement: Statement) -> bool:
-    """Whether the step has come down to 0 = 0, though neither side says so."""
+def _says_something(statement: Statement) -> bool:
+    """Whether its assumptions can hold, and do not bring it down to 0 = 0 unless a side says so."""
     if ZERO in (statement.left, statement.right):
-        return False
+        claim = statement.claim()
+        return claim is not None and Sampler(claim).glance().held > 0
     claim = replace(statement, relation="=", right=ZERO).claim()
-    return claim is None or Sampler(claim).glance().counterexample is None
+    return claim is not None and Sampler(claim).glance().counterexample is not None

@@ -183,7 +183,7 @@ class Stock:
                     found[site.node] = None
         for name in self.of_kind("variable", "defined"):
             found[Name(name)] = None
-        found |= dict.fromkeys((*self._members(), *self._links(list(found))))
+        found |= dict.fromkeys((*self._entries(), *self._members(), *self._links(list(found))))
         return sorted(found, key=size)
 
     def _links(self, parts: list[Node]) -> Iterator[Node]:
@@ -199,6 +199,15 @@ class Stock:
                     yield Call(tree.Prime(part.function, 1), part.args)
                 if not isinstance(part.args[0], Name):
                     yield Call(Name("diff"), (part.args[0], variables[0]))
+
+    def _entries(self) -> Iterator[Node]:
+        """The named arrays, at the subscripts that the step uses."""
+        written = (
+            node for side in self.sides for node in tree.walk(side) if isinstance(node, tree.Subscript)
+        )
+        for indices in dict.fromkeys(node.indices for node in written):
+            entries = (tree.Subscript(Name(name), indices) for name in self.of_kind("variable", "defined"))
+            yield from filter(self.value, entries)
 
     def _members(self) -> Iterator[Node]:
         """Every defined family's member at the step's indices: a chain rule may name its links."""

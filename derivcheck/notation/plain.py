@@ -71,6 +71,10 @@ class _Part(NamedTuple):
     depth: int
 
 
+# The comparisons of `a < b < c` so far, and the last operand.
+_Chained = tuple[list[_Part], _Part]
+
+
 def _part(kind: type[Node], first: _Part | Lexeme, last: _Part | Lexeme, *fields: Any) -> _Part:
     """Build a node that runs from `first` to `last`. A field is a part, a list of parts, or plain data."""
     span = Span(first.span.text, first.span.start, last.span.end)
@@ -99,15 +103,14 @@ class _Build(Transformer[Lexeme, Any]):
         links.append(Link("in" if sign.type == "IN" else sign.value, side.node, sign.span))
         return links
 
-    def comparisons(self, before: Any, sign: Lexeme, right: _Part) -> tuple[list[_Part], _Part]:
-        pairs: list[_Part]
-        pairs, left = ([], before) if isinstance(before, _Part) else before
+    def comparisons(self, before: _Part | _Chained, sign: Lexeme, right: _Part) -> _Chained:
+        pairs, left = (list[_Part](), before) if isinstance(before, _Part) else before
         if sign.type == "IN" and not isinstance(right.node, tree.Range):
             raise InputError(f"expected a range such as `1..n` after `{sign}`", right.span)
         pairs.append(_part(tree.Binary, left, right, "=" if sign.type == "IN" else sign.value, left, right))
         return pairs, right
 
-    def conjunction(self, comparisons: tuple[list[_Part], _Part]) -> _Part:
+    def conjunction(self, comparisons: _Chained) -> _Part:
         return reduce(lambda a, b: _part(tree.Binary, a, b, "and", a, b), comparisons[0])
 
     def for_all(self, body: _Part, _: Lexeme, binders: list[_Part]) -> _Part:

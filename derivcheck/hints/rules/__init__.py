@@ -41,6 +41,7 @@ def for_equality(solver: Solver | None = None) -> Plan:
         scalars.numbers,
         scalars.symbols,
         structure.extras,
+        indices.conditions,
     )
     far_fetched = (
         *([solver.terms] if solver else ()),
@@ -50,5 +51,6 @@ def for_equality(solver: Solver | None = None) -> Plan:
         structure.missing_functions,
         structure.wrong_arguments,
         matrices.missing_matrices,
+        structure.missing_operands,
     )
     return Plan(likely, far_fetched)

@@ -101,6 +101,14 @@ def ranges(site: Site, stock: Stock) -> Edits:
         ]
         for end in ends:
             yield Edit("range", site.parent, site.in_parent(end), "the range should be {new}, not {old}")
+    if site.role == "binder" and isinstance(node, Name) and site.parent:
+        for name in dict.fromkeys(names_in(stock.sides[-1])):
+            if site.scope.kind(name) in ("index", None):
+                yield Edit("index", site, Name(name), "the index to run over is {new}, not {old}")
+
+
+def conditions(site: Site, stock: Stock) -> Edits:
+    node = site.node
     if isinstance(node, Call) and (bound := bound_by(node, site.scope, site.bound)):
         for index, other in product(bound, (*site.bound, *stock.free_indices)):
             condition = Binary("!=", Name(index), Name(other))

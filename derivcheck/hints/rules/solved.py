@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
-from itertools import chain, combinations_with_replacement
+from itertools import chain, combinations_with_replacement, islice
 from math import isclose
 
 from derivcheck.hints import building as b
@@ -56,7 +56,7 @@ class Solver:
         """A missing factor or summand that the step or its definitions hold somewhere."""
         if not (share := self._share(site)):
             return
-        parts = self.stock.parts[:MAX_PARTS]
+        parts = list(islice(filter(self.measure, self.stock.parts), MAX_PARTS))
         wanted = [gap + own for gap, own in zip(self.gap, share, strict=True)]
         for new in self._multiples(site.node, wanted, share, parts):
             yield Edit("term", site, new, "a factor is missing: write {new} for {old}")
@@ -65,7 +65,7 @@ class Solver:
         slope = _minus(self.measure(site.in_root(Binary("+", site.node, b.ONE))), self.have)
         if not slope:
             return
-        known = [(part, values) for part in parts if (values := self.measure(part))]
+        known = [(part, self.measure(part)) for part in parts]
         for part, values in chain(
             [(b.ONE, [1.0] * len(slope))], known, _products(known if site.parent is None else [])
         ):

@@ -9,6 +9,7 @@ from derivcheck.hints import building as b
 from derivcheck.hints.edits import Edit, Edits
 from derivcheck.hints.sites import Site, Stock, bound_by, is_sum
 from derivcheck.model.declarations import names_in
+from derivcheck.model.values import same_shape
 from derivcheck.notation import tree
 from derivcheck.notation.tree import Binary, Call, Name, Node, Number, Unary
 
@@ -54,6 +55,8 @@ def brackets(site: Site, _: Stock) -> Edits:
         left, right = node.left, node.right
         if isinstance(left, Binary) and left.op in b.ARITHMETIC:
             regrouped.append(replace(left, right=replace(node, left=left.right)))
+            if isinstance(last := left.right, Binary) and last.op in b.ARITHMETIC:
+                regrouped.append(replace(left, right=replace(last, right=replace(node, left=last.right))))
         if isinstance(right, Binary) and right.op in b.ARITHMETIC:
             regrouped.append(replace(right, left=replace(node, right=right.left)))
     for new in (*regrouped, *_rewrapped(node, _operator)) if site.role == "value" else ():
@@ -87,6 +90,18 @@ def missing_functions(site: Site, _: Stock) -> Edits:
             names = ("abs", "log", "exp")
         for name in names:
             yield Edit("term", site, b.call(name, site.node), "{0} is missing: write {new}", (Name(name),))
+
+
+def missing_operands(site: Site, stock: Stock) -> Edits:
+    """A name left out where that cannot be solved for: of an array, or inside a function or a power."""
+    above = site.parent and site.parent.node
+    hidden = site.is_array or isinstance(above, Call) or (site.under("^", "**") and site.slot == 0)
+    if above and hidden and site.value and isinstance(site.node, Name | Call | tree.Subscript):
+        for part in stock.parts:
+            value = stock.value(part)
+            if value and value.named and (same_shape(value, site.value) or not value.rank):
+                for new in (Binary(op, site.node, part) for op in "-+*/"):
+                    yield Edit("term", site, new, "{0} is missing: write {new}", (part,))
 
 
 def wrong_arguments(site: Site, stock: Stock) -> Edits:
