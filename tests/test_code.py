@@ -100,6 +100,7 @@ REFUSED = {
     "out = v\nfor i in range(N):\n  out = out + X[i]\n  last = out\nlast += 1": "adds to a sum",
     "for i in range(N):\n  last = X[i]\nout = last": "not read after it",
     "out = [1.0]\nout += v": "a list is updated",
+    "out, f = v * 1, 0\nfor i in range(N):\n  f += 1\n  f = out": "adds to a sum",
     "pairs = zip((X,), (Y,))\nfirst = list(pairs)\nout = len(list(pairs))": "second time",
     "out = X * 1\nforeign.disturb({'k': [out.T]})": "`foreign` is not read",
     "out = X * 1\ndef later():\n  out[0] = 0\nforeign.keep(later)\nout = X * 1\nforeign.go()": "is not read",

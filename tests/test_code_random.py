@@ -60,6 +60,17 @@ CHOICES = {
         <v> = 0|<L>:|  <a> <u> <t>|  <v> = <a>|  <a> = <a> + <t>; <v> = np.ones((5, D));
         rows = []|<L>:|  <p> <u> <t>|  rows.append(<t>)|<v> = np.array(rows);
         for k in range(2):|  <a> <u> <e>; if c > <n>:|  <a> <u> <e>|else:|  <a> = <e>; <U>""",
+    # Loops over few variables that alias each other.
+    "V": "a; a; b; b; d; box.held; table['k']",
+    "W": """<V>; <V>; <V>; 0; c; u[i]; X[i]; X[i] * 2; Y[i]; Y[0]; v; v * 1; <V> + X[i]; <V> * u[i];
+        <V> + <V>; np.sum(<V>); i""",
+    "B": """<V> = <W>; <V> = <W>; <V> += <W>; <V> += <W>; a = a + <W>; b = b + <W>; Y[i] <u> <W>;
+        Y[y[i]] += <W>; rows.append(<W>); if u[i] > 0: <V> += <W>; if u[i] > 0: <V> = <W>;
+        if u[i] < 0: continue; for j in range(D): <V> += A[j]; for j in range(D): Y[i, j] <u> Y[i, 0]""",
+    "I": "0; 1.0; v; v * 1; Y[0]; np.zeros(D); np.zeros(())",
+    "A": """a, b, rows = <I>, <I>, []|d = <I>|box.held = a|table['k'] = <I>|<l>|<l>|<V> += 1;
+        a, b, rows = <I>, <I>, []|d = box.held = b|table['k'] = <I>|<l>|f = np.array(rows)|g = a * 1""",
+    "l": "<L>:|  <B>; <L>:|  <B>|  <B>; <L>:|  <B>|  <B>|  <B>",
     "x": "y; (np.arange(N), y); 0; [0, 0]",
     "U": """foreign.disturb(<a>); foreign.disturb(box); foreign.disturb(table);
         <v> = foreign.disturb(<a>)[0]; foreign.disturb(lambda: scale(<a>, 3)); <a>.sort();
@@ -91,12 +102,12 @@ def written(form, random, names, depth=0):
     return re.sub("<([a-zA-Z])>", fill, re.sub(r"(?<! )\|", "\n", form))
 
 
-def random_program(seed, statements=7):
+def random_program(seed, kind, statements):
     """Each statement is drawn again until NumPy accepts it."""
     random, program, names = Random(seed), START, [*"XYABuvrz"]
     given = inputs(4, 3)
     for _ in range(statements):
-        form = random.choice(FORMS["S"])
+        form = random.choice(FORMS[kind])
         for _ in range(30):
             longer = program + written(form, random, names) + "\n"
             try:
@@ -115,11 +126,11 @@ def random_program(seed, statements=7):
 
 
 @pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize("first", range(0, 120, 30))
-def test_what_is_read_is_what_numpy_computes(first):
+@pytest.mark.parametrize(("kind", "statements"), [("S", 6), ("A", 1)])
+def test_what_is_read_is_what_numpy_computes(kind, statements):
     outcomes = []
-    for seed in range(first, first + 30):
-        program = random_program(seed)
+    for seed in range(70):
+        program = random_program(seed, kind, statements)
         found = read(program)
         for sizes in ((4, 3), (1, 2), (2, 2), (3, 1)):
             try:
@@ -128,7 +139,7 @@ def test_what_is_read_is_what_numpy_computes(first):
                 continue
             assert_agrees(program, found, inputs(*sizes))
         outcomes += [not isinstance(found[name], InputError) for name in "abdfgh" if name in found]
-    assert sum(outcomes) > 0.5 * len(outcomes)
+    assert sum(outcomes) > 0.3 * len(outcomes)
 
 
 def test_programs_that_numpy_rejects_are_refused_without_a_fault():

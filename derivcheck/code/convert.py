@@ -10,6 +10,7 @@ from derivcheck.code.facts import Facts
 from derivcheck.code.grids import Grid, Shape
 from derivcheck.code.scalars import as_int, flag, opened, placed, truth
 from derivcheck.code.values import (
+    Library,
     Memory,
     Selection,
     Series,
@@ -37,6 +38,10 @@ def describe(value: Value) -> str:
         return f"an array of shape {shape}" if value.shape else f"a number of type {value.grid.kind}"
     if isinstance(value, Table):
         return "a list" if value.is_list else "a dict"
+    if isinstance(value, Series):
+        return "a range, an iterator or a list whose length is not fixed"
+    if isinstance(value, Library):
+        return f"`{value.name.replace('numpy.', 'np.').removeprefix('array')}`"
     if isinstance(value, Selection):
         return "a selection by a mask, whose length depends on the data"
     return "None" if value is None else f"this {type(value).__name__.lower()}"

@@ -268,6 +268,8 @@ class Expressions(ABC):
             self.assign(first.target, run.item(axis.var), inner)
             item = self.evaluate(node.elt, inner)
             grid = convert.gathered(axis, convert.as_grid(item))
+        if grid.ndim > 1 and not self.memory.facts.ordered(ONE, run.length):
+            raise InputError("a list of arrays that may be empty has no one shape")
         item = convert.behind(item)
         if not isinstance(item, Tensor) or any(cell.born != inner.names.state.born for cell in changes):
             raise InputError(

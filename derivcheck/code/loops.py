@@ -90,6 +90,7 @@ class Loop:
             where,
         )
         self.carried: dict[Cell, _Carried] = {}
+        self.buffers: dict[Cell, Buffer] = {}
         self.complete = True
 
     def run(self) -> list[Cell]:
@@ -122,7 +123,7 @@ class Loop:
         """What one turn leaves in each cell, when the cells that earlier passes changed hold placeholders."""
         # Nothing may be changed through a variable that the loop assigns: what it shares is not known.
         guard = Buffer(grids.scalar(ZERO, "int"))
-        self.carried = {}
+        self.carried, self.buffers = {}, {}
         starts = {cell: self._start(cell, end, guard, earlier) for cell, end in earlier.items()}
         with self.memory.trial(self.facts) as changes:
             for cell, value in starts.items():
@@ -148,9 +149,9 @@ class Loop:
             except InputError:
                 return Unknown(self.error, (guard,))
             start = self.carried[cell].start
-            # A sum of arrays that starts as a number shares its memory with nothing from before the loop.
-            buffer = Buffer(start, sources=(guard,), holder=cell if first.immutable else None)
-            return Tensor(buffer, immutable=first.immutable and not start.ndim)
+            # A sum of arrays that starts as a number shares its memory with nothing, so `+=` is safe on it.
+            self.buffers[cell] = Buffer(start, sources=(guard,), holder=cell if first.immutable else None)
+            return Tensor(self.buffers[cell], immutable=first.immutable and end.immutable)
         return Unknown(self.error, (guard,))
 
     def _finish(self, ends: dict[Cell, Value]) -> None:
@@ -158,6 +159,8 @@ class Loop:
         for cell, grid in formulas.items():
             self.carried[cell].slice = self._changed_slice(self.carried[cell], grid)
         closed = {cell: self._closed(self.carried[cell], grid) for cell, grid in formulas.items()}
+        if any(buffer.updated and not closed.get(cell) for cell, buffer in self.buffers.items()):
+            raise self.error
         anything = (*(cell.value for cell in ends if not isinstance(cell, Buffer)), *ends.values())
         results = {
             cell: _holding(cell, grid, end)
@@ -183,6 +186,8 @@ class Loop:
             return None
         item = behind(end.items[0])
         if not _form(item) or item.buffer in changed or any(map(self._varies, item.shape)):
+            return None
+        if item.shape and not self.runs:
             return None
         grid = gathered(self.turn, Grid(self._untouched(item.grid.array), item.grid.kind))
         return None if self._carries(grid.array) else rows(grid, item)

@@ -224,7 +224,8 @@ class Statements(Calls):
         old, operand = load(), self.evaluate(node.value, frame)
         if isinstance(node.target, ast.Name) and isinstance(old, Tensor):
             is_holder = old.buffer.holder is frame.owner(node.target.id).cell(node.target.id)
-            old = fresh(old.grid) if is_holder else old
+            if is_holder:
+                old.buffer.updated, old = True, fresh(old.grid)
         try:
             new = operators.in_place(self.memory, OPERATORS[type(node.op)], old, operand)
         except InputError as fault:

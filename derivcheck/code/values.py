@@ -52,6 +52,7 @@ class Buffer(Cell):
     sources: tuple[Buffer, ...] = ()
     copies: list[Buffer] = field(default_factory=list)
     holder: Cell | None = None
+    updated: bool = False
 
 
 @dataclass(frozen=True, eq=False)
