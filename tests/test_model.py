@@ -154,6 +154,7 @@ def test_layouts(layout, shapes):
         ("", "diff(n^2, n) = 0", "whole number"),
         ("", "r + inf = inf", "infinity"),
         ("", "x in real[m]", "not `m×1`"),
+        ("", "x.T in real[n]", "means a column"),
         ("define:\n  c: x[i]", "sum(c, i) = 0", "`c[i]`"),
         ("define:\n  g(s): s*x[i]", "sum(g(1), i) = 0", "bound index"),
         ("let: {c: 1..M(l)}", "sum(W(l)[c, 1], l) = 0", "bound index"),

@@ -8,7 +8,7 @@ from derivcheck.model import given
 from derivcheck.model import terms as t
 from derivcheck.model import values as v
 from derivcheck.model.claims import Relation
-from derivcheck.model.declarations import is_zero, operands, quoted
+from derivcheck.model.declarations import is_zero, quoted
 from derivcheck.model.lowering import Context
 from derivcheck.model.values import Value
 from derivcheck.notation import tree
@@ -44,10 +44,9 @@ def typed(context: Context, node: Node, kind: Node) -> tuple[Relation, Value, Va
     expected = given.of_type(context, symbol, kind).value()
     if symbol.domain not in _CLAIMED_TYPES or symbol.distribution:
         raise InputError("a step can claim only the types `real`, `positive` and `nonnegative`", kind.span)
-    if len(operands(kind)) == 1 and value.row and not expected.row:
-        expected = expected.T
     if (fitted := v.conform(value, expected)) is None:
-        raise InputError(f"{quoted(node)} is `{value.shape}`, not `{expected.shape}`", kind.span)
+        advice = "; one size means a column, so give a row both" if value.row and not expected.row else ""
+        raise InputError(f"{quoted(node)} is `{value.shape}`, not `{expected.shape}`{advice}", kind.span)
     relation = _CLAIMED_TYPES[symbol.domain]
     return relation, fitted, fitted if relation == "=" else fitted.with_body(t.ZERO)
 
