@@ -8,7 +8,7 @@ import sys
 import time
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from random import Random
 
@@ -72,9 +72,9 @@ def _checked(problem: Problem) -> tuple[str, bool, str]:
         return "invalid", False, "; ".join(map(str, reading.errors))
     (step,) = reading.steps
     proved_alone = False
+    with suppress(Overtime), at_most(SECONDS):
+        proved_alone = step.error is None and prove(step.claim).complete
     try:
-        with at_most(SECONDS):
-            proved_alone = step.error is None and prove(step.claim).complete
         with at_most(SECONDS):
             judgement = step.judge()
     except Overtime:

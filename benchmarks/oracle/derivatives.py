@@ -62,8 +62,8 @@ def derivative(evaluator: Evaluator, name: str, of: Node, by: Node) -> Array:
 def _one_edge(evaluator: Evaluator, of: Node, by: object) -> Array:
     whole, *subscripts = of.parts if of.kind == "index" else (of,)
     member = evaluator.member(whole)
-    if member == by or of.kind == "group":
-        raise Uncovered("partial of a name by itself")
+    if member == by or whole.kind in ("group", ".T"):
+        raise Uncovered("partial with no clear edge")
     if member is None or member[0] not in evaluator.world.context.defined:
         return evaluator.array(of)
     value = evaluator.world.opened(member)
