@@ -12,13 +12,13 @@ from dataclasses import dataclass
 from derivcheck.model.claims import Claim
 from derivcheck.model.show import show
 from derivcheck.model.terms import Axis, Compare, Term, parts_of, symbols_of, walk
-from derivcheck.prove.case import Attempt, OutOfWork
+from derivcheck.prove.case import Attempt
 from derivcheck.prove.definitions import Definitions
 from derivcheck.prove.derivatives import Derivatives, literal_range
 from derivcheck.prove.domain import Premise, for_all, premises
 from derivcheck.prove.induction import inductions
 from derivcheck.prove.needs import Needs, core
-from derivcheck.prove.polys import GiveUp
+from derivcheck.prove.polys import Budget, GiveUp, OutOfWork
 from derivcheck.prove.ranges import MAX_UNROLLED
 from derivcheck.prove.search import Goal, Search, fixed, relation_goal
 
@@ -50,7 +50,7 @@ def prove(claim: Claim) -> Proof:
         claim, definitions, any(len(r) <= MAX_UNROLLED for r in literals)
     ):
         allowed = min(work, WORK_PER_ATTEMPT)
-        attempt = Attempt(allowed, derivatives.unroll, ends, independent)
+        attempt = Attempt(Budget(allowed), derivatives.unroll, ends, independent)
         try:
             if not Search(attempt, derivatives).show(setting, goal):
                 return Proof(False, "it has no value wherever its assumptions hold")
@@ -58,11 +58,11 @@ def prove(claim: Claim) -> Proof:
             reason = str(stop) if isinstance(stop, GiveUp) else "the prover's budget of work ran out"
             failure = failure or Proof(False, reason, provided=_provisos(attempt))
         else:
-            texts = (given.text for given in (*claim.assumptions, *claim.independences))
+            texts = [given.text for given in claim.assumptions] + [text for text, _ in independent]
             return Proof(
                 True, "", tuple(dict.fromkeys(t for t in texts if t in attempt.used)), _provisos(attempt)
             )
-        if (work := work - allowed + attempt.work) <= 0:
+        if (work := work - allowed + attempt.budget.work) <= 0:
             break
     return failure or Proof(False, "its definitions are beyond the prover")
 

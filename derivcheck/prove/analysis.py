@@ -43,7 +43,9 @@ def exponent_and_rest(monomial: Monomial) -> tuple[Poly, Monomial]:
 def is_smooth_form(poly: Poly, index: Atom) -> bool:
     """Whether it is smooth in the index wherever it is defined and no root is 0."""
     return all(
-        atom.kind in SMOOTH and atom.head != "gamma" for atom in deep_atoms(poly) if index in atom.free
+        atom.kind in SMOOTH and atom.head != "gamma" and not (atom.kind == "array" and len(atom.bound) != 2)
+        for atom in deep_atoms(poly)
+        if index in atom.free
     )
 
 

@@ -36,7 +36,7 @@ def evaluated(case: Case, kind: str, index: Atom, *args: Poly) -> Poly:
 def _variable(
     case: Case, term: Reduce, env: Environment
 ) -> Iterator[tuple[str, int, Atom, tuple[Poly, ...]]]:
-    """The kind, a sign, the variable with what is known of it, and a limit's point. None for an empty interval."""
+    """The kind, a sign, the variable and a limit's point. Nothing for an empty interval."""
     low, high = (case.translate(end, env) for end in (term.axis.low, term.axis.high))
     infinity = case.atom("inf", None).poly
     if term.op == "sum":

@@ -9,7 +9,7 @@ from functools import wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from derivcheck.model.terms import Symbol, Term, Var
-from derivcheck.prove.polys import Atom, GiveUp, Monomial, Number, Poly, add, in_order, product, term
+from derivcheck.prove.polys import Atom, Budget, GiveUp, Monomial, Number, Poly, add, in_order, product, term
 
 # The signs that a value may have, as a bit set.
 NEGATIVE, ZERO, POSITIVE = 1, 2, 4
@@ -19,10 +19,7 @@ SIGNS = {"=": ZERO, "!=": NONZERO, "<": NEGATIVE, "<=": NONPOSITIVE, ">": POSITI
 Indices = tuple[Atom, ...]
 Binding = Mapping[Atom, Poly]
 Environment = Mapping[Var, Poly]
-
-
-class OutOfWork(Exception):
-    """The budget of one attempt is spent."""
+_NO_BINDING: Binding = {}
 
 
 class Undefined(GiveUp):
@@ -66,7 +63,7 @@ class Rule:
 class Attempt:
     """What the cases of one attempt share."""
 
-    work: int
+    budget: Budget
     # Whether short ranges with literal ends are written out.
     unroll: bool = False
     literal_ends: tuple[int, ...] = ()
@@ -113,9 +110,7 @@ class Case(ABC):
         return self.build("sum", None, tuple(indices), (body,))
 
     def spend(self, work: int = 1) -> None:
-        self.attempt.work -= work
-        if self.attempt.work < 0:
-            raise OutOfWork
+        self.attempt.budget.spend(work)
 
     def forget(self) -> None:
         self.memo.clear()
@@ -132,7 +127,7 @@ class Case(ABC):
         """The atom with exactly these parts; no rule is applied."""
         atoms, key = self.attempt.atoms, (kind, head, bound, args)
         if (atom := atoms.get(key)) is None:
-            atom = atoms[key] = Atom(kind, head, bound, args, len(atoms))
+            atom = atoms[key] = Atom(kind, head, bound, args, len(atoms), self.attempt.budget)
         return atom
 
     def index(self, low: Poly, high: Poly, *avoid: Poly | Atom, real: bool = False) -> Atom:
@@ -150,9 +145,9 @@ class Case(ABC):
         return binding
 
     def opened(
-        self, atom: Atom, *avoid: Poly | Atom, outer: Binding = {}
+        self, atom: Atom, *avoid: Poly | Atom, outer: Binding = _NO_BINDING
     ) -> tuple[Indices, tuple[Poly, ...]]:
-        """A binder's indices and arguments, with `outer` substituted and the indices free in none of `avoid`."""
+        """A binder's indices, free in none of `avoid`, and its arguments with `outer` substituted."""
         taken = {index.head[:2] for part in (atom, *avoid, *outer.values()) for index in part.free}
         heads = [index.head[:2] for index in atom.bound]
         if not taken.isdisjoint(heads):

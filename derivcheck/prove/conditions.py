@@ -59,7 +59,7 @@ def _statements(case: Kernel, condition: Term, place: _Place) -> Iterator[tuple[
 
 
 def assume(case: Kernel, condition: Term, source: str | None = None, proviso: bool = False) -> None:
-    """What cannot be put in normal form is left out, which is safe. A `proviso` is noted if it says anything."""
+    """What has no normal form is left out, which is safe. A `proviso` is noted if it says anything."""
     try:
         for fact, written, _ in _statements(case, condition, _Place({})):
             if not holds(case, fact.poly, fact.signs):

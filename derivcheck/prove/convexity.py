@@ -5,16 +5,16 @@ One tangent, t >= 1 - exp(-t), gives them all. Under a weighted sum it is Jensen
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from derivcheck.prove.case import NONNEGATIVE, POSITIVE, Case
 from derivcheck.prove.elementary import exp, log
-from derivcheck.prove.polys import ONE, Monomial, Poly, deep_atoms, partition, term
+from derivcheck.prove.polys import ONE, Monomial, Poly, deep_atoms, partition, size_of, term
 from derivcheck.prove.signs import holds
 from derivcheck.prove.squares import summands
 
 
-def _part(poly: Poly, monomials: list[Monomial]) -> Poly:
+def _part(poly: Poly, monomials: Iterable[Monomial]) -> Poly:
     return Poly({monomial: poly.terms[monomial] for monomial in monomials})
 
 
@@ -32,9 +32,9 @@ def by_monotone_functions(case: Case, gap: Poly) -> Iterator[Poly]:
         yield exp(case, gap) - 1
     above = _part(gap, [m for m, weight in gap.terms.items() if holds(case, Poly({m: weight}), NONNEGATIVE)])
     below = above - gap
-    if (_has(gap, "exp") or _has(gap, "group")) and 1 in (len(above.terms), len(below.terms)):
-        if holds(case, above, POSITIVE) and holds(case, below, POSITIVE):
-            yield log(case, above) - log(case, below)
+    simpler = (_has(gap, "exp") or _has(gap, "group")) and 1 in (len(above.terms), len(below.terms))
+    if simpler and holds(case, above, POSITIVE) and holds(case, below, POSITIVE):
+        yield log(case, above) - log(case, below)
     if any(map(_has_root, gap.terms)):
         roots = _part(gap, [monomial for monomial in gap.terms if _has_root(monomial)])
         for larger in dict.fromkeys((above, roots, gap - roots)):
@@ -45,7 +45,7 @@ def by_monotone_functions(case: Case, gap: Poly) -> Iterator[Poly]:
 def _weights(case: Case, poly: Poly) -> Iterator[Poly]:
     """The positive sizes of the coefficients of its logarithms."""
     found = (
-        term(partition(m, lambda a: a.kind == "log")[1], abs(w))
+        term(partition(m, lambda a: a.kind == "log")[1], size_of(w))
         for m, w in poly.terms.items()
         if _has(term(m), "log")
     )
@@ -53,7 +53,7 @@ def _weights(case: Case, poly: Poly) -> Iterator[Poly]:
 
 
 def _tangents(case: Case, poly: Poly, weight: Poly) -> Iterator[Poly]:
-    """Lower bounds, with the tangent applied to the logarithms that have this weight, or to all that has it."""
+    """Lower bounds: the tangent at the logarithms that have this weight, or at all that has it."""
     ratio = poly * case.power(weight, -1)
     logarithms = [m for m in ratio.terms if len(m) == 1 and m[0][0].kind == "log" and m[0][1] == 1]
     plain = [m for m in ratio.terms if m and all(atom.kind != "exp" and power > 0 for atom, power in m)]
@@ -80,4 +80,4 @@ def by_tangents(case: Case, gap: Poly) -> Iterator[Poly]:
 def _shares(case: Case, body: Poly) -> Iterator[Poly]:
     """The positive factors of its terms."""
     for monomial, weight in body.terms.items():
-        yield term(partition(monomial, lambda atom: holds(case, atom.poly, POSITIVE))[0], abs(weight))
+        yield term(partition(monomial, lambda atom: holds(case, atom.poly, POSITIVE))[0], size_of(weight))

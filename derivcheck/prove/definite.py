@@ -6,7 +6,7 @@ from derivcheck.model.terms import Symbol
 from derivcheck.prove.case import ANY, NONNEGATIVE, NONZERO, POSITIVE, ZERO, Case, Indices, memoised
 from derivcheck.prove.guards import compare
 from derivcheck.prove.matrices import subscripts, transposed
-from derivcheck.prove.polys import Atom, Monomial, Poly, by_dependence, partition, term
+from derivcheck.prove.polys import Atom, Monomial, Poly, by_dependence, in_and_out, term, without
 from derivcheck.prove.rules import as_pattern, components
 from derivcheck.prove.signs import holds, sign
 
@@ -34,16 +34,16 @@ def _is_square(case: Case, indices: Indices, monomial: Monomial) -> bool:
         if power == 1 and (pair := definite_pair(case, atom, indices)):
             inner = [index for index in indices if index not in pair]
             if atom.free.isdisjoint(inner):
-                rest = case.total(inner, term(factor for factor in monomial if factor[0] is not atom))
+                rest = case.total(inner, without(monomial, atom))
                 if _is_outer_square(case, rest, *pair):
                     return True
     kept_choices = [(a, b) for place, a in enumerate(indices) for b in indices[place:]]
     for kept in kept_choices:
         inner = [index for index in indices if index not in kept]
         closed = all(index.free.isdisjoint(inner) for index in kept)
-        if inner and closed and len(components(inner, monomial)) > 1:
-            if holds(case, case.total(inner, term(monomial)), NONNEGATIVE):
-                return True
+        splits = closed and len(components(inner, monomial)) > 1
+        if splits and holds(case, case.total(inner, term(monomial)), NONNEGATIVE):
+            return True
     return False
 
 
@@ -62,8 +62,8 @@ def _is_outer_square(case: Case, poly: Poly, one: Atom, other: Atom) -> bool:
     if len(poly.terms) != 1:
         return False
     ((monomial, weight),) = poly.terms.items()
-    first, rest = partition(monomial, lambda atom: one in atom.free)
-    second, scalar = partition(rest, lambda atom: other in atom.free)
+    first, rest = in_and_out(monomial, one)
+    second, scalar = in_and_out(rest, other)
     mirrored = other not in term(first).free and case.substitute(term(first), {one: other.poly}) == term(
         second
     )

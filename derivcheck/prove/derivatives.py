@@ -74,7 +74,7 @@ SLOPES: dict[str, Callable[[Term], Term]] = {
 
 @dataclass(frozen=True, eq=False)
 class Sensitivity(Term):
-    """The derivative of an entry of one recursive family by an entry of another. It is 0 if either does not exist."""
+    """The derivative of an entry of one recursive family by one of another; 0 if either does not exist."""
 
     source: Ref
     target: Ref
@@ -265,7 +265,7 @@ class Derivatives:
         return Sensitivity(source, Ref(nudge.symbol, nudge.places[:count], nudge.places[count:]))
 
     def _through_readers(self, source: Ref, nudge: Nudge) -> Term:
-        """The sum, over each member of a recursive family, of how it moves at once times how that moves `source`."""
+        """The sum, over recursive members, of how each moves at once times how that moves `source`."""
 
         def share(symbol: Symbol, clause: Clause) -> Term:
             def body(entry: tuple[Term, ...]) -> Term:

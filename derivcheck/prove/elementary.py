@@ -37,6 +37,7 @@ from derivcheck.prove.polys import (
     constant,
     is_natural,
     product,
+    size_of,
     term,
 )
 from derivcheck.prove.rings import factorise, lowest_terms, monic
@@ -69,7 +70,7 @@ def power(case: Case, base: Poly, exponent: Number) -> Poly:
     bits = max(
         (w.numerator.bit_length() + w.denominator.bit_length() for w in base.terms.values()), default=0
     )
-    if abs(exponent) > MAX_EXPONENT or abs(exponent) * bits > MAX_BITS:
+    if size_of(exponent) > MAX_EXPONENT or size_of(exponent) * bits > MAX_BITS:
         raise GiveUp("a power is too large")
     if is_natural(exponent) or not exponent:
         return base ** int(exponent)

@@ -1,4 +1,4 @@
-"""Shows that two normal forms are equal. Each pass offers a polynomial that is 0 only if the difference is."""
+"""Shows that two normal forms are equal. Each pass offers what is 0 only if their difference is."""
 
 from __future__ import annotations
 
@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from derivcheck.prove.case import Indices
 from derivcheck.prove.guards import split_on_a_guard
 from derivcheck.prove.kernel import Kernel
-from derivcheck.prove.matrices import determinant_of_update
 from derivcheck.prove.polys import Poly, deep_atoms
 from derivcheck.prove.residuals import simplified
 from derivcheck.prove.rings import equal
 from derivcheck.prove.solving import multiplied_through, with_solutions
 from derivcheck.prove.unfolding import unfoldings
+from derivcheck.prove.updates import other_forms
 
 MAX_PASSES = 3
 
@@ -42,6 +42,4 @@ def _settled(case: Kernel, poly: Poly) -> Poly:
 def _alternatives(case: Kernel, poly: Poly, axes: Indices) -> Iterator[Poly]:
     yield from with_solutions(case, poly)
     yield from multiplied_through(case, poly, axes)
-    for atom in (atom for atom in deep_atoms(poly) if atom.kind == "det"):
-        for value in determinant_of_update(case, atom.args[0]):
-            yield case.rewrite(poly, {atom: value}.get)
+    yield from other_forms(case, poly)

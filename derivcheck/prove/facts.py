@@ -64,9 +64,9 @@ def _split(case: Case, fact: Fact) -> None:
     """A fact with a guard in it, or a product that is 0, says more in two cases."""
     if sum(atom.kind in GUARDS for atom in fact.poly.atoms) <= MAX_SPLIT_GUARDS:
         split_on_a_guard(case, fact.poly)
-    if fact.signs == ZERO and len(factors := _vanishing_factors(case, fact.poly)) > 1:
-        if is_safe(case, factors[0]):
-            raise Split(factors[0], ZERO)
+    factors = _vanishing_factors(case, fact.poly) if fact.signs == ZERO else []
+    if len(factors) > 1 and is_safe(case, factors[0]):
+        raise Split(factors[0], ZERO)
 
 
 def _vanishing_factors(case: Case, poly: Poly) -> list[Poly]:
@@ -89,13 +89,12 @@ def _of_factors(case: Case, fact: Fact) -> Iterator[Fact]:
 def _tighten(case: Case) -> None:
     """Whole numbers that are squeezed together are equal, and `n != 1` may mean `n >= 2`."""
     for place, fact in enumerate(list(case.facts)):
-        if is_ground(fact) and fact.signs == NONZERO and has_whole_monomials(fact.poly):
-            case.facts[place] = replace(fact, signs=sign(case, fact.poly) & NONZERO or NONZERO)
-            case.forget_signs()
-    for fact in list(case.facts):
         if is_ground(fact) and fact.signs != ZERO and has_whole_monomials(fact.poly):
-            if not sign(case, fact.poly) & fact.signs:
+            if not (signs := sign(case, fact.poly) & fact.signs):
                 raise Vacuous
+            if signs != fact.signs and signs != ZERO:
+                case.facts[place] = replace(fact, signs=signs)
+                case.forget_signs()
     wholes = [a for a in case.attempt.atoms.values() if a.kind == "entry" and a.head.domain == "integer"]
     gaps = [gap for atom in wholes if not atom.free for gap, _ in limits(case, atom)]
     gaps += [fact.poly for fact in case.facts if is_ground(fact) and has_whole_monomials(fact.poly)]

@@ -19,8 +19,20 @@ from derivcheck.prove.case import (
     Undefined,
     memoised,
 )
-from derivcheck.prove.polys import GUARDS, NOTHING, ONE, Atom, Number, Poly, add, deep_atoms, term
-from derivcheck.prove.rings import denominator, divide, monic, scaled
+from derivcheck.prove.polys import (
+    GUARDS,
+    NOTHING,
+    ONE,
+    Atom,
+    Number,
+    Poly,
+    add,
+    constant,
+    deep_atoms,
+    size_of,
+    term,
+)
+from derivcheck.prove.rings import denominator, divide, factorise, monic, scaled
 from derivcheck.prove.shapes import leading
 from derivcheck.prove.signs import (
     GUARD_SIGNS,
@@ -141,6 +153,9 @@ def compare(case: Case, poly: Poly, signs: int, ties: bool = True) -> Poly:
         poly = without_known_factors(case, poly)
         if not poly.atoms:
             return compare(case, poly, signs, ties)
+        weight, factors = factorise(poly)
+        if len(factors) > 1:
+            return _by_factors(case, weight, factors, signs, ties)
     if poly.terms[leading(poly)] < 0:
         poly, signs, possible = -poly, flipped(signs), flipped(possible)
     if has_whole_monomials(poly):
@@ -153,6 +168,16 @@ def compare(case: Case, poly: Poly, signs: int, ties: bool = True) -> Poly:
         above = case.atom("positive", None, poly).poly if possible & POSITIVE else NOTHING
         above = above if possible & NEGATIVE else ONE - zero
     parts = {POSITIVE: above, ZERO: zero, NEGATIVE: ONE - above - zero}
+    return add(part for own, part in parts.items() if own & signs)
+
+
+def _by_factors(case: Case, weight: Number, factors: dict[Poly, Number], signs: int, ties: bool) -> Poly:
+    way = constant(1 if weight > 0 else -1)
+    for base, power in factors.items():
+        own = compare(case, base, POSITIVE, ties) - compare(case, base, NEGATIVE, ties)
+        way *= own * own if power % 2 == 0 else own
+    half = Fraction(1, 2)
+    parts = {POSITIVE: (way * way + way) * half, ZERO: ONE - way * way, NEGATIVE: (way * way - way) * half}
     return add(part for own, part in parts.items() if own & signs)
 
 
@@ -175,7 +200,7 @@ def _step(case: Case, poly: Poly) -> Poly:
         return ONE - add(_delta(case, poly + gap) for gap in range(1, NEAR + 1))
     if holds(case, poly - NEAR + 1, NONPOSITIVE):
         return add(_delta(case, poly - gap) for gap in range(NEAR))
-    shift = int(poly.offset) if poly.free and abs(poly.offset) <= NEAR else 0
+    shift = int(poly.offset) if poly.free and size_of(poly.offset) <= NEAR else 0
     base = poly - shift
     gained = add(_delta(case, base + gap) for gap in range(1, shift + 1))
     lost = add(_delta(case, base - gap) for gap in range(-shift))

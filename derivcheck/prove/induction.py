@@ -61,9 +61,8 @@ def inductions(
     definitions = derivatives.definitions
     statement = for_all(claim.left.axes, Compare(claim.relation, claim.left.body, claim.right.body))
     wholes = [symbol for symbol in definitions.symbols if _is_plain_whole(symbol)]
-    bounds = [
-        Compare(op, Ref(s, (), ()), end) for s in wholes for op, end in ((">=", s.low), ("<=", s.high)) if end
-    ]
+    bounds = [Compare(">=", Ref(s, (), ()), s.low) for s in wholes if s.low]
+    bounds += [Compare("<=", Ref(s, (), ()), s.high) for s in wholes if s.high]
     for symbol in wholes:
         if not _can_vary(symbol, definitions) or not _is_counted(statement, symbol, definitions):
             continue

@@ -1,4 +1,4 @@
-"""Shows that a gap is at least 0, or above 0, by a short search over steps that each make a sufficient claim."""
+"""Shows that a gap is at least 0, or above 0, by a short search over steps to sufficient claims."""
 
 from __future__ import annotations
 
@@ -106,6 +106,8 @@ def _grows_from(case: Case, gap: Poly, variable: Atom, start: Poly, signs: int, 
         try:
             curve = case.rewrite(gap, {variable: index.poly}.get)
         except Undefined:
+            return False
+        if any(index in end.free for atom in deep_atoms(curve) if atom.kind == "index" for end in atom.args):
             return False
         if not is_smooth(case, curve, index) or (first := value_at(case, curve, index, start)) is None:
             return False

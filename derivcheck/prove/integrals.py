@@ -18,7 +18,7 @@ from derivcheck.prove.analysis import (
     slope,
     value_at,
 )
-from derivcheck.prove.case import NONZERO, POSITIVE, Case, memoised
+from derivcheck.prove.case import NEGATIVE, NONZERO, POSITIVE, Case, memoised
 from derivcheck.prove.elementary import apply, exp, general_power, log
 from derivcheck.prove.expressions import Bridge, NoClosedForm
 from derivcheck.prove.guards import decide
@@ -27,7 +27,7 @@ from derivcheck.prove.polys import NOTHING, ONE, Atom, Monomial, Poly, add, by_d
 from derivcheck.prove.probability import normal_moment
 from derivcheck.prove.residuals import simplified
 from derivcheck.prove.rules import flattened
-from derivcheck.prove.signs import holds, is_finite
+from derivcheck.prove.signs import holds, is_finite, sign
 
 HALF = Fraction(1, 2)
 
@@ -103,7 +103,8 @@ def _gaussian(case: Case, index: Atom, monomial: Monomial) -> Poly | None:
 def _gamma_or_beta(case: Case, index: Atom, monomial: Monomial) -> Poly | None:
     """x^(a-1) exp(-b x) from 0 to infinity, and x^(a-1) (1-x)^(b-1) from 0 to 1."""
     low, high = index.args
-    if low or (is_finite(high) and high != ONE) or not holds(case, term(monomial), POSITIVE):
+    way = {POSITIVE: 1, NEGATIVE: -1}.get(sign(case, term(monomial)))
+    if low or (is_finite(high) and high != ONE) or way is None:
         return None
     parts = by_dependence(log(case, term(monomial)), index)
     second = log(case, ONE - index.poly) if high == ONE else index.poly
@@ -112,8 +113,13 @@ def _gamma_or_beta(case: Case, index: Atom, monomial: Monomial) -> Poly | None:
     if parts or not (holds(case, a, POSITIVE) and holds(case, b, POSITIVE)):
         return None
     if high == ONE:
-        return apply(case, "gamma", a) * apply(case, "gamma", b) * case.power(apply(case, "gamma", a + b), -1)
-    return apply(case, "gamma", a) * general_power(case, b, -a)
+        return (
+            apply(case, "gamma", a)
+            * apply(case, "gamma", b)
+            * case.power(apply(case, "gamma", a + b), -1)
+            * way
+        )
+    return apply(case, "gamma", a) * general_power(case, b, -a) * way
 
 
 def _antiderivative(case: Case, index: Atom, body: Poly) -> Poly:
@@ -127,6 +133,9 @@ def _antiderivative(case: Case, index: Atom, body: Poly) -> Poly:
             rate, line = slope(case, guess, index).slope(call), body.slope(call)
             if rate and line and index not in rate[0].free and holds(case, rate[0], NONZERO):
                 return guess * line[0] * case.power(rate[0], -1)
+    exponents = (coefficients(exponent_and_rest(monomial)[0], index) for monomial in body.terms)
+    if None in exponents and len(body.atoms) > 2:
+        raise NoClosedForm  # SymPy would search for minutes.
     bridge = Bridge(case, index)
     try:
         return bridge.back(sympy.integrate(bridge.out(body), bridge.symbol(index), meijerg=False))

@@ -37,7 +37,7 @@ from derivcheck.prove.polys import (
     Poly,
     add,
     constant,
-    partition,
+    in_and_out,
     product,
 )
 from derivcheck.prove.probability import OUTCOME, SOME_OUTCOME, weight_of
@@ -174,7 +174,8 @@ class Kernel(Case):
 
     def bound(self, axes: tuple[Axis, ...], environment: Environment) -> tuple[Indices, Environment]:
         """Fresh indices for the axes, and the environment within them."""
-        indices, inner = [], dict(environment)
+        indices: list[Atom] = []
+        inner = dict(environment)
         for axis in axes:
             ends = self.translate(axis.low, inner), self.translate(axis.high, inner)
             indices.append(self.index(*ends, *environment.values(), *indices))
@@ -293,7 +294,7 @@ class Kernel(Case):
 
         # What does not mention the index leaves the sum, and need not be defined if the sum is empty.
         low, high = index.args
-        outside = (partition(monomial, lambda atom: index in atom.free)[1] for monomial in body.terms)
+        outside = (in_and_out(monomial, index)[1] for monomial in body.terms)
         if holds(self, high - low, NONNEGATIVE) or all(is_safe(self, Poly({part: 1})) for part in outside):
             return value()
         return choose(

@@ -1,4 +1,4 @@
-"""Matches a pattern, whose `variables` stand for any index expression, up to the order of sums and products."""
+"""Matches a pattern, whose `variables` stand for indices, up to the order of terms and factors."""
 
 from __future__ import annotations
 

@@ -10,7 +10,16 @@ from collections.abc import Iterator
 from derivcheck.prove.case import NONZERO, POSITIVE, ZERO, Case, Indices, Rule, memoised
 from derivcheck.prove.elementary import general_power
 from derivcheck.prove.guards import compare, is_safe
-from derivcheck.prove.polys import NOTHING, ONE, Atom, Monomial, Poly, add, by_dependence, partition, term
+from derivcheck.prove.polys import (
+    ONE,
+    Atom,
+    Monomial,
+    Poly,
+    add,
+    by_dependence,
+    in_and_out,
+    term,
+)
 from derivcheck.prove.rules import as_pattern, components, matches, ruled
 from derivcheck.prove.shapes import monomial_shape, shape
 from derivcheck.prove.signs import holds
@@ -72,7 +81,7 @@ def _standard(case: Case, matrix: Poly) -> tuple[Poly, Poly, bool | None]:
     return min(choices, key=lambda choice: (shape(choice[1].atoms[0]), choice[1].atoms[0].serial))
 
 
-def _cuts(case: Case, row: Atom, column: Atom, monomial: Monomial) -> Iterator[tuple[Atom, Poly, Poly]]:
+def cuts(case: Case, row: Atom, column: Atom, monomial: Monomial) -> Iterator[tuple[Atom, Poly, Poly]]:
     """Each way to read a monomial as a matrix product: the inner index and the two factors."""
     summed, factors = as_pattern(case, monomial, row, column) or ((), ())
     for inner in summed:
@@ -95,11 +104,11 @@ def _square_factors(case: Case, matrix: Poly) -> tuple[Poly, Poly] | None:
     (monomial,) = body.terms
     delta = compare(case, row.poly - column.poly, ZERO)
     for index, other in ((row, column), (column, row)):
-        scaling, rest = partition(monomial, lambda atom: other not in atom.free)  # noqa: B023
+        scaling, rest = in_and_out(monomial, other)[::-1]
         if scaling and rest and term(rest) != delta:
             pair = array(case, (row, column), term(scaling) * delta), array(case, (row, column), term(rest))
             return pair if index is row else pair[::-1]
-    for inner, left, right in _cuts(case, row, column, monomial):
+    for inner, left, right in cuts(case, row, column, monomial):
         if inner.args == row.args:
             return array(case, (row, inner), left), array(case, (inner, column), right)
     return None
@@ -181,26 +190,10 @@ def _is_orthogonal_type(matrix: Poly) -> bool:
     return atom is not None and atom.kind == "entry" and atom.head.domain == "orthogonal"
 
 
-def determinant_of_update(case: Case, matrix: Poly) -> Iterator[Poly]:
-    """det(A + U V) = det(A) det(I + V inv(A) U), in each way that has an invertible A."""
-    (row, column), (body,) = case.opened(matrix.atoms[0])
-    for own, scale in by_dependence(body, row, column).items():
-        base = array(case, (row, column), body - term(own) * scale)
-        if base.atoms[0].args[0] == NOTHING or not holds(case, determinant(case, base), NONZERO):
-            continue
-        cuts = list(_cuts(case, row, column, own))
-        left, right = partition(own, lambda atom: column not in atom.free)
-        if row not in term(right).free:
-            cuts.append((case.index(ONE, ONE, matrix, row, column), term(left), term(right)))
-        for inner, first, second in cuts:
-            other = case.index(*inner.args, matrix, row, column, inner)
-            middle = (
-                second
-                * inverse(case, base, column.poly, row.poly)
-                * case.substitute(first, {inner: other.poly})
-            )
-            small = compare(case, inner.poly - other.poly, ZERO) + case.total((row, column), middle) * scale
-            yield determinant(case, base) * determinant(case, array(case, (inner, other), small))
+def inverse_count(poly: Poly) -> int:
+    """How many entries of inverses its terms multiply."""
+    factors = (atom for monomial in poly.terms for atom, _ in monomial)
+    return sum(inverse_count(a.args[0]) if a.kind == "sum" else a.kind == "inverse" for a in factors)
 
 
 @memoised
@@ -221,7 +214,7 @@ def _longest_term(case: Case, matrix: Poly) -> Poly | None:
 
 
 def contracted(case: Case, indices: Indices, monomial: Monomial) -> Poly | None:
-    """An inverse times the longest term of its matrix is the identity, less its product with the other terms."""
+    """An inverse times the longest term of its matrix is the identity, less its product with the rest."""
     for atom in (atom for atom, _ in monomial if atom.kind == "inverse"):
         if (longest := _longest_term(case, atom.args[0])) is None:
             continue

@@ -7,18 +7,32 @@ power it is raised to, is defined wherever its indices are within their ranges. 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
 Number = int | Fraction
 Monomial = tuple[tuple["Atom", Number], ...]
-MAX_TERMS = 40_000
 # Atoms that are 0 or 1: a whole number is 0, or at least 0; a real number is 0, or above 0.
 GUARDS = frozenset({"delta", "step", "zero", "positive"})
 
 
 class GiveUp(Exception):
     """No proof this way. The message says why."""
+
+
+class OutOfWork(Exception):
+    """The budget of one attempt is spent."""
+
+
+@dataclass
+class Budget:
+    work: int
+
+    def spend(self, work: int = 1) -> None:
+        self.work -= work
+        if self.work < 0:
+            raise OutOfWork
 
 
 class Atom:
@@ -30,6 +44,7 @@ class Atom:
     __slots__ = (
         "args",
         "bound",
+        "budget",
         "cache",
         "cycle",
         "depth",
@@ -41,7 +56,16 @@ class Atom:
         "serial",
     )
 
-    def __init__(self, kind: str, head: Any, bound: tuple[Atom, ...], args: tuple[Poly, ...], serial: int):
+    def __init__(
+        self,
+        kind: str,
+        head: Any,
+        bound: tuple[Atom, ...],
+        args: tuple[Poly, ...],
+        serial: int,
+        budget: Budget,
+    ):
+        self.budget = budget
         self.kind, self.head, self.bound, self.args, self.serial = kind, head, bound, args, serial
         inner = [*bound, *(atom for arg in args for atom in arg.atoms)]
         free = frozenset().union(*(atom.free for atom in inner)).difference(bound)
@@ -143,8 +167,7 @@ class Poly:
             return self * other.offset
         if not self.atoms:
             return other * self.offset
-        if len(self.terms) * len(other.terms) > MAX_TERMS:
-            raise GiveUp("the expansion is too large")
+        self.atoms[0].budget.spend(len(self.terms) * len(other.terms) // 2)
         return add(term(m + n, a * b) for m, a in self.terms.items() for n, b in other.terms.items())
 
     def __pow__(self, exponent: int) -> Poly:
@@ -220,11 +243,24 @@ def partition(monomial: Monomial, test: Callable[[Atom], bool]) -> tuple[Monomia
     return tuple(f for f in monomial if test(f[0])), tuple(f for f in monomial if not test(f[0]))
 
 
+def in_and_out(monomial: Monomial, *indices: Atom) -> tuple[Monomial, Monomial]:
+    """The factors that mention any of the indices, and the others."""
+    return partition(monomial, lambda atom: not atom.free.isdisjoint(indices))
+
+
+def without(monomial: Monomial, *atoms: Atom) -> Poly:
+    return term(factor for factor in monomial if factor[0] not in atoms)
+
+
+def size_of(number: Number) -> Number:
+    return -number if number < 0 else number
+
+
 def by_dependence(poly: Poly, *indices: Atom) -> dict[Monomial, Poly]:
     """The monomials in the indices, with their coefficients."""
     parts: dict[Monomial, Poly] = {}
     for monomial, weight in poly.terms.items():
-        own, scalar = partition(monomial, lambda atom: not atom.free.isdisjoint(indices))
+        own, scalar = in_and_out(monomial, *indices)
         parts[own] = parts.get(own, NOTHING) + term(scalar, weight)
     return parts
 

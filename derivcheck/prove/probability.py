@@ -22,6 +22,7 @@ from derivcheck.prove.polys import (
     Poly,
     add,
     deep_atoms,
+    in_and_out,
     is_natural,
     partition,
     product,
@@ -52,7 +53,7 @@ def factorised_mean(case: Case, indices: Indices, monomial: Monomial) -> Poly | 
     """Takes one expectation by itself, where independence or a distribution says more of it."""
     for weight, power in monomial:
         if weight.head is WEIGHT and power == 1 and (outcome := weight.args[0].atom) in indices:
-            own, rest = partition(monomial, lambda atom: outcome in atom.free)  # noqa: B023
+            own, rest = in_and_out(monomial, outcome)
             mean = _mean(case, outcome, tuple(factor for factor in own if factor[0] is not weight))
             if mean is not None:
                 return case.total([index for index in indices if index is not outcome], term(rest) * mean)

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from derivcheck.prove.case import NONNEGATIVE, NONZERO, POSITIVE, ZERO, Case, Fact
+from itertools import permutations
+
+from derivcheck.prove.case import NONNEGATIVE, NONZERO, POSITIVE, ZERO, Case, Fact, Indices
 from derivcheck.prove.elementary import exp, general_power, log
 from derivcheck.prove.guards import between, choose, compare, is_safe, ramp
-from derivcheck.prove.matrices import entry_of
-from derivcheck.prove.polys import ONE, Atom, Poly, constant, in_order, product
+from derivcheck.prove.matrices import entry_of, transposed
+from derivcheck.prove.polys import ONE, Atom, Monomial, Poly, constant, in_order, product, without
 from derivcheck.prove.ranges import points, recentring, unit_slope
 from derivcheck.prove.rings import factorise, monic
 from derivcheck.prove.rules import ruled
@@ -101,3 +103,22 @@ def argmax(case: Case, index: Atom, body: Poly) -> Poly:
         margin = case.substitute(body, {index: place.poly}) - body
         case.facts.append(Fact(margin, NONNEGATIVE, (*in_order(place.free), index), ONE))
     return place.poly
+
+
+def joined_powers(case: Case, indices: Indices, monomial: Monomial) -> Poly | None:
+    """Powers of one matrix multiply by adding their exponents."""
+    powers = [a for a, e in monomial if a.kind == "chain" and e == 1 and a.bound[0] not in a.args[0].free]
+    for first, second in permutations(powers, 2):
+        for matrix, start, end in (second.args, (transposed(case, second.args[0]), *second.args[:0:-1])):
+            inner, rest = first.args[2].atom, without(monomial, first, second)
+            counts = [atom.bound[0].args[1] - atom.bound[0].args[0] + 1 for atom in (first, second)]
+            if inner not in indices or (matrix, start) != (first.args[0], first.args[2]):
+                continue
+            others = [index for index in indices if index is not inner]
+            parts: list[Poly | Atom] = [rest, matrix, first.args[1], end, *counts, *others]
+            if inner.args != matrix.atoms[0].bound[1].args or any(inner in part.free for part in parts):
+                continue
+            if all(holds(case, count, NONNEGATIVE) for count in counts):
+                index = case.index(ONE, counts[0] + counts[1], *parts)
+                return case.total(others, rest * chained(case, index, matrix, first.args[1], end))
+    return None

@@ -8,7 +8,19 @@ from __future__ import annotations
 
 from derivcheck.prove.case import NEGATIVE, NONNEGATIVE, Case, Indices
 from derivcheck.prove.guards import between, decide, is_safe
-from derivcheck.prove.polys import NOTHING, ONE, Atom, Monomial, Poly, add, constant, term
+from derivcheck.prove.polys import (
+    NOTHING,
+    ONE,
+    Atom,
+    Monomial,
+    Poly,
+    add,
+    constant,
+    is_natural,
+    size_of,
+    term,
+    without,
+)
 from derivcheck.prove.signs import holds, is_whole
 
 MAX_PEELED, MAX_UNROLLED = 8, 16
@@ -85,7 +97,7 @@ def _occurrences(atom: Atom) -> list[Occurrence]:
         found = [] if atom.kind == "index" else [
             inner for arg in atom.args for part in arg.atoms if part.free for inner in _occurrences(part)
         ]  # fmt: skip
-        if atom.kind in ANCHORS:
+        if atom.kind in ANCHORS and atom.head != "gamma":
             rank = (
                 ANCHORS.index(atom.kind),
                 bool(getattr(atom.head, "clauses", ())),
@@ -104,6 +116,8 @@ def _occurrences(atom: Atom) -> list[Occurrence]:
 def recentring(case: Case, indices: Indices, body: Poly) -> tuple[Atom, Atom, Poly] | None:
     """An index, a new one, and the old in terms of the new, which makes a first subscript plain."""
     found = [item for atom in body.atoms for item in _occurrences(atom)]
+    below = (atom for monomial in body.terms for atom, power in monomial if not is_natural(power))
+    found += [((ANCHORS.index("group"), False, "", 0), atom.poly) for atom in below if atom in indices]
     loose = list(indices)
     for rank, place in sorted(found, key=lambda item: (item[0], item[1].atom is None, item[1].offset)):
         for index in loose:
@@ -137,7 +151,7 @@ def tightened(case: Case, indices: Indices, monomial: Monomial) -> Poly | None:
         binding = decide(case, edge - low if line[0] == 1 else high - edge, NONNEGATIVE)
         if binding is not None:
             ends = (low, high) if not binding else (edge, high) if line[0] == 1 else (low, edge)
-            rest = term(factor for factor in monomial if factor[0] is not guard)
+            rest = without(monomial, guard)
             return case.total(*with_range(case, indices, rest, own[0], *ends)[:2])
     return None
 
@@ -145,7 +159,7 @@ def tightened(case: Case, indices: Indices, monomial: Monomial) -> Poly | None:
 def _excess(case: Case, high: Poly) -> int:
     """How far an upper end is past the one that is taken as standard."""
     if high.atoms:
-        return int(high.offset) if abs(high.offset) <= MAX_PEELED else 0
+        return int(high.offset) if size_of(high.offset) <= MAX_PEELED else 0
     near = [end for end in case.attempt.literal_ends if 0 <= end - high.offset <= MAX_PEELED]
     return int(high.offset) - min(near) if near else 0
 

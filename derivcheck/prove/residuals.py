@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from derivcheck.prove.analysis import exponent_and_rest
 from derivcheck.prove.case import Case, Undefined
 from derivcheck.prove.guards import is_safe
-from derivcheck.prove.polys import NOTHING, Atom, Monomial, Poly, add, in_order, is_natural, term
+from derivcheck.prove.polys import NOTHING, Atom, Monomial, Poly, add, in_order, is_natural, term, without
 from derivcheck.prove.ranges import at_point, unit_slope
 from derivcheck.prove.rings import denominator, divide, equal, inverted, scaled
 
@@ -16,7 +17,7 @@ def simplified(case: Case, poly: Poly) -> Poly:
     zeros = [fact for fact in case.equations if not fact.indices and case.rewrite(fact.poly)]
     for round_ in range(MAX_ROUNDS):
         poly = add(_by_deltas(case, monomial) * weight for monomial, weight in poly.terms.items())
-        if equal(poly, NOTHING):
+        if equal(poly := _with_equal_exponents(poly), NOTHING):
             return NOTHING
         if zeros and equal(poly, NOTHING, [case.rewrite(fact.poly) for fact in zeros]):
             for fact in zeros:
@@ -28,10 +29,24 @@ def simplified(case: Case, poly: Poly) -> Poly:
     return poly
 
 
+def _with_equal_exponents(poly: Poly) -> Poly:
+    """Fractions in an exponent have many forms: terms whose exponents are equal get the same one."""
+    if not any(a.kind == "exp" and any(b.kind == "group" for b in a.args[0].atoms) for a in poly.atoms):
+        return poly
+    forms: dict[Poly, Monomial] = {}
+    parts = []
+    for monomial, weight in poly.terms.items():
+        exponent, rest = exponent_and_rest(monomial)
+        known = exponent if exponent in forms else next((e for e in forms if equal(e, exponent)), exponent)
+        own = forms.setdefault(known, tuple(factor for factor in monomial if factor not in rest))
+        parts.append(term(own + rest, weight))
+    return add(parts)
+
+
 def _by_deltas(case: Case, monomial: Monomial, rounds: int = 8) -> Poly:
     """Beside a delta, the later of its indices is written as the earlier."""
     for delta in (atom for atom, _ in monomial if atom.kind == "delta" and rounds):
-        rest = term(factor for factor in monomial if factor[0] is not delta)
+        rest = without(monomial, delta)
         lines = ((index, unit_slope(delta.args[0], index)) for index in in_order(delta.free)[::-1])
         index, line = next(((index, line) for index, line in lines if line), (None, None))
         if index is None or line is None or index not in rest.free:

@@ -86,6 +86,8 @@ def equal(left: Poly, right: Poly, zeros: Sequence[Poly] = ()) -> bool:
     difference = space.embed(left, below) - space.embed(right, below)
     if not difference:
         return True
+    if space.atoms:
+        space.atoms[0].budget.spend(len(difference) + len(difference) ** 2 // 100)
     relations = []
     for atom in space.atoms:
         if cycle := (2, atom.poly) if atom.kind in GUARDS else atom.cycle:
@@ -141,6 +143,8 @@ def factorise(poly: Poly) -> tuple[Number, dict[Poly, Number]]:
     above = scaled(poly, below)
     if not above:
         return 0, {}
+    if above.atoms:
+        above.atoms[0].budget.spend(len(above.terms) * len(above.atoms) // 4)
     monomials = [dict(monomial) for monomial in above.terms]
     common = tuple((a, min(m[a] for m in monomials)) for a in monomials[0] if all(a in m for m in monomials))
     rest = Poly({_without(monomial, dict(common)): weight for monomial, weight in above.terms.items()})
@@ -151,6 +155,7 @@ def factorise(poly: Poly) -> tuple[Number, dict[Poly, Number]]:
     weight, sums = (rest.offset, []) if not rest.atoms else (1, [(rest, 1)])
     if rest.atoms and not _is_plainly_irreducible(rest):
         space = Ring((rest,))
+        rest.atoms[0].budget.spend(len(rest.terms) * len(rest.atoms) * 4)
         content, found = space.embed(rest).factor_list()
         weight = Fraction(int(content.numerator), int(content.denominator))
         sums = [(space.extract(factor), times) for factor, times in found]

@@ -73,7 +73,11 @@ def matches(
         ):
             continue
         rest = term(others)
-        outside = [rest, *(binding[index] for index in rule.indices if index in binding), *remaining]
+        outside: list[Poly | Atom] = [
+            rest,
+            *(binding[index] for index in rule.indices if index in binding),
+            *remaining,
+        ]
         if not constants.isdisjoint(consumed) or any(not part.free.isdisjoint(consumed) for part in outside):
             continue
         ranges = (

@@ -6,12 +6,12 @@ import sympy
 
 from derivcheck.prove.analysis import coefficients, exponent_and_rest
 from derivcheck.prove.case import NEGATIVE, Case, memoised
-from derivcheck.prove.elementary import alternating, exp
+from derivcheck.prove.closed_sums import exponential, geometric
+from derivcheck.prove.elementary import exp
 from derivcheck.prove.expressions import Bridge, NoClosedForm
 from derivcheck.prove.guards import is_safe
 from derivcheck.prove.polys import (
     NOTHING,
-    ONE,
     Atom,
     Monomial,
     Poly,
@@ -19,6 +19,7 @@ from derivcheck.prove.polys import (
     by_dependence,
     is_natural,
     partition,
+    size_of,
     term,
 )
 from derivcheck.prove.ranges import MAX_PEELED, recentring
@@ -73,8 +74,9 @@ def falls_fast(case: Case, index: Atom, monomial: Monomial) -> bool:
 
 def _of_monomial(case: Case, index: Atom, monomial: Monomial) -> Poly:
     body, low = term(monomial), index.args[0]
-    if (value := _geometric(case, index, monomial)) is not None:
-        return value
+    for known in (geometric, exponential):
+        if (value := known(case, index, monomial)) is not None:
+            return value
     try:
         return _by_sympy(case, index, body)
     except NoClosedForm:
@@ -84,7 +86,7 @@ def _of_monomial(case: Case, index: Atom, monomial: Monomial) -> Poly:
         return series(
             case, new, case.substitute(body, {index: case.substitute(found[2], {found[1]: new.poly})})
         )
-    if low.value is not None and 0 < abs(low.offset - 1) <= MAX_PEELED:
+    if low.value is not None and 0 < size_of(low.offset - 1) <= MAX_PEELED:
         # The standard series starts at 1.
         nearer = case.atom("index", index.head, low + (1 if low.offset < 1 else -1), index.args[1])
         if is_safe(case, moved := case.substitute(body, {index: nearer.poly})):
@@ -95,21 +97,6 @@ def _of_monomial(case: Case, index: Atom, monomial: Monomial) -> Poly:
             )
             return first + series(case, nearer, moved)
     return case.bind("series", None, (index,), body).poly
-
-
-def _geometric(case: Case, index: Atom, monomial: Monomial) -> Poly | None:
-    """k^p r^k: the sum S has S - r S = the first term, plus r times the same sum with a lower power."""
-    exponent, rest = exponent_and_rest(monomial)
-    turning, rest = partition(rest, lambda atom: atom.poly == alternating(case, index.poly))
-    if any(atom is not index or not is_natural(power) for atom, power in rest):
-        return None
-    ratio = exp(case, case.substitute(exponent, {index: ONE})) * (-1 if turning else 1)
-    body, power = term(monomial), int(dict(rest).get(index, 0))
-    lower = term(factor for factor in monomial if factor[0] is not index) * (
-        (index.poly + 1) ** power - index.poly**power
-    )
-    later = ratio * series(case, index, lower) if lower else NOTHING
-    return (case.substitute(body, {index: index.args[0]}) + later) * case.power(ONE - ratio, -1)
 
 
 def _by_sympy(case: Case, index: Atom, body: Poly) -> Poly:

@@ -11,6 +11,7 @@ from zlib import crc32
 from derivcheck.prove.polys import GUARDS, Atom, Monomial, Poly
 
 Colours = Mapping[Atom, int]
+_UNCOLOURED: Colours = {}
 
 
 def _label(atom: Atom) -> int:
@@ -22,7 +23,7 @@ def _label(atom: Atom) -> int:
     return label
 
 
-def shape(atom: Atom, colours: Colours = {}) -> int:
+def shape(atom: Atom, colours: Colours = _UNCOLOURED) -> int:
     """A hash of the structure, in which indices differ by their colours alone."""
     if not atom.free:
         return atom.serial
@@ -48,11 +49,11 @@ def _number(value: object) -> int:
     return hash(value) * 2 + (value == -1)
 
 
-def monomial_shape(monomial: Monomial, colours: Colours = {}) -> int:
+def monomial_shape(monomial: Monomial, colours: Colours = _UNCOLOURED) -> int:
     return hash(tuple(sorted((shape(atom, colours), 2 * _number(power)) for atom, power in monomial)))
 
 
-def poly_shape(poly: Poly, colours: Colours = {}) -> int:
+def poly_shape(poly: Poly, colours: Colours = _UNCOLOURED) -> int:
     return hash(tuple(sorted((monomial_shape(m, colours), 2 * _number(w)) for m, w in poly.terms.items())))
 
 

@@ -112,7 +112,7 @@ def sign(case: Case, poly: Poly, given: Given = ()) -> int:
     if not poly.atoms:
         return sign_of_number(poly.offset)
     if (poly, given) not in case.signs:
-        case.spend()
+        case.spend(1 + len(poly.terms))
         case.signs[poly, given] = ANY  # A question that leads back to itself learns nothing.
         case.signs[poly, given] = _sign(case, poly, given) or ANY
     return case.signs[poly, given]
@@ -195,9 +195,9 @@ def _instances(case: Case, fact: Fact, monomial: Monomial) -> Iterator[Poly]:
     for pattern in fact.poly.terms:
         for binding in matcher.monomial(pattern, monomial, {}):
             needed = (fact.poly.free | fact.guard.free).intersection(fact.indices)
-            if needed.issubset(binding) and within(case, fact.indices, binding):
-                if case.substitute(fact.guard, binding) == ONE:
-                    yield case.substitute(fact.poly, binding)
+            in_range = needed.issubset(binding) and within(case, fact.indices, binding)
+            if in_range and case.substitute(fact.guard, binding) == ONE:
+                yield case.substitute(fact.poly, binding)
 
 
 def _terms_of_sums(case: Case, poly: Poly) -> Iterator[Fact]:
@@ -238,25 +238,28 @@ def _by_linear_reasoning(case: Case, poly: Poly, given: Given) -> int:
     key = (poly - shift, given)
     if key not in case.bounds:
         known = _relevant(case, *key)
+        case.spend(len(known))
         unassumed = [item for item in known if not known[item]]
         sources = [source for source in known.values() if source and source not in case.attempt.used]
         case.bounds[key] = _bounds(key[0], known), sources and _bounds(key[0], unassumed), sources
     found, without, sources = case.bounds[key]
-    signs = _signs_within(*found, shift)
-    if without and signs != _signs_within(*without, shift):
+    signs = _signs_within(found, shift)
+    if without and signs != _signs_within(without, shift):
         for source in sources:
             case.use(source)
     return signs
 
 
-def _signs_within(low: float, high: float, excluded: list[Number], shift: Number) -> int:
+def _signs_within(limits: tuple[float, float, list[Number]], shift: Number) -> int:
+    low, high, excluded = limits
     zero = low <= -shift <= high and -shift not in excluded
     return NEGATIVE * (low < -shift) | ZERO * zero | POSITIVE * (high > -shift)
 
 
 def _bounds(poly: Poly, known: Iterable[tuple[Poly, int]]) -> tuple[float, float, list[Number]]:
-    """Limits on a whole number, and values that it cannot have. For a real, only their signs mean anything."""
-    whole, rows, excluded = has_whole_monomials(poly), [], []
+    """Limits on a whole number, and values that it cannot have. For a real, only their signs count."""
+    whole, excluded = has_whole_monomials(poly), []
+    rows: list[dict[Hashable, Number]] = []
     for part, signs in known:
         rows += _rows(part, signs, whole)
         if signs == NONZERO and part.atoms and (lead := next(iter(m for m in part.terms if m))) in poly.terms:

@@ -10,7 +10,7 @@ from derivcheck.prove.case import ANY, NONZERO, ZERO, Case, Fact, Undefined
 from derivcheck.prove.definite import definiteness
 from derivcheck.prove.guards import between, compare, is_safe
 from derivcheck.prove.matching import Matcher
-from derivcheck.prove.matrices import array, determinant, entry_of, inverse, transposed
+from derivcheck.prove.matrices import array, determinant, entry_of, inverse, inverse_count, transposed
 from derivcheck.prove.polys import NOTHING, ONE, Atom, Poly, deep_atoms
 from derivcheck.prove.rings import equal
 from derivcheck.prove.signs import holds
@@ -133,12 +133,8 @@ def multiplied_through(case: Case, poly: Poly, axes: tuple[Atom, ...]) -> Iterat
 
 def without_inverses(case: Case, poly: Poly, axes: tuple[Atom, ...]) -> Poly:
     """An equivalent equation, multiplied through for as long as that leaves fewer inverses."""
-
-    def count(part: Poly) -> int:
-        own = (atom for monomial in part.terms for atom, _ in monomial)
-        return sum(count(atom.args[0]) if atom.kind == "sum" else atom.kind == "inverse" for atom in own)
-
-    fewer = (other for other in multiplied_through(case, poly, axes) if count(other) < count(poly))
+    others = multiplied_through(case, poly, axes)
+    fewer = (other for other in others if inverse_count(other) < inverse_count(poly))
     return poly if (found := next(fewer, None)) is None else without_inverses(case, found, axes)
 
 

@@ -4,12 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from fractions import Fraction
-from functools import cache
-
-from sympy import Dummy, bernoulli
 
 from derivcheck.prove import ranges
-from derivcheck.prove.case import NONNEGATIVE, ZERO, Case, Indices, memoised
+from derivcheck.prove.case import ZERO, Case, Indices, memoised
+from derivcheck.prove.closed_sums import closed_form
 from derivcheck.prove.guards import between, compare, under
 from derivcheck.prove.matrices import contracted
 from derivcheck.prove.polys import (
@@ -18,16 +16,16 @@ from derivcheck.prove.polys import (
     Poly,
     add,
     deep_atoms,
+    in_and_out,
     is_natural,
-    partition,
     product,
     term,
+    without,
 )
 from derivcheck.prove.probability import factorised_mean
+from derivcheck.prove.products import joined_powers
 from derivcheck.prove.rules import applied, components, flattened
 from derivcheck.prove.shapes import canonical_order
-
-MAX_DEGREE = 20
 
 
 def total(case: Case, indices: Indices, body: Poly) -> Poly:
@@ -38,7 +36,7 @@ def total(case: Case, indices: Indices, body: Poly) -> Poly:
 
 @memoised
 def _sum(case: Case, indices: Indices, monomial: Monomial) -> Poly:
-    inside, outside = partition(monomial, lambda atom: not atom.free.isdisjoint(indices))
+    inside, outside = in_and_out(monomial, *indices)
     if outside:
         return term(outside) * _sum(case, indices, inside)
     for simplify in _STEPS:
@@ -64,7 +62,7 @@ def _by_delta(case: Case, indices: Indices, monomial: Monomial) -> Poly | None:
     if not choices:
         return None
     guard, delta, index, value = min(choices, key=lambda choice: len(choice[0].atoms))
-    rest = term(factor for factor in monomial if factor[0] is not delta)
+    rest = without(monomial, delta)
     body = under(case, guard, lambda: case.substitute(rest, {index: value}))
     return total(case, ranges.moved(case, indices, index, value), body)
 
@@ -74,31 +72,19 @@ def _separated(case: Case, indices: Indices, monomial: Monomial) -> Poly | None:
     return product(_sum(case, *part) for part in parts) if len(parts) > 1 else None
 
 
-@cache
-def _power_sum(degree: int) -> list[Fraction]:
-    """The coefficients, highest first, of a polynomial that grows by k^degree from k to k + 1."""
-    variable = Dummy()
-    weights = bernoulli(degree + 1, variable).as_poly(variable).all_coeffs()
-    return [Fraction(int(weight.p), int(weight.q) * (degree + 1)) for weight in weights]
-
-
 def _counted(case: Case, indices: Indices, monomial: Monomial) -> Poly | None:
-    """An index that stands only as a number, or in guards, is summed in closed form."""
+    """An index that stands only as a number, or in guards, is summed by itself."""
     for index in indices:
-        own, rest = partition(monomial, lambda atom: index in atom.free)  # noqa: B023
+        own, rest = in_and_out(monomial, index)
         others = tuple(other for other in indices if other is not index)
-        degree = dict(own).get(index, 0)
-        if any(index in other.free for other in others) or degree not in range(MAX_DEGREE):
+        if any(index in other.free for other in others):
             continue
-        if all(atom is index for atom, _ in own):
-            low, high = index.args
-            weights = _power_sum(int(degree))[::-1] if degree else [0, 1]
-            value = add(((high + 1) ** k - low**k) * weight for k, weight in enumerate(weights))
-            return total(case, others, term(rest) * value * compare(case, high - low + 1, NONNEGATIVE))
-        if others and all(atom is index or atom.kind == "step" for atom, _ in own):
+        value = closed_form(case, index, own)
+        if value is None and others and all(atom is index or atom.kind == "step" for atom, _ in own):
             value = _sum(case, (index,), own)
-            if all(atom.kind != "sum" for atom in deep_atoms(value)):
-                return total(case, others, term(rest) * value)
+            value = None if any(atom.kind == "sum" for atom in deep_atoms(value)) else value
+        if value is not None:
+            return total(case, others, term(rest) * value)
     return None
 
 
@@ -109,7 +95,7 @@ def _by_symmetry(case: Case, indices: Indices, monomial: Monomial) -> Poly | Non
         in_ranges = any(not end.free.isdisjoint(pair) for index in indices for end in index.args)
         if len(pair) == 2 and pair[0].args == pair[1].args and not in_ranges:
             one, other = (index.poly for index in pair)
-            rest = term(factor for factor in monomial if factor[0] is not guard)
+            rest = without(monomial, guard)
             swapped = case.substitute(rest, {pair[0]: other, pair[1]: one})
             if guard.args[0] in (one - other, other - one) and swapped == rest:
                 return total(case, indices, rest * (ONE + compare(case, one - other, ZERO)) * Fraction(1, 2))
@@ -132,6 +118,7 @@ _STEPS: tuple[Callable[[Case, Indices, Monomial], Poly | None], ...] = (
     ranges.standardised,
     _by_symmetry,
     contracted,
+    joined_powers,
     _by_assumption,
     factorised_mean,
 )
@@ -149,7 +136,7 @@ def _nested(case: Case, indices: Indices, monomial: Monomial) -> Poly:
     for inner, weight in _sum(case, tuple(i for i in indices if i not in outer), monomial).terms.items():
         has_sums = any(atom.kind == "sum" and is_natural(power) for atom, power in inner)
         if has_sums and deepest.items() <= dict(inner).items():
-            bound, free = partition(inner, lambda atom: not atom.free.isdisjoint(outer))
+            bound, free = in_and_out(inner, *outer)
             parts.append(term(free, weight) * _closed(case, outer, bound))
         else:
             parts.append(_sum(case, outer, inner) * weight)

@@ -1,4 +1,4 @@
-"""Unfolds members of recursions, their sensitivities and ordered products, until both sides hold the same ones."""
+"""Unfolds recursions, their sensitivities and ordered products, until both sides hold the same ones."""
 
 from __future__ import annotations
 
@@ -147,7 +147,7 @@ def _jacobian(case: Kernel, symbol: Symbol, *values: Poly) -> Poly:
 
 
 def _grows_by(case: Kernel, step: Atom, matrix: Poly, symbol: Symbol, shift: int) -> bool:
-    """Whether the derivative J(k) of the last member by member k has J(high) = I and J(k - 1) = J(k) @ matrix(k)."""
+    """Whether J(k), the last member's derivative by member k, starts at I and grows by the matrix."""
     low, high = step.args
     rows, columns = (index.args for index in matrix.atoms[0].bound)
     top = case.substitute(matrix, {step: high}).atoms[0].bound[0].args

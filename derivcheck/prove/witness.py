@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from fractions import Fraction
+from functools import partial
 from itertools import islice, product
 
 from derivcheck.model.terms import Symbol
@@ -87,6 +88,13 @@ def _options(symbol: Symbol, place: int) -> list[Values]:
     return []
 
 
+def _value(case: Case, chosen: dict[Symbol, Values], atom: Atom) -> Poly | None:
+    if atom.kind not in ("entry", "call") or atom.head not in chosen:
+        return None
+    values = chosen[atom.head]
+    return NOTHING if values is _ramp and atom.head in case.symmetric else values(case, atom)
+
+
 def _witnesses(case: Case, poly: Poly) -> Iterator[Poly]:
     if poly.atom and poly.atom.kind == "call" and poly.atom.head not in case.pinned:
         yield ONE
@@ -95,16 +103,8 @@ def _witnesses(case: Case, poly: Poly) -> Iterator[Poly]:
     alike = zip(*options.values(), strict=True)
     for choice in (*alike, *islice(product(*options.values()), MAX_WITNESSES)):
         chosen = dict(zip(options, choice, strict=True))
-
-        def value(atom: Atom) -> Poly | None:
-            if atom.kind not in ("entry", "call") or atom.head not in chosen:  # noqa: B023
-                return None
-            if atom.head in case.symmetric and chosen[atom.head] is _ramp:  # noqa: B023
-                return NOTHING
-            return chosen[atom.head](case, atom)  # noqa: B023
-
         try:
-            if is_safe(case, result := case.rewrite(poly, value)):
+            if is_safe(case, result := case.rewrite(poly, partial(_value, case, chosen))):
                 yield result
         except Undefined:
             continue
