@@ -245,6 +245,14 @@ def test_a_module_that_cannot_be_read_is_named_with_its_line(project, module, me
     assert message in step.message
 
 
+@pytest.mark.parametrize(("guarded", "verdict"), [("import cupy", "proved"), ("import picking", "invalid")])
+def test_an_import_that_is_not_read_taints_its_own_module_alone(project, guarded, verdict):
+    project("picking.py", "pick = lambda X, y: X[range(len(y)), y]\n")
+    project("entry.py", f"try:\n    {guarded}\nexcept ImportError:\n    pass\nfrom picking import pick\n")
+    [step] = verify_file(project("spec.yaml", SPEC.format(first="from entry import pick"))).steps
+    assert step.verdict == verdict
+
+
 def test_an_import_stays_inside_the_project(project, tmp_path):
     (tmp_path / "outside.py").write_text("pick = None\n")
     Path("picking.py").symlink_to(tmp_path / "outside.py")

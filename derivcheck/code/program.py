@@ -152,6 +152,8 @@ class Program(Statements):
     def _load(self, path: str, node: ast.stmt, frame: Frame) -> Value:
         if path.partition(".")[0] in LIBRARIES:
             return Library(path)
+        if isinstance(lost := self.memory.package(path).state.value, Unknown):
+            return lost
         key = (Path(frame.source.beside).parent, path)
         package, _, name = path.rpartition(".")
         parent = self._load(package, node, frame) if package else None
@@ -170,7 +172,7 @@ class Program(Statements):
         source = self._find(key[1], beside)
         body = source.parse()
         module = self.loaded[key] = _module(key[1])
-        self.memory.modules.append(module)
+        self.memory.package(key[1]).cell(key[1]).value = module
         try:
             self._top_level(body, Frame(module, source))
         except (TooMuch, RecursionError):

@@ -47,13 +47,15 @@ def mentioned(memory: Memory, nodes: Sequence[ast.AST], frame: Frame) -> list[Va
                 values += everything(memory, frame)
             elif node.id == "super":
                 values += frame.arguments[:1]
-        elif isinstance(node, ast.Import | ast.ImportFrom):
-            values += memory.modules
+        elif isinstance(node, ast.Import):
+            values += [memory.package(alias.name) for alias in node.names]
+        elif isinstance(node, ast.ImportFrom):
+            values.append(memory.package(frame.source.package if node.level else node.module or ""))
     return values
 
 
 def everything(memory: Memory, frame: Frame) -> list[Value]:
-    return [frame.names, *(everything(memory, frame.parent) if frame.parent else memory.modules)]
+    return [frame.names, *(everything(memory, frame.parent) if frame.parent else memory.packages.values())]
 
 
 def _parts(memory: Memory, value: Value) -> Iterable[Value]:

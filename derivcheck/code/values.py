@@ -251,8 +251,12 @@ class Memory:
 
     facts: Facts
     escaped: dict[Value, None] = field(default_factory=dict)
-    modules: list[Module] = field(default_factory=list)
+    packages: dict[str, Store] = field(default_factory=dict)
     trials: list[tuple[int, dict[Cell, Value]]] = field(default_factory=list)
+
+    def package(self, path: str) -> Store:
+        """The modules that have been read from the path's top-level package, by their paths."""
+        return self.packages.setdefault(path.partition(".")[0], Store(Cell(born=0)))
 
     def set(self, cell: Cell, value: Value) -> None:
         if self.trials and cell.born < self.trials[-1][0]:
