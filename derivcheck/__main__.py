@@ -1,4 +1,4 @@
 from derivcheck.cli import main
 
 if __name__ == "__main__":
-    raise SystemExit(main())
+    main()

@@ -38,12 +38,10 @@ def derivcheck(capsys):
     """Runs the command line in this process."""
 
     def run(*arguments):
-        try:
-            status = main([str(argument) for argument in arguments])
-        except SystemExit as stop:
-            status = stop.code
+        with pytest.raises(SystemExit) as stop:
+            main([str(argument) for argument in arguments])
         out, err = capsys.readouterr()
-        return SimpleNamespace(status=status, out=out, err=err)
+        return SimpleNamespace(status=stop.value.code, out=out, err=err)
 
     return run
 

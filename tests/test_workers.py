@@ -99,11 +99,11 @@ def test_it_works_without_fork(monkeypatch):
 
 
 STUCK = """
-import os, sys
+import os
 from derivcheck.cli import main
 from derivcheck.steps import Step
 Step.judge = lambda step: (print(os.getpid(), flush=True), 9**9**9)
-sys.exit(main(["verify", "--timeout", "600", "--jobs", "1", "a.yaml"]))
+main(["verify", "--timeout", "600", "--jobs", "1", "a.yaml"])
 """
 
 

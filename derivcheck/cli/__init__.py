@@ -1,61 +1,51 @@
 """The command line.
 
-A command is a function `(parser) -> run`: it adds its arguments, and returns what to call with them.
-Each imports what it needs only when it runs, so that `--help` stays quick.
+A command returns its exit status, and imports what it needs only when it runs, so that `--help` stays quick.
 """
 
-from __future__ import annotations
-
-import argparse
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import wraps
+from typing import Annotated
+
+import typer
 
 from derivcheck import __version__
 from derivcheck.cli import authoring, checking
 from derivcheck.cli.output import complain
 from derivcheck.text import InputError
 
-_COMMANDS = (
-    checking.verify,
-    checking.watch,
-    authoring.new,
-    authoring.examples,
-    authoring.init,
-    authoring.schema,
+app = typer.Typer(
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    no_args_is_help=True,
+    context_settings={"help_option_names": ["-h", "--help"]},
 )
 
 
-def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        prog="derivcheck",
-        description="Checks a written derivation line by line, for all sizes and depths.",
-        epilog="To start: derivcheck examples && derivcheck verify softmax.yaml",
-    )
-    parser.add_argument("--version", action="version", version=f"derivcheck {__version__}")
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
-    for command in _COMMANDS:
-        own = commands.add_parser(command.__name__, help=command.__doc__, description=command.__doc__)
-        own.set_defaults(run=command(own), parser=own)
-    return parser
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"derivcheck {__version__}")
+        raise typer.Exit
 
 
-def _run(argv: Sequence[str]) -> int:
-    parser = _parser()
-    command = getattr(parser.parse_known_args(argv)[0], "parser", None)
-    if command is None or argv[0].startswith("-"):
-        parser.parse_args(argv)
-        parser.print_help(sys.stderr)
-        return 2
-    arguments = command.parse_intermixed_args(argv[1:])  # options may stand between the paths
-    status: int = arguments.run(arguments)
-    sys.stdout.flush()
-    return status
+@app.callback(epilog="To start: derivcheck examples && derivcheck verify softmax.yaml")
+def _program(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """Checks a written derivation line by line, for all sizes and depths."""
 
 
-def main(argv: Sequence[str] | None = None) -> int:
+def _status(run: Callable[[], int]) -> int:
+    """Left to typer, a fault or a closed pipe would exit with 1, like a wrong step."""
     try:
-        return _run(sys.argv[1:] if argv is None else argv)
+        status = run()
+        sys.stdout.flush()
+        return status
     except InputError as error:
         complain(f"{error.position}: {error}" if error.position else str(error))
         return 2
@@ -72,3 +62,21 @@ def main(argv: Sequence[str] | None = None) -> int:
 
         complain(f"a fault in derivcheck itself: {describe(error)}")
         return 3
+
+
+def _exiting(command: Callable[..., int]) -> Callable[..., None]:
+    @wraps(command)
+    def run(**arguments: object) -> None:
+        raise typer.Exit(_status(lambda: command(**arguments)))
+
+    return run
+
+
+app.command(cls=checking.VerifyCommand, epilog=checking.EXIT_STATUS)(_exiting(checking.verify))
+for _command in (checking.watch, authoring.new, authoring.examples, authoring.init, authoring.schema):
+    app.command()(_exiting(_command))
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    """Ends by raising SystemExit."""
+    app(argv, prog_name="derivcheck")

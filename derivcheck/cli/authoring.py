@@ -1,11 +1,11 @@
 """The commands that help to start a file: `new`, `examples`, `init` and `schema`."""
 
-from __future__ import annotations
-
-from argparse import ArgumentParser, Namespace
 from pathlib import Path
+from typing import Annotated
 
-from derivcheck.cli.output import Run, say, write
+from typer import Argument, Option
+
+from derivcheck.cli.output import say, write
 from derivcheck.text import InputError
 
 _PACKAGE = Path(__file__).parent.parent
@@ -22,16 +22,14 @@ def _create(path: Path, content: bytes) -> bool:
     return True
 
 
-def new(parser: ArgumentParser) -> Run:
+def new(
+    name: Annotated[
+        str, Argument(metavar="NAME", help="The file to write; .yaml is added if it is missing.")
+    ],
+) -> int:
     """Write a short commented derivation to start from."""
-    parser.add_argument("name", metavar="NAME", help="the file to write; .yaml is added if it is missing")
-    return _new
-
-
-def _new(arguments: Namespace) -> int:
     import shlex
 
-    name = arguments.name
     path = Path(name if name.lower().endswith((".yaml", ".yml")) else f"{name}.yaml")
     if path.name == ".yaml":
         raise InputError("give the new file a name, as in `derivcheck new gradients`")
@@ -41,12 +39,8 @@ def _new(arguments: Namespace) -> int:
     return 0
 
 
-def examples(parser: ArgumentParser) -> Run:
+def examples() -> int:
     """Copy the example derivations into ./derivations/."""
-    return _examples
-
-
-def _examples(arguments: Namespace) -> int:
     from derivcheck.discover import LIBRARY
 
     # A wheel holds them inside the package; a checkout, beside it.
@@ -59,30 +53,23 @@ def _examples(arguments: Namespace) -> int:
     return 0
 
 
-def init(parser: ArgumentParser) -> Run:
+def init(
+    notes: Annotated[Path, Argument(metavar="NOTES", help="A Markdown, LaTeX or Jupyter file.")],
+    insert: Annotated[bool, Option("--write", help="Insert the draft instead of printing it.")] = False,
+) -> int:
     """Draft the declarations for a file of notes."""
-    parser.add_argument("notes", type=Path, metavar="NOTES", help="a Markdown, LaTeX or Jupyter file")
-    parser.add_argument("--write", action="store_true", help="insert the draft instead of printing it")
-    return _init
-
-
-def _init(arguments: Namespace) -> int:
     from derivcheck import drafting
 
-    if arguments.write:
-        drafting.insert(arguments.notes)
-        say(f"Wrote the draft into {arguments.notes}. Confirm its guesses, then verify the file.")
+    if insert:
+        drafting.insert(notes)
+        say(f"Wrote the draft into {notes}. Confirm its guesses, then verify the file.")
     else:
-        write(drafting.comment_for(arguments.notes).rstrip("\n") + "\n")
+        write(drafting.comment_for(notes).rstrip("\n") + "\n")
     return 0
 
 
-def schema(parser: ArgumentParser) -> Run:
+def schema() -> int:
     """Print the JSON Schema of a derivation file, for editors."""
-    return _schema
-
-
-def _schema(arguments: Namespace) -> int:
     import json
 
     from derivcheck.sources.schema import schema as described

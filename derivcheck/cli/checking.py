@@ -5,49 +5,38 @@ from __future__ import annotations
 import os
 import sys
 import time
-from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
 from collections.abc import Callable
 from dataclasses import fields, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from types import SimpleNamespace
+from typing import TYPE_CHECKING, Any
 
-from derivcheck.cli import output
-from derivcheck.settings import FORMATS, Settings, is_count, is_duration, project_defaults
+from typer.core import TyperCommand
+
+from derivcheck.cli import options, output
+from derivcheck.settings import Settings, project_defaults
 from derivcheck.text import InputError
 
 if TYPE_CHECKING:
     from derivcheck.results import Report
     from derivcheck.tasks import Source
 
+EXIT_STATUS = "Exit status: 0 all passed; 1 a step did not; 2 bad usage or an unreadable file; 3 our fault."
 _FORMAT_OF_SUFFIX = {".json": "json", ".xml": "junit", ".html": "html"}
 
 
-def _number(kind: type[float], fits: Callable[[float], bool], wanted: str) -> Callable[[str], float]:
-    def number(text: str) -> float:
-        if not fits(kind(text)):
-            raise ArgumentTypeError(f"give {wanted}, not {text}")
-        return kind(text)
+class VerifyCommand(TyperCommand):
+    """Lets `--write-baseline` stand without its file: typer has no options whose value may be left out."""
 
-    return number
-
-
-def _add_options(parser: ArgumentParser) -> None:
-    """Each defaults to None, which lets `[tool.derivcheck]` speak."""
-    add, switch = parser.add_argument, BooleanOptionalAction
-    seconds, workers = _number(float, is_duration, "a positive number"), _number(int, is_count, "1 or more")
-    add("paths", nargs="*", type=Path, metavar="PATH", help="files and folders (default: derivations/)")
-    add("--strict", action=switch, help="fail steps that are only tested, and unused definitions")
-    add("-q", "--quiet", action=switch, help="show failures only")
-    add("--shapes", action=switch, help="show the shapes in each line")
-    add("--hints", action=switch, help="search for a repair of each failed step (default: yes)")
-    add("--context", type=Path, metavar="FILE", help="declarations for notes that you cannot edit")
-    add("--baseline", type=Path, metavar="FILE", help="let the failures listed in FILE stand")
-    add("--timeout", type=seconds, metavar="SECONDS", help="time limit for each step (default: 10)")
-    add("-j", "--jobs", type=workers, metavar="N", help="number of workers (default: one per core)")
-    add("--cache", action=switch, help="reuse the results of unchanged files (default: yes)")
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        filled = [
+            f"{word}=" if word == "--write-baseline" and following.startswith("-") else word
+            for word, following in zip(args, [*args[1:], "-"], strict=False)
+        ]
+        return super().parse_args(ctx, filled)
 
 
-def _configure(arguments: Namespace) -> tuple[Callable[[], list[Source]], Settings]:
+def _configure(arguments: SimpleNamespace) -> tuple[Callable[[], list[Source]], Settings]:
     """Fills in the project's defaults. Returns a way to list the files, and the settings."""
     from derivcheck.discover import LIBRARY, find
 
@@ -63,37 +52,36 @@ def _configure(arguments: Namespace) -> tuple[Callable[[], list[Source]], Settin
     return lambda: find(arguments.paths, defaults.get("exclude", ()), base), settings
 
 
-def verify(parser: ArgumentParser) -> output.Run:
+def verify(
+    paths: options.Paths = None,
+    strict: options.Strict = None,
+    quiet: options.Quiet = None,
+    shapes: options.Shapes = None,
+    hints: options.Hints = None,
+    context: options.Context = None,
+    baseline: options.Baseline = None,
+    timeout: options.Timeout = None,
+    jobs: options.Jobs = None,
+    cache: options.Cache = None,
+    format: options.Format = None,
+    output: options.Output = None,
+    write_baseline: options.WriteBaseline = None,
+) -> int:
     """Check every step of some derivations or notes."""
-    _add_options(parser)
-    add = parser.add_argument
-    add("--format", choices=FORMATS, help="default: text, or github under GitHub Actions")
-    add("-o", "--output", type=Path, metavar="FILE", help="write the report to FILE, and show the failures")
-    add(
-        "--write-baseline",
-        nargs="?",
-        const=True,
-        type=Path,
-        metavar="FILE",
-        help="record today's failures in FILE, or in the file that --baseline names",
-    )
-    parser.epilog = (
-        "Exit status: 0 all passed; 1 a step did not; 2 bad usage or an unreadable file; 3 our fault."
-    )
-    return _verify
+    return _verify(SimpleNamespace(**locals()))
 
 
-def _verify(arguments: Namespace) -> int:
+def _verify(arguments: SimpleNamespace) -> int:
     from derivcheck import api
 
     _settle_baseline_argument(arguments)
     if arguments.output and not arguments.format:
         arguments.format = _FORMAT_OF_SUFFIX.get(arguments.output.suffix.lower())
     listed, settings = _configure(arguments)
-    sources, recording = listed(), arguments.write_baseline
+    sources, recording = listed(), arguments.write_baseline is not None
     if recording and not settings.baseline:
         raise InputError("say where to write the baseline: --baseline FILE --write-baseline")
-    for target in filter(None, (arguments.output, recording and arguments.baseline)):
+    for target in filter(None, (arguments.output, arguments.baseline if recording else None)):
         _refuse_to_overwrite(target, sources, settings)
     with output.progress_bar() as progress:
         report = api.verify(sources, replace(settings, baseline=None) if recording else settings, progress)
@@ -103,13 +91,14 @@ def _verify(arguments: Namespace) -> int:
     return report.exit_code
 
 
-def _settle_baseline_argument(arguments: Namespace) -> None:
+def _settle_baseline_argument(arguments: SimpleNamespace) -> None:
     """In `--write-baseline notes.md`, the file is one to check and not one to write."""
-    if isinstance(named := arguments.write_baseline, Path):
+    if arguments.write_baseline:
         from derivcheck.discover import resolve
 
+        named = Path(arguments.write_baseline)
         if named.is_dir() or _is_authored(resolve(named)):
-            arguments.paths.append(named)
+            arguments.paths = [*(arguments.paths or ()), named]
         else:
             arguments.baseline = named
 
@@ -142,7 +131,7 @@ def _save(path: Path, text: str) -> None:
     path.write_text(text, "utf-8", "backslashreplace")
 
 
-def _deliver(report: Report, arguments: Namespace) -> None:
+def _deliver(report: Report, arguments: SimpleNamespace) -> None:
     """The chosen format goes to `--output` if there is one; the log then still shows the failures."""
     usual = "github" if os.environ.get("GITHUB_ACTIONS") == "true" else "text"
     form, quiet = arguments.format or usual, bool(arguments.quiet)
@@ -160,13 +149,23 @@ def _deliver(report: Report, arguments: Namespace) -> None:
             summary.write(github.summary(report))
 
 
-def watch(parser: ArgumentParser) -> output.Run:
+def watch(
+    paths: options.Paths = None,
+    strict: options.Strict = None,
+    quiet: options.Quiet = None,
+    shapes: options.Shapes = None,
+    hints: options.Hints = None,
+    context: options.Context = None,
+    baseline: options.Baseline = None,
+    timeout: options.Timeout = None,
+    jobs: options.Jobs = None,
+    cache: options.Cache = None,
+) -> int:
     """Check again on every save, only the steps that changed."""
-    _add_options(parser)
-    return _watch
+    return _watch(SimpleNamespace(**locals()))
 
 
-def _watch(arguments: Namespace) -> int:
+def _watch(arguments: SimpleNamespace) -> int:
     from derivcheck.watch import rounds
 
     listed, settings = _configure(arguments)

@@ -8,8 +8,7 @@ import locale
 import os
 import sys
 import time
-from argparse import Namespace
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from importlib import import_module
 from typing import TYPE_CHECKING, TextIO
@@ -20,7 +19,6 @@ if TYPE_CHECKING:
     from derivcheck.results import Report
     from derivcheck.schedule import Progress
 
-Run = Callable[[Namespace], int]
 _LONG_RUN = 1.5  # seconds before a progress bar is worth showing
 
 
