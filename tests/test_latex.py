@@ -83,6 +83,8 @@ p(o \mid r) + P(o|r) + \Pr(o, r) + \mathcal{N}(u \mid v, \Sigma) => P(o | r) + P
 \mathbb{E}_{o \sim p}[\log p(o)] => sum(P(o) * log(P(o)), o)
 [a, b] + [a, b]^T + \begin{pmatrix} a \\[2pt] b \\ \end{pmatrix} => [a, b].T + [a, b] + [a, b]
 \begin{vmatrix} a & b \\ c & x \end{vmatrix} => det([[a, b], [c, x]])
+[u, v] + \begin{bmatrix} u^T \\ v^T \end{bmatrix} => [u.T, v.T].T + [u.T, v.T]
+\sum_{o'} p(r \mid o') p(o') => sum(P(r | o) × P(o), o)
 [a \; b] => [a, b].T => a * b
 \begin{cases} 1, & x > 0 \\ 0, & x \le 0. \end{cases} => 1 if x > 0 else 0
 \begin{cases} 1 & \text{if $x > 0$} \\ -1 & x < 0 \end{cases} => 1 if x > 0 else -1 if x < 0 else 0/0

@@ -77,6 +77,7 @@ q_{out} = W_{out} u, \quad q_1 = 3, \quad w^* = u => q_out: W_out @ u ;; q_1: 3 
 q_t = \tanh(A q_{t-1}) => q(t): tanh(A @ q(t-1))
 R(\phi, u) = \phi \, u^T u => R(phi, u): phi @ u.T @ u
 G^{(2)} = v \\ G^{(1)} = v => G(2): v ;; G(1) = v
+D_{KL}(u \| v) = u \cdot v => D_KL(u, v): dot(u, v)
 x := 2 \\ x = 2 => x: 2 ;; x = 2
 q = \frobnicate => q: ERROR
 \delta_{ij} = 1 \\ \log x = 1 \\ p(o) = 1 \\ q^2 = 1 => delta(i, j) = 1 ;; log(x) = 1 ;; P(o) = 1 ;; q^2 = 1

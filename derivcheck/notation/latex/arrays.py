@@ -94,7 +94,8 @@ def _stacked(reader: Reader, items: Sequence[Item], vectors: str) -> Node:
         pieces = (piece for item in items for piece in item.pieces)
         raise reader.error("blocks cannot be joined: list scalars, columns side by side, or rows", *pieces)
     if all(item.node for item in items):
-        return tree.Items(tuple(node_of(reader, item) for item in items))
+        nodes = [node_of(reader, item) for item in items]
+        return tree.Items(tuple(map(tree.Transpose, nodes) if forms == {"column"} else nodes))
     body, binder = patterns.listed(reader, items)
     if forms == {vectors}:
         return tree.For(tree.Subscript(body, (_ENTRY,)), (binder, _ENTRY))

@@ -51,7 +51,26 @@ def reduction(parser: Parser, name: str, piece: Piece) -> Node:
     if name in ("max", "min"):
         _require_indices(reader, ranges, body, piece)
     test = [conditions.joined("and", tests)] if tests else []
-    return reader.call(name, body, *_binders(ranges), *test, span=reader.span(piece, *parser.since(start)))
+    node = reader.call(name, body, *_binders(ranges), *test, span=reader.span(piece, *parser.since(start)))
+    for index in ranges:
+        node = _unprimed(reader, node, index)
+    return node
+
+
+def _unprimed(reader: Reader, node: Node, index: str) -> Node:
+    """A sum over `z'` runs over the values of the outcome `z`, if `z` itself does not stand in it."""
+    outcome = index.removesuffix("_prime")
+    if reader.knows(index) or not reader.is_kind(outcome, "outcome") or outcome in names_in(node):
+        return node
+
+    def renamed(part: Node) -> Node:
+        return (
+            tree.Name(outcome, span=part.span)
+            if part == tree.Name(index)
+            else tree.map_children(part, renamed)
+        )
+
+    return renamed(node)
 
 
 def _require_indices(reader: Reader, ranges: Ranges, body: Node, piece: Piece) -> None:

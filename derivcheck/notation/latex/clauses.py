@@ -72,20 +72,17 @@ def _untagged(row: Pieces) -> Pieces:
     if opening and _is_tag(unpunctuated(row[opening:])) and _is_set_off(row, opening):
         return row[:opening]
     closing = next((at + 1 for at, piece in enumerate(row[:-1]) if piece.symbol == ")"), 0)
-    if (
-        _is_tag(row[:closing])
-        and row[closing].gap == Gap.WIDE
-        and row[closing].symbol not in symbols.RELATIONS
-    ):
-        return row[closing:]
-    return row
+    numbered = _is_tag(row[:closing]) and _is_set_off(row, closing)
+    return row[closing:] if numbered and row[closing].symbol not in symbols.RELATIONS else row
 
 
 def _is_tag(pieces: Pieces) -> bool:
-    text = spelled(pieces)
-    return text[:1] + text[-1:] == "()" and (
-        text[1:-1].replace(".", "").isdecimal() or set(text[1:-1]) == {"*"}
-    )
+    return bool(re.fullmatch(r"\((\d+(\.\d+)*|\*+)\)", spelled(pieces)))
+
+
+def _leads_on(piece: Piece) -> bool:
+    """Whether a condition cannot end with it, as with `if`."""
+    return piece.symbol == r"\forall" or piece.kind == "word" and not piece.text.strip().endswith((":", ","))
 
 
 def _is_set_off(row: Pieces, at: int) -> bool:
@@ -104,8 +101,8 @@ def _unbracketed(row: Pieces) -> Pieces:
     worded = first.is_prose or first.kind == "word" and set_off and not others
     if not (worded or introduced or set_off and has(inside, symbols.RELATIONS)) or waits(body[opening - 1]):
         return row
-    comma = [] if worded or introduced else [replace(first, text="if", kind="word", parts=())]
-    return (*body[:opening], *comma, replace(first, gap=Gap.WIDE if set_off else first.gap), *others)
+    opener = [] if worded or introduced else [replace(first, text="if", kind="word", parts=())]
+    return (*body[:opening], *opener, replace(first, gap=Gap.WIDE if set_off else first.gap), *others)
 
 
 class _Cutter:
@@ -147,23 +144,16 @@ class _Cutter:
         return False
 
     def _ends_condition(self, at: int, piece: Piece) -> bool:
-        if piece.symbol == ":" or words.opens_sequel(piece) and not words.is_logic(piece):
+        if words.is_logic(piece):
+            return False
+        if piece.symbol == ":" or words.opens_sequel(piece):
             return self._open("claim")
         own = self.clauses[-1].pieces
-        complete = (
-            own[-1].kind != "word" and own[-1].symbol != r"\forall" or own[-1].text.strip()[-1:] in ":,"
-        )
-        if complete and _is_set_off(self.row, at) and not is_operator(piece) and not words.is_logic(piece):
+        if _is_set_off(self.row, at) and not is_operator(piece) and not _leads_on(own[-1]):
             self._open("claim")
             return self._divides(at, piece)
-        if (
-            piece.symbol == ","
-            and not self.stated
-            and not has(self.row[at:], [symbols.DOTS])
-            and has(own, symbols.RELATIONS)
-        ):
-            return self._open("claim")
-        return False
+        leading = piece.symbol == "," and not self.stated and has(own, symbols.RELATIONS)
+        return leading and not has(self.row[at:], [symbols.DOTS]) and self._open("claim")
 
     def _starts_statement(self, at: int) -> bool:
         """After a gap. Only a minus in a new column, or with a relation of its own, may start one."""

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from derivcheck.notation import tree
-from derivcheck.notation.latex import arrays, binders, calls, conditions, derivatives, scripts, symbols
+from derivcheck.notation.latex import arrays, atoms, binders, conditions, derivatives, scripts, symbols
 from derivcheck.notation.latex.brackets import ABS, NORM
 from derivcheck.notation.latex.pieces import Gap, Piece, has, spelled
 from derivcheck.notation.latex.spelling import name_at
@@ -38,10 +38,10 @@ def _operand(parser: Parser) -> Node:
         return node
     if found := name_at(reader, parser.pieces, start):
         parser.at = start + found.length
-        return calls.named(parser, found.name, replace(found.last, start=piece.start))
+        return atoms.named(parser, found.name, replace(found.last, start=piece.start))
     if piece.is_digit or piece.symbol == ".":
         return _number(parser, piece)
-    for read in (binders.big_operator, derivatives.operator, calls.special):
+    for read in (binders.big_operator, derivatives.operator, atoms.special):
         if node := read(parser, piece):
             return replace(node, span=reader.span(*parser.since(start)))
     if piece.accents:
@@ -83,7 +83,7 @@ def _root(parser: Parser, radicand: Node, degree: Node) -> Node:
 
 def _number(parser: Parser, first: Piece) -> Node:
     reader, start = parser.reader, parser.at - 1
-    if first.symbol == "1" and (node := calls.indicator(parser, first)):
+    if first.symbol == "1" and (node := atoms.indicator(parser, first)):
         return node
     last = first
     while not last.scripts and (piece := parser.peek()):

@@ -129,6 +129,7 @@ ADVICE = {
     r"\overline": "an accent belongs on one letter; write the mean out as a sum",
     r"\top": "a transpose stands alone in its superscript; write `(A^{-1})^\\top`",
     r"\arg": "where an extreme lies cannot be checked; skip this formula",
+    r"\_": "write a subscript with `_` alone, and a name with an underscore in `\\mathrm`",
     "&": "`&` belongs in an alignment, a matrix or `cases`",
     "$": "a dollar sign cannot stand inside a formula",
     ",": "a list needs brackets, and a decimal needs a point",
