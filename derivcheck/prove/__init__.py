@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 from derivcheck.model.claims import Claim
 from derivcheck.model.show import show
@@ -15,7 +16,7 @@ from derivcheck.model.terms import Axis, Compare, Term, parts_of, symbols_of, wa
 from derivcheck.prove.case import Attempt
 from derivcheck.prove.definitions import Definitions
 from derivcheck.prove.derivatives import Derivatives, literal_range
-from derivcheck.prove.domain import Premise, for_all, premises
+from derivcheck.prove.domain import Premise, for_all, is_continuous, premises
 from derivcheck.prove.induction import inductions
 from derivcheck.prove.needs import Needs, core
 from derivcheck.prove.polys import Budget, GiveUp, OutOfWork
@@ -23,7 +24,8 @@ from derivcheck.prove.ranges import MAX_UNROLLED
 from derivcheck.prove.search import Goal, Search, fixed, relation_goal
 
 # Units of work, each some tens of microseconds. Counting work, not time, gives every machine one verdict.
-WORK_PER_ATTEMPT, WORK_PER_CLAIM = 60_000, 120_000
+# Each plan gets a short try before any gets a long one.
+SHORT_TRY, LONG_TRY, WORK_PER_CLAIM = 10_000, 60_000, 120_000
 
 
 @dataclass(frozen=True)
@@ -34,34 +36,35 @@ class Proof:
     provided: tuple[str, ...] = ()
 
 
+@dataclass(frozen=True)
+class Plan:
+    derivatives: Derivatives
+    setting: list[Premise]
+    goal: Goal
+
+
 def prove(claim: Claim) -> Proof:
     definitions = Definitions(symbols_of(*claim.terms))
-    terms = walk(*claim.terms, *(part for symbol in definitions.symbols for part in parts_of(symbol)))
-    literals = [
-        found
-        for term in terms
-        if isinstance(term, Axis) and (found := literal_range(term)) and len(found) > 1
-    ]
     declared = (literal_range(axis) for symbol in definitions.symbols for axis in symbol.axes)
     ends = tuple(found[-1] for found in declared if found)
     independent = tuple((independence.text, independence.symbols) for independence in claim.independences)
     work, failure = WORK_PER_CLAIM, None
-    for derivatives, setting, goal in _plans(
-        claim, definitions, any(len(r) <= MAX_UNROLLED for r in literals)
-    ):
-        allowed = min(work, WORK_PER_ATTEMPT)
-        attempt = Attempt(Budget(allowed), derivatives.unroll, ends, independent)
+    cut_short: list[tuple[Plan, int]] = []
+    for plan, allowed in chain(((plan, SHORT_TRY) for plan in _plans(claim, definitions)), cut_short):
+        attempt = Attempt(Budget(allowed := min(work, allowed)), plan.derivatives.unroll, ends, independent)
         try:
-            if not Search(attempt, derivatives).show(setting, goal):
+            if not Search(attempt, plan.derivatives).show(plan.setting, plan.goal):
                 return Proof(False, "it has no value wherever its assumptions hold")
-        except (GiveUp, OutOfWork, RecursionError) as stop:
-            reason = str(stop) if isinstance(stop, GiveUp) else "the prover's budget of work ran out"
-            failure = failure or Proof(False, reason, provided=_provisos(attempt))
+        except GiveUp as stop:
+            failure = failure or Proof(False, str(stop), provided=_provisos(attempt))
+        except (OutOfWork, RecursionError):
+            failure = failure or Proof(False, "the prover's budget of work ran out")
+            cut_short += [(plan, LONG_TRY)] if allowed == SHORT_TRY else []
         else:
-            texts = [given.text for given in claim.assumptions] + [text for text, _ in independent]
-            return Proof(
-                True, "", tuple(dict.fromkeys(t for t in texts if t in attempt.used)), _provisos(attempt)
+            texts = dict.fromkeys(
+                [given.text for given in claim.assumptions] + [text for text, _ in independent]
             )
+            return Proof(True, "", tuple(text for text in texts if text in attempt.used), _provisos(attempt))
         if (work := work - allowed + attempt.budget.work) <= 0:
             break
     return failure or Proof(False, "its definitions are beyond the prover")
@@ -73,31 +76,35 @@ def _provisos(attempt: Attempt) -> tuple[str, ...]:
 
 
 def _is_readable(condition: Term) -> bool:
+    """Whether it holds none of the prover's own terms."""
     return all(type(part).__module__ == Term.__module__ for part in walk(condition))
 
 
-def _plans(
-    claim: Claim, definitions: Definitions, has_short_ranges: bool
-) -> Iterator[tuple[Derivatives, list[Premise], Goal]]:
-    """Ways to attempt the claim, the cheapest first."""
-    axes, left, right = claim.left.axes, claim.left.body, claim.right.body
-    goal = relation_goal(claim.relation, axes, left, right)
+def _has_short_ranges(claim: Claim, definitions: Definitions) -> bool:
+    terms = walk(*claim.terms, *(part for symbol in definitions.symbols for part in parts_of(symbol)))
+    ranges = (literal_range(term) for term in terms if isinstance(term, Axis))
+    return any(found and 1 < len(found) <= MAX_UNROLLED for found in ranges)
+
+
+def _plans(claim: Claim, definitions: Definitions) -> Iterator[Plan]:
+    """Ways to attempt the claim, the likeliest first."""
+    statement = Compare(claim.relation, claim.left.body, claim.right.body)
+    goal, continuous = relation_goal(claim.left.axes, statement), is_continuous(claim, definitions)
     try:
         derivatives = Derivatives(definitions, False)
-        needs = Needs(derivatives)
-        setting = premises(claim, needs, False)
-        yield derivatives, setting, goal
-        if has_short_ranges:
+        needs = Needs(derivatives, continuous)
+        yield Plan(derivatives, setting := premises(claim, needs, False), goal)
+        if _has_short_ranges(claim, definitions):
             unrolled = Derivatives(definitions, True)
-            yield unrolled, premises(claim, Needs(unrolled), False), goal
+            yield Plan(unrolled, premises(claim, Needs(unrolled, continuous), False), goal)
+        # With its indices fixed, one entry can be split into cases on them.
+        entry, inner = fixed(for_all(claim.left.axes, statement))
+        assert isinstance(inner, Compare)
         if (smooth := premises(claim, needs, True)) != setting:
-            yield derivatives, smooth, goal
-        if axes:
-            # With its indices fixed, one entry can be split into cases on them.
-            entry, inner = fixed(for_all(axes, Compare(claim.relation, left, right)))
-            assert isinstance(inner, Compare)
-            yield derivatives, entry + setting, relation_goal(claim.relation, (), inner.left, inner.right)
+            yield Plan(derivatives, smooth, goal)
+        for own in dict.fromkeys((tuple(setting), tuple(smooth))) if entry else ():
+            yield Plan(derivatives, [*entry, *own], relation_goal((), inner))
         for strengthened in inductions(claim, setting, derivatives):
-            yield derivatives, strengthened, goal
+            yield Plan(derivatives, strengthened, goal)
     except GiveUp:
         return

@@ -98,5 +98,7 @@ def exponential(case: Case, index: Atom, monomial: Monomial) -> Poly | None:
         return None
     if term(growth[1]) * apply(case, "gamma", index.poly + 1) != ONE:
         return None
-    whole = add(growth[0] ** j * int(stirling(degree, j)) for j in range(int(degree) + 1)) * exp(case, growth[0])
+    whole = add(growth[0] ** j * int(stirling(degree, j)) for j in range(int(degree) + 1)) * exp(
+        case, growth[0]
+    )
     return whole - (1 if low and not degree else 0)

@@ -129,9 +129,9 @@ def choose(case: Case, guard: Poly, then: Callable[[], Poly], otherwise: Callabl
     return result
 
 
-def lift(case: Case, poly: Poly, function: Callable[[Poly], Poly]) -> Poly | None:
-    """f(g) as g f(1) + (1 - g) f(0), for a guard g with a free index. Others are split on instead."""
-    guards = [atom for atom in poly.atoms if atom.kind in GUARDS and atom.free]
+def lift(case: Case, poly: Poly, function: Callable[[Poly], Poly], every: bool = False) -> Poly | None:
+    """f(g) as g f(1) + (1 - g) f(0), for `every` guard g, or else those that cannot be split on."""
+    guards = [atom for atom in poly.atoms if atom.kind in GUARDS and (atom.free or every)]
     if not 0 < len(guards) <= MAX_LIFTED_GUARDS:
         return None
     try:
@@ -147,7 +147,7 @@ def compare(case: Case, poly: Poly, signs: int, ties: bool = True) -> Poly:
     possible = sign(case, poly) & (ANY if ties else NONZERO)
     if not possible & signs or not possible & ~signs:
         return ONE if possible & signs else NOTHING
-    if (lifted := lift(case, poly, lambda part: compare(case, part, signs, ties))) is not None:
+    if (lifted := lift(case, poly, lambda part: compare(case, part, signs, ties), True)) is not None:
         return lifted
     if not has_whole_monomials(poly):
         poly = without_known_factors(case, poly)

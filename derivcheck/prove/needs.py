@@ -32,12 +32,13 @@ from derivcheck.model.terms import (
     Ref,
     Symbol,
     Term,
+    Var,
     With,
     bindings,
     substitute,
     walk,
 )
-from derivcheck.prove.definitions import FALSE, TRUE, covers, inside
+from derivcheck.prove.definitions import TRUE, covers, inside
 from derivcheck.prove.derivatives import Derivatives
 
 
@@ -129,9 +130,13 @@ def _general(symbol: Symbol) -> Clause | None:
 
 
 class Needs:
-    """`moving` holds the symbols that enclosing derivatives nudge."""
+    """`moving` holds the symbols that enclosing derivatives nudge.
 
-    def __init__(self, derivatives: Derivatives) -> None:
+    A `continuous` claim follows from its truth at almost every point.
+    """
+
+    def __init__(self, derivatives: Derivatives, continuous: bool) -> None:
+        self.continuous = continuous
         self.derivatives, self.definitions = derivatives, derivatives.definitions
         self._done: dict[tuple[Term, Moving], tuple[Need, ...]] = {}
         self._recursions: dict[tuple[Symbol, Moving], None] = {}
@@ -245,7 +250,10 @@ class Needs:
         if term.op in ("max", "min"):
             yield Kind.VALUE, Compare("<=", axis.low, axis.high)
             if self._moves(term, moving):
-                yield Kind.KINK, Logic("and", (FALSE, Compare("=", term, term)))
+                other = substitute(axis, {axis.var: Var(axis.var.name)})
+                untied = Compare("!=", term.body, substitute(term.body, {axis.var: other.var}))
+                apart = If(Compare("!=", axis.var, other.var), untied, TRUE)
+                yield Kind.KINK, Reduce("all", axis, Reduce("all", other, apart))
 
     def _own(self, term: Term, moving: Moving) -> Iterator[Need]:
         match term:
@@ -269,7 +277,7 @@ class Needs:
             case Inverse(matrix):
                 yield Kind.VALUE, Compare("!=", Det(matrix), ZERO)
             case Det(matrix) if self._moves(term, moving) and self.derivatives.small(matrix) is None:
-                yield Kind.PIVOT, ShownInvertible(term)
+                yield Kind.PIVOT, Compare("!=", term, ZERO) if self.continuous else ShownInvertible(term)
 
     def _of_power(self, base: Term, exponent: Term, moving: Moving) -> Iterator[Need]:
         nonzero, nonnegative = Compare("!=", base, ZERO), Compare(">=", base, ZERO)

@@ -223,6 +223,8 @@ def term(factors: Iterable[tuple[Atom, Number]], weight: Number = 1) -> Poly:
         exponent = powers[atom]
         if atom.kind in GUARDS:
             exponent = int(exponent > 0)
+            if atom.kind == "zero" and any(a.kind == "positive" and a.args == atom.args for a in powers):
+                return NOTHING
         elif atom.cycle:
             length, power = atom.cycle
             if exponent >= length or (exponent < 0 and not power.atoms):

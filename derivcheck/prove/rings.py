@@ -13,12 +13,17 @@ from sympy import QQ, ring
 from derivcheck.prove.polys import GUARDS, ONE, Atom, Monomial, Number, Poly, add, in_order, plain, term
 from derivcheck.prove.shapes import leading
 
-MAX_FACTORED_TERMS, MAX_FACTORED_ATOMS, MAX_FACTORED_DEGREE = 60, 12, 24
+# Terms times atoms times degree.
+MAX_FACTORED_SIZE, MAX_SQUARE_FREE_SIZE = 600, 4000
 
 
 @cache
 def _ring(size: int) -> Any:
     return ring([f"g{place}" for place in range(size)], QQ)[0]
+
+
+def _number(rational: Any) -> Fraction:
+    return Fraction(int(rational.numerator), int(rational.denominator))
 
 
 class Ring:
@@ -47,7 +52,7 @@ class Ring:
         return add(
             term(
                 ((a, Fraction(e, self.roots[a])) for a, e in zip(self.atoms, exponents, strict=False) if e),
-                Fraction(int(weight.numerator), int(weight.denominator)),
+                _number(weight),
             )
             for exponents, weight in element.terms()
         )
@@ -127,14 +132,20 @@ def monic(poly: Poly) -> tuple[Number, Poly]:
     return weight, poly * (1 / Fraction(weight))
 
 
-def _is_plainly_irreducible(poly: Poly) -> bool:
-    """Linear in an atom with a monomial as its coefficient, or too large to try."""
-    powers = [power for monomial in poly.terms for _, power in monomial]
-    if len(poly.terms) > MAX_FACTORED_TERMS or len(poly.atoms) > MAX_FACTORED_ATOMS:
-        return True
-    if max(powers) * lcm(*(power.denominator for power in powers)) > MAX_FACTORED_DEGREE:
-        return True
-    return any((line := poly.slope(atom)) and len(line[0].terms) == 1 for atom in poly.atoms)
+def _sums_in(poly: Poly) -> tuple[Number, list[tuple[Poly, int]]]:
+    """Factors, as far as its size allows: all of them, or only the repeated ones."""
+    # One that is linear in an atom, with a monomial as the coefficient, has none.
+    if any((line := poly.slope(atom)) and len(line[0].terms) == 1 for atom in poly.atoms):
+        return 1, [(poly, 1)]
+    space = Ring((poly,))
+    degree = max(sum(power * space.roots[atom] for atom, power in monomial) for monomial in poly.terms)
+    size = len(poly.terms) * len(poly.atoms) * int(degree)
+    if size > MAX_SQUARE_FREE_SIZE:
+        return 1, [(poly, 1)]
+    poly.atoms[0].budget.spend(size // 2)
+    element = space.embed(poly)
+    content, found = element.factor_list() if size <= MAX_FACTORED_SIZE else element.sqf_list()
+    return _number(content), [(space.extract(factor), times) for factor, times in found]
 
 
 def factorise(poly: Poly) -> tuple[Number, dict[Poly, Number]]:
@@ -152,13 +163,7 @@ def factorise(poly: Poly) -> tuple[Number, dict[Poly, Number]]:
     for atom, power in common + inverted(below):
         base = atom.args[0] if atom.kind == "group" else atom.poly
         factors[base] = plain(factors.get(base, 0) + power)
-    weight, sums = (rest.offset, []) if not rest.atoms else (1, [(rest, 1)])
-    if rest.atoms and not _is_plainly_irreducible(rest):
-        space = Ring((rest,))
-        rest.atoms[0].budget.spend(len(rest.terms) * len(rest.atoms) * 4)
-        content, found = space.embed(rest).factor_list()
-        weight = Fraction(int(content.numerator), int(content.denominator))
-        sums = [(space.extract(factor), times) for factor, times in found]
+    weight, sums = _sums_in(rest) if rest.atoms else (rest.offset, [])
     for part, times in sums:
         scale, base = monic(part)
         weight *= scale**times

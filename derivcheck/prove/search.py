@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 
-from derivcheck.model.claims import Relation
 from derivcheck.model.show import show
 from derivcheck.model.terms import Axis, Compare, If, Reduce, Ref, Symbol, Term, Var, number, substitute
 from derivcheck.prove.case import ANY, NONNEGATIVE, POSITIVE, Attempt, Fact, Split, Vacuous
@@ -124,7 +123,9 @@ def _entries(axes: tuple[Axis, ...], unroll: bool) -> Iterator[dict[Var, Term]]:
     return (dict(zip(short, map(number, entry), strict=True)) for entry in product(*short.values()))
 
 
-def relation_goal(relation: Relation, axes: tuple[Axis, ...], left: Term, right: Term) -> Goal:
+def relation_goal(axes: tuple[Axis, ...], statement: Compare) -> Goal:
+    relation, left, right = statement.op, statement.left, statement.right
+
     def goal(case: Kernel) -> None:
         for entry in _entries(axes, case.attempt.unroll):
             indices, env = case.bound(tuple(substitute(a, entry) for a in axes if a.var not in entry), {})

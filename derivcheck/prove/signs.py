@@ -194,10 +194,21 @@ def _instances(case: Case, fact: Fact, monomial: Monomial) -> Iterator[Poly]:
     matcher = Matcher(case, frozenset(fact.indices), visible)
     for pattern in fact.poly.terms:
         for binding in matcher.monomial(pattern, monomial, {}):
-            needed = (fact.poly.free | fact.guard.free).intersection(fact.indices)
-            in_range = needed.issubset(binding) and within(case, fact.indices, binding)
-            if in_range and case.substitute(fact.guard, binding) == ONE:
+            if _applies(case, fact, binding):
                 yield case.substitute(fact.poly, binding)
+
+
+def _is_instance(case: Case, fact: Fact, poly: Poly) -> bool:
+    """For a fact with more indices than any one of its monomials."""
+    matcher = Matcher(case, frozenset(fact.indices), poly.free)
+    bindings = (binding for side in (poly, -poly) for binding in matcher.poly(fact.poly, side, {}))
+    return any(_applies(case, fact, binding) for binding in bindings)
+
+
+def _applies(case: Case, fact: Fact, binding: Binding) -> bool:
+    needed = (fact.poly.free | fact.guard.free).intersection(fact.indices)
+    in_range = needed.issubset(binding) and within(case, fact.indices, binding)
+    return in_range and case.substitute(fact.guard, binding) == ONE
 
 
 def _terms_of_sums(case: Case, poly: Poly) -> Iterator[Fact]:
@@ -212,6 +223,9 @@ def _relevant(case: Case, poly: Poly, given: Given) -> dict[tuple[Poly, int], st
     """What is known of the polynomial's monomials, and of those that this brings in; with its sources."""
     facts = [*case.facts, *_terms_of_sums(case, poly)]
     known: dict[tuple[Poly, int], str | None] = dict.fromkeys(given)
+    for fact in facts:
+        if fact.signs == NONZERO and len(fact.indices) > 1 and _is_instance(case, fact, poly):
+            known[poly, NONZERO] = fact.source
     unknowns = [monomial for part in (poly, *(part for part, _ in given)) for monomial in part.terms]
     seen: set[Monomial] = {()}
     for monomial in unknowns:

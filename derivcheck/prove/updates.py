@@ -79,13 +79,19 @@ def _updates(case: Case, matrix: Poly) -> Iterator[_Update]:
             yield _Update(base, left, right, small)
 
 
-def _inverses(case: Case, matrix: Poly) -> Iterator[Poly]:
+def _cleared(case: Case, matrix: Poly) -> Iterator[Poly]:
+    """The inverse, as inv(N M) N or N inv(M N), where that takes the inverse of N out of M."""
     inner = [atom.args[0] for atom in deep_atoms(matrix) if atom.kind == "inverse" and not atom.args[0].free]
     for factor in dict.fromkeys(side for own in inner for side in (own, transposed(case, own))):
         for way in (1, -1) if _axes(factor) == _axes(matrix) and _is_invertible(case, factor) else ():
             cleared = _times(case, *(factor, matrix)[::way])
             if inverse_count(cleared.atoms[0].args[0]) < inverse_count(matrix.atoms[0].args[0]):
-                yield _times(case, *(_inverse(case, cleared), factor)[::way])
+                for value in (_inverse(case, cleared), *_cleared(case, cleared)):
+                    yield _times(case, *(value, factor)[::way])
+
+
+def _inverses(case: Case, matrix: Poly) -> Iterator[Poly]:
+    yield from sorted(_cleared(case, matrix), key=lambda value: value.atoms[0].depth)[:2]
     for update in _updates(case, matrix):
         base = _inverse(case, update.base)
         change = _times(case, base, update.left, _inverse(case, update.small), update.right, base)

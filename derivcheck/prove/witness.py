@@ -73,6 +73,13 @@ def _level(value: Fraction) -> Values:
     return lambda case, atom: constant(value)
 
 
+def _constant_function(value: int, case: Case, atom: Atom) -> Poly:
+    if atom.args[-1]:
+        return NOTHING
+    is_matrix = len(atom.head.axes) == 2
+    return (compare(case, atom.args[-3] - atom.args[-2], ZERO) if is_matrix else ONE) * value
+
+
 def _options(symbol: Symbol, place: int) -> list[Values]:
     """Points of the type, or of its boundary. A function is made constant."""
     small, own, nothing = (_level(Fraction(*v)) for v in ((1, place + 2), (place + 2, 1), (0, 1)))
@@ -84,7 +91,7 @@ def _options(symbol: Symbol, place: int) -> list[Values]:
         case "symmetric" | "posdef":
             return [_identity, _identity, _identity, nothing]
         case "function":
-            return [lambda case, atom: NOTHING if atom.args[-1] else own(case, atom)] * 4
+            return [partial(_constant_function, place + 2)] * 4
     return []
 
 
