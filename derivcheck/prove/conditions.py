@@ -15,7 +15,7 @@ from derivcheck.prove.needs import Surely
 from derivcheck.prove.polys import ONE, GiveUp, Poly
 from derivcheck.prove.probability import OUTCOME
 from derivcheck.prove.ranges import points
-from derivcheck.prove.signs import holds
+from derivcheck.prove.signs import Given, holds, is_whole, sign
 from derivcheck.prove.witness import is_rarely_zero
 from derivcheck.prove.written import written_sign
 
@@ -25,6 +25,19 @@ class _Place:
     env: Environment
     indices: Indices = ()
     guard: Poly = ONE
+    given: Given = ()
+
+
+def _given(case: Kernel, guard: Term, env: Environment, negated: bool = False) -> Given:
+    """The comparisons that a guard implies."""
+    match guard:
+        case Compare(op, left, right):
+            return ((case.translate(left, env) - case.translate(right, env), SIGNS[op] ^ ANY * negated),)
+        case Logic("not", (inner,)):
+            return _given(case, inner, env, not negated)
+        case Logic(op, parts) if (op == "and") != negated:
+            return tuple(item for part in parts for item in _given(case, part, env, negated))
+    return ()
 
 
 def _statements(case: Kernel, condition: Term, place: _Place) -> Iterator[tuple[Fact, Term | None, _Place]]:
@@ -40,7 +53,8 @@ def _statements(case: Kernel, condition: Term, place: _Place) -> Iterator[tuple[
                 yield from _statements(case, inner, replace(place, env={**env, axis.var: value}))
         case If(guard, inner, otherwise) if otherwise is TRUE:
             if product := place.guard * case.translate(guard, place.env):
-                yield from _statements(case, inner, replace(place, guard=product))
+                given = place.given + (_given(case, guard, place.env) if product != place.guard else ())
+                yield from _statements(case, inner, replace(place, guard=product, given=given))
         case Logic("and", parts):
             for part in parts:
                 yield from _statements(case, part, place)
@@ -75,15 +89,17 @@ def assume(case: Kernel, condition: Term, source: str | None = None, proviso: bo
 
 
 def is_evident(case: Kernel, condition: Term, exempting: bool = False) -> bool:
-    """Whether it is seen to hold, with no regard to guards; if `exempting`, but for a set of measure zero.
+    """Whether it is seen to hold, if `exempting`, but for a set of measure zero.
 
     What is seen only from the written form is recorded.
     """
     try:
         for fact, written, place in _statements(case, condition, _Place({})):
-            if holds(case, fact.poly, fact.signs):
+            if holds(case, fact.poly, fact.signs) or not sign(case, fact.poly, place.given) & ~fact.signs:
                 continue
-            if written is None:
+            if written is None or all(
+                a.kind in ("index", "entry") and is_whole(a.poly) for a in fact.poly.atoms
+            ):
                 return False
             signs = written_sign(case, written, place.env)
             record(case, replace(fact, signs=signs))

@@ -37,11 +37,12 @@ class Premise:
     """`given` and `read` ones hold wherever the claim is made. Those that are `owed` are shown, then used.
 
     One that is `read` or `owed`, and that does not always hold, is a proviso. A `kink` is a proviso too,
-    and is of no use unless it is owed. One that is `sure` is owed with no point exempt.
+    and is of no use unless it is owed. One that is `sure` is owed with no point exempt,
+    and so is a `range`, which is of no further use.
     """
 
     condition: Term
-    role: Literal["given", "read", "owed", "sure", "kink"]
+    role: Literal["given", "read", "owed", "sure", "range", "kink"]
     source: str | None = None
 
 
@@ -92,7 +93,7 @@ def _is_equation(condition: Term) -> bool:
 
 def _stage(premise: Premise, definitions: Definitions) -> int:
     """Whole numbers come first, as they shape everything. Equations use the inequalities to be solved."""
-    if premise.role == "owed":
+    if premise.role in ("owed", "range"):
         return 4 if isinstance(core(premise.condition), ShownInvertible) else 3
     if all(symbol.domain == "integer" for symbol in definitions.named_in(premise.condition)):
         return 0
@@ -118,7 +119,7 @@ def premises(claim: Claim, needs: Needs, kinks_are_owed: bool) -> list[Premise]:
     for kind, need in (*recursions, *earlier, *later):
         is_later = (kind, need) in later
         if kind is Kind.RANGE:
-            found.append(Premise(need, "owed" if core(need).free else "read"))
+            found.append(Premise(need, "range" if core(need).free or (kind, need) in recursions else "read"))
         elif kind is Kind.PIVOT or is_later or (kind is Kind.KINK and kinks_are_owed):
             found.append(Premise(need, "owed"))
         elif kind is not Kind.ENOUGH:

@@ -66,14 +66,14 @@ def inductions(
     for symbol in wholes:
         if not _can_vary(symbol, definitions) or not _is_counted(statement, symbol, definitions):
             continue
-        moving = [p for p in premises if p.role != "owed" and definitions.depends(p.condition, symbol)]
-        arithmetic = [
-            p.condition for p in moving if _is_arithmetic(p.condition, definitions) and p.role != "kink"
+        moving = [
+            p for p in premises if p.role in ("given", "read") and definitions.depends(p.condition, symbol)
         ]
+        arithmetic = [p.condition for p in moving if _is_arithmetic(p.condition, definitions)]
         others = [
             p for p in premises if definitions.depends(p.condition, symbol) and p.condition not in arithmetic
         ]
-        setting = [replace(p, role="sure") if p in others else p for p in premises]
+        setting = [replace(p, role="sure") if p in others and p.role != "range" else p for p in premises]
         for step, end in ((-1, symbol.low), (1, symbol.high)):
             if end is not None:
                 before = Array((), Add((Ref(symbol, (), ()), number(step))))

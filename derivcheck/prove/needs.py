@@ -155,7 +155,7 @@ class Needs:
             for clause in symbol.clauses:
                 applies = covers(symbol, clause, tuple(axis.var for axis in clause.params))
                 for kind, need in _for_all(clause.params, _guarded(applies, self.of(clause.value, moving))):
-                    found[Kind.KINK if kind is Kind.KINK else Kind.PIVOT, need] = None
+                    found[kind if kind in (Kind.KINK, Kind.RANGE) else Kind.PIVOT, need] = None
             done += 1
         return tuple(found)
 

@@ -14,7 +14,7 @@ from derivcheck.prove.polys import GUARDS, ONE, Atom, Monomial, Number, Poly, ad
 from derivcheck.prove.shapes import leading
 
 # Terms times atoms times degree.
-MAX_FACTORED_SIZE, MAX_SQUARE_FREE_SIZE = 600, 4000
+MAX_FACTORED_SIZE, MAX_SQUARE_FREE_SIZE = 600, 2000
 
 
 @cache
@@ -140,7 +140,7 @@ def _sums_in(poly: Poly) -> tuple[Number, list[tuple[Poly, int]]]:
     space = Ring((poly,))
     degree = max(sum(power * space.roots[atom] for atom, power in monomial) for monomial in poly.terms)
     size = len(poly.terms) * len(poly.atoms) * int(degree)
-    if size > MAX_SQUARE_FREE_SIZE:
+    if size > (MAX_FACTORED_SIZE // 4 if any(a.kind in GUARDS for a in poly.atoms) else MAX_SQUARE_FREE_SIZE):
         return 1, [(poly, 1)]
     poly.atoms[0].budget.spend(size // 2)
     element = space.embed(poly)

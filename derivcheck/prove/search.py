@@ -28,8 +28,8 @@ Goal = Callable[[Kernel], None]
 class _Unpaid(Exception):
     """An owed premise is not evident, and needs a proof of its own."""
 
-    def __init__(self, place: int) -> None:
-        self.place = place
+    def __init__(self, premise: Premise) -> None:
+        self.premise = premise
 
 
 @dataclass(frozen=True)
@@ -37,19 +37,23 @@ class Search:
     attempt: Attempt
     derivatives: Derivatives
 
-    def show(self, premises: Sequence[Premise], goal: Goal) -> bool:
+    def show(self, premises: Sequence[Premise], goal: Goal, decisions: tuple[Fact, ...] = ()) -> bool:
         """Raises `GiveUp` unless the goal is reached in every case. False if no case can arise."""
         premises = list(premises)
         while True:
             try:
-                return self._by_cases(premises, goal, ())
+                return self._in_one_case(premises, goal, decisions)
             except _Unpaid as unpaid:
-                owed = premises[unpaid.place]
-                setting, inner = fixed(owed.condition)
-                self.show([*setting, *premises[: unpaid.place]], lambda case: _pay(case, inner, owed))  # noqa: B023
-                premises[unpaid.place] = replace(owed, role="given")
+                self._settle(premises, unpaid.premise, decisions)
+            except Split as split:
+                poly, sides = split.poly, (split.signs, ANY ^ split.signs)
+                break
+        if len(decisions) >= MAX_DECISIONS or any(d.poly == poly and d.signs in sides for d in decisions):
+            raise GiveUp("it has too many cases")
+        one, other = (self.show(premises, goal, (*decisions, Fact(poly, s, (), ONE))) for s in sides)
+        return one or other
 
-    def _by_cases(self, premises: Sequence[Premise], goal: Goal, decisions: tuple[Fact, ...]) -> bool:
+    def _in_one_case(self, premises: list[Premise], goal: Goal, decisions: tuple[Fact, ...]) -> bool:
         case = Kernel(self.attempt, self.derivatives)
         try:
             for decision in decisions:
@@ -57,32 +61,35 @@ class Search:
             case.forget()
             _take(case, premises)
             goal(case)
-            return True
         except Vacuous:
             return False
-        except Split as split:
-            poly, sides = split.poly, (split.signs, ANY ^ split.signs)
-        if len(decisions) >= MAX_DECISIONS or any(
-            (d.poly, d.signs) == (poly, s) for d in decisions for s in sides
-        ):
-            raise GiveUp("it has too many cases")
-        one, other = (self._by_cases(premises, goal, (*decisions, Fact(poly, s, (), ONE))) for s in sides)
-        return one or other
+        return True
+
+    def _settle(self, premises: list[Premise], owed: Premise, decisions: tuple[Fact, ...]) -> None:
+        setting, inner = fixed(owed.condition)
+        place = premises.index(owed)
+        self.show([*setting, *premises[:place]], lambda case: _pay(case, inner, owed), decisions)
+        premises[place : place + 1] = [] if owed.role == "range" else [replace(owed, role="given")]
 
 
-def _take(case: Kernel, premises: Sequence[Premise]) -> None:
+def _take(case: Kernel, premises: list[Premise]) -> None:
+    """What is settled here is settled in every further case, so the list is changed to say so."""
     known = len(case.facts)
-    for place, premise in enumerate(premises):
+    for premise in list(premises):
+        before, place = len(case.facts), premises.index(premise)
         if premise.role == "given":
             assume(case, premise.condition, premise.source)
-        elif not is_evident(case, premise.condition):
-            exempt = premise.role == "owed" and is_evident(case, premise.condition, exempting=True)
-            if premise.role in ("owed", "sure") and not exempt:
-                raise _Unpaid(place)
-            if premise.role == "kink":
-                case.attempt.provided[premise.condition] = None
-            else:
-                assume(case, premise.condition, proviso=True)
+        elif is_evident(case, premise.condition):
+            premises[place : place + 1] = (
+                [] if len(case.facts) == before else [replace(premise, role="given")]
+            )
+        elif premise.role == "kink":
+            case.attempt.provided[premises.pop(place).condition] = None
+        elif premise.role == "read" or (premise.role == "owed" and is_evident(case, premise.condition, True)):
+            premises[place] = replace(premise, role="read")
+            assume(case, premise.condition, proviso=True)
+        else:
+            raise _Unpaid(premise)
     if len(case.facts) > known:
         refresh(case)
 
@@ -90,7 +97,7 @@ def _take(case: Kernel, premises: Sequence[Premise]) -> None:
 def _pay(case: Kernel, condition: Term, owed: Premise) -> None:
     if is_evident(case, condition):
         return
-    if owed.role == "sure" or not is_evident(case, condition, exempting=True):
+    if owed.role != "owed" or not is_evident(case, condition, exempting=True):
         split_on(case, condition)
         inner = core(owed.condition)
         wanted = f"that {show(inner)}" if isinstance(inner, Compare) else "that each line has a value"
