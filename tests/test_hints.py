@@ -62,6 +62,8 @@ def underlined(hint, *lines):
         ("A.T @ u - A.T @ v", "A.T @ u", "term", "u", "A.T @ (u - v)"),
         ("sum(u)", "sum(u[k], i=1..n)", "index", "i", "sum(u[k], k=1..n)"),
         ("y + x/(p + 1)*1", "y + x/1 + p", "bracket", "y + x/1 + p", "y + x / (1 + p)"),
+        ("2*(X.T @ t)", "2*t @ X.T", "order", "2*t @ X.T", "2*X.T @ t"),
+        ("sum(u) - sum(u[k], k=1..i)", "sum(u[k], k=i..n)", "range", "i", "sum(u[k], k=i+1..n)"),
         ("sum(A*A)", "sum(A^2)", "reading", "^", "sum(A**2)"),
         (
             "2*z",

@@ -67,6 +67,8 @@ class Source:
                     whole.source[span.end - whole.start :],
                 )
                 text = self.show(new)
+                if site.role in ("index", "end"):
+                    text = self._style.reusing(self._written).index(new)
                 texts = [before + text + after, f"{before}{{{text}}}{after}", f"{before}({text}){after}"]
                 if before.endswith("(") and after.startswith(")") and not self.is_latex:
                     texts.insert(0, before[:-1] + text + after[1:])

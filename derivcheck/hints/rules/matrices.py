@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import combinations, permutations, product
 
@@ -29,19 +30,28 @@ def _is_scaled(site: Site) -> bool:
     return scaling and sum(child.is_array for child in site.children()) == 1
 
 
-def _matrix_factors(site: Site) -> list[Node]:
-    return [] if site.under("@") and site.slot == 0 else b.factors(site.node)
+def _matrix_factors(site: Site, stock: Stock) -> tuple[list[Node], Callable[[Sequence[Node]], Node]]:
+    """A whole product's factors, and how to multiply others: a sign or a scalar in front stays there."""
+    first, *rest = b.factors(site.node)
+    if not rest or (site.under("@") and site.slot == 0):
+        return [], b.product
+    match first:
+        case Unary("-", inner):
+            return [inner, *rest], lambda parts: b.product([Unary("-", parts[0]), *parts[1:]])
+        case Binary("*", scalar, inner) if (value := stock.value(scalar)) and not value.rank:
+            return [inner, *rest], lambda parts: b.product([Binary("*", scalar, parts[0]), *parts[1:]])
+    return [first, *rest], b.product
 
 
-def orders(site: Site, _: Stock) -> Edits:
-    node, parts = site.node, _matrix_factors(site)
+def orders(site: Site, stock: Stock) -> Edits:
+    node, (parts, multiply) = site.node, _matrix_factors(site, stock)
     if len(parts) <= MAX_PERMUTED:
         others = list(permutations(parts))[1:]
     else:
         swaps = ({i: j, j: i} for i, j in combinations(range(len(parts)), 2) if j - i <= 2)
         others = [tuple(parts[::-1]), *(tuple(parts[s.get(k, k)] for k in range(len(parts))) for s in swaps)]
     for other in others:
-        yield Edit("order", site, b.product(other), "the factors are in the wrong order: write {new}")
+        yield Edit("order", site, multiply(other), "the factors are in the wrong order: write {new}")
     binding = site.parent and site.parent.parent
     if isinstance(node, tree.Range) and binding and built_in(binding.node, site.scope) == "prod":
         turned = tree.Range(node.stop, node.start, not node.descending)
@@ -56,14 +66,14 @@ def orders(site: Site, _: Stock) -> Edits:
                 yield Edit("order", site, Call(function, (second,), (first,)), text)
 
 
-def rearrangements(site: Site, _: Stock) -> Edits:
+def rearrangements(site: Site, stock: Stock) -> Edits:
     """Several transposes at once, also with another order: `G @ X` for `X.T @ G`."""
-    parts = _matrix_factors(site)
+    parts, multiply = _matrix_factors(site, stock)
     if 2 <= len(parts) < MAX_PERMUTED:
         for order in permutations(parts):
             kind = "transpose" if list(order) == parts else "order"
             for other in product(*((part, b.transposed(part)) for part in order)):
-                yield Edit(kind, site, b.product(other), "the product should be {new}")
+                yield Edit(kind, site, multiply(other), "the product should be {new}")
 
 
 def missing_matrices(site: Site, stock: Stock) -> Edits:
