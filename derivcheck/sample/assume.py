@@ -19,6 +19,7 @@ from derivcheck.sample.points import Coordinate, Point, Span
 from derivcheck.sample.survey import Survey
 from derivcheck.sample.world import Env, World
 
+SETUP_WORK = 8
 MAX_MOVES = 60
 MAX_ROUNDS = 10
 MAX_JOINT_UNKNOWNS = 80
@@ -85,6 +86,7 @@ def _zeros(frame: Frame, term: t.Term, env: Env) -> Iterator[Goal]:
 def _read(
     survey: Survey, point: Point, conditions: list[t.Term], seed: newton.Seed = None
 ) -> tuple[Frame, list[Goal]]:
+    METER.spend(SETUP_WORK)
     frame = frame_at(World(survey, point, seed))
     frame.all(survey.whole_scalars, {})
     return frame, [goal for condition in conditions for goal in _goals(frame, condition, {})]
@@ -102,14 +104,12 @@ def _settle_whole(
     frame, goals = _read(survey, point, conditions)
     random, shortfall, named = point.random, _shortfall(goals), reduce(or_, map(survey.mask, conditions))
     for _ in range(MAX_MOVES):
-        if not shortfall:
-            return point
         movable = [
             at
             for at in frame.world.read
             if at not in frozen and survey.dependence.bits.get(at.symbol, named) & named
         ]
-        if not movable:
+        if not shortfall or not movable:
             break
         unmet, coordinate = random.choice([goal for goal in goals if not goal.met]), random.choice(movable)
         jump = int(_shortfall([unmet])) or 1
@@ -121,7 +121,7 @@ def _settle_whole(
                 continue
             if (after := _shortfall(reading[1])) <= shortfall:
                 point, (frame, goals), shortfall = candidate, reading, after
-    return None
+    return None if shortfall else point
 
 
 def _unknowns(frame: Frame, frozen: Collection[Coordinate]) -> dict[Coordinate, Span]:

@@ -196,7 +196,7 @@ def describe(trial: Trial) -> tuple[Counterexample, str]:
         "differs": "the two sides differ"
         if relation == "="
         else f"the left side is not {relation} the right",
-        "undefined": f"the line has no value at a point where the chain's first line has one: {trial.reason}",
+        "undefined": f"the line has no value where the chain's first line has one: {trial.reason}",
         "overrun": f"an index runs out of its array: {trial.reason}",
     }[trial.status if trial.failed else "overrun"]
     return Counterexample(values, *_sides(trial.left, trial.right), trial.entry), message

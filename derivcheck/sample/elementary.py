@@ -70,7 +70,7 @@ def _at_middle(function: Callable[[Any, int], Any], x: Ball) -> Ball:
         raise Blurred("rounding hides the result")
     if x.top > MAX_ARGUMENT_BITS and x.middle:
         raise Doubt("the argument of a function is too large")
-    METER.spend(4 + (METER.bits >> 7) ** 2)
+    METER.spend(4 + (METER.bits >> 5))
     if x.sign:
         METER.gap = max(METER.gap, -x.top)
     return from_raw(function(x.raw, METER.bits))
@@ -107,7 +107,7 @@ def _exp(x: Ball) -> Real:
 def _relative_spread(x: Ball) -> Ball:
     if x.radius * 4 > x.middle:
         raise Blurred("rounding hides the result")
-    METER.spend(4 + (METER.bits >> 7) ** 2)
+    METER.spend(4 + (METER.bits >> 5))
     return Ball(0, 2 - x.middle.bit_length(), x.radius)
 
 

@@ -15,7 +15,7 @@ from derivcheck.model import terms as t
 from derivcheck.sample import balls
 from derivcheck.sample.balls import METER, to_fraction
 from derivcheck.sample.declared import Member, Ranges
-from derivcheck.sample.duals import Number, plain, side
+from derivcheck.sample.duals import Dual, Number, plain, side
 from derivcheck.sample.faults import Fault, NoValue
 from derivcheck.sample.points import Indices
 from derivcheck.sample.survey import RANDOM
@@ -27,7 +27,7 @@ Place = tuple[t.Symbol, Indices, Indices]
 @dataclass(eq=False)
 class Nudge:
     place: Place
-    tag: int
+    step: Dual  # what is added
     partial: bool
 
 

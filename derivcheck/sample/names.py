@@ -6,12 +6,16 @@ from math import ceil, floor, inf
 
 from derivcheck.model import terms as t
 from derivcheck.sample import chance, smooth
+from derivcheck.sample.balls import METER, Ball, ball
+from derivcheck.sample.calculus import distance, size
 from derivcheck.sample.declared import Member
-from derivcheck.sample.duals import Dual, Number, new_tag, slope
-from derivcheck.sample.faults import NoValue
-from derivcheck.sample.frames import Frame, Nudge, StandIn, subscripts
+from derivcheck.sample.duals import Dual, Number, new_tag, plain, slope
+from derivcheck.sample.faults import Doubt, NoValue
+from derivcheck.sample.frames import Frame, Nudge, Place, StandIn, subscripts
 from derivcheck.sample.points import Indices, Span
 from derivcheck.sample.world import Env
+
+UNSMOOTH = "a derivative is taken where its function may not be smooth"
 
 
 def _inside(frame: Frame, array: t.Array, env: Env, indices: Indices) -> Number:
@@ -49,7 +53,7 @@ def ref(frame: Frame, term: t.Ref, env: Env) -> Number:
         value = member.entry(indices)
     for nudge in frame.nudges:
         if nudge.place == (symbol, member.params, indices):
-            value = value + Dual(nudge.tag, 0, 1)
+            value = value + nudge.step
     return value
 
 
@@ -82,12 +86,32 @@ def call(frame: Frame, term: t.Call, env: Env) -> Number:
     return smooth.call(member, result, inputs, by)
 
 
+def _nudged(frame: Frame, term: t.Diff, env: Env, place: Place, shift: int = 0) -> tuple[Number, Number]:
+    """The body and its slope, at the point or a hair to one side of it."""
+    offset = Ball(shift, -METER.goal // 2 - 8) if shift else 0
+    inner = frame.child((place, term.partial, shift), Nudge(place, Dual(new_tag(), offset, 1), term.partial))
+    assert isinstance(inner.change, Nudge)
+    value = inner.value(term.body, env)
+    return plain(value), slope(value, inner.change.step.tag)
+
+
 def diff(frame: Frame, term: t.Diff, env: Env) -> Number:
     member, indices = _place(frame, term.target, env)
     place = (member.symbol, member.params, indices)
-    inner = frame.child((place, term.partial), Nudge(place, new_tag(), term.partial))
-    assert isinstance(inner.change, Nudge)
-    return slope(inner.value(term.body, env), inner.change.tag)
+    here = _nudged(frame, term, env, place)
+    # A slope of 0 may hide a branch that flips, or a limit that does not commute with the derivative.
+    if METER.grazed or (METER.estimated and not ball(plain(here[1])).sign):
+        gap = METER.gap
+        for shift in (1, -1):
+            try:
+                beside = _nudged(frame, term, env, place, shift)
+            except NoValue:
+                raise Doubt(UNSMOOTH) from None
+            for a, b in zip(map(plain, here), map(plain, beside), strict=True):
+                if distance(a, b) > max(size(a), 0) - METER.goal // 4:
+                    raise Doubt(UNSMOOTH)
+        METER.gap = gap
+    return here[1]
 
 
 def replaced(frame: Frame, term: t.With, env: Env) -> Number:

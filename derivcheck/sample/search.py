@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from fractions import Fraction
 from itertools import cycle, islice, product
 from math import inf, prod
 from random import Random
@@ -39,6 +40,7 @@ SIZES = (
 )
 SPREADS: tuple[Spread, ...] = ("simple", "negative", "wide", "positive", "constants", "large", "tiny", "huge")
 SPREADS_AT_LARGE_SIZES: tuple[Spread, ...] = ("plain", "positive", "negative")
+ROOT_STARTS = tuple(Fraction(4) ** k * 7 / 8 for k in (0, 1, -1, 2, 3, -3, 4, 5, 7, -6, 10))
 LARGE_SIZES = (5, 6, 7, 9, 12, 17, 33, 101, 300, 1025)
 
 
@@ -68,6 +70,7 @@ def search(ledger: Ledger) -> None:
     if ledger.held:
         _choices(ledger)
         _sizes(ledger)
+        _other_roots(ledger)
         cross_branches(ledger)
         if ledger.survey.claim.relation != "=":
             descend(ledger)
@@ -96,7 +99,8 @@ def _varied(ledger: Ledger, base: Style) -> None:
         fruitful = []
         for style in styles:
             held, work = len(ledger.held) - before, ledger.examiner.work - start
-            if (ledger.spent and held >= 2 * MIN_POINTS) or work > 1.5 * SEARCH_WORK:
+            fruitless = not held and len(ledger.misses) > 2 * len(every)
+            if (ledger.spent and (fruitless or held >= 2 * MIN_POINTS)) or work > 1.5 * SEARCH_WORK:
                 return
             trial = ledger.visit(ledger.point(style), work=SEARCH_WORK // (2 if ledger.held else 1))
             fruitful += [style] * (trial.status == "holds")
@@ -190,3 +194,13 @@ def _sizes(ledger: Ledger) -> None:
                     if not ledger.spent:
                         point = ledger.point(replace(trial.point.style, spread=spread))
                         ledger.visit(point.moved({**kept, **values}), values, SEARCH_WORK // 10)
+
+
+def _other_roots(ledger: Ledger) -> None:
+    """Equations may have roots far from the usual starting points, so each unknown sets out from afar too."""
+    ledger.allow(0.2)
+    trials = [trial for trial in _ordinary(ledger.held) if trial.point.solved]
+    unknowns = {at: trial for trial in reversed(trials) for at in trial.spans if at in trial.point.solved}
+    for start, sign, (at, trial) in product(ROOT_STARTS, (1, -1), reversed(unknowns.items())):
+        if trial.spans[at].admits(sign * start) and not ledger.spent:
+            ledger.visit(trial.point.moved({at: sign * start}), work=SEARCH_WORK // 10)

@@ -61,7 +61,7 @@ class _Shrinker:
                 break
             frozen = move if kept else ()
             trial = self.examiner.test(self.best.point.moved(move), frozen, 4 * self.best.work + 5000)
-            if self._improves(trial) and (trial.status == "undefined" or trial.grazed):
+            if self._improves(trial) and trial.status == "undefined":
                 trial = self.examiner.confirm(trial, frozen)
             if self._improves(trial):
                 self.best = trial

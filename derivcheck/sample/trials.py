@@ -46,7 +46,6 @@ class Trial:
     left: Real | str = "undefined"
     right: Real | str = "undefined"
     margin: Real = 0
-    grazed: bool = False
     work: int = 0
 
     @property
@@ -191,10 +190,11 @@ class Examiner:
         """Raises the precision until the smallest term of every sum would show; at a glance, if in doubt."""
         bits, goal = (2 * self.bits, self.goal + 12) if rigour == "double" else (self.bits, self.goal)
         while True:
-            METER.reset(bits, goal, work)
+            dearness = 1 + (bits // 1024) ** 2 // 2  # of arithmetic on long numbers
+            METER.reset(bits, goal, allowed := work // dearness)
             trial = self._look(point, GLANCE_ENTRIES if rigour == "glance" else None, frozen)
-            trial.grazed, trial.work = METER.grazed, work - METER.work
-            self.work += (trial.work + OVERHEAD) * (1 + bits // 1024)
+            trial.work = allowed - METER.work
+            self.work += (trial.work + OVERHEAD) * dearness
             point, gap, settled = trial.point, METER.gap, trial.status != "doubt"
             if trial.status == "exhausted" or (settled and rigour == "glance"):
                 return trial
@@ -221,7 +221,7 @@ class Examiner:
         values = (again.point.values[at] for at, span in again.spans.items() if not span.discrete)
         if METER.estimated and any(value and not 1 <= magnitude(value) * TAME <= TAME**2 for value in values):
             return Trial("doubt", again.point, "an integral, series or limit cannot be trusted so far out")
-        if again.status == "undefined" or again.grazed:
+        if again.status == "undefined":
             return self._if_typical(again)
         return again
 
