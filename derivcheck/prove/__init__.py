@@ -6,13 +6,14 @@ relation holds wherever both sides have one.
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
 
 from derivcheck.model.claims import Claim
 from derivcheck.model.show import show
-from derivcheck.model.terms import Axis, Compare, Term, parts_of, symbols_of, walk
+from derivcheck.model.terms import Axis, Compare, Term, symbols_of, walk
 from derivcheck.prove.case import Attempt
 from derivcheck.prove.definitions import Definitions
 from derivcheck.prove.derivatives import Derivatives, literal_range
@@ -48,10 +49,14 @@ def prove(claim: Claim) -> Proof:
     declared = (literal_range(axis) for symbol in definitions.symbols for axis in symbol.axes)
     ends = tuple(found[-1] for found in declared if found)
     independent = tuple((independence.text, independence.symbols) for independence in claim.independences)
+    mentions = Counter(symbol for given in claim.assumptions for symbol in symbols_of(given.condition))
+    shared = frozenset(symbol for symbol, count in mentions.items() if count > 1)
     work, failure = WORK_PER_CLAIM, None
     cut_short: list[tuple[Plan, int]] = []
     for plan, allowed in chain(((plan, SHORT_TRY) for plan in _plans(claim, definitions)), cut_short):
-        attempt = Attempt(Budget(allowed := min(work, allowed)), plan.derivatives.unroll, ends, independent)
+        attempt = Attempt(
+            Budget(allowed := min(work, allowed)), plan.derivatives.unroll, ends, independent, shared
+        )
         try:
             if not Search(attempt, plan.derivatives).show(plan.setting, plan.goal):
                 return Proof(False, "it has no value wherever its assumptions hold")
@@ -81,7 +86,7 @@ def _is_readable(condition: Term) -> bool:
 
 
 def _has_short_ranges(claim: Claim, definitions: Definitions) -> bool:
-    terms = walk(*claim.terms, *(part for symbol in definitions.symbols for part in parts_of(symbol)))
+    terms = definitions.subterms(*claim.terms)
     ranges = (literal_range(term) for term in terms if isinstance(term, Axis))
     return any(found and 1 < len(found) <= MAX_UNROLLED for found in ranges)
 

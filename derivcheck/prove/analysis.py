@@ -40,6 +40,10 @@ def exponent_and_rest(monomial: Monomial) -> tuple[Poly, Monomial]:
     return add(atom.args[0] * power for atom, power in exponentials), rest
 
 
+def is_bounded(atom: Atom, power: Number) -> bool:
+    return power > 0 and (atom.kind == "alternating" or atom.head in ("sin", "cos", "erf", "atan"))
+
+
 def is_smooth_form(poly: Poly, index: Atom) -> bool:
     """Whether it is smooth in the index wherever it is defined and no root is 0."""
     return all(

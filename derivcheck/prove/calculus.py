@@ -22,7 +22,9 @@ from derivcheck.prove.signs import holds, is_finite
 
 def _value(case: Case, kind: str, index: Atom, body: Poly, *point: Poly) -> Poly:
     if kind == "limit":
-        return limit(case, index, body, point[0])
+        if not is_finite(value := limit(case, index, body, point[0])):
+            raise NoClosedForm
+        return value
     return (series if kind == "series" else integral)(case, index, body) if body else NOTHING
 
 
@@ -82,7 +84,7 @@ def converges(case: Case, need: Converges, env: Environment) -> bool:
 
 def _is_differentiable(case: Case, kind: str, index: Atom, body: Poly) -> bool:
     """Whether it converges uniformly as its parameters move a little."""
-    if kind == "limit":
+    if kind == "limit" or case.equations:  # An equation may have removed the parameter from the body.
         return False
     tame = falls_fast if kind == "series" else decays
     return (kind == "integral" and is_proper(case, index, body)) or all(
@@ -111,7 +113,9 @@ def _holds_almost(
             and holds(case, line.get(1, NOTHING), NONZERO)
         )
     if not is_finite(point[0]):
-        value = evaluated(case, "limit", index, poly, *point)
-        return holds(case, value, signs & NONZERO)
+        try:
+            return holds(case, limit(case, index, poly, point[0]), signs & NONZERO)
+        except NoClosedForm:
+            return False
     found = order_at(case, index, poly, point[0])
     return found is not None and (signs == NONZERO or (found[0] % 2 == 0 and holds(case, found[1], signs)))

@@ -68,6 +68,8 @@ class Attempt:
     unroll: bool = False
     literal_ends: tuple[int, ...] = ()
     independent: tuple[tuple[str, tuple[Symbol, ...]], ...] = ()
+    # Symbols that more than one assumption mentions.
+    shared: frozenset[Symbol] = frozenset()
     labels: dict[Symbol, Symbol] = field(default_factory=dict)
     atoms: dict[tuple[Any, ...], Atom] = field(default_factory=dict)
     used: dict[str | None, None] = field(default_factory=dict)

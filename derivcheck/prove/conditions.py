@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from derivcheck.model.terms import Compare, If, Logic, Reduce, Term, With, minus
+from derivcheck.model.terms import Compare, If, Logic, Reduce, Term, With, minus, symbols_of
 from derivcheck.prove.case import ANY, SIGNS, ZERO, Environment, Fact, Indices
 from derivcheck.prove.definitions import TRUE
 from derivcheck.prove.facts import record
@@ -85,7 +85,7 @@ def assume(case: Kernel, condition: Term, source: str | None = None, proviso: bo
                     case.attempt.provided[condition] = None
                 record(case, replace(fact, source=source), may_split=True)
     except GiveUp:
-        return
+        case.pinned.update(symbols_of(condition) if source else ())
 
 
 def is_evident(case: Kernel, condition: Term, exempting: bool = False) -> bool:
@@ -110,6 +110,12 @@ def is_evident(case: Kernel, condition: Term, exempting: bool = False) -> bool:
     except GiveUp:
         return False
     return True
+
+
+def never_holds(case: Kernel, condition: Term) -> bool:
+    return any(
+        holds(case, fact.poly, ANY ^ fact.signs) for fact, _, _ in _statements(case, condition, _Place({}))
+    )
 
 
 def split_on(case: Kernel, condition: Term) -> None:

@@ -32,6 +32,7 @@ from derivcheck.model.terms import (
     minus,
     parts_of,
     substitute,
+    symbols_of,
     walk,
 )
 from derivcheck.prove.polys import GiveUp
@@ -120,6 +121,15 @@ class Definitions:
 
     def depends(self, term: Term, symbol: Symbol) -> bool:
         return any(named is symbol or symbol in self.reach(named) for named in self.named_in(term))
+
+    def subterms(self, *roots: Term) -> Iterator[Term]:
+        """Also those of the declarations and definitions that they depend on."""
+        return walk(*roots, *(part for symbol in symbols_of(*roots) for part in parts_of(symbol)))
+
+    def is_real(self, term: Term) -> bool:
+        """Whether it depends on anything but whole numbers."""
+        reached = (s for named in self.named_in(term) for s in (named, *self.reach(named)))
+        return any(symbol.domain != "integer" for symbol in reached)
 
     def together(self, one: Symbol, other: Symbol) -> bool:
         return one in self.reach(other) and other in self.reach(one)

@@ -219,10 +219,21 @@ class Derivatives:
                 return slope(self.resolved(term))
             case With():
                 return self._of_replacement(term, nudge)
-            case Expect(body) if nudge.symbol.distribution is None:
+            case Expect(body) if nudge.symbol.distribution is None and not self._may_jump(body):
                 return Expect(slope(body))
         raise GiveUp(
             f"there is no rule for the derivative of {getattr(term, 'function', type(term).__name__)}"
+        )
+
+    def _may_jump(self, body: Term, *variables: Var) -> bool:
+        """A jump that moves adds to the derivative of a mean or an integral what the rule inside misses."""
+        terms = list(self.definitions.subterms(body))
+        kinked = any(isinstance(t, Extreme) or getattr(t, "function", None) == "abs" for t in terms)
+        return any(
+            (isinstance(t, Compare) and (self.definitions.is_real(t) or not t.free.isdisjoint(variables)))
+            or (isinstance(t, Apply) and t.function == "sign")
+            or (isinstance(t, Diff) and kinked)
+            for t in terms
         )
 
     def _by_argument(self, call: Call, place: int, nudge: Nudge) -> Term:
@@ -304,20 +315,20 @@ class Derivatives:
 
     def _of_reduction(self, term: Reduce, nudge: Nudge) -> Term:
         axis, inner = term.axis, self._of(term.body, nudge)
-        if term.op == "integral":
+        if term.op == "integral" and not self._may_jump(term.body, axis.var):
             ends = [
                 times(substitute(term.body, {axis.var: e}), self._of(e, nudge)) for e in (axis.high, axis.low)
             ]
             within = ZERO if inner is ZERO else Reduce("integral", axis, inner)
             return total(ends[0], times(MINUS_ONE, ends[1]), within)
-        if inner is ZERO and term.op != "limit":
+        if inner is ZERO and term.op not in ("limit", "integral"):
             return ZERO
         if term.op == "sum":
             return Reduce("sum", axis, inner)
         if term.op in ("max", "min"):
             return AtExtreme(term, Array((axis,), inner))
         if term.op != "prod":
-            raise GiveUp(f"there is no rule for the derivative of a {term.op}")
+            raise GiveUp(f"there is no rule for the derivative of this {term.op}")
 
         def share(place: tuple[Term, ...]) -> Term:
             others = Reduce("prod", axis, If(Compare("=", axis.var, place[0]), ONE, term.body))

@@ -24,9 +24,7 @@ from derivcheck.model.terms import (
     Symbol,
     Term,
     Var,
-    parts_of,
     substitute,
-    walk,
 )
 from derivcheck.prove.definitions import Definitions
 from derivcheck.prove.needs import Kind, Needs, ShownInvertible, Surely, core, is_infinite
@@ -71,19 +69,17 @@ def _of_type(symbol: Symbol) -> Iterator[Term]:
 def is_continuous(claim: Claim, definitions: Definitions) -> bool:
     """Whether both sides are continuous in the real symbols, on a domain that is open."""
 
-    def is_real(term: Term) -> bool:
-        reached = (s for named in definitions.named_in(term) for s in (named, *definitions.reach(named)))
-        return any(symbol.domain != "integer" for symbol in reached)
-
     def may_jump(term: Term) -> bool:
         match term:
             case Compare() | Extreme() | Apply("abs" | "sign") | Reduce("max" | "min" | "integral" | "limit"):
-                return is_real(term)
+                return definitions.is_real(term)
             case Pow(base, exponent):
-                return is_real(base) and not (isinstance(exponent, Num) and exponent.value.denominator == 1)
+                return definitions.is_real(base) and not (
+                    isinstance(exponent, Num) and exponent.value.denominator == 1
+                )
         return isinstance(term, Expect) or (isinstance(term, Reduce) and is_infinite(term))
 
-    return not any(map(may_jump, walk(*claim.terms, *(p for s in definitions.symbols for p in parts_of(s)))))
+    return not any(map(may_jump, definitions.subterms(*claim.terms)))
 
 
 def _is_equation(condition: Term) -> bool:

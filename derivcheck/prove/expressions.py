@@ -11,7 +11,7 @@ from typing import Any
 import sympy
 
 from derivcheck.model.functions import FUNCTIONS
-from derivcheck.prove.case import NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, SIGNS, Case
+from derivcheck.prove.case import NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, Case
 from derivcheck.prove.elementary import apply, exp, general_power
 from derivcheck.prove.guards import is_safe
 from derivcheck.prove.polys import ONE, Atom, GiveUp, Number, Poly, add, constant, deep_atoms, product
@@ -83,7 +83,7 @@ class Bridge:
             return known[expression].poly
         if expression is sympy.E:
             return exp(case, ONE)
-        if isinstance(expression, sympy.Piecewise) and self._holds(expression.args[0].cond):
+        if isinstance(expression, sympy.Piecewise):  # An antiderivative is checked afterwards.
             return self.back(expression.args[0].expr)
         name = type(expression).__name__.lower()
         if name not in ("add", "mul", "pow", "factorial", *FUNCTIONS):
@@ -102,17 +102,6 @@ class Bridge:
         if not is_safe(case, result):
             raise NoClosedForm
         return result
-
-    def _holds(self, condition: Any) -> bool:
-        if isinstance(condition, sympy.And | sympy.Or):
-            return (all if isinstance(condition, sympy.And) else any)(map(self._holds, condition.args))
-        if condition.is_Relational:
-            return holds(
-                self.case,
-                self.back(condition.lhs - condition.rhs),
-                SIGNS[condition.rel_op.replace("==", "=")],
-            )
-        return condition is sympy.true
 
 
 def _rational(number: Number) -> Any:

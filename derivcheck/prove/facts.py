@@ -53,11 +53,15 @@ def record(case: Case, fact: Fact, may_split: bool = False) -> None:
     case.forget_signs()
     if fact.signs == ZERO and fact.guard == ONE:
         _equate(case, fact)
-    elif len(fact.poly.terms) > 1 + bool(fact.poly.offset) and fact.signs & ZERO:
-        case.pinned.update(real_symbols(fact.poly) if fact.source else ())
+    elif fact.source and fact.signs & ZERO and not _is_plain_bound(fact.poly):
+        case.pinned.update(real_symbols(fact.poly))  # Weak inequalities can add up to an equation.
     if is_ground(fact) and has_whole_monomials(fact.poly):
         case.forget()
         _tighten(case)
+
+
+def _is_plain_bound(poly: Poly) -> bool:
+    return len(poly.atoms) == 1 and poly.atoms[0].kind == "entry" and poly.slope(poly.atoms[0]) is not None
 
 
 def _split(case: Case, fact: Fact) -> None:
@@ -123,18 +127,36 @@ def _equate(case: Case, fact: Fact) -> None:
     if (symbol := _symmetry(case, fact)) is not None:
         case.symmetric.add(symbol)
         case.use(fact.source)
-    elif found := max(_orientations(case, fact), key=lambda choice: choice[0], default=None):
+        return refresh(case)
+    if found := max(_orientations(case, fact), key=lambda choice: choice[0], default=None):
         _, atom, rule = found
         case.rules.append(rule)
         # What the type said of the atom now holds of its value.
         for poly, signs in (*limits(case, atom), (atom.poly, case.sign_of_atom(atom))):
             case.facts += [replace(fact, poly=poly, signs=signs, source=None)] if signs != ANY else []
-        unknown = atom.head if atom.kind == "entry" else gram_unknown(case, fact)
-        case.pinned.update([unknown] if unknown else real_symbols(fact.poly))
-    else:
+    if not (found and _is_all_of_symbol(case, found[1], fact)):
         unknown = gram_unknown(case, fact)
         case.pinned.update([unknown] if unknown else real_symbols(fact.poly))
-    refresh(case)
+    return refresh(case)
+
+
+def _is_all_of_symbol(case: Case, atom: Atom, fact: Fact) -> bool:
+    """Whether solving for the atom eliminates a symbol that may be any real, so the others stay free."""
+    if (
+        atom.kind != "entry"
+        or atom.head.clauses
+        or atom.head.distribution
+        or atom.head in case.attempt.shared
+    ):
+        return False
+    axes, places = atom.head.params + atom.head.axes, [arg.atom for arg in atom.args]
+    if atom.head.domain not in ("real", "positive", "probability") or len(
+        set(places) & set(fact.indices)
+    ) != len(axes):
+        return False
+    env = {axis.var: arg for axis, arg in zip(axes, atom.args, strict=True)}
+    ranges = (tuple(case.translate(end, env) for end in (axis.low, axis.high)) for axis in axes)
+    return all(place and place.args == ends for place, ends in zip(places, ranges, strict=True))
 
 
 def _symmetry(case: Case, fact: Fact) -> Symbol | None:

@@ -27,7 +27,7 @@ from derivcheck.prove.residuals import simplified
 from derivcheck.prove.signs import holds, without_known_factors
 from derivcheck.prove.written import written_sign
 
-MAX_STEPS, MAX_VARIABLES = 4, 3
+MAX_STEPS, MAX_VARIABLES, MAX_TERMS = 4, 3, 24
 # Each yields gaps such that this one is at least 0 if any of them is, and likewise above 0.
 STEPS: tuple[Callable[[Case, Poly], Iterator[Poly]], ...] = (
     convexity.by_monotone_functions,
@@ -58,7 +58,7 @@ def _is_within(case: Case, gap: Poly, signs: int, steps: int) -> bool:
         return True
     if is_numeric(gap):
         return bool(Bridge(case, None).out(gap).is_positive)
-    if not steps:
+    if not steps or len(gap.terms) > MAX_TERMS:
         return False
     key = (_is_within, gap, signs)
     if case.memo.get(key, 0) >= steps:

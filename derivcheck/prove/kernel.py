@@ -26,7 +26,7 @@ from derivcheck.prove.case import (
 )
 from derivcheck.prove.derivatives import AtExtreme, Derivatives, Sensitivity, minor, same, when
 from derivcheck.prove.guards import choose, compare, is_safe, ramp, under
-from derivcheck.prove.needs import Converges, ShownInvertible, ShownWhole, is_infinite
+from derivcheck.prove.needs import Converges, Integrable, ShownInvertible, ShownWhole, is_infinite
 from derivcheck.prove.polys import (
     GUARDS,
     NOTHING,
@@ -40,7 +40,7 @@ from derivcheck.prove.polys import (
     in_and_out,
     product,
 )
-from derivcheck.prove.probability import OUTCOME, SOME_OUTCOME, weight_of
+from derivcheck.prove.probability import OUTCOME, SOME_OUTCOME, has_only_moments, weight_of
 from derivcheck.prove.ranges import points
 from derivcheck.prove.rings import lowest_terms
 from derivcheck.prove.rules import ruled
@@ -253,6 +253,8 @@ class Kernel(Case):
                 return constant(int(is_whole(self.translate(part, env))))
             case ShownInvertible(part):
                 return constant(int(holds(self, self.translate(part, env), NONZERO)))
+            case Integrable(mean):
+                return constant(int(has_only_moments(self.translate(mean, env))))
             case Converges():
                 return constant(int(calculus.converges(self, term, env)))
         raise GiveUp(f"there is no rule for {type(term).__name__}")

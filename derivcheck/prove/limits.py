@@ -1,16 +1,31 @@
-"""Limits: by continuity, by l'Hôpital's rule for smooth functions, or else by SymPy."""
+"""Limits: by continuity, by l'Hôpital's rule for smooth functions, by rates of growth, or by SymPy."""
 
 from __future__ import annotations
 
+from contextlib import suppress
+from fractions import Fraction
+
 import sympy
 
-from derivcheck.prove.analysis import is_smooth_form, roots_in, slope, value_at
-from derivcheck.prove.case import NONZERO, POSITIVE, Case
+from derivcheck.prove.analysis import is_bounded, is_smooth_form, roots_in, slope, value_at
+from derivcheck.prove.case import NEGATIVE, NONZERO, POSITIVE, Case, Undefined
+from derivcheck.prove.elementary import apply, exp, log
 from derivcheck.prove.expressions import Bridge, NoClosedForm
 from derivcheck.prove.guards import decide
-from derivcheck.prove.polys import Atom, Poly, partition, term
+from derivcheck.prove.polys import (
+    NOTHING,
+    ONE,
+    Atom,
+    Monomial,
+    Number,
+    Poly,
+    by_dependence,
+    in_and_out,
+    product,
+    term,
+)
 from derivcheck.prove.residuals import simplified
-from derivcheck.prove.rings import denominator, scaled
+from derivcheck.prove.rings import denominator, lowest_terms, monic, scaled
 from derivcheck.prove.signs import holds, is_finite
 
 MAX_ORDER = 8
@@ -20,18 +35,81 @@ def limit(case: Case, index: Atom, body: Poly, point: Poly, sides: str = "+-") -
     """Raises `NoClosedForm` unless the limit is shown to exist. It may be infinite."""
     if index not in body.free:
         return body
-    if is_finite(point) and is_smooth_form(body, index):
-        if (value := value_at(case, body, index, point)) is not None:
+    if is_smooth_form(body, index):
+        if is_finite(point) and (value := value_at(case, body, index, point)) is not None:
             return value
         if (value := _by_derivatives(case, index, body, point)) is not None:
             return value
-    bridge = Bridge(case, index)
-    expression, variable, at = bridge.out(body), bridge.symbol(index), bridge.out(point)
-    # SymPy takes a parameter to be in general position, so each must keep to one side of 0.
+    if not is_finite(point) or (not point and sides == "+"):
+        with suppress(NoClosedForm):
+            return _by_terms(case, index, body, point)
+    return _by_sympy(case, index, body, point, sides)
+
+
+def _infinity(case: Case, scale: Poly) -> Poly:
+    if not (rising := holds(case, scale, POSITIVE)) and not holds(case, scale, NEGATIVE):
+        raise NoClosedForm
+    return case.atom("inf", None).poly * (1 if rising else -1)
+
+
+def _by_terms(case: Case, index: Atom, body: Poly, point: Poly) -> Poly:
+    """At infinity, or at 0 from above. A power outgrows the logarithm, and that outgrows its own."""
+    way = -1 if holds(case, point, NEGATIVE) else 1
+    logarithm = log(case, index.poly)
+    growing: list[tuple[Number, Poly]] = []
+    settled = NOTHING
+    for own, scalar in by_dependence(body, index).items():
+        degree = dict(own).get(index, 0) * (1 if point else -1)
+        if len(own) == 1 and degree > 0 and (way == 1 or degree.denominator == 1):
+            growing.append((degree, scalar * (way if degree % 2 else 1)))
+        elif term(own) in (logarithm, log(case, logarithm)):
+            growing.append((0, scalar * (1 if point else -1)) if term(own) == logarithm else (-1, scalar))
+        else:
+            settled += scalar * _of_monomial(case, index, own, point)
+    return _infinity(case, max(growing, key=lambda item: item[0])[1]) if growing else settled
+
+
+def _of_monomial(case: Case, index: Atom, monomial: Monomial, point: Poly) -> Poly:
+    """A finite limit."""
+    if not monomial:
+        return ONE
+    if all(atom.kind == "apply" and atom.head in ("erf", "atan") and power == 1 for atom, power in monomial):
+        return product(
+            _of_step_function(case, atom, limit(case, index, atom.args[0], point, "+"))
+            for atom, _ in monomial
+        )
+    unbounded = tuple(factor for factor in monomial if not is_bounded(*factor))
+    if len(unbounded) == 1 and unbounded[0][0].kind == "group" and unbounded[0][1] < 0:
+        inner = limit(case, index, unbounded[0][0].args[0], point, "+")
+        if not is_finite(inner) or (unbounded == monomial and holds(case, inner, POSITIVE)):
+            return case.power(inner, unbounded[0][1]) if is_finite(inner) else NOTHING
     if not all(
-        symbol.is_nonzero or symbol is variable or _is_harmless(expression, symbol, variable)
-        for symbol in expression.free_symbols
+        atom is index or atom.kind == "exp" or atom.poly == log(case, index.poly) for atom, _ in unbounded
     ):
+        raise NoClosedForm
+    size = limit(case, index, log(case, term(unbounded)), point, "+")
+    if is_finite(size) and all(atom.kind == "exp" for atom, _ in monomial):
+        return exp(case, size)
+    if is_finite(size) or not holds(case, size, NEGATIVE):
+        raise NoClosedForm
+    return NOTHING
+
+
+def _of_step_function(case: Case, atom: Atom, argument: Poly) -> Poly:
+    if is_finite(argument):
+        return apply(case, atom.head, argument)
+    height = ONE if atom.head == "erf" else case.atom("pi", None).poly * Fraction(1, 2)
+    return height if holds(case, argument, POSITIVE) else -height
+
+
+def _by_sympy(case: Case, index: Atom, body: Poly, point: Poly, sides: str) -> Poly:
+    """Only with no parameter: SymPy takes each to be in general position."""
+    bridge = Bridge(case, index)
+    scalars = list(dict.fromkeys(monic(scalar)[1] for scalar in by_dependence(body, index).values()))
+    scale = scalars[0] if len(scalars) == 1 and holds(case, scalars[0], NONZERO) else ONE
+    expression = bridge.out(lowest_terms(body * case.power(scale, -1)) if scale != ONE else body)
+    variable, at = bridge.symbol(index), bridge.out(point)
+    if (expression.free_symbols | at.free_symbols) - {variable}:
         raise NoClosedForm
     try:
         found = {sympy.limit(expression, variable, at, side) for side in (sides if is_finite(point) else "+")}
@@ -41,20 +119,8 @@ def limit(case: Case, index: Atom, body: Poly, point: Poly, sides: str = "+-") -
         raise NoClosedForm
     (result,) = found
     if result in (sympy.oo, -sympy.oo):
-        if expression.free_symbols != {variable}:
-            raise NoClosedForm
-        return case.atom("inf", None).poly * (1 if result > 0 else -1)
-    return bridge.back(result)
-
-
-def _is_harmless(expression: sympy.Expr, parameter: sympy.Symbol, variable: sympy.Symbol) -> bool:
-    """Whether it stands in no denominator or exponent, where its being 0 could change the rate of growth."""
-    below = (
-        power.base
-        for power in expression.atoms(sympy.Pow)
-        if not power.exp.is_positive and power.base.has(variable)
-    )
-    return not any(part.has(parameter) for part in below)
+        return _infinity(case, scale if result > 0 else -scale)
+    return bridge.back(result) * scale
 
 
 def order_at(case: Case, index: Atom, poly: Poly, point: Poly) -> tuple[int, Poly] | None:
@@ -76,7 +142,18 @@ def _smooth_value(case: Case, poly: Poly, index: Atom, point: Poly) -> Poly | No
 
 
 def _by_derivatives(case: Case, index: Atom, body: Poly, point: Poly) -> Poly | None:
-    below = partition(denominator(body), lambda atom: index in atom.free)[0]
+    if not is_finite(point):
+        infinity, way = case.atom("inf", None).poly, 1 if holds(case, point, POSITIVE) else -1
+        small = case.atom("index", index.head, NOTHING, infinity)
+        try:
+            index, body, point = (
+                small,
+                case.substitute(body, {index: case.power(small.poly, -1) * way}),
+                NOTHING,
+            )
+        except Undefined:
+            return None
+    below = in_and_out(denominator(body), index)[0]
     above = scaled(body, below)
     if (found := order_at(case, index, term(below), point)) is None:
         return None

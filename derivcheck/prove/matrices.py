@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from derivcheck.prove.case import NONZERO, POSITIVE, ZERO, Case, Indices, Rule, memoised
 from derivcheck.prove.elementary import general_power
-from derivcheck.prove.guards import compare, is_safe
+from derivcheck.prove.guards import compare, is_safe, ramp
 from derivcheck.prove.polys import (
     ONE,
     Atom,
@@ -181,7 +181,7 @@ def determinant(case: Case, matrix: Poly) -> Poly:
         atom = case.atom("det", None, matrix)
         atom.cycle = (2, ONE) if undone is not None and _is_orthogonal_type(matrix) else atom.cycle
         value = ruled(case, atom)
-    return value if scale == ONE else value * general_power(case, scale, high - low + 1)
+    return value if scale == ONE else value * general_power(case, scale, ramp(case, high - low + 1))
 
 
 def _is_orthogonal_type(matrix: Poly) -> bool:

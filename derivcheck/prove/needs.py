@@ -36,9 +36,10 @@ from derivcheck.model.terms import (
     With,
     bindings,
     substitute,
+    symbols_of,
     walk,
 )
-from derivcheck.prove.definitions import TRUE, covers, inside
+from derivcheck.prove.definitions import FALSE, TRUE, covers, inside
 from derivcheck.prove.derivatives import Derivatives
 
 
@@ -78,6 +79,13 @@ class Converges(Term):
     term: Reduce
     conditions: tuple[Array, ...]
     smoothly: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Integrable(Term):
+    """A mean exists. An arbitrary random variable has every mean that is used, but a normal one need not."""
+
+    mean: Expect
 
 
 def is_infinite(term: Reduce) -> bool:
@@ -198,6 +206,8 @@ class Needs:
                 yield from self.of(Pow(base, Num(inner * outer)), moving)
             case Expect(body):
                 yield from ((kind, Surely(need)) for kind, need in self.of(body, moving))
+                if any(s.distribution and s.distribution.args for s in symbols_of(body)):
+                    yield Kind.ENOUGH, Integrable(term)
             case Ref():
                 yield from self._of_place(term, moving)
                 yield from self._of_definition(term, moving)
@@ -240,9 +250,12 @@ class Needs:
         yield from self.of(axis, moving)
         if is_infinite(term):
             outer = [(kind, need) for kind, need in inner if axis.var not in need.free]
-            yield from ((Kind.ENOUGH if kind is Kind.VALUE else kind, need) for kind, need in outer)
+            reached = Compare("!=", axis.low, axis.high) if term.op == "integral" else TRUE
+            yield from _guarded(reached, ((Kind.ENOUGH if k is Kind.VALUE else k, need) for k, need in outer))
             own = [(kind, Array((axis,), need)) for kind, need in inner if axis.var in need.free]
             moves = self._moves(term, moving)
+            if any(kind is Kind.KINK for kind, _ in own):
+                yield Kind.PIVOT, FALSE
             relied_on = moves or any(kind in (Kind.RANGE, Kind.PIVOT) for kind, _ in own)
             yield Kind.PIVOT if relied_on else Kind.ENOUGH, Converges(term, tuple(c for _, c in own), moves)
             return

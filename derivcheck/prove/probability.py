@@ -12,10 +12,12 @@ from math import comb, prod
 
 from derivcheck.model.terms import ONE as UNIT
 from derivcheck.model.terms import Axis, Ref, Symbol, Var
+from derivcheck.prove.analysis import is_bounded
 from derivcheck.prove.case import POSITIVE, ZERO, Case, Indices
 from derivcheck.prove.elementary import exp
 from derivcheck.prove.guards import compare, is_safe
 from derivcheck.prove.polys import (
+    GUARDS,
     ONE,
     Atom,
     Monomial,
@@ -40,6 +42,19 @@ MAX_MOMENT = 24
 
 def weight_of(case: Case, outcome: Atom) -> Poly:
     return case.atom("entry", WEIGHT, outcome.poly).poly
+
+
+def has_only_moments(poly: Poly) -> bool:
+    """Whether each mean that is left is that of a polynomial, perhaps times something bounded."""
+    for mean in (atom for atom in deep_atoms(poly) if atom.kind == "sum"):
+        ((monomial, _),) = mean.args[0].terms.items()
+        outcomes = [atom.args[0].atoms[0] for atom, _ in monomial if atom.head is WEIGHT]
+        for atom, power in in_and_out(monomial, *outcomes)[0]:
+            if not (
+                is_bounded(atom, power) or (is_natural(power) and atom.kind in ("entry", "call", *GUARDS))
+            ):
+                return False
+    return True
 
 
 def _variables(atom: Atom, outcome: Atom) -> list[Atom]:

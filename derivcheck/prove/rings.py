@@ -10,7 +10,19 @@ from typing import Any
 
 from sympy import QQ, ring
 
-from derivcheck.prove.polys import GUARDS, ONE, Atom, Monomial, Number, Poly, add, in_order, plain, term
+from derivcheck.prove.polys import (
+    GUARDS,
+    ONE,
+    Atom,
+    Monomial,
+    Number,
+    Poly,
+    add,
+    in_order,
+    partition,
+    plain,
+    term,
+)
 from derivcheck.prove.shapes import leading
 
 # Terms times atoms times degree.
@@ -79,29 +91,65 @@ def equal(left: Poly, right: Poly, zeros: Sequence[Poly] = ()) -> bool:
 
     Denominators are cleared, and the difference is reduced by what the atoms stand for.
     """
-    zeros = [scaled(zero, denominator(zero)) for zero in zeros]
-    polys = [left, right, *zeros]
-    known: dict[Atom, None] = {}
-    for poly in polys:
-        for atom in poly.atoms:
-            if atom not in known and atom.cycle:
-                polys.append(atom.cycle[1])
-            known[atom] = None
-    space, below = Ring(polys), denominator(left, right)
-    difference = space.embed(left, below) - space.embed(right, below)
-    if not difference:
+    space, below = Ring((left, right)), denominator(left, right)
+    if space.embed(left, below) == space.embed(right, below):
         return True
-    if space.atoms:
-        space.atoms[0].budget.spend(len(difference) + len(difference) ** 2 // 100)
-    relations = []
-    for atom in space.atoms:
-        if cycle := (2, atom.poly) if atom.kind in GUARDS else atom.cycle:
-            relations.append(space.embed(ONE, ((atom, cycle[0]),)) - space.embed(cycle[1]))
-    if relations:
-        difference = difference.rem(relations)
-    if difference and zeros:
-        difference = difference.rem([space.embed(zero) for zero in zeros if zero] + relations)
-    return not difference
+    difference, zeros = left - right, [above for zero in zeros if (above := scaled(zero, denominator(zero)))]
+    related = _with_cycles([a for a in difference.atoms if a.cycle] + [a for z in zeros for a in z.atoms])
+    # The coefficient of each monomial in the other atoms must be 0 by itself, over a smaller denominator.
+    parts: dict[Monomial, dict[Monomial, Number]] = {}
+    for monomial, weight in difference.terms.items():
+        own, others = partition(monomial, related.__contains__)
+        parts.setdefault(others, {})[own] = weight
+    return all(_reduces_to_zero(Poly(part), zeros) for part in sorted(parts.values(), key=len))
+
+
+def _with_cycles(atoms: list[Atom]) -> dict[Atom, None]:
+    """The atoms, and those in the polynomials that they stand for."""
+    found = dict.fromkeys(atoms)
+    for atom in atoms:
+        inner = [other for other in (atom.cycle[1].atoms if atom.cycle else ()) if other not in found]
+        found |= dict.fromkeys(inner)
+        atoms += inner
+    return found
+
+
+def _reduces_to_zero(poly: Poly, zeros: list[Poly]) -> bool:
+    if not poly.atoms or (len(poly.terms) == 1 and not zeros):
+        return not poly
+    atoms = _with_cycles([atom for part in (poly, *zeros) for atom in part.atoms])
+    cycles = {
+        atom: cycle for atom in atoms if (cycle := (2, atom.poly) if atom.kind in GUARDS else atom.cycle)
+    }
+    space = Ring([poly, *zeros, *(atom.poly for atom in atoms), *(value for _, value in cycles.values())])
+    element = space.embed(poly, denominator(poly))
+    # A later atom may stand for a polynomial in earlier ones.
+    for atom in (atom for atom in space.atoms if atom in cycles):
+        length, value = cycles[atom]
+        for _ in range(element.degree(space.places[atom]) if element and atom.kind in GUARDS else 1):
+            element = _lowered(
+                element, space.places[atom], length * space.roots[atom], space.embed(value), atom
+            )
+    if element and zeros:
+        relations = [
+            space.embed(ONE, ((a, length),)) - space.embed(value) for a, (length, value) in cycles.items()
+        ]
+        poly.atoms[0].budget.spend(len(element) ** 2 // 20)
+        element = element.rem([space.embed(zero) for zero in zeros] + relations)
+    return not element
+
+
+def _lowered(element: Any, place: int, length: int, value: Any, atom: Atom) -> Any:
+    """With each so many powers of one generator replaced by the value, by Horner's rule."""
+    layers: dict[int, dict[tuple[int, ...], Any]] = {}
+    for exponents, weight in element.items():
+        times, left = divmod(exponents[place], length)
+        layers.setdefault(times, {})[(*exponents[:place], left, *exponents[place + 1 :])] = weight
+    result = element.ring.zero
+    for times in range(max(layers, default=0), -1, -1):
+        atom.budget.spend(len(result) * len(value) // 10)
+        result = result * value + element.ring.from_dict(layers.get(times, {}))
+    return result
 
 
 def divide(poly: Poly, divisor: Poly) -> tuple[Poly, Poly]:
@@ -142,7 +190,7 @@ def _sums_in(poly: Poly) -> tuple[Number, list[tuple[Poly, int]]]:
     size = len(poly.terms) * len(poly.atoms) * int(degree)
     if size > (MAX_FACTORED_SIZE // 4 if any(a.kind in GUARDS for a in poly.atoms) else MAX_SQUARE_FREE_SIZE):
         return 1, [(poly, 1)]
-    poly.atoms[0].budget.spend(size // 2)
+    poly.atoms[0].budget.spend(size * 2)
     element = space.embed(poly)
     content, found = element.factor_list() if size <= MAX_FACTORED_SIZE else element.sqf_list()
     return _number(content), [(space.extract(factor), times) for factor, times in found]
@@ -150,6 +198,14 @@ def _sums_in(poly: Poly) -> tuple[Number, list[tuple[Poly, int]]]:
 
 def factorise(poly: Poly) -> tuple[Number, dict[Poly, Number]]:
     """A number, and powers of atoms and of monic sums. A fractional power has a base that is at least 0."""
+    known = poly.atoms[0].cache if poly.atoms else {}
+    if poly not in known:
+        known[poly] = _factorise(poly)
+    result: tuple[Number, dict[Poly, Number]] = known[poly]
+    return result
+
+
+def _factorise(poly: Poly) -> tuple[Number, dict[Poly, Number]]:
     below = denominator(poly) if len(poly.terms) > 1 else ()
     above = scaled(poly, below)
     if not above:

@@ -9,7 +9,7 @@ from itertools import product
 from derivcheck.model.show import show
 from derivcheck.model.terms import Axis, Compare, If, Reduce, Ref, Symbol, Term, Var, number, substitute
 from derivcheck.prove.case import ANY, NONNEGATIVE, POSITIVE, Attempt, Fact, Split, Vacuous
-from derivcheck.prove.conditions import assume, is_evident, split_on
+from derivcheck.prove.conditions import assume, is_evident, never_holds, split_on
 from derivcheck.prove.definitions import TRUE
 from derivcheck.prove.derivatives import Derivatives, literal_range
 from derivcheck.prove.domain import Premise
@@ -84,6 +84,8 @@ def _take(case: Kernel, premises: list[Premise]) -> None:
                 [] if len(case.facts) == before else [replace(premise, role="given")]
             )
         elif premise.role == "kink":
+            if never_holds(case, premise.condition):
+                raise GiveUp("it differentiates at a kink")
             case.attempt.provided[premises.pop(place).condition] = None
         elif premise.role == "read" or (premise.role == "owed" and is_evident(case, premise.condition, True)):
             premises[place] = replace(premise, role="read")

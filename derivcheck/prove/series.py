@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sympy
 
-from derivcheck.prove.analysis import coefficients, exponent_and_rest
+from derivcheck.prove.analysis import coefficients, exponent_and_rest, is_bounded
 from derivcheck.prove.case import NEGATIVE, Case, memoised
 from derivcheck.prove.closed_sums import exponential, geometric
 from derivcheck.prove.elementary import exp
@@ -17,7 +17,6 @@ from derivcheck.prove.polys import (
     Poly,
     add,
     by_dependence,
-    is_natural,
     partition,
     size_of,
     term,
@@ -36,11 +35,8 @@ def series(case: Case, index: Atom, body: Poly) -> Poly:
         return add(scalar * _of_monomial(case, index, own) for own, scalar in parts.items())
     if len(parts) > 1 or not _is_rational_and_summable(index, next(iter(parts))):
         raise NoClosedForm
-    return _by_sympy(case, index, body)
-
-
-def _is_bounded(atom: Atom) -> bool:
-    return atom.kind == "alternating" or (atom.kind == "apply" and atom.head in ("sin", "cos", "erf", "atan"))
+    ((own, scalar),) = parts.items()
+    return scalar * _by_sympy(case, index, term(own))
 
 
 def _degree(index: Atom, monomial: Monomial) -> int | None:
@@ -65,7 +61,7 @@ def falls_fast(case: Case, index: Atom, monomial: Monomial) -> bool:
     factorials, rest = partition(
         rest, lambda atom: atom.head == "gamma" and (atom.args[0] - index.poly).value is not None
     )
-    unbounded = tuple((atom, power) for atom, power in rest if not (_is_bounded(atom) and is_natural(power)))
+    unbounded = tuple(factor for factor in rest if not is_bounded(*factor))
     if rate is None or not rate.keys() <= {1} or _degree(index, unbounded) is None:
         return False
     growth = sum(power for _, power in factorials)
@@ -102,7 +98,12 @@ def _of_monomial(case: Case, index: Atom, monomial: Monomial) -> Poly:
 def _by_sympy(case: Case, index: Atom, body: Poly) -> Poly:
     bridge = Bridge(case, index)
     summand, variable = bridge.out(body), bridge.symbol(index)
+    if summand.free_symbols != {variable} or index.args[0].atoms:
+        raise NoClosedForm  # SymPy takes a parameter to be in general position.
     try:
-        return bridge.back(sympy.summation(summand, (variable, bridge.out(index.args[0]), sympy.oo)))
+        found = sympy.summation(summand, (variable, bridge.out(index.args[0]), sympy.oo))
     except (ArithmeticError, NotImplementedError, ValueError, TypeError, sympy.PolynomialError):
         raise NoClosedForm from None
+    if found.has(sympy.Piecewise):
+        raise NoClosedForm
+    return bridge.back(found)

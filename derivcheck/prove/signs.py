@@ -252,7 +252,7 @@ def _by_linear_reasoning(case: Case, poly: Poly, given: Given) -> int:
     key = (poly - shift, given)
     if key not in case.bounds:
         known = _relevant(case, *key)
-        case.spend(len(known))
+        case.spend(2 * len(known))
         unassumed = [item for item in known if not known[item]]
         sources = [source for source in known.values() if source and source not in case.attempt.used]
         case.bounds[key] = _bounds(key[0], known), sources and _bounds(key[0], unassumed), sources

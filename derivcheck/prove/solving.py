@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from derivcheck.model.terms import Symbol
-from derivcheck.prove.case import ANY, NONZERO, ZERO, Case, Fact, Undefined
+from derivcheck.prove.case import NONNEGATIVE, NONZERO, POSITIVE, ZERO, Case, Fact, Undefined
 from derivcheck.prove.definite import definiteness
 from derivcheck.prove.guards import between, compare, is_safe
 from derivcheck.prove.matching import Matcher
@@ -89,7 +89,9 @@ def gram_unknown(case: Case, fact: Fact) -> Symbol | None:
     """The unknown of normal equations. They have a solution whatever the data, which so stay free."""
     for system in _without_own_rule(case, fact) if fact.source else ():
         indices, (body,) = case.opened(system.matrix.atoms[0])
-        if any(definiteness(case, array(case, indices, body * way)) != ANY for way in (1, -1)):
+        signs = {definiteness(case, array(case, indices, body * way)) for way in (1, -1)}
+        is_gram = NONNEGATIVE in signs and all(any(a.kind == "sum" for a, _ in m) for m in body.terms)
+        if (POSITIVE in signs or is_gram) and system.unknown not in case.attempt.shared:
             return system.unknown
     return None
 
