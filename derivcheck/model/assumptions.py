@@ -54,9 +54,8 @@ def _condition(context: Context, node: Node) -> Term:
             condition = _condition(inner, body)
             return v.reduced("all", arrays.axes_of(context, bounds), condition)
         case tree.Binary("and" | "or" as op, left, right):
-            return t.Logic(
-                "and" if op == "and" else "or", (_condition(context, left), _condition(context, right))
-            )
+            parts = _condition(context, left), _condition(context.branching(), right)
+            return t.Logic("and" if op == "and" else "or", parts)
         case tree.Unary("not", operand):
             return t.Logic("not", (_condition(context, operand),))
         case tree.Call(tree.Name("independent")):

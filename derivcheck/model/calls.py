@@ -78,6 +78,8 @@ def _noted(context: Context, binding: Binding, params: tuple[Term, ...]) -> tupl
     if len(binding.members) <= 1:
         for param, axis in zip(params, binding.params, strict=True):
             context.note_subscript(param, ranged(axis, t.bindings(binding.params, params)))
+    elif len(params) == 1:
+        context.require_within(params[0], [member.params[0] for member in binding.members])
     return params
 
 

@@ -11,9 +11,10 @@ from derivcheck.model import terms as t
 from derivcheck.model import values as v
 from derivcheck.model.bindings import Binding, located
 from derivcheck.model.declarations import binder, is_index, names_in, nearest, quoted
+from derivcheck.model.show import show
 from derivcheck.model.terms import Axis, Term, Var
 from derivcheck.model.values import Value
-from derivcheck.model.wholes import INFINITY, MINUS_INFINITY, as_whole, length
+from derivcheck.model.wholes import INFINITY, MINUS_INFINITY, as_whole, length, outside
 from derivcheck.notation import tree
 from derivcheck.notation.tree import Node
 from derivcheck.text import InputError
@@ -47,7 +48,12 @@ class Context:
     known: tuple[Axis, ...] = ()
     reals: frozenset[Var] = frozenset()
     expanding: tuple[str, ...] = ()
+    # Within a branch, a sum or a family, which might never be evaluated.
+    guarded: bool = False
     work: _Work = field(default_factory=_Work)
+
+    def branching(self) -> Context:
+        return replace(self, guarded=True)
 
     def restarted(self) -> Context:
         return replace(self, work=_Work())
@@ -155,7 +161,7 @@ class Context:
     def binding(self, name: str, variable: Var) -> Context:
         reason = f"here `{name}` is a bound index, which never reaches into a declaration"
         barred = {**self.barred, name: reason} if name in self.names.entries else self.barred
-        return replace(self, local={**self.local, name: v.scalar(variable)}, barred=barred)
+        return replace(self, local={**self.local, name: v.scalar(variable)}, barred=barred, guarded=True)
 
     def knowing(self, axis: Axis) -> Context:
         return replace(self, known=(*self.known, axis))
@@ -228,3 +234,12 @@ class Context:
     def note_subscript(self, index: Term, axis: Axis) -> None:
         if isinstance(index, Var):
             self.work.subscripted.setdefault(index, []).append(axis)
+        self.require_within(index, [axis])
+
+    def require_within(self, index: Term, axes: list[Axis]) -> None:
+        """A number that lies in none of the ranges is a slip of the pen."""
+        if self.guarded or v.drafting.get() or not isinstance(index, t.Num):
+            return
+        if all(outside(index, axis, self.known) for axis in axes):
+            ranges = dict.fromkeys(f"`{show(axis.low)}..{show(axis.high)}`" for axis in axes)
+            raise InputError(f"the index {show(index)} is outside {' and '.join(ranges)}")

@@ -71,7 +71,7 @@ def lower(context: Context, node: tree.Unary | tree.Binary | tree.Conditional) -
                 raise InputError("`T` is not declared: a transpose is written `.T`", node.span)
             return _power(context, op, context.lower(base), context.lower(exponent))
         case tree.Conditional(then, test, otherwise):
-            branches = context.lower(then), context.lower(otherwise)
+            branches = map(context.branching().lower, (then, otherwise))
             return v.entrywise(lambda a, b, c: t.If(c, a, b), *branches, condition(context, test), word="or")
     raise InputError(f"{quoted(node)} is a condition, not a number: write `ind(…)` for 1 or 0", node.span)
 
@@ -115,7 +115,7 @@ def condition(context: Context, node: Node) -> Value:
             except InputError as error:
                 raise located(error, node) from None
         case tree.Binary("and" | "or" as op, left, right):
-            parts = condition(context, left), condition(context, right)
+            parts = condition(context, left), condition(context.branching(), right)
             return v.entrywise(lambda *both: t.Logic("and" if op == "and" else "or", both), *parts, word=op)
         case tree.Unary("not", operand):
             value = condition(context, operand)
