@@ -24,7 +24,7 @@ let:
   c: binary[n]
   A: real[n, n]
   X: real[m, n]
-  S: posdef[n]
+  S, K: posdef[n]
   R: orthogonal[n]
   f: function
   l: 1..L
@@ -158,6 +158,12 @@ NEVER_PASS = """
     limit(sin(1/t), t=0) = 0
     diff(diff(sqrt(x^4), x), x) = 0; x = 0
     Cov(Y, C) = 0
+    E(Y^2*V) = 0
+    0 = 0*integrate(f(t)*exp(-t^2), t=-inf..inf)
+    1/(1 - p) = sum(p^k, k=0..inf); p < 1.001
+    1/(1 - p/100) = sum((p/100)^k, k=0..inf)
+    diff(E(ind(Z < x)), x) = 0
+    limit(integrate(t*exp(-t*q), q=0..inf), t=inf) = 0
 """
 
 
@@ -234,6 +240,11 @@ def test_an_overrun_fails_the_step_that_brings_it_in():
 def test_a_chain_is_read_only_where_its_first_line_has_a_value():
     assert findings("exp(log(x)) = abs(x) = x").thorough
     assert findings("abs(x) = x").counterexample
+
+
+def test_an_equation_with_a_root_at_infinity_is_solved_for_another_symbol():
+    claim = claims("S = K / m", ["grad(-m*log(det(S)) - tr(inv(S) @ K), S) = 0"])[0]
+    assert Sampler(claim).glance().held
 
 
 def test_a_network_of_200_written_layers_is_evaluated():

@@ -124,7 +124,7 @@ def _settle_whole(
     return None if shortfall else point
 
 
-def _unknowns(frame: Frame, frozen: Collection[Coordinate]) -> dict[Coordinate, Span]:
+def _unknowns(frame: Frame, frozen: Collection[Coordinate], turn: int) -> dict[Coordinate, Span]:
     """Those solved for before come first, then one symbol after another; chance decides the branch."""
     world = frame.world
     spans = {at: span for at, span in world.read.items() if not span.discrete and at not in frozen}
@@ -132,7 +132,8 @@ def _unknowns(frame: Frame, frozen: Collection[Coordinate]) -> dict[Coordinate, 
     rank = {at.symbol: random.random() for at in order}
     for term in t.walk(*(assumption.condition for assumption in world.survey.claim.assumptions)):
         if isinstance(term, t.Diff) and term.target.symbol in rank:
-            rank[term.target.symbol] = random.random() - 0.6
+            # A gradient is often linear in its variable. If that failed, it may be in the others.
+            rank[term.target.symbol] = random.random() + (1 if turn else -0.6)
     random.shuffle(order)
     order.sort(
         key=lambda at: (at not in world.point.solved, rank[at.symbol] + 0.4 * (spans[at].kind != "real"))
@@ -168,8 +169,8 @@ def _improved(
             Goal(value + target, goals[at].signs).met for value, (at, target) in pairs
         )
 
-    unknowns = _unknowns(frame, frozen)
-    jointly = turn % 2 == 1 and len(unknowns) <= MAX_JOINT_UNKNOWNS
+    unknowns = _unknowns(frame, frozen, turn)
+    jointly = turn % 3 == 2 and len(unknowns) <= MAX_JOINT_UNKNOWNS
     try:
         solved = newton.solve(residuals, point, unknowns, jointly, enough)
     except NoValue:
@@ -200,6 +201,6 @@ def settle(survey: Survey, point: Point, frozen: Collection[Coordinate] = ()) ->
             return frame if all(frame.value(condition, {}) for condition in conditions) else None
         better = _improved(frame, goals, conditions, frozen, turn)
         point, failures = better or point, failures + (better is None)
-        if failures > 2:
+        if failures > 3:
             break
     return None

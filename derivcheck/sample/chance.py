@@ -56,9 +56,10 @@ def unreached(survey: Survey) -> bool:
     chained = any(
         len(a) > 1 < len(b) and a & b and not (a <= b or b <= a) for a, b in combinations(groups, 2)
     )
+    pairs = [*combinations(random, 2), *((symbol,) for symbol in random if symbol.params)]
+    # Continuous variables are coupled in a few ways only.
     return chained or any(
-        _kind(a) != _kind(b) and "any" not in (_kind(a), _kind(b)) and not _apart(survey, a, b)
-        for a, b in combinations(random, 2)
+        any(_kind(symbol) in CONTINUOUS for symbol in pair) and not _apart(survey, *pair) for pair in pairs
     )
 
 

@@ -26,11 +26,11 @@ class Dual:
         return Dual(self.tag, self.value + other.value, self.slope + other.slope)
 
     def __mul__(self, other: Number) -> Number:
+        METER.work -= 1
         if not isinstance(other, Dual) or other.tag < self.tag:
             return Dual(self.tag, self.value * other, self.slope * other) if other else 0
         if other.tag > self.tag:
             return other * self
-        METER.work -= 1
         return Dual(self.tag, self.value * other.value, self.value * other.slope + self.slope * other.value)
 
     __radd__ = __add__

@@ -12,6 +12,7 @@ from derivcheck.sample.ledger import SEARCH_WORK, Ledger
 from derivcheck.sample.points import Coordinate, Exact, Point
 from derivcheck.sample.smooth import FORM
 from derivcheck.sample.steering import Gauge, Steering
+from derivcheck.sample.survey import opened
 from derivcheck.sample.trials import Trial
 from derivcheck.sample.world import Fork
 
@@ -35,10 +36,12 @@ def _steer(ledger: Ledger, start: Trial, gauge: Gauge, mask: int, tries: int) ->
         return [size for size in sizes if high and bits.get(size.symbol, 0) & survey.mask(high)]
 
     def visit(point: Point, at: Coordinate, value: Exact, slack: int | None) -> Trial:
+        if ledger.spent:
+            steering.tries = 0
         excess = value - int(min(value, spans[at].high))
         grown = {size: start.point.values[size] + excess for size in carriers(at) if excess}
         moved = point.moved({**grown, at: value}, None if slack is None else {at: slack})
-        return ledger.visit(moved, {at, *fixed}, max(20 * start.work, SEARCH_WORK // 4))
+        return ledger.visit(moved, {at, *fixed}, max(4 * start.work, SEARCH_WORK // 5))
 
     steering = Steering(visit, gauge, start, min(tries, SEARCH_WORK // (4 * start.work + 1) + 4))
     steering.cross({at: span._replace(high=inf) if carriers(at) else span for at, span in spans.items()})
@@ -85,8 +88,7 @@ def _forks(trial: Trial, term: t.Term) -> list[Fork]:
 class _Crossing:
     def __init__(self, ledger: Ledger) -> None:
         self.ledger, self.survey = ledger, ledger.survey
-        sides = (self.survey.claim.left, self.survey.claim.right)
-        self.own = set(t.walk(*sides, *(part for s in t.symbols_of(*sides) for part in t.parts_of(s))))
+        self.own = set(opened(self.survey.claim.left, self.survey.claim.right))
         self.attempts: Counter[t.Term] = Counter()
         self.explained: set[t.Term] = set()  # their other branch lies outside the claim
         self.moves: list[list[Point]] = []  # for each branch, what was changed to reach its edge and beyond

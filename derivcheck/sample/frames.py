@@ -16,7 +16,7 @@ from derivcheck.sample import balls
 from derivcheck.sample.balls import METER, to_fraction
 from derivcheck.sample.declared import Member, Ranges
 from derivcheck.sample.duals import Dual, Number, plain, side
-from derivcheck.sample.faults import Fault, NoValue
+from derivcheck.sample.faults import Doubt, Fault, NoValue
 from derivcheck.sample.points import Indices
 from derivcheck.sample.survey import RANDOM
 from derivcheck.sample.world import Env, World
@@ -231,6 +231,11 @@ class Frame:
     def decide(self, term: t.Term, env: Env, margin: Number) -> int:
         """The sign of `margin`, which picks a branch of `term`."""
         self.watch(term, env, margin)
+        if self.draw and isinstance(margin, Dual) and self.world.survey.mask(term) & RANDOM:
+            # A branch that moves with the nudge carries probability across it, which no sample shows.
+            jumps = isinstance(term, t.Compare) or (isinstance(term, t.Apply) and term.function == "sign")
+            if len(self.draw.law.nudges) + jumps > 1:
+                raise Doubt("a derivative is taken of a mean across a jump")
         result = side(margin)
         self.world.decisions.append((term, result))
         return result

@@ -11,7 +11,8 @@ from derivcheck.sample.points import Coordinate, Point, Style
 from derivcheck.sample.survey import Survey
 from derivcheck.sample.trials import MAX_POINT_WORK, Examiner, Rigour, Trial
 
-SEARCH_WORK = 200_000
+SEARCH_WORK = 200_000  # each stage of the search gets a share of this
+MAX_WORK = 3 * SEARCH_WORK
 
 
 class Refuted(Exception):
@@ -43,6 +44,7 @@ class Ledger:
         rigour: Rigour = "full",
     ) -> Trial:
         """Raises `Refuted` if the claim is confirmed to fail there."""
+        work = min(work, max(MAX_WORK - self.examiner.work, 0))
         trial = self._only.get(rigour) or self.examiner.test(point, frozen, work, rigour)
         if all(symbol.clauses for symbol in self.survey.symbols) and not self.survey.stand_ins:
             self._only[rigour] = trial
@@ -64,4 +66,4 @@ class Ledger:
 
     @property
     def spent(self) -> bool:
-        return self.examiner.work > self._limit
+        return self.examiner.work > min(self._limit, MAX_WORK)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cache
+from itertools import pairwise
 
 from derivcheck.sample.balls import METER, Ball, Real, ball, from_fraction, to_fraction
 from derivcheck.sample.duals import Number, new_tag, plain, slope
@@ -103,7 +104,7 @@ def solve(
     """Earlier unknowns move first. Stops at a root, or when the residuals are `enough`."""
     order, current, basis = list(unknowns), residuals(point, None), None
     moved: dict[Coordinate, Ball] = {}
-    stumbles, crawling = 0, False
+    stumbles, crawling, strides = 0, False, list[Real]()
     for _ in range(MAX_ITERATIONS):
         basis = basis or _Basis(_directions(residuals, point, unknowns, jointly))
         found = basis.step(current, len(order))
@@ -113,6 +114,9 @@ def solve(
         moved |= step
         if all(not change.sign or change.top < SLACK_BITS - METER.bits for change in step.values()):
             return _polished(point, {u: step.get(u, Ball(0, SLACK_BITS - METER.bits)) for u in moved})
+        strides.append(_squared(list(step.values())))
+        if _runs_away(strides):
+            return None
         before = _squared(current)
         if (better := _descend(residuals, point, step, unknowns, before, -crawling)) is None:
             return None
@@ -127,6 +131,12 @@ def solve(
         if after.sign and after.top > ball(before).top - METER.bits:
             basis = None  # the system is not linear in these unknowns
     return None
+
+
+def _runs_away(strides: list[Real]) -> bool:
+    """Steps that keep growing lead to a root at infinity."""
+    recent = strides[-4:]
+    return len(recent) == 4 and all(ball(after + before * -1).sign > 0 for before, after in pairwise(recent))
 
 
 def _descend(

@@ -113,7 +113,7 @@ class Point:
         if span.kind == "real":
             return value if span.admits(value) else Fraction(value) / (1 + magnitude(value))
         value = magnitude(value) or int(span.kind != "nonnegative")
-        return Fraction(value) / (1 + value) if span.kind == "probability" and value >= 1 else value
+        return Fraction(value) / (1 + value) if span.kind == "probability" else value
 
     def _whole(self, span: Span) -> int:
         style, random = self.style, self.random

@@ -80,7 +80,8 @@ class _Quadrature:
         terms: list[Number] = []
         for step in range(direction > 0, max(least, MAX_STEPS) if endless else MAX_STEPS // 50):
             terms.append(self.term(step * direction, 1))
-            if step >= least and max(map(size, terms[-1 - endless :])) <= self.negligible:
+            falling = step >= least and size(terms[-1]) <= size(terms[-2])
+            if falling and size(terms[-1 - endless]) <= self.negligible:
                 return terms
             if step >= max(least, most) and no_smaller(terms[-1], terms[-most // 3]):
                 if len({ball(plain(term)).sign for term in terms[-most // 2 :]}) > 1:
@@ -95,6 +96,8 @@ class _Quadrature:
     def total(self) -> Number:
         left, right = self.outward(-1), self.outward(1)
         total: Number = sum(left + right) * HALF
+        if self.largest <= -MAX_EXACT_BITS and ball(plain(total)).sign:
+            raise Doubt("an integral is too small to tell from zero")
         for level in range(2, MAX_HALVINGS + 2):
             steps = range(1 - ((len(left) - 1) << level - 1), len(right) << level - 1, 2)
             before, total = total, total * HALF + sum(self.term(s, level) for s in steps) * Ball(1, -level)

@@ -9,7 +9,7 @@ from itertools import cycle, islice, product
 from math import inf, prod
 from random import Random
 
-from derivcheck.sample import chance
+from derivcheck.sample.coverage import MIN_POINTS, shortcomings
 from derivcheck.sample.edges import cross_branches, descend
 from derivcheck.sample.ledger import SEARCH_WORK, Ledger
 from derivcheck.sample.points import Span, Spread, Style
@@ -17,7 +17,6 @@ from derivcheck.sample.smooth import FORM
 from derivcheck.sample.survey import LARGEST_SMALL_SIZE
 from derivcheck.sample.trials import Rigour, Trial
 
-MIN_POINTS = 8
 AMPLE_POINTS = 24
 MAX_ROUNDS = 8
 GLANCE_WORK = 600  # a second and third point are tried while no more than this is spent
@@ -41,16 +40,20 @@ SIZES = (
 SPREADS: tuple[Spread, ...] = ("simple", "negative", "wide", "positive", "constants", "large", "tiny", "huge")
 SPREADS_AT_LARGE_SIZES: tuple[Spread, ...] = ("plain", "positive", "negative")
 ROOT_STARTS = tuple(Fraction(4) ** k * 7 / 8 for k in (0, 1, -1, 2, 3, -3, 4, 5, 7, -6, 10))
-LARGE_SIZES = (5, 6, 7, 9, 12, 17, 33, 101, 300, 1025)
+MIDDLING_SIZES = (5, 6, 7, 9, 12)
+LARGE_SIZES = (17, 33, 101, 300, 1025)
 
 
 def glance(ledger: Ledger) -> None:
     """Unequal sizes, then size 1, then others until one point holds."""
-    ledger.allow(1)
+    ledger.allow(0.5)
     for turn, sizes in enumerate(FIRST_SIZES * 2):
         spread: Spread = "positive" if turn % 4 == 3 else "plain"
         style = Style(sizes, spread, tangled=turn != 2, literals=ledger.survey.stand_ins)
-        if ledger.visit(ledger.point(style), rigour="glance").status == "doubt" and style.literals:
+        if (
+            ledger.visit(ledger.point(style), (), SEARCH_WORK // 8, "glance").status == "doubt"
+            and style.literals
+        ):
             _alike(ledger, 2, "glance")
             return
         if (
@@ -74,10 +77,7 @@ def search(ledger: Ledger) -> None:
         cross_branches(ledger)
         if ledger.survey.claim.relation != "=":
             descend(ledger)
-    if len(ledger.held) < MIN_POINTS:
-        ledger.gaps.append(f"only {len(ledger.held)} points could be sampled")
-    if chance.unreached(ledger.survey):
-        ledger.gaps.append("not every joint distribution that it allows can be sampled")
+    ledger.gaps += shortcomings(ledger)
 
 
 def _styles(base: Style) -> list[Style]:
@@ -102,7 +102,10 @@ def _varied(ledger: Ledger, base: Style) -> None:
             fruitless = not held and len(ledger.misses) > 2 * len(every)
             if (ledger.spent and (fruitless or held >= 2 * MIN_POINTS)) or work > 1.5 * SEARCH_WORK:
                 return
-            trial = ledger.visit(ledger.point(style), work=SEARCH_WORK // (2 if ledger.held else 1))
+            # Extreme values can make a series endless; they may cost little more than ordinary ones did.
+            dearest = max((trial.work for trial in ledger.held), default=SEARCH_WORK)
+            allowed = SEARCH_WORK // 2 if style.spread == "plain" else 2 * dearest + SEARCH_WORK // 40
+            trial = ledger.visit(ledger.point(style), work=allowed)
             fruitful += [style] * (trial.status == "holds")
             if trial.status == "doubt" and style.spread == "plain":
                 ledger.gaps.append(trial.reason)
@@ -188,7 +191,9 @@ def _sizes(ledger: Ledger) -> None:
         near = {int(c) + k for c in ledger.survey.constants if c > 3 for k in (-1, 0, 1, 2)}
         for moved in [*([at] for at in spans), *([list(spans)] if len(spans) > 1 else [])]:
             ledger.allow(0.2 / len(spans))
-            for size, sign in product(dict.fromkeys([*sorted(near), *LARGE_SIZES]), (1, -1)):
+            for size, sign in product(
+                dict.fromkeys([*sorted({*MIDDLING_SIZES, *near}), *LARGE_SIZES]), (1, -1)
+            ):
                 values = {at: sign * size for at in moved if spans[at].admits(sign * size)}
                 for spread in SPREADS_AT_LARGE_SIZES if values else ():
                     if not ledger.spent:

@@ -68,8 +68,9 @@ class Steering:
             if (height := self.height(trial)) is None:
                 # The claim may end just where the margin does.
                 edge = _within(span, lowest, _guess(known, 1)) if len(known) > 1 else target
+                back = Fraction(1, 1 << 16) if edge == target and len(known) > 1 else Fraction(1, 2)
                 inside = min(lowest, target) < edge < max(lowest, target)
-                target = edge if inside else _within(span, lowest, (target + lowest) / Fraction(2))
+                target = edge if inside else _within(span, target, target + (lowest - target) * back)
                 continue
             if height == known[here] and len(known) == 1:
                 return

@@ -15,6 +15,11 @@ NONNEGATIVE = ("positive", "nonnegative", "probability", "binary", "onehot", "si
 DISCRETE = ("integer", "binary", "onehot")
 
 
+def opened(*roots: t.Term) -> Iterator[t.Term]:
+    """Every subterm, those of declarations and definitions included."""
+    return t.walk(*roots, *(part for symbol in t.symbols_of(*roots) for part in t.parts_of(symbol)))
+
+
 class Dependence:
     """Which symbols a term depends on, one bit each, so that a nudge recomputes only what it can reach."""
 

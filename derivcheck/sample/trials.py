@@ -25,6 +25,7 @@ Status = Literal["holds", "differs", "undefined", "overrun", "inherited", "outsi
 Rigour = Literal["glance", "full", "double"]
 INFINITE = {1: "inf", -1: "-inf"}
 TOO_SMALL = "some terms are too small to be seen"
+UNTRUSTED = "an integral, series or limit seems to fail at values too extreme to be sure"
 GLANCE_ENTRIES = 3
 OVERHEAD = 20  # the work of setting a point up
 MAX_EXTRA_GOAL = 256
@@ -219,8 +220,9 @@ class Examiner:
         if not again.failed:
             return again
         values = (again.point.values[at] for at, span in again.spans.items() if not span.discrete)
-        if METER.estimated and any(value and not 1 <= magnitude(value) * TAME <= TAME**2 for value in values):
-            return Trial("doubt", again.point, "an integral, series or limit cannot be trusted so far out")
+        tame = TAME << self.survey.digits // 2
+        if METER.estimated and any(value and not 1 <= magnitude(value) * tame <= tame**2 for value in values):
+            return Trial("doubt", again.point, UNTRUSTED)
         if again.status == "undefined":
             return self._if_typical(again)
         return again
