@@ -77,6 +77,14 @@ f'(x) + f^{\prime\prime}(x) + f^{(3)}(x) + J => f'(x) + f''(x) + f'''(x) + J(w)
 \int_0^\infty \int_0^1 x y \,\mathrm{d}x\,dy => integrate(integrate(x*y, x=0..1), y=0..inf)
 \int_1^2 \frac{dx}{x} + \lim_{\epsilon \to 0} \epsilon x => integrate(1/x, x=1..2) + limit(epsilon * x, epsilon=0)
 \delta_{ij} + \mathbb{1}[x > 0] + \mathbf{1}_{\{i=j\}} + [i \ne j] + I(i = j) => delta(i, j) + ind(x > 0) + ind(i = j) + ind(i != j) + ind(i = j)
+u + c \mathbf{1} => u + c * ones(n) => u + c * ones(m) => u + c * ones(L) => u + c * ones(T)
+\text{tr } AB + \mathrm{Tr}(A) + \sin 2x + \text{Var } U => tr(A @ B) + tr(A) + sin(2*x) + Var(U)
+\mathbb{E}(U - a)^2 => E((U - a)^2) => E(U - a)^2
+\mathbb{E}(U - a)(V - b) => E(U - a) * (V - b) => E((U - a) * (V - b))
+\mathbb{E}(U)^2 + \mathbb{E}[U + V]^2 => E(U)^2 + E(U + V)^2
+J(1 - J) + J(u J(v)) => J(w) * (1 - J(w)) + J(u * J(v))
+\nabla\nabla J(w) + \nabla_u \nabla_u F(u) => hessian(J(w), w) + hessian(F(u), u)
+\operatorname{diag}(u_i) + \langle A, B \rangle_F => diag([u[i] for i]) + sum(A * B)
 I_n + \mathbf{1}_{n \times n} => eye(n) + ones(n, n)
 \mathbb{E}[U]^2 + E[U^2] + \operatorname{Var}(U) + \mathrm{Cov}[U, V] => E(U)^2 + E(U^2) + Var(U) + Cov(U, V)
 p(o \mid r) + P(o|r) + \Pr(o, r) + \mathcal{N}(u \mid v, \Sigma) => P(o | r) + P(o | r) + P(o, r) + gaussian(u, v, Sigma)
@@ -125,7 +133,7 @@ a \qquad c => c => \cdot
 A' => ' => transpose
 \sigma^{-1}(x) => \sigma^{-1} => inverse
 X^{(i)} => ^{(i)} => family
-\mathbf{1} u^T => \mathbf{1} => size
+\left[ x^2 \right]_0^1 => \left[ x^2 \right]_0^1 => difference
 \min_x f(x) => \min_x => index
 \sum_k^n \theta_k => ^n => lower limit
 \int x \, dx => \int => both limits

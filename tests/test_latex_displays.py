@@ -61,6 +61,14 @@ a = b, \quad x > 0 => a = b IF x > 0
 a = b, \quad Q > 0 => a = b IF ERROR
 a = b, \quad i, j = 1, \dots, n => a = b IF i=1..n, j=1..n
 a = b \quad \forall x \in (0, 1] => a = b IF 0 < x and x <= 1
+a = b, \quad x > 0 \implies x > 1 => a = b IF x > 0 ;; x > 1
+a = b \quad (\log(xy) = \log x \log y) => a = b IF ERROR
+a = b \quad (Loss = 2x) => a = b IF ERROR
+a = b \quad (A^T = A) => a = b IF A.T = A
+a = b \quad \text{+ const} => a = b IF ERROR # + const
+\text{minus } a = b => a = b IF ERROR # minus
+a = b \quad \text{times 2} => a = b # times 2
+q(z) = z_1 => q(z): z[1]
 a = b \quad \forall x \in \mathbb{R} => a = b
 \text{if } i = j: & a = b => a = b IF i = j
 a = b \text{ if A is symmetric} => a = b IF ERROR

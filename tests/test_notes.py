@@ -66,6 +66,36 @@ def test_an_aside_defines_what_its_chain_uses_and_leaves_it_open():
     assert (verdicts(reading), used(reading)) == ([(2, "true"), (3, "true")], {"d": True})
 
 
+def test_a_bold_one_takes_the_size_that_fits():
+    true = (r"y = a + x \mathbf{1}", r"\mathbf{1}\mathbf{1}^T a = \mathbf{1} \sum_k a_k")
+    false = (r"\mathbf{1}\mathbf{1}^T a = 11 a", r"\|\mathbf{1}\| = 1")
+    assert verdicts(read(*true, *false)) == [(3, "true"), (4, "refuted"), (5, "invalid")]
+
+
+@pytest.mark.parametrize(
+    ("change", "verdict"),
+    [
+        (r"\renewcommand{\two}{3}", "refuted"),
+        (r"\RenewDocumentCommand{\two}{}{3}", "refuted"),
+        (r"\RenewDocumentCommand{\two}{o}{2}", "invalid"),
+        (r"\edef\two{3}", "refuted"),
+        (r"\edef\two{\two}", "invalid"),
+        (r"{\def\two{3} \def\two{4}}", "true"),
+        (r"\begin{proof} \renewcommand{\two}{3} {\def\two{4}} \end{proof}", "true"),
+        (r"{\gdef\two{3}}", "refuted"),
+        (r"{\global\def\two{3}}", "refuted"),
+    ],
+)
+def test_a_macro_means_what_tex_would_set(change, verdict):
+    text = "% derivcheck\n" + rf"\def\two{{2}} \begin{{document}} {change} \[ \two = 2 \] \end{{document}}"
+    assert verdicts(read_steps(load_text(text, "notes.tex"))) == [(2, verdict)]
+
+
+def test_a_local_macro_holds_to_the_end_of_its_group():
+    text = "% derivcheck\n" + r"\def\n{2} {\def\n{3} \[\n = 3\]}\def\m{\n} \[\m = 2\]"
+    assert verdicts(read_steps(load_text(text, "notes.tex"))) == [(2, "true")] * 2
+
+
 def test_an_update_does_not_take_a_names_meaning_away():
     assert verdicts(read("x := x + 1", "x = x")) == [(2, "invalid"), (3, "true")]
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 
 from derivcheck.model.declarations import is_index, names_in
 from derivcheck.model.scope import Scope
@@ -36,6 +37,10 @@ class ScopeVocabulary:
     @property
     def spellings(self) -> Mapping[str, tuple[Text, ...]]:
         return self._scope.latex
+
+    @cached_property
+    def sizes(self) -> Sequence[str]:
+        return [name for name in self._scope.names if self._scope.kind(name) == "size"]
 
     def declares(self, name: str) -> bool:
         return self._scope.declaration(name) is not None

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
@@ -34,6 +34,9 @@ class Vocabulary(Protocol):
     @property
     def spellings(self) -> Mapping[str, tuple[Text, ...]]:
         """What `latex:` gives for each name."""
+
+    @property
+    def sizes(self) -> Sequence[str]: ...
 
     def declares(self, name: str) -> bool: ...
 

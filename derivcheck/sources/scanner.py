@@ -17,8 +17,8 @@ _ENVIRONMENTS += " IEEEeqnarray empheq numcases aligned alignedat gathered split
 # The number of braced groups that follow each command's name.
 _DEFINERS = dict.fromkeys(("newcommand", "renewcommand", "providecommand", "DeclareRobustCommand"), 1)
 _DEFINERS |= dict.fromkeys(("def", "gdef", "edef", "xdef", "DeclareMathOperator"), 1) | {"let": 0}
-_DEFINERS |= dict.fromkeys(("NewDocumentCommand", "RenewDocumentCommand", "DeclarePairedDelimiter"), 2)
-_DEFINERS |= dict.fromkeys(("newenvironment", "renewenvironment"), 2)
+_DEFINERS |= dict.fromkeys(("NewDocumentCommand", "RenewDocumentCommand", "DeclareDocumentCommand"), 2)
+_DEFINERS |= dict.fromkeys(("newenvironment", "renewenvironment", "DeclarePairedDelimiter"), 2)
 _DEFINED = re.compile(r"\*?\s*(?:\{\s*(\\?[\w@*]+|\\.)\s*\}|(\\[A-Za-z@]+|\\.))")
 _LET = re.compile(r"\s*=?\s*(?:\\[A-Za-z@]+|\\?.)")
 _BEFORE_GROUP = re.compile(r"(?:\s|%.*\n|\[[^\[\]]*\]|#\d|[^\s%\[{}\\#]){0,80}+(?=\{)")
@@ -178,4 +178,7 @@ class Scanner:
         for _ in range(groups):
             self.group(_BEFORE_GROUP)
         self.shorthands.learn(name[1] or name[2], self.value[name.end() : self.at])
-        yield Inline(self.text.slice(found.start(), self.at))
+        yield from self.defined(name[1] or name[2], found.start())
+
+    def defined(self, name: str, start: int) -> Iterator[Mark]:
+        yield Inline(self.text.slice(start, self.at))

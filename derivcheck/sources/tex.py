@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import product
 from pathlib import Path
 
@@ -19,6 +20,10 @@ MAX_INPUTS = 2_000
 
 _VERBATIM = r"[BL]?[Vv]erbatim|lstlisting|minted|comment|alltt|filecontents|pycode|sagesilent"
 _CONDITIONAL = r"\\(?:if(?!f\b|thenelse)[A-Za-z@]*|else|fi)(?![A-Za-z])|\\.|%.*"
+_GROUPING = re.compile(
+    r"(?P<open>\{|\\begin(?:group)?\b)|(?P<close>\}|\\end(?:group)?\b)|\\global\s*\\[a-z]+|\\[gx]def"
+    r"|(?P<command>\\(?:[a-z]*(?:def|let|command)|[A-Za-z]+Command)\b)|\\.|%.*"
+)
 _OPTIONS = r"(?:\[[^\[\]]*\])?"
 
 
@@ -29,6 +34,7 @@ class _Book:
     files: Files
     main: str
     shorthands: Shorthands = field(default_factory=Shorthands)
+    definitions: dict[str, Text] = field(default_factory=dict)  # by macro, the one in force
     inputs: int = 0
     in_preamble: bool = False
 
@@ -44,6 +50,42 @@ class _TexScanner(Scanner):
     def __init__(self, text: Text, book: _Book, outer: tuple[str, ...]) -> None:
         super().__init__(text, book.shorthands)
         self.book, self.trail = book, (*outer, os.path.realpath(text.file))
+        self.hidden: list[tuple[int, str, Text]] = []  # definitions that return where a group ends
+
+    def scan(self) -> Iterator[Mark]:
+        for mark in super().scan():
+            yield from self._restored(self.at)
+            yield mark
+        yield from self._restored(len(self.value))
+
+    def defined(self, name: str, start: int) -> Iterator[Mark]:
+        """A macro that is redefined inside braces or an environment has its old meaning after them."""
+        yield from self._restored(start)
+        earlier, end = self.book.definitions.get(name), self._group_ends.get(start)
+        if earlier and end and not self.book.in_preamble:
+            self.hidden.append((end, name, earlier))
+        self.book.definitions[name] = self.text.slice(start, self.at)
+        yield Inline(self.book.definitions[name])
+
+    def _restored(self, offset: int) -> Iterator[Mark]:
+        while self.hidden and self.hidden[-1][0] < offset:
+            _, name, definition = self.hidden.pop()
+            self.book.definitions[name] = definition
+            yield Inline(definition)
+
+    @cached_property
+    def _group_ends(self) -> dict[int, int]:
+        """By the offset of each local definition, where the group around it ends."""
+        ends: dict[int, int] = {}
+        groups: list[list[int]] = [[]]
+        for found in _GROUPING.finditer(self.value):
+            if found.lastgroup == "open":
+                groups.append([])
+            elif found.lastgroup == "command":
+                groups[-1].append(found.start())
+            elif found.lastgroup == "close" and groups[1:]:
+                ends |= dict.fromkeys(groups.pop(), found.start())
+        return ends
 
     def rules(self) -> dict[str, Rule]:
         return {

@@ -185,10 +185,7 @@ def _conjuncts(test: Node) -> list[Node]:
 
 
 def _only_index(reader: Reader, body: Node, piece: Piece) -> str:
-    subscripts = (part for part in tree.walk(body) if isinstance(part, tree.Subscript))
-    found = {name for part in subscripts for index in part.indices for name in names_in(index)} - {
-        *reader.bound
-    }
+    found = reader.open_indices(body)
     if len(found) != 1:
         raise reader.error("say which index this runs over, as in `\\sum_i`", piece)
     return found.pop()

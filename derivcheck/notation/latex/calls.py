@@ -22,6 +22,7 @@ BRACKETS = ("()", "[]", r"\{\}")
 CONSTANTS = ("e", "pi", "inf", "I")
 SEPARATORS = (";", r"\mid", r"\|")
 _CONDITIONAL = tuple(map(tree.Name, ("P", "E", "Var", "Cov", "independent")))
+_LINEAR = (tree.Name("E"), tree.Name("tr"))
 _INVERSES = {"tan": "atan", "exp": "log"}
 
 
@@ -69,12 +70,12 @@ def call(parser: Parser, function: Node, piece: Piece, meaning: Meaning | None) 
     base = piece.script("_") if function == tree.Name("log") and meaning is None else None
     piece = piece.without(base)
     following = parser.peek()
-    if following and sees_brackets(parser, *BRACKETS) and not _is_operand(parser, function, following):
+    if following and sees_brackets(parser, *BRACKETS) and _is_argument(parser, function, following, meaning):
         fence = parser.take()
         node = _with_arguments(parser, function, fence, meaning)
         piece = replace(piece, scripts=piece.scripts + fence.scripts, end=fence.end)
     elif meaning is None:
-        node = tree.Call(function, (_bare_argument(parser),))
+        node = tree.Call(function, (_bare_argument(parser, function),))
         piece = replace(piece, end=parser.pieces[parser.at - 1].end)
     elif meaning.arguments and all(map(reader.knows, meaning.arguments)):
         node = tree.Call(function, tuple(map(tree.Name, meaning.arguments)))
@@ -109,14 +110,28 @@ def _derived(parser: Parser, function: Node, piece: Piece, meaning: Meaning | No
     return (tree.Prime(function, order, span=function.span) if order else function), piece
 
 
-def _is_operand(parser: Parser, function: Node, fence: Piece) -> bool:
-    """Whether the power in `\\log (1-p)^n` belongs inside the logarithm."""
-    if function not in (tree.Name("log"), tree.Name("ln")) or len(fence.content) == 1:
-        return False
-    upper = fence.script("^")
-    if upper is None or spelled(upper.content) in ("T", r"\top"):
-        return False
-    return not parser.reader.otherwise("logarithm", fence)
+def _is_argument(parser: Parser, function: Node, fence: Piece, meaning: Meaning | None) -> bool:
+    """Whether the brackets hold the whole argument, as they may not in `\\log (1-p)^n` and `E(X-a)(Y-b)`."""
+    if meaning:
+        return not (meaning.arguments and _stands_bare(parser.reader, function, fence.content))
+    upper, after = fence.script("^"), parser.peek(1)
+    raised = upper is not None and spelled(upper.content) not in ("T", r"\top")
+    if function in (tree.Name("log"), tree.Name("ln")) and raised and fence.content[1:]:
+        return parser.reader.otherwise("logarithm", fence)
+    if function in _LINEAR and fence.is_fence("()") and has(fence.content[1:], symbols.SIGNS):
+        goes_on = raised or after is not None and after.is_fence("()")
+        return not goes_on or parser.reader.otherwise("operand", fence)
+    return True
+
+
+def _stands_bare(reader: Reader, function: Node, pieces: Pieces) -> bool:
+    """In `\\sigma(1-\\sigma)` the function is written for its value, and so the brackets are a factor."""
+    for at in range(len(pieces)):
+        if (found := name_at(reader, pieces, at)) and tree.Name(found.name) == function:
+            after = pieces[at + found.length :]
+            if not found.last.script("_") and not (after and after[0].is_fence(*BRACKETS)):
+                return True
+    return False
 
 
 def _with_arguments(parser: Parser, function: Node, fence: Piece, meaning: Meaning | None) -> Node:
@@ -128,9 +143,18 @@ def _with_arguments(parser: Parser, function: Node, fence: Piece, meaning: Meani
         args = (tree.Items(args),)
     elif function == tree.Name("diag") and has(fence.content, conditions.MARKS):
         args = (_entrywise_test(parser, args[0], fence),)
+    elif function == tree.Name("diag") and args:
+        args = (_as_vector(parser.reader, args[0]),)
     elif function in (tree.Name("max"), tree.Name("min")) and len(args) > 2 and not has(fence.content, ["="]):
         args = (tree.Items(args),)
     return tree.Call(function, args)
+
+
+def _as_vector(reader: Reader, node: Node) -> Node:
+    """`\\operatorname{diag}(u_i)` has all the entries of u."""
+    indices = reader.open_indices(node)
+    is_entry = len(indices) == 1 and reader.form(node) == "scalar"
+    return tree.For(node, (tree.Name(*indices),), span=node.span) if is_entry else node
 
 
 def _entrywise_test(parser: Parser, test: Node, fence: Piece) -> Node:
@@ -142,7 +166,7 @@ def _entrywise_test(parser: Parser, test: Node, fence: Piece) -> Node:
     return tree.For(reader.call("ind", entries, span=reader.span(fence)), (index,))
 
 
-def _bare_argument(parser: Parser) -> Node:
+def _bare_argument(parser: Parser, function: Node) -> Node:
     """In `\\ln x \\, y` both readings stand, unless the next factor is a function, a sum or a fraction."""
 
     def stop(so_far: Sequence[Item]) -> bool:
@@ -150,12 +174,21 @@ def _bare_argument(parser: Parser) -> Node:
         if operator not in ("", "/") or not operator and starts_operator(parser, at):
             return True
         numeric = all(isinstance(item.node, tree.Number) for item in so_far)
+        if not operator and _is_joined(function, numeric, parser.pieces[at]):
+            return False
         return parser.reader.otherwise("argument", parser.since(start), parser.pieces[at : at + 1]) == numeric
 
     start, outer, parser.in_argument = parser.at, parser.in_argument, True
     node = parser.operand(stop)
     parser.in_argument = outer
     return node
+
+
+def _is_joined(function: Node, numeric: bool, following: Piece) -> bool:
+    """Nobody writes `\\sin 2x` for sin(2)·x, nor `\\operatorname{tr} AB` for tr(A)·B."""
+    if function == tree.Name("tr"):
+        return following.gap < Gap.NARROW
+    return numeric and following.gap == Gap.NONE and following.is_letter
 
 
 def starts_operator(parser: Parser, at: int) -> bool:

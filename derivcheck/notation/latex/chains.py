@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from derivcheck.notation import tree
 from derivcheck.notation.latex import conditions, defining, shapes, symbols, words
+from derivcheck.notation.latex.clauses import UNSAID
 from derivcheck.notation.latex.parser import Parser
 from derivcheck.notation.latex.pieces import Gap, Piece, Pieces, span_of
 from derivcheck.notation.latex.reader import Reader, names_in, readings
@@ -76,6 +77,9 @@ class Condition:
         if not self.announced and any(_could_be_claim(node, vocabulary) for node in tree.walk(found)):
             message = "this may be a condition or a claim; write `\\text{if}` before it, or give it a row"
             raise InputError(message, span)
+        if self.pieces[0].font == UNSAID and any(_could_be_reason(n, vocabulary) for n in tree.walk(found)):
+            message = "this may be a condition or a reason; write `\\text{if}` or `\\text{since}` before it"
+            raise InputError(message, span)
         return list(tree.children(found))
 
     def _read(self, reader: Reader) -> Node:
@@ -98,9 +102,25 @@ def _could_be_claim(node: Node, vocabulary: Vocabulary) -> bool:
     """A bound on a defined name, or between two real variables, is as likely claimed as assumed."""
     if not (isinstance(node, tree.Binary) and node.op in ("<", "<=", ">", ">=")):
         return False
-    meanings = {name: vocabulary.meaning(name) for name in names_in(node)}
-    real = [name for name, meaning in meanings.items() if meaning and meaning.kind != "whole"]
+    real = _real_names(node, vocabulary)
     return len(real) > 1 or any(map(vocabulary.mentions, real))
+
+
+def _could_be_reason(node: Node, vocabulary: Vocabulary) -> bool:
+    """A rule quoted in brackets must not be assumed, or a wrong rule would prove its own use."""
+    if not (isinstance(node, tree.Binary) and node.op in ("=", "<", "<=", ">", ">=")):
+        return False
+    real = _real_names(node, vocabulary)
+    if node.op == "=" and any(map(vocabulary.mentions, real)):
+        return True
+    sides = (node.left, node.right)
+    plain = all(isinstance(side, tree.Name | tree.Subscript | tree.Transpose) for side in sides)
+    return not plain and bool(names_in(node.left).intersection(names_in(node.right), real))
+
+
+def _real_names(node: Node, vocabulary: Vocabulary) -> list[str]:
+    meanings = {name: vocabulary.meaning(name) for name in names_in(node)}
+    return [name for name, meaning in meanings.items() if meaning and meaning.kind != "whole"]
 
 
 @dataclass(frozen=True)
@@ -118,6 +138,8 @@ class LatexChain:
         text = self.sides[0].text
         reader = Reader(text, vocabulary, {})
         for remark in self.said:
+            if words.is_arithmetic(remark):
+                raise reader.error("this text may be part of the formula; write it as maths", remark)
             if (known := name_at(reader, [remark], 0)) and reader.knows(known.name):
                 raise reader.error(f"`{known.name}` may be a factor here; write `\\cdot` before it", remark)
         found = (node for condition in self.asked for node in condition.statements(text, vocabulary))

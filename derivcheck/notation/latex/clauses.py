@@ -21,6 +21,8 @@ from derivcheck.notation.latex.pieces import (
 )
 
 Role = Literal["claim", "aside", "condition", "hint", "remark"]
+# The font of the `if` that stands in for the brackets around a condition.
+UNSAID = "unsaid"
 _PUNCTUATION = (",", ";", ":")
 _WAITING = symbols.OPERATORS - {"."} | symbols.RELATIONS | symbols.BRACKETS.keys() | symbols.FUNCTION_COMMANDS
 _BOUNDS = ("<", "<=", ">", ">=")
@@ -34,6 +36,7 @@ class Clause:
 
     role: Role
     pieces: list[Piece] = field(default_factory=list)
+    concluded: bool = False
 
     @property
     def states(self) -> bool:
@@ -51,11 +54,11 @@ def is_operator(piece: Piece) -> bool:
 
 def clauses_of(row: Sequence[Piece]) -> list[Clause]:
     cutter = _Cutter(_unbracketed(_untagged(tuple(row))))
-    found = [Clause(clause.role, list(unpunctuated(clause.pieces))) for clause in _relisted(cutter.cut())]
+    found = [replace(clause, pieces=list(unpunctuated(clause.pieces))) for clause in _relisted(cutter.cut())]
     found = [clause for clause in found if clause.pieces]
     stating = [clause for clause in found if clause.role in ("claim", "aside")]
     for clause in stating:
-        if clause is not stating[0] and _is_hint(tuple(clause.pieces)):
+        if clause is not stating[0] and not clause.concluded and _is_hint(tuple(clause.pieces)):
             clause.role = "condition" if clause.role == "aside" else "hint"
         elif not clause.states and (clause.role == "aside" or all(map(_is_dots, clause.pieces))):
             clause.role = "remark"
@@ -101,7 +104,7 @@ def _unbracketed(row: Pieces) -> Pieces:
     worded = first.is_prose or first.kind == "word" and set_off and not others
     if not (worded or introduced or set_off and has(inside, symbols.RELATIONS)) or waits(body[opening - 1]):
         return row
-    opener = [] if worded or introduced else [replace(first, text="if", kind="word", parts=())]
+    opener = [] if worded or introduced else [replace(first, text="if", kind="word", parts=(), font=UNSAID)]
     return (*body[:opening], *opener, replace(first, gap=Gap.WIDE if set_off else first.gap), *others)
 
 
@@ -124,6 +127,11 @@ class _Cutter:
         self.clauses.append(Clause(role, list(pieces)))
         return True
 
+    def _sequel(self, role: Role, joint: Piece) -> bool:
+        """What follows `\\implies` or `so` is claimed, however much it looks like a condition."""
+        self.clauses.append(Clause(role, concluded=not words.is_logic(joint)))
+        return True
+
     def _divides(self, at: int, piece: Piece) -> bool:
         """Starts the clause that begins here, if any, and says whether that took care of the piece."""
         current = self.clauses[-1]
@@ -134,7 +142,7 @@ class _Cutter:
         if words.opens_aside(piece):
             return self._open("aside" if self.stated else "claim")
         if words.opens_sequel(piece):
-            return self._open("aside" if current.role == "aside" else "claim")
+            return self._sequel("aside" if current.role == "aside" else "claim", piece)
         if piece.symbol in _PUNCTUATION and not re.fullmatch(r"\d,\d{3}", spelled(self.row[at - 1 : at + 4])):
             return self._open(current.role, piece)
         if piece.kind == "word" and self._is_remark(at):
@@ -147,7 +155,7 @@ class _Cutter:
         if words.is_logic(piece):
             return False
         if piece.symbol == ":" or words.opens_sequel(piece):
-            return self._open("claim")
+            return self._sequel("claim", piece)
         own = self.clauses[-1].pieces
         if _is_set_off(self.row, at) and not is_operator(piece) and not _leads_on(own[-1]):
             self._open("claim")

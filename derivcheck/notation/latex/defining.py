@@ -196,7 +196,9 @@ def _defined(
     name, params = (head.function, head.args) if isinstance(head, tree.Call) else (head, ())
     own = Meaning("function", None) if arguments else Meaning("value", None, len(params))
     indices = _ids(target.indices if isinstance(target, tree.Subscript) else ())
-    unknown = [argument for argument in arguments if not vocabulary.declares(argument)]
+    unknown = [
+        argument for argument in arguments if not (known := vocabulary.meaning(argument)) or known.params
+    ]
 
     def read(reader: Reader) -> Node:
         new = [other for other in _ids([name]) if not vocabulary.declares(other)]

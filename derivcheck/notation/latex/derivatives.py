@@ -190,6 +190,8 @@ def _as_gradient(reader: Reader, body: Node, variable: Node, piece: Piece) -> No
     if isinstance(body, tree.Transpose) and reader.form(body) == "scalar":
         return tree.Transpose(_as_gradient(reader, body.operand, variable, piece))
     order = _order(reader, piece)
+    if isinstance(body, tree.Call) and (body.function, body.args[1:]) == (tree.Name("grad"), (variable,)):
+        body, order = body.args[0], order + 1
     if order > 2:
         raise reader.error("a gradient of this order cannot be read; take its entries", piece)
     _refuse_value_at_point(reader, body, [variable], piece)
@@ -202,4 +204,6 @@ def _bare_gradient(parser: Parser, piece: Piece) -> Node:
     match body.operand if isinstance(body, tree.Transpose) else body:
         case tree.Call(tree.Name(name), (argument,)) if parser.reader.is_kind(name, "function"):
             return _as_gradient(parser.reader, body, argument, piece)
+        case tree.Call(tree.Name("grad"), (_, variable)):
+            return _as_gradient(parser.reader, body, variable, piece)
     raise parser.reader.error("say what this gradient is by, as in `\\nabla_x`", piece)

@@ -6,7 +6,16 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from derivcheck.notation import tree
-from derivcheck.notation.latex import arrays, atoms, binders, conditions, derivatives, scripts, symbols
+from derivcheck.notation.latex import (
+    arrays,
+    atoms,
+    binders,
+    conditions,
+    derivatives,
+    products,
+    scripts,
+    symbols,
+)
 from derivcheck.notation.latex.brackets import ABS, NORM
 from derivcheck.notation.latex.pieces import Gap, Piece, has, spelled
 from derivcheck.notation.latex.spelling import name_at
@@ -90,6 +99,8 @@ def _number(parser: Parser, first: Piece) -> Node:
         after = parser.peek(1)
         if not (piece.is_digit or piece.symbol == "." and after is not None and after.is_digit):
             break
+        if last is first and products.is_bold_one(first) and products.is_bold_one(piece):
+            break
         if piece.gap >= Gap.NARROW or piece.font != first.font:
             raise reader.error("two numbers stand side by side; join them, or write `\\cdot`", last, piece)
         last = parser.take()
@@ -103,6 +114,9 @@ def _number(parser: Parser, first: Piece) -> Node:
         return scripts.apply(
             parser, reader.call("ones" if digits == "1" else "zeros", *sizes, span=None), rest
         )
+    alone = parser.pieces == (first,) and parser.around.symbol != r"\frac"
+    if alone and products.is_bold_one(first) and reader.otherwise("ones", first):
+        return scripts.apply(parser, products.ones(reader, first), first)
     _refuse_mixed_number(parser, last)
     return scripts.apply(parser, tree.Number(digits), last, first.start)
 
@@ -126,15 +140,24 @@ def _fenced(parser: Parser, piece: Piece) -> Node:
         return scripts.apply(parser, node, piece)
     cells = arrays.spaced_cells(reader, content) if piece.text == "[]" else arrays.cells_of(content, ",")
     if piece.is_fence(r"\langle\rangle") and len(cells) == 2:
-        node = reader.call("dot", *(parser.read(cell, piece) for cell in cells), span=None)
-    elif not piece.is_fence("()", "[]", r"\{\}") or piece.is_fence(r"\{\}") and cells[1:]:
+        return _inner_product(parser, *(parser.read(cell, piece) for cell in cells), fence=piece)
+    if not piece.is_fence("()", "[]", r"\{\}") or piece.is_fence(r"\{\}") and cells[1:]:
         raise reader.error("these brackets cannot be read; use `(…)` or `[…]`", piece)
-    else:
-        node = arrays.row(parser, cells, piece) if cells[1:] else parser.read(content, piece)
+    node = arrays.row(parser, cells, piece) if cells[1:] else parser.read(content, piece)
+    if piece.text == "[]" and piece.script("_") and reader.form(node) == "scalar":
+        raise reader.error("a value at a point cannot be read; write the difference out", piece)
     node = scripts.apply(parser, node, piece)
     if isinstance(node, tree.Transpose) and isinstance(node.operand, tree.Transpose) and cells[1:]:
         return replace(node.operand.operand, span=node.span)
     return node
+
+
+def _inner_product(parser: Parser, *pair: Node, fence: Piece) -> Node:
+    reader, lower = parser.reader, fence.script("_")
+    if not all(reader.form(node) == "matrix" for node in pair):
+        return scripts.apply(parser, reader.call("dot", *pair, span=None), fence)
+    rest = fence.without(lower) if lower and spelled(lower.content) == "F" else fence
+    return scripts.apply(parser, reader.call("sum", tree.Binary("*", *pair), span=None), rest)
 
 
 def _size(parser: Parser, piece: Piece) -> Node:

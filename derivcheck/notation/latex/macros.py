@@ -11,7 +11,12 @@ from derivcheck.text import InputError, Text
 
 MAX_EXPANSION = 50_000
 _NEW = {r"\newcommand", r"\renewcommand", r"\providecommand", r"\DeclareRobustCommand"}
-_DEFINING = _NEW | {r"\def", r"\gdef", r"\let", r"\DeclareMathOperator", r"\DeclarePairedDelimiter"}
+_DOCUMENT = {rf"\{verb}DocumentCommand" for verb in ("New", "Renew", "Declare")}
+_EXPANDING = {r"\edef", r"\xdef"}
+_DEFINING = _NEW | _DOCUMENT | _EXPANDING
+_DEFINING |= {r"\def", r"\gdef", r"\let", r"\DeclareMathOperator", r"\DeclarePairedDelimiter"}
+# It still replaces an earlier definition, so that each use is reported and none gets a stale meaning.
+_UNREADABLE = Macro(r"\unreadablemacro")
 _UNEXPANDED = r"\primitive"
 
 
@@ -129,6 +134,9 @@ class Stream:
             if digit not in tuple("0123456789"):
                 raise self.error("a macro takes from 0 to 9 arguments", command)
             return Macro(body(), int(digit), None if default is None else source_of(default))
+        if command.text in _DOCUMENT:
+            kinds, text = body().replace(" ", ""), body()
+            return _UNREADABLE if kinds.strip("m") else Macro(text, len(kinds))
         if command.text == r"\DeclareMathOperator":
             return Macro(rf"\operatorname{{{body()}}}")
         if command.text == r"\DeclarePairedDelimiter":
@@ -144,7 +152,8 @@ class Stream:
         count = pattern.count("#")
         body = source_of(self._until("}", command))
         regular = pattern == "".join(f"#{number + 1}" for number in range(count))
-        return Macro(body, count) if regular else Macro(r"\delimitedmacro")
+        frozen = command.text in _EXPANDING and any(self.is_macro(token.text) for token in tokenize(body))
+        return Macro(body, count) if regular and not frozen else _UNREADABLE
 
 
 def _placed(tokens: Iterable[Token], place: Token) -> list[Token]:

@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 
 from derivcheck.notation import tree
 from derivcheck.notation.latex import symbols
-from derivcheck.notation.latex.pieces import Pieces
+from derivcheck.notation.latex.pieces import Piece, Pieces
 from derivcheck.notation.latex.reader import Reader
 from derivcheck.notation.tree import Node
 from derivcheck.text import Span
 
-# A bold 1 that has no size written on it. It is a scalar except in a product.
+# A bold 1 that has no size written on it. In a sum it is a scalar, which broadcasts.
 BOLD_ONE = tree.Number("1")
 
 
@@ -71,12 +71,28 @@ def _takes_run(reader: Reader, left: Item, run: Sequence[Item]) -> bool:
     return own != first or not reader.otherwise("entrywise", question)
 
 
-def _is_bold_one(item: Item) -> bool:
-    return (
-        len(item.pieces) == 1
-        and item.pieces[0].font in ("bold", "blackboard")
-        and (item.node in (BOLD_ONE, tree.Transpose(BOLD_ONE)))
-    )
+def is_bold_one(piece: Piece) -> bool:
+    return piece.symbol == "1" and piece.font in ("bold", "blackboard")
+
+
+def ones(reader: Reader, piece: Piece) -> Node:
+    """Each declared size gives a reading, so the shapes around it choose."""
+    for size in reader.vocabulary.sizes:
+        if not reader.otherwise("size", piece, size):
+            return reader.call("ones", tree.Name(size), span=reader.span(piece))
+    raise reader.error("give these ones their size, as in `\\mathbf{1}_n`", piece)
+
+
+def _lacks_size(item: Item) -> bool:
+    bare = item.node in (BOLD_ONE, tree.Transpose(BOLD_ONE))
+    return bare and len(item.pieces) == 1 and is_bold_one(item.pieces[0])
+
+
+def _sized(reader: Reader, item: Item) -> Item:
+    if not _lacks_size(item):
+        return item
+    column = ones(reader, item.pieces[0])
+    return replace(item, node=column if item.node == BOLD_ONE else tree.Transpose(column))
 
 
 def _product(reader: Reader, before: Item, after: Item, span: Span) -> Node:
@@ -85,7 +101,7 @@ def _product(reader: Reader, before: Item, after: Item, span: Span) -> Node:
         return tree.Binary("/", left, right, span=span)
     if operator in symbols.ENTRYWISE:
         return tree.Binary("*", left, right, span=span)
-    if _is_bold_one(before) or _is_bold_one(after):
+    if _lacks_size(before) or _lacks_size(after):
         return _with_ones(reader, before, after, span)
     first = reader.form(left)
     second = "scalar" if first == "scalar" else reader.form(right)
@@ -102,9 +118,8 @@ def _product(reader: Reader, before: Item, after: Item, span: Span) -> Node:
 
 def _with_ones(reader: Reader, before: Item, after: Item, span: Span) -> Node:
     left, right = node_of(reader, before), node_of(reader, after)
-    if left == tree.Transpose(BOLD_ONE) and reader.form(right) == "column" and not _is_bold_one(after):
+    if left == tree.Transpose(BOLD_ONE) and reader.form(right) == "column":
         return reader.call("sum", right, span=span)
     if right == BOLD_ONE and reader.form(left) == "row":
         return reader.call("sum", left, span=span)
-    ones = before if _is_bold_one(before) else after
-    raise reader.error("give these ones their size, as in `\\mathbf{1}_n`", *ones.pieces)
+    return _product(reader, _sized(reader, before), _sized(reader, after), span)

@@ -93,6 +93,12 @@ class Reader:
             return None
         return self.vocabulary.form(node, [name for name, own in self.bound.items() if own.form == "scalar"])
 
+    def open_indices(self, node: Node) -> set[str]:
+        """The names in its subscripts that no operator around it binds."""
+        subscripts = (part for part in tree.walk(node) if isinstance(part, tree.Subscript))
+        found = {name for part in subscripts for index in part.indices for name in names_in(index)}
+        return found - self.bound.keys()
+
     def at_most(self, left: Node, right: Node) -> bool:
         """Each bound index is taken at the end of its range that is worst for the claim."""
         excess = difference(left, right)

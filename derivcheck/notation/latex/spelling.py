@@ -18,7 +18,7 @@ from derivcheck.text import Text
 MAX_NAME_LETTERS = 24
 MAX_LABELS = 4
 _ALIASES = {"arctan": "atan", "sgn": "sign", "trace": "tr", "logistic": "sigmoid", "lse": "logsumexp"}
-_ALIASES |= {"var": "Var", "cov": "Cov", "pr": "P", "prob": "P"}
+_ALIASES |= {"tr": "tr", "var": "Var", "cov": "Cov", "pr": "P", "prob": "P"}
 _MARKS = {"'": "prime", "*": "star", r"\star": "star"}
 
 
@@ -105,13 +105,14 @@ def label(pieces: Sequence[Piece]) -> str:
     return "".join(parts) if all(parts) and not any(piece.scripts for piece in pieces) else ""
 
 
+def aliases(name: str) -> tuple[str, ...]:
+    """The names under which it might be built in."""
+    lowered = name.lower() if len(name) > 2 and name not in ("Pi", "Delta") else ""
+    return name, _ALIASES.get(name.lower(), ""), lowered
+
+
 def _builtin(reader: Reader, name: str) -> str | None:
-    tried = (
-        name,
-        _ALIASES.get(name.lower(), ""),
-        name.lower() if len(name) > 2 and name not in ("Pi", "Delta") else "",
-    )
-    return next((other for other in tried if reader.vocabulary.is_builtin(other)), None)
+    return next((other for other in aliases(name) if reader.vocabulary.is_builtin(other)), None)
 
 
 def _notation(piece: Piece, following: Sequence[Piece]) -> bool:

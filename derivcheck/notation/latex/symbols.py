@@ -68,6 +68,24 @@ GREEK = commands(
     "varepsilon vartheta varphi varrho varsigma varpi varkappa ell"
 )
 FUNCTION_COMMANDS = commands("exp log ln sin cos tan sinh cosh tanh arctan det")
+# Functions, even where a blank follows them inside `\text`.
+FUNCTION_WORDS = frozenset(command[1:] for command in FUNCTION_COMMANDS) | frozenset(
+    (
+        "tr",
+        "trace",
+        "diag",
+        "var",
+        "cov",
+        "sign",
+        "sgn",
+        "abs",
+        "relu",
+        "sigmoid",
+        "softmax",
+        "softplus",
+        "erf",
+    )
+)
 BIG_OPERATORS = commands("sum prod int lim")
 
 FONTS = _table(
@@ -120,7 +138,7 @@ ADVICE = {
     r"\pm": "write the two signs as two statements",
     r"\mp": "write the two signs as two statements",
     r"\setequal": "an equation to solve belongs under `assume`",
-    r"\delimitedmacro": "a `\\def` with delimited parameters is not expanded; use `\\newcommand`",
+    r"\unreadablemacro": "this macro's kind of definition is not expanded; use `\\newcommand`",
     r"\repeatedminus": "the minus sign ends one row and starts the next; keep one of them",
     r"\mid": "a bar needs a partner, or a probability around it",
     r"\|": "this double bar has no partner",

@@ -180,6 +180,7 @@ class _Typesetter:
         if len(content) == 1 and content[0].kind == "symbol" or all(piece.is_digit for piece in content):
             return self._covering(token, tuple(replace(piece, font=font) for piece in content))
         words = re.sub(r"\\[ ,;:]|~", " ", source_of(tokens)).replace(r"\_", "_")
+        words = words.strip() if words.strip().lower() in symbols.FUNCTION_WORDS else words
         word = replace(self._piece(token, content), text=words, kind="word", font=font)
         if font == "prose":
             row_end = Piece(r"\\", word.start, word.end)

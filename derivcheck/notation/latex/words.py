@@ -24,6 +24,7 @@ _IDLE = re.compile(
 _OTHERWISE = re.compile(r"[\s,(]*(otherwise|else|o\.?w\.?|其[他它]|否则)[\s,.)]*", re.IGNORECASE)
 _ASIDE = re.compile(r"[\s,(]*(where|with|since|because|as|using|by|其中|因为)[\s:]*", re.IGNORECASE)
 _SEQUEL = re.compile(r"[\s,]*((and|or|so|then|hence|thus|therefore|i\.e\.|所以|则)[\s,:]*)+", re.IGNORECASE)
+_ARITHMETIC = re.compile(r"\s*(plus|minus|times|twice|half|divided by|squared)\b", re.IGNORECASE)
 _LOGIC = {"and": r"\land", "且": r"\land", "or": r"\lor", "或": r"\lor", "not": r"\lnot"}
 _FILLERS = {*re.split("[| ]", f"{_OPENERS}|{_LEADS}"), "where", "with", "当", "若", "如果", "时"} - {
     "unless",
@@ -46,6 +47,12 @@ def opens_aside(piece: Piece) -> bool:
 
 def opens_sequel(piece: Piece) -> bool:
     return piece.symbol == r"\implies" or piece.kind == "word" and bool(_SEQUEL.fullmatch(piece.text))
+
+
+def is_arithmetic(remark: Piece) -> bool:
+    """Like `\\text{+ const}`, or `\\text{times 2}` with no gap before it."""
+    worded = remark.gap < Gap.WIDE and _ARITHMETIC.match(remark.text)
+    return bool(worded) or remark.text.lstrip().startswith(("+", "=", "×", "·"))
 
 
 def opened(reader: Reader, pieces: Sequence[Piece]) -> Pieces:
