@@ -61,6 +61,26 @@ def test_spellings_tell_apart_and_bring_together(project):
     assert verify_file(notes).passed
 
 
+@pytest.mark.parametrize(
+    ("formulas", "verdicts"),
+    [
+        ([r"\mathbb{E}[X^2] = \mathbb{E}[X]^2"], ["refuted"]),
+        (["AB = BA", r"\mathrm{Tr}(AB) = \mathrm{Tr}(BA)"], ["refuted", "proved"]),
+        ([r"p(x|y) p(y) = p(y|x) p(x)", r"p(y) = \sum_x p(x, y)"], ["proved"] * 2),
+        ([r"E(\mathbf{w}) = \mathbf{w}^T \mathbf{w}", r"\nabla E(\mathbf{w}) = 2 \mathbf{w}"], ["proved"]),
+        ([r"z^l = w^l a^{l-1}", r"a^l = \sigma(z^l)", r"z^l_j = \sum_k w^l_{jk} a^{l-1}_k"], ["proved"]),
+        ([r"\sum_{i=1}^m y^{(i)} y^{(i)} = \vec y^T \vec y"], ["proved"]),
+        ([r"w := w - 1", r"w + w = 2w"], ["invalid", "proved"]),
+        ([r"z^l = w^l a^l + b^l", r"z^l_j = \sum_k w^l_{jk} a^l_k + b^l_j"], ["proved"]),
+        ([r"\sum_{i=1}^N \mathcal{N}(x | m, s) = N \mathcal{N}(x | m, s)"], ["proved"]),
+        ([r"u \in \mathbb{R}^d", r"\frac{\partial u^T u}{\partial u_j} = 2 u_j"], ["proved"] * 2),
+    ],
+)
+def test_a_draft_gives_the_right_verdicts(project, formulas, verdicts):
+    drafting.insert(notes := project("notes.md", "\n\n".join(f"$${formula}$$" for formula in formulas)))
+    assert [step.verdict for step in verify_file(notes).steps] == verdicts
+
+
 def test_only_guesses_are_marked(project):
     lines = drafted(project, r"$x \in \mathbb{R}^n$ $$x^T x = c$$").splitlines()
     assert [line.split(":")[0].strip() for line in lines if "# confirm" in line] == ["c"]

@@ -33,6 +33,13 @@ class _Draft:
             shown[name].subscripts += shown[name.lower()].subscripts
         given = [name for name in shown if self._is_given(name, shown[name]) and not _is_entry(name, shown)]
         typed = {name: self._type(name, shown[name]) for name in given}
+        starts = list(filter(self.survey.lacks_start, self.survey.defined))
+        for name in starts:
+            typed[name] = (
+                f"{name}_in",
+                self._type(name, shown[name])[1],
+                f"the first {name}, which is not given",
+            )
         self.parameters.update(_layer(shown[name]) for name in self.survey.defined if name in shown)
         indices = self._indices(set(typed))
         yield "let:"
@@ -42,12 +49,19 @@ class _Draft:
             yield _entry(index, f"{first}..{last}", doubt)
         # Fonts do not tell names apart, so the loss needs another name where L counts the layers.
         taken = {*self.sizes, *shown, *indices}
-        script = [name.removesuffix("_cal") for name in shown if name.endswith("_cal")]
+        script = [
+            name.removesuffix("_cal") for name in (*typed, *self.survey.defined) if name.endswith("_cal")
+        ]
         spellings |= {f"{name}_cal": f"'\\mathcal{{{name}}}'" for name in script if name in taken}
+        # The author's own `E(w)` needs another name, or it would be the expectation.
+        spellings |= {f"{name}_own": name for name in self.survey.defined if self._hides(name)}
         plain = {f"{name}_cal": name for name in script if name not in taken}
         for name, (key, kind, doubt) in typed.items():
             if name not in self.sizes and name not in indices:
                 yield _entry(key.replace(name, plain.get(name, name), 1), kind, doubt)
+        if starts:
+            yield "define:"
+            yield from (_entry(f"{name}(0)", f"{name}_in", "") for name in starts)
         if spellings:
             yield "latex:"
             yield from (_entry(name, written, "") for name, written in spellings.items())
@@ -64,19 +78,40 @@ class _Draft:
                 ranges[letter] = self._range(letter)
         return {index: ends for index, ends in ranges.items() if index not in self.sizes}
 
+    def _hides(self, name: str) -> bool:
+        return name in ("E", "gamma") and bool(self.survey.usages[name].arguments)
+
     def _is_given(self, name: str, usage: Usage) -> bool:
         is_operator = name in _OPERATORS and not (usage.layers or (usage.fonts["bold"] and name != "I"))
-        is_index = name in self.survey.indices and not usage.subscripts and not usage.fonts["bold"]
+        is_operator |= (
+            name == "p" and bool(usage.arguments) and any(map(_is_outcome, self.survey.usages.values()))
+        )
+        counts = name in self.survey.free | self.survey.summed and not _is_outcome(usage)
+        is_index = counts and not usage.subscripts and not usage.fonts["bold"]
         return not (name in self.survey.defined or is_operator or is_index)
 
     def _type(self, name: str, usage: Usage) -> tuple[str, str, str]:
         """The key, the type, and why it may be wrong."""
+        if _is_outcome(usage):
+            return name, "outcome", "it only stands in probabilities"
+        key, kind, doubt = self._shape(name, usage)
+        if usage.roles["random"] and kind.startswith("real") and "->" not in kind:
+            return key, f"random {kind}", "it stands in an expectation"
+        return key, kind, doubt
+
+    def _shape(self, name: str, usage: Usage) -> tuple[str, str, str]:
         parameter = _layer(usage)
         rank = _rank(usage)
         bold, capital = bool(usage.fonts["bold"]), name[0].isupper()
         if usage.primed or (usage.arguments and name in _FUNCTION_LETTERS and not rank):
             kind = "function" if usage.arguments == 1 else ", ".join(["real"] * usage.arguments) + " -> real"
             return self._key(name, parameter), kind, "it has an argument; this means any smooth function"
+        if parameter in self.survey.ranges and _is_data_vector(usage):
+            return (
+                name,
+                f"real[{'..'.join(self._range(parameter)).removeprefix('1..')}]",
+                "a number for each example",
+            )
         if usage.stated:
             word, stated = usage.stated
             sizes = [self._size(size) if size else self._any_size() for size in stated]
@@ -91,6 +126,10 @@ class _Draft:
         elif bold or usage.transposed:
             doubt = "it is bold" if bold else "it is transposed"
             axes = [self._any_size()] * (1 + capital)
+        elif parameter and any(_layer(u) == parameter and _rank(u) == 2 for u in self.survey.usages.values()):
+            doubt, axes = "it is numbered like a matrix", [self._any_size()] * (1 + capital)
+        elif capital and usage.roles["matrix"] and not usage.roles["random"]:
+            doubt, axes = "a capital in a product, trace or determinant", [self._any_size()] * 2
         else:
             return self._key(name, parameter), "real", "taken for a number"
         return self._key(name, parameter), f"real[{', '.join(axes)}]", doubt
@@ -118,7 +157,16 @@ class _Draft:
             return first, self._size(last)
         if index in self.parameters and index.upper() != index:
             return "1", self._size("L" if index == "ell" else index.upper(), f"taken for the last {index}")
-        return "1", self._any_size()
+        stated = next(self._stated_sizes(index), None)
+        return "1", self._size(stated) if stated else self._any_size()
+
+    def _stated_sizes(self, index: str) -> Iterator[str]:
+        """Those of the axes that it stands on."""
+        for usage in self.survey.usages.values():
+            sizes = usage.stated[1] if usage.stated else ()
+            for subscript in usage.subscripts:
+                if len(subscript) == len(sizes):
+                    yield from (size for own, size in zip(subscript, sizes, strict=True) if own == index)
 
     def _size(self, size: str, doubt: str = "") -> str:
         for name in _LETTER.findall(size):
@@ -136,6 +184,16 @@ class _Draft:
 
 def _rank(usage: Usage) -> int:
     return max(multimode(map(len, usage.subscripts)), default=0)
+
+
+def _is_data_vector(usage: Usage) -> bool:
+    """Like `y^{(i)}`, which is bold only where it stands for all the examples."""
+    is_number = not usage.subscripts and usage.stated in (None, ("real", ()))
+    return is_number and 0 < usage.fonts["bold"] == usage.fonts.total() - usage.layers.total()
+
+
+def _is_outcome(usage: Usage) -> bool:
+    return 0 < usage.fonts.total() <= usage.roles["outcome"] and not (usage.subscripts or usage.stated)
 
 
 def _is_numbered_vector(usage: Usage) -> bool:

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from derivcheck.model.scope import Scope
@@ -13,7 +14,7 @@ from derivcheck.notation.latex import symbols
 from derivcheck.notation.latex.brackets import nest
 from derivcheck.notation.latex.pieces import Gap, Piece, Pieces, everything_in, spelled, split, split_at
 from derivcheck.notation.latex.scripts import bracketed, index_cells
-from derivcheck.notation.latex.spelling import label, stem
+from derivcheck.notation.latex.spelling import aliases, label, stem
 from derivcheck.notation.latex.typeset import typeset
 from derivcheck.notation.reading import NO_MACROS
 from derivcheck.sources.marks import Display, Inline, Mark
@@ -22,6 +23,10 @@ from derivcheck.text import InputError
 _SCOPE = Scope()
 _TRANSPOSES = ("T", r"\top", "-T", r"-\top")
 _LONGEST_BUILTIN = 9
+_LAYER = re.compile(r"(l|L|\\ell)([+-]\d)?")
+# What an operator shows of the symbols that it is applied to.
+_ROLES = dict.fromkeys(("E", "V", "Var", "var", "Cov", "cov"), "random")
+_ROLES |= dict.fromkeys(("P", "p", "Pr"), "outcome") | dict.fromkeys(("tr", "Tr", "trace", "det"), "matrix")
 
 
 @dataclass
@@ -33,9 +38,11 @@ class Usage:
     subscripts: list[tuple[str, ...]] = field(default_factory=list)
     layers: Counter[str] = field(default_factory=Counter)
     stated: tuple[str, tuple[str, ...]] | None = None  # by `\in`: the type's word, and the sizes
+    recurs: bool = False  # written with an earlier layer, as in `a^{l-1}`
     transposed: bool = False
     arguments: int = 0
     primed: bool = False
+    roles: Counter[str] = field(default_factory=Counter)  # how often as random, an outcome or a matrix
 
 
 @dataclass
@@ -45,6 +52,7 @@ class Survey:
     usages: defaultdict[str, Usage] = field(default_factory=lambda: defaultdict(Usage))
     ranges: defaultdict[str, Counter[tuple[str, str]]] = field(default_factory=lambda: defaultdict(Counter))
     indices: set[str] = field(default_factory=set)
+    summed: set[str] = field(default_factory=set)
     free: set[str] = field(default_factory=set)
     defined: dict[str, set[str]] = field(default_factory=dict)  # and the names in its definition
     claimed: set[str] = field(default_factory=set)
@@ -69,15 +77,24 @@ class Survey:
         if not head or (head[1:] and (head[2:] or not head[1].is_fence("()"))):
             return False
         name, reads = _name(head[0]), {_name(piece) for piece in everything_in(body)}
-        has_layer = any(bracketed(script) for script in head[0].scripts)
+        has_layer = any(map(_layer, head[0].scripts))
         if not name or _is_builtin(name) or (head[0].script("^") and not has_layer):
             return False
         if name in self.defined or name in self.indices or not all(map(str.isalpha, _subscript(head[0]))):
             return False
-        if sign == "=" and (name in self.claimed or self._leads_to(reads, name)):
+        if head[0] in everything_in(body):
+            return False
+        circular = self._leads_to(reads, name) and not (has_layer and self.usages[name].recurs)
+        if sign == "=" and (name in self.claimed or circular):
             return False
         self.defined[name] = reads
         return True
+
+    def lacks_start(self, name: str) -> bool:
+        """Whether it is defined by its earlier members, and no display names a first one."""
+        usage = self.usages[name]
+        numbered = any(map(str.isdecimal, usage.layers))
+        return usage.recurs and not numbered and self._leads_to(self.defined[name], name)
 
     def _leads_to(self, names: set[str], name: str) -> bool:
         seen, pending = set(names), list(names)
@@ -90,6 +107,8 @@ class Survey:
     def _row(self, row: Pieces, displayed: bool) -> set[str]:
         """Notes each symbol of a row and of all that it holds, and returns their names."""
         names, passed = set(), _operators(row)
+        for name, role in _roles(row):
+            self.usages[name].roles[role] += 1
         for at, piece in enumerate(row):
             inner = [] if piece.kind == "word" else list(piece.parts)
             if piece.symbol in (r"\sum", r"\prod"):
@@ -111,8 +130,9 @@ class Survey:
             usage.subscripts.append(subscript)
             self.indices.update(filter(str.isalpha, subscript))
         for script in piece.scripts:
-            if layer := bracketed(script):
+            if layer := _layer(script):
                 usage.layers[_index(layer)] += 1
+                usage.recurs |= spelled(layer).endswith("-1")
             usage.transposed |= script.text == "^" and spelled(script.content) in _TRANSPOSES
         if after and after[0].is_fence("()"):
             usage.arguments = max(usage.arguments, len(split_at(after[0].content, ",")))
@@ -123,6 +143,7 @@ class Survey:
     def _limits(self, operator: Piece) -> None:
         lower, upper = operator.script("_"), operator.script("^")
         self.indices.update(_summed(operator))
+        self.summed.update(_summed(operator))
         if lower and upper and (last := _size(upper.content)):
             first = _size(split_at(lower.content, "=")[-1]) if r"=" in spelled(lower.content) else "1"
             for index in _summed(operator):
@@ -153,11 +174,8 @@ def _chains(pieces: Pieces) -> Iterator[Pieces]:
 
 def _is_builtin(name: str) -> bool:
     """Short names such as `P`, `I` and `gamma` are as often the author's own."""
-    return name in ("e", "pi") or (len(name) > 2 and name not in ("gamma", "delta") and _known(name))
-
-
-def _known(name: str) -> bool:
-    return bool(_SCOPE.kind(name) or _SCOPE.kind(name.lower()))
+    is_short = len(name) == 1 and name != "e" or name in ("gamma", "delta")
+    return not is_short and any(map(_SCOPE.kind, aliases(name)))
 
 
 def _name(piece: Piece) -> str:
@@ -190,8 +208,29 @@ def _operators(row: Pieces) -> set[int]:
     return places
 
 
+def _layer(script: Piece) -> Pieces | None:
+    """What stands in `^{(t)}`, or in a bare `^{l-1}`."""
+    is_bare = script.text == "^" and _LAYER.fullmatch(spelled(script.content))
+    return script.content if is_bare else bracketed(script)
+
+
+def _roles(row: Pieces) -> Iterator[tuple[str, str]]:
+    """Names with what they seem to be, going by the operator before them or the letter beside them."""
+    for before, piece in pairwise(row):
+        role = _ROLES.get(stem(before))
+        is_plain = before.symbol in ("E", "V") and before.font in ("", "italic", "bold", "script")
+        if role == "random" and is_plain and not (before.symbol == "E" and piece.is_fence("[]")):
+            role = None
+        if role and (piece.kind == "fence" or not before.is_letter or before.font == "blackboard"):
+            names = list(filter(None, map(_name, everything_in([replace(piece, scripts=())]))))
+            capitals = [name for name in names if name[0].isupper()]
+            yield from ((name, role) for name in (role != "outcome" and capitals or names))
+        elif all(one.symbol.isupper() and one.font != "blackboard" for one in (before, piece)):
+            yield from ((_name(one), "matrix") for one in (before, piece))
+
+
 def _is_power(script: Piece) -> bool:
-    return script.text == "^" and not bracketed(script) and spelled(script.content) not in _TRANSPOSES
+    return script.text == "^" and not _layer(script) and spelled(script.content) not in _TRANSPOSES
 
 
 def _subscript(piece: Piece) -> tuple[str, ...]:
