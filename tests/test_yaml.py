@@ -214,3 +214,9 @@ def test_the_reader_takes_every_key_that_the_schema_offers():
     assert {"use", "let", "define", "assume", "layout", "latex", "python", "steps", "derivations"} <= set(
         offered
     )
+
+
+def test_names_that_share_a_type_may_stand_in_braces():
+    document = read("let: {n: size, i, j: 1..n}\nsteps: [i = i]")
+    assert not document.errors
+    assert declared(document) == ["n", "i, j"]

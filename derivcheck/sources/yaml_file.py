@@ -46,8 +46,9 @@ def read_yaml(text: Text, files: Files) -> Document:
         return Document(text.file, errors=(error,))
     keys = reader.keys(reader.source.root, schema.CONTEXT)
     title, about = reader.word(keys, "title"), reader.word(keys, "about")
-    derivations = reader.derivations(keys, reader.layers(keys))
-    return Document(text.file, derivations, title, about, reader.sorted_errors())
+    layers = reader.layers(keys)
+    derivations = reader.derivations(keys, layers)
+    return Document(text.file, derivations, title, about, reader.sorted_errors(), layers)
 
 
 def read_comment(text: Text, files: Files) -> Comment:
@@ -91,9 +92,9 @@ class _Reader:
             self._complain(f"expected keys here, each with a colon and a space, as in `{example}`", node)
             return
         seen: dict[str, int] = {}
-        for key, value in pairs(node):
+        for key, value in self.source.entries(node):
             with self._carrying_on():
-                name = self.source.formula(key)
+                name = key if isinstance(key, Text) else self.source.formula(key)
                 if name.value in seen:
                     message = (
                         f"`{name.value}` is already given on line {seen[name.value]}: keep one of the two"

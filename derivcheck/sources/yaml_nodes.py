@@ -216,6 +216,18 @@ class YamlSource:
             raise InputError("YAML splits this list at every comma: quote each formula", self.position(node))
         return list(self._rejoined(map(self._extent, plain)))
 
+    def entries(self, node: MappingNode) -> Iterator[tuple[Node | Text, Node]]:
+        """In `{i, j: 1..K}` the comma divides names, not entries."""
+        found, first = pairs(node), None
+        for place, (key, value) in enumerate(found, 1):
+            start, end = self._extent(key)
+            has_colon = ":" in self.text.value[end : self._extent(value)[1]]
+            if node.flow_style and is_empty(value) and not has_colon and place < len(found):
+                first = start if first is None else first
+            else:
+                yield (key if first is None else self.text.slice(first, end)), value
+                first = None
+
     def _rejoined(self, pieces: Iterable[tuple[int, int]]) -> Iterator[Text]:
         first, end, depth = None, 0, 0
         for start, end in pieces:
