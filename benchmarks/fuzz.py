@@ -201,7 +201,8 @@ def _place(cause: str) -> str:
 def fuzz(reader: str, examples: int, seed: int, known: Collection[str] = ()) -> Failure | None:
     """The first failure, shrunk, that is not at the place of a `known` cause."""
     suffix, texts = READERS[reader]
-    failures, places = [], set(map(_place, known))
+    failures: list[Failure] = []
+    places = set(map(_place, known))
 
     @hypothesis.seed(seed)
     @hypothesis.settings(
