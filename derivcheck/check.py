@@ -117,7 +117,11 @@ class Checker:
             from derivcheck.code.trace import trace
 
             yield (result := replace(result, code=trace(step.claim, judgement.counterexample, step.scope)))
-        if self._settings.hints:
+        if step.is_open and step.skip is None:
+            from derivcheck.derive.answers import completion
+
+            yield replace(result, hints=completion(step))
+        elif self._settings.hints:
             from derivcheck.hints import hints_for
 
             hints = hints_for(step, judgement)

@@ -16,7 +16,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar, cast
+
+from derivcheck.text import InputError
 
 MAX_MEMORY = 1 << 30  # bytes that a worker may add to what it starts with
 MAX_RECURSION = 20_000
@@ -27,6 +29,7 @@ _PR_SET_PDEATHSIG = 1
 START_METHOD = "fork" if "fork" in multiprocessing.get_all_start_methods() else "spawn"
 
 Work = Callable[[Any], Iterator[object]]
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -117,6 +120,37 @@ def listen(workers: list[Worker], at_most: float) -> Iterator[tuple[Worker, obje
     for worker in busy:
         for message in worker.hear():
             yield worker, message
+
+
+def bounded(job: Callable[[], Result], seconds: float) -> Result:
+    """The job's result, or its InputError, from a worker of its own."""
+    worker = Worker(_whole)
+    try:
+        worker.begin((job, seconds))
+        while True:
+            for _, message in listen([worker], seconds):
+                if isinstance(message, InputError):
+                    raise message
+                if not isinstance(message, Ended):
+                    return cast(Result, message)
+                if message.cause == "crash":
+                    raise RuntimeError(message.detail)
+                raise InputError(
+                    f"ran out of {message.cause}" + "; --timeout allows more" * (message.cause == "time")
+                )
+    finally:
+        worker.stop()
+
+
+def _whole(task: tuple[Callable[[], object], float]) -> Iterator[object]:
+    job, seconds = task
+    yield Allow(seconds)
+    try:
+        yield job()
+    except InputError as error:
+        yield InputError(error.message, error.position)
+    except RecursionError:
+        yield InputError("this nests too deeply: name some parts under `define`")
 
 
 def cores() -> int:

@@ -1,6 +1,7 @@
-"""Every whole YAML file that the manual shows verifies."""
+"""Every whole YAML file that the manual shows verifies, and its commands print what it says."""
 
 import re
+import shlex
 from pathlib import Path
 
 import pytest
@@ -30,3 +31,22 @@ def test_example_verifies(where):
     assert [error.message for error in report.errors] == []
     assert [(step.written, step.verdict, step.message) for step in report.steps if not step.passed] == []
     assert report.passed
+
+
+@pytest.mark.parametrize("page", ["tutorial.md", "commands.md"])
+def test_a_reader_can_follow_the_page(page, project, derivcheck):
+    """A YAML block's first line names the file to write, or to end anew. `…` stands for lines left out."""
+    derivcheck("examples")
+    written, commands = {}, 0
+    for token in MarkdownIt().parse((ROOT / "docs" / page).read_text("utf-8")):
+        if token.info == "yaml" and (named := re.match(r"# (the end of )?(\S+)\n", token.content)):
+            before = written[named[2]] if named[1] else ""
+            written[named[2]] = before or token.content
+            project(named[2], before + token.content)
+        for session in token.content.split("$ derivcheck ")[1:] if token.info == "console" else ():
+            command, *shown = session.splitlines()
+            run = derivcheck(*shlex.split(command))
+            printed = iter(line.rstrip() for line in (run.out + run.err).splitlines())
+            assert [line for line in shown if line != "…" and line not in printed] == [], run.out + run.err
+            commands += 1
+    assert commands

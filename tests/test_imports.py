@@ -17,6 +17,7 @@ LAYERS = (
     "judge",
     "steps",
     "hints",
+    "derive",
 )
 RANK = {part: rank for rank, row in enumerate(LAYERS) for part in row.split()}
 

@@ -12,7 +12,7 @@ from typing import Annotated
 import typer
 
 from derivcheck import __version__
-from derivcheck.cli import authoring, checking
+from derivcheck.cli import authoring, checking, showing
 from derivcheck.cli.output import complain
 from derivcheck.text import InputError
 
@@ -73,7 +73,16 @@ def _exiting(command: Callable[..., int]) -> Callable[..., None]:
 
 
 app.command(cls=checking.VerifyCommand, epilog=checking.EXIT_STATUS)(_exiting(checking.verify))
-for _command in (checking.watch, authoring.new, authoring.examples, authoring.init, authoring.schema):
+for _command in (
+    checking.watch,
+    showing.derive,
+    showing.graph,
+    showing.export,
+    authoring.new,
+    authoring.examples,
+    authoring.init,
+    authoring.schema,
+):
     app.command()(_exiting(_command))
 
 

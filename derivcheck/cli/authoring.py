@@ -5,21 +5,10 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from derivcheck.cli.output import say, write
+from derivcheck.cli.output import create, say, write
 from derivcheck.text import InputError
 
 _PACKAGE = Path(__file__).parent.parent
-
-
-def _create(path: Path, content: bytes) -> bool:
-    """False if something of that name is already there."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    try:
-        with path.open("xb") as file:
-            file.write(content)
-    except FileExistsError:
-        return False
-    return True
 
 
 def new(
@@ -33,7 +22,7 @@ def new(
     path = Path(name if name.lower().endswith((".yaml", ".yml")) else f"{name}.yaml")
     if path.name == ".yaml":
         raise InputError("give the new file a name, as in `derivcheck new gradients`")
-    if not _create(path, (_PACKAGE / "cli" / "template.yaml").read_bytes()):
+    if not create(path, (_PACKAGE / "cli" / "template.yaml").read_bytes()):
         raise InputError(f"{path} already exists, and is left alone; choose another name")
     say(f"Wrote {path}. Check it with: derivcheck verify {shlex.quote(str(path))}")
     return 0
@@ -48,7 +37,7 @@ def examples() -> int:
     for file in sorted(shipped.rglob("*")):
         if file.is_file() and "__pycache__" not in file.parts:
             copy = LIBRARY / file.relative_to(shipped)
-            say(f"wrote {copy}" if _create(copy, file.read_bytes()) else f"kept  {copy} (already there)")
+            say(f"wrote {copy}" if create(copy, file.read_bytes()) else f"kept  {copy} (already there)")
     say("Next: derivcheck verify softmax.yaml")
     return 0
 

@@ -1,6 +1,6 @@
-"""The options that commands share. Each defaults to None, which lets `[tool.derivcheck]` speak."""
+"""The options that commands share. A default of None lets `[tool.derivcheck]` speak."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -22,6 +22,15 @@ def _file(*names: str, help: str) -> Any:
     return Option(*names, metavar="FILE", readable=False, help=help)
 
 
+def _seconds(help: str) -> Any:
+    return Option(metavar="SECONDS", callback=_only(is_duration, "a positive number"), help=help)
+
+
+def choice(formats: Collection[str], help: str) -> Any:
+    known = _only(formats.__contains__, "one of " + ", ".join(formats))
+    return Option("--format", metavar="|".join(formats), callback=known, help=help)
+
+
 Paths = Annotated[
     list[Path] | None,
     Argument(metavar="PATH...", readable=False, help="Files and folders (default: derivations/)."),
@@ -40,14 +49,7 @@ WriteBaseline = Annotated[
     str | None,
     Option(metavar="[FILE]", help="Record today's failures in FILE, or in the file that --baseline names."),
 ]
-Timeout = Annotated[
-    float | None,
-    Option(
-        metavar="SECONDS",
-        callback=_only(is_duration, "a positive number"),
-        help="Time limit for each step (default: 10).",
-    ),
-]
+Timeout = Annotated[float | None, _seconds("Time limit for each step (default: 10).")]
 Jobs = Annotated[
     int | None,
     Option(
@@ -58,12 +60,10 @@ Jobs = Annotated[
         help="Number of workers (default: one per core).",
     ),
 ]
-Format = Annotated[
-    str | None,
-    Option(
-        "--format",
-        metavar="|".join(FORMATS),
-        callback=_only(FORMATS.__contains__, "one of " + ", ".join(FORMATS)),
-        help="Default: text, or github under GitHub Actions.",
-    ),
+Format = Annotated[str | None, choice(FORMATS, "Default: text, or github under GitHub Actions.")]
+File = Annotated[Path, Argument(metavar="FILE", readable=False, help="A derivation file.")]
+NewFile = Annotated[Path | None, _file("--output", "-o", help="Write to FILE, which must not exist yet.")]
+Within = Annotated[
+    str | None, Option("--in", metavar="NAME", help="Use the names and assumptions of this derivation.")
 ]
+Patience = Annotated[float, _seconds("Time limit.")]

@@ -27,6 +27,20 @@ class Rule:
     body: Node
     by_entry: bool = False
 
+    @property
+    def head(self) -> Node:
+        """The key without its ranges: `y[i]` for `y[i=1..K]`."""
+
+        def bare(node: Node) -> Node:
+            return tree.Name(found[0]) if (found := binder(node)) else tree.map_children(node, bare)
+
+        return bare(self.key)
+
+    @property
+    def formula(self) -> Node:
+        """What `head` equals."""
+        return self.body.body if self.by_entry and isinstance(self.body, tree.For) else self.body
+
 
 @dataclass(frozen=True)
 class Declaration:

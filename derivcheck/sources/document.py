@@ -43,8 +43,11 @@ class Derivation:
 
 @dataclass(frozen=True)
 class Document:
+    """`layers` are the file's own, with which those of each derivation begin."""
+
     file: str
     derivations: tuple[Derivation, ...] = ()
     title: str | None = None
     about: str | None = None
     errors: tuple[InputError, ...] = ()
+    layers: tuple[Declarations, ...] = ()

@@ -27,12 +27,13 @@ _PROSE = re.compile(r"\\(?:text|mbox)")
 
 @dataclass(frozen=True)
 class Reading:
-    """`errors` include the document's own. `definitions` and `displays` are those of notes."""
+    """`errors` include the document's own. The rest is of notes only: `last` holds at their end."""
 
     steps: tuple[Step, ...]
     errors: tuple[InputError, ...] = ()
     definitions: tuple[Definition, ...] = ()
     displays: Displays | None = None
+    last: Setting | None = None
 
 
 def read_steps(document: Document, files: Files | None = None) -> Reading:
@@ -42,6 +43,10 @@ def read_steps(document: Document, files: Files | None = None) -> Reading:
     empty = Setting()
     steps = [step for each in document.derivations for step in reader.derivation(each, empty)]
     return Reading(tuple(steps), reader.distinct_errors())
+
+
+def setting_under(layers: Sequence[Declarations], file: str) -> Setting:
+    return _Reader(Files(Path(file)), []).within(Setting(), layers)
 
 
 @dataclass
@@ -111,7 +116,7 @@ class _NotesReader:
             if line.expect and id(line.text) not in stepped:
                 message = f"this was expected to be {line.expect}, but it is taken as a definition"
                 self.reader.errors.append(InputError(f"{message}: declare its left side", line.text.span()))
-        return Reading(steps, self.reader.distinct_errors(), definitions, self._counts(steps))
+        return Reading(steps, self.reader.distinct_errors(), definitions, self._counts(steps), self.setting)
 
     def _display(self, passage: Passage) -> None:
         line = passage.line

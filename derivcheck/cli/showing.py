@@ -1,0 +1,100 @@
+"""The commands that make something of a file: `derive`, `graph` and `export`."""
+
+import sys
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from derivcheck.cli import options
+from derivcheck.cli.output import complain, create, say, write
+from derivcheck.text import InputError
+
+TIMEOUT = 60.0
+# Each format, with the suffixes that ask for it. The first is the default.
+_PICTURES = {"mermaid": (".mmd", ".mermaid"), "dot": (".dot", ".gv"), "svg": (".svg",)}
+_NOTES = {"markdown": (".md", ".markdown", ".qmd"), "latex": (".tex", ".latex")}
+_BY_SUFFIX = "Default: by the suffix of --output, or else {}."
+
+
+def derive(
+    file: options.File,
+    expression: Annotated[str, Argument(metavar="EXPR", help="Such as 'diff(y, a)', plain or in LaTeX.")],
+    within: options.Within = None,
+    latex: Annotated[bool, Option("--latex", help="Print the form in LaTeX.")] = False,
+    timeout: options.Patience = TIMEOUT,
+) -> int:
+    """Print a checked closed form of an expression."""
+    from derivcheck.derive.answers import answer
+    from derivcheck.discover import resolve
+    from derivcheck.workers import bounded
+
+    name, found = bounded(partial(answer, resolve(file), expression, within, latex), timeout)
+    if found is None:
+        complain("no closed form was found")
+        return 1
+    say(found.text)
+    sys.stdout.flush()
+    say(found.standing + (f", in the derivation `{name}`" if name else ""), sys.stderr)
+    return 0
+
+
+def graph(
+    file: options.File,
+    loss: Annotated[
+        str | None, Option(metavar="NAME", help="The scalar whose gradient flows back (default: the last).")
+    ] = None,
+    within: options.Within = None,
+    form: Annotated[str | None, options.choice(_PICTURES, _BY_SUFFIX.format("mermaid"))] = None,
+    output: options.NewFile = None,
+    timeout: options.Patience = TIMEOUT,
+) -> int:
+    """Draw the definitions as a computation graph, with gradients."""
+    from derivcheck.derive.graph import graph_of
+    from derivcheck.discover import resolve
+    from derivcheck.report import pictures
+    from derivcheck.workers import bounded
+
+    draw = getattr(pictures, _format(form, output, _PICTURES))
+    _deliver(draw(bounded(partial(graph_of, resolve(file), within, loss), timeout)), output)
+    return 0
+
+
+def export(
+    file: options.File,
+    form: Annotated[str | None, options.choice(_NOTES, _BY_SUFFIX.format("markdown"))] = None,
+    output: options.NewFile = None,
+    timeout: options.Patience = TIMEOUT,
+) -> int:
+    """Write a derivation as Markdown or LaTeX notes that verify."""
+    from derivcheck.discover import resolve
+    from derivcheck.export import changed_verdicts, exported
+    from derivcheck.workers import bounded
+
+    form, file = _format(form, output, _NOTES), resolve(file)
+    text = bounded(partial(exported, file, form), timeout)
+    changes = changed_verdicts(file, text, (output or file).with_suffix(_NOTES[form][0]))
+    _deliver(text, output)
+    for change in changes:
+        complain(change)
+    return 1 if changes else 0
+
+
+def _format(chosen: str | None, output: Path | None, formats: dict[str, tuple[str, ...]]) -> str:
+    if chosen or output is None:
+        return chosen or next(iter(formats))
+    for form, suffixes in formats.items():
+        if output.suffix.lower() in suffixes:
+            return form
+    known = ", ".join(suffixes[0] for suffixes in formats.values())
+    raise InputError(f"the name {output} does not say which format: end it in {known}, or give --format")
+
+
+def _deliver(text: str, output: Path | None) -> None:
+    if output is None:
+        write(text)
+    elif create(output, text.encode(errors="backslashreplace")):
+        say(f"Wrote {output}.")
+    else:
+        raise InputError(f"{output} already exists, and is left alone; remove it, or choose another name")

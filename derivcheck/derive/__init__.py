@@ -1,0 +1,96 @@
+"""Finds a short closed form for an expression, in the author's names and layout."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+
+from derivcheck.derive.expansion import Expander
+from derivcheck.derive.folding import Folder
+from derivcheck.derive.products import NoForm
+from derivcheck.derive.shortening import Shortener
+from derivcheck.derive.sums import size
+from derivcheck.derive.writing import Writer
+from derivcheck.judge import judge
+from derivcheck.model import terms as t
+from derivcheck.model.scope import Scope
+from derivcheck.notation.tree import Node
+from derivcheck.prove.definitions import Definitions
+from derivcheck.prove.polys import GiveUp
+from derivcheck.results import Judgement
+from derivcheck.text import InputError
+
+MAX_NAMES = 40  # definitions that are considered, besides those that the expression uses
+
+
+@dataclass(frozen=True)
+class Form:
+    """`judgement` is on the step from the expression to `tree`: proved or tested."""
+
+    tree: Node
+    judgement: Judgement
+
+
+def closed_form(
+    scope: Scope, expression: Node, first: Node | None = None, unfold: bool = True
+) -> Form | None:
+    """`first` heads the chain that the expression stands in. Raises InputError if it has no meaning.
+
+    With `unfold`, a layer's error term is written by the next one's even if it has a name of its own.
+    """
+    tried = {expression}
+    for candidates in _candidates(scope, expression, unfold):
+        for tree in sorted(candidates, key=size):
+            if tree not in tried:
+                tried.add(tree)
+                with suppress(InputError):
+                    judgement = judge(scope.claim("=", expression, tree, first or expression))
+                    if judgement.verdict in ("proved", "tested"):
+                        return Form(tree, judgement)
+    return None
+
+
+def _defined(scope: Scope) -> dict[str, t.Symbol]:
+    found = {}
+    for name in [name for name in scope.names if scope.kind(name) in ("defined", "family")][-MAX_NAMES:]:
+        with suppress(InputError):
+            if (symbol := scope.table.binding(name).symbol).clauses:
+                found[name] = symbol
+    return found
+
+
+def _candidates(scope: Scope, expression: Node, unfold: bool) -> Iterator[list[Node]]:
+    """Forms in matrix notation, and then forms with indices."""
+    value, defined = scope.lower(expression), _defined(scope)
+    definitions = Definitions(t.symbols_of(value.array, *(t.Ref(s, (), ()) for s in defined.values())))
+    asked, array = _asked(definitions, value.array)
+    names = [name for name, symbol in defined.items() if symbol not in asked]
+    declared = filter(None, map(scope.declaration, scope.names))
+    folder = Folder(
+        scope,
+        [defined[name] for name in defined if defined[name] not in asked or definitions.recursive],
+        [expression, *(r.body for d in declared for r in d.rules)],
+    )
+    shorten = Shortener(scope, names)
+    taken = frozenset(name for name in scope.names if scope.kind(name) != "index").union(
+        symbol.name for symbol in t.symbols_of(array)
+    )
+    assumed = tuple(assumption.condition for assumption in scope.assumptions)
+    for matrices in (True, False):
+        trees = []
+        for generic in (False, True) if definitions.recursive else (False,):
+            writer = Writer(
+                scope, Expander(definitions, assumed, generic, unfold), folder, shorten, taken, matrices
+            )
+            with suppress(NoForm, GiveUp):
+                trees.append(writer.array(array, value.row))
+        yield trees
+
+
+def _asked(definitions: Definitions, array: t.Array) -> tuple[list[t.Symbol], t.Array]:
+    """A question that is only a name asks for what the name stands for."""
+    body = array.body
+    if isinstance(body, t.Ref) and body.symbol.clauses:
+        return [body.symbol], t.Array(array.axes, definitions.template(body.symbol).at(body))
+    return [], array

@@ -1,0 +1,96 @@
+"""Turns a sum of products of entries into matrix products, one summed index at a time."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from fractions import Fraction
+
+from derivcheck.derive.products import NoForm
+from derivcheck.derive.sums import Powers, chained, entrywise, merged, size
+from derivcheck.hints import building as b
+from derivcheck.model.terms import Var
+from derivcheck.notation.tree import Call, Name, Node
+
+_ONCE = Fraction(1)
+
+
+class Network:
+    """Factors by the indices that they have: scalars, columns and matrices."""
+
+    def __init__(
+        self, length: Callable[[Var], Node], turn: Callable[[Node], Node], shorten: Callable[[Node], Node]
+    ) -> None:
+        self.length, self.turn, self.shorten = length, turn, shorten
+        self.factors: dict[tuple[Var, ...], Powers] = {}
+
+    def add(self, node: Node, indices: tuple[Var, ...], power: Fraction = _ONCE) -> None:
+        if indices not in self.factors and indices[::-1] in self.factors:
+            node, indices = self.turn(node), indices[::-1]
+        self.factors[indices] = merged(self.factors.get(indices, {}), {node: power})
+
+    def _powers(self, *indices: Var) -> Powers:
+        """Removes the factors that have these indices, and returns them in this order of axes."""
+        if indices in self.factors:
+            return self.factors.pop(indices)
+        return {self.turn(node): power for node, power in self.factors.pop(indices[::-1], {}).items()}
+
+    def _take(self, *indices: Var) -> Node | None:
+        powers = self._powers(*indices)
+        return entrywise(powers) if powers else None
+
+    def _ones(self, *indices: Var) -> Node:
+        return b.call("ones", *map(self.length, indices))
+
+    def _neighbours(self, index: Var) -> list[Var]:
+        pairs = (pair for pair, powers in self.factors.items() if index in pair and powers)
+        return [other for pair in pairs for other in pair if other is not index]
+
+    def contract(self, summed: list[Var]) -> None:
+        while summed:
+            index = min(reversed(summed), key=lambda var: len(self._neighbours(var)))
+            summed.remove(index)
+            match self._neighbours(index):
+                case []:
+                    self.add(self.shorten(self._total(index)), ())
+                case [other] if other in summed and self._is_alone(index, other):
+                    summed.remove(other)
+                    self.add(self.shorten(b.call("sum", entrywise(self._powers(other, index)))), ())
+                case [other]:
+                    column = self._take(index) or self._ones(index)
+                    self.add(self.shorten(chained(entrywise(self._powers(other, index)), column)), (other,))
+                case [row, column]:
+                    parts = self._take(row, index), self._diagonal(index), self._take(index, column)
+                    self.add(self.shorten(chained(*filter(None, parts))), (row, column))
+                case _:
+                    raise NoForm
+
+    def _is_alone(self, one: Var, other: Var) -> bool:
+        return self._neighbours(other) == [one] and not self.factors.keys() & {(one,), (other,)}
+
+    def _total(self, index: Var) -> Node:
+        powers = self._powers(index)
+        match list(powers.items()):
+            case []:
+                return self.length(index)
+            case [(Call(Name("diag"), (matrix,)), 1)]:
+                return b.call("tr", matrix)
+            case [(left, 1), (right, 1)]:
+                return min(chained(self.turn(left), right), chained(self.turn(right), left), key=size)
+        return b.call("sum", entrywise(powers))
+
+    def _diagonal(self, index: Var) -> Node | None:
+        column = self._take(index)
+        return column and b.call("diag", column)
+
+    def array(self, indices: tuple[Var, ...]) -> Powers:
+        """What is left, as arrays of those axes."""
+        if len(indices) < 2 or not any(self.factors.get((index,)) for index in indices):
+            return (self._powers(*indices) or {self._ones(*indices): _ONCE}) if indices else {}
+        row, column = indices
+        matrix = self._take(row, column)
+        if matrix is None:
+            left, right = (self._take(index) or self._ones(index) for index in indices)
+            return {chained(left, self.turn(right)): _ONCE}
+        if isinstance(matrix, Call) and matrix.function == Name("eye"):
+            return {b.call("diag", entrywise(merged(self._powers(row), self._powers(column)))): _ONCE}
+        return {chained(*filter(None, (self._diagonal(row), matrix, self._diagonal(column)))): _ONCE}
