@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from hashlib import sha256
 
+from derivcheck.model.declarations import names_in
+from derivcheck.notation.reading import PlainSide
+from derivcheck.notation.tree import Node
 from derivcheck.steps import Step
 from derivcheck.steps.entry import Entry
 from derivcheck.tasks import Keys
@@ -27,20 +30,44 @@ def fingerprints(steps: Sequence[Step]) -> tuple[Keys, ...]:
 
     def own(entry: Entry) -> str:
         setting, span = entry.setting, entry.side.span
-        context = setting.digest, str(setting.error), once(setting.macros)
+        context = _in_reach(entry, once) or setting.digest, str(setting.error), once(setting.macros)
         return _hash((context, once(span.text.value), span.start, span.end, entry.relation))
 
     def keys(step: Step) -> Keys:
         chain, index = step.entry.chain, step.entry.index
         if id(chain) not in chains:
             entries = [own(entry) for entry in chain]
-            chains[id(chain)] = entries, _hash(entries)
+            # A hint may bring in any name, so a failure rests on every declaration.
+            chains[id(chain)] = entries, _hash((entries, [entry.setting.digest for entry in chain]))
         entries, whole = chains[id(chain)]
         near = _hash((entries[0], entries[index - 1], entries[index], index == 1, step.line.skip))
         at = step.position
         return Keys(near, _hash((near, whole, index, at.file, at.cell, at.column)))
 
     return tuple(map(keys, steps))
+
+
+def _in_reach(entry: Entry, digest: Callable[[object], str]) -> str | None:
+    """A key for only those declarations that the entry and the assumptions mention, directly or not.
+
+    None where that cannot be told: LaTeX is read by all the names, `P` is of all the outcomes, and code
+    hides what it read.
+    """
+    scope, side = entry.setting.scope, entry.side
+    conditions = [condition for _, condition in scope.assumed if isinstance(condition, Node)]
+    if not isinstance(side, PlainSide) or len(conditions) < len(scope.assumed):
+        return None
+    names = [name for tree in (side.link.expression, *conditions) for name in names_in(tree)]
+    found: dict[str, str] = {}
+    for name in names:
+        if name not in found:
+            declared = scope.declaration(name)
+            if name == "P" and not declared or declared and (declared.value or declared.error):
+                return None
+            found[name] = digest(declared)
+            names += declared.mentions if declared else ()
+    spellings = {name: [text.value for text in texts] for name, texts in scope.latex.items()}
+    return _hash((sorted(found.items()), scope.assumed, scope.layout, spellings))
 
 
 def _hash(value: object) -> str:

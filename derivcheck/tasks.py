@@ -22,7 +22,7 @@ class Source:
 
 @dataclass(frozen=True)
 class Keys:
-    """`near` covers a step's declarations, its two sides and its chain's head; `whole`, all of its chain."""
+    """`near` covers a step's sides, its chain's head and the names they use; `whole`, all that is around it."""
 
     near: str
     whole: str

@@ -131,6 +131,34 @@ def test_watch_checks_only_what_changed(save):
     assert save(CHAIN.replace("real", "positive")) == "Checked 4 steps."
 
 
+NAMED = """
+let: {n: size, k: 1..n, a: 'real[n]', x: real, z: real}
+define: {u: 2 * x, v: u + 1, w: z^2}
+assume: z > 0
+steps:
+  - v = 2*x + 1
+  - sqrt(w) = z
+  - sum(a[k], k) = sum(a)
+  - log(e) = 1
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "news"),
+    [
+        ("u: 2 * x", "u: 3 * x", "Checked 1 step."),
+        ("w: z^2", "w: z^2, q: 1", "Checked 0 steps."),
+        ("k: 1..n", "k: 2..n", "Checked 1 step."),
+        ("x: real", "x: real, e: positive", "Checked 1 step."),
+        ("u: 2 * x", "u: 2 * (", "Checked 1 step."),
+        ("z > 0", "z < 0", "Checked 4 steps."),
+    ],
+)
+def test_watch_checks_only_the_steps_that_use_a_changed_declaration(save, old, new, news):
+    save(NAMED)
+    assert save(NAMED.replace(old, new)) == news
+
+
 def test_watch_keeps_its_verdicts_through_a_half_written_file(save):
     save(CHAIN)
     save("")

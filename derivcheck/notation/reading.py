@@ -80,7 +80,7 @@ class Chain(Protocol):
 
 
 @dataclass(frozen=True)
-class _PlainSide:
+class PlainSide:
     link: Link
     span: Span
 
@@ -117,7 +117,7 @@ def split_line(text: Text, macros: Macros = NO_MACROS) -> Sequence[Chain]:
     """A line of `steps`: plain, LaTeX, or plain with LaTeX between dollars. Raises InputError."""
     if not is_latex(text):
         links = plain.parse_line(text)
-        return [PlainChain([_PlainSide(link, link.expression.span or text.span()) for link in links])]
+        return [PlainChain([PlainSide(link, link.expression.span or text.span()) for link in links])]
     from derivcheck.notation.latex import mixed
 
     return mixed.split_line(text, macros.table)
