@@ -16,6 +16,8 @@ from derivcheck.prove.solving import gram_unknown, without_inverses
 
 # The atoms whose builders apply rules.
 SOLVABLE = ("entry", "call", "sensitivity", "chain", "prod", "sum", "inverse", "det")
+# Types that tie entries together. What they say is lost if an entry is solved for.
+TIED = ("simplex", "symmetric", "posdef", "orthogonal")
 MAX_SPLIT_GUARDS = 3
 
 
@@ -190,7 +192,7 @@ def _orientations(case: Case, fact: Fact) -> Iterator[tuple[tuple[int, ...], Ato
             # Indices are solved for before sizes, and plain reals before those with a type.
             plain = atom.kind == "entry" and (atom.head.domain == "real" or atom.head.high is not None)
             merit = (
-                atom.kind == "entry",
+                atom.kind == "entry" and atom.head.domain not in TIED,
                 not line[0].atoms,
                 plain,
                 len(rule.pattern),

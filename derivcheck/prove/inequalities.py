@@ -31,6 +31,7 @@ MAX_STEPS, MAX_VARIABLES, MAX_TERMS = 4, 3, 24
 # Each yields gaps such that this one is at least 0 if any of them is, and likewise above 0.
 STEPS: tuple[Callable[[Case, Poly], Iterator[Poly]], ...] = (
     convexity.by_monotone_functions,
+    squares.by_centring,
     squares.by_summands,
     convexity.by_tangents,
     squares.by_completing_squares,

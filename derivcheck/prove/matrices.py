@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from derivcheck.prove.case import NONZERO, POSITIVE, ZERO, Case, Indices, Rule, memoised
+from derivcheck.prove.case import NONNEGATIVE, NONZERO, POSITIVE, ZERO, Case, Indices, Rule, memoised
 from derivcheck.prove.elementary import general_power
 from derivcheck.prove.guards import compare, is_safe, ramp
 from derivcheck.prove.polys import (
@@ -213,17 +213,37 @@ def _longest_term(case: Case, matrix: Poly) -> Poly | None:
     return array(case, indices, max(found, key=lambda item: item[:2])[2]) if found else None
 
 
+def is_power(atom: Atom) -> bool:
+    """Whether it is an ordered product of one matrix, whose range is then from 1 to the exponent."""
+    return atom.kind == "chain" and atom.bound[0] not in atom.args[0].free
+
+
+def oriented(case: Case, matrix: Poly) -> bool:
+    """Whether it, rather than its transpose, is the one to keep."""
+    atoms = (matrix.atoms[0], transposed(case, matrix).atoms[0])
+    return min(atoms, key=lambda atom: (shape(atom), atom.serial)) is atoms[0]
+
+
+def _times_own_matrix(case: Case, atom: Atom, row: Poly, column: Poly) -> Poly:
+    if atom.kind == "inverse":
+        return compare(case, row - column, ZERO)
+    longer = case.index(ONE, atom.bound[0].args[1] + 1, atom, row, column)
+    return case.build("chain", None, (longer,), (atom.args[0], row, column))
+
+
 def contracted(case: Case, indices: Indices, monomial: Monomial) -> Poly | None:
-    """An inverse times the longest term of its matrix is the identity, less its product with the rest."""
-    for atom in (atom for atom, _ in monomial if atom.kind == "inverse"):
-        if (longest := _longest_term(case, atom.args[0])) is None:
+    """An inverse or power times its own matrix is known: that gives its product with the longest term."""
+    for atom, _ in monomial:
+        known = atom.kind == "inverse" or (is_power(atom) and holds(case, atom.bound[0].args[1], NONNEGATIVE))
+        if not known or (longest := _longest_term(case, atom.args[0])) is None:
             continue
         for way in (1, -1):
             kept, summed = subscripts(atom.args)[::way]
             inner = summed.atom
-            if inner in indices and inner.args == longest.atoms[0].bound[0].args and inner not in kept.free:
-                result = _cancelled(case, indices, monomial, atom, longest, way)
-                if result is not None:
+            elsewhere = (kept, atom.args[0], *(index.args[1] for index in atom.bound))
+            if inner in indices and inner.args == longest.atoms[0].bound[0].args:
+                alone = all(inner not in part.free for part in elsewhere)
+                if alone and (result := _cancelled(case, indices, monomial, atom, longest, way)) is not None:
                     return result
     return None
 
@@ -236,8 +256,7 @@ def _cancelled(
     pair, (body,) = case.opened(longest.atoms[0], *avoid)
     inner, outer = pair[::way]
     ((own, scale),) = by_dependence(body, *pair).items()
-    pattern = as_pattern(case, own, *avoid, *pair)
-    if pattern is None or summed.atoms[0] in atom.args[0].free:
+    if (pattern := as_pattern(case, own, *avoid, *pair)) is None:
         return None
     ours = case.substitute(atom.poly, {summed.atoms[0]: inner.poly})
     factors = ours * term(pattern[1])
@@ -246,6 +265,6 @@ def _cancelled(
     rule = Rule((outer,), (inner, *pattern[0]), next(iter(factors.terms)), ONE)
     for binding, remaining, rest in matches(case, rule, indices, monomial):
         others = entry_of(case, atom.args[0], pair[0].poly, pair[1].poly) - body
-        value = compare(case, kept - outer.poly, ZERO) - case.total([inner], ours * others)
+        value = _times_own_matrix(case, atom, *(kept, outer.poly)[::way]) - case.total([inner], ours * others)
         return case.total(remaining, rest * case.substitute(value, binding) * case.power(scale, -1))
     return None

@@ -70,9 +70,7 @@ class Atom:
         inner = [*bound, *(atom for arg in args for atom in arg.atoms)]
         free = frozenset().union(*(atom.free for atom in inner)).difference(bound)
         self.free: frozenset[Atom] = free | {self} if kind == "index" else free
-        self.height: int = max(
-            [atom.height for atom in inner] + [index.head[0] for index in bound], default=0
-        )
+        self.height: int = max((atom.height for atom in inner), default=0) + bool(bound)
         self.depth: int = 1 + max((atom.depth for atom in inner), default=0)
         # This power of the atom is that polynomial.
         self.cycle: tuple[int, Poly] | None = (1, args[0]) if kind == "group" else None

@@ -7,7 +7,7 @@ from itertools import permutations
 from derivcheck.prove.case import NONNEGATIVE, NONZERO, POSITIVE, ZERO, Case, Fact, Indices
 from derivcheck.prove.elementary import exp, general_power, log
 from derivcheck.prove.guards import between, choose, compare, is_safe, ramp
-from derivcheck.prove.matrices import entry_of, transposed
+from derivcheck.prove.matrices import entry_of, is_power, oriented, transposed
 from derivcheck.prove.polys import ONE, Atom, Monomial, Poly, constant, in_order, product, without
 from derivcheck.prove.ranges import points, recentring, unit_slope
 from derivcheck.prove.rings import factorise, monic
@@ -61,6 +61,8 @@ def chained(case: Case, index: Atom, matrix: Poly, row: Poly, column: Poly) -> P
     low, high = index.args
     if index not in matrix.free:
         index = case.index(ONE, high - low + 1, matrix, row, column)
+        if not oriented(case, matrix):
+            matrix, row, column = transposed(case, matrix), column, row
     atom = _recentred(case, "chain", index, matrix, row, column)
     return ruled(case, atom) if points(case, index) is None else peeled(case, atom, True)
 
@@ -107,7 +109,7 @@ def argmax(case: Case, index: Atom, body: Poly) -> Poly:
 
 def joined_powers(case: Case, indices: Indices, monomial: Monomial) -> Poly | None:
     """Powers of one matrix multiply by adding their exponents."""
-    powers = [a for a, e in monomial if a.kind == "chain" and e == 1 and a.bound[0] not in a.args[0].free]
+    powers = [a for a, e in monomial if is_power(a) and e == 1]
     for first, second in permutations(powers, 2):
         for matrix, start, end in (second.args, (transposed(case, second.args[0]), *second.args[:0:-1])):
             inner, rest = first.args[2].atom, without(monomial, first, second)

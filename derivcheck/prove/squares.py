@@ -6,14 +6,18 @@ Two sums taken under one symmetric double sum give Lagrange's identity, and so C
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 
+from derivcheck.model.terms import Symbol
 from derivcheck.prove.case import NONNEGATIVE, POSITIVE, Case
 from derivcheck.prove.definite import definite_pair
-from derivcheck.prove.polys import NOTHING, ONE, Atom, Poly, is_natural, term
+from derivcheck.prove.polys import NOTHING, ONE, Atom, Poly, deep_atoms, is_natural, term
 from derivcheck.prove.ranges import at_point
 from derivcheck.prove.rings import equal
 from derivcheck.prove.rules import as_pattern
 from derivcheck.prove.signs import holds
+
+_SHIFT = Symbol("shift")
 
 
 def _under(case: Case, poly: Poly, index: Atom) -> tuple[Poly, Poly]:
@@ -68,6 +72,30 @@ def by_summands(case: Case, gap: Poly) -> Iterator[Poly]:
             if inner:
                 double = inner + outside * case.substitute(density, {index: other.poly})
                 yield double + case.substitute(double, {index: other.poly, other: index.poly})
+
+
+def by_centring(case: Case, gap: Poly) -> Iterator[Poly]:
+    """Where a shift of all entries leaves the gap alone, and nothing is known of them, their mean may be 0."""
+    known = {atom.head for fact in case.facts for atom in deep_atoms(fact.poly) if atom.kind == "entry"}
+    for mean in (atom for atom in gap.atoms if atom.kind == "sum" and not atom.free):
+        for entry in (atom for atom in mean.args[0].atoms if atom.kind == "entry"):
+            if entry.head.domain == "real" and not entry.head.clauses and entry.head not in known:
+                shifted = partial(_shifted, case.atom("entry", _SHIFT).poly, entry.head)
+                rate = (case.rewrite(mean.poly, shifted) - mean.poly).slope(case.atom("entry", _SHIFT))
+                is_plain = not entry.head.distribution or not entry.head.distribution.args
+                if (
+                    is_plain
+                    and rate
+                    and not rate[1]
+                    and holds(case, rate[0], POSITIVE)
+                    and equal(case.rewrite(gap, shifted), gap)
+                ):
+                    yield case.rewrite(gap, {mean: NOTHING}.get)
+                    return
+
+
+def _shifted(shift: Poly, symbol: Symbol, atom: Atom) -> Poly | None:
+    return atom.poly + shift if atom.head is symbol else None
 
 
 def by_completing_squares(case: Case, gap: Poly) -> Iterator[Poly]:

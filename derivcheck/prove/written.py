@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from functools import reduce
 
 from derivcheck.model.terms import Add, Entry, Expect, Extreme, If, Mul, Num, Pow, Reduce, Ref, Term, With
 from derivcheck.prove.case import ANY, NEGATIVE, NONNEGATIVE, POSITIVE, ZERO, Environment, Undefined
 from derivcheck.prove.kernel import Kernel
 from derivcheck.prove.needs import is_infinite
+from derivcheck.prove.polys import Number, Poly
 from derivcheck.prove.probability import OUTCOME
-from derivcheck.prove.signs import flipped, holds, plus, raised, sign, times
+from derivcheck.prove.signs import flipped, holds, plus, raised, sign, sign_of_number, times
 
 
 def written_sign(case: Kernel, term: Term, env: Environment) -> int:
@@ -17,9 +19,11 @@ def written_sign(case: Kernel, term: Term, env: Environment) -> int:
     if key not in case.signs:
         try:
             signs = sign(case, case.translate(term, env))
+            if signs.bit_count() > 1:
+                signs = signs & _by_structure(case, term, env) or signs
         except Undefined:  # In a branch that is not taken.
             signs = ANY
-        case.signs[key] = signs & _by_structure(case, term, env) or signs if signs.bit_count() > 1 else signs
+        case.signs[key] = signs
     return case.signs[key]
 
 
@@ -28,8 +32,14 @@ def _by_structure(case: Kernel, term: Term, env: Environment) -> int:
         return written_sign(case, part, env)
 
     match term:
-        case Add(parts):
-            return reduce(plus, map(of, parts), ZERO)
+        case Add():
+            # Summands that are equal, however they are written, cancel.
+            weights: dict[Poly, tuple[Term, Number]] = {}
+            for part, weight in _summands(term, 1):
+                first, known = weights.get(value := case.translate(part, env), (part, 0))
+                weights[value] = first, known + weight
+            signs = (times(of(part), sign_of_number(weight)) for part, weight in weights.values() if weight)
+            return reduce(plus, signs, ZERO)
         case Mul(parts):
             values = [case.translate(part, env) for part in parts]
             powers = {
@@ -62,6 +72,16 @@ def _by_structure(case: Kernel, term: Term, env: Environment) -> int:
             occupied = holds(case, index.args[1] - index.args[0], NONNEGATIVE)
             return _of_many(written_sign(case, body, inner)) | (0 if occupied else ZERO)
     return ANY
+
+
+def _summands(term: Term, weight: Number) -> Iterator[tuple[Term, Number]]:
+    match term:
+        case Add(parts):
+            yield from (summand for part in parts for summand in _summands(part, weight))
+        case Mul((Num(value), part)):
+            yield from _summands(part, weight * value)
+        case _:
+            yield term, weight
 
 
 def _of_many(signs: int) -> int:
