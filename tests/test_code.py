@@ -73,6 +73,18 @@ READ = [
     "out = X * 2\nbest = (np.argmax(out, axis=1) == y).mean()\nprint(f'{best:.2f}', np.median(out))",
     "out = X * 2\nforeign.disturb(out.copy(), X + 1)",
     "out = X.sum()\nforeign.disturb(out, X)",
+    "out = X * 2\nassert all(k > 0 for k in (1, 2)) and any(x > -9 for x in u)",
+    "def f(x: np.ndarray, on: bool = True) -> np.ndarray:\n  return x if on is True else 0\nout = f(X)",
+    "out = np.array([max(0, x) for x in u]) * 1.0\nout[0] = c",
+    "t = 0\nfor x in u:\n  t += x\nout = np.array([t])\nout[0] = c",
+    "out = np.array([max(1, c)])\nout[0] = 2",
+    "a = np.array(c)\nout = np.flip(a)\na += 1",
+    "class A:\n  def __g(self):\n    return self.__k\n  def f(self):\n    self.__k = 1\n    return self.__g\n"
+    "a = A()\ng = a.f()\na._A__k, a.__k = 2, 3\nout = g()",
+    "class A:\n  @staticmethod\n  def __call__(*a):\n    return len(a)\nclass B:\n  g = A.__call__\n"
+    "out = A()() + 10 * B().g()",
+    "class A:\n  def g(self):\n    return self.k\nclass B(A):\n  def f(self, other):\n    self = other\n"
+    "    return super().g()\np, q = B(), B()\np.k, q.k = 1, 2\nout = p.f(q)",
 ]
 
 REFUSED = {
@@ -112,6 +124,35 @@ REFUSED = {
     "def f():\n  yield X\nout = next(f())": "`next`",
     "assert X.ndim == 1\nout = X": "assertion fails",
     "def f(x):\n  return f(x)\nout = f(X)": "nested more than",
+    # An integer for some inputs, so that NumPy rounds what is put in.
+    "out = np.full(D, 2**N)\nout[0] = 0.5": "rounded",
+    "out = np.array([max(0, x) for x in u])\nout[0] = c": "rounded",
+    "out = np.array([0 if x < 0 else x for x in u])\nout[0] = c": "rounded",
+    "out = np.array([sum(u[1:])])\nout[0] = c": "rounded",
+    "t = 0\nfor x in u:\n  if x > 0:\n    t += x\nout = np.array([t])\nout[0] = c": "rounded",
+    "out = max(True, c)": "a boolean for some inputs",
+    "out = 1 if (np.ones(1)[0] > 0) is True else 2": "`is` is read",
+    "a = np.array(c)\nout = max(a, 0.0)\na += 1": "may or may not share",
+    "out = np.reshape(1.0, ())\nsame = out\nout += 1": "may or may not share",
+    "out = A * 1\nnp.fill_diagonal(out, out[::-1, 0])": "while it reads them",
+    "out = X * 1\nnp.median(out, None, None, True)": "np.median",
+    # What runs later than it is written.
+    "kept = X * 0\ndef f(x):\n  kept[:] = x\n  return kept\nout = sum(f(x) for x in (X, Y))": "generator",
+    "later = (out for _ in range(1))\nout = Y * 1\n[same] = later\nsame[0] = 0": "generator",
+    "d = {}\nvalues = d.values()\nd['a'] = X\nout = sum(values)": "changes its length",
+    "l = []\npairs = zip(l, l)\nl.append(c)\nout = len(list(pairs))": "changes its length",
+    "l, out = [1], 0\nfor x in l:\n  out += x\n  if len(l) < 2:\n    l.append(2)": "changes its length",
+    # What runs, or is changed, without being named.
+    "out = X * 1\nk: out.fill(0) = 1": "annotation",
+    "out = X * 1\ndef f(a: out.fill(0)):\n  pass": "annotation",
+    "out = X\n(lambda: 0).__globals__['out'] = Y": "__globals__",
+    "def f(k=1):\n  return k\nf.__defaults__ = (2,)\nout = f()": "cannot be assigned",
+    "setattr(np, 'sin', np.cos)\nout = np.sin(X)": "setattr",
+    "try:\n  np.sin = np.cos\nfinally:\n  pass\nout = np.sin(X)": "`try`",
+    "from builtins import exec as run\nout = X\nrun('out = Y')": "exec",
+    "out = X * 1\nclass A:\n  def __index__(self):\n    out[0] = 0\n    return 0\nu[A():]": "whole number",
+    "out = X * 1\nclass A:\n  def __setitem__(self, k, v):\n    k[0] = 0\nA()[out] = 1": "cannot be assigned",
+    "class A:\n  pass\na = A()\na.k = 1\nA.k = property(lambda _: 2)\nout = a.k": "property",
     "out = 9 ** 9 ** 9": "bits",
     "out = len([0] * 10 ** 9)": "longer than",
     "out = X" + " + X" * 900: "too deeply",
@@ -177,6 +218,10 @@ def test_definitions_and_code_use_each_other():
     python = "y += 1; out = y * f(a); count = np.ones(m).sum()"
     steps = ("y = 2 * x", "Loss = a^2 * (2 * sum(x) + n)", "count = n + 1")
     assert verdicts(python, *steps, keys=keys) == ["proved"] * 3
+
+
+def test_two_spellings_of_one_name_are_refused():
+    assert verdicts("σ = a; sigma = b", "σ = a", "σ = b") == ["invalid"] * 2
 
 
 def test_an_assumption_lets_an_index_be_read():
@@ -251,6 +296,22 @@ def test_an_import_that_is_not_read_taints_its_own_module_alone(project, guarded
     project("entry.py", f"try:\n    {guarded}\nexcept ImportError:\n    pass\nfrom picking import pick\n")
     [step] = verify_file(project("spec.yaml", SPEC.format(first="from entry import pick"))).steps
     assert step.verdict == verdict
+
+
+def test_a_file_named_like_a_library_is_not_taken_for_it(project):
+    project("numpy.py", "arange = None\n")
+    project("picking.py", "from numpy import arange\npick = lambda X, y: X[arange(len(y)), y]\n")
+    [step] = verify_file(project("spec.yaml", SPEC.format(first="from picking import pick"))).steps
+    assert "rename it" in step.message
+
+
+def test_a_module_is_decoded_as_python_would(project):
+    module = (
+        "# coding: unicode_escape\npick = lambda X, y: X[range(len(y)), y]\n#\\npick = lambda X, y: X[:, 0]\n"
+    )
+    project("picking.py", module)
+    [step] = verify_file(project("spec.yaml", SPEC.format(first="from picking import pick"))).steps
+    assert step.verdict == "refuted"
 
 
 def test_an_import_stays_inside_the_project(project, tmp_path):

@@ -41,6 +41,8 @@ def _results(program: Program, scope: Scope) -> dict[str, Value | InputError]:
         unclear = isinstance(value, Unknown) and spelling not in program.variables and scope.kind(name)
         if isinstance(value, Tensor | Unknown) and name not in program.fixed and not unclear:
             try:
+                if found.pop(name, None) or name in values:
+                    raise InputError(f"it has two variables that a step knows as `{name}`; rename one")
                 found[name] = _symbol(name, value)
             except InputError as error:
                 place = f" at {error.position.file}:{error.position.line}" if error.position else ""

@@ -30,6 +30,7 @@ from derivcheck.code.values import (
     maybe_view,
     new_array,
     new_number,
+    number_or_array,
 )
 from derivcheck.model import terms as t
 from derivcheck.model.terms import ONE, ZERO, Term, number
@@ -99,7 +100,7 @@ reads("ravel .ravel")(lambda a: maybe_view(_flat(a), a))
 reads(".flatten")(lambda a: fresh(_flat(a)))
 reads(".item")(lambda a: fresh(_reshaped(a, ()).grid))
 reads("broadcast_to")(
-    lambda array, shape: maybe_view(grids.stretched(as_grid(array), as_shape(shape)), array)
+    lambda array, shape: number_or_array(grids.stretched(as_grid(array), as_shape(shape)), array)
 )
 reads("diagonal .diagonal")(lambda a: maybe_view(windows.diagonal(as_grid(a).shape).read(as_grid(a)), a))
 reads("shape")(lambda a: tuple(map(new_number, as_grid(a).shape)))
@@ -115,7 +116,7 @@ def _flip(m: Value, axis: Value = None) -> Value:
     def positions(*at: Term) -> list[Term]:
         return [s.subtract(s.shifted(shape[k], 1), p) if k in flipped else p for k, p in enumerate(at)]
 
-    return as_tensor(m).view(windows.window(shape, positions))
+    return as_tensor(m).view(windows.window(shape, positions)) if shape else fresh(as_grid(m))
 
 
 # Choosing and arranging

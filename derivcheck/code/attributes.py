@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache
 
 from derivcheck.code import arranging, builtins, reductions  # noqa: F401  (they add their rows to FUNCTIONS)
@@ -35,7 +36,7 @@ LIBRARIES = ("numpy", "math", "scipy", "builtins", "collections", "abc", "copy")
 _CONSTANTS = {"pi": Constant("pi"), "e": Apply("exp", ONE)}
 _PROPERTIES = {"T": "numpy.transpose", "shape": "numpy.shape", "ndim": "numpy.ndim", "size": "numpy.size"}
 # These are not read, but they are known to leave their arguments alone and to give a new value.
-# Only their first argument may be an array, since a later one could be `out`.
+# Only their first argument may be an array: a later one could be `out`, and a fourth `overwrite_input`.
 _HARMLESS = {
     "argmin", "argsort", "any", "all", "isnan", "isinf", "isfinite", "nonzero", "unique", "round",
     "floor", "ceil", "tolist", "rand", "randn", "random", "seed", "permutation", "binomial", "normal",
@@ -56,10 +57,20 @@ def in_class(of: Class | None, name: str) -> Value:
     return value if of else UNBOUND
 
 
-def _bound(value: Value, receiver: Value) -> Value:
+def bound_to(receiver: Value, value: Value) -> Value:
+    """What a class's attribute gives to an object, or to None for the class itself."""
     if isinstance(value, Unknown):
         return Unknown(value.error, (value, receiver))
-    return Method(value, receiver) if isinstance(value, Function) and value.binding != "static" else value
+    if isinstance(value, Function) and value.binding == "static":
+        return replace(value, binding="method")
+    return Method(value, receiver) if isinstance(value, Function) and receiver else value
+
+
+def _overrides(inherited: Value) -> bool:
+    """Whether a class's attribute is, or could be, a property: that hides the object's own."""
+    return isinstance(inherited, Unknown) or (
+        isinstance(inherited, Function) and inherited.binding == "property"
+    )
 
 
 def library_member(name: str) -> Value:
@@ -89,13 +100,13 @@ def get_attribute(owner: Value, name: str) -> Value:
         case Parent(None) if name == "__init__":
             return Library("object.__init__", (), lambda: None)
         case Parent(of, receiver):
-            return _bound(in_class(of, name), receiver)
+            return bound_to(receiver, in_class(of, name))
         case _ if name.startswith("__") and name.endswith("__") and name not in ("__init__", "__call__"):
             pass
-        case Instance() if owner.get(name) is UNBOUND:
-            return _bound(in_class(owner.of, name), owner)
+        case Instance() if owner.get(name) is UNBOUND or _overrides(in_class(owner.of, name)):
+            return bound_to(owner, in_class(owner.of, name))
         case Class():
-            return in_class(owner, name)
+            return bound_to(None, in_class(owner, name))
         case Store():
             return owner.get(name)
     raise InputError(f"`.{name}` of {describe(owner)} is not read")
@@ -106,9 +117,9 @@ def set_attribute(memory: Memory, owner: Value, name: str, value: Value) -> None
     special = name.startswith("__") and name.endswith("__")
     if isinstance(owner, Table) or not isinstance(known(owner), Store) or special:
         raise InputError(f"setting `.{name}` of {describe(owner)} is not read")
-    if isinstance(inherited, Function) and inherited.binding == "property":
+    if _overrides(known(inherited)):
         raise InputError(f"`.{name}` is a property, and cannot be set")
-    known(inherited), known(owner.state.value)
+    known(owner.state.value)
     memory.set(owner.cell(name), value)
 
 
@@ -137,11 +148,11 @@ def call_library(
         error = InputError(f"`{shown}` is not among the functions that are read", where)
     others = [value for value in given[1:] if not (isinstance(value, Tensor) and value.immutable)]
     simple = all(value is None or isinstance(value, tuple | str) for value in others)
-    simple = simple and out is None and "overwrite_input" not in named
+    simple = simple and len(args) <= 3 and out is None and "overwrite_input" not in named
     numeric = callee.name.startswith(("numpy.", "array."))
     if callee.name in _INSPECTING or (numeric and simple and callee.name.rpartition(".")[2] in _HARMLESS):
         return Unknown(unknown(memory, error, given).error)
-    spoil(memory, error, given)
+    spoil(memory, error, [callee, *given])
     return Unknown(error, tuple(given))
 
 

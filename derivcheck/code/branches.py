@@ -73,5 +73,5 @@ def _merged_tensors(test: Term, error: InputError, then: Tensor, otherwise: Tens
     one, other = then.grid, otherwise.grid
     if not grids.same_shape(one.shape, other.shape) or (one.ndim and one.kind != other.kind):
         raise error
-    grid = grids.combine(grids.promoted(one, other), partial(choose, test), one, other)
+    grid = grids.combine(grids.one_of(one, other), partial(choose, test), one, other)
     return maybe_view(grid, then, otherwise)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable
+from dataclasses import replace
 from functools import partial, reduce
 
 from derivcheck.code import convert, grids
@@ -26,6 +27,7 @@ from derivcheck.code.values import (
     Value,
     fresh,
     known,
+    maybe_view,
     new_dict,
     new_list,
     new_number,
@@ -94,6 +96,9 @@ def _list(memory: Memory, x: Value = (), /) -> Value:
 
 @reads("builtins.isinstance")
 def _isinstance(x: Value, kinds: Value, /) -> Value:
+    if isinstance(x, Tensor) and x.buffer.sources and not x.shape:
+        raise InputError("NumPy may give a number here, or an array with no axes")
+
     def fits(kind: Value) -> bool:
         spend(1)
         if isinstance(kind, tuple):
@@ -150,22 +155,33 @@ def _sum(memory: Memory, iterable: Value, /, start: Value = NOUGHT) -> Value:
     if not isinstance(iterable, Tensor) and s.as_int(run.length) is not None:
         return reduce(partial(binary, "add"), listed(run), start)
     total = grids.reduce("sum", as_grid(iterable), [0], keep=False)
-    if total.ndim and not memory.facts.ordered(ONE, run.length):
-        raise InputError("a sum of arrays that may be empty has no one shape")
+    if not memory.facts.ordered(ONE, run.length):
+        if total.ndim:
+            raise InputError("a sum of arrays that may be empty has no one shape")
+        total = replace(total, kind=grids.one_of(total, NOUGHT.grid))
     return binary("add", start, fresh(total))
 
 
 def _extreme(op: str, memory: Memory, first: Value, /, *others: Value) -> Value:
-    if not others and as_grid(first).ndim == 1:
+    """Python gives one of the items themselves, of whatever type it is."""
+    if not others and not isinstance(first, tuple | Table):
+        if as_grid(first).ndim != 1:
+            raise InputError(f"`{op}` compares numbers; use `np.{op}` for {convert.describe(first)}")
         return FUNCTIONS[f"numpy.{op}"](first)
-    numbers = [_number(x) for x in (first, *others)]
+    if not (given := [first, *others] if others else convert.items(first)):
+        raise InputError(f"`{op}` is given no numbers")
+    return maybe_view(_extreme_of(op, memory, [_number(x) for x in given]), *given)
+
+
+def _extreme_of(op: str, memory: Memory, numbers: list[Tensor]) -> grids.Grid:
     if all(x.grid.kind == "int" for x in numbers):
         sign = number(1 if op == "max" else -1)
         signed = [s.times(sign, as_whole(x)) for x in numbers]
         for x, mine in zip(numbers, signed, strict=True):
             if all(memory.facts.ordered(other, mine) for other in signed):
-                return x
-    return reduce(ENTRYWISE[f"{op}imum"], numbers)
+                return x.grid
+    found = reduce(ENTRYWISE[f"{op}imum"], numbers)
+    return replace(found.grid, kind=grids.one_of(*(x.grid for x in numbers)))
 
 
 reads("builtins.max")(partial(_extreme, "max"))

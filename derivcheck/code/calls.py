@@ -7,12 +7,12 @@ from abc import abstractmethod
 from dataclasses import replace
 from inspect import Parameter, Signature
 
-from derivcheck.code.attributes import call_library, in_class
+from derivcheck.code.attributes import bound_to, call_library, in_class
 from derivcheck.code.branches import Jump
 from derivcheck.code.budget import MAX_CALL_DEPTH, TooMuch
 from derivcheck.code.convert import describe
 from derivcheck.code.expressions import Expressions, located
-from derivcheck.code.frames import Frame, Function, Method, own_nodes
+from derivcheck.code.frames import Frame, Function, Method, mangle
 from derivcheck.code.naming import Namer
 from derivcheck.code.taint import spoil
 from derivcheck.code.values import (
@@ -88,20 +88,19 @@ class Calls(Expressions):
                 case Class():
                     return self._construct(callee, args, named, node, frame)
                 case Instance() if isinstance(method := in_class(callee.of, "__call__"), Function):
-                    return self._run(method, [callee, *args], named)
+                    return self.call(bound_to(callee, method), args, named, node, frame)
             raise InputError(f"{describe(callee)} cannot be called")
         except InputError as fault:
             error, given = located(fault, node, frame), (callee, *args, *named.values())
-        spoil(self.memory, error, (*given, *frame.arguments[: callee == Library("builtins.super")]))
+        spoil(self.memory, error, (*given, frame.receiver if callee == Library("builtins.super") else None))
         return Unknown(error, given)
 
     def _run(self, function: Function, args: list[Value], named: dict[str, Value]) -> Value:
         body, frame = function.body, function.new_frame()
-        if any(isinstance(node, ast.Yield | ast.YieldFrom) for node in own_nodes(body)):
+        if function.is_generator:
             raise InputError("a generator is not read", frame.source.at(function.node))
         if self.depth >= MAX_CALL_DEPTH:
             raise TooMuch(f"calls are nested more than {MAX_CALL_DEPTH} deep")
-        frame.arguments = tuple(args)
         for name, value in _bind(function, args, named).items():
             frame.names.cell(name).value = value
             self.share(value, name, function.node, frame)
@@ -128,14 +127,14 @@ class Calls(Expressions):
     ) -> Value:
         instance, start = Instance(of=of), known(in_class(of, "__init__"))
         if start is not UNBOUND:
-            self.call(start, [instance, *args], named, node, frame)
+            self.call(bound_to(instance, start), args, named, node, frame)
         elif args or named:
             raise InputError("this class takes no arguments")
         return instance
 
     def _parent(self, args: list[Value], frame: Frame) -> Parent:
         owner = frame.function and frame.function.frame.names
-        of, receiver = args if len(args) == 2 else (owner, next(iter(frame.arguments), None))
+        of, receiver = args if len(args) == 2 else (owner, frame.receiver)
         if not (isinstance(of, Class) and isinstance(receiver, Instance) and len(args) in (0, 2)):
             raise InputError("`super` is read in the methods of a class")
         return Parent(of.base, receiver)
@@ -157,12 +156,10 @@ class Calls(Expressions):
             raise InputError(
                 "a class is read with no decorator, and at most one base class that is itself read"
             )
+        mangle(node)
         inner = replace(frame.inner(node.body), names=Class(base=base), is_class=True)
-        private = (part.attr for part in ast.walk(node) if isinstance(part, ast.Attribute))
         if hooks := sorted(inner.local & _HOOKS):
             raise InputError(f"a class with `{hooks[0]}` is not read")
-        if base and any(name.startswith("__") and not name.endswith("__") for name in private):
-            raise InputError("a subclass with attributes that start with `__` is not read")
         if self.block(node.body, inner):
             raise InputError("the body of this class does not run to its end")
         return inner.names

@@ -8,7 +8,7 @@ from derivcheck.code import grids
 from derivcheck.code.budget import spend
 from derivcheck.code.facts import Facts
 from derivcheck.code.grids import Grid, Shape
-from derivcheck.code.scalars import as_int, flag, opened, placed, truth
+from derivcheck.code.scalars import as_int, constant, flag, opened, placed, truth
 from derivcheck.code.values import (
     Library,
     Memory,
@@ -16,6 +16,7 @@ from derivcheck.code.values import (
     Series,
     Table,
     Tensor,
+    Truth,
     Unknown,
     Value,
     fresh,
@@ -63,9 +64,8 @@ def as_grid(value: Value) -> Grid:
     if isinstance(value, tuple) or is_list(value):
         return grids.stack([as_grid(item) for item in items(value)])
     if isinstance(value, Series) and not value.once:
-        known(value.state.value)
         var = Var("k")
-        return gathered(Axis(var, ONE, value.length), as_grid(value.item(var)))
+        return gathered(Axis(var, ONE, series(value).length), as_grid(value.item(var)))
     raise InputError(f"a number or an array is needed, not {describe(value)}")
 
 
@@ -149,9 +149,9 @@ def as_key(value: Value) -> Hashable:
 def from_plain(plain: object) -> Value:
     if isinstance(plain, tuple):
         return tuple(map(from_plain, plain))
-    if isinstance(plain, int):
-        return new_number(number(int(plain)), "bool" if isinstance(plain, bool) else "int")
-    return plain
+    if isinstance(plain, bool):
+        return Tensor(Truth(grids.scalar(truth(plain), "bool")), immutable=True)
+    return new_number(constant(plain)) if isinstance(plain, int) else plain
 
 
 def length_of(value: Value) -> Term:
@@ -164,6 +164,7 @@ def series(value: Value) -> Series:
     """The items of anything that `for` can run over."""
     if isinstance(value, Series):
         known(value.state.value)
+        value.check_length()
         return value
     if isinstance(value, Tensor) and value.shape:
         return Series(value.shape[0], lambda position: _row(value, position), (value,))
@@ -176,13 +177,7 @@ def series(value: Value) -> Series:
 
 def table_series(table: Table, entry: Callable[[Hashable], Value]) -> Series:
     keys = table.order
-
-    def item(position: Term) -> Value:
-        if table.order != keys:
-            raise InputError("a list or dict changes its length while it is being run through")
-        return entry(keys[_offset(position)])
-
-    return Series(number(len(keys)), item, (table,))
+    return Series(number(len(keys)), lambda position: entry(keys[_offset(position)]), (table,))
 
 
 def _offset(position: Term) -> int:
@@ -217,8 +212,7 @@ def one_by_one(run: Series) -> Iterator[Value]:
         raise InputError(f"there are more than {MAX_ITEMS} items to take one by one")
     for position in range(1, count + 1):
         yield run.item(number(position))
-    if count and run.reach:
-        run.item(ONE)  # refuses a list that grew during the last turn
+        run.check_length()
 
 
 def listed(run: Series) -> list[Value]:

@@ -18,7 +18,7 @@ from derivcheck.code.budget import NODE_COST, spend
 from derivcheck.code.frames import Frame, Function, Method
 from derivcheck.code.grids import LABEL_ADVICE
 from derivcheck.code.indexing import get_item
-from derivcheck.code.taint import REFLECTIVE, everything, taint, unknown
+from derivcheck.code.taint import INNARDS, REFLECTIVE, everything, taint, unknown
 from derivcheck.code.values import (
     UNBOUND,
     Library,
@@ -85,6 +85,8 @@ class Expressions(ABC):
                 return _literal(node.value)
             case ast.Name(name):
                 return self.look_up(name, node, frame)
+            case ast.Attribute(_, name) if name in INNARDS:
+                raise InputError(f"`.{name}` is not read")
             case ast.Attribute(owner, name):
                 return self.attribute(value(owner), name, node, frame)
             case ast.Subscript(owner, index):
@@ -116,6 +118,11 @@ class Expressions(ABC):
                 return new_dict(dict((convert.as_key(value(key)), value(item)) for key, item in pairs))  # noqa: C402
             case ast.ListComp() | ast.DictComp():
                 return self._comprehension(node, frame)
+            case ast.GeneratorExp():
+                # It runs later, as a function would, and sees the variables as they are then.
+                later = Function(ast.Lambda(ast.arguments([], [], None, [], [], None, []), node), frame, {})
+                error = InputError("a generator is not read here; use a list", frame.source.at(node))
+                return Unknown(error, (taint(self.memory, error, [node], frame), later))
             case ast.Lambda():
                 return self.function(node, frame)
             case ast.JoinedStr(parts):
@@ -205,7 +212,7 @@ class Expressions(ABC):
     ) -> Value:
         def stop() -> Value:
             is_truth = isinstance(first, Tensor) and first.immutable and first.grid.kind == "bool"
-            return convert.from_plain(not conjunction) if is_truth else first
+            return new_number(s.truth(not conjunction), "bool") if is_truth else first
 
         return self.either(first, *((go_on, stop) if conjunction else (stop, go_on)), node, frame)
 
@@ -230,7 +237,10 @@ class Expressions(ABC):
         callee = self.evaluate(node.func, frame)
         eager = isinstance(callee, Library) and callee.name in _CONSUMERS
         if eager and len(node.args) == 1 and isinstance(node.args[0], ast.GeneratorExp):
-            args = [self._comprehension(node.args[0], frame)]
+            with self.memory.trial(self.memory.facts) as changes:
+                args = [self._comprehension(node.args[0], frame)]
+            if changes:
+                raise InputError("a generator that changes something is not read; use a loop")
         else:
             args = self._spread(node.args, frame)
         named: dict[str, Value] = {}
@@ -289,8 +299,8 @@ class Expressions(ABC):
                 yield
 
 
-# These take all of a generator at once, so it may be read as a list.
-_CONSUMERS = {f"builtins.{name}" for name in ("sum", "tuple", "list", "dict", "max", "min")}
+# These have done with a generator when they return, so one that changes nothing may be read as a list.
+_CONSUMERS = {f"builtins.{name}" for name in ("sum", "tuple", "list", "dict", "max", "min", "all", "any")}
 
 
 def _joined_text(*parts: Value) -> Value:

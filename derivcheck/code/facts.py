@@ -48,7 +48,7 @@ class Facts:
 
     def ordered(self, *terms: Term) -> bool:
         """Whether each whole number is known to be at most the next."""
-        spend(NODE_COST + len(self.axes) + len(self.gaps))
+        spend(NODE_COST * (1 + len(self.axes)) + len(self.gaps))
         pairs = zip(terms, terms[1:], strict=False)
         return all(at_least(high, low, self.axes, self.gaps) for low, high in pairs)
 

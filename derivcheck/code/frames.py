@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import warnings
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate
 
@@ -13,9 +13,9 @@ from derivcheck.code.budget import spend
 from derivcheck.code.values import Store, Value
 from derivcheck.text import InputError, Span, Text
 
-MAX_SOURCE_CHARACTERS = 300_000
+MAX_SOURCE_CHARACTERS = 100_000
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
-COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+_NAME_FIELDS = {ast.Name: "id", ast.Attribute: "attr", ast.FunctionDef: "name", ast.arg: "arg"}
 
 
 @dataclass(eq=False)
@@ -41,10 +41,12 @@ class Source:
 
     def parse(self) -> list[ast.stmt]:
         if len(self.text.value) > MAX_SOURCE_CHARACTERS:
-            raise InputError(f"Python code is read up to {MAX_SOURCE_CHARACTERS:,} characters", self.line(1))
+            message = f"Python code is read up to {MAX_SOURCE_CHARACTERS:,} characters: split it into modules"
+            raise InputError(message, self.line(1))
         try:
             with warnings.catch_warnings(action="ignore"):
-                return ast.parse(self.text.value).body
+                # As bytes, so that a `coding` comment means what it does to Python.
+                return ast.parse(self.text.value.encode()).body
         except SyntaxError as error:
             raise InputError(f"this is not valid Python: {error.msg}", self.line(error.lineno or 1)) from None
         except (ValueError, RecursionError, MemoryError):
@@ -88,6 +90,27 @@ def assigned_names(nodes: Iterable[ast.AST]) -> list[str]:
     return list(dict.fromkeys(reversed(found)))
 
 
+def parameters_of(node: ast.FunctionDef | ast.Lambda) -> list[ast.arg]:
+    return [part for part in ast.iter_child_nodes(node.args) if isinstance(part, ast.arg)]
+
+
+def mangle(node: ast.ClassDef) -> None:
+    """Inside the class `A`, Python reads the name `__x` as `_A__x`."""
+
+    def full(name: str) -> str:
+        private = name.startswith("__") and not name.endswith("__") and node.name.strip("_")
+        return f"_{node.name.lstrip('_')}{name}" if private else name
+
+    pending: list[ast.AST] = [*node.body]
+    while pending:
+        spend(1)
+        if isinstance(part := pending.pop(), ast.Global | ast.Nonlocal):
+            part.names = list(map(full, part.names))
+        elif field := _NAME_FIELDS.get(type(part)):
+            setattr(part, field, full(getattr(part, field)))
+        pending += () if isinstance(part, ast.ClassDef) else ast.iter_child_nodes(part)
+
+
 @dataclass(eq=False)
 class Frame:
     """A module's frame has no parent, and owns every name. Others own their `local` names."""
@@ -98,7 +121,6 @@ class Frame:
     local: frozenset[str] = frozenset()
     globals: frozenset[str] = frozenset()
     function: Function | None = None
-    arguments: tuple[Value, ...] = field(default=(), repr=False)
     is_class: bool = False
 
     def owner(self, name: str) -> Store:
@@ -109,6 +131,13 @@ class Frame:
     @property
     def module(self) -> Frame:
         return self.parent.module if self.parent else self
+
+    @property
+    def receiver(self) -> Value:
+        """What `super()` acts on: the value that the function's first parameter has now."""
+        if not self.function:
+            return self.parent and self.parent.receiver
+        return next((self.names.get(first.arg) for first in parameters_of(self.function.node)), None)
 
     @property
     def closure(self) -> Frame:
@@ -139,16 +168,23 @@ class Function:
             return [ast.copy_location(ast.Return(self.node.body), self.node)]
         return self.node.body
 
+    @cached_property
+    def _blank(self) -> Frame:
+        return self.frame.inner(self.body, (parameter.arg for parameter in parameters_of(self.node)))
+
     def new_frame(self) -> Frame:
-        parameters = (node.arg for node in ast.iter_child_nodes(self.node.args) if isinstance(node, ast.arg))
-        return replace(self.frame.inner(self.body, parameters), function=self)
+        return replace(self._blank, names=Store(), function=self)
+
+    @cached_property
+    def is_generator(self) -> bool:
+        return any(isinstance(node, ast.Yield | ast.YieldFrom) for node in own_nodes(self.body))
 
     @cached_property
     def outline(self) -> tuple[list[ast.AST], Frame]:
         """The nodes by which a call can reach beyond its own variables, and a frame to look them up in."""
         nodes = all_nodes(self.body)
         names = {node.id: node for node in nodes if isinstance(node, ast.Name)}
-        others = (ast.Global, ast.Nonlocal, ast.Import, ast.ImportFrom)
+        others = (ast.Attribute, ast.Global, ast.Nonlocal, ast.Import, ast.ImportFrom)
         return [*names.values(), *(node for node in nodes if isinstance(node, others))], self.new_frame()
 
 

@@ -19,8 +19,10 @@ from derivcheck.model.wholes import same
 from derivcheck.text import InputError
 
 # A label is a whole number that was declared from 1 and that the code sees from 0.
-Kind = Literal["bool", "label", "int", "float"]
-KINDS: tuple[Kind, ...] = ("bool", "label", "int", "float")
+# What is mixed is an integer for some inputs and a float for others, as `max(0, x)` is.
+Kind = Literal["bool", "label", "int", "mixed", "float"]
+KINDS: tuple[Kind, ...] = ("bool", "label", "int", "mixed", "float")
+FRACTIONAL = ("mixed", "float")
 Shape = tuple[Term, ...]
 MAX_AXES = 32
 LABEL_ADVICE = (
@@ -59,7 +61,7 @@ def positions_of(axes: Iterable[Axis]) -> tuple[Term, ...]:
 def build(shape: Shape, kind: Kind, entry: Callable[..., Term]) -> Grid:
     if len(shape) > MAX_AXES:
         raise InputError(f"an array has more than {MAX_AXES} axes")
-    spend(NODE_COST)
+    spend(NODE_COST * (1 + len(shape)))
     axes = new_axes(shape)
     return Grid(Array(axes, bounded(entry(*positions_of(axes)))), kind)
 
@@ -98,6 +100,15 @@ def promoted(*grids: Grid, least: Kind = "bool") -> Kind:
     if any(grid.kind == "label" for grid in grids):
         raise InputError(LABEL_ADVICE)
     return max(least, *(grid.kind for grid in grids), key=KINDS.index)
+
+
+def one_of(*grids: Grid) -> Kind:
+    """The kind of a result that is one of these as it stands."""
+    if all(grid.kind == promoted(*grids) for grid in grids):
+        return grids[0].kind
+    if any(grid.kind == "bool" for grid in grids):
+        raise InputError("this is a boolean for some inputs and a number for others; convert with `1 * ...`")
+    return "mixed"
 
 
 def combine(kind: Kind, rule: Callable[..., Term], *grids: Grid) -> Grid:

@@ -235,14 +235,14 @@ def _masked(old: Grid, mask: Grid, value: Value) -> Grid:
 
 def cast(grid: Grid, kind: grids.Kind) -> Grid:
     """Conversions that would round are refused."""
-    if kind == grid.kind:
+    if kind == grid.kind != "mixed":
         return grid
     grids.promoted(grid, replace(grid, kind=kind))
     if kind == "bool":
         return grids.combine(kind, flag, grid)
-    if kind == "int" and grid.kind == "float":
+    if kind != "float" and grid.kind in grids.FRACTIONAL:
         if not is_whole(body := opened(grid.array.body)):
-            raise InputError("a real number would be rounded to fit an integer type")
+            raise InputError("a real number would be rounded if the array holds integers; make it of floats")
         return Grid(Array(grid.array.axes, body), kind)
     return replace(grid, kind=kind)
 

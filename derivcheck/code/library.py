@@ -69,7 +69,7 @@ def as_kind(dtype: Value, default: Kind) -> Kind:
 def converted(value: Value, dtype: Value) -> Grid:
     grid = as_grid(value)
     kind = as_kind(dtype, grid.kind)
-    return grid if (grid.kind, kind) == ("label", "int") else cast(grid, kind)
+    return grid if dtype is None or (grid.kind, kind) == ("label", "int") else cast(grid, kind)
 
 
 def as_tensor(value: Value) -> Tensor:
@@ -175,6 +175,8 @@ def _fill(memory: Memory, a: Tensor, value: Value) -> None:
 
 @reads("fill_diagonal")
 def _fill_diagonal(memory: Memory, a: Value, val: Value) -> None:
+    if as_tensor(val).buffer is as_tensor(a).buffer:
+        raise InputError("`fill_diagonal` changes these values while it reads them; pass a `.copy()`")
     write(memory, as_tensor(a).view(windows.diagonal(as_grid(a).shape)), as_grid(val))
 
 

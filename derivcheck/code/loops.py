@@ -144,7 +144,7 @@ class Loop:
             try:
                 if any(map(self._varies, end.shape)):
                     raise self.error
-                kind = grids.promoted(first.grid, end.grid)
+                kind = (grids.promoted if end.shape else grids.one_of)(first.grid, end.grid)
                 self.carried[cell] = _Carried(Grid(grids.stretched(first.grid, end.shape).array, kind))
             except InputError:
                 return Unknown(self.error, (guard,))
@@ -196,8 +196,12 @@ class Loop:
         if isinstance(cell, Buffer):
             return end if isinstance(end, Grid) else None
         start = self.carried[cell].start
-        fits = _form(end) and grids.same_shape(end.shape, start.shape) and end.grid.kind == start.kind
-        return end.grid if fits else None
+        if not (_form(end) and grids.same_shape(end.shape, start.shape)):
+            return None
+        grid: Grid = end.grid
+        if start.kind == "mixed":
+            return grid if self.runs else Grid(grid.array, "mixed")
+        return grid if grid.kind == start.kind else None
 
     def _changed_slice(self, carried: _Carried, end: Grid) -> tuple[int, Term] | None:
         at = grids.positions_of(end.array.axes)

@@ -81,7 +81,7 @@ class Namer:
         value = self.to_value(grid).array
         symbol = Computed(name, axes=value.axes, clauses=[Clause((), value)], hidden=True, origin=origin)
         body = opened(value.body)
-        if grid.kind != "float" or isinstance(body, Num):
+        if grid.kind not in grids.FRACTIONAL or isinstance(body, Num):
             symbol.known = Array(value.axes, body)
         return symbol, _reference(symbol, grid)
 
@@ -90,7 +90,7 @@ class Namer:
         content = tensor.buffer.value
         if (
             isinstance(content, Grid)
-            and content.kind == "float"
+            and content.kind in grids.FRACTIONAL
             and not isinstance(content.array.body, Ref | Num)
         ):
             tensor.buffer.value = self.define(name, content, origin)[1]

@@ -24,6 +24,7 @@ from derivcheck.code.values import (
     Series,
     Table,
     Tensor,
+    Truth,
     Value,
     fresh,
     known,
@@ -72,7 +73,7 @@ def _tested(*operands: Grid) -> Kind:
 
 
 def _compared(*operands: Grid) -> Kind:
-    return _tested(*operands) if any(grid.kind == "float" for grid in operands) else "bool"
+    return _tested(*operands) if any(grid.kind in grids.FRACTIONAL for grid in operands) else "bool"
 
 
 def _logical(*operands: Grid) -> Kind:
@@ -104,7 +105,7 @@ def _raised(base: Grid, exponent: Grid) -> Kind:
         return kind
     if base.ndim or exponent.ndim:
         raise InputError("an integer array is raised to a power that may be negative; make it a float")
-    return "float"
+    return "mixed"
 
 
 def _floor_divide(left: Term, right: Term) -> Term:
@@ -228,9 +229,8 @@ def identical(left: Value, right: Value) -> Term:
     sides = (known(left), known(right))
     if None in sides and not any(isinstance(side, Library) for side in sides):
         return s.truth(left is right)
-    truths = (getattr(side, "immutable", False) and side.grid.kind == "bool" for side in (left, right))
-    if all(truths) and (test := equal(left, right)) in (ZERO, ONE):
-        return test
+    if all(isinstance(side, Tensor) and isinstance(side.buffer, Truth) for side in sides):
+        return equal(left, right)
     raise InputError("`is` is read for None, True and False")
 
 
@@ -285,7 +285,7 @@ def put(memory: Memory, target: Value, result: Value) -> None:
     if not (isinstance(target, Tensor) and not target.immutable):
         raise InputError(f"a result cannot be put into {describe(target)}")
     grid = as_grid(result)
-    if grids.promoted(grid, target.grid) != target.grid.kind:
+    if grids.promoted(grid, target.grid) != target.grid.kind and target.grid.kind != "mixed":
         raise InputError(f"NumPy does not put a result of type {grid.kind} in an array of {target.grid.kind}")
     write(memory, target, grids.stretched(grid, target.shape))
 

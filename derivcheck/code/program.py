@@ -24,6 +24,14 @@ def _module(name: str, given: Callable[[str], Value] = lambda _: UNBOUND) -> Mod
     return Module(given=lambda key: name if key == "__name__" else given(key))
 
 
+def _folder(path: str, beside: str) -> Source:
+    """A package with no `__init__.py`."""
+    stem = path.replace(".", "/")
+    if isdir(Path(beside).parent / stem):
+        return Source(Text(""), beside, path)
+    raise InputError(f"`{path}` is not read: it is not NumPy, and there is no `{stem}.py` beside this file")
+
+
 class Program(Statements):
     """`given` supplies the declared names. Steps see a `fixed` one as it was, whatever the code assigns."""
 
@@ -37,7 +45,7 @@ class Program(Statements):
     ) -> None:
         self.memory, self.namer, self.files, self.fixed = memory, namer, files, fixed
         self.bound: set[str] = set()
-        self.main = _module("__main__", given)
+        self.main = memory.package("__main__").cell("__main__").value = _module("__main__", given)
         self.assigned: dict[str, None] = {}
         self.variables: set[str] = set()
         self.seen: dict[str, tuple[Tensor, Value]] = {}
@@ -150,7 +158,9 @@ class Program(Statements):
                 self.bind(name, value, frame)
 
     def _load(self, path: str, node: ast.stmt, frame: Frame) -> Value:
-        if path.partition(".")[0] in LIBRARIES:
+        if (top := path.partition(".")[0]) in LIBRARIES:
+            if self._file_of(top, frame.source.beside):
+                raise InputError(f"a file beside this one has the name of the library `{top}`: rename it")
             return Library(path)
         if isinstance(lost := self.memory.package(path).state.value, Unknown):
             return lost
@@ -169,7 +179,7 @@ class Program(Statements):
         return self.loaded[key]
 
     def _read_module(self, key: tuple[Path, str], beside: str) -> None:
-        source = self._find(key[1], beside)
+        source = self._file_of(key[1], beside) or _folder(key[1], beside)
         body = source.parse()
         module = self.loaded[key] = _module(key[1])
         self.memory.package(key[1]).cell(key[1]).value = module
@@ -179,7 +189,7 @@ class Program(Statements):
             module.state.value = Unknown(InputError("this file is too long to read", source.line(1)))
             raise
 
-    def _find(self, path: str, beside: str) -> Source:
+    def _file_of(self, path: str, beside: str) -> Source | None:
         stem = path.replace(".", "/")
         folder = Path(beside).parent
         for file, package in ((f"{stem}/__init__.py", path), (f"{stem}.py", path.rpartition(".")[0])):
@@ -188,8 +198,4 @@ class Program(Statements):
             except InputError as error:
                 if lexists(folder / file):
                     raise InputError(error.message) from None
-        if isdir(folder / stem):
-            return Source(Text(""), beside, path)
-        raise InputError(
-            f"`{path}` is not read: it is not NumPy, and there is no `{stem}.py` beside this file"
-        )
+        return None

@@ -12,7 +12,16 @@ from derivcheck.code.grids import Grid
 from derivcheck.code.indexing import blended
 from derivcheck.code.library import FUNCTIONS, reads
 from derivcheck.code.operators import ENTRYWISE, binary
-from derivcheck.code.values import YES, Selection, Tensor, Value, fresh, maybe_view, new_array, new_number
+from derivcheck.code.values import (
+    YES,
+    Selection,
+    Tensor,
+    Value,
+    fresh,
+    new_array,
+    new_number,
+    number_or_array,
+)
 from derivcheck.model.terms import ZERO, Array, Clause, Det, Inverse, Reduce, Ref, Term, number
 from derivcheck.model.values import variables
 from derivcheck.model.wholes import length, same
@@ -171,7 +180,9 @@ def _einsum(subscripts: Value, *operands: Value, optimize: Value = None) -> Valu
     if len(used.intersection(result)) < len(result):
         raise InputError(f"the result `{output}` repeats a subscript, or has one that no operand has")
     grid = grids.contract(labelled, result)
-    return maybe_view(grid, *operands) if len(operands) == 1 and len(result) == len(used) else fresh(grid)
+    if len(operands) == 1 and len(result) == len(used):
+        return number_or_array(grid, *operands)
+    return fresh(grid) if optimize is None else number_or_array(grid)
 
 
 def _square(a: Value) -> Array:

@@ -13,10 +13,10 @@ from derivcheck.code.branches import Jump, fork
 from derivcheck.code.budget import NODE_COST, spend
 from derivcheck.code.calls import Calls
 from derivcheck.code.expressions import OPERATORS, located
-from derivcheck.code.frames import Frame, assigned_names, own_nodes
+from derivcheck.code.frames import Frame, all_nodes, assigned_names, own_nodes, parameters_of
 from derivcheck.code.indexing import get_item, set_item
 from derivcheck.code.loops import Loop
-from derivcheck.code.taint import everything, spoil, taint, unknown
+from derivcheck.code.taint import INNARDS, everything, spoil, taint, unknown
 from derivcheck.code.values import UNBOUND, Buffer, Cell, Library, Tensor, Unknown, Value, fresh, new_list
 from derivcheck.model.terms import ONE, ZERO, Term
 from derivcheck.text import InputError
@@ -32,6 +32,13 @@ def _jumps_out(nodes: Iterable[ast.AST]) -> bool:
     caught = {part for loop in loops for part in own_nodes(loop.body)}
     exits = (node for node in found if node not in caught or isinstance(node, ast.Return))
     return any(isinstance(node, ast.Return | ast.Break | ast.Continue) for node in exits)
+
+
+def _annotations(node: ast.stmt) -> list[ast.expr]:
+    found = [getattr(node, "annotation", None)]
+    if isinstance(node, ast.FunctionDef):
+        found += [node.returns, *(parameter.annotation for parameter in parameters_of(node))]
+    return list(filter(None, found))
 
 
 class Statements(Calls):
@@ -65,6 +72,8 @@ class Statements(Calls):
         return None
 
     def _execute(self, node: ast.stmt, frame: Frame) -> Jump | None:
+        if any(isinstance(part, ast.Call | ast.NamedExpr) for part in all_nodes(_annotations(node))):
+            raise InputError("an annotation that runs code is not read")
         match node:
             case ast.Expr(value):
                 self.evaluate(value, frame)
@@ -184,13 +193,14 @@ class Statements(Calls):
             self.evaluate(target.value, frame) if isinstance(target, ast.Attribute | ast.Subscript) else None
         )
         store: Callable[[Value], None]
+        index = None
         match target:
             case ast.Name(name):
                 load, store = (
                     partial(self.look_up, name, target, frame),
                     partial(self.bind, name, frame=frame),
                 )
-            case ast.Attribute(_, name):
+            case ast.Attribute(_, name) if name not in INNARDS:
                 load = partial(self.attribute, owner, name, target, frame)
                 store = partial(set_attribute, self.memory, owner, name)
             case ast.Subscript(base, subscript):
@@ -207,14 +217,14 @@ class Statements(Calls):
             self.share(value, name, target, frame)
             try:
                 store(value)
-            except InputError as error:
-                reached = (
-                    everything(self.memory, frame) if isinstance(owner, Library) and not owner.bound else []
-                )
-                copied = isinstance(owner, Tensor) and isinstance(target, ast.Subscript)
-                spoil(
-                    self.memory, located(error, target, frame), [owner, None if copied else value, *reached]
-                )
+            except InputError as fault:
+                error, reached = located(fault, target, frame), [index, value]
+                if isinstance(owner, Tensor) and isinstance(target, ast.Subscript):
+                    unknown(self.memory, error, reached)
+                    reached = []  # an array copies what it is given
+                elif isinstance(owner, Library) and not owner.bound:
+                    reached = everything(self.memory, frame)
+                spoil(self.memory, error, [owner, *reached])
             self.share(owner, name, target, frame)
 
         return load, guarded

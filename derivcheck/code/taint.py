@@ -32,8 +32,15 @@ from derivcheck.code.values import (
 )
 from derivcheck.text import InputError
 
-# Built-in functions that can reach every variable.
-REFLECTIVE = {"exec", "eval", "globals", "locals", "vars", "__import__", "breakpoint"}
+# Built-in names, and attributes, by which code can reach every variable or change what a function does.
+REFLECTIVE = {
+    "exec", "eval", "globals", "locals", "vars", "getattr", "setattr", "delattr", "breakpoint",
+    "__import__", "__builtins__",
+}  # fmt: skip
+INNARDS = {
+    "__dict__", "__globals__", "__builtins__", "__code__", "__closure__", "__defaults__", "__kwdefaults__",
+    "__getattribute__", "__setattr__", "f_globals", "f_locals",
+}  # fmt: skip
 _EFFECTS = (ast.Call, ast.AugAssign, ast.With, ast.ClassDef, ast.FunctionDef)
 
 
@@ -46,12 +53,22 @@ def mentioned(memory: Memory, nodes: Sequence[ast.AST], frame: Frame) -> list[Va
             if node.id in REFLECTIVE and value is UNBOUND:
                 values += everything(memory, frame)
             elif node.id == "super":
-                values += frame.arguments[:1]
+                values.append(frame.receiver)
+        elif isinstance(node, ast.Attribute) and (node.attr in INNARDS or _changes_library(node, frame)):
+            values += everything(memory, frame)
         elif isinstance(node, ast.Import):
             values += [memory.package(alias.name) for alias in node.names]
         elif isinstance(node, ast.ImportFrom):
             values.append(memory.package(frame.source.package if node.level else node.module or ""))
     return values
+
+
+def _changes_library(node: ast.Attribute, frame: Frame) -> bool:
+    root = node.value
+    while isinstance(root, ast.Attribute):
+        root = root.value
+    owner = frame.owner(root.id).cell(root.id).value if isinstance(root, ast.Name) else None
+    return isinstance(owner, Library) and not isinstance(node.ctx, ast.Load)
 
 
 def everything(memory: Memory, frame: Frame) -> list[Value]:
@@ -62,6 +79,10 @@ def _parts(memory: Memory, value: Value) -> Iterable[Value]:
     match value:
         case tuple():
             return value
+        case slice():
+            return (value.start, value.stop, value.step)
+        case Library(name) if name == "builtins" or name.removeprefix("builtins.") in REFLECTIVE:
+            return memory.packages.values()
         case Tensor(buffer, immutable=False):
             return (buffer,)
         case Buffer():

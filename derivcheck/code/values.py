@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import count
+from math import inf
 from typing import Any
 
 from derivcheck.code.facts import Facts
@@ -55,6 +56,10 @@ class Buffer(Cell):
     updated: bool = False
 
 
+class Truth(Buffer):
+    """Python's own `True` or `False`. What a comparison gives may be NumPy's, which `is` tells apart."""
+
+
 @dataclass(frozen=True, eq=False)
 class Tensor:
     """An array, or a number, which is `immutable`.
@@ -81,7 +86,7 @@ class Tensor:
 
     def view(self, window: Window) -> Tensor:
         if self.immutable:
-            return fresh(window.read(self.grid))
+            return number_or_array(window.read(self.grid))
         alias = self.alias and (self.alias[0], window.read(self.alias[1]))
         return Tensor(self.buffer, self.window.through(window) if self.window else window, False, alias)
 
@@ -110,6 +115,11 @@ def maybe_view(grid: Grid, *originals: Value) -> Tensor:
     for source in sources:
         source.copies.append(copy)
     return Tensor(copy)
+
+
+def number_or_array(grid: Grid, *originals: Value) -> Tensor:
+    """For where NumPy may give a number or an array with no axes: `+=` treats them differently."""
+    return maybe_view(grid, *originals, *([] if grid.ndim else [new_array(grid)]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -152,6 +162,7 @@ class Store:
 @dataclass(frozen=True)
 class Keys:
     keys: tuple[Hashable, ...]
+    born: int = field(default_factory=_clock.__next__, compare=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -223,6 +234,17 @@ class Series:
     reach: tuple[Value, ...] = ()
     once: bool = False
     state: Cell = field(default_factory=Cell)
+
+    def check_length(self) -> None:
+        """Python's views and iterators follow a list or dict that grows or shrinks."""
+        for source in self.reach:
+            if isinstance(source, Series):
+                source.check_length()
+            elif (
+                isinstance(source, Table)
+                and getattr(known(source.state.value), "born", inf) > self.state.born
+            ):
+                raise InputError("a list or dict changes its length while a loop, view or iterator is on it")
 
 
 @dataclass(frozen=True, eq=False)
