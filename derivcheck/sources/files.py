@@ -12,7 +12,9 @@ from pathlib import Path
 
 from derivcheck.text import InputError, Position, Text
 
-MAX_FILE_BYTES = 64 * 2**20  # notebooks carry their pictures
+MAX_FILE_BYTES = 8 * 2**20
+MAX_NOTEBOOK_BYTES = 64 * 2**20  # notebooks carry their pictures
+MAX_LINES = 1_000_000
 
 _record: ContextVar[dict[Path, str | None]] = ContextVar("record")
 
@@ -58,9 +60,12 @@ def _content(path: Path) -> bytes:
     size = path.stat().st_size
     if not path.is_file():
         raise ValueError("it is not a file")
-    if size > MAX_FILE_BYTES:
-        raise ValueError(f"it is larger than {MAX_FILE_BYTES >> 20} MB; split it")
-    return path.read_bytes()
+    if size > (limit := MAX_NOTEBOOK_BYTES if path.suffix.lower() == ".ipynb" else MAX_FILE_BYTES):
+        raise ValueError(f"it is larger than {limit >> 20} MB; split it")
+    content = path.read_bytes()
+    if max(map(content.count, b"\n\r")) > MAX_LINES:
+        raise ValueError(f"it has more than {MAX_LINES:,} lines; split it")
+    return content
 
 
 class Files:

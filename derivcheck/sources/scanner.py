@@ -12,6 +12,8 @@ from derivcheck.text import InputError, Text
 
 Rule = Callable[[re.Match[str]], Iterator[Mark]]
 
+MAX_UNCLOSED = 1_000
+
 _ENVIRONMENTS = "equation align alignat flalign xalignat gather multline eqnarray displaymath dmath dgroup"
 _ENVIRONMENTS += " IEEEeqnarray empheq numcases aligned alignedat gathered split"
 # The number of braced groups that follow each command's name.
@@ -61,6 +63,7 @@ class Scanner:
         self.text, self.value, self.at = text, text.value, 0
         self.shorthands = shorthands or Shorthands()
         self._absent: set[str] = set()
+        self._unclosed = 0
 
     def rules(self) -> dict[str, Rule]:
         return {
@@ -92,6 +95,10 @@ class Scanner:
         return found
 
     def unclosed(self, opener: re.Match[str]) -> InputError:
+        self._unclosed += 1
+        if self._unclosed > MAX_UNCLOSED:
+            message = f"more than {MAX_UNCLOSED:,} displays or comments are not closed: close them"
+            raise InputError(message, self.text.span(*opener.span()))
         message = f"`{opener[0].strip()}` is not closed, so what follows it cannot be checked: close it"
         return InputError(message, self.text.span(*opener.span()))
 

@@ -17,6 +17,7 @@ from derivcheck.text import InputError, Text
 
 MAX_INPUT_DEPTH = 30
 MAX_INPUTS = 2_000
+MAX_INPUT_CHARACTERS = 8_000_000
 
 _VERBATIM = r"[BL]?[Vv]erbatim|lstlisting|minted|comment|alltt|filecontents|pycode|sagesilent"
 _CONDITIONAL = r"\\(?:if(?!f\b|thenelse)[A-Za-z@]*|else|fi)(?![A-Za-z])|\\.|%.*"
@@ -36,6 +37,7 @@ class _Book:
     shorthands: Shorthands = field(default_factory=Shorthands)
     definitions: dict[str, Text] = field(default_factory=dict)  # by macro, the one in force
     inputs: int = 0
+    characters: int = 0
     in_preamble: bool = False
 
 
@@ -180,10 +182,16 @@ class _TexScanner(Scanner):
 
     def _within(self, text: Text, name: Text) -> Iterator[Mark]:
         self.book.inputs += 1
+        self.book.characters += len(text.value)
         if os.path.realpath(text.file) in self.trail:
             yield InputError(f"`{name.value}` takes itself in: remove this line", name.span())
-        elif len(self.trail) > MAX_INPUT_DEPTH or self.book.inputs > MAX_INPUTS:
-            limit = f"more than {MAX_INPUTS:,} files, or more than {MAX_INPUT_DEPTH} deep"
-            raise InputError(f"this takes in {limit}: check the chapters one by one", name.span())
-        else:
-            yield from _TexScanner(text, self.book, self.trail).scan()
+            return
+        for count, limit, unit in (
+            (len(self.trail), MAX_INPUT_DEPTH, "levels of files"),
+            (self.book.inputs, MAX_INPUTS, "files"),
+            (self.book.characters, MAX_INPUT_CHARACTERS, "characters"),
+        ):
+            if count > limit:
+                message = f"this takes in more than {limit:,} {unit}: check the chapters one by one"
+                raise InputError(message, name.span())
+        yield from _TexScanner(text, self.book, self.trail).scan()

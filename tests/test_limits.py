@@ -1,0 +1,59 @@
+"""Input past a limit is refused with its reason, and the manual states the limits that the code has."""
+
+from importlib import import_module
+from pathlib import Path
+
+import pytest
+
+from derivcheck.sources.load import load
+
+TABLE = (Path(__file__).parent.parent / "docs" / "limits.md").read_text("utf-8").splitlines()
+STATED = {
+    "a file's size": "sources.files.MAX_FILE_BYTES sources.files.MAX_NOTEBOOK_BYTES sources.files.MAX_LINES",
+    "YAML": "sources.yaml_nodes.MAX_CHARACTERS sources.yaml_nodes.MAX_NESTING",
+    "`use`": "sources.yaml_file.MAX_USE_DEPTH",
+    "`\\input`": "sources.tex.MAX_INPUTS sources.tex.MAX_INPUT_DEPTH sources.tex.MAX_INPUT_CHARACTERS",
+    "unclosed": "sources.scanner.MAX_UNCLOSED",
+    "a plain formula": "notation.tokens.MAX_LENGTH notation.tokens.MAX_BRACKETS notation.plain.MAX_DEPTH",
+    "a LaTeX formula": "notation.latex.typeset.MAX_LENGTH notation.latex.typeset.MAX_SYMBOLS "
+    "notation.latex.typeset.MAX_NESTING notation.latex.brackets.MAX_SCRIPTS",
+    "symbols side by side": "notation.latex.display.MAX_ROW notation.latex.parser.MAX_FACTORS",
+    "macros": "notation.latex.macros.MAX_EXPANSION",
+    "readings": "notation.latex.reader.MAX_READINGS steps.step.MAX_READINGS",
+    "a formula with": "model.limits.MAX_NESTING model.limits.MAX_LOWERED_NODES",
+    "a formula in index": "model.limits.MAX_TERM_DEPTH model.limits.MAX_TERM_SIZE",
+    "a number": "notation.tokens.MAX_DIGITS notation.latex.factors.MAX_DIGITS model.limits.MAX_DIGITS",
+    "a constant exponent": "model.limits.MAX_EXPONENT model.limits.MAX_FACTORIAL",
+    "an array's": "model.limits.MAX_LENGTH model.arrays.MAX_ITEMS",
+    "primes": "model.calls.MAX_PRIMES model.outcomes.MAX_OUTCOMES",
+    "a `python` block": "code.frames.MAX_SOURCE_CHARACTERS",
+    "in Python": "code.budget.MAX_CALL_DEPTH code.convert.MAX_ITEMS code.scalars.MAX_NUMBER_BITS "
+    "code.grids.MAX_AXES",
+    "the code of": "code.budget.MAX_WORK",
+    "the search": "hints.sites.MAX_NODES",
+}
+
+
+@pytest.mark.parametrize("subject", STATED)
+def test_the_manual_states_the_limit(subject):
+    [row] = [line for line in TABLE if line.startswith(f"| {subject}")]
+    for path in STATED[subject].split():
+        module, _, name = path.rpartition(".")
+        value = getattr(import_module(f"derivcheck.{module}"), name)
+        assert (f" {value >> 20} MB" if name.endswith("BYTES") else f" {value:,} ") in row, path
+
+
+@pytest.mark.parametrize(
+    ("name", "piece", "count", "reason"),
+    [
+        ("wide.md", "words ", 1_500_000, "larger than 8 MB"),
+        ("long.yaml", "#\n", 1_000_001, "lines"),
+        ("long.ipynb", "\r", 1_000_001, "lines"),
+        ("open.md", "<!-- ", 2000, "are not closed"),
+        ("book.tex", "\\input{chapter}\n", 9, "characters"),
+    ],
+)
+def test_a_file_past_a_limit_is_refused(project, name, piece, count, reason):
+    project("chapter.tex", "%" * 1_000_000)
+    [error] = load(project(name, piece * count)).errors
+    assert reason in error.message
