@@ -58,6 +58,10 @@ diff(A @ x, A[i, j]) = x[j] * unit(i, n)
 diff(c / (1 + c), c) = 1/(1 + c)^2
 grad(F(x)^2, x) = 2*F(x) * grad(F(x), x)
 grad(sum(a), x) = 0
+diff([c^2, c * d], c) = [2*c, d]
+diff(log(gaussian(c, 0, d^2)), d) = (c^2 / d^2 - 1) / d
+integrate(u * exp(-d * u), u=0..inf) = 1/d^2
+sum(k, k=1..n) = n * (n + 1)/2
 """.strip().splitlines()
 
 

@@ -6,9 +6,6 @@ from pathlib import Path
 import pytest
 
 from derivcheck import verify_file
-from derivcheck.export import exported
-from derivcheck.sources.load import load, load_text
-from derivcheck.steps import read_steps
 
 SHIPPED = Path(__file__).parent.parent / "derivations"
 MIXED = r"""
@@ -35,17 +32,12 @@ derivations:
 """
 
 
-def statements(document):
-    return [(step.relation, step.line.expect, step.error is None) for step in read_steps(document).steps]
-
-
+@pytest.mark.parametrize("form", ["markdown", "latex"])
 @pytest.mark.parametrize("path", sorted(SHIPPED.glob("*.yaml")), ids=lambda path: path.name)
-def test_a_shipped_derivation_keeps_its_verdicts(path, derivcheck):
-    run = derivcheck("export", path)
-    assert (run.status, run.err) == (0, "")
-    # Both formats hold the same formulas, so LaTeX is only read.
-    latex = load_text(exported(path, "latex"), str(path.with_suffix(".tex")))
-    assert not latex.errors and statements(latex) == statements(load(path))
+def test_a_shipped_derivation_keeps_its_verdicts(path, form, derivcheck):
+    """`export` compares the verdicts itself, and a test below shows that it notices."""
+    run = derivcheck("export", path, "--format", form)
+    assert (run.status, run.err) == (0, "") and "derivcheck" in run.out
 
 
 @pytest.mark.parametrize("name", ["notes.md", "notes.tex"])

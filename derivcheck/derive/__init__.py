@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
+from derivcheck.derive.evaluation import evaluated
 from derivcheck.derive.expansion import Expander
 from derivcheck.derive.folding import Folder
 from derivcheck.derive.products import NoForm
@@ -15,12 +16,13 @@ from derivcheck.derive.writing import Writer
 from derivcheck.judge import judge
 from derivcheck.model import terms as t
 from derivcheck.model.scope import Scope
-from derivcheck.notation.tree import Node
+from derivcheck.notation.tree import Call, Name, Node, walk
 from derivcheck.prove.definitions import Definitions
-from derivcheck.prove.polys import GiveUp
+from derivcheck.prove.polys import GiveUp, OutOfWork
 from derivcheck.results import Judgement
 from derivcheck.text import InputError
 
+_BINDERS = tuple(map(Name, ("sum", "prod", "integrate", "limit")))
 MAX_NAMES = 40  # definitions that are considered, besides those that the expression uses
 
 
@@ -61,7 +63,7 @@ def _defined(scope: Scope) -> dict[str, t.Symbol]:
 
 
 def _candidates(scope: Scope, expression: Node, unfold: bool) -> Iterator[list[Node]]:
-    """Forms in matrix notation, and then forms with indices."""
+    """Forms in matrix notation, with sums and integrals worked out if possible; then forms with indices."""
     value, defined = scope.lower(expression), _defined(scope)
     definitions = Definitions(t.symbols_of(value.array, *(t.Ref(s, (), ()) for s in defined.values())))
     asked, array = _asked(definitions, value.array)
@@ -77,15 +79,27 @@ def _candidates(scope: Scope, expression: Node, unfold: bool) -> Iterator[list[N
         symbol.name for symbol in t.symbols_of(array)
     )
     assumed = tuple(assumption.condition for assumption in scope.assumptions)
-    for matrices in (True, False):
-        trees = []
+
+    def written(array: t.Array, matrices: bool) -> Iterator[Node]:
         for generic in (False, True) if definitions.recursive else (False,):
-            writer = Writer(
-                scope, Expander(definitions, assumed, generic, unfold), folder, shorten, taken, matrices
-            )
+            expander = Expander(definitions, assumed, generic, unfold)
             with suppress(NoForm, GiveUp):
-                trees.append(writer.array(array, value.row))
-        yield trees
+                yield Writer(scope, expander, folder, shorten, taken, matrices).array(array, value.row)
+
+    trees = list(written(array, True))
+    if not any(isinstance(part, t.Diff) for part in t.walk(array)) or any(map(_binds_a_number, trees)):
+        with suppress(NoForm, GiveUp, OutOfWork):
+            claim = scope.claim("=", expression, expression, expression)
+            values = list(written(evaluated(claim, definitions), True))
+            trees = values + [tree for tree in trees if not _binds_a_number(tree)]
+    yield trees
+    yield list(written(array, False))
+
+
+def _binds_a_number(tree: Node) -> bool:
+    """Whether it holds a sum over an index, an integral or a limit."""
+    calls = (node for node in walk(tree) if isinstance(node, Call) and node.args[1:])
+    return any(call.function in _BINDERS for call in calls)
 
 
 def _asked(definitions: Definitions, array: t.Array) -> tuple[list[t.Symbol], t.Array]:

@@ -152,6 +152,9 @@ class Expander:
 
     def _settled(self, product: Product) -> list[Product]:
         """With each delta that fixes a summed index used up, and each evident condition gone."""
+        if point := next((axis for axis in product.axes if axis.low is axis.high), None):
+            rest = reduced("sum", [axis for axis in product.axes if axis is not point], product.body)
+            return self.expand(t.substitute(rest, {point.var: point.low}))
         powers = dict(product.powers)
         for factor in product.powers:
             if isinstance(factor, t.If) and (factor.then, factor.otherwise) == (t.ONE, t.ZERO):

@@ -6,10 +6,10 @@ from collections.abc import Callable
 from fractions import Fraction
 
 from derivcheck.derive.products import NoForm
-from derivcheck.derive.sums import Powers, chained, entrywise, merged, size
+from derivcheck.derive.sums import ZERO, Powers, chained, entrywise, merged, size
 from derivcheck.hints import building as b
 from derivcheck.model.terms import Var
-from derivcheck.notation.tree import Call, Name, Node
+from derivcheck.notation.tree import Binary, Call, Name, Node
 
 _ONCE = Fraction(1)
 
@@ -56,13 +56,19 @@ class Network:
                     summed.remove(other)
                     self.add(self.shorten(b.call("sum", entrywise(self._powers(other, index)))), ())
                 case [other]:
-                    column = self._take(index) or self._ones(index)
-                    self.add(self.shorten(chained(entrywise(self._powers(other, index)), column)), (other,))
+                    self._into(other, index)
                 case [row, column]:
                     parts = self._take(row, index), self._diagonal(index), self._take(index, column)
                     self.add(self.shorten(chained(*filter(None, parts))), (row, column))
                 case _:
                     raise NoForm
+
+    def _into(self, kept: Var, summed: Var) -> None:
+        """A matrix times a column. Rows that each sum to 1, as labels do, leave no factor."""
+        matrix, column = entrywise(self._powers(kept, summed)), self._take(summed)
+        product = chained(matrix, column or self._ones(summed))
+        if column or self.shorten(Binary("-", product, b.ONE)) != ZERO:
+            self.add(self.shorten(product), (kept,))
 
     def _is_alone(self, one: Var, other: Var) -> bool:
         return self._neighbours(other) == [one] and not self.factors.keys() & {(one,), (other,)}

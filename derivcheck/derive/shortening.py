@@ -50,7 +50,9 @@ class Shortener:
         )
         guesses = sorted(dict.fromkeys(self._guesses(wanted, known, is_array)), key=size)
         for guess in guesses[:MAX_GUESSES]:
-            saving = size(node) - size(guess) - MIN_SAVING * isinstance(guess, Binary)
+            saving = (
+                size(node) - size(guess) - MIN_SAVING * (isinstance(node, Call) and isinstance(guess, Binary))
+            )
             if saving > 0 and trials.holds(statement.with_side("right", guess)):
                 return guess
         return node

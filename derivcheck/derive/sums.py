@@ -15,6 +15,7 @@ from derivcheck.notation.tree import Binary, Call, Conditional, Name, Node, Numb
 
 Powers = Mapping[Node, Fraction]
 ZERO = b.number(0)
+_BY_ENTRY = (*FUNCTIONS, "ind", "sqrt", "sigmoid", "softplus", "relu")
 
 
 @dataclass(frozen=True)
@@ -117,13 +118,13 @@ def transposed(node: Node, is_scalar: Callable[[Node], bool]) -> Node:
         case Binary("@", left, right):
             return chained(turned(right), turned(left))
         case Binary("*", left, Binary("@") as right) if is_scalar(Binary("@", Transpose(left), right)):
-            return chained(turned(right), b.call("diag", left))
-        case Binary("+" | "-" | "*" | "/" | "**" as op, left, right):
+            return chained(turned(right), b.call("diag", min(left, turned(left), key=size)))
+        case Binary(op, left, right) if op != "^":
             inward: Node = Binary(op, turned(left), turned(right))
         case Unary("-", operand):
             inward = _minus(turned(operand))
         case Call(function, (argument,)) if (
-            isinstance(function, Prime) or getattr(function, "id", "") in FUNCTIONS
+            isinstance(function, Prime) or getattr(function, "id", "") in _BY_ENTRY
         ):
             inward = Call(function, (turned(argument),))
         case _:

@@ -22,7 +22,10 @@ from derivcheck.model.values import Value, scalar
 from derivcheck.model.wholes import as_whole, length, same
 from derivcheck.notation import tree
 from derivcheck.notation.tree import Binary, Call, Name, Node
+from derivcheck.prove.derivatives import literal_range
 from derivcheck.text import InputError
+
+MAX_LISTED = 4  # entries along each axis of an array that is written out
 
 Indices = tuple[Var, ...]
 
@@ -49,17 +52,28 @@ class Writer:
         if self.matrices and len(axes) <= 2 or not axes:
             with suppress(NoForm):
                 node = self.write(body, tuple(axis.var for axis in axes))
+        if axes and all(0 < len(literal_range(axis) or ()) <= MAX_LISTED for axis in axes):
+            with suppress(NoForm):
+                node = min(filter(None, (node, self._listed(axes, body))), key=size)
         if node is None:
             with self._binding(axes) as binders:
                 node = tree.For(self.write(body), binders) if axes else self.write(body)
         return self._polished(self._turn(node) if row and node != ZERO else node)
 
+    def _listed(self, axes: tuple[Axis, ...], body: Term) -> Node:
+        if not axes:
+            return self.write(body)
+        entries = (t.substitute(body, {axes[0].var: t.number(k)}) for k in literal_range(axes[0]) or ())
+        return tree.Items(tuple(self._listed(axes[1:], entry) for entry in entries))
+
     def _polished(self, node: Node) -> Node:
-        """With `^` for `**` and `I` for `eye(n)`, where they mean the same."""
+        """With `^` for `**`, `I` for `eye(n)` and one transpose for two, where they mean the same."""
         match node := tree.map_children(node, self._polished):
             case Binary("**", base, exponent):
                 with suppress(NoForm):
                     return Binary("^" if self._value(base).rank < 2 else "**", base, exponent)
+            case Binary("+" | "-" as op, tree.Transpose(left), tree.Transpose(right)):
+                return tree.Transpose(Binary(op, left, right))
             case Binary("+" | "-" as op, left, right) if self.scope.kind("I") == "builtin":
                 if getattr(left, "function", None) == Name("eye") and not self._is_scalar(right):
                     return Binary(op, Name("I"), right)
@@ -189,6 +203,8 @@ class Writer:
             case t.Pow(base, exponent):
                 op = "**" if len(indices) == 2 else "^"
                 return Binary(op, self._part(base, indices), self._part(exponent, indices))
+            case t.Apply("exp", t.ONE) if self.scope.kind("e") == "builtin":
+                return Name("e")
             case t.Apply(function, argument):
                 return b.call(function, self._part(argument, indices))
             case t.Extreme(op, left, right):

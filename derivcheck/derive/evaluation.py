@@ -1,0 +1,59 @@
+"""Integrals, limits and series, as the prover's normal form has them."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+
+from derivcheck.derive.products import NoForm
+from derivcheck.model import terms as t
+from derivcheck.model.claims import Claim
+from derivcheck.model.terms import Term
+from derivcheck.prove import LONG_TRY
+from derivcheck.prove.case import Attempt
+from derivcheck.prove.definitions import Definitions
+from derivcheck.prove.derivatives import Derivatives
+from derivcheck.prove.domain import premises
+from derivcheck.prove.needs import Needs
+from derivcheck.prove.polys import Atom, Budget, Poly
+from derivcheck.prove.search import Search
+
+
+def evaluated(claim: Claim, definitions: Definitions) -> t.Array:
+    """The left side, if it is a scalar that comes to one formula with no bound variable in it."""
+    if claim.left.axes:
+        raise NoForm
+    derivatives, cases = Derivatives(definitions, False), list[Poly]()
+    Search(Attempt(Budget(LONG_TRY)), derivatives).show(
+        premises(claim, Needs(derivatives, True), False),
+        lambda kernel: cases.append(kernel.translate(claim.left.body, {})),
+    )
+    if not cases:
+        raise NoForm
+    return t.Array((), _term(cases[0]))
+
+
+def _term(poly: Poly) -> Term:
+    parts = (
+        t.Mul(
+            (t.number(weight), *(t.Pow(_atom(atom), t.number(Fraction(power))) for atom, power in monomial))
+        )
+        for monomial, weight in poly.terms.items()
+    )
+    return t.Add(tuple(parts)) if poly else t.ZERO
+
+
+def _atom(atom: Atom) -> Term:
+    args = tuple(map(_term, atom.args))
+    match atom.kind:
+        case "entry":
+            count = len(atom.head.params)
+            return t.Ref(atom.head, args[:count], args[count:])
+        case "pi":
+            return t.Constant("pi")
+        case "group":
+            return args[0]
+        case "exp" | "log" | "apply":
+            return t.Apply(atom.head or atom.kind, args[0])
+        case "pow":
+            return t.Pow(*args)
+    raise NoForm
