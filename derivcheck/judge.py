@@ -31,6 +31,8 @@ def judge(claim: Claim) -> Judgement:
         return _refuted(findings)
     if not findings.held:
         return Judgement("unknown", findings.message)
+    if proof.vacuous:
+        return Judgement("unknown", proof.reason)
     if proof.complete:
         return Judgement("proved", assumed=proof.assumed, provided=proof.provided)
     if claim.relation != "=":

@@ -35,6 +35,8 @@ class Proof:
     reason: str = ""
     assumed: tuple[str, ...] = ()
     provided: tuple[str, ...] = ()
+    # Shown to have no value wherever its assumptions hold.
+    vacuous: bool = False
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,7 @@ def prove(claim: Claim) -> Proof:
         )
         try:
             if not Search(attempt, plan.derivatives).show(plan.setting, plan.goal):
-                return Proof(False, "it has no value wherever its assumptions hold")
+                return Proof(False, "it has no value wherever its assumptions hold", vacuous=True)
         except GiveUp as stop:
             failure = failure or Proof(False, str(stop), provided=_provisos(attempt))
         except (OutOfWork, RecursionError):

@@ -11,7 +11,7 @@ from derivcheck.prove.definitions import TRUE
 from derivcheck.prove.facts import record
 from derivcheck.prove.guards import split_on_a_guard
 from derivcheck.prove.kernel import Kernel
-from derivcheck.prove.needs import Surely
+from derivcheck.prove.needs import Always, Surely
 from derivcheck.prove.polys import ONE, GiveUp, Poly
 from derivcheck.prove.probability import OUTCOME
 from derivcheck.prove.ranges import points
@@ -55,6 +55,8 @@ def _statements(case: Kernel, condition: Term, place: _Place) -> Iterator[tuple[
             if product := place.guard * case.translate(guard, place.env):
                 given = place.given + (_given(case, guard, place.env) if product != place.guard else ())
                 yield from _statements(case, inner, replace(place, guard=product, given=given))
+        case Always(inner):
+            yield from _statements(case, inner, place)
         case Logic("and", parts):
             for part in parts:
                 yield from _statements(case, part, place)
@@ -83,7 +85,7 @@ def assume(case: Kernel, condition: Term, source: str | None = None, proviso: bo
                     split_on_a_guard(case, fact.poly)
                 if proviso:
                     case.attempt.provided[condition] = None
-                record(case, replace(fact, source=source), may_split=True)
+                record(case, replace(fact, source=source), is_read=True)
     except GiveUp:
         case.pinned.update(symbols_of(condition) if source else ())
 

@@ -131,6 +131,9 @@ class Definitions:
         reached = (s for named in self.named_in(term) for s in (named, *self.reach(named)))
         return any(symbol.domain != "integer" for symbol in reached)
 
+    def is_random(self, term: Term) -> bool:
+        return any(self.depends(term, symbol) for symbol in self.symbols if symbol.distribution)
+
     def together(self, one: Symbol, other: Symbol) -> bool:
         return one in self.reach(other) and other in self.reach(one)
 

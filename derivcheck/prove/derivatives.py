@@ -228,11 +228,13 @@ class Derivatives:
     def _may_jump(self, body: Term, *variables: Var) -> bool:
         """A jump that moves adds to the derivative of a mean or an integral what the rule inside misses."""
         terms = list(self.definitions.subterms(body))
-        kinked = any(isinstance(t, Extreme) or getattr(t, "function", None) == "abs" for t in terms)
+        kinked = any(
+            getattr(t, "op", None) in ("max", "min") or getattr(t, "function", None) == "abs" for t in terms
+        )
         return any(
             (isinstance(t, Compare) and (self.definitions.is_real(t) or not t.free.isdisjoint(variables)))
             or (isinstance(t, Apply) and t.function == "sign")
-            or (isinstance(t, Diff) and kinked)
+            or (isinstance(t, Diff | AtExtreme) and kinked)
             for t in terms
         )
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from derivcheck.model.claims import Claim
@@ -24,10 +24,13 @@ from derivcheck.model.terms import (
     Symbol,
     Term,
     Var,
+    parts_of,
     substitute,
+    walk,
 )
 from derivcheck.prove.definitions import Definitions
-from derivcheck.prove.needs import Kind, Needs, ShownInvertible, Surely, core, is_infinite
+from derivcheck.prove.needs import Always, Kind, Needs, Surely, core, is_infinite
+from derivcheck.prove.polys import GiveUp
 
 
 @dataclass(frozen=True)
@@ -82,6 +85,17 @@ def is_continuous(claim: Claim, definitions: Definitions) -> bool:
     return not any(map(may_jump, definitions.subterms(*claim.terms)))
 
 
+def _reads_distribution(term: Term, definitions: Definitions) -> bool:
+    """Whether it reads, outside any mean, a random symbol whose distribution is named."""
+    if isinstance(term, Expect) or not definitions.is_random(term):
+        return False
+    if isinstance(term, Ref) and term.symbol.distribution:
+        return bool(term.symbol.distribution.args)
+    is_opened = isinstance(term, Ref) and term.symbol not in definitions.recursive
+    inner = parts_of(term.symbol) if isinstance(term, Ref) and is_opened else term.children
+    return any(_reads_distribution(part, definitions) for part in inner)
+
+
 def _is_equation(condition: Term) -> bool:
     inner = core(condition)
     return isinstance(inner, Compare) and inner.op == "="
@@ -89,8 +103,11 @@ def _is_equation(condition: Term) -> bool:
 
 def _stage(premise: Premise, definitions: Definitions) -> int:
     """Whole numbers come first, as they shape everything. Equations use the inequalities to be solved."""
+    if premise.role == "sure":
+        # That a mean has a value does not keep its denominators from 0, so that may not be used.
+        return 0 if definitions.is_random(premise.condition) else 4
     if premise.role in ("owed", "range"):
-        return 4 if isinstance(core(premise.condition), ShownInvertible) else 3
+        return 3
     if all(symbol.domain == "integer" for symbol in definitions.named_in(premise.condition)):
         return 0
     return 2 if _is_equation(premise.condition) else 1
@@ -100,14 +117,15 @@ def premises(claim: Claim, needs: Needs, kinks_are_owed: bool) -> list[Premise]:
     definitions = needs.definitions
 
     def surely(condition: Term) -> Term:
-        random = any(definitions.depends(condition, s) for s in definitions.symbols if s.distribution)
-        return Surely(condition) if random else condition
+        return Surely(condition) if definitions.is_random(condition) else condition
 
     found = [Premise(surely(c), "given") for symbol in definitions.symbols for c in _of_type(symbol)]
     for assumption in claim.assumptions:
+        if _reads_distribution(assumption.condition, definitions):
+            raise GiveUp("an assumption restricts a variable whose distribution is given")
         for kind, need in needs.of(assumption.condition):
             if kind in (Kind.VALUE, Kind.PIVOT) or (kind is Kind.RANGE and not core(need).free):
-                found.append(Premise(surely(need), "owed" if kind is Kind.PIVOT else "given"))
+                found.append(Premise(surely(need), "owed" if kind is Kind.PIVOT else "read"))
         found.append(Premise(surely(assumption.condition), "given", assumption.text))
     earlier = dict.fromkeys(needs.of(claim.first) + needs.of(claim.left))
     later = [need for need in needs.of(claim.right) if need not in earlier]
@@ -120,4 +138,5 @@ def premises(claim: Claim, needs: Needs, kinks_are_owed: bool) -> list[Premise]:
             found.append(Premise(need, "owed"))
         elif kind is not Kind.ENOUGH:
             found.append(Premise(need, "read" if kind is Kind.VALUE else "kink"))
+    found = [replace(p, role="sure") if Always in map(type, walk(p.condition)) else p for p in found]
     return sorted(dict.fromkeys(found), key=lambda premise: _stage(premise, definitions))

@@ -30,7 +30,13 @@ def is_zero(case: Kernel, poly: Poly, axes: Indices, passes: int = MAX_PASSES) -
         return True
     if passes and any(is_zero(case, other, axes, passes - 1) for other in _alternatives(case, poly, axes)):
         return True
-    return passes == MAX_PASSES and any(not _settled(case, other) for other in unfoldings(case, poly))
+    # Unfolding can go on meeting new cases for ever, so each form is tried before any is split.
+    tried = []
+    for other in unfoldings(case, poly) if passes == MAX_PASSES else ():
+        tried.append(simplified(case, other))
+        if not tried[-1]:
+            return True
+    return any(not _settled(case, other) for other in tried)
 
 
 def _settled(case: Kernel, poly: Poly) -> Poly:

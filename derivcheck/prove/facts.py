@@ -9,6 +9,7 @@ from derivcheck.model.terms import Symbol
 from derivcheck.prove.case import ANY, NONNEGATIVE, NONZERO, ZERO, Case, Fact, Rule, Split, Vacuous
 from derivcheck.prove.guards import is_safe, split_on_a_guard
 from derivcheck.prove.polys import GUARDS, ONE, Atom, Poly, deep_atoms, product
+from derivcheck.prove.residuals import merged_sums
 from derivcheck.prove.rings import factorise
 from derivcheck.prove.rules import as_pattern, matches
 from derivcheck.prove.signs import has_whole_monomials, holds, is_whole, limits, sign, without_known_factors
@@ -39,7 +40,8 @@ def _without_idle_indices(case: Case, fact: Fact) -> Fact:
     return replace(fact, indices=tuple(reversed(indices)))
 
 
-def record(case: Case, fact: Fact, may_split: bool = False) -> None:
+def record(case: Case, fact: Fact, is_read: bool = False) -> None:
+    """A fact that `is_read` from the claim, rather than derived, may ask for cases."""
     known = sign(case, fact.poly)
     if not known & ~fact.signs or not fact.guard:
         return
@@ -49,14 +51,18 @@ def record(case: Case, fact: Fact, may_split: bool = False) -> None:
             case.use(fact.source)
             raise Vacuous
         return
-    if may_split and is_ground(fact):
+    if is_read and is_ground(fact):
         _split(case, fact)
     case.facts += [fact, *_of_factors(case, fact)]
     case.forget_signs()
     if fact.signs == ZERO and fact.guard == ONE:
         _equate(case, fact)
-    elif fact.source and fact.signs & ZERO and not _is_plain_bound(fact.poly):
-        case.pinned.update(real_symbols(fact.poly))  # Weak inequalities can add up to an equation.
+    elif fact.signs & ZERO and not _is_plain_bound(fact.poly):
+        # Weak inequalities can add up to an equation, and a domain can shrink to a point at one size.
+        wholes = (
+            atom for atom in deep_atoms(fact.poly) if atom.kind == "entry" and atom.head.domain == "integer"
+        )
+        case.pinned.update(real_symbols(fact.poly) if fact.source or (is_read and any(wholes)) else ())
     if is_ground(fact) and has_whole_monomials(fact.poly):
         case.forget()
         _tighten(case)
@@ -122,7 +128,7 @@ def refresh(case: Case) -> None:
 
 
 def _equate(case: Case, fact: Fact) -> None:
-    fact = replace(fact, poly=without_inverses(case, fact.poly, fact.indices))
+    fact = replace(fact, poly=merged_sums(case, without_inverses(case, fact.poly, fact.indices)))
     case.equations.append(fact)
     if len(factors := _vanishing_factors(case, fact.poly)) == 1:
         fact = replace(fact, poly=product(factors))

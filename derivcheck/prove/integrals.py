@@ -134,7 +134,7 @@ def _antiderivative(case: Case, index: Atom, body: Poly) -> Poly:
             if rate and line and index not in rate[0].free and holds(case, rate[0], NONZERO):
                 return guess * line[0] * case.power(rate[0], -1)
     exponents = (coefficients(exponent_and_rest(monomial)[0], index) for monomial in body.terms)
-    if None in exponents and len(body.atoms) > 2:
+    if any(powers is None or (2 in powers and not holds(case, powers[2], NEGATIVE)) for powers in exponents):
         raise NoClosedForm  # SymPy would search for minutes.
     bridge = Bridge(case, index)
     try:

@@ -26,7 +26,7 @@ from derivcheck.prove.case import (
 )
 from derivcheck.prove.derivatives import AtExtreme, Derivatives, Sensitivity, minor, same, when
 from derivcheck.prove.guards import choose, compare, is_safe, ramp, under
-from derivcheck.prove.needs import Converges, Integrable, ShownInvertible, ShownWhole, is_infinite
+from derivcheck.prove.needs import Converges, Integrable, ShownWhole, is_infinite
 from derivcheck.prove.polys import (
     GUARDS,
     NOTHING,
@@ -251,8 +251,7 @@ class Kernel(Case):
                 return later if op == "and" else start + later
             case ShownWhole(part):
                 return constant(int(is_whole(self.translate(part, env))))
-            case ShownInvertible(part):
-                return constant(int(holds(self, self.translate(part, env), NONZERO)))
+
             case Integrable(mean):
                 return constant(int(has_only_moments(self.translate(mean, env))))
             case Converges():

@@ -103,13 +103,13 @@ def _of_step_function(case: Case, atom: Atom, argument: Poly) -> Poly:
 
 
 def _by_sympy(case: Case, index: Atom, body: Poly, point: Poly, sides: str) -> Poly:
-    """Only with no parameter: SymPy takes each to be in general position."""
+    """SymPy takes a parameter to be in general position, and misses oscillation, so it sees neither."""
     bridge = Bridge(case, index)
     scalars = list(dict.fromkeys(monic(scalar)[1] for scalar in by_dependence(body, index).values()))
     scale = scalars[0] if len(scalars) == 1 and holds(case, scalars[0], NONZERO) else ONE
     expression = bridge.out(lowest_terms(body * case.power(scale, -1)) if scale != ONE else body)
     variable, at = bridge.symbol(index), bridge.out(point)
-    if (expression.free_symbols | at.free_symbols) - {variable}:
+    if (expression.free_symbols | at.free_symbols) - {variable} or expression.has(sympy.sin, sympy.cos):
         raise NoClosedForm
     try:
         found = {sympy.limit(expression, variable, at, side) for side in (sides if is_finite(point) else "+")}

@@ -177,17 +177,25 @@ def determinant(case: Case, matrix: Poly) -> Poly:
         value = determinant(case, factors[0]) * determinant(case, factors[1])
     elif (undone := _undone(case, matrix)) is not None and undone != transposed(case, matrix):
         value = case.power(determinant(case, undone), -1)
-    else:
-        atom = case.atom("det", None, matrix)
-        atom.cycle = (2, ONE) if undone is not None and _is_orthogonal_type(matrix) else atom.cycle
+    elif (power := _as_power(case, matrix)) is not None:
+        value = general_power(case, determinant(case, power.args[0]), ramp(case, power.bound[0].args[1]))
+    elif undone is not None:
+        # Atoms outlive a case, so one that is 1 or -1 here is an atom of its own.
+        atom = case.atom("det", "orthogonal", matrix)
+        atom.cycle = (2, ONE)
         value = ruled(case, atom)
+    else:
+        value = ruled(case, case.atom("det", None, matrix))
     return value if scale == ONE else value * general_power(case, scale, ramp(case, high - low + 1))
 
 
-def _is_orthogonal_type(matrix: Poly) -> bool:
-    """Atoms outlive a case, so only what the types say may be recorded on one."""
-    atom = matrix.atoms[0].args[0].atom
-    return atom is not None and atom.kind == "entry" and atom.head.domain == "orthogonal"
+def _as_power(case: Case, matrix: Poly) -> Atom | None:
+    indices, (body,) = case.opened(matrix.atoms[0])
+    atom = body.atom
+    if atom is None or not is_power(atom) or set(atom.args[1:]) != {index.poly for index in indices}:
+        return None
+    whole = atom.args[0].atoms[0].bound[0].args == indices[0].args
+    return atom if whole and (atom.args[0].free | atom.bound[0].args[1].free).isdisjoint(indices) else None
 
 
 def inverse_count(poly: Poly) -> int:

@@ -96,7 +96,7 @@ def is_infinite(term: Reduce) -> bool:
 def core(condition: Term) -> Term:
     """A need, less its quantifiers and guards."""
     match condition:
-        case Reduce("all", _, inner) | If(_, inner, _) | Surely(inner):
+        case Reduce("all", _, inner) | If(_, inner, _) | Surely(inner) | Always(inner):
             return core(inner)
     return condition
 
@@ -205,7 +205,12 @@ class Needs:
                 yield from self.of(root)
                 yield from self.of(Pow(base, Num(inner * outer)), moving)
             case Expect(body):
-                yield from ((kind, Surely(need)) for kind, need in self.of(body, moving))
+                for kind, need in self.of(body, moving):
+                    yield kind, Surely(need)
+                    # A denominator that moves through 0 can hide a jump.
+                    is_denominator = kind is Kind.VALUE and getattr(core(need), "op", None) == "!="
+                    if is_denominator and self._moves(need, moving) and self.definitions.is_random(need):
+                        yield Kind.PIVOT, Always(Surely(need))
                 if any(s.distribution and s.distribution.args for s in symbols_of(body)):
                     yield Kind.ENOUGH, Integrable(term)
             case Ref():
@@ -290,7 +295,8 @@ class Needs:
             case Inverse(matrix):
                 yield Kind.VALUE, Compare("!=", Det(matrix), ZERO)
             case Det(matrix) if self._moves(term, moving) and self.derivatives.small(matrix) is None:
-                yield Kind.PIVOT, Compare("!=", term, ZERO) if self.continuous else ShownInvertible(term)
+                invertible = Compare("!=", term, ZERO)
+                yield Kind.PIVOT, invertible if self.continuous else Always(invertible)
 
     def _of_power(self, base: Term, exponent: Term, moving: Moving) -> Iterator[Need]:
         nonzero, nonnegative = Compare("!=", base, ZERO), Compare(">=", base, ZERO)
@@ -312,7 +318,7 @@ class Needs:
 
 
 @dataclass(frozen=True, eq=False)
-class ShownInvertible(Term):
-    """A determinant is not 0. Unlike a written inverse, this exempts no point."""
+class Always(Term):
+    """A condition from which no point is exempt."""
 
-    determinant: Det
+    condition: Term

@@ -84,6 +84,7 @@ def _mean(case: Case, outcome: Atom, monomial: Monomial) -> Poly | None:
     def mean(body: Poly) -> Poly:
         return case.total([outcome], body * weight_of(case, outcome))
 
+    named = any(variable.head.distribution.args for variable in variables)
     for source, symbols in case.attempt.independent:
         names = {symbol.name for symbol in symbols}
         if not all(variable.head.name in names for variable in variables):
@@ -91,8 +92,12 @@ def _mean(case: Case, outcome: Atom, monomial: Monomial) -> Poly | None:
         for name in dict.fromkeys(variable.head.name for variable in variables) if len(names) > 1 else ():
             own, others = partition(monomial, lambda a: any(v.head.name == name for v in reads[a]))  # noqa: B023
             if others and all(variable.head.name == name for atom, _ in own for variable in reads[atom]):
-                case.use(source)
-                return mean(term(own)) * mean(term(others))
+                means = mean(term(own)), mean(term(others))
+                if not named or all(
+                    map(has_only_moments, means)
+                ):  # A mean of 0 must not hide one with no value.
+                    case.use(source)
+                    return product(means)
         if len(names) == 1 and (result := _by_members(case, monomial, reads, mean)) is not None:
             case.use(source)
             return result
@@ -144,7 +149,7 @@ def _moment(case: Case, monomial: Monomial, variables: list[Atom]) -> Poly | Non
     variable, symbol = variables[0], variables[0].head
     params = {axis.var: arg for axis, arg in zip(symbol.params, variable.args[1:], strict=True)}
     args = [case.translate(arg.body, params) for arg in symbol.distribution.args]
-    if not all(arg.free <= term(monomial).free for arg in args):
+    if not variable.free <= term(monomial).free:
         return None
     if symbol.distribution.name == "bernoulli":
         on, off = (case.rewrite(term(monomial), {variable: value}.get) for value in (ONE, ONE - 1))

@@ -25,8 +25,8 @@ from derivcheck.prove.signs import holds, is_whole
 
 MAX_PEELED, MAX_UNROLLED = 8, 16
 # Atoms whose arguments fix how an index is counted, the most telling first.
-ANCHORS = ("entry", "slot", "inverse", "sensitivity", "call", "chain", "group", "log", "apply")
-Occurrence = tuple[tuple[int, bool, str, int], Poly]
+ANCHORS = ("entry", "slot", "inverse", "call", "member", "sensitivity", "chain", "group", "log", "apply")
+Occurrence = tuple[tuple[int, str, int], Poly]
 
 
 def unit_slope(poly: Poly, index: Atom) -> tuple[int, Poly] | None:
@@ -98,11 +98,8 @@ def _occurrences(atom: Atom) -> list[Occurrence]:
             inner for arg in atom.args for part in arg.atoms if part.free for inner in _occurrences(part)
         ]  # fmt: skip
         if atom.kind in ANCHORS and atom.head != "gamma":
-            rank = (
-                ANCHORS.index(atom.kind),
-                bool(getattr(atom.head, "clauses", ())),
-                getattr(atom.head, "name", ""),
-            )
+            kind = "member" if getattr(atom.head, "clauses", ()) else atom.kind
+            rank = (ANCHORS.index(kind), getattr(atom.head, "name", ""))
             found += [
                 ((*rank, place), arg) for place, arg in enumerate(atom.args) if arg.free and is_whole(arg)
             ]
@@ -117,7 +114,7 @@ def recentring(case: Case, indices: Indices, body: Poly) -> tuple[Atom, Atom, Po
     """An index, a new one, and the old in terms of the new, which makes a first subscript plain."""
     found = [item for atom in body.atoms for item in _occurrences(atom)]
     below = (atom for monomial in body.terms for atom, power in monomial if not is_natural(power))
-    found += [((ANCHORS.index("group"), False, "", 0), atom.poly) for atom in below if atom in indices]
+    found += [((ANCHORS.index("group"), "", 0), atom.poly) for atom in below if atom in indices]
     loose = list(indices)
     for rank, place in sorted(found, key=lambda item: (item[0], item[1].atom is None, item[1].offset)):
         for index in loose:

@@ -98,7 +98,7 @@ def _of_monomial(case: Case, index: Atom, monomial: Monomial) -> Poly:
 def _by_sympy(case: Case, index: Atom, body: Poly) -> Poly:
     bridge = Bridge(case, index)
     summand, variable = bridge.out(body), bridge.symbol(index)
-    if summand.free_symbols != {variable} or index.args[0].atoms:
+    if summand.free_symbols != {variable} or index.args[0].atoms or summand.has(sympy.sin, sympy.cos):
         raise NoClosedForm  # SymPy takes a parameter to be in general position.
     try:
         found = sympy.summation(summand, (variable, bridge.out(index.args[0]), sympy.oo))

@@ -75,7 +75,7 @@ def by_summands(case: Case, gap: Poly) -> Iterator[Poly]:
 
 
 def by_centring(case: Case, gap: Poly) -> Iterator[Poly]:
-    """Where a shift of all entries leaves the gap alone, and nothing is known of them, their mean may be 0."""
+    """Where a shift of its entries leaves the gap alone, an unconstrained symbol may have mean 0."""
     known = {atom.head for fact in case.facts for atom in deep_atoms(fact.poly) if atom.kind == "entry"}
     for mean in (atom for atom in gap.atoms if atom.kind == "sum" and not atom.free):
         for entry in (atom for atom in mean.args[0].atoms if atom.kind == "entry"):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -11,7 +11,7 @@ from derivcheck.prove.case import NONNEGATIVE, ZERO
 from derivcheck.prove.derivatives import Sensitivity
 from derivcheck.prove.guards import compare, is_safe
 from derivcheck.prove.kernel import Kernel
-from derivcheck.prove.matrices import entry_of
+from derivcheck.prove.matrices import entry_of, is_power
 from derivcheck.prove.polys import Atom, GiveUp, Number, Poly, deep_atoms
 from derivcheck.prove.products import peeled
 from derivcheck.prove.residuals import simplified
@@ -46,7 +46,7 @@ def _move_of(case: Kernel, atom: Atom, way: str) -> Move | None:
         return _move(
             case.time(ref, env), case.definitions.order[atom.head][1], _cycle(case, atom.head), opened
         )
-    if atom.kind in ("chain", "prod") and way in ("top", "bottom"):
+    if atom.kind in ("chain", "prod") and not is_power(atom) and way in ("top", "bottom"):
         low, high = atom.bound[0].args
         return _move(high if way == "top" else -low, 0, atom.kind, partial(peeled, case, atom, way == "top"))
     if atom.kind != "sensitivity" or way not in ("near", "backward", "forward"):
@@ -97,16 +97,27 @@ def unfoldings(case: Kernel, poly: Poly) -> Iterator[Poly]:
     """Equal polynomials, ever further unfolded."""
     if (lemma := _with_products_as_sensitivities(case, poly)) != poly:
         yield (poly := lemma)
-    for sweep in range(MAX_SWEEPS):
+    for _ in range(MAX_SWEEPS):
+        before = poly
         for way in WAYS:
             if (levelled := _levelled(case, poly, way)) != poly:
                 yield (poly := levelled)
-        # All are level, so it takes a step from each to compare them with what stands beside them.
-        for way in ("member", "backward", "top", "bottom")[sweep:]:
-            if moves := _moves(case, poly, way):
-                ground = {atom: move for atom, move in moves.items() if not _is_bound(atom, poly)}
-                yield (poly := _made(case, poly, ground or moves))
-                break
+        if poly == before:
+            break
+    # All are level, so it takes a step from each to compare them with what stands beside them.
+    yield from _stepped(case, poly, WAYS[1:])
+
+
+def _stepped(case: Kernel, poly: Poly, ways: Sequence[str]) -> Iterator[Poly]:
+    for way in ways:
+        if moves := _moves(case, poly, way):
+            ground = {atom: move for atom, move in moves.items() if not _is_bound(atom, poly)}
+            yield (stepped := _made(case, poly, ground or moves))
+            for other in WAYS:
+                if (levelled := _levelled(case, stepped, other)) != stepped:
+                    yield (stepped := levelled)
+            if way == "member":
+                yield from _stepped(case, stepped, [other for other in ways if other != way])
 
 
 def _is_bound(atom: Atom, poly: Poly) -> bool:
