@@ -79,6 +79,7 @@ FALSE = """
     (1 + 1e-50)^3 = 1 + 3e-50 + 3e-100
     x = exp(log(x + 10^9)) - 10^9
     sign(u) = 1
+    relu(x - 3) * relu(3.001 - x) = 0
     ind(n^2 > 10^9) = 0
     ind(i = 2*j + 11) = 0
     ind(z = -41) = 0
@@ -147,6 +148,7 @@ TRUE = """
     E(abs(Y)) = sqrt(2/pi)
     diff(E(N^4), x) = 4*x^3 + 12*x*s^2
     Var(U) = p^2/12
+    E(abs(Z)) = E(Z); Z > 0
     E(C + D) = 2*r
     det(2*P) = 2^4096 * det(P)
 """
@@ -158,6 +160,10 @@ NEVER_PASS = """
     limit(sin(1/t), t=0) = 0
     diff(diff(sqrt(x^4), x), x) = 0; x = 0
     Cov(Y, C) = 0
+    ind(x*y > 7) * ind(x + y < 5.3) * ind(x > 0) = 0
+    x = x; p*s = 0
+    x = x; Y > 0
+    a = inv(X.T @ X) @ X.T @ X @ a; m >= 40
     E(Y^2*V) = 0
     0 = 0*integrate(f(t)*exp(-t^2), t=-inf..inf)
     1/(1 - p) = sum(p^k, k=0..inf); p < 1.001

@@ -9,14 +9,14 @@ from operator import or_
 from typing import NamedTuple
 
 from derivcheck.model import terms as t
-from derivcheck.sample import newton
+from derivcheck.sample import chance, newton
 from derivcheck.sample.balls import METER, Ball, Real, ball, sign, to_fraction
 from derivcheck.sample.duals import Number, plain, subtract
 from derivcheck.sample.evaluate import HOLDS, frame_at
 from derivcheck.sample.faults import NoValue
 from derivcheck.sample.frames import Frame, infinity
 from derivcheck.sample.points import Coordinate, Point, Span
-from derivcheck.sample.survey import Survey
+from derivcheck.sample.survey import RANDOM, Survey
 from derivcheck.sample.world import Env, World
 
 SETUP_WORK = 8
@@ -40,6 +40,8 @@ class Goal(NamedTuple):
 def _goals(frame: Frame, condition: t.Term, env: Env, wanted: bool = True) -> Iterator[Goal]:
     """What is enough to give the condition the wanted truth. The point holds a choice among alternatives."""
     match condition:
+        case t.Compare() if not frame.draw and frame.world.survey.mask(condition) & RANDOM:
+            yield from chance.surely(frame, lambda drawn: list(_goals(drawn, condition, env, wanted)))
         case t.Logic("not", (part,)):
             yield from _goals(frame, part, env, not wanted)
         case t.Logic(op, parts) if (op == "and") == wanted:

@@ -7,12 +7,13 @@ source depends on its atom, so that they are dependent in no special way, yet ea
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import cache
 from itertools import combinations, product
 from math import inf, prod
+from typing import TypeVar
 
 from derivcheck.model import terms as t
 from derivcheck.sample.balls import from_fraction, sign
@@ -27,6 +28,11 @@ from derivcheck.sample.quadrature import integral
 from derivcheck.sample.survey import RANDOM, Survey
 from derivcheck.sample.world import Env, World
 
+Result = TypeVar("Result")
+ACROSS: dict[str, Sequence[int | Fraction]] = {
+    "normal": (-(1 << 40), -1, Fraction(1, 3), 1 << 40),
+    "uniform": (Fraction(1 - (1 << 20), 1 << 20), Fraction(1, 3), Fraction((1 << 20) - 1, 1 << 20)),
+}
 MAX_DEGREE = 24
 DEGREES = {"bernoulli": 0, "normal": 1, "uniform": 1, "any": 2}  # in the continuous draws
 CONTINUOUS = ("normal", "uniform")
@@ -244,6 +250,20 @@ def _exact_rule(kind: str, degree: int) -> list[tuple[int, Fraction]]:
             (node, sum((c * m for c, m in zip(lagrange[::2], moments[::2], strict=True)), Fraction(0)))
         )
     return rule
+
+
+def surely(frame: Frame, work: Callable[[Frame], list[Result]]) -> list[Result]:
+    """What `work` gives on every outcome; for a continuous draw, across its range."""
+
+    def given(outcomes: dict[Hashable, Number]) -> list[Result]:
+        try:
+            return work(frame.child(("draw", *outcomes.items()), Draw(outcomes, frame)))
+        except _Undrawn as undrawn:
+            key, law = undrawn.key, undrawn.law
+        options = ACROSS[law] if isinstance(law, str) else [k for k, weight in enumerate(law) if weight]
+        return [result for option in options for result in given({**outcomes, key: from_fraction(option)})]
+
+    return given({})
 
 
 def expectation(frame: Frame, term: t.Expect, env: Env) -> Number:

@@ -22,6 +22,10 @@ def shortcomings(ledger: Ledger) -> Iterator[str]:
         yield f"too few points could be sampled ({len(ledger.held)})"
     if _only_small(ledger):
         yield "only the smallest sizes could be sampled"
+    if _rank_untried(ledger):
+        yield "a matrix may be singular at sizes too large to sample"
+    if any(isinstance(term, t.Mul) and (term, 1) not in ledger.reached for term, _ in ledger.reached):
+        yield "the conditions in a product never held together"
     if any(trial.reason == UNTRUSTED for trial in ledger.misses):
         yield UNTRUSTED
     if _tests_growth(claim.right) and not _tests_growth(claim.first):
@@ -40,19 +44,28 @@ def _tests_growth(line: t.Array) -> bool:
     )
 
 
-def _only_small(ledger: Ledger) -> bool:
-    """Whether some size never grew, for want of work or of a solution to the assumptions."""
-    survey, largest = ledger.survey, dict[Coordinate, int]()
+def _extents(ledger: Ledger) -> dict[Coordinate, tuple[int, int]]:
+    """The least and the greatest value at which each size held, counting its lowest as 1."""
+    seen: dict[Coordinate, list[int]] = {}
     for trial in ledger.held:
         for at, span in trial.spans.items():
             if span.discrete and span.low >= 0 and span.high == inf and not (at.params or at.part):
-                largest[at] = max(largest.get(at, 0), int(trial.point.values[at] - int(span.low)) + 1)
-    solves = not all(survey.is_discrete(assumption.condition) for assumption in survey.claim.assumptions)
+                seen.setdefault(at, []).append(int(trial.point.values[at]) - int(span.low) + 1)
+    return {at: (min(values), max(values)) for at, values in seen.items()}
+
+
+def _only_small(ledger: Ledger) -> bool:
+    """Whether some size never grew, for want of work or of a solution to the assumptions."""
+    conditions = [assumption.condition for assumption in ledger.survey.claim.assumptions]
+    bounded = t.symbols_of(*filter(ledger.survey.is_discrete, conditions))
     costly = any(trial.status == "exhausted" for trial in ledger.misses)
-    named = [a.condition for a in survey.claim.assumptions if survey.is_discrete(a.condition)]
-    bounded = t.symbols_of(*named)
-    return any(
-        size < (3 if costly else 2 if solves else 0)
-        for at, size in largest.items()
-        if at.symbol not in bounded
-    )
+    wanted = 3 if costly else 0 if all(map(ledger.survey.is_discrete, conditions)) else 2
+    return any(most < wanted for at, (_, most) in _extents(ledger).items() if at.symbol not in bounded)
+
+
+def _rank_untried(ledger: Ledger) -> bool:
+    """Whether the line brings in an inverse, and some size never passed another that is always large."""
+    claim, extents = ledger.survey.claim, _extents(ledger).values()
+    brings = any(isinstance(term, t.Inverse) for term in set(opened(claim.right)) - set(opened(claim.first)))
+    large = max([0, *ledger.survey.written_sizes, *(least for least, _ in extents)])
+    return brings and large > 3 and any(most <= large for _, most in extents)

@@ -113,7 +113,7 @@ class _Crossing:
         return signs != {0} and not {-1, 1} <= signs
 
     def terms(self) -> list[t.Term]:
-        return list(dict.fromkeys(term for term, _ in self.ledger.reached))
+        return list(dict.fromkeys(term for term, _ in self.ledger.reached if not isinstance(term, t.Mul)))
 
     def next(self) -> t.Term | None:
         fresh = [term for term in self.terms() if not self.attempts[term] and not self._smooth(term)]
@@ -154,7 +154,7 @@ class _Crossing:
             point = ledger.random.choice(starts).point
             for options in self.moves:
                 if turn < 4 or ledger.random.random() < 0.7:
-                    move = options[turn % 2] if turn < 4 else ledger.random.choice(options)
+                    move = options[turn % len(options)] if turn < 4 else ledger.random.choice(options)
                     point = point.moved(move.values, move.slack)
             if not ledger.spent:
                 ledger.visit(point, work=SEARCH_WORK // 10)

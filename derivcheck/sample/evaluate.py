@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from derivcheck.model import terms as t
 from derivcheck.sample import binders, chance, names
-from derivcheck.sample.balls import from_fraction
-from derivcheck.sample.duals import Number, subtract
+from derivcheck.sample.balls import ball, from_fraction
+from derivcheck.sample.duals import Number, plain, subtract
 from derivcheck.sample.elementary import SMOOTH, bounded, pi, power
 from derivcheck.sample.faults import Doubt
 from derivcheck.sample.frames import Frame, Rules, infinity
@@ -32,6 +32,8 @@ def _mul(frame: Frame, term: t.Mul, env: Env) -> Number:
     result: Number = 1
     for factor in frame.all(term.factors, env):
         result = factor * result
+    if term in frame.world.survey.guarded_products:
+        frame.world.reached[term, abs(ball(plain(result)).sign)] = None
     return bounded(result)
 
 

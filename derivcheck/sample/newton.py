@@ -80,7 +80,9 @@ def _directions(
             yield [int(other == one) for other in unknowns], column(one)
 
 
-def _polished(point: Point, step: Mapping[Coordinate, Ball]) -> Point:
+def _polished(
+    point: Point, step: Mapping[Coordinate, Ball], spans: Mapping[Coordinate, Span]
+) -> Point | None:
     """A root that is a simple fraction is made exact. Any other keeps the last step as its error."""
     values, slack = {}, {}
     for unknown, change in step.items():
@@ -91,6 +93,11 @@ def _polished(point: Point, step: Mapping[Coordinate, Ball]) -> Point:
             values[unknown] = simple
         else:
             values[unknown], slack[unknown] = value, error
+        blur = Fraction(2) ** slack[unknown] if unknown in slack else 0
+        if not (
+            spans[unknown].admits(values[unknown] - blur) and spans[unknown].admits(values[unknown] + blur)
+        ):
+            return None  # the root lies on the edge of the type, and so outside it
     return point.moved(values, slack)
 
 
@@ -113,7 +120,9 @@ def solve(
         step = {unknown: ball(plain(change)) for unknown, change in zip(order, found, strict=True) if change}
         moved |= step
         if all(not change.sign or change.top < SLACK_BITS - METER.bits for change in step.values()):
-            return _polished(point, {u: step.get(u, Ball(0, SLACK_BITS - METER.bits)) for u in moved})
+            return _polished(
+                point, {u: step.get(u, Ball(0, SLACK_BITS - METER.bits)) for u in moved}, unknowns
+            )
         strides.append(_squared(list(step.values())))
         if _runs_away(strides):
             return None

@@ -79,6 +79,9 @@ class Steering:
                 root = self._root(at, span, (lowest, known[lowest]), (target, height)) if height else trial
                 beyond = target + (target - lowest if not span.discrete else 1 if target > lowest else -1)
                 self.found = [root, self.probe(at, beyond) if not height and span.admits(beyond) else trial]
+                if not span.discrete:  # just either side, where another branch may still be open
+                    edge, hair = root.point.values[at], (target - lowest) / Fraction(1 << 24)
+                    self.found += [self.probe(at, x) for x in (edge + hair, edge - hair) if span.admits(x)]
                 return
             self.best = trial if height < known[lowest] else self.best
             known[target] = height
