@@ -85,6 +85,11 @@ u + c \mathbf{1} => u + c * ones(n) => u + c * ones(m) => u + c * ones(L) => u +
 J(1 - J) + J(u J(v)) => J(w) * (1 - J(w)) + J(u * J(v))
 \nabla\nabla J(w) + \nabla_u \nabla_u F(u) => hessian(J(w), w) + hessian(F(u), u)
 \operatorname{diag}(u_i) + \langle A, B \rangle_F => diag([u[i] for i]) + sum(A * B)
+\frac{df}{dx}(x) + \frac{\partial J}{\partial w}(w) \cdot u => diff(f(x), x) + dot(diff(J(w), w), u)
+\frac{\partial Loss}{\partial u_1}(u) => diff(Loss, u[1]) => diff(Loss, u[1]) * u
+\frac{\partial Loss}{\partial u_1}(x) => diff(Loss, u[1]) * x
+\sum u_i v_i - u_i + c => sum(u[i] * v[i] - u[i], i) + c
+\log \frac{1}{c} \exp(x) => log(1/c) * exp(x) => log(1/c * exp(x))
 I_n + \mathbf{1}_{n \times n} => eye(n) + ones(n, n)
 \mathbb{E}[U]^2 + E[U^2] + \operatorname{Var}(U) + \mathrm{Cov}[U, V] => E(U)^2 + E(U^2) + Var(U) + Cov(U, V)
 p(o \mid r) + P(o|r) + \Pr(o, r) + \mathcal{N}(u \mid v, \Sigma) => P(o | r) + P(o | r) + P(o, r) + gaussian(u, v, Sigma)
@@ -134,6 +139,10 @@ A' => ' => transpose
 \sigma^{-1}(x) => \sigma^{-1} => inverse
 X^{(i)} => ^{(i)} => family
 \left[ x^2 \right]_0^1 => \left[ x^2 \right]_0^1 => difference
+\frac{df}{dx}(a) => \frac{df}{dx} => arguments
+\frac{\partial J}{\partial u} => \frac{\partial J}{\partial u} => arguments
+\frac{dJ}{dw}(0) => \frac{dJ}{dw} => arguments
+1e-3 => 1e-3 => power of ten
 \min_x f(x) => \min_x => index
 \sum_k^n \theta_k => ^n => lower limit
 \int x \, dx => \int => both limits

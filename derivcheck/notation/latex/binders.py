@@ -43,7 +43,10 @@ def reduction(parser: Parser, name: str, piece: Piece) -> Node:
         outer, parser.in_argument = parser.in_argument, False
         body = parser.operand(stop, holds=() if name == "prod" else ranges)
         parser.in_argument = outer
-        ranges = ranges or {_only_index(reader, body, piece): None}
+    if not ranges:
+        ranges = {_only_index(reader, body, piece): None}
+        with reader.binding(ranges):
+            body = parser.sum(ranges if name == "sum" else (), Item("+", body, parser.since(start)))
     if name == "prod":
         ranges = {index: _directed(reader, span) for index, span in ranges.items()}
     if (upper := piece.script("^")) and not any(ranges.values()):

@@ -171,7 +171,7 @@ def _bare_argument(parser: Parser, function: Node) -> Node:
 
     def stop(so_far: Sequence[Item]) -> bool:
         operator, at = parser.upcoming()
-        if operator not in ("", "/") or not operator and starts_operator(parser, at):
+        if operator not in ("", "/") or not operator and _ends_argument(parser, so_far, at):
             return True
         numeric = all(isinstance(item.node, tree.Number) for item in so_far)
         if not operator and _is_joined(function, numeric, parser.pieces[at]):
@@ -182,6 +182,12 @@ def _bare_argument(parser: Parser, function: Node) -> Node:
     node = parser.operand(stop)
     parser.in_argument = outer
     return node
+
+
+def _ends_argument(parser: Parser, so_far: Sequence[Item], at: int) -> bool:
+    """A fraction and then `\\exp` is how a density is written, so a logarithm may take both."""
+    is_density = so_far[-1].pieces[0].symbol == r"\frac" and parser.pieces[at].symbol == r"\exp"
+    return starts_operator(parser, at) and not is_density
 
 
 def _is_joined(function: Node, numeric: bool, following: Piece) -> bool:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from derivcheck.notation import tree
 from derivcheck.notation.latex import symbols
-from derivcheck.notation.latex.pieces import Piece, Pieces, has, spelled
+from derivcheck.notation.latex.pieces import Piece, Pieces, has, spelled, split_at
 from derivcheck.notation.latex.products import Item
 from derivcheck.notation.latex.reader import Reader, names_in
 from derivcheck.notation.latex.spelling import whole_name
@@ -32,7 +32,40 @@ def fraction(parser: Parser, piece: Piece) -> Node | None:
     variables = _variables(parser, piece)
     if variables is None:
         return None
-    return _differentiated(parser.reader, parser.read(piece.content[1:], piece), variables, piece)
+    return _differentiated(parser.reader, _numerator(parser, piece, variables), variables, piece)
+
+
+def _numerator(parser: Parser, piece: Piece, variables: Sequence[Node]) -> Node:
+    """In `\\frac{df}{dx}(x)` the brackets hold the arguments of a name that stands bare above the bar."""
+    reader, above = parser.reader, piece.content[1:]
+    bare, listed = whole_name(reader, above), _listed_names(parser, piece)
+    if bare is None or not reader.is_kind(bare.name, "function"):
+        restates = bare and listed and listed <= reader.vocabulary.mentions(bare.name)
+        parser.at += bool(restates) and not reader.otherwise("restated", piece)
+        return parser.read(above, piece)
+    body = parser.read((*above, parser.take()) if listed else above, piece)
+    if not _depends(reader, body, variables):
+        raise reader.error(f"write `{bare.name}` above the bar with the arguments that it has here", piece)
+    return body
+
+
+def _listed_names(parser: Parser, piece: Piece) -> set[str]:
+    """The names and numbers in the brackets right after a fraction, if they hold nothing else."""
+    fence = parser.peek()
+    if fence is None or parser.pieces[parser.at - 1] != piece or not fence.is_fence("()"):
+        return set()
+    if piece.scripts or fence.scripts:
+        return set()
+    names = set()
+    for cell in split_at(fence.content, ",", ";"):
+        found = whole_name(parser.reader, cell)
+        if found and not found.last.scripts:
+            names.add(found.name)
+        elif spelled(cell).isdecimal():
+            names.add(spelled(cell))
+        else:
+            return set()
+    return names
 
 
 def inline(parser: Parser, first: Piece) -> Node | None:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
+from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from derivcheck.notation import tree
@@ -118,6 +120,7 @@ def _number(parser: Parser, first: Piece) -> Node:
     if alone and products.is_bold_one(first) and reader.otherwise("ones", first):
         return scripts.apply(parser, products.ones(reader, first), first)
     _refuse_mixed_number(parser, last)
+    _refuse_exponent(parser, last)
     return scripts.apply(parser, tree.Number(digits), last, first.start)
 
 
@@ -127,6 +130,15 @@ def _refuse_mixed_number(parser: Parser, last: Piece) -> None:
         return
     if all(spelled(part).isdecimal() for part in piece.parts):
         raise parser.reader.error("this may be a sum or a product; write `+` or `\\cdot`", last, piece)
+
+
+def _refuse_exponent(parser: Parser, last: Piece) -> None:
+    ahead = parser.pieces[parser.at : parser.at + 3]
+    touching = takewhile(lambda piece: piece.gap == Gap.NONE, ahead)
+    if not last.scripts and re.match(r"e[+-]?\d", spelled(list(touching))) and not parser.reader.knows("e"):
+        raise parser.reader.error(
+            "this may be a power of ten; write it as in `2 \\cdot 10^{-3}`", last, *ahead
+        )
 
 
 def _fenced(parser: Parser, piece: Piece) -> Node:
