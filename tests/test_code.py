@@ -205,6 +205,8 @@ def verdicts(python, *steps, keys=""):
         ("out = 2 * z", "out[0] = 2 * z[0]"),
         ("out = z[1:] * x", "out[n] = z[n] * x[n]"),
         ("out = x[None, :]", "out = x.T"),
+        ("h = 2.0; out = h % 5 * a", "diff(out, h) = a"),
+        ("k = 7; out = a if k % 2 else b", "out = a"),
         ("out = 0.1 * a", "10 * out = a"),
         ("from missing import sigmoid; σ = a", "sigmoid(sigma) = sigmoid(a)"),
     ],

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from math import inf
 
-MAX_WORK = 250_000
+MAX_WORK = 200_000
 MAX_CALL_DEPTH = 25
 NODE_COST = 10
 

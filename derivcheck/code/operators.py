@@ -154,7 +154,7 @@ ENTRYWISE = {
     "multiply": Entrywise(s.times, _multiplied, 2),
     "divide": Entrywise(s.divide, _real, 2),
     "floor_divide": Entrywise(_floor_divide, _numeric, 2),
-    "mod": Entrywise(lambda a, b: s.opened(s.subtract(a, s.times(b, _floor_divide(a, b)))), _numeric, 2),
+    "mod": Entrywise(lambda a, b: s.subtract(a, s.times(b, _floor_divide(a, b))), _numeric, 2),
     "power": Entrywise(s.power, _raised, 2),
     "maximum": Entrywise(partial(_extreme, "max"), grids.promoted, 2),
     "minimum": Entrywise(partial(_extreme, "min"), grids.promoted, 2),

@@ -155,15 +155,13 @@ class YamlSource:
             value = source[start] + value[1:]
         first = self.text.position(start)
         anchors = [(0, first.line, first.column)]
-        for offset, character in enumerate(value):
-            found = -1 if character.isspace() else source.find(character, start, end)
-            if found >= 0:
-                start, place = found + 1, self.text.position(found)
-                line_start = max(value.rfind("\n", anchors[-1][0], offset) + 1, anchors[-1][0])
-                if (place.line, place.column - offset) != (anchors[-1][1], anchors[-1][2] - anchors[-1][0]):
-                    # The anchor goes before a line's indentation, which matters to Python code.
-                    at = line_start if value[line_start:offset].isspace() else offset
-                    anchors.append((at, place.line, place.column - (offset - at)))
+        for offset, found in _aligned(value, source, start, end):
+            place = self.text.position(found)
+            line_start = max(value.rfind("\n", anchors[-1][0], offset) + 1, anchors[-1][0])
+            if (place.line, place.column - offset) != (anchors[-1][1], anchors[-1][2] - anchors[-1][0]):
+                # The anchor goes before a line's indentation, which matters to Python code.
+                at = line_start if value[line_start:offset].isspace() else offset
+                anchors.append((at, place.line, place.column - (offset - at)))
         return Text(value, self.text.file, tuple(anchors), self.text.cell)
 
     def _loses_backslashes(self, node: Node) -> bool:
@@ -254,6 +252,16 @@ def pairs(node: MappingNode) -> list[tuple[Node, Node]]:
                 merged = pairs(other) if isinstance(other, MappingNode) else [(key, other)]
                 own += [(k, v) for k, v in merged if not isinstance(k, ScalarNode) or k.value not in names]
     return own
+
+
+def _aligned(value: str, source: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    """Offsets in a value and in its source: of each line that is there verbatim, else of its characters."""
+    for line in re.finditer(r"\S.*", value):
+        verbatim = source.startswith(line[0], source.find(line[0][0], start, end), end)
+        for offset, piece in enumerate([line[0]] if verbatim else line[0], line.start()):
+            if not piece.isspace() and (found := source.find(piece, start, end)) >= 0:
+                yield offset, found
+                start = found + len(piece)
 
 
 def _indent(line: str) -> int:
