@@ -44,13 +44,23 @@ def _tests_growth(line: t.Array) -> bool:
     )
 
 
-def _extents(ledger: Ledger) -> dict[Coordinate, tuple[int, int]]:
-    """The least and the greatest value at which each size held, counting its lowest as 1."""
+def _sizes(ledger: Ledger) -> list[dict[Coordinate, int]]:
+    """At each point that held, counting the lowest value of each as 1."""
+    return [
+        {
+            at: int(trial.point.values[at]) - int(span.low) + 1
+            for at, span in trial.spans.items()
+            if span.discrete and span.low >= 0 and span.high == inf and not (at.params or at.part)
+        }
+        for trial in ledger.held
+    ]
+
+
+def _extents(points: list[dict[Coordinate, int]]) -> dict[Coordinate, tuple[int, int]]:
     seen: dict[Coordinate, list[int]] = {}
-    for trial in ledger.held:
-        for at, span in trial.spans.items():
-            if span.discrete and span.low >= 0 and span.high == inf and not (at.params or at.part):
-                seen.setdefault(at, []).append(int(trial.point.values[at]) - int(span.low) + 1)
+    for sizes in points:
+        for at, size in sizes.items():
+            seen.setdefault(at, []).append(size)
     return {at: (min(values), max(values)) for at, values in seen.items()}
 
 
@@ -60,12 +70,21 @@ def _only_small(ledger: Ledger) -> bool:
     bounded = t.symbols_of(*filter(ledger.survey.is_discrete, conditions))
     costly = any(trial.status == "exhausted" for trial in ledger.misses)
     wanted = 3 if costly else 0 if all(map(ledger.survey.is_discrete, conditions)) else 2
-    return any(most < wanted for at, (_, most) in _extents(ledger).items() if at.symbol not in bounded)
+    return any(
+        most < wanted for at, (_, most) in _extents(_sizes(ledger)).items() if at.symbol not in bounded
+    )
 
 
 def _rank_untried(ledger: Ledger) -> bool:
     """Whether the line brings in an inverse, and some size never passed another that is always large."""
-    claim, extents = ledger.survey.claim, _extents(ledger).values()
+    claim, points = ledger.survey.claim, _sizes(ledger)
+    extents = _extents(points)
     brings = any(isinstance(term, t.Inverse) for term in set(opened(claim.right)) - set(opened(claim.first)))
-    large = max([0, *ledger.survey.written_sizes, *(least for least, _ in extents)])
-    return brings and large > 3 and any(most <= large for _, most in extents)
+    large = max([0, *ledger.survey.written_sizes, *(least for least, _ in extents.values())])
+    passed = {
+        at
+        for sizes in points
+        for at, size in sizes.items()
+        if size > max([large, *(sizes[other] for other in sizes if other != at)])
+    }
+    return brings and large > 3 and passed != extents.keys()

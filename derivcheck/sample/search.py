@@ -189,10 +189,11 @@ def _sizes(ledger: Ledger) -> None:
         spans = {at: s for at, s in trial.spans.items() if s.discrete and inf in (s.high, -s.low)}
         kept = {at: trial.point.values[at] for at in spans}
         near = {int(c) + k for c in ledger.survey.constants if c > 3 for k in (-1, 0, 1, 2)}
+        past = max(map(int, kept.values()), default=0) + 1
         for moved in [*([at] for at in spans), *([list(spans)] if len(spans) > 1 else [])]:
             ledger.allow(0.2 / len(spans))
             for size, sign in product(
-                dict.fromkeys([*sorted({*MIDDLING_SIZES, *near}), *LARGE_SIZES]), (1, -1)
+                dict.fromkeys([past, *sorted({*MIDDLING_SIZES, *near}), *LARGE_SIZES]), (1, -1)
             ):
                 values = {at: sign * size for at in moved if spans[at].admits(sign * size)}
                 for spread in SPREADS_AT_LARGE_SIZES if values else ():
