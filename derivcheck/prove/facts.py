@@ -195,9 +195,10 @@ def _orientations(case: Case, fact: Fact) -> Iterator[tuple[tuple[int, ...], Ato
             continue
         rule = Rule(fact.indices, *pattern, value, fact.source)
         if not _applies_within(case, rule, value):
-            # Indices are solved for before sizes, and plain reals before those with a type.
+            # Members of a recursion go first, indices before sizes, and plain reals before others.
             plain = atom.kind == "entry" and (atom.head.domain == "real" or atom.head.high is not None)
             merit = (
+                atom.kind == "sensitivity" or bool(getattr(atom.head, "clauses", ())),
                 atom.kind == "entry" and atom.head.domain not in TIED,
                 not line[0].atoms,
                 plain,

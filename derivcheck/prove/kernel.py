@@ -53,6 +53,9 @@ class Kernel(Case):
     def __init__(self, attempt: Attempt, derivatives: Derivatives) -> None:
         super().__init__(attempt)
         self.derivatives, self.definitions = derivatives, derivatives.definitions
+        # A distribution constrains its parameters.
+        parameters = [arg for s in self.definitions.symbols if s.distribution for arg in s.distribution.args]
+        self.pinned.update(symbol for symbol in terms.symbols_of(*parameters) if symbol.domain == "real")
 
     def power(self, base: Poly, exponent: Number) -> Poly:
         return base if exponent == 1 else elementary.power(self, base, exponent)

@@ -40,8 +40,10 @@ def _cycle(case: Kernel, symbol: Symbol) -> Symbol:
 
 
 def _move_of(case: Kernel, atom: Atom, way: str) -> Move | None:
-    if atom.kind == "entry" and atom.head.clauses and way == "member":
+    if atom.kind == "entry" and atom.head.clauses and way in ("member", "near"):
         (ref,), env = case.as_term((atom.head,), atom.args)
+        if way == "near" and case.time(ref, env).atoms:
+            return None
         opened = partial(case.opened_name, atom.head, atom.args, {})
         return _move(
             case.time(ref, env), case.definitions.order[atom.head][1], _cycle(case, atom.head), opened
@@ -129,7 +131,10 @@ def _with_products_as_sensitivities(case: Kernel, poly: Poly) -> Poly:
     atoms = list(deep_atoms(poly))
     if all(atom.kind != "sensitivity" for atom in atoms):
         return poly
-    return case.rewrite(poly, lambda atom: _as_sensitivity(case, atom) if atom.kind == "chain" else None)
+    return case.rewrite(
+        poly,
+        lambda atom: _as_sensitivity(case, atom) if atom.kind == "chain" and not is_power(atom) else None,
+    )
 
 
 def _as_sensitivity(case: Kernel, chain: Atom) -> Poly | None:
