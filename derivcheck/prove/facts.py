@@ -195,18 +195,16 @@ def _orientations(case: Case, fact: Fact) -> Iterator[tuple[tuple[int, ...], Ato
             continue
         rule = Rule(fact.indices, *pattern, value, fact.source)
         if not _applies_within(case, rule, value):
-            # Members of a recursion go first, indices before sizes, and plain reals before others.
-            plain = atom.kind == "entry" and (atom.head.domain == "real" or atom.head.high is not None)
-            merit = (
-                atom.kind == "sensitivity" or bool(getattr(atom.head, "clauses", ())),
-                atom.kind == "entry" and atom.head.domain not in TIED,
-                not line[0].atoms,
-                plain,
-                len(rule.pattern),
-                atom.depth,
-                atom.serial,
-            )
-            yield merit, atom, rule
+            yield _merit(atom, line[0], rule), atom, rule
+
+
+def _merit(atom: Atom, slope: Poly, rule: Rule) -> tuple[int, ...]:
+    """Members of a recursion are solved for first, indices before sizes, and plain reals before others."""
+    is_member = atom.kind == "sensitivity" or bool(getattr(atom.head, "clauses", ()))
+    is_entry = atom.kind == "entry" and atom.head.domain not in TIED
+    is_plain = is_entry and (atom.head.domain == "real" or atom.head.high is not None)
+    unshifted = is_member and not any(arg.offset for arg in atom.args)
+    return is_member, unshifted, is_entry, not slope.atoms, is_plain, len(rule.pattern), atom.depth, atom.serial
 
 
 def _applies_within(case: Case, rule: Rule, poly: Poly) -> bool:

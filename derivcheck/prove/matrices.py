@@ -235,14 +235,16 @@ def oriented(case: Case, matrix: Poly) -> bool:
 def _times_own_matrix(case: Case, atom: Atom, row: Poly, column: Poly) -> Poly:
     if atom.kind == "inverse":
         return compare(case, row - column, ZERO)
-    longer = case.index(ONE, atom.bound[0].args[1] + 1, atom, row, column)
-    return case.build("chain", None, (longer,), (atom.args[0], row, column))
+    count = atom.bound[0].args[1]
+    longer = case.build("chain", None, (case.index(ONE, count + 1, atom, row, column),), (atom.args[0], row, column))
+    grows = compare(case, count, NONNEGATIVE)
+    return longer * grows + entry_of(case, atom.args[0], row, column) * (ONE - grows)
 
 
 def contracted(case: Case, indices: Indices, monomial: Monomial) -> Poly | None:
     """An inverse or power times its own matrix is known: that gives its product with the longest term."""
     for atom, _ in monomial:
-        known = atom.kind == "inverse" or (is_power(atom) and holds(case, atom.bound[0].args[1], NONNEGATIVE))
+        known = atom.kind == "inverse" or is_power(atom)
         if not known or (longest := _longest_term(case, atom.args[0])) is None:
             continue
         for way in (1, -1):
