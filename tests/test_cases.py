@@ -32,6 +32,8 @@ PROVED = {
     "errata-core": 1.0,
     "errata-reach": 0.85,
     "sixteen": 1.0,
+    "textbook": 0.95,
+    "traps": 1.0,
 }
 HINTED = 0.9
 

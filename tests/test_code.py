@@ -244,6 +244,11 @@ def test_an_entry_that_was_never_set_fails():
     assert verdicts(python, "out = x") == ["refuted"]
 
 
+def test_unset_entries_of_different_arrays_are_not_equal():
+    python = "out = np.array([np.empty(1)[0] for i in range(n)])"
+    assert verdicts(python, "out[1] = out[n]") == ["invalid"]
+
+
 SPEC = """\
 let:
   N, K: size

@@ -16,7 +16,7 @@ from derivcheck.code.attributes import get_attribute
 from derivcheck.code.branches import Jump, fork
 from derivcheck.code.budget import NODE_COST, spend
 from derivcheck.code.frames import Frame, Function, Method
-from derivcheck.code.grids import LABEL_ADVICE
+from derivcheck.code.grids import LABEL_ADVICE, UNINITIALISED
 from derivcheck.code.indexing import get_item
 from derivcheck.code.taint import INNARDS, REFLECTIVE, everything, taint, unknown
 from derivcheck.code.values import (
@@ -32,7 +32,7 @@ from derivcheck.code.values import (
     new_list,
     new_number,
 )
-from derivcheck.model.terms import ONE, ZERO, Axis, Term, Var
+from derivcheck.model.terms import ONE, ZERO, Axis, Term, Var, symbols_of
 from derivcheck.text import InputError
 
 MAX_LISTED = 32
@@ -278,6 +278,8 @@ class Expressions(ABC):
             self.assign(first.target, run.item(axis.var), inner)
             item = self.evaluate(node.elt, inner)
             grid = convert.gathered(axis, convert.as_grid(item))
+        if any(symbol.name == UNINITIALISED for symbol in symbols_of(grid.array)):
+            raise InputError("`empty` is not read in a list of any length; use `zeros`")
         if grid.ndim > 1 and not self.memory.facts.ordered(ONE, run.length):
             raise InputError("a list of arrays that may be empty has no one shape")
         item = convert.behind(item)

@@ -25,6 +25,8 @@ KINDS: tuple[Kind, ...] = ("bool", "label", "int", "mixed", "float")
 FRACTIONAL = ("mixed", "float")
 Shape = tuple[Term, ...]
 MAX_AXES = 32
+# The name of the arbitrary entries that `np.empty` returns.
+UNINITIALISED = "uninitialised"
 LABEL_ADVICE = (
     "an index or label declared from 1 is seen from 0 here, so it can only be a subscript or be compared "
     "with another index; to calculate with it, declare it from 0, as in `0..K-1`"

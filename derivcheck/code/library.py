@@ -140,7 +140,7 @@ def _emptied(array: Tensor) -> Value:
     """Its entries are any numbers at all, so no step that depends on them passes."""
     if array.grid.kind != "float" or any(length.free for length in array.shape):
         raise InputError("`empty` is read for floats, with a shape that no loop changes; use `zeros`")
-    symbol = t.Symbol("uninitialised", axes=grids.new_axes(array.shape))
+    symbol = t.Symbol(grids.UNINITIALISED, axes=grids.new_axes(array.shape))
     return new_array(grids.build(array.shape, "float", lambda *at: t.Ref(symbol, (), at)))
 
 

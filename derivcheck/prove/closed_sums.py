@@ -21,7 +21,7 @@ MAX_DEGREE = 20
 def closed_form(case: Case, index: Atom, monomial: Monomial) -> Poly | None:
     """Every factor mentions the index."""
     degree = dict(monomial).get(index, 0)
-    if degree not in range(MAX_DEGREE):
+    if degree not in range(MAX_DEGREE) or any(atom.kind == "entry" for atom, _ in monomial):
         return None
     low, high = index.args
     others = tuple(factor for factor in monomial if factor[0] is not index)

@@ -200,11 +200,20 @@ def _orientations(case: Case, fact: Fact) -> Iterator[tuple[tuple[int, ...], Ato
 
 def _merit(atom: Atom, slope: Poly, rule: Rule) -> tuple[int, ...]:
     """Members of a recursion are solved for first, indices before sizes, and plain reals before others."""
-    is_member = atom.kind == "sensitivity" or bool(getattr(atom.head, "clauses", ()))
+    is_member = any(a.kind == "sensitivity" or getattr(a.head, "clauses", ()) for a, _ in rule.pattern)
     is_entry = atom.kind == "entry" and atom.head.domain not in TIED
     is_plain = is_entry and (atom.head.domain == "real" or atom.head.high is not None)
     unshifted = is_member and not any(arg.offset for arg in atom.args)
-    return is_member, unshifted, is_entry, not slope.atoms, is_plain, len(rule.pattern), atom.depth, atom.serial
+    return (
+        is_member,
+        is_entry,
+        unshifted,
+        not slope.atoms,
+        is_plain,
+        len(rule.pattern),
+        atom.depth,
+        atom.serial,
+    )
 
 
 def _applies_within(case: Case, rule: Rule, poly: Poly) -> bool:

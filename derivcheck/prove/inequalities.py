@@ -31,7 +31,6 @@ MAX_STEPS, MAX_VARIABLES, MAX_TERMS = 4, 3, 24
 # Each yields gaps such that this one is at least 0 if any of them is, and likewise above 0.
 STEPS: tuple[Callable[[Case, Poly], Iterator[Poly]], ...] = (
     convexity.by_monotone_functions,
-    squares.by_centring,
     squares.by_summands,
     convexity.by_tangents,
     squares.by_completing_squares,
@@ -47,6 +46,8 @@ def are_ordered(
         return True
     gap = case.translate(larger, env) - case.translate(smaller, env)
     split_on_a_guard(case, gap, deep=True)
+    while (centred := squares.centred(case, gap)) is not None:
+        gap = centred
     return (
         any(_is_within(case, gap, signs, steps) for steps in range(MAX_STEPS + 1))
         or bool(signs & ZERO)

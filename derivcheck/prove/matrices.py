@@ -236,7 +236,9 @@ def _times_own_matrix(case: Case, atom: Atom, row: Poly, column: Poly) -> Poly:
     if atom.kind == "inverse":
         return compare(case, row - column, ZERO)
     count = atom.bound[0].args[1]
-    longer = case.build("chain", None, (case.index(ONE, count + 1, atom, row, column),), (atom.args[0], row, column))
+    longer = case.build(
+        "chain", None, (case.index(ONE, count + 1, atom, row, column),), (atom.args[0], row, column)
+    )
     grows = compare(case, count, NONNEGATIVE)
     return longer * grows + entry_of(case, atom.args[0], row, column) * (ONE - grows)
 

@@ -123,6 +123,16 @@ def _is_occupied(axis: Axis) -> bool:
     return isinstance(axis.low, Num) and isinstance(least, Num) and axis.low.value <= least.value
 
 
+def _is_squares(term: Term) -> bool:
+    """Whether it is written as a sum of squares, as under the root of a norm."""
+    match term:
+        case Reduce("sum", _, body):
+            return _is_squares(body)
+        case Pow(_, Num(exponent)):
+            return exponent == 2
+    return False
+
+
 def _general(symbol: Symbol) -> Clause | None:
     """A clause whose ranges, at each member, are those of the clause that defines that member."""
 
@@ -200,6 +210,8 @@ class Needs:
                 yield from (
                     (kind, self.derivatives.replaced(With(symbol, value, need))) for kind, need in inner
                 )
+            case Pow(Pow(base, Num(inner)), Num(outer)) if inner > 0 and outer % 2 == 0 and _is_squares(base):
+                yield from self.of(Pow(base, Num(inner * outer)), moving)
             case Pow(Pow(base, Num(inner)) as root, Num(outer)) if moving and outer.denominator == 1:
                 # The square of a norm has no kink.
                 yield from self.of(root)

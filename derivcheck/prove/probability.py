@@ -14,6 +14,7 @@ from derivcheck.model.terms import ONE as UNIT
 from derivcheck.model.terms import Axis, Ref, Symbol, Var
 from derivcheck.prove.analysis import is_bounded
 from derivcheck.prove.case import POSITIVE, ZERO, Case, Indices
+from derivcheck.prove.deltas import replaced
 from derivcheck.prove.elementary import exp
 from derivcheck.prove.guards import compare, is_safe
 from derivcheck.prove.polys import (
@@ -122,7 +123,9 @@ def _by_members(
     for place, (other, other_factor) in enumerate(others):
         equal = product(compare(case, a - b, ZERO) for a, b in zip(params, other, strict=True))
         if equal:
-            if (renamed := _as_member(case, factor, params, other)) is None:
+            if (
+                renamed := _as_member(case, factor, next(iter(reads.values()))[0].args[0], params, other)
+            ) is None:
                 return None
             joined = (
                 product(part for _, part in others[:place] + others[place + 1 :]) * other_factor * renamed
@@ -132,13 +135,16 @@ def _by_members(
     return add(result) + apart * mean(factor) * mean(product(part for _, part in others))
 
 
-def _as_member(case: Case, poly: Poly, old: tuple[Poly, ...], new: tuple[Poly, ...]) -> Poly | None:
-    def renamed(atom: Atom) -> Poly | None:
-        if atom.kind == "entry" and atom.head.distribution and atom.args[1 : 1 + len(old)] == old:
-            return case.build("entry", atom.head, (), (atom.args[0], *new, *atom.args[1 + len(old) :]))
-        return None
-
-    result = case.rewrite(poly, renamed)
+def _as_member(
+    case: Case, poly: Poly, outcome: Poly, old: tuple[Poly, ...], new: tuple[Poly, ...]
+) -> Poly | None:
+    result = poly
+    for atom in deep_atoms(poly):
+        if atom.kind == "entry" and atom.head.distribution and atom.args[: 1 + len(old)] == (outcome, *old):
+            if not atom.free <= poly.free:
+                return None
+            member = case.build("entry", atom.head, (), (outcome, *new, *atom.args[1 + len(old) :]))
+            result = replaced(case, result, atom, member)
     return result if is_safe(case, result) else None
 
 
@@ -152,7 +158,7 @@ def _moment(case: Case, monomial: Monomial, variables: list[Atom]) -> Poly | Non
     if not variable.free <= term(monomial).free:
         return None
     if symbol.distribution.name == "bernoulli":
-        on, off = (case.rewrite(term(monomial), {variable: value}.get) for value in (ONE, ONE - 1))
+        on, off = (replaced(case, term(monomial), variable, value) for value in (ONE, ONE - 1))
         return off + (on - off) * args[0] if is_safe(case, on) and is_safe(case, off) else None
     degree, (first, second) = dict(monomial).get(variable, 0), args
     is_normal = symbol.distribution.name == "normal"
@@ -170,7 +176,7 @@ def _moment(case: Case, monomial: Monomial, variables: list[Atom]) -> Poly | Non
         scale = case.power(case.atom("pi", None).poly * spread * 2, Fraction(-1, 2))
         density = scale * exp(case, (value.poly - first) ** 2 * density * Fraction(-1, 2))
     mean = case.build(
-        "integral", None, (value,), (case.rewrite(term(monomial), {variable: value.poly}.get) * density,)
+        "integral", None, (value,), (replaced(case, term(monomial), variable, value.poly) * density,)
     )
     return mean if all(atom.kind != "integral" for atom in deep_atoms(mean)) else None
 

@@ -58,9 +58,11 @@ def with_range(
 def points(case: Case, index: Atom) -> list[Poly] | None:
     """The values of an index whose range is to be written out."""
     low, high = index.args
-    count = (high - low + 1).value
+    if "count" not in index.cache:
+        index.cache["count"] = (high - low + 1).value, high - low
+    count, span = index.cache["count"]
     if count is None:
-        return [] if holds(case, high - low, NEGATIVE) else None
+        return [] if holds(case, span, NEGATIVE) else None
     if count <= 1 or (count <= MAX_UNROLLED and (case.attempt.unroll or low.atoms)):
         return [low + step for step in range(int(count))]
     return None
@@ -115,6 +117,8 @@ def recentring(case: Case, indices: Indices, body: Poly) -> tuple[Atom, Atom, Po
     found = [item for atom in body.atoms for item in _occurrences(atom)]
     below = (atom for monomial in body.terms for atom, power in monomial if not is_natural(power))
     found += [((ANCHORS.index("group"), "", 0), atom.poly) for atom in below if atom in indices]
+    if all(place.atom for _, place in found):
+        return None
     loose = list(indices)
     for rank, place in sorted(found, key=lambda item: (item[0], item[1].atom is None, item[1].offset)):
         for index in loose:

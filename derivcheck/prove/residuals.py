@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from derivcheck.prove.analysis import exponent_and_rest
-from derivcheck.prove.case import Case, Undefined
-from derivcheck.prove.guards import is_safe
-from derivcheck.prove.polys import NOTHING, Atom, Monomial, Poly, add, in_order, is_natural, term, without
-from derivcheck.prove.ranges import at_point, unit_slope
+from derivcheck.prove.case import Case
+from derivcheck.prove.deltas import beside_deltas
+from derivcheck.prove.polys import NOTHING, Atom, Monomial, Poly, add, is_natural, term
+from derivcheck.prove.ranges import at_point
 from derivcheck.prove.rings import denominator, divide, equal, inverted, scaled
 
 MAX_ROUNDS = 3
@@ -16,7 +16,7 @@ def simplified(case: Case, poly: Poly) -> Poly:
     """An equal polynomial; 0 if SymPy finds it to be."""
     zeros = [fact for fact in case.equations if not fact.indices and case.rewrite(fact.poly)]
     for round_ in range(MAX_ROUNDS):
-        poly = add(_by_deltas(case, monomial) * weight for monomial, weight in poly.terms.items())
+        poly = _by_deltas(case, poly)
         if equal(poly := _with_equal_exponents(poly), NOTHING):
             return NOTHING
         if zeros and equal(poly, NOTHING, [case.rewrite(fact.poly) for fact in zeros]):
@@ -43,21 +43,12 @@ def _with_equal_exponents(poly: Poly) -> Poly:
     return add(parts)
 
 
-def _by_deltas(case: Case, monomial: Monomial, rounds: int = 8) -> Poly:
-    """Beside a delta, the later of its indices is written as the earlier."""
-    for delta in (atom for atom, _ in monomial if atom.kind == "delta" and rounds):
-        rest = without(monomial, delta)
-        lines = ((index, unit_slope(delta.args[0], index)) for index in in_order(delta.free)[::-1])
-        index, line = next(((index, line) for index, line in lines if line), (None, None))
-        if index is None or line is None or index not in rest.free:
-            continue
-        try:
-            moved = case.substitute(rest, {index: line[1] * -line[0]})
-        except Undefined:
-            continue
-        if is_safe(case, moved):
-            return add(_by_deltas(case, m, rounds - 1) * w for m, w in (moved * delta.poly).terms.items())
-    return Poly({monomial: 1})
+def _by_deltas(case: Case, poly: Poly, rounds: int = 8) -> Poly:
+    def used(monomial: Monomial) -> Poly:
+        result = beside_deltas(case, monomial) if rounds else None
+        return Poly({monomial: 1}) if result is None else _by_deltas(case, result, rounds - 1)
+
+    return add(used(monomial) * weight for monomial, weight in poly.terms.items())
 
 
 def _seen_from_below(atom: Atom) -> list[Atom]:

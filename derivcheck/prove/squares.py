@@ -74,24 +74,21 @@ def by_summands(case: Case, gap: Poly) -> Iterator[Poly]:
                 yield double + case.substitute(double, {index: other.poly, other: index.poly})
 
 
-def by_centring(case: Case, gap: Poly) -> Iterator[Poly]:
+def centred(case: Case, gap: Poly) -> Poly | None:
     """Where a shift of its entries leaves the gap alone, an unconstrained symbol may have mean 0."""
     known = {atom.head for fact in case.facts for atom in deep_atoms(fact.poly) if atom.kind == "entry"}
+    shift = case.atom("entry", _SHIFT)
     for mean in (atom for atom in gap.atoms if atom.kind == "sum" and not atom.free):
-        for entry in (atom for atom in mean.args[0].atoms if atom.kind == "entry"):
-            if entry.head.domain == "real" and not entry.head.clauses and entry.head not in known:
-                shifted = partial(_shifted, case.atom("entry", _SHIFT).poly, entry.head)
-                rate = (case.rewrite(mean.poly, shifted) - mean.poly).slope(case.atom("entry", _SHIFT))
-                is_plain = not entry.head.distribution or not entry.head.distribution.args
-                if (
-                    is_plain
-                    and rate
-                    and not rate[1]
-                    and holds(case, rate[0], POSITIVE)
-                    and equal(case.rewrite(gap, shifted), gap)
-                ):
-                    yield case.rewrite(gap, {mean: NOTHING}.get)
-                    return
+        for symbol in (atom.head for atom in mean.args[0].atoms if atom.kind == "entry"):
+            is_arbitrary = not symbol.clauses and not (symbol.distribution and symbol.distribution.args)
+            if symbol.domain != "real" or symbol in known or not is_arbitrary:
+                continue
+            shifted = partial(_shifted, shift.poly, symbol)
+            rate = (case.rewrite(mean.poly, shifted) - mean.poly).slope(shift)
+            moves_along = rate and not rate[1] and holds(case, rate[0], POSITIVE)
+            if moves_along and equal(case.rewrite(gap, shifted), gap):
+                return case.rewrite(gap, {mean: NOTHING}.get)
+    return None
 
 
 def _shifted(shift: Poly, symbol: Symbol, atom: Atom) -> Poly | None:

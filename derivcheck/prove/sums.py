@@ -8,6 +8,7 @@ from fractions import Fraction
 from derivcheck.prove import ranges
 from derivcheck.prove.case import ZERO, Case, Indices, memoised
 from derivcheck.prove.closed_sums import closed_form
+from derivcheck.prove.deltas import beside_deltas
 from derivcheck.prove.guards import between, compare, under
 from derivcheck.prove.matrices import contracted
 from derivcheck.prove.polys import (
@@ -67,6 +68,15 @@ def _by_delta(case: Case, indices: Indices, monomial: Monomial) -> Poly | None:
     return total(case, ranges.moved(case, indices, index, value), body)
 
 
+def _by_label(case: Case, indices: Indices, monomial: Monomial) -> Poly | None:
+    """A delta on a label, such as y(k) = j, takes no index away."""
+    has_label = any(
+        a.kind == "delta" and any(b.kind == "entry" and b.free for b in a.args[0].atoms) for a, _ in monomial
+    )
+    result = beside_deltas(case, monomial) if has_label else None
+    return None if result is None else total(case, indices, result)
+
+
 def _separated(case: Case, indices: Indices, monomial: Monomial) -> Poly | None:
     parts = components(indices, monomial) if len(indices) > 1 else []
     return product(_sum(case, *part) for part in parts) if len(parts) > 1 else None
@@ -109,6 +119,7 @@ def _by_assumption(case: Case, indices: Indices, monomial: Monomial) -> Poly | N
 _STEPS: tuple[Callable[[Case, Indices, Monomial], Poly | None], ...] = (
     _flat,
     _by_delta,
+    _by_label,
     _separated,
     ranges.written_out,
     _counted,
