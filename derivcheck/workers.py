@@ -5,6 +5,7 @@ A signal cannot interrupt a huge integer power, so the only time limit that hold
 
 from __future__ import annotations
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -25,6 +26,8 @@ MAX_RECURSION = 20_000
 _STACK = 200 << 20  # room for MAX_RECURSION frames that pass through C
 _START_SECONDS = 120.0  # a worker that is not forked must import SymPy before its first task
 _PR_SET_PDEATHSIG = 1
+# At Python's default, the collector goes over what one step builds many times before that step is done.
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 START_METHOD = "fork" if "fork" in multiprocessing.get_all_start_methods() else "spawn"
 
@@ -162,6 +165,7 @@ def _live(work: Work, pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # on Ctrl-C, the parent stops us
     _confine()
     sys.setrecursionlimit(MAX_RECURSION)
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     threading.stack_size(_STACK)
     threading.Thread(target=_serve, args=(work, pipe), daemon=True).start()
     if parent := multiprocessing.parent_process():

@@ -6,7 +6,6 @@ import re
 from fractions import Fraction
 from math import factorial, log10
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 from derivcheck.model import terms as t
 from derivcheck.model.terms import Term
@@ -32,9 +31,6 @@ class _Measure(NamedTuple):
     value: Fraction | None
 
 
-_measures: WeakKeyDictionary[Term, _Measure] = WeakKeyDictionary()
-
-
 def decimal(digits: str) -> Fraction:
     mantissa, _, exponent = digits.lower().partition("e")
     exponent = re.sub(r"^[+-]?0*", "", exponent) or "0"
@@ -53,12 +49,15 @@ def constant(term: Term) -> Fraction | None:
 
 
 def _measure(term: Term) -> _Measure:
-    if (known := _measures.get(term)) is None:
-        parts = [_measure(child) for child in term.children]
-        size, depth = 1 + sum(p.size for p in parts), 1 + max((p.depth for p in parts), default=0)
+    known: _Measure | None = vars(term).get("measure")
+    if known is None:
+        size, depth, values = 1, 1, []
+        for part in map(_measure, term.children):
+            size, depth = size + part.size, max(depth, part.depth + 1)
+            values.append(part.value)
         if size > MAX_TERM_SIZE or depth > MAX_TERM_DEPTH:
             raise InputError(TOO_LARGE if size > MAX_TERM_SIZE else TOO_DEEP)
-        known = _measures[term] = _Measure(size, depth, _value(term, [part.value for part in parts]))
+        known = vars(term)["measure"] = _Measure(size, depth, _value(term, values))
     return known
 
 
@@ -67,19 +66,20 @@ def _digits(value: Fraction) -> float:
 
 
 def _value(term: Term, parts: list[Fraction | None]) -> Fraction | None:
-    match term, parts:
-        case t.Num(value), _:
-            return value
-        case t.Ref(symbol, (), ()), _ if symbol.clauses:
-            return constant(symbol.clauses[0].value.body)
-        case t.Pow(), [base, Fraction() as exponent]:
-            return _power(base, exponent)
-        case t.Apply("gamma"), [Fraction() as argument]:
+    match term:
+        case t.Num():
+            return term.value
+        case t.Ref():
+            is_constant = term.symbol.clauses and not parts
+            return constant(term.symbol.clauses[0].value.body) if is_constant else None
+        case t.Pow() if (exponent := parts[1]) is not None:
+            return _power(parts[0], exponent)
+        case t.Apply("gamma") if (argument := parts[0]) is not None:
             if abs(argument) > MAX_FACTORIAL + 1:
                 raise InputError(f"this factorial is too large to check: the limit is {MAX_FACTORIAL}!")
             whole = argument > 0 and argument.denominator == 1
             return Fraction(factorial(int(argument) - 1)) if whole else None
-        case t.Add() | t.Mul(), _:
+        case t.Add() | t.Mul() if not parts or parts[0] is not None:
             total = Fraction(isinstance(term, t.Mul))
             for part in parts:
                 if part is None:

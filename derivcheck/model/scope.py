@@ -53,7 +53,7 @@ class Scope:
     latex: Mapping[str, tuple[Text, ...]] = field(default_factory=dict)
     errors: tuple[InputError, ...] = ()
     # Each line is a side of two steps. Holding the tree keeps its id from being reused.
-    _recent: dict[int, tuple[Node, Value]] = field(default_factory=dict, init=False, repr=False)
+    _recent: dict[int, tuple[Node, Value]] = field(default_factory=dict, repr=False)
 
     @property
     def layout(self) -> str:
@@ -93,9 +93,8 @@ class Scope:
         table = self.table
         if layer.declarations or layout or stated:
             table = table.extended(layer.declarations.values(), layout, stated)
-        return Scope(
-            table, (*self.assumed, *layer.assumed), {**self.latex, **layer.latex}, tuple(layer.errors)
-        )
+        assumed, latex = (*self.assumed, *layer.assumed), {**self.latex, **layer.latex}
+        return Scope(table, assumed, latex, tuple(layer.errors), self._recent if table is self.table else {})
 
     def defining(self, key: Node, body: Node) -> Scope:
         """With one more definition. Another member of a defined family joins the earlier ones."""

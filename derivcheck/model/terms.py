@@ -7,12 +7,12 @@ Equal terms are one object. They hash by address, so never let a result depend o
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import cached_property
+from functools import partial
 from typing import Any, ClassVar, Literal, TypeVar
-from weakref import WeakValueDictionary
+from weakref import ref
 
 Domain = Literal[
     "real", "positive", "nonnegative", "probability", "binary", "integer",
@@ -44,7 +44,7 @@ class Symbol:
 
 @dataclass(frozen=True)
 class Clause:
-    """Defines the members within `params`; a fixed member has `low` equal to `high`. The first match holds."""
+    """Defines the members within `params`; a fixed one has `low` equal to `high`. The first match holds."""
 
     params: tuple[Axis, ...]
     value: Array
@@ -52,42 +52,61 @@ class Clause:
 
 @dataclass(frozen=True)
 class Distribution:
-    """Makes a symbol random. `normal` takes a mean and a variance; `args` may mention the family's variables."""
+    """Makes a symbol random. `normal` takes a mean and a variance. `args` may hold a family's variables."""
 
     name: Literal["any", "normal", "bernoulli", "uniform"]
     args: tuple[Array, ...] = ()
 
 
-class _Interned(type):
-    _known: WeakValueDictionary[tuple[Any, ...], Any] = WeakValueDictionary()
+# As a `WeakValueDictionary`, which would double the cost of making a term.
+_known: dict[tuple[Any, ...], ref[Term]] = {}
+_CLOSED: frozenset[Var] = frozenset()
 
-    def __call__(cls, *parts: Any) -> Any:
-        if cls is Var:
-            return super().__call__(*parts)
-        term = cls._known.get((cls, *parts))
-        if term is None:
-            term = cls._known[(cls, *parts)] = super().__call__(*parts)
+
+class _Interned(type):
+    def __call__(cls: Any, *parts: Any) -> Any:
+        key = (cls, *parts)
+        if (known := _known.get(key)) and (term := known()):
+            return term
+        term = object.__new__(cls)
+        state = vars(term)
+        state.update(zip(term.__match_args__, parts, strict=True))
+        state["children"] = tuple(_terms_in(parts))
+        state["free"] = _free_in(term)
+        if cls is not Var:
+            _known[key] = ref(term, partial(_known.pop, key))
         return term
 
 
-@dataclass(frozen=True, eq=False)
 class Term(metaclass=_Interned):
     """Built with positional arguments only."""
 
     __match_args__: ClassVar[tuple[str, ...]]
+    children: tuple[Term, ...]
+    # The bound variables that this term mentions but does not bind.
+    free: frozenset[Var]
 
-    @cached_property
-    def children(self) -> tuple[Term, ...]:
-        return tuple(_terms_in(tuple(getattr(self, name) for name in self.__match_args__)))
 
-    @cached_property
-    def free(self) -> frozenset[Var]:
-        """The bound variables that this term mentions but does not bind."""
-        if isinstance(self, Var):
-            return frozenset((self,))
-        if isinstance(self, Axis):
-            return self.low.free | self.high.free
-        return frozenset().union(*(child.free for child in self.children)).difference(binds(self))
+def _terms_in(parts: tuple[object, ...]) -> list[Term]:
+    found = []
+    for part in parts:
+        if isinstance(part, tuple):
+            found += _terms_in(part)
+        elif isinstance(part, Term):
+            found.append(part)
+    return found
+
+
+def _free_in(term: Term) -> frozenset[Var]:
+    if not term.children:
+        return frozenset((term,)) if type(term) is Var else _CLOSED
+    if type(term) is Axis:
+        return term.low.free | term.high.free
+    free = _CLOSED
+    for child in term.children:
+        if child.free:
+            free = free | child.free if free else child.free
+    return free.difference(bound) if free and (bound := binds(term)) else free
 
 
 @dataclass(frozen=True, eq=False)
@@ -316,49 +335,47 @@ def bindings(axes: tuple[Axis, ...], values: tuple[Term, ...]) -> dict[Var, Term
 
 
 def binds(term: Term) -> tuple[Var, ...]:
-    if isinstance(term, Array):
-        return tuple(axis.var for axis in term.axes)
-    return (term.axis.var,) if isinstance(term, Reduce | Chain) else ()
+    if type(term) is Array:
+        return tuple([axis.var for axis in term.axes])
+    return (term.axis.var,) if type(term) is Reduce or type(term) is Chain else ()
 
 
-def _terms_in(part: object) -> Iterator[Term]:
-    if isinstance(part, Term):
-        yield part
-    elif isinstance(part, tuple):
-        for item in part:
-            yield from _terms_in(item)
+def _changed(parts: Iterable[object], change: Callable[[Term], Term]) -> list[object]:
+    return [
+        tuple(_changed(part, change))
+        if isinstance(part, tuple)
+        else change(part)
+        if isinstance(part, Term)
+        else part
+        for part in parts
+    ]
 
 
 def map_children(term: AnyTerm, change: Callable[[Term], Term]) -> AnyTerm:
-    def visit(part: object) -> object:
-        if isinstance(part, Term):
-            return change(part)
-        return tuple(map(visit, part)) if isinstance(part, tuple) else part
-
     if not term.children:
         return term
-    return type(term)(*(visit(getattr(term, name)) for name in term.__match_args__))
+    return type(term)(*_changed(map(vars(term).get, term.__match_args__), change))
 
 
 def substitute(term: AnyTerm, values: Mapping[Var, Term]) -> AnyTerm:
     """Replace free variables; binders are renamed, so nothing is captured."""
-    done: dict[Term, Any] = {}
+    return _Substitution(values).visit(term) if values else term
 
-    def visit(part: Term) -> Any:
-        if isinstance(part, Var):
-            return values.get(part, part)
-        if part not in done:
-            if part.free.isdisjoint(values) and not isinstance(part, Axis):
-                done[part] = part
-            elif bound := binds(part):
-                inner = {**values, **{var: Var(var.name) for var in bound}}
-                done[part] = map_children(part, lambda child: substitute(child, inner))
-            else:
-                done[part] = map_children(part, visit)
-        return done[part]
 
-    result: AnyTerm = visit(term)
-    return result
+class _Substitution:
+    def __init__(self, values: Mapping[Var, Term]) -> None:
+        self._values = values
+        self._done: dict[Any, Any] = dict(values)
+
+    def visit(self, term: AnyTerm) -> AnyTerm:
+        if term.free.isdisjoint(self._values) and type(term) is not Axis:
+            return term
+        result: AnyTerm | None = self._done.get(term)
+        if result is None:
+            renamed = {var: Var(var.name) for var in binds(term)}
+            inner = _Substitution({**self._values, **renamed}) if renamed else self
+            result = self._done[term] = map_children(term, inner.visit)
+        return result
 
 
 def walk(*roots: Term) -> Iterator[Term]:

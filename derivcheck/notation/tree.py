@@ -6,14 +6,15 @@ Brackets leave no node. Equality ignores spans.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, fields, replace
-from typing import Any
+from dataclasses import dataclass, field
+from typing import ClassVar
 
 from derivcheck.text import Span
 
 
 @dataclass(frozen=True)
 class Node:
+    __match_args__: ClassVar[tuple[str, ...]]
     span: Span | None = field(default=None, compare=False, repr=False, kw_only=True)
 
 
@@ -148,8 +149,8 @@ class Link:
 
 
 def children(node: Node) -> Iterator[Node]:
-    for part in fields(node):
-        value = getattr(node, part.name)
+    for name in node.__match_args__:
+        value = getattr(node, name)
         if isinstance(value, Node):
             yield value
         elif isinstance(value, tuple):
@@ -165,11 +166,12 @@ def walk(node: Node) -> Iterator[Node]:
 
 
 def map_children(node: Node, change: Callable[[Node], Node]) -> Node:
-    changed: dict[str, Any] = {}
-    for part in fields(node):
-        value = getattr(node, part.name)
+    parts = []
+    for name in node.__match_args__:
+        value = getattr(node, name)
         if isinstance(value, Node):
-            changed[part.name] = change(value)
+            value = change(value)
         elif isinstance(value, tuple):
-            changed[part.name] = tuple(map(change, value))
-    return replace(node, **changed)
+            value = tuple(map(change, value))
+        parts.append(value)
+    return type(node)(*parts, span=node.span)

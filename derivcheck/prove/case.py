@@ -20,6 +20,7 @@ Indices = tuple[Atom, ...]
 Binding = Mapping[Atom, Poly]
 Environment = Mapping[Var, Poly]
 _NO_BINDING: Binding = {}
+_MISSING = object()
 
 
 class Undefined(GiveUp):
@@ -175,16 +176,15 @@ class Case(ABC):
 
     def combine(self, poly: Poly, change: Callable[[Atom], Poly]) -> Poly:
         """The polynomial with each top-level atom replaced."""
-        images = {atom: change(atom) for atom in poly.atoms}
-        kept = {atom for atom, image in images.items() if image == atom.poly}
-        if len(kept) == len(images):
-            return poly
         if (atom := poly.atom) is not None:
-            return images[atom]
+            return change(atom)
+        images = {atom: image for atom in poly.atoms if (image := change(atom)).terms != atom.poly.terms}
+        if not images:
+            return poly
         self.spend(len(poly.terms))
         return add(
-            term((factor for factor in monomial if factor[0] in kept), weight)
-            * product(self.power(images[atom], power) for atom, power in monomial if atom not in kept)
+            term([factor for factor in monomial if factor[0] not in images], weight)
+            * product([self.power(images[atom], power) for atom, power in monomial if atom in images])
             for monomial, weight in poly.terms.items()
         )
 
@@ -243,10 +243,10 @@ def memoised(
     @wraps(function)
     def remembering(case: Case, /, *args: Parameters.args, **kwargs: Parameters.kwargs) -> Result:
         key = (function, *args, *kwargs.items())
-        if key not in case.memo:
+        result: Result = case.memo.get(key, _MISSING)
+        if result is _MISSING:
             case.spend()
-            case.memo[key] = function(case, *args, **kwargs)
-        result: Result = case.memo[key]
+            result = case.memo[key] = function(case, *args, **kwargs)
         return result
 
     return remembering

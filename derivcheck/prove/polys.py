@@ -9,12 +9,14 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from operator import attrgetter
 from typing import Any
 
 Number = int | Fraction
 Monomial = tuple[tuple["Atom", Number], ...]
 # Atoms that are 0 or 1: a whole number is 0, or at least 0; a real number is 0, or above 0.
 GUARDS = frozenset({"delta", "step", "zero", "positive"})
+_SERIAL = attrgetter("serial")
 
 
 class GiveUp(Exception):
@@ -67,11 +69,13 @@ class Atom:
     ):
         self.budget = budget
         self.kind, self.head, self.bound, self.args, self.serial = kind, head, bound, args, serial
-        inner = [*bound, *(atom for arg in args for atom in arg.atoms)]
-        free = frozenset().union(*(atom.free for atom in inner)).difference(bound)
-        self.free: frozenset[Atom] = free | {self} if kind == "index" else free
-        self.height: int = max((atom.height for atom in inner), default=0) + bool(bound)
-        self.depth: int = 1 + max((atom.depth for atom in inner), default=0)
+        free, height, depth = {self} if kind == "index" else set(), 0, 0
+        for atom in (*bound, *[atom for arg in args for atom in arg.atoms]):
+            free |= atom.free
+            height, depth = max(height, atom.height), max(depth, atom.depth)
+        self.free: frozenset[Atom] = frozenset(free.difference(bound))
+        self.height: int = height + bool(bound)
+        self.depth: int = depth + 1
         # This power of the atom is that polynomial.
         self.cycle: tuple[int, Poly] | None = (1, args[0]) if kind == "group" else None
         self.poly = Poly({((self, 1),): 1})
@@ -105,7 +109,7 @@ class Poly:
     @property
     def free(self) -> frozenset[Atom]:
         if self._free is None:
-            self._free = frozenset().union(*(atom.free for atom in self.atoms))
+            self._free = frozenset().union(*[atom.free for atom in self.atoms])
         return self._free
 
     @property
@@ -120,7 +124,8 @@ class Poly:
     @property
     def atom(self) -> Atom | None:
         """The atom that this is, if it is one."""
-        return self.atoms[0] if len(self.atoms) == 1 and self == self.atoms[0].poly else None
+        atoms = self.atoms
+        return atoms[0] if len(atoms) == 1 and self.terms == atoms[0].poly.terms else None
 
     def slope(self, atom: Atom) -> tuple[Poly, Poly] | None:
         """`(a, b)` where this is `a * atom + b`, and the atom is at the top level of neither."""
@@ -154,7 +159,7 @@ class Poly:
         return self + -other
 
     def __neg__(self) -> Poly:
-        return self * -1
+        return Poly({monomial: -weight for monomial, weight in self.terms.items()})
 
     def __mul__(self, other: Poly | Number) -> Poly:
         if not isinstance(other, Poly):
@@ -166,7 +171,7 @@ class Poly:
         if not self.atoms:
             return other * self.offset
         self.atoms[0].budget.spend(len(self.terms) * len(other.terms) // 2)
-        return add(term(m + n, a * b) for m, a in self.terms.items() for n, b in other.terms.items())
+        return add([term(m + n, a * b) for m, a in self.terms.items() for n, b in other.terms.items()])
 
     def __pow__(self, exponent: int) -> Poly:
         if exponent < 2:
@@ -192,8 +197,11 @@ NOTHING, ONE = constant(0), constant(1)
 
 
 def add(parts: Iterable[Poly]) -> Poly:
+    summands = list(parts)
+    if len(summands) == 1:
+        return summands[0]
     terms: dict[Monomial, Number] = {}
-    for part in parts:
+    for part in summands:
         for monomial, weight in part.terms.items():
             if monomial not in terms:
                 terms[monomial] = weight
@@ -207,7 +215,7 @@ def add(parts: Iterable[Poly]) -> Poly:
 def product(parts: Iterable[Poly]) -> Poly:
     result = ONE
     for part in parts:
-        result *= part
+        result = part if result is ONE else result * part
     return result
 
 
@@ -229,18 +237,22 @@ def term(factors: Iterable[tuple[Atom, Number]], weight: Number = 1) -> Poly:
                 times, exponent = divmod(exponent, length)
                 extra.append(power**times if power.atoms else constant(Fraction(power.offset) ** times))
         if exponent:
-            monomial.append((atom, plain(exponent)))
+            monomial.append((atom, exponent if type(exponent) is int else plain(exponent)))
     result = Poly({tuple(monomial): plain(weight)})
     return result * product(extra) if extra else result
 
 
 def in_order(atoms: Iterable[Atom]) -> list[Atom]:
-    return sorted(atoms, key=lambda atom: atom.serial)
+    return sorted(atoms, key=_SERIAL)
 
 
 def partition(monomial: Monomial, test: Callable[[Atom], bool]) -> tuple[Monomial, Monomial]:
     """The factors that pass the test, and the others."""
-    return tuple(f for f in monomial if test(f[0])), tuple(f for f in monomial if not test(f[0]))
+    passed: list[tuple[Atom, Number]] = []
+    failed: list[tuple[Atom, Number]] = []
+    for factor in monomial:
+        (passed if test(factor[0]) else failed).append(factor)
+    return tuple(passed), tuple(failed)
 
 
 def in_and_out(monomial: Monomial, *indices: Atom) -> tuple[Monomial, Monomial]:

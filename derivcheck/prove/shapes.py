@@ -41,7 +41,7 @@ def _shape(atom: Atom, colours: Colours) -> int:
     if atom.bound:
         places = {index: place * (atom.kind == "array") for place, index in enumerate(atom.bound, 1)}
         colours = {index: colour for index, colour in {**colours, **places}.items() if colour}
-    return hash((_label(atom), colours.get(atom, 0), *(poly_shape(arg, colours) for arg in atom.args)))
+    return hash((_label(atom), colours.get(atom, 0), *[poly_shape(arg, colours) for arg in atom.args]))
 
 
 def _number(value: object) -> int:
@@ -50,11 +50,13 @@ def _number(value: object) -> int:
 
 
 def monomial_shape(monomial: Monomial, colours: Colours = _UNCOLOURED) -> int:
-    return hash(tuple(sorted((shape(atom, colours), 2 * _number(power)) for atom, power in monomial)))
+    return hash(tuple(sorted([(shape(atom, colours), 2 * _number(power)) for atom, power in monomial])))
 
 
 def poly_shape(poly: Poly, colours: Colours = _UNCOLOURED) -> int:
-    return hash(tuple(sorted((monomial_shape(m, colours), 2 * _number(w)) for m, w in poly.terms.items())))
+    if atom := poly.atom:
+        return shape(atom, colours)
+    return hash(tuple(sorted([(monomial_shape(m, colours), 2 * _number(w)) for m, w in poly.terms.items()])))
 
 
 def leading(poly: Poly) -> Monomial:

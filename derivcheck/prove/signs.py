@@ -111,11 +111,11 @@ def within(case: Case, indices: Indices, binding: Binding) -> bool:
 def sign(case: Case, poly: Poly, given: Given = ()) -> int:
     if not poly.atoms:
         return sign_of_number(poly.offset)
-    if (poly, given) not in case.signs:
+    if (signs := case.signs.get((poly, given))) is None:
         case.spend(1 + len(poly.terms))
         case.signs[poly, given] = ANY  # A question that leads back to itself learns nothing.
-        case.signs[poly, given] = _sign(case, poly, given) or ANY
-    return case.signs[poly, given]
+        signs = case.signs[poly, given] = _sign(case, poly, given) or ANY
+    return signs
 
 
 def _sign(case: Case, poly: Poly, given: Given) -> int:
