@@ -6,7 +6,6 @@ relation holds wherever both sides have one.
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
@@ -17,7 +16,7 @@ from derivcheck.model.terms import Axis, Compare, Term, symbols_of, walk
 from derivcheck.prove.case import Attempt
 from derivcheck.prove.definitions import Definitions
 from derivcheck.prove.derivatives import Derivatives, literal_range
-from derivcheck.prove.domain import Premise, for_all, is_continuous, premises
+from derivcheck.prove.domain import Premise, for_all, is_continuous, is_equation, premises
 from derivcheck.prove.induction import inductions
 from derivcheck.prove.needs import Needs, core
 from derivcheck.prove.polys import Budget, GiveUp, OutOfWork
@@ -51,13 +50,13 @@ def prove(claim: Claim) -> Proof:
     declared = (literal_range(axis) for symbol in definitions.symbols for axis in symbol.axes)
     ends = tuple(found[-1] for found in declared if found)
     independent = tuple((independence.text, independence.symbols) for independence in claim.independences)
-    mentions = Counter(symbol for given in claim.assumptions for symbol in symbols_of(given.condition))
-    shared = frozenset(symbol for symbol, count in mentions.items() if count > 1)
+    others = (given.condition for given in claim.assumptions if not is_equation(given.condition))
+    bounded = frozenset(symbols_of(*others))
     work, failure = WORK_PER_CLAIM, None
     cut_short: list[tuple[Plan, int]] = []
     for plan, allowed in chain(((plan, SHORT_TRY) for plan in _plans(claim, definitions)), cut_short):
         attempt = Attempt(
-            Budget(allowed := min(work, allowed)), plan.derivatives.unroll, ends, independent, shared
+            Budget(allowed := min(work, allowed)), plan.derivatives.unroll, ends, independent, bounded
         )
         try:
             if not Search(attempt, plan.derivatives).show(plan.setting, plan.goal):
@@ -111,7 +110,7 @@ def _plans(claim: Claim, definitions: Definitions) -> Iterator[Plan]:
             yield Plan(derivatives, smooth, goal)
         for own in dict.fromkeys((tuple(setting), tuple(smooth))) if entry else ():
             yield Plan(derivatives, [*entry, *own], relation_goal((), inner))
-        for strengthened in inductions(claim, setting, derivatives):
-            yield Plan(derivatives, strengthened, goal)
+        for strengthened, step in inductions(claim, setting, derivatives):
+            yield Plan(derivatives, strengthened, relation_goal(claim.left.axes, step))
     except GiveUp:
         return

@@ -69,8 +69,8 @@ class Attempt:
     unroll: bool = False
     literal_ends: tuple[int, ...] = ()
     independent: tuple[tuple[str, tuple[Symbol, ...]], ...] = ()
-    # Symbols that more than one assumption mentions.
-    shared: frozenset[Symbol] = frozenset()
+    # Symbols that an assumed inequality mentions.
+    bounded: frozenset[Symbol] = frozenset()
     labels: dict[Symbol, Symbol] = field(default_factory=dict)
     atoms: dict[tuple[Any, ...], Atom] = field(default_factory=dict)
     used: dict[str | None, None] = field(default_factory=dict)
@@ -89,6 +89,8 @@ class Case(ABC):
         self.extremes: set[Atom] = set()
         # Symbols whose values the assumptions tie down, so that they are not in general position.
         self.pinned: set[Symbol] = set()
+        # Unknowns that alone are tied down by their equation, with the symbols that so stay free.
+        self.unknowns: dict[Symbol, list[Symbol]] = {}
         # What is remembered stays true as facts are added, but may no longer be the simplest.
         self.memo: dict[tuple[Any, ...], Any] = {}
         self.signs: dict[tuple[Any, ...], int] = {}

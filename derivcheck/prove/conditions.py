@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from derivcheck.model.terms import Compare, If, Logic, Reduce, Term, With, minus, symbols_of
 from derivcheck.prove.case import ANY, SIGNS, ZERO, Environment, Fact, Indices
 from derivcheck.prove.definitions import TRUE
-from derivcheck.prove.facts import record
+from derivcheck.prove.facts import pin, record
 from derivcheck.prove.guards import split_on_a_guard
 from derivcheck.prove.kernel import Kernel
 from derivcheck.prove.needs import Always, Surely
@@ -87,7 +87,7 @@ def assume(case: Kernel, condition: Term, source: str | None = None, proviso: bo
                     case.attempt.provided[condition] = None
                 record(case, replace(fact, source=source), is_read=True)
     except GiveUp:
-        case.pinned.update(symbols_of(condition) if source else ())
+        pin(case, symbols_of(condition) if source else ())
 
 
 def is_evident(case: Kernel, condition: Term, exempting: bool = False) -> bool:

@@ -72,7 +72,6 @@ SLOPES: dict[str, Callable[[Term], Term]] = {
 }
 
 
-@dataclass(frozen=True, eq=False)
 class Sensitivity(Term):
     """The derivative of an entry of one recursive family by one of another; 0 if either does not exist."""
 
@@ -80,7 +79,6 @@ class Sensitivity(Term):
     target: Ref
 
 
-@dataclass(frozen=True, eq=False)
 class AtExtreme(Term):
     """`value` at the first index where the `max` or `min` is reached."""
 

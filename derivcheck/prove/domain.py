@@ -96,7 +96,7 @@ def _reads_distribution(term: Term, definitions: Definitions) -> bool:
     return any(_reads_distribution(part, definitions) for part in inner)
 
 
-def _is_equation(condition: Term) -> bool:
+def is_equation(condition: Term) -> bool:
     inner = core(condition)
     return isinstance(inner, Compare) and inner.op == "="
 
@@ -110,7 +110,7 @@ def _stage(premise: Premise, definitions: Definitions) -> int:
         return 3
     if all(symbol.domain == "integer" for symbol in definitions.named_in(premise.condition)):
         return 0
-    return 2 if _is_equation(premise.condition) else 1
+    return 2 if is_equation(premise.condition) else 1
 
 
 def premises(claim: Claim, needs: Needs, kinks_are_owed: bool) -> list[Premise]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from derivcheck.model.terms import Symbol
@@ -25,6 +25,13 @@ MAX_SPLIT_GUARDS = 3
 def real_symbols(poly: Poly) -> list[Symbol]:
     named = (atom.head for atom in deep_atoms(poly) if atom.kind in ("entry", "call"))
     return [symbol for symbol in dict.fromkeys(named) if symbol.domain != "integer"]
+
+
+def pin(case: Case, symbols: Iterable[Symbol]) -> None:
+    """An unknown that is tied down twice ties down the rest of its equation."""
+    for symbol in symbols:
+        case.pinned.add(symbol)
+        pin(case, case.unknowns.pop(symbol, ()))
 
 
 def is_ground(fact: Fact) -> bool:
@@ -62,7 +69,7 @@ def record(case: Case, fact: Fact, is_read: bool = False) -> None:
         wholes = (
             atom for atom in deep_atoms(fact.poly) if atom.kind == "entry" and atom.head.domain == "integer"
         )
-        case.pinned.update(real_symbols(fact.poly) if fact.source or (is_read and any(wholes)) else ())
+        pin(case, real_symbols(fact.poly) if fact.source or (is_read and any(wholes)) else ())
     if is_ground(fact) and has_whole_monomials(fact.poly):
         case.forget()
         _tighten(case)
@@ -144,27 +151,27 @@ def _equate(case: Case, fact: Fact) -> None:
             case.facts += [replace(fact, poly=poly, signs=signs, source=None)] if signs != ANY else []
     if not (found and _is_all_of_symbol(case, found[1], fact)):
         unknown = gram_unknown(case, fact)
-        case.pinned.update([unknown] if unknown else real_symbols(fact.poly))
+        if unknown is None or unknown in case.pinned or unknown in case.attempt.bounded:
+            pin(case, real_symbols(fact.poly))
+        else:
+            case.pinned.add(unknown)
+            case.unknowns[unknown] = real_symbols(fact.poly)
     return refresh(case)
 
 
 def _is_all_of_symbol(case: Case, atom: Atom, fact: Fact) -> bool:
     """Whether solving for the atom eliminates a symbol that may be any real, so the others stay free."""
-    if (
-        atom.kind != "entry"
-        or atom.head.clauses
-        or atom.head.distribution
-        or atom.head in case.attempt.shared
-    ):
+    if atom.kind != "entry" or atom.head.clauses or atom.head.distribution:
+        return False
+    if atom.head in case.attempt.bounded or atom.head in case.pinned:
         return False
     axes, places = atom.head.params + atom.head.axes, [arg.atom for arg in atom.args]
-    if atom.head.domain not in ("real", "positive", "probability") or len(
-        set(places) & set(fact.indices)
-    ) != len(axes):
+    if atom.head.domain not in ("real", "positive", "probability") or set(places) != set(fact.indices):
         return False
     env = {axis.var: arg for axis, arg in zip(axes, atom.args, strict=True)}
     ranges = (tuple(case.translate(end, env) for end in (axis.low, axis.high)) for axis in axes)
-    return all(place and place.args == ends for place, ends in zip(places, ranges, strict=True))
+    whole = all(place and place.args == ends for place, ends in zip(places, ranges, strict=True))
+    return whole and len(fact.indices) == len(axes)
 
 
 def _symmetry(case: Case, fact: Fact) -> Symbol | None:

@@ -11,6 +11,7 @@ from dataclasses import replace
 
 from derivcheck.model.claims import Claim
 from derivcheck.model.terms import (
+    ZERO,
     Add,
     Array,
     Chain,
@@ -22,6 +23,7 @@ from derivcheck.model.terms import (
     Symbol,
     Term,
     With,
+    minus,
     number,
     walk,
 )
@@ -56,10 +58,11 @@ def _can_vary(symbol: Symbol, definitions: Definitions) -> bool:
 
 def inductions(
     claim: Claim, premises: Sequence[Premise], derivatives: Derivatives
-) -> Iterator[list[Premise]]:
-    """The premises with an induction hypothesis, for each symbol and direction."""
+) -> Iterator[tuple[list[Premise], Compare]]:
+    """Premises and a statement that are enough by induction, for each symbol and direction."""
     definitions = derivatives.definitions
-    statement = for_all(claim.left.axes, Compare(claim.relation, claim.left.body, claim.right.body))
+    inner = Compare(claim.relation, claim.left.body, claim.right.body)
+    statement = for_all(claim.left.axes, inner)
     wholes = [symbol for symbol in definitions.symbols if _is_plain_whole(symbol)]
     bounds = [Compare(">=", Ref(s, (), ()), s.low) for s in wholes if s.low]
     bounds += [Compare("<=", Ref(s, (), ()), s.high) for s in wholes if s.high]
@@ -78,7 +81,14 @@ def inductions(
             if end is not None:
                 before = Array((), Add((Ref(symbol, (), ()), number(step))))
                 hypothesis = If(Logic("and", (*bounds, *arithmetic)), statement, TRUE)
-                yield [*setting, Premise(With(symbol, before, hypothesis), "given")]
+                yield [*setting, Premise(With(symbol, before, hypothesis), "given")], inner
+                if claim.relation == "=" and not any(definitions.depends(a, symbol) for a in claim.left.axes):
+                    # Where the difference of the sides telescopes, it is enough that it does not change.
+                    gap = minus(inner.left, inner.right)
+                    yield (
+                        setting,
+                        Compare("=", gap, With(symbol, before, If(hypothesis.condition, gap, ZERO))),
+                    )
 
 
 def _is_counted(statement: Term, symbol: Symbol, definitions: Definitions) -> bool:

@@ -25,12 +25,14 @@ from derivcheck.prove.kernel import Kernel
 from derivcheck.prove.polys import NOTHING, ONE, Atom, Poly, deep_atoms
 from derivcheck.prove.residuals import simplified
 from derivcheck.prove.signs import holds, without_known_factors
+from derivcheck.prove.solving import by_least_value
 from derivcheck.prove.written import written_sign
 
 MAX_STEPS, MAX_VARIABLES, MAX_TERMS = 4, 3, 24
 # Each yields gaps such that this one is at least 0 if any of them is, and likewise above 0.
 STEPS: tuple[Callable[[Case, Poly], Iterator[Poly]], ...] = (
     convexity.by_monotone_functions,
+    by_least_value,
     squares.by_summands,
     convexity.by_tangents,
     squares.by_completing_squares,

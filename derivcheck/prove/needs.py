@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from enum import Enum
 
 from derivcheck.model.functions import FUNCTIONS
@@ -55,21 +54,18 @@ Need = tuple[Kind, Term]
 Moving = frozenset[Symbol]
 
 
-@dataclass(frozen=True, eq=False)
 class Surely(Term):
     """A condition holds for every value of the random symbols."""
 
     condition: Term
 
 
-@dataclass(frozen=True, eq=False)
 class ShownWhole(Term):
     """True only if the term is a whole number; false says nothing."""
 
     term: Term
 
 
-@dataclass(frozen=True, eq=False)
 class Converges(Term):
     """An integral, limit or series has a value, its body's `conditions` being met where they matter.
 
@@ -81,7 +77,6 @@ class Converges(Term):
     smoothly: bool
 
 
-@dataclass(frozen=True, eq=False)
 class Integrable(Term):
     """A mean exists. An arbitrary random variable has every mean that is used, but a normal one need not."""
 
@@ -329,7 +324,6 @@ class Needs:
             yield Kind.PIVOT, If(fractional, nonzero, TRUE)
 
 
-@dataclass(frozen=True, eq=False)
 class Always(Term):
     """A condition from which no point is exempt."""
 

@@ -123,8 +123,10 @@ def recentring(case: Case, indices: Indices, body: Poly) -> tuple[Atom, Atom, Po
     for rank, place in sorted(found, key=lambda item: (item[0], item[1].atom is None, item[1].offset)):
         for index in loose:
             if line := unit_slope(place, index):
+                # A recursion is written from its latest member, and an array from its first entry.
+                nearest = max if ANCHORS[rank[0]] == "member" else min
                 shifts = ((other - place).value for other_rank, other in found if other_rank == rank)
-                way, shift = line[0], line[1] + min(shift for shift in shifts if shift is not None)
+                way, shift = line[0], line[1] + nearest(shift for shift in shifts if shift is not None)
                 if way == 1 and not shift:
                     loose.remove(index)
                     break

@@ -83,6 +83,8 @@ def inverted(monomial: Monomial) -> Monomial:
 
 
 def scaled(poly: Poly, monomial: Monomial) -> Poly:
+    if monomial:
+        monomial[0][0].budget.spend(len(poly.terms))
     return add(term(own + monomial, weight) for own, weight in poly.terms.items()) if monomial else poly
 
 

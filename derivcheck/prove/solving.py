@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 
 from derivcheck.model.terms import Symbol
-from derivcheck.prove.case import NONNEGATIVE, NONZERO, POSITIVE, ZERO, Case, Fact, Undefined
+from derivcheck.prove.analysis import coefficients
+from derivcheck.prove.case import ANY, NONNEGATIVE, NONZERO, POSITIVE, ZERO, Case, Fact, Undefined
 from derivcheck.prove.definite import definiteness
 from derivcheck.prove.guards import between, compare, is_safe
 from derivcheck.prove.matching import Matcher
@@ -14,6 +16,7 @@ from derivcheck.prove.matrices import array, determinant, entry_of, inverse, inv
 from derivcheck.prove.polys import NOTHING, ONE, Atom, Poly, deep_atoms
 from derivcheck.prove.rings import equal
 from derivcheck.prove.signs import holds
+from derivcheck.prove.squares import by_summands
 
 
 @dataclass(frozen=True)
@@ -34,11 +37,13 @@ def _ranges(case: Case, symbol: Symbol) -> list[tuple[Poly, ...]]:
     return [tuple(case.translate(end, {}) for end in (axis.low, axis.high)) for axis in symbol.axes]
 
 
+def _unknowns(poly: Poly) -> list[Symbol]:
+    symbols = dict.fromkeys(atom.head for atom in deep_atoms(poly) if atom.kind == "entry")
+    return [s for s in symbols if s.domain == "real" and not (s.params or s.clauses or s.distribution)]
+
+
 def _systems(case: Case, fact: Fact) -> Iterator[System]:
-    symbols = dict.fromkeys(atom.head for atom in deep_atoms(fact.poly) if atom.kind == "entry")
-    for symbol in symbols:
-        if symbol.domain != "real" or symbol.params or symbol.clauses or symbol.distribution:
-            continue
+    for symbol in _unknowns(fact.poly):
         for places in dict.fromkeys((fact.indices, fact.indices[::-1])):
             if symbol not in case.symmetric and [index.args for index in places] == _ranges(case, symbol):
                 for axis in range(max(len(places), 1)):
@@ -89,9 +94,12 @@ def gram_unknown(case: Case, fact: Fact) -> Symbol | None:
     """The unknown of normal equations. They have a solution whatever the data, which so stay free."""
     for system in _without_own_rule(case, fact) if fact.source else ():
         indices, (body,) = case.opened(system.matrix.atoms[0])
-        signs = {definiteness(case, array(case, indices, body * way)) for way in (1, -1)}
-        is_gram = NONNEGATIVE in signs and all(any(a.kind == "sum" for a, _ in m) for m in body.terms)
-        if (POSITIVE in signs or is_gram) and system.unknown not in case.attempt.shared:
+        sides = (body, -body)
+        signs = {definiteness(case, array(case, indices, side)) for side in sides}
+        # A variance is a sum of squares only once its sums are taken together.
+        merged = (gap for side in sides if not side.free for gap in by_summands(case, side))
+        is_square = NONNEGATIVE in signs or any(holds(case, gap, NONNEGATIVE) for gap in merged)
+        if POSITIVE in signs or (is_square and all(any(a.kind == "sum" for a, _ in m) for m in body.terms)):
             return system.unknown
     return None
 
@@ -103,7 +111,7 @@ def with_solutions(case: Case, poly: Poly) -> Iterator[Poly]:
         for system in _without_own_rule(case, fact):
             if system.unknown in present and holds(case, determinant(case, system.matrix), NONZERO):
                 case.use(fact.source)
-                yield case.rewrite(poly, lambda atom: _solution(case, system, atom))  # noqa: B023
+                yield case.rewrite(poly, partial(_solution, case, system))
 
 
 def _solution(case: Case, system: System, atom: Atom) -> Poly | None:
@@ -120,6 +128,30 @@ def _solution(case: Case, system: System, atom: Atom) -> Poly | None:
     return -case.total(
         [inner], inverse(case, system.matrix, row, inner.poly) * case.substitute(system.offset, binding)
     )
+
+
+def by_least_value(case: Case, gap: Poly) -> Iterator[Poly]:
+    """A convex quadratic in a vector is at least its value where its gradient is 0."""
+    tied = {atom.head for fact in case.equations for atom in deep_atoms(fact.poly) if atom.kind == "entry"}
+    for symbol in _unknowns(gap) if not gap.free else ():
+        if len(symbol.axes) == 1 and symbol not in tied:
+            place = case.index(*_ranges(case, symbol)[0])
+            step = case.index(-(infinity := case.atom("inf", None).poly), infinity, place, real=True)
+            moved = coefficients(case.rewrite(gap, partial(_nudged, case, symbol, place, step)), step)
+            system = (
+                _system(case, moved[1], symbol, (place,), 0) if moved and {1, 2} <= moved.keys() else None
+            )
+            is_convex = system and definiteness(case, system.matrix) != ANY
+            if system and is_convex and holds(case, determinant(case, system.matrix), NONZERO):
+                least = case.rewrite(gap, partial(_solution, case, system))
+                if all(atom.head is not symbol for atom in deep_atoms(least)):
+                    yield least
+
+
+def _nudged(case: Case, symbol: Symbol, place: Atom, step: Atom, atom: Atom) -> Poly | None:
+    if atom.head is not symbol:
+        return None
+    return atom.poly + step.poly * compare(case, atom.args[0] - place.poly, ZERO)
 
 
 def multiplied_through(case: Case, poly: Poly, axes: tuple[Atom, ...]) -> Iterator[Poly]:

@@ -12,7 +12,7 @@ from derivcheck.prove.derivatives import Sensitivity
 from derivcheck.prove.guards import compare, is_safe
 from derivcheck.prove.kernel import Kernel
 from derivcheck.prove.matrices import entry_of, is_power
-from derivcheck.prove.polys import Atom, GiveUp, Number, Poly, deep_atoms
+from derivcheck.prove.polys import Atom, GiveUp, Number, Poly, add, deep_atoms
 from derivcheck.prove.products import peeled
 from derivcheck.prove.residuals import simplified
 from derivcheck.prove.shapes import poly_shape
@@ -39,10 +39,15 @@ def _cycle(case: Kernel, symbol: Symbol) -> Symbol:
     return next(other for other in case.definitions.recursive if case.definitions.together(symbol, other))
 
 
+def _is_fixed_member(case: Kernel, atom: Atom) -> bool:
+    fixed = (c.params for c in atom.head.clauses if all(axis.low is axis.high for axis in c.params))
+    return any(tuple(case.translate(a.low, {}) for a in axes) == atom.args[: len(axes)] for axes in fixed)
+
+
 def _move_of(case: Kernel, atom: Atom, way: str) -> Move | None:
     if atom.kind == "entry" and atom.head.clauses and way in ("member", "near"):
         (ref,), env = case.as_term((atom.head,), atom.args)
-        if way == "near" and case.time(ref, env).atoms:
+        if way == "near" and case.time(ref, env).atoms and not _is_fixed_member(case, atom):
             return None
         opened = partial(case.opened_name, atom.head, atom.args, {})
         return _move(
@@ -95,10 +100,34 @@ def _levelled(case: Kernel, poly: Poly, way: str) -> Poly:
     return poly
 
 
+def _levelled_in_sums(case: Kernel, poly: Poly) -> Poly:
+    """Within each sum, only the members that its own index picks at more than one step."""
+
+    def value(atom: Atom) -> Poly | None:
+        if atom.kind != "sum":
+            return None
+        indices, (body,) = case.opened(atom)
+        body = _levelled_in_sums(case, body)
+        for index in indices:
+            picked = {a: m for a, m in _moves(case, body, "member").items() if index in _step_of(a).free}
+            floor = min((move.level for move in picked.values()), default=(0, 0))
+            if above := {member: move for member, move in picked.items() if move.level > floor}:
+                body = _made(case, body, above)
+        return case.total(indices, body)
+
+    return case.rewrite(poly, value)
+
+
+def _step_of(member: Atom) -> Poly:
+    return add(member.args[: len(member.head.clauses[0].params)] if member.kind == "entry" else ())
+
+
 def unfoldings(case: Kernel, poly: Poly) -> Iterator[Poly]:
     """Equal polynomials, ever further unfolded."""
     if (lemma := _with_products_as_sensitivities(case, poly)) != poly:
         yield (poly := lemma)
+    if _moves(case, poly, "member") and (inner := _levelled_in_sums(case, poly)) != poly:
+        yield inner
     for _ in range(MAX_SWEEPS):
         before = poly
         for way in WAYS:
@@ -113,18 +142,13 @@ def unfoldings(case: Kernel, poly: Poly) -> Iterator[Poly]:
 def _stepped(case: Kernel, poly: Poly, ways: Sequence[str]) -> Iterator[Poly]:
     for way in ways:
         if moves := _moves(case, poly, way):
-            ground = {atom: move for atom, move in moves.items() if not _is_bound(atom, poly)}
+            ground = {atom: move for atom, move in moves.items() if _step_of(atom).free <= poly.free}
             yield (stepped := _made(case, poly, ground or moves))
             for other in WAYS:
                 if (levelled := _levelled(case, stepped, other)) != stepped:
                     yield (stepped := levelled)
             if way == "member":
                 yield from _stepped(case, stepped, [other for other in ways if other != way])
-
-
-def _is_bound(atom: Atom, poly: Poly) -> bool:
-    count = len(atom.head.clauses[0].params) if atom.kind == "entry" else 0
-    return any(not param.free <= poly.free for param in atom.args[:count])
 
 
 def _with_products_as_sensitivities(case: Kernel, poly: Poly) -> Poly:
