@@ -184,6 +184,12 @@ class Definitions:
             raise GiveUp("a family's member is defined by itself") from None
         return {symbol: (ways[symbol], ranked.index(symbol)) for symbol in self.recursive}
 
+    def starts_at_number(self, symbol: Symbol) -> bool:
+        """Whether a member with a literal parameter is a known number of steps from the first."""
+        upward = self.order[symbol][0] == 1
+        starts = (axis.low if upward else axis.high for clause in symbol.clauses for axis in clause.params)
+        return all(linear(start).keys() <= {None} for start in starts)
+
     def _lags(self, symbol: Symbol) -> Iterator[tuple[Symbol, dict[int, Fraction]]]:
         """For each member that a clause reads: by direction, the most that it can be ahead."""
         for clause in symbol.clauses:

@@ -48,8 +48,7 @@ def are_ordered(
         return True
     gap = case.translate(larger, env) - case.translate(smaller, env)
     split_on_a_guard(case, gap, deep=True)
-    while (centred := squares.centred(case, gap)) is not None:
-        gap = centred
+    gap = squares.centred(case, gap)
     return (
         any(_is_within(case, gap, signs, steps) for steps in range(MAX_STEPS + 1))
         or bool(signs & ZERO)

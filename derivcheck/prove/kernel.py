@@ -271,7 +271,9 @@ class Kernel(Case):
             args = (env.get(OUTCOME.var) or self.translate(SOME_OUTCOME, {}), *args)
         elif symbol in self.definitions.recursive:
             self._refuse_random(symbol)
-            if self.definitions.order and not any(param.atoms for param in args[: len(ref.params)]):
+            if self.definitions.starts_at_number(symbol) and not any(
+                param.atoms for param in args[: len(ref.params)]
+            ):
                 return self.opened_name(symbol, args, env)
         elif symbol.clauses:
             return self.opened_name(symbol, args, env)

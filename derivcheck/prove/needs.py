@@ -101,9 +101,10 @@ def _guarded(guard: Term, needs: Iterable[Need]) -> Iterator[Need]:
 
 
 def _for_all(axes: tuple[Axis, ...], needs: Iterable[Need]) -> Iterator[Need]:
+    own = {axis: inside((axis,), (axis.var,)) for axis in axes}
     for kind, condition in needs:
         for axis in reversed(axes):
-            if core(condition) in inside((axis,), (axis.var,)):
+            if core(condition) in own[axis]:
                 break
             if axis.var in condition.free:
                 condition = Reduce("all", axis, condition)

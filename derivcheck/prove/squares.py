@@ -74,21 +74,27 @@ def by_summands(case: Case, gap: Poly) -> Iterator[Poly]:
                 yield double + case.substitute(double, {index: other.poly, other: index.poly})
 
 
-def centred(case: Case, gap: Poly) -> Poly | None:
+def centred(case: Case, gap: Poly) -> Poly:
     """Where a shift of its entries leaves the gap alone, an unconstrained symbol may have mean 0."""
     known = {atom.head for fact in case.facts for atom in deep_atoms(fact.poly) if atom.kind == "entry"}
     shift = case.atom("entry", _SHIFT)
+    means: dict[Symbol, Atom] = {}
     for mean in (atom for atom in gap.atoms if atom.kind == "sum" and not atom.free):
-        for symbol in (atom.head for atom in mean.args[0].atoms if atom.kind == "entry"):
+        symbols = {
+            atom.head: None
+            for atom in deep_atoms(mean.args[0])
+            if atom.kind == "entry" and atom.head.domain == "real"
+        }
+        for symbol in symbols if len(symbols) == 1 else ():
             is_arbitrary = not symbol.clauses and not (symbol.distribution and symbol.distribution.args)
-            if symbol.domain != "real" or symbol in known or not is_arbitrary:
+            if symbol in known or not is_arbitrary:
                 continue
             shifted = partial(_shifted, shift.poly, symbol)
             rate = (case.rewrite(mean.poly, shifted) - mean.poly).slope(shift)
             moves_along = rate and not rate[1] and holds(case, rate[0], POSITIVE)
             if moves_along and equal(case.rewrite(gap, shifted), gap):
-                return case.rewrite(gap, {mean: NOTHING}.get)
-    return None
+                means[symbol] = mean
+    return case.rewrite(gap, dict.fromkeys(means.values(), NOTHING).get) if means else gap
 
 
 def _shifted(shift: Poly, symbol: Symbol, atom: Atom) -> Poly | None:

@@ -47,7 +47,8 @@ def _is_fixed_member(case: Kernel, atom: Atom) -> bool:
 def _move_of(case: Kernel, atom: Atom, way: str) -> Move | None:
     if atom.kind == "entry" and atom.head.clauses and way in ("member", "near"):
         (ref,), env = case.as_term((atom.head,), atom.args)
-        if way == "near" and case.time(ref, env).atoms and not _is_fixed_member(case, atom):
+        is_counted = case.definitions.starts_at_number(atom.head) and not case.time(ref, env).atoms
+        if way == "near" and not is_counted and not _is_fixed_member(case, atom):
             return None
         opened = partial(case.opened_name, atom.head, atom.args, {})
         return _move(
