@@ -27,7 +27,7 @@ _STACK = 200 << 20  # room for MAX_RECURSION frames that pass through C
 _START_SECONDS = 120.0  # a worker that is not forked must import SymPy before its first task
 _PR_SET_PDEATHSIG = 1
 # At Python's default, the collector goes over what one step builds many times before that step is done.
-_OBJECTS_BETWEEN_COLLECTIONS = 50_000
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 START_METHOD = "fork" if "fork" in multiprocessing.get_all_start_methods() else "spawn"
 

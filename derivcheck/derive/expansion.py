@@ -7,7 +7,7 @@ to be sound: the judge sees every form before the author does.
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fractions import Fraction
 from itertools import product as choices
 
@@ -24,7 +24,6 @@ MAX_WORK = 20_000  # terms visited and products made
 MAX_LAYERS_APART = 3
 
 
-@dataclass(frozen=True, eq=False)
 class Kept(Term):
     """A derivative that is left to stand, as the next layer's is in a recursion."""
 

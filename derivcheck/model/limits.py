@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from fractions import Fraction
 from math import factorial, log10
-from typing import NamedTuple
 
 from derivcheck.model import terms as t
 from derivcheck.model.terms import Term
@@ -25,10 +24,8 @@ TOO_LARGE = "this is too large once it is written out: name some of its parts in
 _TOO_MANY_DIGITS = f"this number is too long to check: the limit is {MAX_DIGITS} digits"
 
 
-class _Measure(NamedTuple):
-    size: int
-    depth: int
-    value: Fraction | None
+# A term's size, its depth, and its value if it is made of numbers alone.
+_Measure = tuple[int, int, Fraction | None]
 
 
 def decimal(digits: str) -> Fraction:
@@ -45,19 +42,21 @@ def admit(term: Term) -> None:
 
 def constant(term: Term) -> Fraction | None:
     """The exact value of a term that is made of numbers alone."""
-    return _measure(term).value
+    return _measure(term)[2]
 
 
 def _measure(term: Term) -> _Measure:
-    known: _Measure | None = vars(term).get("measure")
+    known: _Measure | None = term.__dict__.get("measure")
     if known is None:
         size, depth, values = 1, 1, []
-        for part in map(_measure, term.children):
-            size, depth = size + part.size, max(depth, part.depth + 1)
-            values.append(part.value)
+        for child in term.children:
+            own_size, own_depth, value = _measure(child)
+            size += own_size
+            depth = depth if depth > own_depth else own_depth + 1
+            values.append(value)
         if size > MAX_TERM_SIZE or depth > MAX_TERM_DEPTH:
             raise InputError(TOO_LARGE if size > MAX_TERM_SIZE else TOO_DEEP)
-        known = vars(term)["measure"] = _Measure(size, depth, _value(term, values))
+        known = term.__dict__["measure"] = size, depth, _value(term, values)
     return known
 
 

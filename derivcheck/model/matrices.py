@@ -26,8 +26,9 @@ def cell(value: Value, row: Term, column: Term) -> Term:
 def matmul(left: Value, right: Value) -> Value:
     if max(left.rank, right.rank) > 2:
         raise v.mismatch(left, "times", right, "`@` takes vectors and matrices, so take a slice")
-    left = v.sized(left, right.grid[0])
-    right = v.sized(right, left.grid[1])
+    if left.open or right.open:
+        left = v.sized(left, right.grid[0])
+        right = v.sized(right, left.grid[1])
     (rows, inner), (other, columns) = v.renewed(left.grid), v.renewed(right.grid)
     if not v.fits(inner, other):
         advice = "multiply by a scalar with `*`" if 0 in (left.rank, right.rank) else ""

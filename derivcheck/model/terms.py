@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import partial
-from typing import Any, ClassVar, Literal, TypeVar
+from typing import Any, ClassVar, Literal, Self, TypeVar, dataclass_transform
 from weakref import ref
 
 Domain = Literal[
@@ -59,32 +59,37 @@ class Distribution:
 
 
 # As a `WeakValueDictionary`, which would double the cost of making a term.
-_known: dict[tuple[Any, ...], ref[Term]] = {}
+_known: dict[tuple[Any, ...], ref[Any]] = {}
 _CLOSED: frozenset[Var] = frozenset()
 
 
-class _Interned(type):
-    def __call__(cls: Any, *parts: Any) -> Any:
-        key = (cls, *parts)
-        if (known := _known.get(key)) and (term := known()):
-            return term
-        term = object.__new__(cls)
-        state = vars(term)
-        state.update(zip(term.__match_args__, parts, strict=True))
-        state["children"] = tuple(_terms_in(parts))
-        state["free"] = _free_in(term)
-        if cls is not Var:
-            _known[key] = ref(term, partial(_known.pop, key))
-        return term
+@dataclass_transform(eq_default=False, frozen_default=True)
+class Term:
+    """Each subclass is a frozen dataclass, built with positional arguments only.
 
-
-class Term(metaclass=_Interned):
-    """Built with positional arguments only."""
+    A metaclass could do the interning, but would slow down every `isinstance` and `match`.
+    """
 
     __match_args__: ClassVar[tuple[str, ...]]
     children: tuple[Term, ...]
     # The bound variables that this term mentions but does not bind.
     free: frozenset[Var]
+
+    def __init_subclass__(cls) -> None:
+        dataclass(frozen=True, eq=False, init=False)(cls)
+
+    def __new__(cls, *parts: Any) -> Self:
+        key = (cls, *parts)
+        if (known := _known.get(key)) and (found := known()):
+            return found  # type: ignore[no-any-return]
+        term = object.__new__(cls)
+        state = term.__dict__
+        state.update(zip(cls.__match_args__, parts, strict=True))
+        state["children"] = tuple(_terms_in(parts))
+        state["free"] = _free_in(term)
+        if cls is not Var:
+            _known[key] = ref(term, partial(_known.pop, key))
+        return term
 
 
 def _terms_in(parts: tuple[object, ...]) -> list[Term]:
@@ -109,26 +114,22 @@ def _free_in(term: Term) -> frozenset[Var]:
     return free.difference(bound) if free and (bound := binds(term)) else free
 
 
-@dataclass(frozen=True, eq=False)
 class Num(Term):
     value: Fraction
 
 
-@dataclass(frozen=True, eq=False)
 class Constant(Term):
     """`inf`, or minus it, stands only as the end of a range or as a whole side. `e` is `exp(1)`."""
 
     name: Literal["pi", "inf"]
 
 
-@dataclass(frozen=True, eq=False)
 class Var(Term):
     """A bound variable, distinct from every other. Declared indices are `Ref`s, not these."""
 
     name: str
 
 
-@dataclass(frozen=True, eq=False)
 class Axis(Term):
     """A variable and its range, ends included."""
 
@@ -137,7 +138,6 @@ class Axis(Term):
     high: Term
 
 
-@dataclass(frozen=True, eq=False)
 class Array(Term):
     """With no axes, a scalar."""
 
@@ -149,7 +149,6 @@ class Array(Term):
         return substitute(self.body, bindings(self.axes, indices))
 
 
-@dataclass(frozen=True, eq=False)
 class Ref(Term):
     """One entry of a name, or of a family's member. Outside the ranges it does not exist."""
 
@@ -158,7 +157,6 @@ class Ref(Term):
     indices: tuple[Term, ...]
 
 
-@dataclass(frozen=True, eq=False)
 class Entry(Term):
     """A written subscript of an expression. Outside the ranges it does not exist."""
 
@@ -166,17 +164,14 @@ class Entry(Term):
     indices: tuple[Term, ...]
 
 
-@dataclass(frozen=True, eq=False)
 class Add(Term):
     terms: tuple[Term, ...]
 
 
-@dataclass(frozen=True, eq=False)
 class Mul(Term):
     factors: tuple[Term, ...]
 
 
-@dataclass(frozen=True, eq=False)
 class Pow(Term):
     """Also division. `0^0` is 1, and a negative base has whole powers only."""
 
@@ -184,7 +179,6 @@ class Pow(Term):
     exponent: Term
 
 
-@dataclass(frozen=True, eq=False)
 class Apply(Term):
     """A row of `model.functions.FUNCTIONS`."""
 
@@ -192,7 +186,6 @@ class Apply(Term):
     argument: Term
 
 
-@dataclass(frozen=True, eq=False)
 class Call(Term):
     """One entry of an arbitrary smooth function's result.
 
@@ -207,14 +200,12 @@ class Call(Term):
     slots: tuple[tuple[int, tuple[Term, ...]], ...]
 
 
-@dataclass(frozen=True, eq=False)
 class Compare(Term):
     op: Literal["=", "!=", "<", "<=", ">", ">="]
     left: Term
     right: Term
 
 
-@dataclass(frozen=True, eq=False)
 class Logic(Term):
     """Read from the left, and only as far as needed. `not` has one part."""
 
@@ -222,7 +213,6 @@ class Logic(Term):
     parts: tuple[Term, ...]
 
 
-@dataclass(frozen=True, eq=False)
 class If(Term):
     """The branch not taken need not be defined."""
 
@@ -231,7 +221,6 @@ class If(Term):
     otherwise: Term
 
 
-@dataclass(frozen=True, eq=False)
 class Extreme(Term):
     """The larger or smaller of two. Unlike an `If`, it needs both."""
 
@@ -240,7 +229,6 @@ class Extreme(Term):
     right: Term
 
 
-@dataclass(frozen=True, eq=False)
 class Reduce(Term):
     """Binds `axis.var` in `body`. A sum's condition is an `If` in its body.
 
@@ -253,7 +241,6 @@ class Reduce(Term):
     body: Term
 
 
-@dataclass(frozen=True, eq=False)
 class Inverse(Term):
     """One entry of the inverse. Both axes of `matrix` have one range, as in `Det`."""
 
@@ -262,12 +249,10 @@ class Inverse(Term):
     column: Term
 
 
-@dataclass(frozen=True, eq=False)
 class Det(Term):
     matrix: Array
 
 
-@dataclass(frozen=True, eq=False)
 class Chain(Term):
     """One entry of an ordered matrix product; the identity when `axis` is empty.
 
@@ -282,7 +267,6 @@ class Chain(Term):
     column: Term
 
 
-@dataclass(frozen=True, eq=False)
 class Diff(Term):
     """The rate at which `body` changes as a little is added to `target` wherever it is read.
 
@@ -295,7 +279,6 @@ class Diff(Term):
     partial: bool
 
 
-@dataclass(frozen=True, eq=False)
 class With(Term):
     """`body`, and every definition it uses, with the declared `symbol` standing for `value`.
 
@@ -307,7 +290,6 @@ class With(Term):
     body: Term
 
 
-@dataclass(frozen=True, eq=False)
 class Expect(Term):
     """The mean over all random symbols jointly."""
 
@@ -359,7 +341,8 @@ def map_children(term: AnyTerm, change: Callable[[Term], Term]) -> AnyTerm:
 
 def substitute(term: AnyTerm, values: Mapping[Var, Term]) -> AnyTerm:
     """Replace free variables; binders are renamed, so nothing is captured."""
-    return _Substitution(values).visit(term) if values else term
+    unchanged = term.free.isdisjoint(values) and type(term) is not Axis
+    return term if unchanged else _Substitution(values).visit(term)
 
 
 class _Substitution:

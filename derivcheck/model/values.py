@@ -44,7 +44,7 @@ class Value:
 
     @property
     def rank(self) -> int:
-        return len(self.axes)
+        return len(self.array.axes)
 
     @property
     def open(self) -> bool:
@@ -55,7 +55,7 @@ class Value:
         """The axes, with those of length 1 that make a scalar or a vector a matrix."""
         if self.rank >= 2:
             return self.axes
-        padded = (*self.axes, counting(t.ONE), counting(t.ONE))[:2]
+        padded = (*(self.axes or (counting(t.ONE),)), counting(t.ONE))
         return padded[::-1] if self.row else padded
 
     @property
@@ -96,11 +96,11 @@ def counting(size: Term, name: str = "k") -> Axis:
 
 
 def variables(axes: Iterable[Axis]) -> tuple[Var, ...]:
-    return tuple(axis.var for axis in axes)
+    return tuple([axis.var for axis in axes])
 
 
 def renewed(axes: Iterable[Axis]) -> tuple[Axis, ...]:
-    return tuple(Axis(Var(axis.var.name), axis.low, axis.high) for axis in axes)
+    return tuple([Axis(Var(axis.var.name), axis.low, axis.high) for axis in axes])
 
 
 def is_unit(axis: Axis) -> bool:
@@ -110,7 +110,7 @@ def is_unit(axis: Axis) -> bool:
 def shaped(axes: Sequence[Axis], body: Term, row: bool = False, named: bool = False) -> Value:
     """A value in which 1×1 is a scalar, n×1 a column and 1×n a row."""
     units = [axis for axis in axes if is_unit(axis)] if len(axes) <= 2 else []
-    kept = tuple(axis for axis in axes if axis not in units)
+    kept = tuple(axis for axis in axes if axis not in units) if units else tuple(axes)
     row = len(kept) == 1 and (is_unit(axes[0]) if len(axes) == 2 else row)
     return Value(Array(kept, t.substitute(body, {axis.var: t.ONE for axis in units})), row, named)
 
