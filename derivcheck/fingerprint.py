@@ -33,14 +33,27 @@ def fingerprints(steps: Sequence[Step]) -> tuple[Keys, ...]:
         context = _in_reach(entry, once) or setting.digest, str(setting.error), once(setting.macros)
         return _hash((context, once(span.text.value), span.start, span.end, entry.relation))
 
-    def keys(step: Step) -> Keys:
-        chain, index = step.entry.chain, step.entry.index
+    def of_chain(step: Step) -> tuple[list[str], str]:
+        chain = step.entry.chain
         if id(chain) not in chains:
             entries = [own(entry) for entry in chain]
             # A hint may bring in any name, so a failure rests on every declaration.
             chains[id(chain)] = entries, _hash((entries, [entry.setting.digest for entry in chain]))
-        entries, whole = chains[id(chain)]
-        near = _hash((entries[0], entries[index - 1], entries[index], index == 1, step.line.skip))
+        return chains[id(chain)]
+
+    def of_role(step: Step) -> object:
+        role = step.role
+        linked = [
+            [(of_chain(other)[1], other.entry.index, other.role.flags) for other in group]
+            for group in (role.premises, role.converse)
+        ]
+        return linked, role.flags, step.line.expect
+
+    def keys(step: Step) -> Keys:
+        (entries, whole), index = of_chain(step), step.entry.index
+        near = _hash(
+            (entries[0], entries[index - 1], entries[index], index == 1, step.line.skip, of_role(step))
+        )
         at = step.position
         return Keys(near, _hash((near, whole, index, at.file, at.cell, at.column)))
 

@@ -1,5 +1,6 @@
 """What becomes of each display: steps, a definition, skipped or invalid."""
 
+import json
 import re
 from pathlib import Path
 
@@ -188,3 +189,73 @@ def test_the_notes_in_the_docs_pass(project, page):
     assert blocks
     for kind, text in blocks:
         assert verify_file(project("notes.tex" if kind == "latex" else "notes.md", text)).passed, text
+
+
+@pytest.mark.parametrize(
+    ("lines", "expected"),
+    [
+        (r"2x = 4 \implies x = 2", "invalid true"),
+        (r"2x = 4 \Rightarrow x = 3 \Rightarrow x + 1 = 4", "invalid refuted true"),
+        (r"2x = 4 \implies x = 2 \implies x = 3", "invalid true refuted"),
+        (r"2x = 4 \therefore x = 2", "invalid true"),
+        (r"2x &= 4 \\ \implies -x &= -2", "invalid true"),
+        (r"2x = 4 \implies \\ x = 2", "invalid true"),
+        (r"2x = 4 ;; \implies x = 2", "invalid true"),
+        (r"2x = 4 ;; \therefore x = 2", "refuted refuted"),
+        (r"2x = 4 \implies x = 2 \\ x = 2", "invalid true refuted"),
+        (r"2x = 4 \implies x = 2 ;; x = 2", "invalid true refuted"),
+        (r"x = 1 \\ 2x = 4 \implies x = 1", "refuted invalid refuted"),
+        (r"x + a_1 = 3 \\ x - a_1 = 1 \\ \implies x = 2, \quad a_1 = 1", "invalid invalid true true"),
+        (r"x > 0 \implies |x| = x \\ x < 0 \implies |x| = x", "invalid true invalid refuted"),
+        (r"x + x = 2x \implies x = 2", "true refuted"),
+        (r"\text{if } x > 0 \implies |x| = x", "true"),
+        (r"x^2 = 4 \iff x = 2", "invalid refuted"),
+        (r"<!-- derivcheck-next assume: 2*x = 4 --> ;; 2x = 4 \iff x = 2", "true true"),
+        (r"<!-- derivcheck-next assume: x = 2 --> ;; x = 2 \iff x^2 = 4", "refuted true"),
+        (r"x = 2 \text{ if and only if } x^2 = 4", "refuted true"),
+        (r"x^2 = 4 \implies x = 2 \text{ or } x = -2", "invalid invalid invalid"),
+        (r"x = 2 \Leftarrow 2x = 4", "invalid invalid"),
+        (r"x \ne 0 \implies x^2 > 0", "invalid invalid"),
+        (r"|x| = x \text{ if } x > 0 \implies \sqrt{x^2} = x", "true invalid"),
+        (r"a_l = 0 \implies \sum_k a_k = 0", "invalid invalid"),
+        (r"x + x = 2x \quad \text{(since $x - x = 0$)}", "true true"),
+        (r"x + x = 2x \quad \text{(since $x - x = 1$)}", "invalid true"),
+        (r"x + x = 2x \quad \text{(since } x - x = 0 \text{)}", "true true"),
+        (r"x + x = 2x \quad \text{(by $q = 3$, in $x$)}", "skipped true"),
+        (r"|x| = x \text{ if } x > 0 \quad \text{(by $\sqrt{x^2} = x$)}", "true true"),
+        (r"\sum_{k \ne l} a_k a_l = (\sum_k a_k)^2 - \sum_k a_k^2", "invalid"),
+        (r"\sum_{k,l : k \ne l} a_k a_l = (\sum_k a_k)^2 - \sum_k a_k^2", "true"),
+        (r"\sum_{k : k \ne l} a_k a_l = (\sum_k a_k)^2 - \sum_k a_k^2", "refuted"),
+        (r"\sum_{k \ne l} a_k a_l = a_l (\sum_k a_k - a_l)", "true"),
+        (r"\sum_{k \ne l}^K a_k a_l = a_l (\sum_k a_k - a_l)", "true"),
+        (r"\sum_{k < l} a_k a_l = 1", "refuted"),
+        (r"S = \sum_{k < l} a_k a_l", "invalid"),
+        (r"S_l = \sum_{k < l} a_k a_l ;; S_1 = 0", "true"),
+    ],
+)
+def test_premises_remarks_and_double_sums(lines, expected):
+    assert " ".join(verdict for _, verdict in verdicts(read(*lines.split(" ;; ")))) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "top", "display"),
+    [
+        ("a.md", "<!-- derivcheck let: {x: real} -->", "$${}$$"),
+        ("a.tex", "% derivcheck let: {x: real}\n", r"\[{}\]"),
+        ("a.yaml", "let: {x: real}\nsteps:", "- ${}$"),
+    ],
+)
+def test_the_advice_for_a_supposition_mends_it(project, name, top, display):
+    display = display.format(r"2x = 4 \implies x = 2")
+    premise, _ = verify_file(project(name, f"{top}\n{display}\n")).steps
+    (advice,) = re.findall("`(.*)`", premise.message)
+    mended = verify_file(project(name, f"{top}\n{advice}\n{display}\n"))
+    assert [step.verdict for step in mended.steps] == ["proved", "proved"]
+
+
+def test_a_cached_conclusion_does_not_outlive_its_premise(project, derivcheck):
+    for premise, verdict in (("2x = 4", "proved"), ("2x = 6", "refuted")):
+        project("a.md", f"{TOP}$${premise}$$\n$$\\implies x = 2$$\n")
+        assert (
+            json.loads(derivcheck("verify", "--format", "json", "a.md").out)["steps"][1]["verdict"] == verdict
+        )

@@ -15,6 +15,7 @@ from derivcheck.hints.assumptions import ZERO, likely_assumptions, unlikely_assu
 from derivcheck.hints.building import replaced
 from derivcheck.hints.edits import Edit, Rule
 from derivcheck.hints.remarks import remarks
+from derivcheck.hints.rules.solved import ratio_of
 from derivcheck.hints.sites import MAX_NODES, Stock, built_in, sites, size
 from derivcheck.hints.splicing import Source, mark
 from derivcheck.hints.trials import SideName, Statement, Trials
@@ -47,7 +48,7 @@ def hints_for(step: Step, judgement: Judgement) -> tuple[Hint, ...]:
         return ()
     first = None if step.first is left else step.first
     search = _Search(step, start, Statement(step.scope, step.relation, left, right, first))
-    if judgement.verdict == "refuted":
+    if judgement.counterexample:
         return tuple(islice(search.for_refuted(judgement), MAX_HINTS))
     return tuple(islice(search.for_invalid(), MAX_HINTS)) if step.error else ()
 
@@ -78,7 +79,8 @@ class _Search:
             repairs = self._repairs(self._candidates(self._plan(), "left" if broken else "right"))
             found += islice(repairs, 1)
             found += islice(self._layouts(), not found or found[0].kind == "transpose")
-            found += self._assumption(likely_assumptions(self.stock)) if len(found) < MAX_REPAIRS else ()
+            if len(found) < MAX_REPAIRS and not self._is_a_multiple():
+                found += self._assumption(likely_assumptions(self.stock))
             found += islice(repairs, len(found) < MAX_REPAIRS)
         yield from found or self._assumption(unlikely_assumptions(self.stock))
         yield from self._between_two_that_agree()
@@ -91,6 +93,12 @@ class _Search:
         found = [*islice(repairs, 1), *islice(self._layouts(), 1)]
         yield from found
         yield from islice(repairs, len(found) < MAX_REPAIRS)
+
+    def _is_a_multiple(self) -> bool:
+        """Whether the repair showed the side to be off by a number. Only making both 0 would then help."""
+        if self.statement.relation != "=" or self.kinds.isdisjoint(("sign", "factor")):
+            return False
+        return ratio_of(*map(self.trials.measure, (self.statement.left, self.statement.right))) is not None
 
     def _plan(self) -> rules.Plan:
         if self.statement.relation != "=":
@@ -170,9 +178,19 @@ class _Search:
             assumed = replace(self.statement, scope=self.statement.scope.assuming(shown, condition))
             if self._restates(condition) or not self.trials.passes_screen(assumed):
                 continue
-            if _says_something(assumed) and self.trials.holds(assumed):
+            if self._says_something(assumed) and self.trials.holds(assumed):
                 return [Hint("assumption", f"the step holds if {shown}: add that under `assume`")]
         return []
+
+    def _says_something(self, statement: Statement) -> bool:
+        """Whether its assumptions can hold, and do not bring it down to 0 = 0 unless a side says so."""
+        if ZERO in (statement.left, statement.right):
+            claim = statement.claim()
+            return claim is not None and Sampler(claim).glance().held > 0
+        vanishing = replace(statement, relation="=", right=ZERO)
+        if (claim := vanishing.claim()) is None:
+            return False
+        return not self.trials.passes_screen(vanishing) or Sampler(claim).glance().counterexample is not None
 
     def _restates(self, condition: Node) -> bool:
         """Whether the step would only repeat the condition, as `a[i] = a[j]` does `i = j`."""
@@ -216,12 +234,3 @@ def _is_contrived(new: Node, old: Node, other: Node) -> bool:
         if node == other or (isinstance(node, Binary) and node.op in "+-*" and node.left == ZERO):
             return True
     return False
-
-
-def _says_something(statement: Statement) -> bool:
-    """Whether its assumptions can hold, and do not bring it down to 0 = 0 unless a side says so."""
-    if ZERO in (statement.left, statement.right):
-        claim = statement.claim()
-        return claim is not None and Sampler(claim).glance().held > 0
-    claim = replace(statement, relation="=", right=ZERO).claim()
-    return claim is not None and Sampler(claim).glance().counterexample is not None

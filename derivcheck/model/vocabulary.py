@@ -101,6 +101,11 @@ class ScopeVocabulary:
         """A long product is asked about factor by factor, so it is not lowered each time."""
         if isinstance(node, tree.Binary) and node.op == "@":
             return _PRODUCTS.get((self.form(node.left, bound), self.form(node.right, bound)))
+        if isinstance(node, tree.Binary) and node.op in ("*", "/", "×"):
+            left, right = self.form(node.left, bound), self.form(node.right, bound)
+            if left == "scalar" or right == "scalar" or left == right and node.op != "×":
+                return left and right and (right if left == "scalar" else left)
+            return None
         if isinstance(node, tree.Transpose):
             form = self.form(node.operand, bound)
             return "row" if form == "column" else "column" if form == "row" else form

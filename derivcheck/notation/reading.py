@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Literal, Protocol
 
 from derivcheck.notation import plain
+from derivcheck.notation.indices import also_summed, is_possible
 from derivcheck.notation.macro import Macro
 from derivcheck.notation.tree import Link, Node
 from derivcheck.notation.vocabulary import Vocabulary
@@ -30,6 +31,9 @@ class Macros:
 
 
 NO_MACROS = Macros()
+# What joins a statement to the one before it. `or` stands for any joint that claims neither of them,
+# and `quoted` for a formula inside a remark.
+Joint = Literal["implies", "therefore", "iff", "or", "quoted"]
 
 
 class Side(Protocol):
@@ -72,6 +76,12 @@ class Chain(Protocol):
     def is_aside(self) -> bool:
         """Whether it is said in passing, after `where` or `since`. It interrupts no other chain."""
 
+    @property
+    def joint(self) -> Joint | None: ...
+
+    @property
+    def opens_row(self) -> bool: ...
+
     def conditions(self, vocabulary: Vocabulary) -> tuple[Node, ...]:
         """What its `if …` lets it assume, and ranges such as `k=1..n`. Raises InputError."""
 
@@ -101,6 +111,8 @@ class PlainChain:
     sides: Sequence[Side]
     remarks: Sequence[str] = ()
     is_aside: bool = False
+    joint: Joint | None = None
+    opens_row: bool = True
 
     def conditions(self, vocabulary: Vocabulary) -> tuple[Node, ...]:
         return ()
@@ -142,10 +154,23 @@ def read_expression(text: Text, vocabulary: Vocabulary, macros: Macros = NO_MACR
     return only_reading(mixed.read_expression(text, vocabulary, macros.table), text.span())
 
 
-def only_reading(readings: Sequence[Node], where: Span) -> Node:
+def only_reading(readings: Sequence[Node], where: Span, key: Node | None = None) -> Node:
+    """Without the `key` that they define, any index may be free, so no sum is taken for a double one."""
+    first = readings[0]
+    if key is None:
+        readings = [each for each in readings if not also_summed([each], [first])]
+    else:
+        readings = [each for each in readings if is_possible([key, each], [key, first])]
     if len(readings) > 1:
         from derivcheck.notation.printing import to_plain
 
         shown = " or as ".join(f"`{to_plain(reading)}`" for reading in readings[:2])
-        raise InputError(f"this can be read as {shown}; add brackets to say which", where)
-    return readings[0]
+        raise InputError(f"this can be read as {shown}; {mend(readings[1:2], [first])}", where)
+    return first
+
+
+def mend(reading: Sequence[Node], likeliest: Sequence[Node]) -> str:
+    """How to tell two readings apart."""
+    if also_summed(reading, likeliest):
+        return "list the indices of the sum, as in `\\sum_{i,j : i < j}` or `\\sum_{i : i < j}`"
+    return "add brackets to say which"

@@ -11,6 +11,7 @@ from derivcheck.notation.reading import Chain, Side
 from derivcheck.notation.tree import Binary, Node, Unary
 from derivcheck.sources.document import Derivation, Line
 from derivcheck.steps.entry import Entry
+from derivcheck.steps.implications import Argument
 from derivcheck.steps.setting import Setting
 from derivcheck.steps.step import Step
 from derivcheck.text import InputError
@@ -34,14 +35,16 @@ class Chains:
     _entries: list[Entry] = field(default_factory=list)
     _conditions: list[tuple[int, Node]] = field(default_factory=list)  # each with the entry where it starts
     _bare: Step | None = None  # what the chain comes to if no relation follows
+    _argument: Argument = field(default_factory=Argument)
 
     @contextmanager
     def place_for(self, chain: Chain) -> Iterator[Chains]:
         """A statement made in passing (`where d = …`) leaves the open chain as it is."""
         if chain.is_aside:
-            yield (aside := Chains(self.steps))
+            yield (aside := Chains(self.steps, _argument=Argument(quoted=chain.joint == "quoted")))
             aside.close()
         else:
+            self._argument.begin(chain)
             yield self
 
     def add(self, chain: Chain, setting: Setting, origin: Origin) -> None:
@@ -66,6 +69,7 @@ class Chains:
             self._bare = None if side.relation or side.sign else step
             if self._bare is None:
                 self.steps.append(step)
+                self._argument.add(step, conditional=bool(self._conditions or setting.error))
 
     def start_from(self, side: Side, setting: Setting, conditions: Sequence[Node] = ()) -> None:
         """Opens a chain at an expression that is accounted for even if nothing follows it."""

@@ -99,7 +99,7 @@ def body_of(key: Node, readings: Sequence[Node], chain: Chain, setting: Setting)
     name = name_of(key)
     if len(readings) > 1:
         readings = [r for r in readings if not _fault(setting.scope.defining(key, r), name)] or readings
-    body = only_reading(readings, side.span)
+    body = only_reading(readings, side.span, key)
     # An update such as `w := w - g` must not take away the meaning that the name has.
     replaces = setting.scope.kind(name) not in (None, "builtin", "family")
     if replaces and (error := _fault(setting.scope.defining(key, body), name)):

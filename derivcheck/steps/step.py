@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice, product
 from typing import Literal
 
 from derivcheck.model.claims import Claim
 from derivcheck.model.scope import Scope
+from derivcheck.notation.indices import is_possible
 from derivcheck.notation.printing import to_plain
-from derivcheck.notation.tree import Hole, Node
+from derivcheck.notation.reading import mend
+from derivcheck.notation.tree import Binary, Hole, Node
 from derivcheck.results import Judgement
 from derivcheck.sources.document import Derivation, Line
+from derivcheck.steps import implications
 from derivcheck.steps.entry import Entry
 from derivcheck.text import InputError, Position
 
@@ -29,6 +32,10 @@ class Version:
     first: Node
     claim: Claim
 
+    @property
+    def trees(self) -> tuple[Node, ...]:
+        return self.first, self.left, self.right
+
 
 @dataclass(frozen=True, eq=False)
 class Step:
@@ -38,14 +45,25 @@ class Step:
     line: Line
     derivation: Derivation
     notation: Literal["plain", "latex"] = "plain"
+    role: implications.Role = field(default_factory=implications.Role, repr=False)
 
     @property
     def position(self) -> Position:
         return self.entry.sign.position
 
-    @property
+    @cached_property
     def scope(self) -> Scope:
-        return self.entry.setting.scope
+        """With its premises assumed."""
+        return implications.under(self.entry.setting.scope, self.role.premises)
+
+    @property
+    def statement(self) -> Node | None:
+        """The step as a condition, if it has just one meaning and is an equation or a bound."""
+        versions = self._versions
+        if isinstance(versions, InputError) or self.relation == "in":
+            return None
+        found = {Binary(self.relation, version.left, version.right) for version in versions}
+        return None if len(found) > 1 else found.pop()
 
     @property
     def relation(self) -> str:
@@ -85,6 +103,8 @@ class Step:
         """Why it is not checked."""
         if self.line.skip is not None:
             return self.line.skip
+        if self.role.is_quoted and isinstance(self._versions, InputError):
+            return f"in a remark, and not checked: {self._versions.message}"
         return "an approximation" if self.entry.relation == "~=" else None
 
     @property
@@ -97,25 +117,39 @@ class Step:
         """Under the likeliest reading. Raises InputError."""
         if isinstance(self._versions, InputError):
             raise self._versions
-        return self._versions[0].claim
+        return self._claim_in(self.scope, self._versions[0])
 
     def judge(self) -> Judgement:
-        from derivcheck.judge import judge
-
         if self.skip is not None:
             return Judgement("skipped", self.skip)
+        return self.judge_in(self.scope) if self.error else implications.judged(self)
+
+    def judge_in(self, scope: Scope) -> Judgement:
+        """By itself, in its own scope or one that differs in its assumptions."""
+        from derivcheck.judge import judge
+
         if isinstance(self._versions, InputError):
             return Judgement("invalid", self._versions.message)
         likeliest, *others = self._versions
-        found = judge(likeliest.claim)
-        for other in others:
-            second = judge(other.claim)
+        try:
+            claims = [self._claim_in(scope, version) for version in self._versions]
+        except InputError as error:
+            return Judgement("invalid", error.message)
+        found = judge(claims[0])
+        for other, claim in zip(others, claims[1:], strict=True):
+            second = judge(claim)
             if {found.verdict, second.verdict} == {"proved", "tested"}:
                 found = found if found.verdict == "tested" else second
             elif second.verdict != found.verdict:
                 shown = [self._shown(likeliest, found), self._shown(other, second)]
-                return Judgement("invalid", f"this can be read as {' or as '.join(shown)}: add brackets")
+                advice = mend(other.trees, likeliest.trees)
+                return Judgement("invalid", f"this can be read as {' or as '.join(shown)}: {advice}")
         return found
+
+    def _claim_in(self, scope: Scope, version: Version) -> Claim:
+        if scope is self.entry.setting.scope:
+            return version.claim
+        return scope.claim(self.relation, version.left, version.right, version.first)
 
     def _shown(self, version: Version, found: Judgement) -> str:
         return f"`{to_plain(version.left)} {self.relation} {to_plain(version.right)}` ({found.verdict})"
@@ -171,12 +205,13 @@ class Step:
         for head, left, right in product(heads, lefts, rights):
             first = head or left
             try:
-                versions.append(Version(left, right, first, self.scope.claim(relation, left, right, first)))
+                claim = entry.setting.scope.claim(relation, left, right, first)
+                versions.append(Version(left, right, first, claim))
             except InputError as error:
                 errors.append(error)
         if not versions:
             raise errors[0]
-        return versions
+        return versions[:1] + [each for each in versions[1:] if is_possible(each.trees, versions[0].trees)]
 
 
 def _joined(earlier: str | None, later: str | None) -> str | None:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from derivcheck.notation import tree
+from derivcheck.notation.indices import is_free
 from derivcheck.notation.latex import conditions, patterns, scripts, symbols
 from derivcheck.notation.latex.pieces import Piece, Pieces, everything_in, has, spelled, split_at
 from derivcheck.notation.latex.products import Item
@@ -38,11 +39,15 @@ def big_operator(parser: Parser, piece: Piece) -> Node | None:
 def reduction(parser: Parser, name: str, piece: Piece) -> Node:
     reader, start = parser.reader, parser.at
     ranges, tests = _subscript(parser, piece)
+    if second := _second_index(reader, piece, ranges, tests):
+        ranges[second] = None
     with reader.binding(_indices(reader, ranges)), reader.ranging(ranges):
         stop = _foreign_tail(parser, ranges) if name != "sum" or parser.in_argument else None
         outer, parser.in_argument = parser.in_argument, False
         body = parser.operand(stop, holds=() if name == "prod" else ranges)
         parser.in_argument = outer
+    if second and not is_free(second, body):
+        raise reader.error(f"this does not run over `{second}`", piece)
     if not ranges:
         ranges = {_only_index(reader, body, piece): None}
         with reader.binding(ranges):
@@ -58,6 +63,18 @@ def reduction(parser: Parser, name: str, piece: Piece) -> Node:
     for index in ranges:
         node = _unprimed(reader, node, index)
     return node
+
+
+def _second_index(reader: Reader, piece: Piece, ranges: Ranges, tests: Sequence[Node]) -> str | None:
+    """The declared `j` of `i \\ne j` or `i < j`, in the reading that runs over both."""
+    lower = piece.script("_")
+    if lower is None or has(lower.content, (":", ",", "|", r"\mid")):
+        return None
+    match list(ranges.items()), tests:
+        case [(first, None)], [tree.Binary(op, left, tree.Name(second))] if left == tree.Name(first):
+            free = second != first and reader.vocabulary.is_index(second) and second not in reader.bound
+            return second if op != "=" and free and reader.otherwise("pair", second) else None
+    return None
 
 
 def _unprimed(reader: Reader, node: Node, index: str) -> Node:

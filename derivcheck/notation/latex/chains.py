@@ -12,7 +12,7 @@ from derivcheck.notation.latex.parser import Parser
 from derivcheck.notation.latex.pieces import Gap, Piece, Pieces, span_of
 from derivcheck.notation.latex.reader import Reader, names_in, readings
 from derivcheck.notation.latex.spelling import name_at
-from derivcheck.notation.reading import Definition, only_reading
+from derivcheck.notation.reading import Definition, Joint, only_reading
 from derivcheck.notation.tree import Node
 from derivcheck.notation.vocabulary import Vocabulary
 from derivcheck.text import InputError, Span, Text
@@ -129,6 +129,8 @@ class LatexChain:
     asked: tuple[Condition, ...] = ()
     said: Pieces = ()
     is_aside: bool = False
+    joint: Joint | None = None
+    opens_row: bool = True
 
     @property
     def remarks(self) -> Sequence[str]:
@@ -146,6 +148,8 @@ class LatexChain:
         return tuple(node for node in found if node != conditions.ALWAYS)
 
     def definition(self, vocabulary: Vocabulary) -> Definition | None:
+        if self.joint == "quoted":
+            return None
         if len(self.sides) < 2 or self.sides[0].mark or self.sides[1].relation not in ("=", ":="):
             return None
         return defining.definition(self.sides[0], self.sides[1], vocabulary)

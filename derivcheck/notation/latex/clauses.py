@@ -19,8 +19,9 @@ from derivcheck.notation.latex.pieces import (
     split_at,
     unpunctuated,
 )
+from derivcheck.notation.reading import Joint
 
-Role = Literal["claim", "aside", "condition", "hint", "remark"]
+Role = Literal["claim", "aside", "condition", "hint", "remark", "joint"]
 # The font of the `if` that stands in for the brackets around a condition.
 UNSAID = "unsaid"
 _PUNCTUATION = (",", ";", ":")
@@ -32,11 +33,18 @@ _NUMBER = re.compile(r"-?[\d.]+")
 
 @dataclass
 class Clause:
-    """An `aside` is a statement made in passing. A `hint` is a condition that no word announces."""
+    """An `aside` is a statement made in passing. A `hint` is a condition that no word announces.
+
+    A `joint` is the arrow or word between two statements.
+    """
 
     role: Role
     pieces: list[Piece] = field(default_factory=list)
     concluded: bool = False
+
+    @property
+    def joint(self) -> Joint | None:
+        return words.joint(self.pieces[0]) if self.role == "joint" else None
 
     @property
     def states(self) -> bool:
@@ -92,9 +100,15 @@ def _is_set_off(row: Pieces, at: int) -> bool:
     return row[at].gap == Gap.WIDE and not waits(row[at - 1])
 
 
+def _leaves_bracket_open(piece: Piece) -> bool:
+    return piece.kind == "word" and piece.text.count("(") > piece.text.count(")")
+
+
 def _unbracketed(row: Pieces) -> Pieces:
     """Without the brackets around a closing remark or condition."""
     body = unpunctuated(row)
+    if spelled(body[-1:]) == ")" and depths(body[:-1]) and any(map(_leaves_bracket_open, body)):
+        return body[:-1]
     outer = outermost(body) if depths(body) else []
     if len(outer) < 3 or body[-1].symbol not in (")", "]"):
         return row
@@ -129,7 +143,10 @@ class _Cutter:
 
     def _sequel(self, role: Role, joint: Piece) -> bool:
         """What follows `\\implies` or `so` is claimed, however much it looks like a condition."""
-        self.clauses.append(Clause(role, concluded=not words.is_logic(joint)))
+        answers_if = self.clauses[-1].role == "condition" and not self.stated
+        if role == "claim" and words.joint(joint) and not answers_if:
+            self._open("joint", joint)
+        self.clauses.append(Clause(role, concluded=not words.is_logic(joint) or words.joint(joint) == "or"))
         return True
 
     def _divides(self, at: int, piece: Piece) -> bool:
@@ -152,7 +169,7 @@ class _Cutter:
         return False
 
     def _ends_condition(self, at: int, piece: Piece) -> bool:
-        if words.is_logic(piece):
+        if words.is_logic(piece) or piece.symbol == r"\lor":
             return False
         if piece.symbol == ":" or words.opens_sequel(piece):
             return self._sequel("claim", piece)

@@ -7,10 +7,11 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from derivcheck.notation import tree
+from derivcheck.notation.indices import is_free
 from derivcheck.notation.latex import calls, scripts
 from derivcheck.notation.latex.parser import Parser
 from derivcheck.notation.latex.pieces import Piece, Pieces, everything_in, split_at
-from derivcheck.notation.latex.reader import SHAPELESS, Reader, is_free, names_in, readings
+from derivcheck.notation.latex.reader import SHAPELESS, Reader, names_in, readings
 from derivcheck.notation.latex.spelling import label, name_at, stem, whole_name
 from derivcheck.notation.reading import Definition
 from derivcheck.notation.tree import Node

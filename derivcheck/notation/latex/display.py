@@ -20,19 +20,22 @@ from derivcheck.notation.latex.pieces import (
 )
 from derivcheck.notation.latex.typeset import typeset
 from derivcheck.notation.macro import Macro
+from derivcheck.notation.reading import Joint
 from derivcheck.text import InputError, Text
 
 MAX_ROW = 1000
+_QUOTED = symbols.STEP_RELATIONS | symbols.COMPARISONS
 _ROW_END = r"\\"
 
 
 def split_display(text: Text, macros: Mapping[str, Macro]) -> list[LatexChain]:
     statements: list[_Statement] = []
+    joint: Joint | None = None
     for row in _rows(tuple(_flattened(typeset(text, macros)))):
         if len(row) > MAX_ROW:
             raise InputError(f"a row may have {MAX_ROW:,} symbols; split this one", span_of(text, row[:1]))
-        _add_row(statements, clauses_of(row))
-    _resolve_otherwise(statements)
+        joint = _add_row(statements, clauses_of(row), joint)
+    _resolve_otherwise([statement for statement in statements if statement.joint != "quoted"])
     return _Threads(text).chains(statements)
 
 
@@ -93,19 +96,29 @@ class _Statement:
 
     pieces: list[Piece]
     aside: bool = False
+    joint: Joint | None = None
+    opens_row: bool = True
     conditions: list[Condition] = field(default_factory=list)
     remarks: list[Piece] = field(default_factory=list)
 
 
-def _add_row(statements: list[_Statement], clauses: Sequence[Clause]) -> None:
+def _add_row(statements: list[_Statement], clauses: Sequence[Clause], joint: Joint | None) -> Joint | None:
+    """Takes the joint that the row before ended with, and returns this row's."""
     previous = next((statement for statement in reversed(statements) if not statement.aside), None)
     own: list[_Statement] = []
     unconditioned: list[_Statement] = []
     leading: list[Condition] = []
     for clause in clauses:
-        if clause.role in ("claim", "aside"):
-            statement = _Statement(clause.pieces, clause.role == "aside")
-            if not own and previous and not leading and _continues(previous.pieces, clause.pieces):
+        if clause.joint:
+            joint = clause.joint
+        elif clause.role in ("claim", "aside"):
+            statement = _Statement(clause.pieces, clause.role == "aside", joint, opens_row=not own)
+            joint = joint if statement.aside else None
+            if (
+                previous
+                and not (own or leading or statement.joint)
+                and _continues(previous.pieces, clause.pieces)
+            ):
                 statement = previous
                 statement.pieces = _joined(previous.pieces, clause.pieces)
             else:
@@ -126,6 +139,15 @@ def _add_row(statements: list[_Statement], clauses: Sequence[Clause]) -> None:
     remarks = [piece for clause in clauses if clause.role == "remark" for piece in clause.pieces]
     for statement in (own or ([previous] if previous else []))[:1]:
         statement.remarks += [piece for piece in remarks if piece.kind == "word"]
+    shared = next((statement.conditions for statement in (*own, previous) if statement), [])
+    statements += [_Statement(list(pieces), True, "quoted", conditions=shared) for pieces in _quoted(remarks)]
+    return joint
+
+
+def _quoted(remarks: Sequence[Piece]) -> Iterator[Pieces]:
+    """The relations that stand between dollars in them."""
+    for formula in (formula for remark in remarks if remark.kind == "word" for formula in remark.parts[1:]):
+        yield from (tuple(part.pieces) for part in clauses_of(formula) if has(part.pieces, _QUOTED))
 
 
 def _continues(before: Sequence[Piece], row: Sequence[Piece]) -> bool:
@@ -159,7 +181,7 @@ def _resolve_otherwise(statements: Sequence[_Statement]) -> None:
     for statement in statements:
         conditions = statement.conditions
         if len(conditions) == 1 and words.is_otherwise(unpunctuated(conditions[0].pieces)) and earlier:
-            statement.conditions = [Condition(pieces, negated=True) for pieces in earlier]
+            conditions[:] = [Condition(pieces, negated=True) for pieces in earlier]
             earlier = []
         elif len(conditions) == 1:
             earlier.append(conditions[0].pieces)
@@ -192,7 +214,8 @@ class _Threads:
 
     def _add(self, statement: _Statement) -> None:
         sides = self._sides(statement.pieces)
-        part = LatexChain((), tuple(statement.conditions), tuple(statement.remarks), statement.aside)
+        asked, said = tuple(statement.conditions), tuple(statement.remarks)
+        part = LatexChain((), asked, said, statement.aside, statement.joint, statement.opens_row)
         if statement.aside:
             # It comes first, since `where` may define what the chain uses.
             self.threads.insert(max(len(self.threads) - 1, 0), [replace(part, sides=tuple(sides))])

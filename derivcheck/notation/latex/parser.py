@@ -6,10 +6,11 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 
 from derivcheck.notation import tree
+from derivcheck.notation.indices import is_free
 from derivcheck.notation.latex import binders, factors, patterns, products, symbols
 from derivcheck.notation.latex.pieces import Gap, Piece, Pieces
 from derivcheck.notation.latex.products import Item
-from derivcheck.notation.latex.reader import Reader, is_free
+from derivcheck.notation.latex.reader import Reader
 from derivcheck.notation.tree import Node
 from derivcheck.text import InputError
 

@@ -22,8 +22,9 @@ class Gap(IntEnum):
 class Piece:
     """`parts` are a command's arguments, or the one content of any other kind.
 
-    A `word` is upright text, and its content is that text read as maths. A `group` is invisible, and may or
-    may not be meant as brackets. A `fence` has both its brackets as its text. `^`, `_` and `'` stand in the
+    A `word` is upright text, and its content is that text read as maths; its other parts stood between
+    dollars in it. A `group` is invisible, and may or may not be meant as brackets.
+    A `fence` has both its brackets as its text. `^`, `_` and `'` stand in the
     row at first, and become the `scripts` of their neighbour when brackets are paired.
     """
 

@@ -161,23 +161,3 @@ def readings(span: Span, vocabulary: Vocabulary, read: Callable[[Reader], Result
 
 def names_in(node: Node) -> set[str]:
     return {part.id for part in tree.walk(node) if isinstance(part, tree.Name)}
-
-
-def is_free(name: str, node: Node) -> bool:
-    match node:
-        case tree.Name(other):
-            return other == name
-        case tree.For(_, binders) | tree.Call(tree.Name("sum" | "prod" | "max" | "min"), (_, *binders)):
-            ranges = [item.right for item in binders if _binds(item, name) and isinstance(item, tree.Binary)]
-            if ranges or tree.Name(name) in binders:
-                return any(is_free(name, span) for span in ranges)
-        case tree.Call(tree.Name("integrate" | "limit"), (_, tree.Binary("=", tree.Name(bound), place))):
-            if bound == name:
-                return is_free(name, place)
-    return any(is_free(name, child) for child in tree.children(node))
-
-
-def _binds(item: Node, name: str) -> bool:
-    return (
-        isinstance(item, tree.Binary) and item.left == tree.Name(name) and isinstance(item.right, tree.Range)
-    )

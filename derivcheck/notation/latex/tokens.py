@@ -18,6 +18,7 @@ _UNICODE = {
     "∏": r"\prod", "∫": r"\int", "∞": r"\infty", "→": r"\to", "⇒": r"\implies", "∴": r"\therefore",
     "∵": r"\because", "⊤": r"\top", "‖": r"\|", "′": "'", "’": "'", "…": r"\dots", "⋯": r"\dots",
     "⋮": r"\vdots", "⋱": r"\ddots", "ℓ": r"\ell", "。": ".", "\u200b": " ", "\u2061": " ",
+    "⟹": r"\implies", "⇔": r"\iff", "⟺": r"\iff", "⇐": r"\impliedby", "⟸": r"\impliedby",
 }  # fmt: skip
 _GREEK_LETTER = re.compile(r"GREEK (SMALL|CAPITAL) LETTER (\w+)")
 

@@ -25,6 +25,7 @@ _DIGRAPHS |= {
     r"\cdot\cdot\cdot": symbols.DOTS,
     symbols.DOTS + ".": symbols.DOTS,
 }
+_DOLLARS = ("$", r"\(", r"\)")
 _BARS = {"|": "vert", r"\|": "Vert"}
 _DIMENSION = re.compile(r"\s*-?[\d.]+\s*(pt|em|ex|mm|cm|in|mu|bp)\s*")
 _DEFINES = ("def", "def.", "df", r"\Delta", r"\triangle")
@@ -172,7 +173,8 @@ class _Typesetter:
 
     def _text(self, token: Token) -> Pieces:
         font = symbols.TEXT_FONTS[token.text]
-        tokens = [part for part in self.stream.argument(token) if part.text not in ("$", r"\(", r"\)")]
+        written = self.stream.argument(token)
+        tokens = [part for part in written if part.text not in _DOLLARS]
         # In text these two are characters, and need no argument.
         while tokens and tokens[-1].text in ("^", "_"):
             tokens.pop()
@@ -182,6 +184,9 @@ class _Typesetter:
         words = re.sub(r"\\[ ,;:]|~", " ", source_of(tokens)).replace(r"\_", "_")
         words = words.strip() if words.strip().lower() in symbols.FUNCTION_WORDS else words
         word = replace(self._piece(token, content), text=words, kind="word", font=font)
+        dollars = [at for at, part in enumerate(written) if part.text in _DOLLARS]
+        formulas = (written[start + 1 : end] for start, end in zip(dollars[::2], dollars[1::2], strict=False))
+        word = replace(word, parts=(content, *filter(None, (self._read(each, token) for each in formulas))))
         if font == "prose":
             row_end = Piece(r"\\", word.start, word.end)
             return (row_end, replace(word, text=f"({words})"), row_end)

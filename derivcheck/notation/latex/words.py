@@ -9,6 +9,7 @@ from dataclasses import replace
 from derivcheck.notation.latex import symbols
 from derivcheck.notation.latex.pieces import Gap, Piece, Pieces, rows_of, spelled, unpunctuated
 from derivcheck.notation.latex.reader import Reader
+from derivcheck.notation.reading import Joint
 
 _OPENERS = (
     "if|only if|when|whenever|for all|for each|for every|for any|for|provided that|provided|assuming that|"
@@ -24,6 +25,12 @@ _IDLE = re.compile(
 _OTHERWISE = re.compile(r"[\s,(]*(otherwise|else|o\.?w\.?|其[他它]|否则)[\s,.)]*", re.IGNORECASE)
 _ASIDE = re.compile(r"[\s,(]*(where|with|since|because|as|using|by|其中|因为)[\s:]*", re.IGNORECASE)
 _SEQUEL = re.compile(r"[\s,]*((and|or|so|then|hence|thus|therefore|i\.e\.|所以|则)[\s,:]*)+", re.IGNORECASE)
+_JOINTS: dict[str, Joint] = {
+    **dict.fromkeys((r"\implies", "implies", "which implies", "this implies", "implies that"), "implies"),
+    **dict.fromkeys((r"\iff", "iff", "if and only if", "当且仅当"), "iff"),
+    **dict.fromkeys((r"\therefore", "so", "and so", "hence", "thus", "therefore", "所以"), "therefore"),
+    **dict.fromkeys((r"\impliedby", r"\lor", "or", "或"), "or"),
+}
 _ARITHMETIC = re.compile(r"\s*(plus|minus|times|twice|half|divided by|squared)\b", re.IGNORECASE)
 _LOGIC = {"and": r"\land", "且": r"\land", "or": r"\lor", "或": r"\lor", "not": r"\lnot"}
 _FILLERS = {*re.split("[| ]", f"{_OPENERS}|{_LEADS}"), "where", "with", "当", "若", "如果", "时"} - {
@@ -34,7 +41,7 @@ _FILLERS = {*re.split("[| ]", f"{_OPENERS}|{_LEADS}"), "where", "with", "当", "
 
 def opens_condition(piece: Piece) -> bool:
     worded = piece.kind == "word" and _CONDITION.match(piece.text) and not _IDLE.match(piece.text)
-    return bool(worded) or piece.symbol == r"\forall"
+    return bool(worded and not joint(piece)) or piece.symbol == r"\forall"
 
 
 def is_otherwise(pieces: Sequence[Piece]) -> bool:
@@ -46,7 +53,11 @@ def opens_aside(piece: Piece) -> bool:
 
 
 def opens_sequel(piece: Piece) -> bool:
-    return piece.symbol == r"\implies" or piece.kind == "word" and bool(_SEQUEL.fullmatch(piece.text))
+    return bool(joint(piece) or piece.kind == "word" and _SEQUEL.fullmatch(piece.text))
+
+
+def joint(piece: Piece) -> Joint | None:
+    return _JOINTS.get(piece.text.strip(" ,:").lower())
 
 
 def is_arithmetic(remark: Piece) -> bool:

@@ -1,0 +1,173 @@
+"""Statements joined by `\\implies` and its kin: what each may assume, and when a counterexample refutes it.
+
+A premise may be claimed or only supposed, so it passes if it holds, and is otherwise `invalid`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import PurePath
+from typing import TYPE_CHECKING
+
+from derivcheck.model.declarations import names_in
+from derivcheck.model.scope import Scope
+from derivcheck.notation.printing import to_plain
+from derivcheck.notation.reading import Chain
+from derivcheck.notation.tree import Node
+from derivcheck.results import Judgement
+from derivcheck.sources.load import TEX
+from derivcheck.text import Text
+
+if TYPE_CHECKING:
+    from derivcheck.steps.step import Step
+
+_HOLDS = ("proved", "tested")
+_ALTERNATIVE = "this does not hold by itself, and `or` or a backward arrow cannot be checked"
+
+
+@dataclass
+class Role:
+    """A step follows from its `premises`, and before `\\iff` from its `converse` too."""
+
+    premises: Sequence[Step] = ()
+    converse: Sequence[Step] = ()
+    may_be_supposed: bool = False
+    is_alternative: bool = False
+    is_conditional: bool = False
+    is_quoted: bool = False
+
+    @property
+    def flags(self) -> tuple[bool, ...]:
+        return self.may_be_supposed, self.is_alternative, self.is_conditional, self.is_quoted
+
+
+@dataclass
+class Argument:
+    """Gives the steps their roles, as their chains come in."""
+
+    quoted: bool = False
+    _premises: list[Step] = field(default_factory=list)  # of the open statements
+    _open: list[Step] = field(default_factory=list)  # those that an arrow would start from
+    _row: int = 0  # where their last row starts
+    _concluded: list[Step] = field(default_factory=list)  # the statement right after the last arrow
+    _statement: list[Step] = field(default_factory=list)
+    _alternative: bool = False
+    _text: Text | None = None
+
+    def begin(self, chain: Chain) -> None:
+        text = chain.sides[0].span.text
+        elsewhere, self._text = text is not self._text, text
+        if chain.sides[0].relation is not None:
+            return
+        joint = None if elsewhere and chain.joint == "therefore" else chain.joint
+        before, self._statement = self._statement, []
+        self._alternative = joint == "or"
+        for step in before if self._alternative else ():
+            step.role.is_alternative = True
+        if joint in ("implies", "therefore", "iff"):
+            self._conclude(self._open[0 if chain.opens_row else self._row :], both_ways=joint == "iff")
+        elif chain.opens_row:
+            if elsewhere or self._concluded:
+                self._premises, self._open, self._concluded = [], [], []
+            self._row = len(self._open)
+
+    def _conclude(self, premises: list[Step], both_ways: bool) -> None:
+        self._premises, self._open, self._row = self._premises + premises, [], 0
+        for step in premises:
+            step.role.may_be_supposed = step not in self._concluded
+            step.role.converse = self._open if both_ways else ()
+        self._concluded = self._statement
+
+    def add(self, step: Step, conditional: bool) -> None:
+        role = step.role
+        role.premises, role.is_alternative = self._premises, self._alternative
+        role.is_conditional, role.is_quoted = conditional, self.quoted
+        self._open.append(step)
+        self._statement.append(step)
+
+
+def under(scope: Scope, premises: Sequence[Step]) -> Scope:
+    for statement in filter(None, map(_assumable, premises)):
+        scope = scope.assuming(to_plain(statement), statement)
+    return scope
+
+
+def judged(step: Step) -> Judgement:
+    role = step.role
+    found = _forward(step)
+    if role.converse and (back := _backward(step)).verdict != "proved":
+        if back.verdict != "tested" and (found.verdict != "refuted" or role.may_be_supposed):
+            return back
+        found = back if found.verdict == "proved" else found
+    if found.verdict != "refuted" or step.line.expect == "refuted":
+        return found
+    if role.is_alternative:
+        return _doubted(found, f"{_ALTERNATIVE}: write each case with `\\text{{if}}`, or skip this")
+    if role.may_be_supposed or role.is_quoted:
+        what = "remark" if role.is_quoted else "premise"
+        return _doubted(found, f"this {what} does not always hold: correct it or, {_supposing(step)}")
+    return found
+
+
+def _forward(step: Step) -> Judgement:
+    """Fewer premises are easier on the engines, and earlier ones may belong to another case."""
+    premises, scope = step.role.premises, step.entry.setting.scope
+    alone = step.judge_in(scope)
+    if not premises or alone.verdict in _HOLDS:
+        return alone
+    found = _following(step, scope, premises)
+    if found.verdict == "unknown" and premises[1:]:
+        nearest = _following(step, scope, premises[-1:])
+        return nearest if nearest.verdict in _HOLDS else found
+    return found
+
+
+def _backward(step: Step) -> Judgement:
+    """Without the `assume` that supposes a premise, under which any converse would hold."""
+    scope = step.entry.setting.scope
+    supposed = [each.statement for each in (*step.role.premises, step) if each.role.may_be_supposed]
+    scope = replace(scope, assumed=tuple(item for item in scope.assumed if item.condition not in supposed))
+    found = step.judge_in(scope)
+    if found.verdict not in _HOLDS:
+        found = _following(step, scope, step.role.converse)
+    if found.verdict in _HOLDS:
+        return found
+    return replace(
+        found, message=f"from right to left, which `\\iff` claims too: {found.message}".rstrip(": ")
+    )
+
+
+def _following(step: Step, scope: Scope, premises: Sequence[Step]) -> Judgement:
+    found = step.judge_in(under(scope, premises))
+    if found.verdict == "refuted" and any(map(_may_say_more, premises)):
+        message = "this may rest on a premise that cannot be assumed as it stands: state that under `assume`"
+        return _doubted(found, message)
+    return found
+
+
+def _assumable(step: Step) -> Node | None:
+    return None if step.role.is_conditional or step.role.is_alternative else step.statement
+
+
+def _may_say_more(premise: Step) -> bool:
+    """Than is assumed of it. One with an index is assumed of that entry, and may be meant of all."""
+    if (statement := _assumable(premise)) is None:
+        return premise.relation != "in" or premise.error is not None
+    setting = premise.entry.setting
+    indexed = any(map(setting.vocabulary.is_index, names_in(statement)))
+    return indexed and premise.judge_in(setting.scope).verdict not in _HOLDS
+
+
+def _supposing(step: Step) -> str:
+    statement = step.statement
+    key = f"assume: {to_plain(statement) if statement else '…'}"
+    if step.derivation.items:
+        return f"if it is supposed, put `- {key}` before it"
+    tex = PurePath(step.position.file).suffix.lower() in TEX
+    comment = f"% derivcheck-next {key}" if tex else f"<!-- derivcheck-next {key} -->"
+    return f"if it is supposed, put `{comment}` before the display"
+
+
+def _doubted(found: Judgement, message: str) -> Judgement:
+    return replace(found, verdict="invalid", message=message)
