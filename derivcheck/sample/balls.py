@@ -92,7 +92,9 @@ class Ball:
 
     def __mul__(self, other: Real) -> Real:
         if isinstance(other, Ball):
-            radius = abs(self.middle) * other.radius + (abs(other.middle) + other.radius) * self.radius
+            radius = 0
+            if self.radius or other.radius:
+                radius = abs(self.middle) * other.radius + (abs(other.middle) + other.radius) * self.radius
             return Ball(self.middle * other.middle, self.exponent + other.exponent, radius)
         if not isinstance(other, int):
             return NotImplemented

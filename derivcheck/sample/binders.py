@@ -5,7 +5,7 @@ from __future__ import annotations
 from derivcheck.model import terms as t
 from derivcheck.sample import calculus, matrices, quadrature
 from derivcheck.sample.balls import METER, sign
-from derivcheck.sample.duals import Number, plain, subtract
+from derivcheck.sample.duals import Number, plain, subtract, total
 from derivcheck.sample.elementary import bounded, power
 from derivcheck.sample.faults import undefined
 from derivcheck.sample.frames import Frame, infinity
@@ -28,7 +28,7 @@ def reduction(frame: Frame, term: t.Reduce, env: Env) -> Number:
     values = frame.each(term.body, [{**env, axis.var: index} for index, _ in indices])
     counted = zip(values, indices, strict=True)
     if term.op == "sum":
-        return sum([value if count == 1 else value * count for value, (_, count) in counted])
+        return total([value if count == 1 else value * count for value, (_, count) in counted])
     if term.op == "all":
         return int(all(values))
     if term.op == "prod":

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import product
 
 from derivcheck.model.terms import Clause, Symbol
@@ -34,6 +34,7 @@ class Member:
     env: Env  # the family's own variables
     clause: Clause | None = None
     outcome: tuple[Hashable, ...] = ()
+    _entries: dict[Indices, Number] = field(default_factory=dict, init=False)
 
     def coordinate(self, *part: Hashable) -> Coordinate:
         return Coordinate(self.symbol, self.world.alike(self.params), (*self.outcome, *part))
@@ -45,6 +46,11 @@ class Member:
         return self.world.number(self.coordinate(*self.world.alike(indices)), span)
 
     def entry(self, indices: Indices) -> Number:
+        if (entry := self._entries.get(indices)) is None:
+            entry = self._entries[indices] = self._entry(indices)
+        return entry
+
+    def _entry(self, indices: Indices) -> Number:
         match self.symbol.domain:
             case "symmetric":
                 return self.raw(tuple(sorted(indices)), REAL)

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from functools import reduce
 from itertools import count
+from operator import add
 
 from derivcheck.sample.balls import METER, Ball, Real, sign
 from derivcheck.sample.faults import undefined
@@ -38,6 +40,10 @@ class Dual:
 
 
 Number = int | Ball | Dual
+
+
+def total(numbers: list[Number]) -> Number:
+    return reduce(add, numbers) if numbers else 0
 
 
 def subtract(left: Number, right: Number) -> Number:

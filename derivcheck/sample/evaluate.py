@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from functools import reduce
+from operator import mul
+
 from derivcheck.model import terms as t
 from derivcheck.sample import binders, chance, names
 from derivcheck.sample.balls import ball, from_fraction
-from derivcheck.sample.duals import Number, plain, subtract
+from derivcheck.sample.duals import Number, plain, subtract, total
 from derivcheck.sample.elementary import SMOOTH, bounded, pi, power
 from derivcheck.sample.faults import Doubt
 from derivcheck.sample.frames import Frame, Rules, infinity
@@ -25,13 +28,12 @@ def _constant(frame: Frame, term: t.Constant, env: Env) -> Number:
 
 
 def _add(frame: Frame, term: t.Add, env: Env) -> Number:
-    return sum(frame.all(term.terms, env))
+    return total(frame.all(term.terms, env))
 
 
 def _mul(frame: Frame, term: t.Mul, env: Env) -> Number:
-    result: Number = 1
-    for factor in frame.all(term.factors, env):
-        result = factor * result
+    factors = frame.all(term.factors, env)
+    result = reduce(mul, factors) if factors else 1
     if term in frame.world.survey.guarded_products:
         frame.world.reached[term, abs(ball(plain(result)).sign)] = None
     return bounded(result)

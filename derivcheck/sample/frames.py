@@ -52,9 +52,9 @@ Rules = Mapping[type, Callable[["Frame", Any, Env], Number]]
 
 def infinity(term: t.Term) -> int:
     """The sign of `inf` or `-inf`, and 0 for any other term."""
-    if isinstance(term, t.Mul) and len(term.factors) == 2 and term.factors[0] is t.MINUS_ONE:
+    if type(term) is t.Mul and len(term.factors) == 2 and term.factors[0] is t.MINUS_ONE:
         return -infinity(term.factors[1])
-    return int(isinstance(term, t.Constant) and term.name == "inf")
+    return 1 if type(term) is t.Constant and term.name == "inf" else 0
 
 
 class Frame:
@@ -154,18 +154,18 @@ class Frame:
         return rounded(to_fraction(plain(value))) if exact is None else exact
 
     def range(self, axis: t.Axis, env: Env) -> tuple[float, float]:
-        known: tuple[float, float] | None = self.root.memo.get(axis)
+        known: tuple[float, float] | None = self.root.memo.get(key := ("range", axis.low, axis.high))
         if known is None:
             known = self.end(axis.low, env, ceil), self.end(axis.high, env, floor)
             if not axis.free and self.world.survey.is_discrete(axis):
-                self.root.memo[axis] = known
+                self.root.memo[key] = known
         return known
 
     def wholes(self, terms: Sequence[t.Term], env: Env) -> Indices:
         """The values of subscripts."""
         indices = []
         for term in terms:
-            value = self.value(term, env)
+            value = env[term] if type(term) is t.Var else self.value(term, env)
             index = value if isinstance(value, int) else balls.whole(plain(value))
             if index is None:
                 raise NoValue([Fault("a subscript is not a whole number", term.free)])

@@ -111,7 +111,7 @@ class Point:
             return self._whole(span)
         value = self._real()
         if span.kind == "real":
-            return value if span.admits(value) else Fraction(value) / (1 + magnitude(value))
+            return value if span == REAL or span.admits(value) else Fraction(value) / (1 + magnitude(value))
         value = magnitude(value) or int(span.kind != "nonnegative")
         return Fraction(value) / (1 + value) if span.kind == "probability" else value
 

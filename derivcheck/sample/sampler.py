@@ -110,7 +110,7 @@ class Screen:
                 usable += [trial] if trial.failed or trial.status == "holds" else []
                 if len(usable) >= SCREEN_POINTS and any(trial.failed for trial in usable):
                     break
-            for trial in sorted(usable, key=lambda trial: not trial.failed)[:SCREEN_POINTS]:
+            for trial in sorted(usable, key=lambda trial: (not trial.failed, trial.work))[:SCREEN_POINTS]:
                 with self._metered(), suppress(NoValue, Doubt):
                     self._frames += filter(None, [settle(survey, trial.point)])
 
@@ -126,9 +126,9 @@ class Screen:
         with self._metered(), suppress(NoValue, Doubt, RecursionError):
             own = self._survey.claim
             if (claim.assumptions, claim.independences) == (own.assumptions, own.independences):
-                return compare(frame, claim)
+                return _compare_briefly(frame, claim)
             if other := settle(Survey(claim, self._survey.dependence), frame.world.point.moved({})):
-                return compare(other, claim)
+                return _compare_briefly(other, claim)
         return Trial("doubt", frame.world.point)
 
     def admits(self, claim: Claim) -> bool:
@@ -153,6 +153,12 @@ class Screen:
                     pairs.append((_float(left), _float(right)))
             return pairs
         return None
+
+
+def _compare_briefly(frame: Frame, claim: Claim) -> Trial:
+    """Most edits fail on the first entry already."""
+    trial = compare(frame, claim, 1)
+    return trial if trial.status == "differs" or not claim.left.axes else compare(frame, claim)
 
 
 def _float(number: Number) -> float:

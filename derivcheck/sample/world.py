@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable
-from itertools import pairwise
+from itertools import pairwise, repeat
 from math import inf
 from typing import Any
 
@@ -71,7 +71,7 @@ class World:
         low, high, head = int(low), int(high), self.style.head
         if head is None or not self.survey.exchangeable:
             METER.afford(high - low)
-            return ((index, 1) for index in range(low, high + 1))
+            return zip(range(low, high + 1), repeat(1))
         chosen = (self._numbers[at] for at, span in self.read.items() if span.discrete)
         singles = [index for index in (*range(low, head + 1), *marked, *chosen) if isinstance(index, int)]
         cuts = {low, high + 1, *self.survey.cuts, *singles, *(index + 1 for index in singles)}

@@ -46,7 +46,7 @@ class Solver:
         if share := self._share(site):
             text = "a factor is wrong: write {new} for {old}"
             wanted = [gap + own for gap, own in zip(self.gap, share, strict=True)]
-            if ratio := _ratio(wanted, share):
+            if ratio := ratio_of(wanted, share):
                 yield Edit("sign" if ratio == -1 else "factor", site, b.scaled(site.node, ratio), text)
             else:
                 for new in self._multiples(site.node, wanted, share, self._sizes()):
@@ -69,7 +69,7 @@ class Solver:
         for part, values in chain(
             [(b.ONE, [1.0] * len(slope))], known, _products(known if site.parent is None else [])
         ):
-            if ratio := _ratio(self.gap, _times(slope, values)):
+            if ratio := ratio_of(self.gap, _times(slope, values)):
                 term = b.scaled(part, abs(ratio))
                 op, verb = ("+", "added") if ratio > 0 else ("-", "subtracted")
                 yield Edit("term", site, Binary(op, site.node, term), "{0} should be " + verb, (term,))
@@ -77,10 +77,10 @@ class Solver:
     def _multiples(self, node: Node, wanted: Values, share: Values, parts: Sequence[Node]) -> Iterator[Node]:
         for part in parts:
             values = self.measure(part)
-            if ratio := _ratio(wanted, _times(share, values)):
+            if ratio := ratio_of(wanted, _times(share, values)):
                 first = isinstance(part, Name) or node == b.ONE
                 yield b.scaled(b.times(part, node) if first else Binary("*", node, part), ratio)
-            elif ratio := _ratio(_times(wanted, values), share):
+            elif ratio := ratio_of(_times(wanted, values), share):
                 yield b.scaled(Binary("/", node, part), ratio)
 
     def _sizes(self) -> list[Node]:
@@ -112,7 +112,7 @@ def _times(first: Values, second: Values) -> Values:
     return [x * y for x, y in zip(first, second, strict=True)] if second and len(first) == len(second) else ()
 
 
-def _ratio(above: Values, below: Values) -> Fraction | None:
+def ratio_of(above: Values, below: Values) -> Fraction | None:
     """The simple fraction that turns each value below into the one above, if there is one."""
     if not above or len(above) != len(below) or not any(below):
         return None
