@@ -22,7 +22,7 @@ from derivcheck.model.values import Value, scalar
 from derivcheck.model.wholes import as_whole, length, same
 from derivcheck.notation import tree
 from derivcheck.notation.tree import Binary, Call, Name, Node
-from derivcheck.prove.derivatives import literal_range
+from derivcheck.prove.formulas import literal_range
 from derivcheck.text import InputError
 
 MAX_LISTED = 4  # entries along each axis of an array that is written out

@@ -15,8 +15,9 @@ from derivcheck.model.show import show
 from derivcheck.model.terms import Axis, Compare, Term, symbols_of, walk
 from derivcheck.prove.case import Attempt
 from derivcheck.prove.definitions import Definitions
-from derivcheck.prove.derivatives import Derivatives, literal_range
+from derivcheck.prove.derivatives import Derivatives
 from derivcheck.prove.domain import Premise, for_all, is_continuous, is_equation, premises
+from derivcheck.prove.formulas import literal_range
 from derivcheck.prove.induction import inductions
 from derivcheck.prove.needs import Needs, core
 from derivcheck.prove.polys import Budget, GiveUp, OutOfWork

@@ -78,7 +78,7 @@ class Attempt:
 
 
 class Case(ABC):
-    """The rules of the normal form call each other through this class; `kernel.Kernel` wires them up."""
+    """The rules of the normal form call each other through this class; `builder` wires them up."""
 
     def __init__(self, attempt: Attempt) -> None:
         self.attempt = attempt

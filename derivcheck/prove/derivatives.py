@@ -12,7 +12,6 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Literal
 
-from derivcheck.model.integers import linear
 from derivcheck.model.terms import (
     MINUS_ONE,
     ONE,
@@ -50,6 +49,7 @@ from derivcheck.model.terms import (
     substitute,
 )
 from derivcheck.prove.definitions import Definitions, covers, entry_exists
+from derivcheck.prove.formulas import literal_range, minor, same, summed, times, total, when
 from derivcheck.prove.polys import GiveUp
 
 MAX_WRITTEN_OUT_MATRIX = 5
@@ -93,57 +93,6 @@ class Nudge:
     symbol: Symbol
     places: tuple[Var, ...]
     held: Literal["none", "recursive", "all"]
-
-
-def total(*terms: Term) -> Term:
-    kept = tuple(term for term in terms if term is not ZERO)
-    return ZERO if not kept else kept[0] if len(kept) == 1 else Add(kept)
-
-
-def times(*factors: Term) -> Term:
-    return ZERO if ZERO in factors else Mul(factors)
-
-
-def when(condition: Term, value: Term) -> Term:
-    return ZERO if value is ZERO else If(condition, value, ZERO)
-
-
-def same(left: tuple[Term, ...], right: tuple[Term, ...]) -> Term:
-    return Logic("and", tuple(Compare("=", a, b) for a, b in zip(left, right, strict=True)))
-
-
-def summed(axes: tuple[Axis, ...], body: Callable[[tuple[Term, ...]], Term]) -> Term:
-    """The sum of `body` over fresh variables with these ranges."""
-    fresh: dict[Var, Term] = {axis.var: Var(axis.var.name) for axis in axes}
-    result = body(tuple(fresh.values()))
-    for axis in reversed(axes if result is not ZERO else ()):
-        result = Reduce("sum", substitute(axis, fresh), result)
-    return result
-
-
-def literal_range(axis: Axis) -> range | None:
-    low, high = linear(axis.low), linear(axis.high)
-    if not (low.keys() | high.keys()) <= {None}:
-        return None
-    return range(int(low.get(None, 0)), int(high.get(None, 0)) + 1)
-
-
-def minor(matrix: Array, rows: list[int], columns: list[int]) -> Term:
-    """A determinant, expanded along its first row."""
-    if not rows:
-        return ONE
-    parts = (
-        Mul(
-            (
-                number((-1) ** place),
-                matrix.at(number(rows[0]), number(column)),
-                minor(matrix, rows[1:], others),
-            )
-        )
-        for place, column in enumerate(columns)
-        for others in [columns[:place] + columns[place + 1 :]]
-    )
-    return Add(tuple(parts))
 
 
 class Derivatives:

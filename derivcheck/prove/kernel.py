@@ -1,39 +1,30 @@
-"""Turns terms into normal forms, and says which rule builds each kind of atom."""
+"""Turns terms into normal forms."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import reduce
-from typing import Any
 
 from derivcheck.model import terms
 from derivcheck.model.terms import Array, Axis, Ref, Symbol, Term, Var
-from derivcheck.prove import calculus, definite, elementary, matrices, products, sums
+from derivcheck.prove import calculus, elementary, matrices, products
+from derivcheck.prove.builder import Builder
 from derivcheck.prove.case import (
-    ANY,
-    NEGATIVE,
     NONNEGATIVE,
-    NONPOSITIVE,
-    NONZERO,
-    POSITIVE,
     SIGNS,
-    ZERO,
-    Attempt,
     Case,
     Environment,
     Indices,
 )
-from derivcheck.prove.derivatives import AtExtreme, Derivatives, Sensitivity, minor, same, when
+from derivcheck.prove.derivatives import AtExtreme, Sensitivity
+from derivcheck.prove.formulas import by_minors
 from derivcheck.prove.guards import choose, compare, is_safe, ramp, under
 from derivcheck.prove.needs import Converges, Integrable, ShownWhole, is_infinite
 from derivcheck.prove.polys import (
-    GUARDS,
     NOTHING,
     ONE,
     Atom,
     GiveUp,
-    Number,
     Poly,
     add,
     constant,
@@ -43,124 +34,10 @@ from derivcheck.prove.polys import (
 from derivcheck.prove.probability import OUTCOME, SOME_OUTCOME, has_only_moments, weight_of
 from derivcheck.prove.ranges import points
 from derivcheck.prove.rings import lowest_terms
-from derivcheck.prove.rules import ruled
-from derivcheck.prove.signs import GUARD_SIGNS, holds, is_whole, sign
-
-TYPE_SIGNS = {"positive": POSITIVE, "probability": POSITIVE, "simplex": POSITIVE, "nonnegative": NONNEGATIVE}
+from derivcheck.prove.signs import holds, is_whole
 
 
-class Kernel(Case):
-    def __init__(self, attempt: Attempt, derivatives: Derivatives) -> None:
-        super().__init__(attempt)
-        self.derivatives, self.definitions = derivatives, derivatives.definitions
-        # A distribution constrains its parameters.
-        parameters = [arg for s in self.definitions.symbols if s.distribution for arg in s.distribution.args]
-        self.pinned.update(symbol for symbol in terms.symbols_of(*parameters) if symbol.domain == "real")
-
-    def power(self, base: Poly, exponent: Number) -> Poly:
-        return base if exponent == 1 else elementary.power(self, base, exponent)
-
-    def build(self, kind: str, head: Any, bound: Indices, args: tuple[Poly, ...]) -> Poly:
-        self.spend()
-        match kind:
-            case "sum":
-                return sums.total(self, bound, args[0])
-            case "entry":
-                return self._entry(head, args)
-            case "call":
-                return ruled(self, self.atom(kind, head, *args))
-            case "sensitivity":
-                return self._sensitivity(head, args)
-            case "group":
-                return args[0]
-            case "exp" | "log":
-                return elementary.NORMAL_FORMS[kind](self, args[0])
-            case "apply":
-                return elementary.apply(self, head, args[0])
-            case "pow":
-                return elementary.general_power(self, *args)
-            case "alternating":
-                return elementary.alternating(self, args[0])
-            case "delta" | "step" | "zero" | "positive":
-                return compare(self, args[0], GUARD_SIGNS[kind])
-            case "when":
-                return under(self, args[0], lambda: args[1])
-            case "array":
-                return matrices.array(self, bound, args[0])
-            case "inverse":
-                return matrices.inverse(self, args[0], *matrices.subscripts(args))
-            case "det":
-                return matrices.determinant(self, args[0])
-            case "prod":
-                return products.multiplied(self, bound[0], args[0])
-            case "chain":
-                return products.chained(self, bound[0], *args)
-            case "argmax":
-                return products.argmax(self, bound[0], args[0])
-            case "integral" | "limit" | "series":
-                return calculus.evaluated(self, kind, bound[0], *args)
-        return self.atom(kind, head, *args).poly
-
-    def sign_of_atom(self, atom: Atom) -> int:
-        match atom.kind:
-            case "entry" if atom.head.domain != "posdef":
-                return TYPE_SIGNS.get(atom.head.domain, ANY)
-            case "entry" | "inverse":
-                return definite.sign_of_matrix_entry(self, atom)
-            case "exp" | "pi":
-                return POSITIVE
-            case "group":
-                return sign(self, atom.args[0])
-            case "when":
-                return sign(self, atom.args[1]) | ZERO
-            case "apply" | "log" | "pow":
-                return elementary.sign_of_function(self, atom)
-            case "alternating":
-                return NONZERO
-            case "sum":
-                return definite.sign_of_sum(self, atom)
-            case "prod":
-                signs = sign(self, atom.args[0])
-                return signs | POSITIVE
-            case "det":
-                return NONZERO if atom.cycle else definite.definiteness(self, atom.args[0])
-        return NONNEGATIVE if atom.kind in GUARDS else ANY
-
-    def _entry(self, symbol: Symbol, args: tuple[Poly, ...]) -> Poly:
-        if symbol.domain in ("binary", "onehot"):
-            # Both are deltas of a hidden whole number, which is all that their types say.
-            label = self.attempt.labels.setdefault(symbol, _label_of(symbol))
-            places, value = (args, ONE) if symbol.domain == "binary" else (args[:-1], args[-1])
-            return compare(self, self._entry(label, places) - value, ZERO)
-        is_symmetric = symbol.domain in ("symmetric", "posdef") or symbol in self.symmetric
-        if is_symmetric and len(args) == len(symbol.params) + 2 + bool(symbol.distribution):
-            args = (*args[:-2], matrices.unordered(self, *args[-2:]))
-        return ruled(self, self.atom("entry", symbol, *args))
-
-    def as_term(self, symbols: tuple[Symbol, ...], args: tuple[Poly, ...]) -> tuple[list[Ref], Environment]:
-        """Entries of defined names, with variables that stand for the arguments."""
-        variables = iter(places := [Var("k") for _ in args])
-        shapes = ((symbol, symbol.clauses[0].params, symbol.clauses[0].value.axes) for symbol in symbols)
-        refs = [Ref(s, *(tuple(next(variables) for _ in axes) for axes in parts)) for s, *parts in shapes]
-        return refs, dict(zip(places, args, strict=True))
-
-    def time(self, ref: Ref, environment: Environment) -> Poly:
-        """Grows along the recursion."""
-        return (
-            add(self.translate(param, environment) for param in ref.params)
-            * self.definitions.order[ref.symbol][0]
-        )
-
-    def _sensitivity(self, head: tuple[Symbol, Symbol], args: tuple[Poly, ...]) -> Poly:
-        """Nothing depends on what is computed after it."""
-        if self.definitions.together(*head):
-            (source, target), places = self.as_term(head, args)
-            gap = self.time(source, places) - self.time(target, places)
-            order = self.definitions.order
-            if holds(self, gap, NONPOSITIVE if order[head[0]] <= order[head[1]] else NEGATIVE):
-                return self.translate(self.derivatives.directly(Sensitivity(source, target)), places)
-        return ruled(self, self.atom("sensitivity", head, *args))
-
+class Kernel(Builder):
     def translate(self, term: Term, environment: Environment) -> Poly:
         if isinstance(term, Var):
             return environment[term]
@@ -277,7 +154,7 @@ class Kernel(Case):
                 return self.opened_name(symbol, args, env)
         elif symbol.clauses:
             return self.opened_name(symbol, args, env)
-        return self._entry(symbol, args)
+        return self.entry(symbol, args)
 
     def opened_name(self, symbol: Symbol, args: tuple[Poly, ...], env: Environment) -> Poly:
         template = self.definitions.template(symbol)
@@ -333,7 +210,7 @@ class Kernel(Case):
                 return products.chained(self, index, matrix, row, column)
             return products.chained(self, index, matrices.transposed(self, matrix), column, row)
         if (places := self.derivatives.small(term.matrix)) is not None:
-            return self.translate(_written_out(term, places), env)
+            return self.translate(by_minors(term, places), env)
         if isinstance(term, terms.Det):
             return matrices.determinant(self, self.translate(term.matrix, env))
         return matrices.inverse(
@@ -343,24 +220,3 @@ class Kernel(Case):
 
 def _extreme(case: Case, op: str, left: Poly, right: Poly) -> Poly:
     return right + ramp(case, left - right) if op == "max" else left - ramp(case, left - right)
-
-
-def _label_of(symbol: Symbol) -> Symbol:
-    if symbol.domain == "binary":
-        return replace(symbol, domain="integer", low=terms.ZERO, high=terms.ONE)
-    return replace(
-        symbol, domain="integer", axes=symbol.axes[:-1], low=symbol.axes[-1].low, high=symbol.axes[-1].high
-    )
-
-
-def _written_out(term: terms.Det | terms.Inverse, places: list[int]) -> Term:
-    """By minors."""
-    whole = minor(term.matrix, places, places)
-    if isinstance(term, terms.Det):
-        return whole
-    entries = []
-    for row, column in ((row, column) for row in places for column in places):
-        cofactor = minor(term.matrix, [p for p in places if p != column], [p for p in places if p != row])
-        here = same((term.row, term.column), (terms.number(row), terms.number(column)))
-        entries.append(when(here, terms.Mul((terms.number((-1) ** ((row + column) % 2)), cofactor))))
-    return terms.Mul((terms.Add(tuple(entries)), terms.Pow(whole, terms.MINUS_ONE)))

@@ -91,7 +91,8 @@ def _mean(case: Case, outcome: Atom, monomial: Monomial) -> Poly | None:
         if not all(variable.head.name in names for variable in variables):
             continue
         for name in dict.fromkeys(variable.head.name for variable in variables) if len(names) > 1 else ():
-            own, others = partition(monomial, lambda a: any(v.head.name == name for v in reads[a]))  # noqa: B023
+            readers = {atom for atom, found in reads.items() if any(v.head.name == name for v in found)}
+            own, others = partition(monomial, readers.__contains__)
             if others and all(variable.head.name == name for atom, _ in own for variable in reads[atom]):
                 means = mean(term(own)), mean(term(others))
                 if not named or all(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from itertools import permutations
 
 from derivcheck.prove.case import NONNEGATIVE, NONZERO, POSITIVE, ZERO, Case, Fact, Indices
@@ -43,7 +44,7 @@ def _but_for_one(case: Case, index: Atom, body: Poly) -> Poly | None:
         ):
             place, ratio = line[1] * -line[0], exceptional * case.power(usual, -1)
             there = between(case, index.args[0], place, index.args[1])
-            one = choose(case, there, lambda: case.substitute(ratio, {index: place}), lambda: ONE)  # noqa: B023
+            one = choose(case, there, partial(case.substitute, ratio, {index: place}), lambda: ONE)
             return one * multiplied(case, index, usual)
     return None
 

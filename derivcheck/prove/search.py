@@ -11,10 +11,11 @@ from derivcheck.model.terms import Axis, Compare, If, Reduce, Ref, Symbol, Term,
 from derivcheck.prove.case import ANY, NONNEGATIVE, POSITIVE, Attempt, Fact, Split, Vacuous
 from derivcheck.prove.conditions import assume, is_evident, never_holds, split_on
 from derivcheck.prove.definitions import TRUE
-from derivcheck.prove.derivatives import Derivatives, literal_range
+from derivcheck.prove.derivatives import Derivatives
 from derivcheck.prove.domain import Premise
 from derivcheck.prove.equalities import are_equal
 from derivcheck.prove.facts import record, refresh
+from derivcheck.prove.formulas import literal_range
 from derivcheck.prove.inequalities import are_ordered
 from derivcheck.prove.kernel import Kernel
 from derivcheck.prove.needs import core

@@ -177,13 +177,12 @@ def _as_sensitivity(case: Kernel, chain: Atom) -> Poly | None:
     return _jacobian(case, symbol, high + shift, low - 1 + shift, row, column)
 
 
-_PLACES = tuple(Var(name) for name in "mlij")
+_PLACES = tuple(Var(name) for name in ("member", "by", "row", "column"))
 
 
 def _jacobian(case: Kernel, symbol: Symbol, *values: Poly) -> Poly:
-    """Of member m by member l, at row i and column j."""
-    m, l, i, j = _PLACES  # noqa: E741
-    term = Diff(Ref(symbol, (m,), (i,)), Ref(symbol, (l,), (j,)), False)
+    member, by, row, column = _PLACES
+    term = Diff(Ref(symbol, (member,), (row,)), Ref(symbol, (by,), (column,)), False)
     return case.translate(term, dict(zip(_PLACES, values, strict=True)))
 
 

@@ -1,0 +1,91 @@
+"""Builds terms, leaving out what is plainly 0."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from derivcheck.model.integers import linear
+from derivcheck.model.terms import (
+    MINUS_ONE,
+    ONE,
+    ZERO,
+    Add,
+    Array,
+    Axis,
+    Compare,
+    Det,
+    If,
+    Inverse,
+    Logic,
+    Mul,
+    Pow,
+    Reduce,
+    Term,
+    Var,
+    number,
+    substitute,
+)
+
+
+def total(*terms: Term) -> Term:
+    kept = tuple(term for term in terms if term is not ZERO)
+    return ZERO if not kept else kept[0] if len(kept) == 1 else Add(kept)
+
+
+def times(*factors: Term) -> Term:
+    return ZERO if ZERO in factors else Mul(factors)
+
+
+def when(condition: Term, value: Term) -> Term:
+    return ZERO if value is ZERO else If(condition, value, ZERO)
+
+
+def same(left: tuple[Term, ...], right: tuple[Term, ...]) -> Term:
+    return Logic("and", tuple(Compare("=", a, b) for a, b in zip(left, right, strict=True)))
+
+
+def summed(axes: tuple[Axis, ...], body: Callable[[tuple[Term, ...]], Term]) -> Term:
+    """The sum of `body` over fresh variables with these ranges."""
+    fresh: dict[Var, Term] = {axis.var: Var(axis.var.name) for axis in axes}
+    result = body(tuple(fresh.values()))
+    for axis in reversed(axes if result is not ZERO else ()):
+        result = Reduce("sum", substitute(axis, fresh), result)
+    return result
+
+
+def literal_range(axis: Axis) -> range | None:
+    low, high = linear(axis.low), linear(axis.high)
+    if not (low.keys() | high.keys()) <= {None}:
+        return None
+    return range(int(low.get(None, 0)), int(high.get(None, 0)) + 1)
+
+
+def minor(matrix: Array, rows: list[int], columns: list[int]) -> Term:
+    """A determinant, expanded along its first row."""
+    if not rows:
+        return ONE
+    parts = (
+        Mul(
+            (
+                number((-1) ** place),
+                matrix.at(number(rows[0]), number(column)),
+                minor(matrix, rows[1:], others),
+            )
+        )
+        for place, column in enumerate(columns)
+        for others in [columns[:place] + columns[place + 1 :]]
+    )
+    return Add(tuple(parts))
+
+
+def by_minors(term: Det | Inverse, places: list[int]) -> Term:
+    """A determinant, or an entry of an inverse, written out."""
+    whole = minor(term.matrix, places, places)
+    if isinstance(term, Det):
+        return whole
+    entries = []
+    for row, column in ((row, column) for row in places for column in places):
+        cofactor = minor(term.matrix, [p for p in places if p != column], [p for p in places if p != row])
+        here = same((term.row, term.column), (number(row), number(column)))
+        entries.append(when(here, Mul((number((-1) ** ((row + column) % 2)), cofactor))))
+    return Mul((Add(tuple(entries)), Pow(whole, MINUS_ONE)))
