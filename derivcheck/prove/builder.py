@@ -112,7 +112,7 @@ class Builder(Case):
             case "entry" if atom.head.domain != "posdef":
                 return TYPE_SIGNS.get(atom.head.domain, ANY)
             case "entry" | "inverse":
-                return definite.sign_of_matrixentry(self, atom)
+                return definite.sign_of_matrix_entry(self, atom)
             case "exp" | "pi":
                 return POSITIVE
             case "group":
