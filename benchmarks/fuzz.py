@@ -51,7 +51,7 @@ LATEX = r"""
 \nabla \sqrt \left( \right) \right. \hat \mathbf \text{ \operatorname{ \cdot \odot \cdots \vdots \ddots \top
 \ln \in \mathbb{R} \mathbb{E} \mid \times \qquad \coloneqq \underbrace \color \tag \label{ \begin{cases}
 \end{cases} \begin{bmatrix} \end{bmatrix} \begin{array} \end{array} \begin{aligned} \end{aligned} \def
-\newcommand \DeclareMathOperator #1 \infty \binom
+\newcommand \DeclareMathOperator #1 \infty \binom \implies \iff \therefore \land \ne <
 """
 YAML = r"""
 - : ? # " ' \ [ ] { } , | > &a *a <<: !!str --- ... %YAML let: define: assume: steps: step: use: layout:

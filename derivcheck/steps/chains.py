@@ -69,7 +69,7 @@ class Chains:
             self._bare = None if side.relation or side.sign else step
             if self._bare is None:
                 self.steps.append(step)
-                self._argument.add(step, conditional=bool(self._conditions or setting.error))
+                self._argument.add(step, (condition for _, condition in self._conditions))
 
     def start_from(self, side: Side, setting: Setting, conditions: Sequence[Node] = ()) -> None:
         """Opens a chain at an expression that is accounted for even if nothing follows it."""

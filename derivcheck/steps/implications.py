@@ -5,7 +5,7 @@ A premise may be claimed or only supposed, so it passes if it holds, and is othe
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 from typing import TYPE_CHECKING
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from derivcheck.steps.step import Step
 
 _HOLDS = ("proved", "tested")
+_VAGUE_ARROWS = (r"\to", r"\rightarrow", r"\longrightarrow", "→")
 _ALTERNATIVE = "this does not hold by itself, and `or` or a backward arrow cannot be checked"
 
 
@@ -32,14 +33,14 @@ class Role:
 
     premises: Sequence[Step] = ()
     converse: Sequence[Step] = ()
+    conditions: frozenset[Node] = frozenset()
     may_be_supposed: bool = False
     is_alternative: bool = False
-    is_conditional: bool = False
     is_quoted: bool = False
 
     @property
     def flags(self) -> tuple[bool, ...]:
-        return self.may_be_supposed, self.is_alternative, self.is_conditional, self.is_quoted
+        return self.may_be_supposed, self.is_alternative, self.is_quoted
 
 
 @dataclass
@@ -68,7 +69,7 @@ class Argument:
         if joint in ("implies", "therefore", "iff"):
             self._conclude(self._open[0 if chain.opens_row else self._row :], both_ways=joint == "iff")
         elif chain.opens_row:
-            if elsewhere or self._concluded:
+            if elsewhere or self._premises:
                 self._premises, self._open, self._concluded = [], [], []
             self._row = len(self._open)
 
@@ -79,16 +80,19 @@ class Argument:
             step.role.converse = self._open if both_ways else ()
         self._concluded = self._statement
 
-    def add(self, step: Step, conditional: bool) -> None:
+    def add(self, step: Step, conditions: Iterable[Node]) -> None:
+        if step.entry.sign.source in _VAGUE_ARROWS:
+            for earlier in self._statement:
+                earlier.role.may_be_supposed = True
         role = step.role
         role.premises, role.is_alternative = self._premises, self._alternative
-        role.is_conditional, role.is_quoted = conditional, self.quoted
+        role.conditions, role.is_quoted = frozenset(conditions), self.quoted
         self._open.append(step)
         self._statement.append(step)
 
 
-def under(scope: Scope, premises: Sequence[Step]) -> Scope:
-    for statement in filter(None, map(_assumable, premises)):
+def under(step: Step, scope: Scope, premises: Sequence[Step]) -> Scope:
+    for statement in filter(None, (_assumable(premise, step) for premise in premises)):
         scope = scope.assuming(to_plain(statement), statement)
     return scope
 
@@ -139,20 +143,21 @@ def _backward(step: Step) -> Judgement:
 
 
 def _following(step: Step, scope: Scope, premises: Sequence[Step]) -> Judgement:
-    found = step.judge_in(under(scope, premises))
-    if found.verdict == "refuted" and any(map(_may_say_more, premises)):
+    found = step.judge_in(under(step, scope, premises))
+    if found.verdict == "refuted" and any(_may_say_more(premise, step) for premise in premises):
         message = "this may rest on a premise that cannot be assumed as it stands: state that under `assume`"
         return _doubted(found, message)
     return found
 
 
-def _assumable(step: Step) -> Node | None:
-    return None if step.role.is_conditional or step.role.is_alternative else step.statement
+def _assumable(premise: Step, step: Step) -> Node | None:
+    applies = premise.role.conditions <= step.role.conditions and not premise.role.is_alternative
+    return premise.statement if applies else None
 
 
-def _may_say_more(premise: Step) -> bool:
+def _may_say_more(premise: Step, step: Step) -> bool:
     """Than is assumed of it. One with an index is assumed of that entry, and may be meant of all."""
-    if (statement := _assumable(premise)) is None:
+    if (statement := _assumable(premise, step)) is None:
         return premise.relation != "in" or premise.error is not None
     setting = premise.entry.setting
     indexed = any(map(setting.vocabulary.is_index, names_in(statement)))

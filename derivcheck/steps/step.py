@@ -54,7 +54,7 @@ class Step:
     @cached_property
     def scope(self) -> Scope:
         """With its premises assumed."""
-        return implications.under(self.entry.setting.scope, self.role.premises)
+        return implications.under(self, self.entry.setting.scope, self.role.premises)
 
     @property
     def statement(self) -> Node | None:

@@ -65,8 +65,10 @@ def clauses_of(row: Sequence[Piece]) -> list[Clause]:
     found = [replace(clause, pieces=list(unpunctuated(clause.pieces))) for clause in _relisted(cutter.cut())]
     found = [clause for clause in found if clause.pieces]
     stating = [clause for clause in found if clause.role in ("claim", "aside")]
+    # In `x > 0, y > 0 \implies …` the second bound is no condition of the first.
+    premises = any(clause.joint for clause in found) and stating and _is_hint(tuple(stating[0].pieces))
     for clause in stating:
-        if clause is not stating[0] and not clause.concluded and _is_hint(tuple(clause.pieces)):
+        if clause is not stating[0] and not (clause.concluded or premises) and _is_hint(tuple(clause.pieces)):
             clause.role = "condition" if clause.role == "aside" else "hint"
         elif not clause.states and (clause.role == "aside" or all(map(_is_dots, clause.pieces))):
             clause.role = "remark"
@@ -169,7 +171,7 @@ class _Cutter:
         return False
 
     def _ends_condition(self, at: int, piece: Piece) -> bool:
-        if words.is_logic(piece) or piece.symbol == r"\lor":
+        if words.is_logic(piece) or words.joint(piece) == "iff" and not self.stated:
             return False
         if piece.symbol == ":" or words.opens_sequel(piece):
             return self._sequel("claim", piece)

@@ -59,6 +59,7 @@ RELATIONS = (
     | commands("to mapsto gets leftarrow sim propto ll gg succ succeq prec preceq subset subseteq notin")
     | commands("cong perp setequal")
 )
+ARROWS = commands("implies iff impliedby")
 SIGNS = frozenset("+-")
 TIMES = frozenset(("*", ".", r"\cdot", r"\times"))
 ENTRYWISE = commands("odot circ")

@@ -33,6 +33,8 @@ _PACKAGE_MACROS = {
     "R": Macro(r"\mathbb{R}"),
     "norm": Macro(r"\lVert#1\rVert", 1, starred=True),
     "abs": Macro(r"\lvert#1\rvert", 1, starred=True),
+    "xRightarrow": Macro(r"\implies ", 1),
+    "xLeftrightarrow": Macro(r"\iff ", 1),
     "substack": Macro("#1", 1),
 }
 
@@ -136,7 +138,7 @@ class _Typesetter:
         return self._sized(token) if token.text in symbols.SIZES else None
 
     def _stacked(self, token: Token, label: Pieces, base: Pieces) -> Pieces:
-        if len(base) != 1 or base[0].symbol not in symbols.RELATIONS:
+        if len(base) != 1 or base[0].symbol not in symbols.RELATIONS | symbols.ARROWS:
             mark = "_" if token.text == r"\underset" else "^"
             return (*self._covering(token, base), self._piece(token._replace(text=mark), label))
         sign, remark = base[0].text, spelled(label).strip()

@@ -53,7 +53,8 @@ def opens_aside(piece: Piece) -> bool:
 
 
 def opens_sequel(piece: Piece) -> bool:
-    return bool(joint(piece) or piece.kind == "word" and _SEQUEL.fullmatch(piece.text))
+    worded = piece.kind == "word" and _SEQUEL.fullmatch(piece.text)
+    return bool(worded or joint(piece)) or piece.symbol == r"\land"
 
 
 def joint(piece: Piece) -> Joint | None:
@@ -111,7 +112,9 @@ def _starts_condition(row: Pieces, at: int) -> bool:
 
 
 def is_logic(piece: Piece) -> bool:
-    return piece.kind == "word" and piece.text.strip().lower() in _LOGIC
+    return (
+        piece.symbol in (r"\land", r"\lor") or piece.kind == "word" and piece.text.strip().lower() in _LOGIC
+    )
 
 
 def is_universal(piece: Piece) -> bool:
