@@ -105,6 +105,7 @@ def test_a_repair_keeps_the_notation(line, fix):
         ("sum((u[k] - x) * v[k], k) = dot(u, v) - x", "assumption", "`sum(v) = 1`"),
         ("1 = (n - 1)/(n - 1)", "assumption", "`n > 1`"),
         ("diff(dot(u, v), u) = v.T", "layout", "`layout: numerator`"),
+        ("sum(1, k=i..j) = j - i + 1", "assumption", "`i <= j`"),
         ("x^2 <= 0", "direction", "`>=`"),
         ("sum(u[k], k=0..n) = sum(u)", "range", "on the left"),
         ("x = u[i]", "index", "`i` is free on the right side only"),
@@ -123,6 +124,16 @@ def test_no_repair_makes_the_step_say_nothing(line):
     [(_, hints)] = hinted(line)
     assert [hint for hint in hints if hint.fix == line.split(" = ")[0]] == []
     assert not [hint for hint in hints if hint.kind == "assumption"]
+
+
+@pytest.mark.parametrize("line", ["2^n >= n^2", "sum(1/k, k=1..n) <= 5", "u[i] < 1"])
+def test_no_repair_weakens_a_bound_to_nothing(line):
+    assert hinted(line) == [("refuted", ())]
+
+
+def test_a_transpose_of_the_left_side_is_a_repair_but_not_a_missing_factor():
+    assert hinted("u.T @ A @ v = v.T @ A @ u")[0][1][0].fix == "v.T @ A.T @ u"
+    assert not [hint for hint in hinted("X @ inv(X.T @ X) @ X.T = eye(m)")[0][1] if hint.fix]
 
 
 def test_a_wrong_middle_line_is_blamed_from_both_of_its_steps():

@@ -33,7 +33,7 @@ def unlikely_assumptions(stock: Stock) -> Iterator[Node]:
 
 def _on_indices(stock: Stock) -> Iterator[Node]:
     for first, second in combinations(map(Name, sorted(stock.free_indices)), 2):
-        yield from (Binary(op, first, second) for op in ("=", "!=", "<=", ">="))
+        yield from (Binary(op, first, second) for op in ("!=", "<=", ">=", "="))
 
 
 def _on_signs(stock: Stock) -> Iterator[Node]:

@@ -19,6 +19,11 @@ def remarks(left: Source, right: Source, claim: Claim, scope: Scope) -> Iterator
         for site in sites(source.root, scope):
             yield from _idle_index(site, source)
             yield from _idle_derivative(site, source)
+    if claim.relation == "=":  # a bound need not hold the indices of what it bounds
+        yield from _one_sided_indices(left, right, claim)
+
+
+def _one_sided_indices(left: Source, right: Source, claim: Claim) -> Iterator[Hint]:
     on_left, on_right = _free_indices(claim.left), _free_indices(claim.right)
     assumed = _free_indices(*(assumption.condition for assumption in claim.assumptions))
     for source, own, other, side in ((right, on_right, on_left, "right"), (left, on_left, on_right, "left")):

@@ -12,7 +12,7 @@ from itertools import chain, islice, product, takewhile
 
 from derivcheck.hints import rules
 from derivcheck.hints.assumptions import ZERO, likely_assumptions, unlikely_assumptions
-from derivcheck.hints.building import replaced
+from derivcheck.hints.building import replaced, transposed
 from derivcheck.hints.edits import Edit, Rule
 from derivcheck.hints.remarks import remarks
 from derivcheck.hints.rules.solved import ratio_of
@@ -135,7 +135,8 @@ class _Search:
         self.tried.add((side, root))
         if root == other and edit.kind in ("transpose", "reading"):
             return Hint(edit.kind, source.describe(edit), None, mark(edit.site.node.span))
-        if root == other or _is_contrived(root, old, other):
+        restated = (other, transposed(other)) if edit.kind == "term" else (other,)
+        if root == other or any(_is_contrived(root, old, form) for form in restated):
             return None
         if not self.trials.passes_screen(self.statement.with_side(side, root)):
             return None

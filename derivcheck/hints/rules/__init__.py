@@ -18,8 +18,8 @@ class Plan(NamedTuple):
     far_fetched: tuple[Rule, ...] = ()
 
 
-# Nearly any edit that makes one side larger would mend an inequality.
-FOR_INEQUALITY = Plan((scalars.signs, indices.indices, indices.ranges))
+# Nearly any edit that makes one side larger would mend an inequality: a change of sign above all.
+FOR_INEQUALITY = Plan((indices.indices, indices.ranges))
 # Any other edit of a chain's first expression would change what is being derived.
 FOR_SUBJECT = (scalars.readings, indices.ranges, matrices.transposes)
 

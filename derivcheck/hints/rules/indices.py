@@ -100,7 +100,8 @@ def ranges(site: Site, stock: Stock) -> Edits:
             *map(Name, stock.of_kind("size") + stock.free_indices),
         ]
         for end in ends:
-            yield Edit("range", site.parent, site.in_parent(end), "the range should be {new}, not {old}")
+            if end not in tree.children(site.parent.node):
+                yield Edit("range", site.parent, site.in_parent(end), "the range should be {new}, not {old}")
     if site.role == "binder" and isinstance(node, Name) and site.parent:
         for name in dict.fromkeys(names_in(stock.sides[-1])):
             if site.scope.kind(name) in ("index", None):
