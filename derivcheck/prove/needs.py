@@ -119,6 +119,13 @@ def _is_occupied(axis: Axis) -> bool:
     return isinstance(axis.low, Num) and isinstance(least, Num) and axis.low.value <= least.value
 
 
+def is_squared_norm(term: Term) -> bool:
+    match term:
+        case Pow(Pow(base, Num(inner)), Num(outer)):
+            return inner > 0 and outer % 2 == 0 and _is_squares(base)
+    return False
+
+
 def _is_squares(term: Term) -> bool:
     """Whether it is written as a sum of squares, as under the root of a norm."""
     match term:
@@ -147,10 +154,11 @@ class Needs:
     """`moving` holds the symbols that enclosing derivatives nudge.
 
     A `continuous` claim follows from its truth at almost every point.
+    If `brief`, a squared norm is not said to be at least 0: that always holds, and is costly to restate.
     """
 
-    def __init__(self, derivatives: Derivatives, continuous: bool) -> None:
-        self.continuous = continuous
+    def __init__(self, derivatives: Derivatives, continuous: bool, brief: bool = False) -> None:
+        self.continuous, self._brief = continuous, brief
         self.derivatives, self.definitions = derivatives, derivatives.definitions
         self._done: dict[tuple[Term, Moving], tuple[Need, ...]] = {}
         self._recursions: dict[tuple[Symbol, Moving], None] = {}
@@ -206,7 +214,7 @@ class Needs:
                 yield from (
                     (kind, self.derivatives.replaced(With(symbol, value, need))) for kind, need in inner
                 )
-            case Pow(Pow(base, Num(inner)), Num(outer)) if inner > 0 and outer % 2 == 0 and _is_squares(base):
+            case Pow(Pow(base, Num(inner)), Num(outer)) if self._brief and is_squared_norm(term):
                 yield from self.of(Pow(base, Num(inner * outer)), moving)
             case Pow(Pow(base, Num(inner)) as root, Num(outer)) if moving and outer.denominator == 1:
                 # The square of a norm has no kink.
