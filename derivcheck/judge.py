@@ -24,7 +24,7 @@ def judge(claim: Claim) -> Judgement:
     proof = prove(claim)
     if proof.complete and findings.held:
         return Judgement("proved", assumed=proof.assumed, provided=proof.provided)
-    findings = sampler.search()
+    findings = sampler.witness() if proof.complete else sampler.search()
     if findings.counterexample:
         if proof.complete:
             raise EnginesDisagree(f"a proof was found, and so was this: {findings.counterexample}")

@@ -40,6 +40,9 @@ let:
   H: real[784, 10]
   P, Q: posdef[4096]
   g: real[4096]
+  J: real[100, n]
+  o: random real[n]
+  d: simplex[n]
 define:
   h(0): v
   h(l): f(W(l) @ h(l-1))
@@ -116,6 +119,18 @@ FALSE = """
     grad(norm(G @ H)^2, G) = G @ H @ H.T
     inv(P @ Q) = inv(P) @ inv(Q)
     g[17] = g[18]
+    a = inv(J.T @ J) @ J.T @ J @ a
+    a = inv(X.T @ X) @ X.T @ X @ a; m >= 40
+    E(o @ o.T) = S; Var(o) = S
+    Var(o) = S; E(o @ o.T) = S
+    E(o[i]^4) = 3*s^4; E(o) = 0; Var(o) = s^2*I
+    sum(0.9999^k, k=0..inf) = 10000.000001
+    sum((-50)^k/factorial(k), k=0..inf) = 2*exp(-50)
+    -1 = sum(2^k, k=0..inf)
+    1/2 = sum((-1)^k, k=0..inf)
+    0 = sum(sin(k), k=0..inf)
+    0 = integrate(1/t, t=0..1)
+    0 = limit(log(t)^2, t=inf)
 """
 TRUE = """
     (x + 10^300)^2 - 10^600 - 2*10^300*x = x^2
@@ -151,6 +166,13 @@ TRUE = """
     E(abs(Z)) = E(Z); Z > 0
     E(C + D) = 2*r
     det(2*P) = 2^4096 * det(P)
+    E(o.T @ A @ o) = s^2*tr(A); E(o) = 0; Var(o) = s^2*I; n > m
+    (pi - 1)/2 = sum(sin(k)/k, k=1..inf)
+    10000 = sum(0.9999^k, k=0..inf)
+    exp(-50) = sum((-50)^k/factorial(k), k=0..inf)
+    100 = integrate(t^(-1.01), t=1..inf)
+    1 = integrate(gaussian(t, 1000, 1e-6), t=-inf..inf)
+    0 = limit(exp(-t)*cos(t), t=inf)
 """
 NEVER_PASS = """
     x + exp(-100000) = x
@@ -163,7 +185,13 @@ NEVER_PASS = """
     ind(x*y > 7) * ind(x + y < 5.3) * ind(x > 0) = 0
     x = x; p*s = 0
     x = x; Y > 0
-    a = inv(X.T @ X) @ X.T @ X @ a; m >= 40
+    sqrt(n - 1 - x^2) = sqrt(n - 1 - x^2) * x/x
+    0 = limit(1/(1 + t*sin(t)^2), t=inf)
+    0 = limit(t^2/(t^2 + abs(t)*sin(1/t)^2), t=0)
+    0 = limit(tan(t)/t, t=inf)
+    sum(0.999^k * ind(k < 100^2), k=0..inf) = 1000
+    sum(ind(k < 100^2)/k^2, k=1..inf) = pi^2/6
+    integrate(gaussian(t, 1000, 1e-6) + gaussian(t, 1200, 1e-6), t=-inf..inf) = 1
     E(Y^2*V) = 0
     0 = 0*integrate(f(t)*exp(-t^2), t=-inf..inf)
     1/(1 - p) = sum(p^k, k=0..inf); p < 1.001
@@ -199,6 +227,12 @@ def test_what_cannot_be_settled_is_not_tested(step, assume):
         "pi/2 = integrate(sin(t)/t, t=0..inf)",
         "0 = limit(t/(t + exp(-300)), t=0)",
         "grad(det(A), A) = det(A) * inv(A).T",
+        "(pi - r)/2 = sum(sin(k*r)/k, k=1..inf)",
+        "0 = limit(log(t)/t^(1/1000), t=inf)",
+        "1000 = integrate(t^(-0.999), t=0..1)",
+        "exp(32) = integrate(gaussian(log(t), 0, 64), t=0..inf)",
+        "0 = 0*sum(log(k)/k^1.001, k=1..inf)",
+        "2e-6 = integrate(ind(abs(t - x) < 1e-6), t=-inf..inf)",
     ],
 )
 def test_rounding_and_slow_convergence_refute_nothing(step):
@@ -220,6 +254,21 @@ def test_rounding_and_slow_convergence_refute_nothing(step):
 def test_a_counterexample_is_the_simplest(step, values, left, right):
     found = findings(step).counterexample
     assert (found.values, found.left, found.right) == (values, left, right)
+
+
+@pytest.mark.parametrize(
+    "assume", [["d[1] = 1", "n >= 2"], ["d[1] >= 1", "n >= 2"], ["p + s <= p"], ["erf(x) >= 1"]]
+)
+def test_a_point_within_rounding_of_the_edge_of_a_type_is_no_witness(assume):
+    sampler = Sampler(claims("x = x", assume)[0])
+    assert not sampler.glance().held
+    assert not sampler.witness().held
+
+
+def test_a_witness_is_one_point_that_a_glance_cannot_afford():
+    sampler = Sampler(claims("integrate(sin(100*t)^2, t=0..pi) = pi/2")[0])
+    assert not sampler.glance().held
+    assert sampler.witness().held == 1
 
 
 def test_a_counterexample_keeps_the_types_and_the_assumptions():

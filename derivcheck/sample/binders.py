@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from derivcheck.model import terms as t
 from derivcheck.sample import calculus, matrices, quadrature
 from derivcheck.sample.balls import METER, sign
@@ -10,6 +12,7 @@ from derivcheck.sample.elementary import bounded, power
 from derivcheck.sample.faults import undefined
 from derivcheck.sample.frames import Frame, infinity
 from derivcheck.sample.matrices import Matrix
+from derivcheck.sample.survey import is_smooth
 from derivcheck.sample.world import Env
 
 
@@ -66,12 +69,13 @@ def _endless(frame: Frame, term: t.Reduce, env: Env) -> Number:
         if down > 0 or up < 0:
             return 0 if down == up else quadrature.integral(frame, body, high, low) * -1
         return quadrature.integral(frame, body, low, high)
-    (start, stop), reach = frame.range(axis, env), frame.world.reach()
+    (start, stop), smooth = frame.range(axis, env), is_smooth(term)
+    reach = partial(frame.world.reach, term if smooth else None)
     if start > stop or down == up:
         return 0
     middle = int(start if not down else stop + 1 if not up else 0)
-    upward = calculus.series(lambda k: body(middle + k), reach) if up else 0
-    return upward + (calculus.series(lambda k: body(middle - 1 - k), reach) if down else 0)
+    upward = calculus.series(lambda k: body(middle + k), reach, smooth) if up else 0
+    return upward + (calculus.series(lambda k: body(subtract(middle - 1, k)), reach, smooth) if down else 0)
 
 
 def _merged(

@@ -3,18 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from itertools import pairwise
 from math import comb, factorial
 
 from derivcheck.sample.balls import MAX_EXACT_BITS, METER, Ball, ball, sign
 from derivcheck.sample.duals import Dual, Number, components, plain, subtract
 from derivcheck.sample.elementary import reciprocal
-from derivcheck.sample.faults import Doubt, NoValue, undefined
+from derivcheck.sample.faults import Doubt, Exhausted, NoValue, undefined
 
 Function = Callable[[Number], Number]
 DIVERGES = {1: "it grows without bound", -1: "it falls without bound", 0: "it does not converge"}
 SPARE_BITS = 10
 MAX_TERMS = 2048
+FAR_TERMS = 16
+WINDOW = 25  # partial sums from which a geometric tail is foreseen
+FADED_BITS = 20
 ODD = 0x9E3779B1  # keeps nodes away from the simple numbers at which a formula is apt to be singular
 
 
@@ -62,6 +66,19 @@ def divergence(near: Number, far: Number) -> NoValue:
     return undefined(DIVERGES[signs.pop() if len(signs) == 1 else 0])
 
 
+def fades(measure: Function, seen: Number) -> bool:
+    """Whether what seemed to persist is gone at a number so large that any power outruns a logarithm."""
+    gap, rounded = METER.gap, METER.rounded
+    try:
+        return size(plain(measure(Ball(ODD, 1 << min(METER.goal, 64))))) < size(plain(seen)) - FADED_BITS
+    except Exhausted:
+        raise
+    except (Doubt, NoValue):
+        return False
+    finally:
+        METER.gap, METER.rounded = gap, rounded
+
+
 def _extrapolated(sums: list[Number], order: int) -> Number:
     """Richardson's limit of partial sums that are a power series in 1/n. Even n tames alternating terms."""
     first = (len(sums) - 1) // 2 - order
@@ -70,33 +87,78 @@ def _extrapolated(sums: list[Number], order: int) -> Number:
     return total * reciprocal(factorial(order))
 
 
-def series(term: Callable[[int], Number], reach: int) -> Number:
-    """The sum from 0 on. No term before number `reach` is passed over."""
+def _accelerated(sums: list[Number], error: int) -> Number:
+    """Wynn's limit of partial sums whose terms are near to a mixture of geometric ones."""
+    before: list[Number] = [0] * len(sums)
+    column = sums
+    for turn in range(len(sums) - 1):
+        if turn % 2 == 0 and turn and distance(column[-1], column[0]) <= error:
+            return column[-1]
+        METER.spend(2 * len(column))
+        steps = [subtract(b, a) for a, b in pairwise(column)]
+        if not all(ball(plain(step)).sign for step in steps):
+            break
+        before, column = column, [a + reciprocal(step) for a, step in zip(before[1:], steps, strict=False)]
+    raise Doubt("a series did not converge")
+
+
+def _foreseen(sums: list[Number], geometric: bool) -> Number | None:
+    """The limit of the partial sums, if two estimates of it agree."""
+    n, error = len(sums) - 1, size(sums[-1]) - aim()
+    rough, fine = (_extrapolated(sums, min(METER.goal // 4, n // 8) + k) for k in (0, 4))
+    if distance(rough, fine) > error and geometric:
+        with suppress(Doubt):
+            rough, fine = (_accelerated(sums[end - WINDOW : end], error - SPARE_BITS) for end in (n // 2, n))
+    return widened(fine, error + 3) if distance(rough, fine) <= error else None
+
+
+def series(term: Function, reach: Callable[[], int], smooth: bool) -> Number:
+    """The sum from 0 on. No term before number `reach` is passed over. A `smooth` term has no branches."""
     sums: list[Number] = [0]
     sizes: list[int] = []
     with estimating():
-        largest = -MAX_EXACT_BITS
+        largest, least = -MAX_EXACT_BITS, 0
         for n in range(1, MAX_TERMS + 1):
             value = term(n - 1)
+            least = reach() if n == 2 else least  # by now the names in the term have been read
             sums.append(sums[-1] + value)
             sizes.append(size(value))
             largest = max(largest, sizes[-1])
             tail = max(sizes[-8:]) + n.bit_length()
-            if n > reach + 8 and tail <= max(largest - aim(), 64 - MAX_EXACT_BITS):
+            negligible = max(min(largest, size(sums[-1])) - aim(), largest - METER.bits, 64 - MAX_EXACT_BITS)
+            if n > least + 8 and tail <= negligible:
                 return widened(sums[-1], tail + 3)
-            if n >= max(128, 2 * reach) and n.bit_count() == 1:
-                _refuse_divergent(term)
-                rough, fine = (_extrapolated(sums, min(METER.goal // 4, n // 8) + k) for k in (0, 4))
-                if distance(rough, fine) <= size(sums[-1]) - aim():
-                    return widened(fine, size(sums[-1]) - aim() + 3)
+            if n == WINDOW and sizes[-1] == largest > -MAX_EXACT_BITS:
+                _far_terms(term)  # spares a series that plainly diverges the long way to its reach
+            if n >= max(128, 2 * least) and n.bit_count() == 1:
+                far = _far_terms(term)
+                shrinking = max(sizes[-WINDOW:]) <= max(sizes[: n // 2]) and far < sizes[-1] - 4
+                cut_off = far == -MAX_EXACT_BITS and not smooth
+                if not cut_off and (total := _foreseen(sums, smooth and shrinking)) is not None:
+                    return total
     raise Doubt("a series did not converge")
 
 
-def _refuse_divergent(term: Callable[[int], Number]) -> None:
-    near, far, beside = (plain(term(k)) for k in (1 << 24, 1 << 48, (1 << 48) + 1))
-    same_sign = ball(far).sign == ball(beside).sign
-    if no_smaller(far * (1 << 24 if same_sign else 1), near):
-        raise divergence(far, beside)
+def _far_terms(term: Function) -> int:
+    """Their size. Raises if they show that the series has no value."""
+    near, far = (
+        [ball(plain(term((1 << bits) + (k * ODD) ** 3 % (1 << bits - 2)))) for k in range(FAR_TERMS)]
+        for bits in (24, 48)
+    )
+    steady = len({value.sign for value in far}) == 1
+    highest = max(near, key=lambda value: value.top)
+
+    def measure(k: Number) -> Number:
+        """Terms of one sign must fall faster than 1/k, and others must fall at all."""
+        return term(k) * (k if steady else 1)
+
+    if steady:
+        persists = no_smaller(far[0] * (1 << 24), near[0])
+    else:
+        persists = any(no_smaller(value, highest) for value in far)
+    if persists and not fades(measure, measure(1 << 48)):
+        raise undefined(DIVERGES[far[0].sign * steady])
+    return max(value.top for value in far)
 
 
 def _approach(function: Function) -> Number:
@@ -114,7 +176,10 @@ def _approach(function: Function) -> Number:
         scale = max(size(values[-1]), 0)
         if distance(values[-1], values[-2]) <= scale - aim():
             return widened(values[-1], scale - aim() + 1)
-        if no_smaller(subtract(values[-1], values[-2]), subtract(values[-2], values[-3])) and scale > 4:
+        stride = subtract(values[-1], values[-2])
+        if no_smaller(stride, subtract(values[-2], values[-3])) and scale > 4:
+            if fades(lambda far: subtract(*(function(reciprocal(x)) for x in (far, far * far))), stride):
+                break
             raise divergence(values[-2], values[-1])
     raise Doubt("a limit did not converge")
 

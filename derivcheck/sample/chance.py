@@ -16,7 +16,8 @@ from math import inf, prod
 from typing import TypeVar
 
 from derivcheck.model import terms as t
-from derivcheck.sample.balls import from_fraction, sign
+from derivcheck.sample import moments
+from derivcheck.sample.balls import METER, from_fraction, sign
 from derivcheck.sample.declared import Member
 from derivcheck.sample.duals import Number, plain, subtract
 from derivcheck.sample.elementary import HALF, exp, pi, power, reciprocal, sqrt
@@ -34,6 +35,7 @@ ACROSS: dict[str, Sequence[int | Fraction]] = {
     "uniform": (Fraction(1 - (1 << 20), 1 << 20), Fraction(1, 3), Fraction((1 << 20) - 1, 1 << 20)),
 }
 MAX_DEGREE = 24
+SOURCE_WORK = 3
 DEGREES = {"bernoulli": 0, "normal": 1, "uniform": 1, "any": 2}  # in the continuous draws
 CONTINUOUS = ("normal", "uniform")
 
@@ -92,7 +94,7 @@ def _sharing(world: World, symbol: t.Symbol) -> list[t.Symbol]:
 
 class _Source:
     def __init__(self, frame: Frame, member: Member) -> None:
-        self.world, self.draw = frame.world, frame.draw
+        self.world, self.draw, self.root = frame.world, frame.draw, frame.root
         self.symbols = _sharing(self.world, member.symbol)
         separate = _apart(self.world.survey, member.symbol) or bool(
             member.params and _arrangement(self.world, member.symbol, "members apart", 1)
@@ -112,12 +114,25 @@ class _Source:
         return self.draw.outcomes[key]
 
     def atoms(self) -> int:
-        return self.world.choice(Coordinate(self.symbols[0], (), ("atoms",)), 2, inf)
+        """A covariance of full rank takes more atoms than the vector has entries."""
+        ranges = (self.root.range(symbol.axes[0], {}) for symbol in self.symbols if self.moments(symbol))
+        more = sum(int(max(high - low, 0)) for low, high in ranges)
+        return self.world.choice(Coordinate(self.symbols[0], (), ("atoms",)), 2, inf) + more
+
+    def moments(self, symbol: t.Symbol) -> moments.Moments | None:
+        if self.world.style.head or symbol.domain != "real":  # whitening keeps neither like entries nor signs
+            return None
+        return moments.assumed(symbol, self.world.survey.claim.assumptions)
 
     def weights(self) -> list[Number]:
-        raw = [self.world.number(self.coordinate("weight", atom), POSITIVE) for atom in range(self.atoms())]
-        share = reciprocal(sum(raw))
-        return [weight * share for weight in raw]
+        key, built = self.coordinate("weights"), self.world.built
+        if key not in built:
+            METER.spend(atoms := self.atoms())
+            raw = [self.world.number(self.coordinate("weight", atom), POSITIVE) for atom in range(atoms)]
+            share = reciprocal(sum(raw))
+            built[key] = [weight * share for weight in raw]
+        weights: list[Number] = built[key]
+        return weights
 
     def atom(self) -> Number:
         return self.outcome(self.coordinate("atom"), self.weights, Span("integer", 0, self.atoms() - 1))
@@ -142,8 +157,33 @@ def _flip(member: Member, atom: Number) -> int:
     return member.world.choice(member.coordinate("flip", atom), 0, 1)
 
 
-def _on_atom(member: Member, indices: Indices, atom: Number) -> Number:
+def _raw(member: Member, indices: Indices, atom: Number) -> Number:
+    METER.spend(2)
     return replace(member, outcome=("at", atom)).entry(indices)
+
+
+def _on_atom(source: _Source, member: Member, indices: Indices, atom: Number) -> Number:
+    given = source.moments(member.symbol)
+    if not given or source.continuous:
+        return _raw(member, indices, atom)
+    key, built = member.coordinate("outcomes"), member.world.built
+    if key not in built:
+        weights, root = source.weights(), source.root
+        METER.afford(len(weights) ** 3)
+        entries = list(member.every())
+        raw = [[_raw(member, at, each) for each in range(len(weights))] for at in entries]
+
+        def row(array: t.Array, *outer: int) -> list[Number]:
+            variables = [axis.var for axis in array.axes]
+            return root.each(array.body, [dict(zip(variables, outer + at, strict=True)) for at in entries])
+
+        mean = row(given.mean) if given.mean else None
+        spread = [row(given.spread, *at) for at in entries]
+        built[key] = dict(
+            zip(entries, moments.reshaped(raw, weights, mean, spread, given.centred), strict=True)
+        )
+    outcome: Number = built[key][indices][atom]
+    return outcome
 
 
 def _loadings(source: _Source, member: Member, indices: Indices) -> list[tuple[Number, str, int]]:
@@ -156,7 +196,7 @@ def _arbitrary(source: _Source, member: Member, indices: Indices, atom: Number) 
     draws = (
         weight * power(source.standard(kind), n) for weight, kind, n in _loadings(source, member, indices)
     )
-    return _on_atom(member, indices, atom) + sum(draws)
+    return _on_atom(source, member, indices, atom) + sum(draws)
 
 
 def _success(source: _Source, member: Member, p: Number, atom: Number) -> Number:
@@ -182,6 +222,7 @@ def value(frame: Frame, member: Member, indices: Indices) -> Number:
     """One entry of a random variable."""
     source, distribution = _Source(frame, member), member.symbol.distribution
     assert distribution
+    METER.spend(SOURCE_WORK)
     frame.world.drawn[member.symbol, member.params] = None
     law = frame.draw.law if frame.draw else frame.root
 
@@ -306,7 +347,7 @@ def table(frame: Frame, member: Member, text: Callable[[Number], str]) -> str:
             return f"{kind}({', '.join(map(text, args))}){' mirrored' * _flip(member, atom)}"
         loadings = _loadings(source, member, indices)
         parts = [f"{text(weight)} * (standard {draw})^{n}" for weight, draw, n in loadings if weight]
-        return " + ".join([text(_on_atom(member, indices, atom)), *parts])
+        return " + ".join([text(_on_atom(source, member, indices, atom)), *parts])
 
     rows = [", ".join(entry(atom, at) for at in member.every()) for atom in range(source.atoms())]
     values = ", ".join(f"[{row}]" if member.ranges else row for row in rows)

@@ -9,9 +9,9 @@ from derivcheck.model import terms as t
 from derivcheck.sample import chance
 from derivcheck.sample.frames import infinity
 from derivcheck.sample.ledger import Ledger
-from derivcheck.sample.points import Coordinate
+from derivcheck.sample.points import Coordinate, Exact
 from derivcheck.sample.survey import opened
-from derivcheck.sample.trials import UNTRUSTED
+from derivcheck.sample.trials import ISOLATED, UNTRUSTED, Trial
 
 MIN_POINTS = 8
 
@@ -22,16 +22,52 @@ def shortcomings(ledger: Ledger) -> Iterator[str]:
         yield f"too few points could be sampled ({len(ledger.held)})"
     if _only_small(ledger):
         yield "only the smallest sizes could be sampled"
-    if _rank_untried(ledger):
+    if ranks_untried(ledger):
         yield "a matrix may be singular at sizes too large to sample"
     if any(isinstance(term, t.Mul) and (term, 1) not in ledger.reached for term, _ in ledger.reached):
         yield "the conditions in a product never held together"
     if any(trial.reason == UNTRUSTED for trial in ledger.misses):
         yield UNTRUSTED
+    isolated = {_branch(trial) for trial in ledger.misses if trial.reason == ISOLATED}
+    if isolated and isolated - set(map(_branch, ledger.held)):
+        yield ISOLATED
+    if any(map(_may_swing, ledger.survey.terms)):
+        yield "a limit may not exist, since a part of it swings for ever"
     if _tests_growth(claim.right) and not _tests_growth(claim.first):
         yield "whether it converges depends on how fast an arbitrary function grows"
     if chance.unreached(ledger.survey):
         yield "not every joint distribution that it allows can be sampled"
+
+
+def _branch(trial: Trial) -> frozenset[tuple[Coordinate, Exact]]:
+    return frozenset((at, trial.point.values[at]) for at, span in trial.spans.items() if span.discrete)
+
+
+def _is_polynomial(term: t.Term) -> bool:
+    """In its own parts."""
+    if isinstance(term, t.Pow):
+        exponent = term.exponent
+        return isinstance(exponent, t.Num) and exponent.value >= 0 and exponent.value.denominator == 1
+    return not isinstance(term, t.Apply | t.Call | t.Compare | t.Extreme | t.Inverse)
+
+
+def _may_swing(limit: t.Term) -> bool:
+    """Whether a limit holds an endless wave in a place where its rare values matter, as in a denominator."""
+    if not (isinstance(limit, t.Reduce) and limit.op == "limit"):
+        return False
+    parts = list(opened(limit.body))
+    stood_in = any(isinstance(part, t.With) for part in parts)
+    waves = {
+        part
+        for part in parts
+        if isinstance(part, t.Apply)
+        and part.function in ("sin", "cos", "tan")
+        and (part.free or stood_in)
+        and (infinity(limit.axis.low) or not all(map(_is_polynomial, opened(part.argument))))
+    }
+    return any(wave.function == "tan" for wave in waves) or any(
+        waves.intersection(opened(*part.children)) for part in parts if waves and not _is_polynomial(part)
+    )
 
 
 def _tests_growth(line: t.Array) -> bool:
@@ -75,8 +111,8 @@ def _only_small(ledger: Ledger) -> bool:
     )
 
 
-def _rank_untried(ledger: Ledger) -> bool:
-    """Whether the line brings in an inverse, and some size never passed another that is always large."""
+def ranks_untried(ledger: Ledger) -> list[Coordinate]:
+    """If the line brings in an inverse, the sizes that never passed another that is always large."""
     claim, points = ledger.survey.claim, _sizes(ledger)
     extents = _extents(points)
     brings = any(isinstance(term, t.Inverse) for term in set(opened(claim.right)) - set(opened(claim.first)))
@@ -87,4 +123,4 @@ def _rank_untried(ledger: Ledger) -> bool:
         for at, size in sizes.items()
         if size > max([large, *(sizes[other] for other in sizes if other != at)])
     }
-    return brings and large > 3 and passed != extents.keys()
+    return [at for at in extents if at not in passed] if brings and large > 3 else []

@@ -27,7 +27,9 @@ class Ledger:
         self.misses: list[Trial] = []
         self.reached: dict[tuple[Term, int], Trial] = {}  # by branching term, and the sign of its margin
         self.gaps: list[str] = []
-        self._only: dict[Rigour, Trial] = {}  # a claim about numbers alone has but one point
+        # A claim about numbers alone has but one point.
+        self.single = all(symbol.clauses for symbol in survey.symbols) and not survey.stand_ins
+        self._only: dict[Rigour, Trial] = {}
         self._limit = 0
         self._points = 0
 
@@ -46,7 +48,7 @@ class Ledger:
         """Raises `Refuted` if the claim is confirmed to fail there."""
         work = min(work, max(MAX_WORK - self.examiner.work, 0))
         trial = self._only.get(rigour) or self.examiner.test(point, frozen, work, rigour)
-        if all(symbol.clauses for symbol in self.survey.symbols) and not self.survey.stand_ins:
+        if self.single:
             self._only[rigour] = trial
         if trial.failed and point.style.literals:
             trial = replace(trial, status="doubt", reason="it fails at sizes other than those written")

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from math import log
+from typing import NamedTuple
 
 from derivcheck.sample.balls import MAX_EXACT_BITS, METER, Ball, Real, ball, sign
 from derivcheck.sample.calculus import (
@@ -16,6 +17,7 @@ from derivcheck.sample.calculus import (
     distance,
     divergence,
     estimating,
+    fades,
     no_smaller,
     size,
     widened,
@@ -28,7 +30,9 @@ from derivcheck.sample.frames import Frame
 # A value, with the branches that were taken to reach it.
 Integrand = Callable[[Number], tuple[Number, Hashable]]
 MAX_HALVINGS = 7
-MAX_STEPS = 1000
+ENDLESS_STEPS, FINITE_STEPS = 160, 20
+SPIKE_BITS = 64
+UNSETTLED = "an integral did not converge"
 MAX_PIECES_DEPTH = 6
 
 
@@ -36,58 +40,92 @@ class _Kink(Exception):
     """The integrand takes different branches at these two places."""
 
 
+class _Spike(Exception):
+    """Between these two places lies a peak too narrow for the nodes."""
+
+
+class _HeavyTail(Exception):
+    """The integrand falls too slowly for these nodes."""
+
+
+class _Node(NamedTuple):
+    """`room` is about the distance to a finite end, or from the origin; times `rate` it is the weight."""
+
+    place: Number
+    room: Number
+    rate: Number
+
+
+class _Sample(NamedTuple):
+    x: Number
+    mass: Number  # the value times the room, which must vanish at each end
+    term: Number
+
+
 @lru_cache(maxsize=1 << 14)
-def _node(ends: int, step: int, level: int, bits: int) -> tuple[Number, Number]:
-    """A place in the unit interval, the half line or the whole line, by its finite ends, and its weight."""
+def _node(ends: int, swift: bool, step: int, level: int, bits: int) -> _Node:
+    """In the unit interval, the half line or the whole line, by its finite ends. `swift` goes further out."""
     t = Ball(step, -level) + Ball(ODD, -36)
     up, down = exp(t), exp(t * -1)
-    if ends == 0:
-        return subtract(up, down) * HALF, (up + down) * HALF
-    if ends == 1:
+    if ends == 1 and not swift:
         place = exp(subtract(t, down))
-        return place, place * (down + 1)
+        return _Node(place, place, down + 1)
+    if ends == 0 and not swift:
+        return _Node(subtract(up, down) * HALF, (up + down) * HALF, 1)
     odds = exp(subtract(up, down))
+    if ends == 0:
+        return _Node(subtract(odds, reciprocal(odds)), odds + reciprocal(odds), up + down)
+    if ends == 1:
+        return _Node(odds, odds, up + down)
     share = reciprocal(odds + 1)
-    return odds * share, odds * share * share * (up + down)
+    return _Node(odds * share, odds * share * share, up + down)
 
 
 class _Quadrature:
     """The trapezoid rule after a change of variable that makes it converge fast. None is an infinite end."""
 
-    def __init__(self, integrand: Integrand, low: Number | None, high: Number | None, reach: int) -> None:
-        self.integrand, self.reach = integrand, reach
+    def __init__(
+        self, integrand: Integrand, low: Number | None, high: Number | None, reach: int, swift: bool
+    ) -> None:
+        self.integrand, self.reach, self.swift = integrand, reach.bit_length() if swift else reach, swift
         self.ends = (low is not None) + (high is not None)
         self.origin = low if low is not None else high if high is not None else 0
         self.scale = 1 if high is None else -1 if low is None else subtract(high, low)
         self.last: tuple[Number, Hashable] | None = None
         self.largest = -MAX_EXACT_BITS
 
-    def term(self, step: int, level: int) -> Number:
-        place, weight = _node(self.ends, step, level, METER.bits)
-        x = self.origin + self.scale * place
+    def sample(self, step: int, level: int) -> _Sample:
+        node = _node(self.ends, self.swift, step, level, METER.bits)
+        x = self.origin + self.scale * node.place
         value, branches = self.integrand(x)
         if self.last and self.last[1] != branches:
             raise _Kink(plain(self.last[0]), plain(x))
         self.last = x, branches
-        term = value * weight * (self.scale if self.ends == 2 else 1)
-        self.largest = max(self.largest, size(term))
-        return term
+        mass = value * node.room * (self.scale if self.ends == 2 else 1)
+        self.largest = max(self.largest, size(term := mass * node.rate))
+        return _Sample(x, mass, term)
 
-    def outward(self, direction: int) -> list[Number]:
-        """The terms at steps of a half, for as far as they matter."""
+    def outward(self, direction: int) -> list[_Sample]:
+        """At steps of a half, for as far as they matter."""
         endless = self.ends == 0 or (self.ends == 1 and direction > 0)
         least, most = (2 * self.reach, 80) if endless else (6, 12)
-        terms: list[Number] = []
-        for step in range(direction > 0, max(least, MAX_STEPS) if endless else MAX_STEPS // 50):
-            terms.append(self.term(step * direction, 1))
-            falling = step >= least and size(terms[-1]) <= size(terms[-2])
-            if falling and size(terms[-1 - endless]) <= self.negligible:
-                return terms
-            if step >= max(least, most) and no_smaller(terms[-1], terms[-most // 3]):
-                if len({ball(plain(term)).sign for term in terms[-most // 2 :]}) > 1:
-                    break  # it swings, and may yet converge
-                raise divergence(terms[-2], terms[-1])
-        raise Doubt("an integral did not converge")
+        samples: list[_Sample] = []
+        for step in range(direction > 0, least + (ENDLESS_STEPS if endless else FINITE_STEPS)):
+            samples.append(last := self.sample(step * direction, 1))
+            falling = step >= least and size(last.term) <= size(samples[-2].term)
+            if falling and size(samples[-1 - endless].term) <= self.negligible:
+                return samples
+            if step >= max(least, most) and no_smaller(last.mass, samples[-most // 3].mass):
+                if len({ball(plain(sample.term)).sign for sample in samples[-most // 2 :]}) > 1:
+                    raise Doubt(UNSETTLED)  # it swings, and may yet converge
+                if not fades(partial(self._mass_beyond, direction, endless), last.mass):
+                    raise divergence(samples[-2].term, last.term)
+        raise _HeavyTail if endless and not self.swift else Doubt(UNSETTLED)
+
+    def _mass_beyond(self, direction: int, endless: bool, far: Number) -> Number:
+        room = far if endless else reciprocal(far)
+        place = room * direction if endless else room if direction < 0 else subtract(1, room)
+        return self.integrand(self.origin + self.scale * place)[0] * room
 
     @property
     def negligible(self) -> int:
@@ -95,15 +133,28 @@ class _Quadrature:
 
     def total(self) -> Number:
         left, right = self.outward(-1), self.outward(1)
-        total: Number = sum(left + right) * HALF
+        samples = left[::-1] + right
+        for before, here, after in zip(samples, samples[1:], samples[2:], strict=False):
+            sides = [ball(plain(sample.term)) for sample in (before, after)]
+            if all(side.sign and side.top < size(plain(here.term)) - SPIKE_BITS for side in sides):
+                raise _Spike(plain(before.x), plain(after.x))
+        total: Number = sum(sample.term for sample in samples) * HALF
         if self.largest <= -MAX_EXACT_BITS and ball(plain(total)).sign:
             raise Doubt("an integral is too small to tell from zero")
         for level in range(2, MAX_HALVINGS + 2):
             steps = range(1 - ((len(left) - 1) << level - 1), len(right) << level - 1, 2)
-            before, total = total, total * HALF + sum(self.term(s, level) for s in steps) * Ball(1, -level)
-            if distance(total, before) <= self.negligible and level > 2:
+            added: Number = sum(self.sample(step, level).term for step in steps)
+            earlier, total = total, total * HALF + added * Ball(1, -level)
+            if distance(total, earlier) <= self.negligible and level > 2:
                 return widened(total, self.negligible + 3)
-        raise Doubt("an integral did not converge")
+        raise Doubt(UNSETTLED)
+
+
+def _whole(integrand: Integrand, low: Number | None, high: Number | None, reach: int) -> Number:
+    try:
+        return _Quadrature(integrand, low, high, reach, swift=False).total()
+    except _HeavyTail:
+        return _Quadrature(integrand, low, high, reach, swift=True).total()
 
 
 def _piecewise(
@@ -112,11 +163,15 @@ def _piecewise(
     """Nodes go out to e ** `reach` at least. `order` derivatives are being taken of the result."""
     with estimating():
         try:
-            return _Quadrature(integrand, low, high, reach).total()
-        except _Kink as kink:
-            a, b = kink.args
+            return _whole(integrand, low, high, reach)
+        except (_Kink, _Spike) as cut:
+            (a, b), smooth = cut.args, isinstance(cut, _Spike)
         if depth > MAX_PIECES_DEPTH:
             raise Doubt("an integrand has too many pieces")
+        if smooth:
+            peak = _peak(integrand, a, b)
+            ranges = ((low, peak), (peak, high))
+            return sum(_piecewise(integrand, p, q, reach, order, depth + 1) for p, q in ranges)
         backwards = low is not None and high is not None and sign(plain(subtract(high, low))) < 0
         a, b = _narrowed(integrand, *((a, b) if (sign(b + a * -1) < 0) == backwards else (b, a)))
         before, after = integrand(a)[0], integrand(b)[0]
@@ -127,11 +182,26 @@ def _piecewise(
         return widened(pieces[0] + pieces[1], size(subtract(a, b)) + max(size(before), size(after)) + 4)
 
 
+def _between(a: Real, b: Real, eighths: int) -> Ball:
+    place = ball((a * (8 - eighths) + b * eighths) * Ball(1, -3))
+    return Ball(place.middle, place.exponent)
+
+
+def _peak(integrand: Integrand, a: Real, b: Real) -> Real:
+    """Closes in on the highest place, until the integrand is about level."""
+    for _ in range(METER.bits):
+        p, q = _between(a, b, 3), _between(a, b, 5)
+        heights = [size(plain(integrand(x)[0])) for x in (p, _between(a, b, 4), q)]
+        if max(heights) - min(heights) <= 1:
+            break
+        a, b = (p, b) if heights[0] < heights[2] else (a, q)
+    return _between(a, b, 4)
+
+
 def _narrowed(integrand: Integrand, a: Real, b: Real) -> tuple[Real, Real]:
     branches = integrand(a)[1]
     while size(subtract(a, b)) > -aim() - SPARE_BITS:
-        middle = ball((a + b) * HALF)
-        middle = Ball(middle.middle, middle.exponent)
+        middle = _between(a, b, 4)
         a, b = (middle, b) if integrand(middle)[1] == branches else (a, middle)
     return a, b
 
@@ -151,6 +221,8 @@ def integral(frame: Frame, body: Function, low: Number | None, high: Number | No
         del decisions[start:]
         return value, branches
 
+    with estimating(), suppress(NoValue):
+        integrand(Ball(ODD, -32))  # reads the names in the body, whose values set the reach
     total = _piecewise(integrand, low, high, 3 + int(log(frame.world.reach())), len(frame.nudges))
     for end in (end for end in (low, high) if end is not None and ball(plain(total)).sign):
         # Where the body is tiny at an end, the end matters by just that much.

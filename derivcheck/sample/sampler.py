@@ -19,7 +19,7 @@ from derivcheck.sample.faults import Doubt, NoValue
 from derivcheck.sample.frames import Frame
 from derivcheck.sample.ledger import Ledger, Refuted
 from derivcheck.sample.points import Style
-from derivcheck.sample.search import FIRST_SIZES, glance, search
+from derivcheck.sample.search import FIRST_SIZES, glance, search, witness
 from derivcheck.sample.shrink import shrink
 from derivcheck.sample.survey import Survey
 from derivcheck.sample.trials import MAX_POINT_WORK, Trial, compare
@@ -61,10 +61,17 @@ class Sampler:
         """A few points: enough to show that the step has a value somewhere, and to catch most slips."""
         return replace(self._run(glance), thorough=False)
 
+    def witness(self) -> Findings:
+        """Where a glance found no point: one is enough to show that a proved step says something."""
+        return replace(self._persist(witness), thorough=False)
+
     def search(self) -> Findings:
         """The hard look."""
+        return self._persist(search)
+
+    def _persist(self, look: Callable[[Ledger], None]) -> Findings:
         glanced = len(self._ledger.held)
-        findings = self._run(search)
+        findings = self._run(look)
         if findings.counterexample or findings.held:
             return findings
         inherited = [trial for trial in self._ledger.misses if trial.status == "inherited"]

@@ -9,13 +9,13 @@ from itertools import cycle, islice, product
 from math import inf, prod
 from random import Random
 
-from derivcheck.sample.coverage import MIN_POINTS, shortcomings
+from derivcheck.sample.coverage import MIN_POINTS, ranks_untried, shortcomings
 from derivcheck.sample.edges import cross_branches, descend
 from derivcheck.sample.ledger import SEARCH_WORK, Ledger
 from derivcheck.sample.points import Span, Spread, Style
 from derivcheck.sample.smooth import FORM
 from derivcheck.sample.survey import LARGEST_SMALL_SIZE
-from derivcheck.sample.trials import Rigour, Trial
+from derivcheck.sample.trials import MAX_POINT_WORK, Rigour, Trial
 
 AMPLE_POINTS = 24
 MAX_ROUNDS = 8
@@ -64,6 +64,14 @@ def glance(ledger: Ledger) -> None:
             return
 
 
+def witness(ledger: Ledger) -> None:
+    """Goes on to the first point that holds."""
+    if ledger.survey.stand_ins:
+        _big(ledger)
+    else:
+        _varied(ledger, Style(), enough=1)
+
+
 def search(ledger: Ledger) -> None:
     ledger.held.clear()  # a glance is too shallow to count
     if ledger.survey.stand_ins:
@@ -73,6 +81,7 @@ def search(ledger: Ledger) -> None:
     if ledger.held:
         _choices(ledger)
         _sizes(ledger)
+        _ranks(ledger)
         _other_roots(ledger)
         cross_branches(ledger)
         if ledger.survey.claim.relation != "=":
@@ -90,7 +99,7 @@ def _styles(base: Style) -> list[Style]:
     return styles
 
 
-def _varied(ledger: Ledger, base: Style) -> None:
+def _varied(ledger: Ledger, base: Style, enough: float = inf) -> None:
     """Goes through the styles while that is cheap or too few points hold, and the fruitful ones most."""
     every, start, before = _styles(base), ledger.examiner.work, len(ledger.held)
     styles = every
@@ -100,11 +109,14 @@ def _varied(ledger: Ledger, base: Style) -> None:
         for style in styles:
             held, work = len(ledger.held) - before, ledger.examiner.work - start
             fruitless = not held and len(ledger.misses) > 2 * len(every)
-            if (ledger.spent and (fruitless or held >= 2 * MIN_POINTS)) or work > 1.5 * SEARCH_WORK:
+            if ledger.spent and (fruitless or held >= 2 * MIN_POINTS):
+                return
+            if held >= enough or work > 1.5 * SEARCH_WORK:
                 return
             # Extreme values can make a series endless; they may cost little more than ordinary ones did.
             dearest = max((trial.work for trial in ledger.held), default=SEARCH_WORK)
-            allowed = SEARCH_WORK // 2 if style.spread == "plain" else 2 * dearest + SEARCH_WORK // 40
+            ordinary = MAX_POINT_WORK if ledger.single else SEARCH_WORK // 2
+            allowed = ordinary if style.spread == "plain" else 2 * dearest + SEARCH_WORK // 40
             trial = ledger.visit(ledger.point(style), work=allowed)
             fruitful += [style] * (trial.status == "holds")
             if trial.status == "doubt" and style.spread == "plain":
@@ -200,6 +212,20 @@ def _sizes(ledger: Ledger) -> None:
                     if not ledger.spent:
                         point = ledger.point(replace(trial.point.style, spread=spread))
                         ledger.visit(point.moved({**kept, **values}), values, SEARCH_WORK // 10)
+
+
+def _ranks(ledger: Ledger) -> None:
+    """A size passes one that is always large, with arrays that are alike past their first entries."""
+    ledger.allow(0.5)
+    survey = ledger.survey
+    for at in ranks_untried(ledger) if survey.exchangeable else ():
+        start = ledger.examiner.test(ledger.point(Style((1,), head=2)), work=SEARCH_WORK // 8)
+        sizes = [int(start.point.values[size]) for size, span in start.spans.items() if span.discrete]
+        large = max([1, *sizes, *survey.written_sizes])
+        # Like entries can make a matrix singular by themselves, so it must have an inverse just before.
+        control = ledger.examiner.test(start.point.moved({at: large}), [at], SEARCH_WORK // 4, "glance")
+        if control.status == "holds" and not ledger.spent:
+            ledger.visit(control.point.moved({at: large + 1}), [at], SEARCH_WORK // 2, "glance")
 
 
 def _other_roots(ledger: Ledger) -> None:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import cache, cached_property
+from fractions import Fraction
+from functools import cache, cached_property, lru_cache
 from itertools import pairwise
 
 from derivcheck.model import terms as t
@@ -18,6 +19,22 @@ DISCRETE = ("integer", "binary", "onehot")
 def opened(*roots: t.Term) -> Iterator[t.Term]:
     """Every subterm, those of declarations and definitions included."""
     return t.walk(*roots, *(part for symbol in t.symbols_of(*roots) for part in t.parts_of(symbol)))
+
+
+@lru_cache(maxsize=64)
+def constants_in(term: t.Term) -> list[Fraction]:
+    return [abs(part.value) for part in opened(term) if isinstance(part, t.Num)]
+
+
+@lru_cache(maxsize=64)
+def is_smooth(term: t.Term) -> bool:
+    """Whether it has no branches."""
+    return not any(
+        isinstance(part, t.Compare | t.Extreme)
+        or (isinstance(part, t.Apply) and part.function in ("abs", "sign"))
+        or (isinstance(part, t.Reduce) and part.op in ("max", "min"))
+        for part in opened(term)
+    )
 
 
 class Dependence:

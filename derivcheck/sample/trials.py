@@ -26,6 +26,7 @@ Rigour = Literal["glance", "full", "double"]
 INFINITE = {1: "inf", -1: "-inf"}
 TOO_SMALL = "some terms are too small to be seen"
 UNTRUSTED = "an integral, series or limit seems to fail at values too extreme to be sure"
+ISOLATED = "the line has no value at a point that may be the only one for its sizes"
 GLANCE_ENTRIES = 3
 OVERHEAD = 20  # the work of setting a point up
 MAX_EXTRA_GOAL = 256
@@ -197,7 +198,9 @@ class Examiner:
             trial.work = allowed - METER.work
             self.work += (trial.work + OVERHEAD) * dearness
             point, gap, settled = trial.point, METER.gap, trial.status != "doubt"
-            if trial.status == "exhausted" or (settled and rigour == "glance"):
+            # What rounding hides may be all that keeps an assumption from holding: p + q <= p.
+            strained = self.survey.claim.assumptions and METER.rounded and gap > self.bits // 2
+            if trial.status == "exhausted" or (settled and rigour == "glance" and not strained):
                 return trial
             if settled and trial.status != "holds" and not METER.rounded:
                 return trial
@@ -246,8 +249,4 @@ class Examiner:
             alike += near.failed
             if alike == NEIGHBOURS:
                 return trial
-        return (
-            trial
-            if alike or not spans
-            else Trial("doubt", point, f"the line has no value where {trial.reason}")
-        )
+        return trial if alike or not spans else Trial("doubt", point, ISOLATED, trial.world)

@@ -12,7 +12,7 @@ from derivcheck.sample.balls import METER, Real, ball, from_fraction
 from derivcheck.sample.duals import Dual, Number
 from derivcheck.sample.faults import Doubt, Fault, NoValue
 from derivcheck.sample.points import Coordinate, Indices, Point, Span, magnitude
-from derivcheck.sample.survey import Survey
+from derivcheck.sample.survey import Survey, constants_in
 
 Env = dict[Var, Number]
 # A term that branches, with the values of its free variables.
@@ -51,10 +51,11 @@ class World:
         assert isinstance(number, int)
         return number
 
-    def reach(self) -> int:
-        """How far out an endless sum or integral must look before it may stop."""
+    def reach(self, term: Term | None = None) -> int:
+        """How far out an endless sum or integral, or just this one, must look before it may stop."""
+        constants = constants_in(term) if term else self.survey.constants
         values = [magnitude(self.point.values[at]) for at in self.read]
-        return max(int(max([*self.survey.constants, *values])), 1)
+        return int(max([1, *constants, *values]))
 
     def alike(self, indices: Indices) -> Indices:
         """The one entry that stands for all those past the head with this pattern of equal indices."""
