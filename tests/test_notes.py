@@ -212,6 +212,8 @@ def test_the_notes_in_the_docs_pass(project, page):
         (r"\text{if } x > 0: \quad x^2 = 4 \implies x = 2", "invalid true"),
         (r"2x = 4 \to x = 2", "invalid invalid invalid"),
         (r"2x = 4 \implies q = x \\ x = 2", "invalid refuted"),
+        (r"x = x \text{ since } 2x = 4 \implies x = 2", "invalid invalid true"),
+        (r"x = x \quad \text{(it is $= 1$)}", "skipped true"),
         (r"x + x = 2x \implies x = 2", "true refuted"),
         (r"\text{if } x > 0 \implies |x| = x", "true"),
         (r"x^2 = 4 \iff x = 2", "invalid refuted"),

@@ -41,7 +41,9 @@ class Chains:
     def place_for(self, chain: Chain) -> Iterator[Chains]:
         """A statement made in passing (`where d = …`) leaves the open chain as it is."""
         if chain.is_aside:
-            yield (aside := Chains(self.steps, _argument=Argument(quoted=chain.joint == "quoted")))
+            aside = Chains(self.steps)
+            aside._argument.begin(chain)
+            yield aside
             aside.close()
         else:
             self._argument.begin(chain)

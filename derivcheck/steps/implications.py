@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from derivcheck.model.declarations import names_in
 from derivcheck.model.scope import Scope
 from derivcheck.notation.printing import to_plain
-from derivcheck.notation.reading import Chain
+from derivcheck.notation.reading import Chain, Joint
 from derivcheck.notation.tree import Node
 from derivcheck.results import Judgement
 from derivcheck.sources.load import TEX
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 _HOLDS = ("proved", "tested")
 _VAGUE_ARROWS = (r"\to", r"\rightarrow", r"\longrightarrow", "→")
-_ALTERNATIVE = "this does not hold by itself, and `or` or a backward arrow cannot be checked"
+_ALTERNATIVE = "this does not hold by itself, and what joins it to its neighbour cannot be checked here"
 
 
 @dataclass
@@ -47,24 +47,23 @@ class Role:
 class Argument:
     """Gives the steps their roles, as their chains come in."""
 
-    quoted: bool = False
     _premises: list[Step] = field(default_factory=list)  # of the open statements
     _open: list[Step] = field(default_factory=list)  # those that an arrow would start from
     _row: int = 0  # where their last row starts
     _concluded: list[Step] = field(default_factory=list)  # the statement right after the last arrow
     _statement: list[Step] = field(default_factory=list)
-    _alternative: bool = False
+    _joint: Joint | None = None
     _text: Text | None = None
 
     def begin(self, chain: Chain) -> None:
         text = chain.sides[0].span.text
         elsewhere, self._text = text is not self._text, text
-        if chain.sides[0].relation is not None:
+        if chain.sides[0].relation is not None and not chain.is_aside:
             return
         joint = None if elsewhere and chain.joint == "therefore" else chain.joint
         before, self._statement = self._statement, []
-        self._alternative = joint == "or"
-        for step in before if self._alternative else ():
+        self._joint = joint
+        for step in before if joint == "or" else ():
             step.role.is_alternative = True
         if joint in ("implies", "therefore", "iff"):
             self._conclude(self._open[0 if chain.opens_row else self._row :], both_ways=joint == "iff")
@@ -85,8 +84,8 @@ class Argument:
             for earlier in self._statement:
                 earlier.role.may_be_supposed = True
         role = step.role
-        role.premises, role.is_alternative = self._premises, self._alternative
-        role.conditions, role.is_quoted = frozenset(conditions), self.quoted
+        role.premises, role.is_alternative = self._premises, self._joint == "or"
+        role.conditions, role.is_quoted = frozenset(conditions), self._joint == "quoted"
         self._open.append(step)
         self._statement.append(step)
 

@@ -146,7 +146,7 @@ class _Cutter:
     def _sequel(self, role: Role, joint: Piece) -> bool:
         """What follows `\\implies` or `so` is claimed, however much it looks like a condition."""
         answers_if = self.clauses[-1].role == "condition" and not self.stated
-        if role == "claim" and words.joint(joint) and not answers_if:
+        if words.joint(joint) and not answers_if and (role == "claim" or joint.symbol in symbols.ARROWS):
             self._open("joint", joint)
         self.clauses.append(Clause(role, concluded=not words.is_logic(joint) or words.joint(joint) == "or"))
         return True

@@ -113,7 +113,9 @@ def _add_row(statements: list[_Statement], clauses: Sequence[Clause], joint: Joi
             joint = clause.joint
         elif clause.role in ("claim", "aside"):
             statement = _Statement(clause.pieces, clause.role == "aside", joint, opens_row=not own)
-            joint = joint if statement.aside else None
+            if statement.aside and joint and own and own[-1].aside:
+                statement.joint = own[-1].joint = "or"  # Asides stand alone, so neither can assume the other.
+            joint = joint if statement.aside and statement.joint != "or" else None
             if (
                 previous
                 and not (own or leading or statement.joint)
