@@ -6,27 +6,28 @@ relation holds wherever both sides have one.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
 from derivcheck.model.claims import Claim
 from derivcheck.model.show import show
-from derivcheck.model.terms import Axis, Compare, Term, symbols_of, walk
+from derivcheck.model.terms import Axis, Compare, Symbol, Term, symbols_of, walk
 from derivcheck.prove.case import Attempt
 from derivcheck.prove.definitions import Definitions
 from derivcheck.prove.derivatives import Derivatives
 from derivcheck.prove.domain import Premise, for_all, is_continuous, is_equation, premises
 from derivcheck.prove.formulas import literal_range
 from derivcheck.prove.induction import inductions
-from derivcheck.prove.needs import Needs, core
+from derivcheck.prove.needs import Needs, core, is_squared_norm
 from derivcheck.prove.polys import Budget, GiveUp, OutOfWork
 from derivcheck.prove.ranges import MAX_UNROLLED
 from derivcheck.prove.search import Goal, Search, fixed, relation_goal
 
 # Units of work, each some tens of microseconds. Counting work, not time, gives every machine one verdict.
 # Each plan gets a short try before any gets a long one.
-SHORT_TRY, LONG_TRY, WORK_PER_CLAIM = 10_000, 60_000, 120_000
+SHORT_TRY, LONG_TRY, WORK_PER_CLAIM = 10_000, 50_000, 85_000
+MANY_LAYERS = 6
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,7 @@ class Plan:
     derivatives: Derivatives
     setting: list[Premise]
     goal: Goal
+    closed: Sequence[Symbol] = ()
 
 
 def prove(claim: Claim) -> Proof:
@@ -57,7 +59,12 @@ def prove(claim: Claim) -> Proof:
     cut_short: list[tuple[Plan, int]] = []
     for plan, allowed in chain(((plan, SHORT_TRY) for plan in _plans(claim, definitions)), cut_short):
         attempt = Attempt(
-            Budget(allowed := min(work, allowed)), plan.derivatives.unroll, ends, independent, bounded
+            Budget(allowed := min(work, allowed)),
+            plan.derivatives.unroll,
+            ends,
+            independent,
+            bounded,
+            {s: Symbol(s.name, hidden=True) for s in plan.closed},
         )
         try:
             if not Search(attempt, plan.derivatives).show(plan.setting, plan.goal):
@@ -99,8 +106,16 @@ def _plans(claim: Claim, definitions: Definitions) -> Iterator[Plan]:
     goal, continuous = relation_goal(claim.left.axes, statement), is_continuous(claim, definitions)
     try:
         derivatives = Derivatives(definitions, False)
-        needs = Needs(derivatives, continuous)
-        yield Plan(derivatives, setting := premises(claim, needs, False), goal)
+        needs = Needs(derivatives, continuous, brief=True)
+        setting = premises(claim, needs, False)
+        is_free = not any(definitions.is_real(given.condition) for given in claim.assumptions)
+        if is_free and len(layers := definitions.layers(*claim.terms)) >= MANY_LAYERS:
+            # Backpropagation seldom needs the layers' values, which cost more with each layer.
+            yield Plan(derivatives, setting, goal, layers)
+        yield Plan(derivatives, setting, goal)
+        if any(map(is_squared_norm, definitions.subterms(*claim.terms))):
+            needs = Needs(derivatives, continuous)
+            yield Plan(derivatives, setting := premises(claim, needs, False), goal)
         if _has_short_ranges(claim, definitions):
             unrolled = Derivatives(definitions, True)
             yield Plan(unrolled, premises(claim, Needs(unrolled, continuous), False), goal)

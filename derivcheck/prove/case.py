@@ -71,6 +71,8 @@ class Attempt:
     independent: tuple[tuple[str, tuple[Symbol, ...]], ...] = ()
     # Symbols that an assumed inequality mentions.
     bounded: frozenset[Symbol] = frozenset()
+    # Defined names whose values are not opened, with the arbitrary arrays that stand for them.
+    closed: Mapping[Symbol, Symbol] = field(default_factory=dict)
     labels: dict[Symbol, Symbol] = field(default_factory=dict)
     atoms: dict[tuple[Any, ...], Atom] = field(default_factory=dict)
     used: dict[str | None, None] = field(default_factory=dict)

@@ -20,6 +20,7 @@ from derivcheck.model.terms import (
     Chain,
     Clause,
     Compare,
+    Diff,
     If,
     Logic,
     Reduce,
@@ -133,6 +134,17 @@ class Definitions:
 
     def is_random(self, term: Term) -> bool:
         return any(self.depends(term, symbol) for symbol in self.symbols if symbol.distribution)
+
+    def layers(self, *roots: Term) -> list[Symbol]:
+        """The names that hold a sum and that a derivative passes through, such as weighted inputs."""
+        differentiated = (term.body for term in self.subterms(*roots) if isinstance(term, Diff))
+        return [
+            symbol
+            for symbol in symbols_of(*differentiated)
+            if len(symbol.clauses) == 1 and symbol not in self.recursive
+            if not any(other.distribution for other in self.reach(symbol))
+            if any(isinstance(term, Reduce) for term in walk(symbol.clauses[0].value))
+        ]
 
     def together(self, one: Symbol, other: Symbol) -> bool:
         return one in self.reach(other) and other in self.reach(one)

@@ -52,7 +52,7 @@ from derivcheck.prove.definitions import Definitions, covers, entry_exists
 from derivcheck.prove.formulas import literal_range, minor, same, summed, times, total, when
 from derivcheck.prove.polys import GiveUp
 
-MAX_WRITTEN_OUT_MATRIX = 5
+MAX_WRITTEN_OUT_MATRIX, MAX_REPLACED_TERMS = 5, 3000
 TWO = number(2)
 SLOPES: dict[str, Callable[[Term], Term]] = {
     "exp": lambda x: Apply("exp", x),
@@ -332,6 +332,8 @@ class Derivatives:
         done: dict[Term, Term] = {}
 
         def visit(part: Term) -> Term:
+            if len(done) > MAX_REPLACED_TERMS:
+                raise GiveUp("its definitions are too large to open")
             if part not in done:
                 done[part] = change(part) if self.definitions.depends(part, term.symbol) else part
             return done[part]

@@ -161,7 +161,7 @@ def _equate(case: Case, fact: Fact) -> None:
 
 def _is_all_of_symbol(case: Case, atom: Atom, fact: Fact) -> bool:
     """Whether solving for the atom eliminates a symbol that may be any real, so the others stay free."""
-    if atom.kind != "entry" or atom.head.clauses or atom.head.distribution:
+    if atom.kind != "entry" or atom.head.clauses or atom.head.distribution or atom.head.hidden:
         return False
     if atom.head in case.attempt.bounded or atom.head in case.pinned:
         return False

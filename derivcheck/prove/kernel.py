@@ -152,6 +152,8 @@ class Kernel(Builder):
                 param.atoms for param in args[: len(ref.params)]
             ):
                 return self.opened_name(symbol, args, env)
+        elif symbol in self.attempt.closed:
+            symbol = self.attempt.closed[symbol]
         elif symbol.clauses:
             return self.opened_name(symbol, args, env)
         return self.entry(symbol, args)

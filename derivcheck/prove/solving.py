@@ -39,7 +39,9 @@ def _ranges(case: Case, symbol: Symbol) -> list[tuple[Poly, ...]]:
 
 def _unknowns(poly: Poly) -> list[Symbol]:
     symbols = dict.fromkeys(atom.head for atom in deep_atoms(poly) if atom.kind == "entry")
-    return [s for s in symbols if s.domain == "real" and not (s.params or s.clauses or s.distribution)]
+    return [
+        s for s in symbols if s.domain == "real" and not (s.params or s.clauses or s.distribution or s.hidden)
+    ]
 
 
 def _systems(case: Case, fact: Fact) -> Iterator[System]:

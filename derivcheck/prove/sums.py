@@ -155,6 +155,7 @@ def _nested(case: Case, indices: Indices, monomial: Monomial) -> Poly:
 
 
 def _closed(case: Case, indices: Indices, monomial: Monomial) -> Poly:
+    case.spend(len(indices) * len(monomial) // 4)
     body, order = term(monomial), canonical_order(indices, monomial)
     names = case.canonical_names(order, body)
     bound = tuple(names[index].atoms[0] for index in order)

@@ -43,13 +43,15 @@ def _factor_is_rarely_zero(case: Case, poly: Poly) -> bool:
     return False
 
 
+def _is_defined(atom: Atom) -> bool:
+    return atom.kind == "entry" and bool(atom.head.clauses or atom.head.hidden)
+
+
 def _is_analytic(case: Case, poly: Poly) -> bool:
     """A root, or a turn of `atan`, could join two functions of which one is 0."""
     atoms = list(deep_atoms(poly))
     kinds = ("zero", "positive", "argmax", "pow", "when", "integral", "limit", "series", "sensitivity")
-    if any(
-        atom.kind in kinds or atom.head == "atan" or getattr(atom.head, "clauses", None) for atom in atoms
-    ):
+    if any(atom.kind in kinds or atom.head == "atan" or _is_defined(atom) for atom in atoms):
         return False
     inner = (poly, *(arg for atom in atoms for arg in atom.args))
     roots = (atom for part in inner for m in part.terms for atom, power in m if power.denominator > 1)
