@@ -20,6 +20,9 @@ let:
   x, y: real
   a: real[n]
   v(l): real
+define:
+  h(0): x
+  h(l): h(l-1) + v(l)
 """
 
 
@@ -48,6 +51,7 @@ def test_only_the_assumptions_that_were_used_are_reported():
     [
         ("x + 1 = (x^2 - 1)/(x - 1)", ("x - 1 != 0",)),
         ("v(l+1) - v(l+1) = 0", ("l + 1 <= L",)),
+        ("h(l+1) - h(l+1) = 0", ("l + 1 <= L",)),
         ("diff(abs(x), x) = sign(x)", ("x != 0",)),
         ("x = x*(1 + y^2)/(1 + y^2)", ()),
     ],

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator
 from enum import Enum
 
 from derivcheck.model.functions import FUNCTIONS
-from derivcheck.model.integers import linear
+from derivcheck.model.integers import linear, tidy
 from derivcheck.model.terms import (
+    ONE,
     ZERO,
     Apply,
     Array,
@@ -34,6 +35,7 @@ from derivcheck.model.terms import (
     Var,
     With,
     bindings,
+    minus,
     substitute,
     symbols_of,
     walk,
@@ -134,6 +136,22 @@ def _is_squares(term: Term) -> bool:
         case Pow(_, Num(exponent)):
             return exponent == 2
     return False
+
+
+def _span(symbol: Symbol) -> Axis | None:
+    """The range of a family whose fixed members adjoin the range of its one rule."""
+    axes = [axis for clause in symbol.clauses for axis in clause.params]
+    rules = [axis for axis in axes if axis.low is not axis.high]
+    if len(axes) != len(symbol.clauses) or len(rules) != 1:
+        return None
+    low, high = rules[0].low, rules[0].high
+    if not _is_occupied(Axis(rules[0].var, tidy(minus(low, ONE)), high)):
+        return None
+    fixed = [linear(axis.low) for axis in axes if axis is not rules[0]]
+    while (before := linear(minus(low, ONE))) in fixed:
+        fixed.remove(before)
+        low = tidy(minus(low, ONE))
+    return None if fixed else Axis(rules[0].var, low, high)
 
 
 def _general(symbol: Symbol) -> Clause | None:
@@ -241,7 +259,10 @@ class Needs:
         yield from (need for place in entry for need in self.of(place, moving))
         if len(symbol.clauses) > 1:
             ways = tuple(Logic("and", inside(clause.params, ref.params)) for clause in symbol.clauses)
-            yield Kind.RANGE, Logic("or", ways)
+            span = _span(symbol)
+            yield from (
+                (Kind.RANGE, c) for c in (inside((span,), ref.params) if span else [Logic("or", ways)])
+            )
             general = _general(symbol)
             for clause in [general] if general else symbol.clauses:
                 axes = substitute(clause.value, bindings(clause.params, ref.params)).axes
