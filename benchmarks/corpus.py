@@ -70,5 +70,8 @@ def read_problems(path: Path) -> Iterator[Problem]:
 
 
 def corpus() -> list[Problem]:
-    paths = sorted(path for folder in FOLDERS for path in folder.rglob("*.yaml"))
+    """Without the traps, which are built to defeat sampling as plain as the oracle's."""
+    paths = sorted(
+        path for folder in FOLDERS for path in folder.rglob("*.yaml") if path.parent.name != "traps"
+    )
     return list(dict.fromkeys(problem for path in paths for problem in read_problems(path)))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import operator
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -30,6 +31,7 @@ FEWEST_POINTS = 5
 DRAWS_PER_POINT = 25
 DRAWS_WITH_SOLVING = 2
 CLEAR_GAP = mp.mpf("1e-20")
+TINY_NUMBER = re.compile(r"\de-\d\d")
 
 
 @dataclass(frozen=True)
@@ -167,6 +169,8 @@ def decide(problem: Problem, points: int = POINTS) -> Decision:
             doubt = "shapes at size 1"
         except (Doubt, Outside) as error:
             doubt = str(error) or "a member out of range"
+    if TINY_NUMBER.search(problem.left + problem.right):
+        doubt = "a power of a tiny number may be lost in rounding"
     if doubt or held < FEWEST_POINTS:
         return Decision("abstained", f"doubt: {doubt or 'too few points'}")
     return Decision("true") if problem.relation == "=" else Decision("abstained", "an inequality that held")
