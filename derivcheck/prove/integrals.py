@@ -23,7 +23,18 @@ from derivcheck.prove.elementary import apply, exp, general_power, log
 from derivcheck.prove.expressions import Bridge, NoClosedForm
 from derivcheck.prove.guards import decide
 from derivcheck.prove.limits import limit
-from derivcheck.prove.polys import NOTHING, ONE, Atom, Monomial, Poly, add, by_dependence, is_natural, term
+from derivcheck.prove.polys import (
+    NOTHING,
+    ONE,
+    Atom,
+    Monomial,
+    Poly,
+    add,
+    by_dependence,
+    constant,
+    is_natural,
+    term,
+)
 from derivcheck.prove.probability import normal_moment
 from derivcheck.prove.residuals import simplified
 from derivcheck.prove.rules import flattened
@@ -60,7 +71,7 @@ def _of_monomial(case: Case, index: Atom, monomial: Monomial) -> Poly:
     summed, body = flattened(case, (index,), monomial)
     if len(summed) > 1 and all(index not in inner.free for inner in summed[1:]):
         return case.total(summed[1:], integral(case, index, body))
-    for known in (_gaussian, _gamma_or_beta):
+    for known in (_gaussian, _half_gaussian, _gamma_or_beta):
         if (value := known(case, index, monomial)) is not None:
             return value
     try:
@@ -98,6 +109,17 @@ def _gaussian(case: Case, index: Atom, monomial: Monomial) -> Poly | None:
         case, mean * powers.get(1, NOTHING) * HALF
     )
     return mass * normal_moment(int(dict(monomial).get(index, 0)), mean, variance)
+
+
+def _half_gaussian(case: Case, index: Atom, monomial: Monomial) -> Poly | None:
+    """x^p exp(-a x^2), on one side of 0."""
+    powers, (low, high) = coefficients(exponent_and_rest(monomial)[0], index) or {}, index.args
+    if (low and high) or is_finite(high - low) or powers.keys() != {2} or not decays(case, index, monomial):
+        return None
+    degree = int(dict(monomial).get(index, 0))
+    order = (degree + 1) * HALF
+    way = -1 if low and degree % 2 else 1
+    return apply(case, "gamma", constant(order)) * case.power(-powers[2], -order) * HALF * way
 
 
 def _gamma_or_beta(case: Case, index: Atom, monomial: Monomial) -> Poly | None:

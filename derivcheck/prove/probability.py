@@ -19,6 +19,7 @@ from derivcheck.prove.elementary import exp
 from derivcheck.prove.guards import compare, is_safe
 from derivcheck.prove.polys import (
     GUARDS,
+    NOTHING,
     ONE,
     Atom,
     Monomial,
@@ -170,15 +171,16 @@ def _moment(case: Case, monomial: Monomial, variables: list[Atom]) -> Poly | Non
     spread = second if is_normal else second - first
     if not holds(case, spread, POSITIVE):
         return None
-    infinity = case.atom("inf", None).poly
-    value = case.index(*((-infinity, infinity) if is_normal else args), term(monomial), real=True)
-    density = case.power(spread, -1)
-    if is_normal:
-        scale = case.power(case.atom("pi", None).poly * spread * 2, Fraction(-1, 2))
-        density = scale * exp(case, (value.poly - first) ** 2 * density * Fraction(-1, 2))
-    mean = case.build(
-        "integral", None, (value,), (replaced(case, term(monomial), variable, value.poly) * density,)
+    # The variable is a standard one, shifted and scaled.
+    infinity, half = case.atom("inf", None).poly, Fraction(1, 2)
+    standard = case.index(
+        *((-infinity, infinity) if is_normal else (NOTHING, ONE)), term(monomial), real=True
     )
+    value = first + standard.poly * (case.power(spread, half) if is_normal else spread)
+    body = replaced(case, term(monomial), variable, value)
+    if is_normal:
+        body *= case.power(case.atom("pi", None).poly * 2, -half) * exp(case, standard.poly**2 * -half)
+    mean = case.build("integral", None, (standard,), (body,))
     return mean if all(atom.kind != "integral" for atom in deep_atoms(mean)) else None
 
 

@@ -176,3 +176,12 @@ derivations:
       - max(x, y) <= log(exp(x) + exp(y))
       - sum(r^k, k=0..n) <= 1/(1 - r)
       - norm(a + b)^2 <= 2*norm(a)^2 + 2*norm(b)^2
+  - name: named distributions
+    let:
+      G: normal(y, p^2)
+      U: uniform(0, p)
+    steps:
+      - E(ind(G > y)) = 1/2
+      - E(abs(G - y)) = p*sqrt(2/pi)
+      - E(exp(U)) = (exp(p) - 1)/p
+      - integrate(x^3*exp(-x^2), x=-inf..0) = -1/2
