@@ -149,3 +149,47 @@ def test_an_open_line_fails_and_shows_what_would_pass(project, derivcheck, name,
     fix = step["hints"][0]["fix"]
     assert ("\\" in fix) == ("\\" in text)
     assert verify_text(text.replace("?", fix), name, strict=True).passed
+
+
+@pytest.mark.parametrize(
+    ("question", "wanted"),
+    [
+        ("sum(k^2, k=1..n)", "n * (2*n + 1) * (n + 1)/6"),
+        ("grad(log(det(S)), S)", "inv(S)"),
+        ("hessian(x.T @ S @ x + c * x.T @ x, x)", "2*(S + c * I)"),
+        ("Var(2*X - Y + c)", "4*Var(X) - 4*Cov(X, Y) + Var(Y)"),
+        ("Cov(c*X, X)", "c * Var(X)"),
+    ],
+)
+def test_forms_are_tidy(question, wanted):
+    scope = scope_of("let: {n: size, S: 'posdef[n]', x: 'real[n]', c: real, 'X, Y': random real}")
+    assert form(scope, question) == wanted
+
+
+SEVERAL = """
+derivations:
+  - {name: 1 a cubic, let: {u: real}, steps: [u = u]}
+  - name: 2 a parabola
+    let: {beta: real}
+    define: {J: (beta - 1)^2}
+    assume: ["diff(J, beta) = 0"]
+    steps: [beta = 1]
+"""
+
+
+def test_a_derivative_that_is_assumed_to_vanish_is_still_worked_out(project, derivcheck):
+    run = derivcheck("derive", project("a.yaml", SEVERAL), "diff(J, beta)", "--in", "Parabola")
+    assert run.out == "2*(beta - 1)\n" and "`2 a parabola`" in run.err
+
+
+@pytest.mark.parametrize(
+    ("arguments", "said"),
+    [
+        (("diff(J, bta)",), "`bta` is not declared: did you mean `beta`?"),
+        (("u", "--in", " a "), "could be `1 a cubic`, `2 a parabola`"),
+        (("u", "--in", "parabla"), "the nearest names are `2 a parabola`"),
+    ],
+)
+def test_a_slip_is_blamed_on_the_likeliest_derivation(project, derivcheck, arguments, said):
+    run = derivcheck("derive", project("a.yaml", SEVERAL), *arguments)
+    assert run.status == 2 and said in run.err

@@ -61,8 +61,21 @@ def test_svg_says_that_it_needs_graphviz(project, derivcheck, monkeypatch):
     assert run.status == 2 and "Graphviz" in run.err and not Path("a.svg").exists()
 
 
+def test_the_picture_says_what_it_shows(project, derivcheck):
+    text = """
+let: {n: size, x: 'real[n]', A: 'real[n, n]'}
+derivations:
+  - {name: column, define: {z: A @ x}, steps: [z = z]}
+  - {name: square, define: {B: A @ A}, steps: [B = B]}
+"""
+    run = derivcheck("graph", project("a.yaml", text))
+    assert "`column`" in run.err and "local derivative" in run.out and "↑" not in run.out
+    run = derivcheck("graph", "a.yaml", "--in", "square")
+    assert not run.err and "No derivative" in run.out and "On each edge" not in run.out
+
+
 def marked_up():
-    return Graph("", {"a": (), "b": (MARKUP,)}, {"a": MARKUP}, (Edge("a", "b", MARKUP),))
+    return Graph("L", {"a": (), "b": (MARKUP,)}, {"a": MARKUP}, (Edge("a", "b", MARKUP),))
 
 
 def test_text_stays_text_in_mermaid():
@@ -74,7 +87,11 @@ def test_text_stays_text_in_mermaid():
 
 @needs_graphviz
 def test_text_stays_text_in_svg():
-    assert sorted(texts(pictures.svg(marked_up()))) == [MARKUP, MARKUP, f"↑ {MARKUP}"]
+    assert sorted(text for text in texts(pictures.svg(marked_up())) if "edge" not in text) == [
+        MARKUP,
+        MARKUP,
+        f"↑ {MARKUP}",
+    ]
 
 
 @needs_graphviz

@@ -314,6 +314,8 @@ def test_a_network_written_out_needs_no_deep_recursion(name):
 def test_shape_equation():
     line = read("-2 * z(l+1).T @ (W(l+1) + W(l+1)) + z(l).T * a(l).T")
     assert scope_of(NETWORK).shape_equation(line) == "(1×M(l+1))(M(l+1)×M(l)) + (1×M(l)) * (1×M(l))"
+    line = read("(z(l)[1] - 1) * W(l) @ a(l-1) / 2")
+    assert scope_of(NETWORK).shape_equation(line) == "(scalar)(M(l)×M(l-1))(M(l-1)×1)"
 
 
 @pytest.mark.parametrize(

@@ -49,11 +49,12 @@ FORMS = {
     "V": (
         "u; v; b_out; delta(l); A[:, j]",
         """V + V; V*V; S*V; V*S; V/2; V/exp(V); M @ V; -V; V^2; tanh(V); abs(V); grad(S, u); diag(M);
-        [S*u[k] for k]""",
+        [S*u[k] for k]; ones(n); (ones(n).T @ M).T""",
     ),
     "M": (
         "A; Sigma; W(l)",
-        "M - M; M*M; M @ M; M.T; M^2; M**2; S*M; V @ V.T; diag(V); inv(A); prod(M, k=2 downto 1)",
+        """M - M; M*M; M @ M; M.T; M^2; M**2; S*M; V @ V.T; diag(V); inv(A); eye(n); ones(n, n);
+        prod(M, k=2 downto 1)""",
     ),
 }
 
@@ -100,7 +101,14 @@ def test_plain_text_reads_back_as_the_same_tree():
 
 @pytest.mark.parametrize(
     "source",
-    ["random real[n]", "real, real[m, n] -> real", "a[k] > 0 for k=1..n-1", "W(l+1).T @ (y - t)/2", "?"],
+    [
+        "random real[n]",
+        "real, real[m, n] -> real",
+        "a[k] > 0 for k=1..n-1",
+        "W(l+1).T @ (y - t)/2",
+        "(A @ u) * v",
+        "?",
+    ],
 )
 def test_tidy_text_is_printed_as_it_was_written(source):
     assert to_plain(read(source)) == source
@@ -125,7 +133,10 @@ def test_latex_reads_back_to_the_same_meaning():
     ("source", "shown"),
     [
         ("diff(y_hat, u[i])", "∂ŷ/∂uᵢ"),
-        ("W(l+1).T @ delta(l+1) * sigma(l)'(u)", "W⁽ˡ⁺¹⁾ᵀ δ⁽ˡ⁺¹⁾ ⊙ σ⁽ˡ⁾′(u)"),
+        ("W(l+1).T @ delta(l+1) * sigma(l)'(u)", "(W⁽ˡ⁺¹⁾ᵀ δ⁽ˡ⁺¹⁾) ⊙ σ⁽ˡ⁾′(u)"),
+        ("A @ u / 2 * v + A * A * c @ u + c * A @ u", "(A u / 2) ⊙ v + (A ⊙ A · c) u + c·A u"),
+        ("gamma(c) + gamma'(c) + gamma", "Γ(c) + Γ′(c) + γ"),
+        ("integrate(t + 1, t=0..1) * integrate(f(t), t=0..inf)", "(∫₀¹ (t + 1) dt) · ∫[0..∞] f(t) dt"),
         ("-sum(u[k]^2, k=1..n)", "−Σₖ₌₁ⁿ uₖ²"),
         ("sum(u[k], k) * c", "(Σₖ uₖ) · c"),
         ("sum(u[i], i) + u[i]", "(Σᵢ uᵢ) + uᵢ"),
@@ -141,3 +152,8 @@ def test_unicode_keeps_different_things_apart(source, shown):
 
 def test_latex_uses_the_authors_spelling():
     assert to_latex(read("diff(Loss, W(l))"), VOCABULARY) == r"\frac{\partial \mathcal{L}}{\partial W^{(l)}}"
+
+
+def test_latex_has_the_usual_signs_for_built_ins():
+    written = to_latex(read("dot(u, v) * eye(n) + u @ ones(n).T"), VOCABULARY)
+    assert written == r"\langle u, v \rangle I_{n} + u \mathbf{1}_{n}^{\top}"

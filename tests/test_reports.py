@@ -162,3 +162,16 @@ def test_the_page_in_chromium(project):
     command = ["chromium", *(f"--{flag}" for flag in flags.split()), page]
     dom = subprocess.run(command, capture_output=True, text=True, timeout=120).stdout
     assert "RESULT true 0 true 0 0" in html.unescape(dom)
+
+
+def test_provisos_are_short_and_stay_whole():
+    text = """
+let: {n: size, x: 'real[n]', 'A, B, C, D': 'real[n, n]'}
+steps: |
+  inv(A + B @ inv(D) @ C) = inv(A) - inv(A) @ B @ inv(D + C @ inv(A) @ B) @ C @ inv(A)
+  x.T @ x / (x.T @ x) = 1
+"""
+    report = verify_text(text)
+    page = shown(report)
+    assert report.steps[1].provided == ("dot(x, x) != 0",)
+    assert len(report.steps[0].provided) == 4 and all(part in page for part in report.steps[0].provided)

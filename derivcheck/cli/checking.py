@@ -8,12 +8,12 @@ import time
 from collections.abc import Callable
 from dataclasses import fields, replace
 from pathlib import Path
-from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
 from typer.core import TyperCommand
 
 from derivcheck.cli import options, output
+from derivcheck.cli.options import Checking, Verifying
 from derivcheck.settings import Settings, project_defaults
 from derivcheck.text import InputError
 
@@ -36,7 +36,7 @@ class VerifyCommand(TyperCommand):
         return super().parse_args(ctx, filled)
 
 
-def _configure(arguments: SimpleNamespace) -> tuple[Callable[[], list[Source]], Settings]:
+def _configure(arguments: Checking) -> tuple[Callable[[], list[Source]], Settings]:
     """Fills in the project's defaults. Returns a way to list the files, and the settings."""
     from derivcheck.discover import LIBRARY, find
 
@@ -46,32 +46,15 @@ def _configure(arguments: SimpleNamespace) -> tuple[Callable[[], list[Source]], 
             setattr(arguments, key, value)
     if not arguments.paths and not LIBRARY.is_dir():
         raise InputError("there is no derivations/ here; name a file or folder, or run `derivcheck examples`")
-    arguments.paths = arguments.paths or [LIBRARY]
+    paths = arguments.paths = arguments.paths or [LIBRARY]
     chosen = {part.name: getattr(arguments, part.name) for part in fields(Settings)}
     settings = Settings(**{key: value for key, value in chosen.items() if value is not None})
-    return lambda: find(arguments.paths, defaults.get("exclude", ()), base), settings
+    return lambda: find(paths, defaults.get("exclude", ()), base), settings
 
 
-def verify(
-    paths: options.Paths = None,
-    strict: options.Strict = None,
-    quiet: options.Quiet = None,
-    shapes: options.Shapes = None,
-    hints: options.Hints = None,
-    context: options.Context = None,
-    baseline: options.Baseline = None,
-    timeout: options.Timeout = None,
-    jobs: options.Jobs = None,
-    cache: options.Cache = None,
-    format: options.Format = None,
-    output: options.Output = None,
-    write_baseline: options.WriteBaseline = None,
-) -> int:
+@options.taking(Verifying)
+def verify(arguments: Verifying) -> int:
     """Check every step of some derivations or notes."""
-    return _verify(SimpleNamespace(**locals()))
-
-
-def _verify(arguments: SimpleNamespace) -> int:
     from derivcheck import api
 
     _settle_baseline_argument(arguments)
@@ -79,19 +62,20 @@ def _verify(arguments: SimpleNamespace) -> int:
         arguments.format = _FORMAT_OF_SUFFIX.get(arguments.output.suffix.lower())
     listed, settings = _configure(arguments)
     sources, recording = listed(), arguments.write_baseline is not None
-    if recording and not settings.baseline:
+    record = arguments.baseline if recording else None
+    if recording and not record:
         raise InputError("say where to write the baseline: --baseline FILE --write-baseline")
-    for target in filter(None, (arguments.output, arguments.baseline if recording else None)):
+    for target in filter(None, (arguments.output, record)):
         _refuse_to_overwrite(target, sources, settings)
     with output.progress_bar() as progress:
         report = api.verify(sources, replace(settings, baseline=None) if recording else settings, progress)
-    if recording:
-        report = _record(report, arguments.baseline)
+    if record:
+        report = _record(report, record)
     _deliver(report, arguments)
     return report.exit_code
 
 
-def _settle_baseline_argument(arguments: SimpleNamespace) -> None:
+def _settle_baseline_argument(arguments: Verifying) -> None:
     """In `--write-baseline notes.md`, the file is one to check and not one to write."""
     if arguments.write_baseline:
         from derivcheck.discover import resolve
@@ -131,7 +115,7 @@ def _save(path: Path, text: str) -> None:
     path.write_text(text, "utf-8", "backslashreplace")
 
 
-def _deliver(report: Report, arguments: SimpleNamespace) -> None:
+def _deliver(report: Report, arguments: Verifying) -> None:
     """The chosen format goes to `--output` if there is one; the log then still shows the failures."""
     usual = "github" if os.environ.get("GITHUB_ACTIONS") == "true" else "text"
     form, quiet = arguments.format or usual, bool(arguments.quiet)
@@ -149,27 +133,13 @@ def _deliver(report: Report, arguments: SimpleNamespace) -> None:
             summary.write(github.summary(report))
 
 
-def watch(
-    paths: options.Paths = None,
-    strict: options.Strict = None,
-    quiet: options.Quiet = None,
-    shapes: options.Shapes = None,
-    hints: options.Hints = None,
-    context: options.Context = None,
-    baseline: options.Baseline = None,
-    timeout: options.Timeout = None,
-    jobs: options.Jobs = None,
-    cache: options.Cache = None,
-) -> int:
+@options.taking(Checking)
+def watch(arguments: Checking) -> int:
     """Check again on every save, only the steps that changed."""
-    return _watch(SimpleNamespace(**locals()))
-
-
-def _watch(arguments: SimpleNamespace) -> int:
     from derivcheck.watch import rounds
 
     listed, settings = _configure(arguments)
-    for report, news in rounds(arguments.paths, listed, settings):
+    for report, news in rounds(arguments.paths or [], listed, settings):
         if sys.stdout.isatty():
             output.console(sys.stdout).clear()
         output.show(report, bool(arguments.quiet))

@@ -43,7 +43,8 @@ def derive(
 def graph(
     file: options.File,
     loss: Annotated[
-        str | None, Option(metavar="NAME", help="The scalar whose gradient flows back (default: the last).")
+        str | None,
+        Option(metavar="NAME", help="The scalar whose gradient flows back (default: the main one)."),
     ] = None,
     within: options.Within = None,
     form: Annotated[str | None, options.choice(_PICTURES, _BY_SUFFIX.format("mermaid"))] = None,
@@ -57,7 +58,10 @@ def graph(
     from derivcheck.workers import bounded
 
     draw = getattr(pictures, _format(form, output, _PICTURES))
-    _deliver(draw(bounded(partial(graph_of, resolve(file), within, loss), timeout)), output)
+    found = bounded(partial(graph_of, resolve(file), within, loss), timeout)
+    _deliver(draw(found), output)
+    if found.derivation and found.derivation != within:
+        say(f"This is the derivation `{found.derivation}`; --in chooses another.", sys.stderr)
     return 0
 
 

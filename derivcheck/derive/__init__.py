@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from derivcheck.derive.evaluation import evaluated
 from derivcheck.derive.expansion import Expander
 from derivcheck.derive.folding import Folder
+from derivcheck.derive.moments import by_moments
 from derivcheck.derive.products import NoForm
 from derivcheck.derive.shortening import Shortener
-from derivcheck.derive.sums import size
+from derivcheck.derive.sums import ZERO, size
 from derivcheck.derive.writing import Writer
 from derivcheck.judge import judge
 from derivcheck.model import terms as t
@@ -41,6 +42,24 @@ def closed_form(
 
     With `unfold`, a layer's error term is written by the next one's even if it has a name of its own.
     """
+    form = _shortest(scope, expression, first, unfold)
+    if form and form.tree == ZERO and (free := _before_solving(scope)).assumed != scope.assumed:
+        return _shortest(free, expression, first, unfold) or form
+    return form
+
+
+def _before_solving(scope: Scope) -> Scope:
+    """Without assumptions such as `grad(J, w) = 0`: whoever asks for that gradient knows that it is 0."""
+    solved = {given.text for given in scope.assumptions if _holds_a_derivative(given.condition)}
+    return replace(scope, assumed=tuple(item for item in scope.assumed if item.text not in solved))
+
+
+def _holds_a_derivative(term: t.Term) -> bool:
+    defining = (part for symbol in t.symbols_of(term) for part in t.parts_of(symbol))
+    return any(isinstance(part, t.Diff) for part in t.walk(term, *defining))
+
+
+def _shortest(scope: Scope, expression: Node, first: Node | None, unfold: bool) -> Form | None:
     tried = {expression}
     for candidates in _candidates(scope, expression, unfold):
         for tree in sorted(candidates, key=size):
@@ -90,9 +109,9 @@ def _candidates(scope: Scope, expression: Node, unfold: bool) -> Iterator[list[N
     if not any(isinstance(part, t.Diff) for part in t.walk(array)) or any(map(_binds_a_number, trees)):
         with suppress(NoForm, GiveUp, OutOfWork):
             claim = scope.claim("=", expression, expression, expression)
-            values = list(written(evaluated(claim, definitions), True))
+            values = [tree for found in evaluated(claim, definitions) for tree in written(found, True)]
             trees = values + [tree for tree in trees if not _binds_a_number(tree)]
-    yield trees
+    yield [*trees, *by_moments(scope, expression, shorten)]
     yield list(written(array, False))
 
 

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from derivcheck.derive import Form, closed_form
+from derivcheck.derive.places import first_fit
 from derivcheck.hints.splicing import Source, mark
 from derivcheck.notation.printing import to_latex, to_plain
 from derivcheck.notation.reading import is_latex, read_expression
 from derivcheck.notation.tree import Hole, Node
 from derivcheck.results import Hint, Judgement
 from derivcheck.steps import Step
-from derivcheck.steps.places import first_fit
 from derivcheck.steps.setting import Setting
 from derivcheck.text import InputError, Text
 
@@ -44,7 +44,7 @@ def answer(path: Path, question: str, within: str | None, latex: bool) -> tuple[
         setting.scope.lower(tree)
         return tree
 
-    name, setting, tree = first_fit(path, within, read)
+    name, setting, tree = first_fit(path, within, question, read)
     form = closed_form(setting.scope, tree)
     return name, _written(form, setting, latex or is_latex(text)) if form else None
 

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from fractions import Fraction
+from math import lcm
 
 from derivcheck.derive.products import NoForm
 from derivcheck.model import terms as t
@@ -14,12 +16,13 @@ from derivcheck.prove.definitions import Definitions
 from derivcheck.prove.derivatives import Derivatives
 from derivcheck.prove.domain import premises
 from derivcheck.prove.needs import Needs
-from derivcheck.prove.polys import Atom, Budget, Poly
+from derivcheck.prove.polys import Atom, Budget, OutOfWork, Poly
+from derivcheck.prove.rings import factorise
 from derivcheck.prove.search import Search
 
 
-def evaluated(claim: Claim, definitions: Definitions) -> t.Array:
-    """The left side, if it is a scalar that comes to one formula with no bound variable in it."""
+def evaluated(claim: Claim, definitions: Definitions) -> list[t.Array]:
+    """The left side as a sum and as a product, if it is a scalar that comes to no bound variable."""
     if claim.left.axes:
         raise NoForm
     derivatives, cases = Derivatives(definitions, False), list[Poly]()
@@ -29,7 +32,21 @@ def evaluated(claim: Claim, definitions: Definitions) -> t.Array:
     )
     if not cases:
         raise NoForm
-    return t.Array((), _term(cases[0]))
+    forms = [_term(cases[0])]
+    with suppress(OutOfWork):
+        forms.append(_product(cases[0]))
+    return [t.Array((), form) for form in forms]
+
+
+def _product(poly: Poly) -> Term:
+    """Each factor has whole coefficients: `2*n + 1`, and not `n + 1/2`."""
+    weight, factors = factorise(poly)
+    parts: list[Term] = []
+    for base, power in factors.items():
+        scale = lcm(*(own.denominator for own in base.terms.values())) if power.denominator == 1 else 1
+        weight /= Fraction(scale) ** int(power)
+        parts.append(t.Pow(_term(base * scale), t.number(Fraction(power))))
+    return t.Mul((t.number(weight), *parts))
 
 
 def _term(poly: Poly) -> Term:

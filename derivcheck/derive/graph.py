@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from derivcheck.derive import closed_form
+from derivcheck.derive.places import first_fit
 from derivcheck.hints.building import call
 from derivcheck.model.declarations import Rule, free_names
 from derivcheck.model.scope import Scope
@@ -16,7 +17,6 @@ from derivcheck.model.terms import Diff, parts_of, walk
 from derivcheck.notation import plain, tree
 from derivcheck.notation.printing import to_plain, to_unicode
 from derivcheck.notation.tree import Binary, Call, Name, Node
-from derivcheck.steps.places import first_fit
 from derivcheck.steps.setting import Setting
 from derivcheck.text import InputError, Text
 
@@ -34,16 +34,20 @@ class Edge:
 
 @dataclass(frozen=True)
 class Graph:
-    """`values` has the lines of each name's definition; an input has none."""
+    """`values` has the lines of each name's definition; an input has none.
 
-    caption: str
+    Without a `loss`, the edges carry local derivatives.
+    """
+
+    loss: str | None
     values: dict[str, tuple[str, ...]]
     labels: dict[str, str]
     edges: tuple[Edge, ...]
+    derivation: str = ""
 
 
 def graph_of(path: Path, within: str | None, loss: str | None) -> Graph:
-    _, setting, (names, end) = first_fit(path, within, partial(_chosen, loss))
+    derivation, setting, (names, end) = first_fit(path, within, loss or "", partial(_chosen, loss))
     scope, shown = setting.scope, partial(to_unicode, vocabulary=setting.vocabulary)
     links = [
         (name, rule, *read) for name in names for rule in _rules(scope, name) for read in _reads(scope, rule)
@@ -57,11 +61,8 @@ def graph_of(path: Path, within: str | None, loss: str | None) -> Graph:
     values: dict[str, tuple[str, ...]] = {edge.source: () for edge in edges}
     for name in names:
         values[name] = tuple(f"{shown(rule.head)} = {shown(rule.formula)}" for rule in _rules(scope, name))
-    flowing = (
-        f"the gradient of {shown(Name(end))} that flows back along it" if end else "its local derivative"
-    )
     labels = {name: shown(Name(name)) for name in values}
-    return Graph(f"On each edge: {flowing}", values, labels, tuple(edges))
+    return Graph(end and labels[end], values, labels, tuple(edges), derivation)
 
 
 def _gradient(setting: Setting, loss: str | None, target: Node, source: Node) -> str:

@@ -75,8 +75,10 @@ class Writer:
             case Binary("+" | "-" as op, tree.Transpose(left), tree.Transpose(right)):
                 return tree.Transpose(Binary(op, left, right))
             case Binary("+" | "-" as op, left, right) if self.scope.kind("I") == "builtin":
-                if getattr(left, "function", None) == Name("eye") and not self._is_scalar(right):
-                    return Binary(op, Name("I"), right)
+                if (short := _unsized(left)) != left and not self._is_scalar(right):
+                    return Binary(op, short, right)
+                if (short := _unsized(right)) != right and not self._is_scalar(left):
+                    return Binary(op, left, short)
         return node
 
     def write(self, term: Term, indices: Indices = ()) -> Node:
@@ -107,7 +109,21 @@ class Writer:
         return False
 
     def _turn(self, node: Node) -> Node:
-        return transposed(node, self._is_scalar)
+        return self._unturned(transposed(node, self._is_scalar))
+
+    def _unturned(self, node: Node) -> Node:
+        """With no transpose on a matrix that is declared symmetric, or on its inverse."""
+        if isinstance(node, tree.Transpose) and self._is_symmetric(node.operand):
+            return node.operand
+        return tree.map_children(node, self._unturned)
+
+    def _is_symmetric(self, node: Node) -> bool:
+        match node:
+            case Call(Name("inv"), (inner,)) if self.scope.kind("inv") == "builtin":
+                return self._is_symmetric(inner)
+            case Name(name) | Call(Name(name)) if declared := self.scope.declaration(name):
+                return getattr(declared.type, "base", None) in (Name("symmetric"), Name("posdef"))
+        return False
 
     def _whole(self, term: Term) -> Node:
         """An index or a size."""
@@ -240,10 +256,8 @@ class Writer:
             raise NoForm
         node: Node = Call(function, written := tuple(map(self.array, args)))
         places = call.indices
-        for (
-            argument,
-            entry,
-        ) in call.slots:  # It has no prime, so this holds only of an argument that is a name.
+        # It has no prime, so this holds only of an argument that is a name.
+        for argument, entry in call.slots:
             node = b.call("jacobian" if places else "grad", node, written[argument])
             places += entry
         return self._entry(node, places, indices)
@@ -301,6 +315,16 @@ class Writer:
                     op, self._condition(t.Logic(op, tuple(earlier)), indices), self._condition(last, indices)
                 )
         raise NoForm
+
+
+def _unsized(node: Node) -> Node:
+    """`I` for `eye(n)`, also in a multiple of it."""
+    match node:
+        case Call(Name("eye")):
+            return Name("I")
+        case Binary("*", Name() | tree.Number() as scale, Call(Name("eye"))):
+            return Binary("*", scale, Name("I"))
+    return node
 
 
 def _limits_an_index(factor: Term) -> bool:

@@ -11,9 +11,9 @@ import yaml
 
 from derivcheck.api import verify_file, verify_text
 from derivcheck.export.formats import FORMATS, Format, tex_text
-from derivcheck.model.declarations import Rule
+from derivcheck.model.declarations import Declaration, Rule
 from derivcheck.notation.printing import to_latex, to_plain
-from derivcheck.notation.tree import Node
+from derivcheck.notation.tree import Call, Name, Node, Subscript
 from derivcheck.sources.document import Declarations
 from derivcheck.sources.load import load
 from derivcheck.sources.notes import Notes
@@ -24,6 +24,7 @@ from derivcheck.steps.setting import Setting
 from derivcheck.text import InputError
 
 _SIGNS = {"<=": r"\le", ">=": r"\ge", "~=": r"\approx", "in": r"\in"}
+_TIMES = r" \times "
 _Keys = dict[str, Any]
 
 
@@ -107,7 +108,7 @@ def _side(entry: Entry, step: Step) -> str:
 
 
 def _stated(style: Format, setting: Setting, told: Setting) -> Iterator[str]:
-    """The definitions and assumptions that are new to the reader, as inline maths, which is not checked."""
+    """The names and assumptions that are new to the reader, as inline maths, which is not checked."""
     scope = setting.scope
 
     def written(node: Node) -> str:
@@ -116,7 +117,22 @@ def _stated(style: Format, setting: Setting, told: Setting) -> Iterator[str]:
     def equation(rule: Rule) -> str:
         return f"${written(rule.head)} = {written(rule.formula)}$"
 
-    new = (d for name in scope.names if (d := scope.declaration(name)) and d != told.scope.declaration(name))
+    def head(given: Declaration) -> str:
+        return written(Call(Name(given.name), given.params) if given.params else Name(given.name))
+
+    def kind(node: Node) -> str:
+        match node:
+            case Name(word):
+                return style.text(word)
+            case Subscript(Name(word), sizes):
+                return f"{style.text(word)}, ${_TIMES.join(map(written, sizes))}$"
+        return f"${written(node)}$"
+
+    new = [d for name in scope.names if (d := scope.declaration(name)) and d != told.scope.declaration(name)]
+    alike = groupby(new, key=lambda declared: declared.type)
+    if given := [f"${', '.join(map(head, names))}$: {kind(shared)}" for shared, names in alike if shared]:
+        yield "Given:"
+        yield style.listed(given, numbered=False)
     if definitions := [equation(rule) for declared in new for rule in declared.rules]:
         yield "Define:"
         yield style.listed(definitions, numbered=False)

@@ -180,6 +180,10 @@ class _Printer:
                 return self.call(term)
             case t.Extreme(op, left, right):
                 return f"{op}({self.listed((left, right))})"
+            case t.Reduce("sum", axis, t.Mul((t.Ref() as left, t.Ref() as right))) if all(
+                ref.indices == (axis.var,) and _whole(ref, axis) for ref in (left, right)
+            ):
+                return f"dot({self.listed(t.Ref(ref.symbol, ref.params, ()) for ref in (left, right))})"
             case t.Reduce("limit", axis, body):
                 return f"limit({self.text(body)}, {self.name(axis.var)}={self.text(axis.low)})"
             case t.Reduce(op, axis, body):

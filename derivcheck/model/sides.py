@@ -8,7 +8,7 @@ from derivcheck.model import given
 from derivcheck.model import terms as t
 from derivcheck.model import values as v
 from derivcheck.model.claims import Relation
-from derivcheck.model.declarations import is_zero, quoted
+from derivcheck.model.declarations import is_zero, names_in, quoted
 from derivcheck.model.lowering import Context
 from derivcheck.model.values import Value
 from derivcheck.notation import tree
@@ -67,9 +67,13 @@ def shape_equation(lower: Lower, node: Node) -> str:
         case tree.Binary("@", left, right):
             return factor(left) + factor(right)
         case tree.Binary("*" | "/" | "×" as op, left, right):
-            match [side for side in (left, right) if lower(side).rank]:
-                case [only]:
+            match [side for side in (left, right) if lower(side).rank or any(names_in(side))]:
+                case [only]:  # a mere number is left out
                     return factor(only)
-                case [_, _]:
+                case [_, _] if lower(left).rank and lower(right).rank:
                     return f"{whole(left)} {op} {whole(right)}"
+                case [_, _] if lower(node).rank:
+                    return ("/" if op == "/" else "").join(
+                        factor(side) if lower(side).rank else "(scalar)" for side in (left, right)
+                    )
     return whole(node)

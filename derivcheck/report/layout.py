@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import unicodedata
 from collections.abc import Iterator
 
@@ -64,6 +65,17 @@ class Layout:
 
     def paragraph(self, indent: int, text: str, style: str = "") -> Iterator[Text]:
         return self.hang(Text(" " * indent), self.text(text, style))
+
+    def clauses(self, indent: int, text: str, style: str = "") -> Iterator[Text]:
+        """A paragraph that breaks at its semicolons where it can, so that each condition stays whole."""
+        line, *others = re.split("(?<=;) ", text)
+        for clause in others:
+            if indent + self.text(f"{line} {clause}").cell_len > self.width:
+                yield from self.paragraph(indent, line, style)
+                line = clause
+            else:
+                line += f" {clause}"
+        yield from self.paragraph(indent, line, style)
 
     def annotated(self, head: Text, body: Text, note: Text) -> Iterator[Text]:
         """The note stands at the right margin if there is room, and otherwise below."""

@@ -10,10 +10,22 @@ from derivcheck.report.wording import visible
 from derivcheck.text import InputError
 
 if TYPE_CHECKING:
-    from derivcheck.derive.graph import Graph
+    from derivcheck.derive.graph import Edge, Graph
 
 LAYOUT_SECONDS = 60
 _GRADIENT_COLOUR = "#b3261e"
+
+
+def _caption(graph: Graph) -> str:
+    if not any(edge.gradient for edge in graph.edges):
+        advice = "" if graph.loss else ": define a scalar to see its gradient"
+        return f"No derivative was found for any edge{advice}"
+    flowing = f"the gradient of {graph.loss} that flows back along it"
+    return f"On each edge: {flowing if graph.loss else 'its local derivative'}"
+
+
+def _label(graph: Graph, edge: Edge) -> str:
+    return f"↑ {edge.gradient}" if graph.loss else edge.gradient
 
 
 def _for_mermaid(*lines: str) -> str:
@@ -31,9 +43,9 @@ def mermaid(graph: Graph) -> str:
         box = f"[{_for_mermaid(*value)}]" if value else f"([{_for_mermaid(graph.labels[name])}])"
         lines.append(f"    {ids[name]}{box}")
     for edge in graph.edges:
-        label = f"|{_for_mermaid('↑ ' + edge.gradient)}|" if edge.gradient else ""
+        label = f"|{_for_mermaid(_label(graph, edge))}|" if edge.gradient else ""
         lines.append(f"    {ids[edge.source]} -->{label} {ids[edge.target]}")
-    return "\n".join([*lines, f"    %% {visible(graph.caption)}", ""])
+    return "\n".join([*lines, f"    %% {visible(_caption(graph))}", ""])
 
 
 def _for_dot(*lines: str) -> str:
@@ -44,7 +56,7 @@ def _for_dot(*lines: str) -> str:
 def dot(graph: Graph) -> str:
     ids = {name: f"n{place}" for place, name in enumerate(graph.values)}
     lines = [
-        f'graph [label={_for_dot(graph.caption)}, fontcolor="{_GRADIENT_COLOUR}", pad=0.2, nodesep=0.5]',
+        f'graph [label={_for_dot(_caption(graph))}, fontcolor="{_GRADIENT_COLOUR}", pad=0.2, nodesep=0.5]',
         'node [shape=box, style="rounded,filled", fillcolor="#eef3fb", margin="0.2,0.08"]',
         f'edge [fontcolor="{_GRADIENT_COLOUR}"]',
     ]
@@ -53,7 +65,7 @@ def dot(graph: Graph) -> str:
         look = "" if value else ", shape=ellipse, fillcolor=white"
         lines.append(f"{ids[name]} [label={_for_dot(*value or [graph.labels[name]])}{look}]")
     for edge in graph.edges:
-        label = f" [label={_for_dot(f' ↑ {edge.gradient} ')}]" if edge.gradient else ""
+        label = f" [label={_for_dot(f' {_label(graph, edge)} ')}]" if edge.gradient else ""
         lines.append(f"{ids[edge.source]} -> {ids[edge.target]}{label}")
     return "digraph {\n" + "".join(f"    {line}\n" for line in lines) + "}\n"
 

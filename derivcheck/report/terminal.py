@@ -73,7 +73,7 @@ class _Page:
         """What every step of a derivation rests on is said once, at its top."""
         shared = wording.shared_conditions(steps)
         for remark in shared:
-            yield from self.layout.paragraph(2, remark, "dim")
+            yield from self.layout.clauses(2, remark, "dim")
         above = None
         for step, starts in wording.chained(steps):
             if starts and above and above.passed:
@@ -105,7 +105,7 @@ class _Page:
         if step.shapes:
             yield from layout.paragraph(_CHAIN + 2, f"shapes {step.shapes}", "yellow")
         for remark in wording.remarks(step, shared):
-            yield from layout.paragraph(_CHAIN + 2, remark, "dim")
+            yield from layout.clauses(_CHAIN + 2, remark, "dim")
         if not step.passed:
             yield from self.failure(step, style)
         elif step.expect == step.verdict:

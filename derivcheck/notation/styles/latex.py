@@ -69,8 +69,9 @@ class Latex(Typeset):
         if isinstance(base, Name) or (self.is_member(base) and mark == "_"):
             text = f"{{{text}}}" if re.search(rf"(?<!\\)\{mark}", text) else text
         elif not text.endswith((")", "]", "|", "vert", "matrix}")):
-            entry = isinstance(base, tree.Subscript) and isinstance(base.base, Name) and mark == "^"
-            text = text if entry and "^" not in text else self.bracket(Printed(text)).text
+            entry = isinstance(base, tree.Subscript) and isinstance(base.base, Name)
+            lowered = entry or isinstance(base, Call) and base.function == Name("ones")
+            text = text if lowered and mark == "^" and "^" not in text else self.bracket(Printed(text)).text
         return f"{text}{mark}{{{script}}}"
 
     def binary(self, node: Binary, left: Printed, right: Printed) -> Printed:
@@ -153,6 +154,12 @@ class Latex(Typeset):
                 return Printed(rf"\sqrt{{{self.show(inner).text}}}", Level.POWER)
             case "inv", (inner,):
                 return Printed(self._scripted(inner, "^", "-1"), Level.POWER)
+            case "eye", (Name(size),) if not self.declares("I"):
+                return Printed(f"I_{{{self.name(size)}}}")
+            case "ones", _ if args and all(isinstance(size, Name) for size in args):
+                return Printed(rf"\mathbf{{1}}_{{{','.join(map(self.index, args))}}}")
+            case "dot", (_, _):
+                return self._between(r"\langle", self.listed(args), r"\rangle")
             case "binomial", (above, below):
                 return Printed(rf"\binom{{{self.show(above).text}}}{{{self.show(below).text}}}")
             case (("sum" | "prod"), (body, *binders)) if binders:

@@ -130,13 +130,19 @@ class Plain:
 
     def binary(self, node: Binary, left: Printed, right: Printed) -> Printed:
         level = LEVELS[node.op]
-        left, right = self.fit(left, level + (level == Level.COMPARISON)), self.fit(right, level + 1)
+        apart = level == Level.COMPARISON or self.mixes_products(node)
+        left, right = self.fit(left, level + apart), self.fit(right, level + 1)
         if left.reach is not None and level >= Level.SUM:
             captured = any(isinstance(n, Name) and n.id in left.reach for n in tree.walk(node.right))
             left = self.bracket(left) if captured or level == Level.PRODUCT else left
         if level >= Level.SUM and right.level == Level.SIGNED:
             right = self.bracket(right)
         return Printed(left.text + self.between(node, left, right) + right.text, level, right.reach)
+
+    def mixes_products(self, node: Binary) -> bool:
+        """Whether a matrix product meets one by entries, whose order readers cannot be expected to know."""
+        follows = isinstance(node.left, Binary) and node.left.op == "@"
+        return follows and node.op == "*" and not isinstance(node.right, Number)
 
     def between(self, node: Binary, left: Printed, right: Printed) -> str:
         scaled = node.op in ("*", "/") and Number in (type(node.left), type(node.right))

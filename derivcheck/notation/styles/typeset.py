@@ -55,6 +55,14 @@ class Typeset(Plain):
         """Whether this may be a product or quotient of two arrays, entry by entry."""
         return node.op in "*/" and not self.is_scalar(node.right) and not self.is_scalar(node.left)
 
+    def mixes_products(self, node: Binary) -> bool:
+        if node.op != "@" and not self.is_entrywise(node):
+            return False
+        earlier = node.left
+        while isinstance(earlier, Binary) and earlier.op in "*/×" and not self.is_entrywise(earlier):
+            earlier = earlier.left  # past a scalar
+        return isinstance(earlier, Binary) and earlier.op in ("*/" if node.op == "@" else "@")
+
 
 def split_accent(name: str) -> tuple[str, str | None, str]:
     """`y_hat_old` is the stem `y`, the accent `hat` and the label `old`."""

@@ -53,8 +53,6 @@ class Unicode(Typeset):
             left = self.fit(left, Level.SIGNED)
         if node.op in ("*", "@") and self._is_derivative(node.right):
             right = right._replace(level=Level.POWER)
-        if node.op == "@" and isinstance(node.left, Binary) and self.is_entrywise(node.left):
-            left = self.bracket(left)
         return super().binary(node, left, right)
 
     def _is_derivative(self, node: Node) -> bool:
@@ -85,6 +83,10 @@ class Unicode(Typeset):
     def transpose(self, operand: Node) -> Printed:
         return Printed(f"{self.at(operand, Level.ATOM)}ᵀ")
 
+    def prime(self, node: tree.Prime) -> Printed:
+        is_gamma = node.function == Name("gamma") and not self.declares("gamma")
+        return super().prime(tree.Prime(Name("Gamma"), node.order) if is_gamma else node)
+
     def subscript(self, node: tree.Subscript) -> Printed:
         lowered = None if isinstance(node.base, tree.Subscript) else self._lowered(node.indices)
         return Printed(self.at(node.base, Level.ATOM) + lowered) if lowered else super().subscript(node)
@@ -109,6 +111,13 @@ class Unicode(Typeset):
                 return Printed(f"{name}({text})" if nested else _BARS[name] + text + _BARS[name])
             case "sqrt", (inner,):
                 return Printed(f"√({self.at(inner, Level.OR)})", Level.POWER)
+            case "gamma", _:
+                return Printed(f"Γ({self.listed(args)})")
+            case "integrate", (body, Binary("=", Name(variable), tree.Range() as ends)):
+                low, high = self._script((ends.start,), _LOWERED), self._script((ends.stop,), _RAISED)
+                limits = low + high if low and high else f"[{self.show(ends).text}]"
+                text = f"∫{limits} {self.at(body, Level.PRODUCT)} d{self.name(variable)}"
+                return Printed(text, Level.POWER, frozenset())
             case (("sum" | "prod"), (body, *binders)) if binders:
                 return self._operator(_OPERATORS[name], body, tuple(binders))
         return None
