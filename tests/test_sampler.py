@@ -7,7 +7,7 @@ from fractions import Fraction
 
 import pytest
 
-from derivcheck.sample import Sampler, Screen
+from derivcheck.sample import Sampler, Screen, trials
 from derivcheck.sources.load import load_text
 from derivcheck.steps import read_steps
 
@@ -131,6 +131,8 @@ FALSE = """
     0 = sum(sin(k), k=0..inf)
     0 = integrate(1/t, t=0..1)
     0 = limit(log(t)^2, t=inf)
+    max(p, 1e-100) = p
+    1 = integrate(gaussian(t, 5, 1e-4) + gaussian(t, -3, 1), t=-inf..inf)
 """
 TRUE = """
     (x + 10^300)^2 - 10^600 - 2*10^300*x = x^2
@@ -173,6 +175,7 @@ TRUE = """
     100 = integrate(t^(-1.01), t=1..inf)
     1 = integrate(gaussian(t, 1000, 1e-6), t=-inf..inf)
     0 = limit(exp(-t)*cos(t), t=inf)
+    2 = integrate(gaussian(t, 5, 1e-4) + gaussian(t, -3, 1), t=-inf..inf)
 """
 NEVER_PASS = """
     x + exp(-100000) = x
@@ -189,6 +192,7 @@ NEVER_PASS = """
     0 = limit(1/(1 + t*sin(t)^2), t=inf)
     0 = limit(t^2/(t^2 + abs(t)*sin(1/t)^2), t=0)
     0 = limit(tan(t)/t, t=inf)
+    log(2) = sum((-1)^k*(1 + 1/(k + 1)), k=0..inf)
     sum(0.999^k * ind(k < 100^2), k=0..inf) = 1000
     sum(ind(k < 100^2)/k^2, k=1..inf) = pi^2/6
     integrate(gaussian(t, 1000, 1e-6) + gaussian(t, 1200, 1e-6), t=-inf..inf) = 1
@@ -269,6 +273,26 @@ def test_a_witness_is_one_point_that_a_glance_cannot_afford():
     sampler = Sampler(claims("integrate(sin(100*t)^2, t=0..pi) = pi/2")[0])
     assert not sampler.glance().held
     assert sampler.witness().held == 1
+
+
+@pytest.mark.parametrize(
+    ("step", "low", "high"),
+    [
+        ("relu(x - 3) * log(3.001 - x) = 0", "3", "3.001"),
+        ("max(p, 1e-15) = p", "0", "1e-15"),
+        ("min(r, 1 - 1e-60) = r", "0.9", "1"),
+    ],
+)
+def test_a_counterexample_fails_as_it_is_printed(step, low, high):
+    (value,) = findings(step).counterexample.values.values()
+    assert Fraction(low) < Fraction(value) < Fraction(high)
+
+
+def test_the_work_on_a_step_is_bounded_even_to_confirm_a_failure(monkeypatch):
+    monkeypatch.setattr(trials, "MAX_STEP_WORK", 2000)
+    sampler = Sampler(claims("1/x = integrate(exp(-x*t), t=0..inf)")[0])
+    found = sampler.search()
+    assert (found.counterexample, found.thorough) == (None, False)
 
 
 def test_a_counterexample_keeps_the_types_and_the_assumptions():

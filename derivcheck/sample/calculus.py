@@ -158,6 +158,8 @@ def _far_terms(term: Function) -> int:
         persists = any(no_smaller(value, highest) for value in far)
     if persists and not fades(measure, measure(1 << 48)):
         raise undefined(DIVERGES[far[0].sign * steady])
+    if any(value.sign and value.top >= highest.top for value in far):
+        raise Doubt("a series did not converge")
     return max(value.top for value in far)
 
 

@@ -14,7 +14,7 @@ from mpmath import libmp
 from derivcheck.model import terms as t
 from derivcheck.results import Counterexample, Value
 from derivcheck.sample import smooth
-from derivcheck.sample.balls import METER, Real, ball, to_fraction
+from derivcheck.sample.balls import MAX_EXACT_BITS, METER, Real, ball, from_fraction, to_fraction
 from derivcheck.sample.chance import table
 from derivcheck.sample.declared import Member
 from derivcheck.sample.duals import Number, plain
@@ -48,6 +48,15 @@ def text(number: Number, digits: int = 6, longest: int = 24) -> str:
             (n for n in range(1, longest) if abs(Fraction(_decimal(value, n)) - middle) <= error), digits
         )
     return _decimal(value, digits)
+
+
+def _value_text(number: Number) -> str:
+    """A rounded value never looks like a shorter one: 3.00000006 is not shown as 3."""
+    value, digits = ball(plain(number)), 6
+    if value.sign and abs(value.top) < MAX_EXACT_BITS // 8:
+        gap = ball(value + from_fraction(-Fraction(_decimal(value, 4))))
+        digits = max(digits, (value.top - gap.top) * 3 // 10 + 2) if gap.sign else digits
+    return text(number, digits)
 
 
 def _decimal(value: Real, digits: int) -> str:
@@ -113,7 +122,7 @@ class _Describer:
     def _entry(self, member: Member, indices: Indices) -> Value:
         ref = t.Ref(member.symbol, tuple(map(t.number, member.params)), tuple(map(t.number, indices)))
         value = self.frame.value(ref, {})
-        return value if isinstance(value, int) and member.symbol.domain == "integer" else text(value)
+        return value if isinstance(value, int) and member.symbol.domain == "integer" else _value_text(value)
 
     def _array(self, member: Member) -> Value:
         if prod(high - low + 1 for low, high in member.ranges) <= MAX_LISTED_ENTRIES:

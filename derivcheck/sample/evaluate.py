@@ -50,6 +50,9 @@ def _apply(frame: Frame, term: t.Apply, env: Env) -> Number:
     argument = frame.value(term.argument, env)
     if term.function == "log":
         frame.watch(term, env, argument)
+    if term.function == "exp":
+        frame.world.exponentials.append(result := SMOOTH["exp"](argument))
+        return result
     if term.function in SMOOTH:
         return SMOOTH[term.function](argument)
     sign = frame.decide(term, env, argument)

@@ -12,7 +12,7 @@ from derivcheck.sample.survey import Survey
 from derivcheck.sample.trials import MAX_POINT_WORK, Examiner, Rigour, Trial
 
 SEARCH_WORK = 200_000  # each stage of the search gets a share of this
-MAX_WORK = 3 * SEARCH_WORK
+MAX_WORK = 550_000  # leaves a step enough to confirm a failure
 
 
 class Refuted(Exception):

@@ -27,13 +27,22 @@ from derivcheck.sample.elementary import HALF, exp, reciprocal
 from derivcheck.sample.faults import Doubt, NoValue
 from derivcheck.sample.frames import Frame
 
-# A value, with the branches that were taken to reach it.
-Integrand = Callable[[Number], tuple[Number, Hashable]]
 MAX_HALVINGS = 7
 ENDLESS_STEPS, FINITE_STEPS = 160, 20
-SPIKE_BITS = 64
+SPIKE_BITS = 128
 UNSETTLED = "an integral did not converge"
 MAX_PIECES_DEPTH = 6
+
+
+class _Reading(NamedTuple):
+    """A value, the branches taken to reach it, and the sizes of it and of each exponential in it."""
+
+    value: Number
+    branches: Hashable
+    heights: list[int | None]
+
+
+Integrand = Callable[[Number], _Reading]
 
 
 class _Kink(Exception):
@@ -41,7 +50,7 @@ class _Kink(Exception):
 
 
 class _Spike(Exception):
-    """Between these two places lies a peak too narrow for the nodes."""
+    """Between these two places, this one of the heights has a peak too narrow for the nodes."""
 
 
 class _HeavyTail(Exception):
@@ -60,6 +69,7 @@ class _Sample(NamedTuple):
     x: Number
     mass: Number  # the value times the room, which must vanish at each end
     term: Number
+    heights: list[int | None]
 
 
 @lru_cache(maxsize=1 << 14)
@@ -97,13 +107,13 @@ class _Quadrature:
     def sample(self, step: int, level: int) -> _Sample:
         node = _node(self.ends, self.swift, step, level, METER.bits)
         x = self.origin + self.scale * node.place
-        value, branches = self.integrand(x)
+        value, branches, heights = self.integrand(x)
         if self.last and self.last[1] != branches:
             raise _Kink(plain(self.last[0]), plain(x))
         self.last = x, branches
         mass = value * node.room * (self.scale if self.ends == 2 else 1)
         self.largest = max(self.largest, size(term := mass * node.rate))
-        return _Sample(x, mass, term)
+        return _Sample(x, mass, term, heights)
 
     def outward(self, direction: int) -> list[_Sample]:
         """At steps of a half, for as far as they matter."""
@@ -125,7 +135,7 @@ class _Quadrature:
     def _mass_beyond(self, direction: int, endless: bool, far: Number) -> Number:
         room = far if endless else reciprocal(far)
         place = room * direction if endless else room if direction < 0 else subtract(1, room)
-        return self.integrand(self.origin + self.scale * place)[0] * room
+        return self.integrand(self.origin + self.scale * place).value * room
 
     @property
     def negligible(self) -> int:
@@ -134,10 +144,7 @@ class _Quadrature:
     def total(self) -> Number:
         left, right = self.outward(-1), self.outward(1)
         samples = left[::-1] + right
-        for before, here, after in zip(samples, samples[1:], samples[2:], strict=False):
-            sides = [ball(plain(sample.term)) for sample in (before, after)]
-            if all(side.sign and side.top < size(plain(here.term)) - SPIKE_BITS for side in sides):
-                raise _Spike(plain(before.x), plain(after.x))
+        _refuse_spikes(samples)
         total: Number = sum(sample.term for sample in samples) * HALF
         if self.largest <= -MAX_EXACT_BITS and ball(plain(total)).sign:
             raise Doubt("an integral is too small to tell from zero")
@@ -148,6 +155,13 @@ class _Quadrature:
             if distance(total, earlier) <= self.negligible and level > 2:
                 return widened(total, self.negligible + 3)
         raise Doubt(UNSETTLED)
+
+
+def _refuse_spikes(samples: list[_Sample]) -> None:
+    for before, here, after in zip(samples, samples[1:], samples[2:], strict=False):
+        for which, (a, b, c) in enumerate(zip(before.heights, here.heights, after.heights, strict=False)):
+            if a is not None and b is not None and c is not None and a < b > c and 2 * b - a - c > SPIKE_BITS:
+                raise _Spike(plain(before.x), plain(after.x), which)
 
 
 def _whole(integrand: Integrand, low: Number | None, high: Number | None, reach: int) -> Number:
@@ -165,16 +179,16 @@ def _piecewise(
         try:
             return _whole(integrand, low, high, reach)
         except (_Kink, _Spike) as cut:
-            (a, b), smooth = cut.args, isinstance(cut, _Spike)
+            a, b, *spike = cut.args
         if depth > MAX_PIECES_DEPTH:
             raise Doubt("an integrand has too many pieces")
-        if smooth:
-            peak = _peak(integrand, a, b)
+        if spike:
+            peak = _peak(integrand, a, b, *spike)
             ranges = ((low, peak), (peak, high))
             return sum(_piecewise(integrand, p, q, reach, order, depth + 1) for p, q in ranges)
         backwards = low is not None and high is not None and sign(plain(subtract(high, low))) < 0
         a, b = _narrowed(integrand, *((a, b) if (sign(b + a * -1) < 0) == backwards else (b, a)))
-        before, after = integrand(a)[0], integrand(b)[0]
+        before, after = integrand(a).value, integrand(b).value
         jump = subtract(before, after)
         if order and size(jump if order > 1 else plain(jump)) > -METER.goal:
             raise Doubt("a derivative is taken of an integral across a jump")
@@ -187,11 +201,14 @@ def _between(a: Real, b: Real, eighths: int) -> Ball:
     return Ball(place.middle, place.exponent)
 
 
-def _peak(integrand: Integrand, a: Real, b: Real) -> Real:
+def _peak(integrand: Integrand, a: Real, b: Real, which: int) -> Real:
     """Closes in on the highest place, until the integrand is about level."""
     for _ in range(METER.bits):
         p, q = _between(a, b, 3), _between(a, b, 5)
-        heights = [size(plain(integrand(x)[0])) for x in (p, _between(a, b, 4), q)]
+        found = (integrand(x).heights[which : which + 1] for x in (p, _between(a, b, 4), q))
+        heights = [height for each in found for height in each if height is not None]
+        if len(heights) < 3:
+            raise Doubt(UNSETTLED)
         if max(heights) - min(heights) <= 1:
             break
         a, b = (p, b) if heights[0] < heights[2] else (a, q)
@@ -199,27 +216,29 @@ def _peak(integrand: Integrand, a: Real, b: Real) -> Real:
 
 
 def _narrowed(integrand: Integrand, a: Real, b: Real) -> tuple[Real, Real]:
-    branches = integrand(a)[1]
+    branches = integrand(a).branches
     while size(subtract(a, b)) > -aim() - SPARE_BITS:
         middle = _between(a, b, 4)
-        a, b = (middle, b) if integrand(middle)[1] == branches else (a, middle)
+        a, b = (middle, b) if integrand(middle).branches == branches else (a, middle)
     return a, b
 
 
 def integral(frame: Frame, body: Function, low: Number | None, high: Number | None) -> Number:
     """None is an infinite end. The range is cut wherever the body changes branch."""
-    decisions = frame.world.decisions
-    start, gaps = len(decisions), []
+    decisions, exponentials = frame.world.decisions, frame.world.exponentials
+    start, first, gaps = len(decisions), len(exponentials), []
 
-    def integrand(x: Number) -> tuple[Number, Hashable]:
+    def integrand(x: Number) -> _Reading:
         # A new number misses the memo, so the second time just those branches show that depend on x.
+        del exponentials[first:]
         value = body(x * Ball(1))
         if len(decisions) > start:
-            del decisions[start:]
+            del decisions[start:], exponentials[first:]
             body(x * Ball(1))
         branches = tuple(decisions[start:])
-        del decisions[start:]
-        return value, branches
+        parts = [ball(plain(part)) for part in (value, *exponentials[first:])]
+        del decisions[start:], exponentials[first:]
+        return _Reading(value, branches, [part.top if part.sign else None for part in parts])
 
     with estimating(), suppress(NoValue):
         integrand(Ball(ODD, -32))  # reads the names in the body, whose values set the reach
@@ -227,7 +246,7 @@ def integral(frame: Frame, body: Function, low: Number | None, high: Number | No
     for end in (end for end in (low, high) if end is not None and ball(plain(total)).sign):
         # Where the body is tiny at an end, the end matters by just that much.
         with estimating(), suppress(NoValue, Doubt):
-            there = ball(plain(integrand(plain(end))[0]))
+            there = ball(plain(integrand(plain(end)).value))
             gaps.append(size(plain(total)) - there.top if there.sign else 0)
     METER.gap = max([METER.gap, *gaps])
     return total

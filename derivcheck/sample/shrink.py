@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from decimal import Context
 from fractions import Fraction
 from itertools import chain
 
 from derivcheck.model.terms import Symbol
+from derivcheck.sample.describe import MAX_DENOMINATOR
 from derivcheck.sample.points import Coordinate, Exact, Span
 from derivcheck.sample.trials import Examiner, Trial
 
 MAX_WORK = 60_000
 HALF = Fraction(1, 2)
 SIMPLE: tuple[Exact, ...] = (0, 1, -1, 2, HALF, -2, 3, -HALF, -3)
+DIGITS = (2, 4, 6, 9, 13, 18, 23)
 Move = dict[Coordinate, Exact]
 
 
@@ -52,7 +55,7 @@ def _plainer(value: Exact, span: Span) -> list[Exact]:
 class _Shrinker:
     def __init__(self, examiner: Examiner, trial: Trial) -> None:
         self.examiner, self.best = examiner, trial
-        self.limit = examiner.work + max(MAX_WORK, 10 * trial.work)
+        self.limit = examiner.work + min(max(MAX_WORK, 10 * trial.work), 2 * MAX_WORK)
 
     def attempt(self, moves: Iterator[Move], kept: bool = True) -> bool:
         """Takes the first move after which the claim fails in the same way, at a simpler point."""
@@ -89,6 +92,18 @@ class _Shrinker:
                     break
         return improved
 
+    def shorten(self) -> None:
+        """Long numbers get the fewest digits at which the claim still fails, so it fails as printed."""
+        values, solved = self.best.point.values, self.best.point.solved
+        spans = self._continuous(None)
+        long = {at: spans[at] for at in spans if at not in solved and _is_long(values[at])}
+        for digits in DIGITS if long else ():
+            move = _admitted(long, {at: _significant(values[at], digits) for at in long})
+            trial = self.examiner.test(self.best.point.moved(move), move, 4 * self.best.work + 5000)
+            if trial.status == self.best.status and self.examiner.confirm(trial, move).failed:
+                self.best = trial
+                return
+
     def together(self) -> None:
         """All numbers at once, then all of each symbol's, which saves most of the single moves."""
         self.attempt(self._roundings(self._continuous(None)), kept=False)
@@ -109,6 +124,14 @@ class _Shrinker:
             yield _admitted(spans, {at: Fraction(round(values[at] * scale), scale) for at in spans})
 
 
+def _significant(value: Exact, digits: int) -> Fraction:
+    return Fraction(Context(prec=digits).divide(value.numerator, value.denominator))
+
+
+def _is_long(value: Exact) -> bool:
+    return value.denominator > MAX_DENOMINATOR and _significant(value, DIGITS[-1]) != value
+
+
 def _admitted(spans: dict[Coordinate, Span], move: Mapping[Coordinate, Exact]) -> Move:
     return {at: value if spans[at].admits(value) else spans[at].simplest for at, value in move.items()}
 
@@ -121,6 +144,7 @@ def shrink(examiner: Examiner, trial: Trial) -> Trial:
     shrinker.together()
     while shrinker.one_by_one(discrete=False) | shrinker.one_by_one(discrete=True):
         pass
+    shrinker.shorten()
     if shrinker.best is trial:
         return trial
     confirmed = examiner.confirm(

@@ -88,6 +88,8 @@ class Steering:
             guess = _guess(known, OVERSHOOT)
             self.blocked |= not span.admits(guess)
             target = _within(span, min(known, key=known.__getitem__), guess)
+            if not (span.discrete or span.admits(guess)):
+                target = _past_root(span, target, _guess(known, 1))
 
     def _root(
         self, at: Coordinate, span: Span, above: tuple[Exact, Fraction], below: tuple[Exact, Fraction]
@@ -128,6 +130,13 @@ def _guess(known: dict[Exact, Fraction], overshoot: Exact) -> Exact:
     other = places[1] if at == 0 else places[-2]
     rise = known[other] - height
     return x + (x - other) * (min(height / rise * overshoot, Fraction(1 << 40)) if rise else 2)
+
+
+def _past_root(span: Span, target: Exact, root: Exact) -> Exact:
+    """A root may lie closer to the end of the span than any ordinary step would go: max(p, 1e-100)."""
+    edge = int(span.kind == "probability" and 2 * root > 1)
+    closer = span.admits(root) and magnitude(root - edge) < magnitude(target - edge)
+    return Fraction(root + edge, 2) if closer else target
 
 
 def _within(span: Span, start: Exact, target: Exact) -> Exact:

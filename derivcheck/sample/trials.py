@@ -32,6 +32,7 @@ OVERHEAD = 20  # the work of setting a point up
 MAX_EXTRA_GOAL = 256
 MAX_EXTRA_BITS = 8192
 MAX_POINT_WORK = 250_000
+MAX_STEP_WORK = 750_000  # with confirming and shrinking a counterexample
 NEIGHBOURS = 3
 TAME = 32
 
@@ -193,7 +194,7 @@ class Examiner:
         bits, goal = (2 * self.bits, self.goal + 12) if rigour == "double" else (self.bits, self.goal)
         while True:
             dearness = 1 + (bits // 1024) ** 2 // 2  # of arithmetic on long numbers
-            METER.reset(bits, goal, allowed := work // dearness)
+            METER.reset(bits, goal, allowed := min(work, max(MAX_STEP_WORK - self.work, 0)) // dearness)
             trial = self._look(point, GLANCE_ENTRIES if rigour == "glance" else None, frozen)
             trial.work = allowed - METER.work
             self.work += (trial.work + OVERHEAD) * dearness

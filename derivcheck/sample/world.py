@@ -26,6 +26,7 @@ class World:
         self.read: dict[Coordinate, Span] = {}
         self.margins: dict[Fork, Real] = {}
         self.decisions: list[tuple[Term, int]] = []
+        self.exponentials: list[Number] = []  # each may be a narrow peak of an integrand
         self.reached: dict[tuple[Term, int], None] = {}
         self.drawn: dict[tuple[Symbol, Indices], None] = {}
         self.colours: dict[Symbol, int] = {}
