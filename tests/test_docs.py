@@ -43,8 +43,8 @@ def test_a_reader_can_follow_the_page(page, project, derivcheck):
             before = written[named[2]] if named[1] else ""
             written[named[2]] = before or token.content
             project(named[2], before + token.content)
-        for session in token.content.split("$ derivcheck ")[1:] if token.info == "console" else ():
-            command, *shown = session.splitlines()
+        for example in token.content.split("$ derivcheck ")[1:] if token.info == "console" else ():
+            command, *shown = example.splitlines()
             run = derivcheck(*shlex.split(command))
             printed = iter(line.rstrip() for line in (run.out + run.err).splitlines())
             assert [line for line in shown if line != "…" and line not in printed] == [], run.out + run.err

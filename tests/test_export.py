@@ -6,6 +6,9 @@ from pathlib import Path
 import pytest
 
 from derivcheck import verify_file
+from derivcheck.export import exported
+from derivcheck.sources.load import load_text
+from derivcheck.steps import read_steps
 
 SHIPPED = Path(__file__).parent.parent / "derivations"
 MIXED = r"""
@@ -32,12 +35,33 @@ derivations:
 """
 
 
-@pytest.mark.parametrize("form", ["markdown", "latex"])
+def questions(text, name):
+    """All that the verdicts of these notes rest on."""
+    reading = read_steps(load_text(text, str(name)))
+    assert not reading.errors
+    return [
+        (step.first, step.left, step.relation, step.right, step.entry.setting.digest)
+        + (step.line.expect, step.line.trust, step.skip, step.error is None)
+        + tuple(layer.python.value for layer in step.derivation.layers if layer.python)
+        for step in reading.steps
+    ]
+
+
 @pytest.mark.parametrize("path", sorted(SHIPPED.glob("*.yaml")), ids=lambda path: path.name)
-def test_a_shipped_derivation_keeps_its_verdicts(path, form, derivcheck):
-    """`export` compares the verdicts itself, and a test below shows that it notices."""
-    run = derivcheck("export", path, "--format", form)
-    assert (run.status, run.err) == (0, "") and "derivcheck" in run.out
+def test_a_shipped_derivation_keeps_its_verdicts(path, derivcheck):
+    """`export` compares the verdicts itself, and a test below shows that it notices.
+
+    The LaTeX need not be judged as well, as long as it asks just what the Markdown does.
+    """
+    run = derivcheck("export", path)
+    assert (run.status, run.err) == (0, "")
+    asked = questions(run.out, path.with_suffix(".md"))
+    assert asked and questions(exported(path, "latex"), path.with_suffix(".tex")) == asked
+
+
+def test_readers_see_what_is_given(project, derivcheck):
+    path = project("a.yaml", "let: {'m, n': size, i: 1..n, W(i): 'real[m, n]'}\nsteps: [W(i) = W(i)]")
+    assert "- $m, n$: size\n- $i$: $1..n$\n- $W^{(i)}$: real, $m \\times n$" in derivcheck("export", path).out
 
 
 @pytest.mark.parametrize("name", ["notes.md", "notes.tex"])

@@ -67,7 +67,7 @@ def _derivation(style: Format, steps: list[Step], outer: Setting, shared: int) -
     derivation, told = steps[0].derivation, outer
     own = _keys(derivation.layers[shared:])
     if code := [layer.python.value.rstrip("\n") for layer in derivation.layers if layer.python]:
-        own["python"] = "\n".join(code) + "\n"
+        own["python"] = "\n".join(code)
 
     def keys(step: Step) -> _Keys:
         assumed = step.scope.assumed[len(outer.scope.assumed) :]
