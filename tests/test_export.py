@@ -61,7 +61,9 @@ def test_a_shipped_derivation_keeps_its_verdicts(path, derivcheck):
 
 def test_readers_see_what_is_given(project, derivcheck):
     path = project("a.yaml", "let: {'m, n': size, i: 1..n, W(i): 'real[m, n]'}\nsteps: [W(i) = W(i)]")
-    assert "- $m, n$: size\n- $i$: $1..n$\n- $W^{(i)}$: real, $m \\times n$" in derivcheck("export", path).out
+    assert (
+        "- $m, n$: size\n- $i$: $1..n$\n- $W^{(i)}$: real ($m \\times n$)" in derivcheck("export", path).out
+    )
 
 
 @pytest.mark.parametrize("name", ["notes.md", "notes.tex"])

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -13,7 +13,7 @@ from derivcheck.api import verify_file, verify_text
 from derivcheck.export.formats import FORMATS, Format, tex_text
 from derivcheck.model.declarations import Declaration, Rule
 from derivcheck.notation.printing import to_latex, to_plain
-from derivcheck.notation.tree import Call, Name, Node, Subscript
+from derivcheck.notation.tree import Arrow, Call, Name, Node, Random, Subscript
 from derivcheck.sources.document import Declarations
 from derivcheck.sources.load import load
 from derivcheck.sources.notes import Notes
@@ -120,17 +120,10 @@ def _stated(style: Format, setting: Setting, told: Setting) -> Iterator[str]:
     def head(given: Declaration) -> str:
         return written(Call(Name(given.name), given.params) if given.params else Name(given.name))
 
-    def kind(node: Node) -> str:
-        match node:
-            case Name(word):
-                return style.text(word)
-            case Subscript(Name(word), sizes):
-                return f"{style.text(word)}, ${_TIMES.join(map(written, sizes))}$"
-        return f"${written(node)}$"
-
     new = [d for name in scope.names if (d := scope.declaration(name)) and d != told.scope.declaration(name)]
     alike = groupby(new, key=lambda declared: declared.type)
-    if given := [f"${', '.join(map(head, names))}$: {kind(shared)}" for shared, names in alike if shared]:
+    typed = ((", ".join(map(head, names)), kind) for kind, names in alike if kind)
+    if given := [f"${names}$: {_type(style, kind, written)}" for names, kind in typed]:
         yield "Given:"
         yield style.listed(given, numbered=False)
     if definitions := [equation(rule) for declared in new for rule in declared.rules]:
@@ -139,6 +132,21 @@ def _stated(style: Format, setting: Setting, told: Setting) -> Iterator[str]:
     conditions = (condition for _, condition in scope.assumed[len(told.scope.assumed) :])
     if assumed := [f"${written(condition)}$" for condition in conditions if isinstance(condition, Node)]:
         yield f"Assume {' and '.join(assumed)}."
+
+
+def _type(style: Format, node: Node, written: Callable[[Node], str]) -> str:
+    """In words, with its sizes as maths."""
+    match node:
+        case Name(word):
+            return style.text(word)
+        case Subscript(Name(word), sizes):
+            return f"{style.text(word)} (${_TIMES.join(map(written, sizes))}$)"
+        case Random(inner):
+            return f"random {_type(style, inner, written)}"
+        case Arrow(inputs, output):
+            *taken, result = (_type(style, part, written) for part in (*inputs, output))
+            return f"a function from {' and '.join(taken)} to {result}"
+    return f"${written(node)}$"
 
 
 def _keys(layers: Iterable[Declarations]) -> _Keys:
