@@ -22,7 +22,7 @@ class Source:
 
 @dataclass(frozen=True)
 class Keys:
-    """`near` covers a step's sides, its chain's head and the names they use; `whole`, all that is around it."""
+    """`near` covers a step's sides, its chain's head and the names they use; `whole`, all around it."""
 
     near: str
     whole: str
