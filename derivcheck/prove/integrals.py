@@ -144,6 +144,17 @@ def _gamma_or_beta(case: Case, index: Atom, monomial: Monomial) -> Poly | None:
     return apply(case, "gamma", a) * general_power(case, b, -a) * way
 
 
+def _is_routine(case: Case, index: Atom, monomial: Monomial) -> bool:
+    """Whether SymPy will answer at once. On the others it can search for minutes."""
+    exponent, rest = exponent_and_rest(monomial)
+    powers, kinds = coefficients(exponent, index), {atom.kind for atom, _ in rest}
+    if powers is None or not powers.keys() <= {1, 2}:
+        return False
+    if 2 in powers:
+        return kinds <= {"index"} and holds(case, powers[2], NEGATIVE)
+    return "group" not in kinds or kinds <= {"group", "index"} and not (powers and "index" in kinds)
+
+
 def _antiderivative(case: Case, index: Atom, body: Poly) -> Poly:
     if (powers := coefficients(body, index)) is not None and -1 not in powers:
         return add(
@@ -155,9 +166,8 @@ def _antiderivative(case: Case, index: Atom, body: Poly) -> Poly:
             rate, line = slope(case, guess, index).slope(call), body.slope(call)
             if rate and line and index not in rate[0].free and holds(case, rate[0], NONZERO):
                 return guess * line[0] * case.power(rate[0], -1)
-    exponents = (coefficients(exponent_and_rest(monomial)[0], index) for monomial in body.terms)
-    if any(powers is None or (2 in powers and not holds(case, powers[2], NEGATIVE)) for powers in exponents):
-        raise NoClosedForm  # SymPy would search for minutes.
+    if not all(_is_routine(case, index, monomial) for monomial in by_dependence(body, index)):
+        raise NoClosedForm
     bridge = Bridge(case, index)
     try:
         return bridge.back(sympy.integrate(bridge.out(body), bridge.symbol(index), meijerg=False))
