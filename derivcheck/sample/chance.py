@@ -271,6 +271,12 @@ def _degree(survey: Survey, root: t.Term) -> float:
     return degree(root)
 
 
+def is_estimated(survey: Survey, mean: t.Expect) -> bool:
+    """Whether it takes quadrature."""
+    continuous = any(_kind(symbol) in CONTINUOUS for symbol in t.symbols_of(mean.body))
+    return continuous and _degree(survey, mean.body) > MAX_DEGREE
+
+
 @cache
 def _exact_rule(kind: str, degree: int) -> list[tuple[int, Fraction]]:
     """Whole nodes with the weights that make the mean of any polynomial of this degree exact."""

@@ -10,10 +10,11 @@ from derivcheck.sample import chance
 from derivcheck.sample.frames import infinity
 from derivcheck.sample.ledger import Ledger
 from derivcheck.sample.points import Coordinate, Exact
-from derivcheck.sample.survey import opened
+from derivcheck.sample.survey import constants_in, opened
 from derivcheck.sample.trials import ISOLATED, UNTRUSTED, Trial
 
 MIN_POINTS = 8
+MAX_PLAIN_CONSTANT = 3
 
 
 def shortcomings(ledger: Ledger) -> Iterator[str]:
@@ -35,6 +36,8 @@ def shortcomings(ledger: Ledger) -> Iterator[str]:
         yield "a limit may not exist, since a part of it swings for ever"
     if _tests_growth(claim.right) and not _tests_growth(claim.first):
         yield "whether it converges depends on how fast an arbitrary function grows"
+    if any(_may_hide_a_gap(ledger, term) for term in ledger.survey.terms):
+        yield "a large constant in an integral, series or mean can make a difference too small to see"
     if chance.unreached(ledger.survey):
         yield "not every joint distribution that it allows can be sampled"
 
@@ -67,6 +70,21 @@ def _may_swing(limit: t.Term) -> bool:
     }
     return any(wave.function == "tan" for wave in waves) or any(
         waves.intersection(opened(*part.children)) for part in parts if waves and not _is_polynomial(part)
+    )
+
+
+def _may_hide_a_gap(ledger: Ledger, term: t.Term) -> bool:
+    """An estimate has about ten digits, and the mean of `sigmoid(x + 100)` is 1 to forty."""
+    if isinstance(term, t.Expect):
+        estimated = chance.is_estimated(ledger.survey, term)
+    elif isinstance(term, t.Reduce):
+        estimated = term.op in ("integral", "limit") or bool(
+            infinity(term.axis.low) or infinity(term.axis.high)
+        )
+    else:
+        return False
+    return estimated and any(
+        max(n.numerator, n.denominator) > MAX_PLAIN_CONSTANT for n in constants_in(term.body)
     )
 
 

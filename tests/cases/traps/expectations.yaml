@@ -28,3 +28,8 @@ derivations:
     steps:
       - E(prod(B(k), k=1..n)) = r                           # wrong
       - E(exp(sum(G(k), k=1..n))) = exp(n^2/2)              # must-fail
+  - name: a difference below the accuracy of quadrature
+    steps:
+      - E(min(X, 20)) = 0                                   # must-fail
+      - E(sigmoid(X + 100)) = 1                             # must-fail
+      - integrate(erf(x + 12), x=0..1) = 1                  # must-fail
