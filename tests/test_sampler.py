@@ -156,7 +156,6 @@ TRUE = """
     abs(x) + abs(y) = x + y; x > 0; x < 0.001; y > 1000*x + 50
     r = 1/2; diff(r*log(r) + (1 - r)*log(1 - r), r) = 0
     pi = integrate(1/sqrt(1 - t^2), t=-1..1)
-    0.01 = integrate(ind(100 < t and t < 100.01), t=-inf..inf)
     pi^2/6 = sum(1/k^2, k=1..inf)
     -log(2) = sum((-1)^k/k, k=1..inf)
     sum(1/k, k=1..inf) = inf
@@ -170,11 +169,15 @@ TRUE = """
     det(2*P) = 2^4096 * det(P)
     E(o.T @ A @ o) = s^2*tr(A); E(o) = 0; Var(o) = s^2*I; n > m
     (pi - 1)/2 = sum(sin(k)/k, k=1..inf)
+    0 = limit(exp(-t)*cos(t), t=inf)
+"""
+# Estimates with large constants: a proof needs their points, but the points alone are not enough.
+NEED_A_PROOF = """
+    0.01 = integrate(ind(100 < t and t < 100.01), t=-inf..inf)
     10000 = sum(0.9999^k, k=0..inf)
     exp(-50) = sum((-50)^k/factorial(k), k=0..inf)
     100 = integrate(t^(-1.01), t=1..inf)
     1 = integrate(gaussian(t, 1000, 1e-6), t=-inf..inf)
-    0 = limit(exp(-t)*cos(t), t=inf)
     2 = integrate(gaussian(t, 5, 1e-4) + gaussian(t, -3, 1), t=-inf..inf)
 """
 NEVER_PASS = """
@@ -215,6 +218,13 @@ def test_a_true_step_is_tested(step, assume):
     found = findings(step, assume)
     assert found.counterexample is None
     assert found.thorough, found.message
+
+
+@pytest.mark.parametrize(("step", "assume"), cases(NEED_A_PROOF))
+def test_an_estimate_with_a_large_constant_holds_but_is_not_tested(step, assume):
+    found = findings(step, assume)
+    assert (found.counterexample, found.thorough) == (None, False)
+    assert found.held
 
 
 @pytest.mark.parametrize(("step", "assume"), cases(NEVER_PASS))
