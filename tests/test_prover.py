@@ -33,7 +33,10 @@ def proof(step, *assumptions):
     return prove(only.claim)
 
 
-@pytest.mark.parametrize("name", ["1-indices/traps.yaml", "2-matrices/layouts.yaml", "traps/ranges.yaml"])
+@pytest.mark.parametrize(
+    "name",
+    ["1-indices/traps.yaml", "2-matrices/layouts.yaml", "traps/ranges.yaml", "traps/exempt-points.yaml"],
+)
 def test_no_wrong_step_is_proved(name):
     lines = (CASES / name).read_text("utf-8").split("\n")
     wrong = [s for s in read_steps(load(CASES / name)).steps if "# wrong" in lines[s.position.line - 1]]

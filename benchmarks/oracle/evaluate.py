@@ -63,7 +63,7 @@ class Evaluator:
             case ".T", (inner,):
                 return self.array(inner).T
             case "if", (taken, condition, other):
-                return self.evaluate(taken if self.holds(condition) else other)
+                return self.evaluate(taken if self._chooses(condition) else other)
             case "index", (base, *subscripts):
                 return self.select(self.array(base), subscripts)
             case "list", items:
@@ -104,6 +104,14 @@ class Evaluator:
                 gaps = arrays.entrywise(operator.sub, *self.sides(left, right)).entries
                 return all(self._sign(gap) in SIGNS[kind] for gap in gaps)
         raise Uncovered("probability" if node.kind == "call" else "not a condition")
+
+    def _chooses(self, condition: Node) -> bool:
+        """On arrays, a condition in `ind` or `if` goes entry by entry, which is not covered."""
+        if condition.kind in COMPARISONS and any(
+            len(side.entries) != 1 for side in self.sides(*condition.parts)
+        ):
+            raise Uncovered("a condition on an array")
+        return self.holds(condition)
 
     def _sign(self, gap: Number) -> int:
         if arrays.undefined(gap):
@@ -214,7 +222,7 @@ class Evaluator:
         if name in derivatives.NAMES and len(arguments) == 2:
             return derivatives.derivative(self, name, *arguments)
         if name == "ind":
-            return scalar(int(self.holds(arguments[0])))
+            return scalar(int(self._chooses(arguments[0])))
         if name in ("integrate", "limit"):
             raise Uncovered("integrals and limits")
         if name in ("ones", "zeros") and any(argument.text == "1" for argument in arguments):

@@ -16,7 +16,7 @@ from derivcheck.model.terms import Axis, Compare, Symbol, Term, symbols_of, walk
 from derivcheck.prove.case import Attempt
 from derivcheck.prove.definitions import Definitions
 from derivcheck.prove.derivatives import Derivatives
-from derivcheck.prove.domain import Premise, for_all, is_continuous, is_equation, premises
+from derivcheck.prove.domain import Premise, bounded_symbols, for_all, is_continuous, premises
 from derivcheck.prove.formulas import literal_range
 from derivcheck.prove.induction import inductions
 from derivcheck.prove.needs import Needs, core, is_squared_norm
@@ -53,8 +53,6 @@ def prove(claim: Claim) -> Proof:
     declared = (literal_range(axis) for symbol in definitions.symbols for axis in symbol.axes)
     ends = tuple(found[-1] for found in declared if found)
     independent = tuple((independence.text, independence.symbols) for independence in claim.independences)
-    others = (given.condition for given in claim.assumptions if not is_equation(given.condition))
-    bounded = frozenset(symbols_of(*others))
     work, failure = WORK_PER_CLAIM, None
     cut_short: list[tuple[Plan, int]] = []
     for plan, allowed in chain(((plan, SHORT_TRY) for plan in _plans(claim, definitions)), cut_short):
@@ -63,7 +61,7 @@ def prove(claim: Claim) -> Proof:
             plan.derivatives.unroll,
             ends,
             independent,
-            bounded,
+            bounded_symbols(plan.setting),
             {s: Symbol(s.name, hidden=True) for s in plan.closed},
         )
         try:

@@ -69,7 +69,7 @@ class Attempt:
     unroll: bool = False
     literal_ends: tuple[int, ...] = ()
     independent: tuple[tuple[str, tuple[Symbol, ...]], ...] = ()
-    # Symbols that an assumed inequality mentions.
+    # Symbols that an inequality, or the domain of a line or an assumption, restricts.
     bounded: frozenset[Symbol] = frozenset()
     # Defined names whose values are not opened, with the arbitrary arrays that stand for them.
     closed: Mapping[Symbol, Symbol] = field(default_factory=dict)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -26,6 +26,7 @@ from derivcheck.model.terms import (
     Var,
     parts_of,
     substitute,
+    symbols_of,
     walk,
 )
 from derivcheck.prove.definitions import Definitions
@@ -96,9 +97,20 @@ def _reads_distribution(term: Term, definitions: Definitions) -> bool:
     return any(_reads_distribution(part, definitions) for part in inner)
 
 
-def is_equation(condition: Term) -> bool:
+def _is_equation(condition: Term) -> bool:
     inner = core(condition)
     return isinstance(inner, Compare) and inner.op == "="
+
+
+def bounded_symbols(setting: Iterable[Premise]) -> frozenset[Symbol]:
+    """A restriction on an unknown can leave an equation only its degenerate solutions."""
+    weak = ("<=", ">=")
+    others = (p for p in setting if not _is_equation(p.condition))
+    return frozenset(
+        symbols_of(
+            *(p.condition for p in others if p.source or getattr(core(p.condition), "op", "") not in weak)
+        )
+    )
 
 
 def _stage(premise: Premise, definitions: Definitions) -> int:
@@ -110,7 +122,7 @@ def _stage(premise: Premise, definitions: Definitions) -> int:
         return 3
     if all(symbol.domain == "integer" for symbol in definitions.named_in(premise.condition)):
         return 0
-    return 2 if is_equation(premise.condition) else 1
+    return 2 if _is_equation(premise.condition) else 1
 
 
 def premises(claim: Claim, needs: Needs, kinks_are_owed: bool) -> list[Premise]:

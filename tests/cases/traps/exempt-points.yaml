@@ -58,3 +58,14 @@ derivations:
       - m >= 20
     steps:
       - a = inv(X.T @ X) @ X.T @ X @ a                      # must-fail
+  - name: a kink leaves the normal equations only their singular solutions
+    let:
+      rows, columns: size
+      D: real[rows, columns]
+      target: real[rows]
+      w: real[columns]
+    assume:
+      - rows >= columns
+      - grad(norm(D @ w - target), w) = 0
+    steps:
+      - w = inv(D.T @ D) @ D.T @ target                     # wrong
