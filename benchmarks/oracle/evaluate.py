@@ -108,7 +108,7 @@ class Evaluator:
     def _chooses(self, condition: Node) -> bool:
         """On arrays, a condition in `ind` or `if` goes entry by entry, which is not covered."""
         if condition.kind in COMPARISONS and any(
-            len(side.entries) != 1 for side in self.sides(*condition.parts)
+            len(side.entries) != 1 for side in map(self.array, condition.parts)
         ):
             raise Uncovered("a condition on an array")
         return self.holds(condition)
