@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
-from derivcheck.model.terms import Array, Symbol, Term
+from derivcheck.model.terms import Array, Symbol, Term, parts_of, symbols_of, walk
 
 Relation = Literal["=", "<", "<=", ">", ">="]
 
@@ -43,3 +44,12 @@ class Claim:
     @property
     def terms(self) -> tuple[Term, ...]:
         return (self.left, self.right, self.first, *(a.condition for a in self.assumptions))
+
+    @cached_property
+    def symbols(self) -> list[Symbol]:
+        return symbols_of(*self.terms)
+
+    @cached_property
+    def subterms(self) -> list[Term]:
+        """Also those of the declarations and definitions that it depends on."""
+        return walk(*self.terms, *(part for symbol in self.symbols for part in parts_of(symbol)))

@@ -26,6 +26,7 @@ _TOO_MANY_DIGITS = f"this number is too long to check: the limit is {MAX_DIGITS}
 
 # A term's size, its depth, and its value if it is made of numbers alone.
 _Measure = tuple[int, int, Fraction | None]
+_NUMERIC = (t.Num, t.Ref, t.Pow, t.Apply, t.Add, t.Mul)
 
 
 def decimal(digits: str) -> Fraction:
@@ -40,6 +41,10 @@ def admit(term: Term) -> None:
     _measure(term)
 
 
+def size(term: Term) -> int:
+    return _measure(term)[0]
+
+
 def constant(term: Term) -> Fraction | None:
     """The exact value of a term that is made of numbers alone."""
     return _measure(term)[2]
@@ -48,15 +53,18 @@ def constant(term: Term) -> Fraction | None:
 def _measure(term: Term) -> _Measure:
     known: _Measure | None = term.__dict__.get("measure")
     if known is None:
-        size, depth, values = 1, 1, []
+        size, depth, numeric = 1, 0, not term.children
         for child in term.children:
-            own_size, own_depth, value = _measure(child)
+            own_size, own_depth, value = child.__dict__.get("measure") or _measure(child)
             size += own_size
-            depth = depth if depth > own_depth else own_depth + 1
-            values.append(value)
-        if size > MAX_TERM_SIZE or depth > MAX_TERM_DEPTH:
+            depth = depth if depth > own_depth else own_depth
+            numeric = numeric or value is not None
+        if size > MAX_TERM_SIZE or depth >= MAX_TERM_DEPTH:
             raise InputError(TOO_LARGE if size > MAX_TERM_SIZE else TOO_DEEP)
-        known = term.__dict__["measure"] = size, depth, _value(term, values)
+        value = (
+            _value(term, list(map(constant, term.children))) if numeric and type(term) in _NUMERIC else None
+        )
+        known = term.__dict__["measure"] = size, depth + 1, value
     return known
 
 

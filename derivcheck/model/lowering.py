@@ -28,6 +28,8 @@ _MISPLACED: dict[type[Node], str] = {
     tree.Range: "a range belongs in a sum, a product or a type",
     tree.Colon: "a colon belongs in a subscript, as in `W[i, :]`",
 }
+# By each tree's id. Holding the tree keeps its id from being reused.
+Lowered = dict[int, tuple[Node, Value]]
 
 
 @dataclass
@@ -51,6 +53,7 @@ class Context:
     # Within a branch, a sum or a family, which might never be evaluated.
     guarded: bool = False
     work: _Work = field(default_factory=_Work)
+    shared: Lowered | None = None
 
     def branching(self) -> Context:
         return replace(self, guarded=True)
@@ -58,7 +61,18 @@ class Context:
     def restarted(self) -> Context:
         return replace(self, work=_Work())
 
+    def remember(self, node: Node, value: Value) -> Value:
+        if self.shared is not None and not (self.local or self.expanding):
+            self.shared[id(node)] = node, value
+        return value
+
+    def recall(self, node: Node) -> Value | None:
+        known = self.shared and not (self.local or self.expanding) and self.shared.get(id(node))
+        return known[1] if known else None
+
     def lower(self, node: Node) -> Value:
+        if self.shared and (known := self.recall(node)):
+            return known
         work = self.work
         work.nodes += 1
         work.depth += 1
@@ -67,7 +81,7 @@ class Context:
                 raise InputError(
                     limits.TOO_DEEP if work.depth > limits.MAX_NESTING else limits.TOO_LARGE, node.span
                 )
-            return self.admitted(self._dispatch(node))
+            return self.remember(node, self.admitted(self._dispatch(node)))
         except InputError as error:
             raise located(error, node) from None
         finally:

@@ -7,7 +7,7 @@ from functools import reduce
 
 from derivcheck.model import terms as t
 from derivcheck.model import values as v
-from derivcheck.model.limits import admit
+from derivcheck.model.limits import admit, size
 from derivcheck.model.terms import Array, Axis, Term
 from derivcheck.model.values import Value
 from derivcheck.model.wholes import at_least, plus
@@ -29,10 +29,15 @@ def matmul(left: Value, right: Value) -> Value:
     if left.open or right.open:
         left = v.sized(left, right.grid[0])
         right = v.sized(right, left.grid[1])
-    (rows, inner), (other, columns) = v.renewed(left.grid), v.renewed(right.grid)
+    (rows, inner), (other, columns) = left.grid, right.grid
     if not v.fits(inner, other):
         advice = "multiply by a scalar with `*`" if 0 in (left.rank, right.rank) else ""
         raise v.mismatch(left, "times", right, advice or "the inner sizes must be the same")
+    # The larger operand keeps its variables, so that a long product is not rewritten for each factor.
+    if size(right.body) > size(left.body) and v.same_ends(inner, other):
+        (rows,), inner = v.renewed((rows,)), other
+    else:
+        (columns,) = v.renewed((columns,))
     index = t.ONE if v.is_unit(inner) else inner.var
     body: Term = t.Mul((cell(left, rows.var, index), cell(right, v.moved(index, inner, other), columns.var)))
     admit(body)

@@ -79,7 +79,7 @@ def lower(context: Context, node: tree.Unary | tree.Binary | tree.Conditional) -
 def _arithmetic(context: Context, node: Node) -> Value:
     """A loop, since a long sum is a deep tree."""
     steps = []
-    while isinstance(node, tree.Binary) and node.op in _ARITHMETIC:
+    while isinstance(node, tree.Binary) and node.op in _ARITHMETIC and not context.recall(node):
         steps.append(node)
         node = node.left
     value = context.lower(node)
@@ -88,6 +88,7 @@ def _arithmetic(context: Context, node: Node) -> Value:
             value = context.admitted(_ARITHMETIC[step.op](value, context.lower(step.right)))
         except InputError as error:
             raise located(error, step) from None
+        context.remember(step, value)
     return value
 
 

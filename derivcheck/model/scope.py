@@ -14,7 +14,7 @@ from derivcheck.model import values as v
 from derivcheck.model.claims import Assumption, Claim, Independence, Relation
 from derivcheck.model.declarations import Declaration, binder, rule_of
 from derivcheck.model.layers import Assumed
-from derivcheck.model.lowering import Context
+from derivcheck.model.lowering import Context, Lowered
 from derivcheck.model.names import Kind, Names
 from derivcheck.model.values import Value
 from derivcheck.model.wholes import at_least
@@ -52,8 +52,8 @@ class Scope:
     assumed: tuple[Assumed, ...] = ()
     latex: Mapping[str, tuple[Text, ...]] = field(default_factory=dict)
     errors: tuple[InputError, ...] = ()
-    # Each line is a side of two steps. Holding the tree keeps its id from being reused.
-    _recent: dict[int, tuple[Node, Value]] = field(default_factory=dict, repr=False)
+    _recent: Lowered = field(default_factory=dict, repr=False)  # each line is a side of two steps
+    _shared: Lowered | None = field(default=None, repr=False)
 
     @property
     def layout(self) -> str:
@@ -94,7 +94,12 @@ class Scope:
         if layer.declarations or layout or stated:
             table = table.extended(layer.declarations.values(), layout, stated)
         assumed, latex = (*self.assumed, *layer.assumed), {**self.latex, **layer.latex}
-        return Scope(table, assumed, latex, tuple(layer.errors), self._recent if table is self.table else {})
+        kept = self if table is self.table else Scope(table)
+        return replace(kept, assumed=assumed, latex=latex, errors=tuple(layer.errors))
+
+    def sharing(self) -> Scope:
+        """For trying many edits of one tree: a part that they have in common is lowered once."""
+        return replace(self, _recent={}, _shared={})
 
     def defining(self, key: Node, body: Node) -> Scope:
         """With one more definition. Another member of a defined family joins the earlier ones."""
@@ -130,7 +135,7 @@ class Scope:
         return self._with_layer(layers.Layer(declarations))
 
     def _context(self, bound: Iterable[str] | Mapping[str, Value] = ()) -> Context:
-        context = Context(self.table)
+        context = Context(self.table, shared=self._shared)
         if isinstance(bound, Mapping):
             return replace(context, local=dict(bound))
         for name in bound:

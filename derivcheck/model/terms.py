@@ -7,7 +7,7 @@ Equal terms are one object. They hash by address, so never let a result depend o
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import partial
@@ -71,6 +71,8 @@ class Term:
     """
 
     __match_args__: ClassVar[tuple[str, ...]]
+    # The fields' values, and the terms among them.
+    fields: tuple[Any, ...]
     children: tuple[Term, ...]
     # The bound variables that this term mentions but does not bind.
     free: frozenset[Var]
@@ -78,40 +80,32 @@ class Term:
     def __init_subclass__(cls) -> None:
         dataclass(frozen=True, eq=False, init=False)(cls)
 
-    def __new__(cls, *parts: Any) -> Self:
-        key = (cls, *parts)
+    def __new__(cls, *fields: Any) -> Self:
+        key = cls, fields
         if (known := _known.get(key)) and (found := known()):
             return found  # type: ignore[no-any-return]
-        term = object.__new__(cls)
+        term, children, free = object.__new__(cls), _terms_in(fields), _CLOSED
         state = term.__dict__
-        state.update(zip(cls.__match_args__, parts, strict=True))
-        state["children"] = tuple(_terms_in(parts))
-        state["free"] = _free_in(term)
-        if cls is not Var:
-            _known[key] = ref(term, partial(_known.pop, key))
+        state.update(zip(cls.__match_args__, fields, strict=True))
+        for child in children[1:] if cls is Axis else children:
+            if child.free:
+                free = free | child.free if free else child.free
+        if free and cls in _BINDERS:
+            free = free.difference(binds(term))
+        state["fields"], state["children"], state["free"] = fields, children, free
+        _known[key] = ref(term, partial(_known.pop, key))
         return term
 
 
-def _terms_in(parts: tuple[object, ...]) -> list[Term]:
-    found = []
-    for part in parts:
-        if isinstance(part, tuple):
-            found += _terms_in(part)
-        elif isinstance(part, Term):
-            found.append(part)
+def _terms_in(fields: tuple[object, ...]) -> tuple[Term, ...]:
+    """A tuple that starts with a term holds nothing else."""
+    found: tuple[Term, ...] = ()
+    for item in fields:
+        if type(item) is not tuple:
+            found += (item,) if isinstance(item, Term) else ()
+        elif item:
+            found += item if isinstance(item[0], Term) else _terms_in(item)
     return found
-
-
-def _free_in(term: Term) -> frozenset[Var]:
-    if not term.children:
-        return frozenset((term,)) if type(term) is Var else _CLOSED
-    if type(term) is Axis:
-        return term.low.free | term.high.free
-    free = _CLOSED
-    for child in term.children:
-        if child.free:
-            free = free | child.free if free else child.free
-    return free.difference(bound) if free and (bound := binds(term)) else free
 
 
 class Num(Term):
@@ -128,6 +122,11 @@ class Var(Term):
     """A bound variable, distinct from every other. Declared indices are `Ref`s, not these."""
 
     name: str
+
+    def __new__(cls, name: str) -> Self:
+        var = object.__new__(cls)
+        vars(var).update(name=name, fields=(name,), children=(), free=frozenset((var,)))
+        return var
 
 
 class Axis(Term):
@@ -296,6 +295,8 @@ class Expect(Term):
     body: Term
 
 
+NAMING = (Ref, Call, With)  # the terms that have a `symbol`
+_BINDERS = (Array, Reduce, Chain)
 ZERO, ONE, MINUS_ONE = (Num(Fraction(value)) for value in (0, 1, -1))
 AnyTerm = TypeVar("AnyTerm", bound=Term)
 
@@ -322,27 +323,26 @@ def binds(term: Term) -> tuple[Var, ...]:
     return (term.axis.var,) if type(term) is Reduce or type(term) is Chain else ()
 
 
-def _changed(parts: Iterable[object], change: Callable[[Term], Term]) -> list[object]:
-    return [
-        tuple(_changed(part, change))
-        if isinstance(part, tuple)
-        else change(part)
-        if isinstance(part, Term)
-        else part
-        for part in parts
-    ]
+def _changed(fields: Iterable[object], change: Callable[[Term], Term]) -> list[object]:
+    changed = []
+    for item in fields:
+        if isinstance(item, Term):
+            item = change(item)
+        elif type(item) is tuple and item:
+            item = tuple(map(change, item) if isinstance(item[0], Term) else _changed(item, change))
+        changed.append(item)
+    return changed
 
 
 def map_children(term: AnyTerm, change: Callable[[Term], Term]) -> AnyTerm:
-    if not term.children:
-        return term
-    return type(term)(*_changed(map(vars(term).get, term.__match_args__), change))
+    return type(term)(*_changed(term.fields, change)) if term.children else term
 
 
 def substitute(term: AnyTerm, values: Mapping[Var, Term]) -> AnyTerm:
     """Replace free variables; binders are renamed, so nothing is captured."""
-    unchanged = term.free.isdisjoint(values) and type(term) is not Axis
-    return term if unchanged else _Substitution(values).visit(term)
+    if term.free.isdisjoint(values) and type(term) is not Axis:
+        return term
+    return _Substitution({var: value for var, value in values.items() if var is not value}).visit(term)
 
 
 class _Substitution:
@@ -351,40 +351,47 @@ class _Substitution:
         self._done: dict[Any, Any] = dict(values)
 
     def visit(self, term: AnyTerm) -> AnyTerm:
-        if term.free.isdisjoint(self._values) and type(term) is not Axis:
+        if term.free.isdisjoint(self._values) and not (isinstance(term, Axis) and term.var in self._values):
             return term
         result: AnyTerm | None = self._done.get(term)
         if result is None:
-            renamed = {var: Var(var.name) for var in binds(term)}
-            inner = _Substitution({**self._values, **renamed}) if renamed else self
-            result = self._done[term] = map_children(term, inner.visit)
+            inner = self
+            if type(term) in _BINDERS and (bound := binds(term)):
+                inner = _Substitution({**self._values, **{var: Var(var.name) for var in bound}})
+            result = self._done[term] = type(term)(*_changed(term.fields, inner.visit))
         return result
 
 
-def walk(*roots: Term) -> Iterator[Term]:
+def walk(*roots: Term) -> list[Term]:
     """Each distinct subterm once, parents first. Definitions are not opened."""
-    seen: set[Term] = set()
+    seen: dict[Term, None] = {}
     pending = list(reversed(roots))
     while pending:
         if (term := pending.pop()) not in seen:
-            seen.add(term)
-            yield term
-            pending.extend(reversed(term.children))
+            seen[term] = None
+            pending += term.children[::-1]
+    return list(seen)
 
 
 def parts_of(symbol: Symbol) -> tuple[Term, ...]:
     """The terms in a symbol's declaration or definition."""
-    clauses = tuple((clause.params, clause.value) for clause in symbol.clauses)
-    args = symbol.distribution.args if symbol.distribution else ()
-    return tuple(_terms_in((symbol.params, symbol.axes, symbol.low, symbol.high, clauses, args)))
+    parts: list[Term | None] = [*symbol.params, *symbol.axes, symbol.low, symbol.high]
+    for clause in symbol.clauses:
+        parts += (*clause.params, clause.value)
+    return (*filter(None, parts), *(symbol.distribution.args if symbol.distribution else ()))
 
 
 def symbols_of(*roots: Term) -> list[Symbol]:
     """Every symbol that the terms depend on, through declarations and definitions, nearest first."""
     found: dict[Symbol, None] = {}
     while roots:
-        named = (term.symbol for term in walk(*roots) if isinstance(term, Ref | Call | With))
+        named = [term.symbol for term in walk(*roots) if isinstance(term, NAMING)]
         new = dict.fromkeys(symbol for symbol in named if symbol not in found)
         found |= new
         roots = tuple(part for symbol in new for part in parts_of(symbol))
     return list(found)
+
+
+def subterms(*roots: Term) -> list[Term]:
+    """Also those of the declarations and definitions that they depend on."""
+    return walk(*roots, *(part for symbol in symbols_of(*roots) for part in parts_of(symbol)))

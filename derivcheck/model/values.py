@@ -1,6 +1,6 @@
 """An array with its shape as written, and the operations that go entry by entry.
 
-An `Array` that ends up inside another term is always a fresh copy, so no binder shadows another.
+A value's variables are its own: one that is used again, or goes inside another term whole, is a fresh copy.
 """
 
 from __future__ import annotations
@@ -12,6 +12,7 @@ from typing import Literal
 
 from derivcheck.model import terms as t
 from derivcheck.model.integers import tidy
+from derivcheck.model.limits import size
 from derivcheck.model.show import show
 from derivcheck.model.terms import Array, Axis, Term, Var
 from derivcheck.model.wholes import length, same
@@ -19,6 +20,7 @@ from derivcheck.text import InputError
 
 Reduction = Literal["sum", "prod", "max", "min", "all"]
 
+_ONE_ROW, _ONE_COLUMN = (Axis(Var("k"), t.ONE, t.ONE) for _ in range(2))
 # The size of `I`, until its place gives it one.
 OPEN = Var("?")
 UNSIZED = "nothing here tells the size of `I`: write `eye(n)`"
@@ -55,8 +57,9 @@ class Value:
         """The axes, with those of length 1 that make a scalar or a vector a matrix."""
         if self.rank >= 2:
             return self.axes
-        padded = (*(self.axes or (counting(t.ONE),)), counting(t.ONE))
-        return padded[::-1] if self.row else padded
+        if self.row and self.axes:
+            return _ONE_ROW, *self.axes
+        return *(self.axes or (_ONE_ROW,)), _ONE_COLUMN
 
     @property
     def shape(self) -> str:
@@ -78,6 +81,8 @@ class Value:
         return Value(Array(self.axes, body), self.row)
 
     def fresh(self) -> Value:
+        if not self.axes:
+            return self
         axes = renewed(self.axes)
         return Value(Array(axes, self.at(*variables(axes))), self.row, self.named)
 
@@ -91,8 +96,8 @@ def scalar(term: Term) -> Value:
     return Value(Array((), term))
 
 
-def counting(size: Term, name: str = "k") -> Axis:
-    return Axis(Var(name), t.ONE, size)
+def counting(end: Term, name: str = "k") -> Axis:
+    return Axis(Var(name), t.ONE, end)
 
 
 def variables(axes: Iterable[Axis]) -> tuple[Var, ...]:
@@ -110,8 +115,10 @@ def is_unit(axis: Axis) -> bool:
 def shaped(axes: Sequence[Axis], body: Term, row: bool = False, named: bool = False) -> Value:
     """A value in which 1×1 is a scalar, n×1 a column and 1×n a row."""
     units = [axis for axis in axes if is_unit(axis)] if len(axes) <= 2 else []
-    kept = tuple(axis for axis in axes if axis not in units) if units else tuple(axes)
-    row = len(kept) == 1 and (is_unit(axes[0]) if len(axes) == 2 else row)
+    if not units:
+        return Value(Array(tuple(axes), body), len(axes) == 1 and row, named)
+    kept = tuple([axis for axis in axes if axis not in units])
+    row = len(kept) == 1 and is_unit(axes[0])
     return Value(Array(kept, t.substitute(body, {axis.var: t.ONE for axis in units})), row, named)
 
 
@@ -122,10 +129,12 @@ def reference(
     return shaped(axes, t.Ref(symbol, tuple(params), variables(axes)), row, named=True)
 
 
+def same_ends(left: Axis, right: Axis) -> bool:
+    return left.low is right.low and left.high is right.high
+
+
 def fits(left: Axis, right: Axis) -> bool:
-    if (left.low, left.high) == (right.low, right.high):
-        return True
-    return drafting.get() or same(length(left), length(right))
+    return same_ends(left, right) or drafting.get() or same(length(left), length(right))
 
 
 def moved(index: Term, source: Axis, target: Axis) -> Term:
@@ -164,10 +173,17 @@ def mismatch(left: Value, word: str, right: Value, advice: str = "") -> InputErr
     )
 
 
+def is_like(value: Value, model: Value) -> bool:
+    """Whether they have the very same ranges."""
+    return (value.rank, value.row) == (model.rank, model.row) and all(map(same_ends, value.axes, model.axes))
+
+
 def entrywise(combine: Callable[..., Term], *values: Value, word: str = "with") -> Value:
     """Only scalars broadcast. The result has the ranges of the first array."""
     arrays = [value for value in values if value.rank]
     model = next((value for value in arrays if not value.open), (arrays or values)[0])
+    if len(arrays) > 1:  # the largest of the like ones lends its variables, and so is not rewritten
+        model = max((value for value in arrays if is_like(value, model)), key=lambda value: size(value.body))
     bodies = []
     for value in values:
         fitted = conform(value, model) if value.rank and value is not model else value

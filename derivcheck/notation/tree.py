@@ -148,13 +148,15 @@ class Link:
     sign: Span | None = field(default=None, compare=False, repr=False)
 
 
-def children(node: Node) -> Iterator[Node]:
-    for name in node.__match_args__:
-        value = getattr(node, name)
-        if isinstance(value, Node):
-            yield value
-        elif isinstance(value, tuple):
-            yield from value
+def children(node: Node) -> tuple[Node, ...]:
+    found: tuple[Node, ...] | None = node.__dict__.get("children")
+    if found is None:
+        found = ()
+        for name in node.__match_args__:
+            value = getattr(node, name)
+            found += (value,) if isinstance(value, Node) else value if isinstance(value, tuple) else ()
+        node.__dict__["children"] = found
+    return found
 
 
 def walk(node: Node) -> Iterator[Node]:
@@ -162,7 +164,7 @@ def walk(node: Node) -> Iterator[Node]:
     pending = [node]
     while pending:
         yield (current := pending.pop())
-        pending.extend(reversed(list(children(current))))
+        pending += children(current)[::-1]
 
 
 def map_children(node: Node, change: Callable[[Node], Node]) -> Node:

@@ -12,7 +12,7 @@ from itertools import chain
 
 from derivcheck.model.claims import Claim
 from derivcheck.model.show import show
-from derivcheck.model.terms import Axis, Compare, Symbol, Term, symbols_of, walk
+from derivcheck.model.terms import Axis, Compare, Symbol, Term, walk
 from derivcheck.prove.case import Attempt
 from derivcheck.prove.definitions import Definitions
 from derivcheck.prove.derivatives import Derivatives
@@ -49,7 +49,7 @@ class Plan:
 
 
 def prove(claim: Claim) -> Proof:
-    definitions = Definitions(symbols_of(*claim.terms))
+    definitions = Definitions(claim.symbols)
     declared = (literal_range(axis) for symbol in definitions.symbols for axis in symbol.axes)
     ends = tuple(found[-1] for found in declared if found)
     independent = tuple((independence.text, independence.symbols) for independence in claim.independences)
@@ -92,9 +92,8 @@ def _is_readable(condition: Term) -> bool:
     return all(type(part).__module__ == Term.__module__ for part in walk(condition))
 
 
-def _has_short_ranges(claim: Claim, definitions: Definitions) -> bool:
-    terms = definitions.subterms(*claim.terms)
-    ranges = (literal_range(term) for term in terms if isinstance(term, Axis))
+def _has_short_ranges(claim: Claim) -> bool:
+    ranges = (literal_range(term) for term in claim.subterms if isinstance(term, Axis))
     return any(found and 1 < len(found) <= MAX_UNROLLED for found in ranges)
 
 
@@ -107,14 +106,14 @@ def _plans(claim: Claim, definitions: Definitions) -> Iterator[Plan]:
         needs = Needs(derivatives, continuous, brief=True)
         setting = premises(claim, needs, False)
         is_free = not any(definitions.is_real(given.condition) for given in claim.assumptions)
-        if is_free and len(layers := definitions.layers(*claim.terms)) >= MANY_LAYERS:
+        if is_free and len(layers := definitions.layers(claim.subterms)) >= MANY_LAYERS:
             # Backpropagation seldom needs the layers' values, which cost more with each layer.
             yield Plan(derivatives, setting, goal, layers)
         yield Plan(derivatives, setting, goal)
-        if any(map(is_squared_norm, definitions.subterms(*claim.terms))):
+        if any(map(is_squared_norm, claim.subterms)):
             needs = Needs(derivatives, continuous)
             yield Plan(derivatives, setting := premises(claim, needs, False), goal)
-        if _has_short_ranges(claim, definitions):
+        if _has_short_ranges(claim):
             unrolled = Derivatives(definitions, True)
             yield Plan(unrolled, premises(claim, Needs(unrolled, continuous), False), goal)
         # With its indices fixed, one entry can be split into cases on them.

@@ -196,6 +196,8 @@ class Case(ABC):
         """Replace indices, by values at which the polynomial is defined."""
         if poly.free.isdisjoint(binding):
             return poly
+        if atom := poly.atom:
+            return self._substitute(atom, binding)
         return self.combine(poly, lambda atom: self._substitute(atom, binding))
 
     def _substitute(self, atom: Atom, binding: Binding) -> Poly:

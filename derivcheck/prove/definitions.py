@@ -13,10 +13,10 @@ from graphlib import CycleError, TopologicalSorter
 
 from derivcheck.model.integers import linear
 from derivcheck.model.terms import (
+    NAMING,
     ZERO,
     Add,
     Axis,
-    Call,
     Chain,
     Clause,
     Compare,
@@ -28,7 +28,6 @@ from derivcheck.model.terms import (
     Symbol,
     Term,
     Var,
-    With,
     bindings,
     minus,
     parts_of,
@@ -98,7 +97,7 @@ class Definitions:
 
     def named_in(self, term: Term) -> tuple[Symbol, ...]:
         if term not in self._named:
-            own = [term.symbol] if isinstance(term, Ref | Call | With) else []
+            own = [term.symbol] if isinstance(term, NAMING) else []
             inner = (symbol for child in term.children for symbol in self.named_in(child))
             self._named[term] = tuple(dict.fromkeys((*own, *inner)))
         return self._named[term]
@@ -123,10 +122,6 @@ class Definitions:
     def depends(self, term: Term, symbol: Symbol) -> bool:
         return any(named is symbol or symbol in self.reach(named) for named in self.named_in(term))
 
-    def subterms(self, *roots: Term) -> Iterator[Term]:
-        """Also those of the declarations and definitions that they depend on."""
-        return walk(*roots, *(part for symbol in symbols_of(*roots) for part in parts_of(symbol)))
-
     def is_real(self, term: Term) -> bool:
         """Whether it depends on anything but whole numbers."""
         reached = (s for named in self.named_in(term) for s in (named, *self.reach(named)))
@@ -135,9 +130,9 @@ class Definitions:
     def is_random(self, term: Term) -> bool:
         return any(self.depends(term, symbol) for symbol in self.symbols if symbol.distribution)
 
-    def layers(self, *roots: Term) -> list[Symbol]:
+    def layers(self, terms: list[Term]) -> list[Symbol]:
         """The names that hold a sum and that a derivative passes through, such as weighted inputs."""
-        differentiated = (term.body for term in self.subterms(*roots) if isinstance(term, Diff))
+        differentiated = (term.body for term in terms if isinstance(term, Diff))
         return [
             symbol
             for symbol in symbols_of(*differentiated)

@@ -47,6 +47,7 @@ from derivcheck.model.terms import (
     negative,
     number,
     substitute,
+    subterms,
 )
 from derivcheck.prove.definitions import Definitions, covers, entry_exists
 from derivcheck.prove.formulas import literal_range, minor, same, summed, times, total, when
@@ -174,7 +175,7 @@ class Derivatives:
 
     def _may_jump(self, body: Term, *variables: Var) -> bool:
         """A jump that moves adds to the derivative of a mean or an integral what the rule inside misses."""
-        terms = list(self.definitions.subterms(body))
+        terms = subterms(body)
         kinked = any(
             getattr(t, "op", None) in ("max", "min") or getattr(t, "function", None) == "abs" for t in terms
         )

@@ -83,7 +83,7 @@ def is_continuous(claim: Claim, definitions: Definitions) -> bool:
                 )
         return isinstance(term, Expect) or (isinstance(term, Reduce) and is_infinite(term))
 
-    return not any(map(may_jump, definitions.subterms(*claim.terms)))
+    return not any(map(may_jump, claim.subterms))
 
 
 def _reads_distribution(term: Term, definitions: Definitions) -> bool:

@@ -17,7 +17,6 @@ from derivcheck.model.terms import (
     Chain,
     Clause,
     Compare,
-    Constant,
     Det,
     Diff,
     Entry,
@@ -40,6 +39,7 @@ from derivcheck.model.terms import (
     symbols_of,
     walk,
 )
+from derivcheck.model.wholes import INFINITY
 from derivcheck.prove.definitions import FALSE, TRUE, covers, inside
 from derivcheck.prove.derivatives import Derivatives
 
@@ -87,7 +87,7 @@ class Integrable(Term):
 
 def is_infinite(term: Reduce) -> bool:
     """Whether it is a matter for calculus."""
-    return term.op in ("integral", "limit") or Constant("inf") in walk(term.axis)
+    return term.op in ("integral", "limit") or INFINITY in walk(term.axis)
 
 
 def core(condition: Term) -> Term:

@@ -69,16 +69,19 @@ class Atom:
     ):
         self.budget = budget
         self.kind, self.head, self.bound, self.args, self.serial = kind, head, bound, args, serial
-        free, height, depth = {self} if kind == "index" else set(), 0, 0
-        for atom in (*bound, *[atom for arg in args for atom in arg.atoms]):
+        free, height, depth, parts = {self} if kind == "index" else set(), 0, 0, bound
+        for arg in args:
+            parts += arg.atoms
+        for atom in parts:
             free |= atom.free
-            height, depth = max(height, atom.height), max(depth, atom.depth)
+            height = atom.height if atom.height > height else height
+            depth = atom.depth if atom.depth > depth else depth
         self.free: frozenset[Atom] = frozenset(free.difference(bound))
         self.height: int = height + bool(bound)
         self.depth: int = depth + 1
         # This power of the atom is that polynomial.
         self.cycle: tuple[int, Poly] | None = (1, args[0]) if kind == "group" else None
-        self.poly = Poly({((self, 1),): 1})
+        self.poly = _Bare(self)
         self.cache: dict[Any, Any] = {}
 
     def __repr__(self) -> str:
@@ -184,6 +187,16 @@ class Poly:
         return " + ".join(parts).replace("^1*", "*") or "0"
 
 
+class _Bare(Poly):
+    """An atom by itself, as every subscript is. It has all the answers ready."""
+
+    __slots__ = ("atom", "atoms", "free")
+
+    def __init__(self, atom: Atom) -> None:
+        super().__init__({((atom, 1),): 1})
+        self.atom, self.atoms, self.free = atom, (atom,), atom.free  # type: ignore[misc]
+
+
 def plain(number: Number) -> Number:
     """Whole numbers are much faster as `int`."""
     return number.numerator if number.denominator == 1 else number
@@ -225,7 +238,7 @@ def term(factors: Iterable[tuple[Atom, Number]], weight: Number = 1) -> Poly:
     for atom, exponent in factors:
         powers[atom] = powers[atom] + exponent if atom in powers else exponent
     monomial, extra = [], []
-    for atom in in_order(powers):
+    for atom in in_order(powers) if len(powers) > 1 else powers:
         exponent = powers[atom]
         if atom.kind in GUARDS:
             exponent = int(exponent > 0)
@@ -238,7 +251,7 @@ def term(factors: Iterable[tuple[Atom, Number]], weight: Number = 1) -> Poly:
                 extra.append(power**times if power.atoms else constant(Fraction(power.offset) ** times))
         if exponent:
             monomial.append((atom, exponent if type(exponent) is int else plain(exponent)))
-    result = Poly({tuple(monomial): plain(weight)})
+    result = Poly({tuple(monomial): weight if type(weight) is int else plain(weight)})
     return result * product(extra) if extra else result
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 from math import lcm
 from typing import Any
 
@@ -193,9 +193,14 @@ def _sums_in(poly: Poly) -> tuple[Number, list[tuple[Poly, int]]]:
     if size > (MAX_FACTORED_SIZE // 4 if any(a.kind in GUARDS for a in poly.atoms) else MAX_SQUARE_FREE_SIZE):
         return 1, [(poly, 1)]
     poly.atoms[0].budget.spend(size * 2)
-    element = space.embed(poly)
-    content, found = element.factor_list() if size <= MAX_FACTORED_SIZE else element.sqf_list()
+    content, found = _factor_list(space.embed(poly), size <= MAX_FACTORED_SIZE)
     return _number(content), [(space.extract(factor), times) for factor, times in found]
+
+
+@lru_cache(maxsize=256)
+def _factor_list(element: Any, in_full: bool) -> Any:
+    """The same few forms, such as 1 + x^2, come up in step after step."""
+    return element.factor_list() if in_full else element.sqf_list()
 
 
 def factorise(poly: Poly) -> tuple[Number, dict[Poly, Number]]:

@@ -9,7 +9,7 @@ from derivcheck.sample import calculus, matrices, quadrature
 from derivcheck.sample.balls import METER, sign
 from derivcheck.sample.duals import Number, plain, subtract, total
 from derivcheck.sample.elementary import bounded, power
-from derivcheck.sample.faults import undefined
+from derivcheck.sample.faults import NoValue, undefined
 from derivcheck.sample.frames import Frame, infinity
 from derivcheck.sample.matrices import Matrix
 from derivcheck.sample.survey import is_smooth
@@ -22,10 +22,16 @@ def better(frame: Frame, term: t.Extreme | t.Reduce, env: Env, left: Number, rig
 
 def reduction(frame: Frame, term: t.Reduce, env: Env) -> Number:
     axis = term.axis
+    whole_axis = axis.low is t.ONE and type(axis.high) in (t.Ref, t.Num)
+    if whole_axis and term.op == "sum" and frame.world.style.head is None:
+        try:
+            return _plain_sum(frame, term, env)
+        except NoValue:
+            pass  # the long way gathers the faults of every term
     if term.op in ("integral", "limit") or (term.op == "sum" and (infinity(axis.low) or infinity(axis.high))):
         return _endless(frame, term, env)
     indices = list(frame.indices(axis, env, term))
-    if axis.low is not t.ONE or type(axis.high) not in (t.Ref, t.Num):
+    if not whole_axis:
         low, high = frame.range(axis, env)
         frame.decide(axis, env, int(high - low))
     values = frame.each(term.body, [{**env, axis.var: index} for index, _ in indices])
@@ -42,6 +48,23 @@ def reduction(frame: Frame, term: t.Reduce, env: Env) -> Number:
     if not values:
         raise undefined(f"it takes the {term.op} of nothing")
     return _best(frame, term, env, values)
+
+
+def _plain_sum(frame: Frame, term: t.Reduce, env: Env) -> Number:
+    """Matrix products are made of these, so they are most of the sampler's work."""
+    body, var, inner = term.body, term.axis.var, env.copy()
+    is_pair = type(body) is t.Mul and len(body.children) == 2
+    pair = body.children if is_pair and body not in frame.world.survey.guarded_products else None
+    count = int(frame.range(term.axis, env)[1])
+    METER.spend(max(count, 0))
+    result: Number = 0
+    for index in range(1, count + 1):
+        inner[var] = index
+        value = (
+            frame.value(pair[0], inner) * frame.value(pair[1], inner) if pair else frame.value(body, inner)
+        )
+        result = result + value if result else value
+    return bounded(result)
 
 
 def _best(frame: Frame, term: t.Reduce, env: Env, values: list[Number]) -> Number:

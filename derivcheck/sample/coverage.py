@@ -10,7 +10,7 @@ from derivcheck.sample import chance
 from derivcheck.sample.frames import infinity
 from derivcheck.sample.ledger import Ledger
 from derivcheck.sample.points import Coordinate, Exact
-from derivcheck.sample.survey import constants_in, opened
+from derivcheck.sample.survey import constants_in
 from derivcheck.sample.trials import ISOLATED, UNTRUSTED, Trial
 
 MIN_POINTS = 8
@@ -58,7 +58,7 @@ def _may_swing(limit: t.Term) -> bool:
     """Whether a limit holds an endless wave in a place where its rare values matter, as in a denominator."""
     if not (isinstance(limit, t.Reduce) and limit.op == "limit"):
         return False
-    parts = list(opened(limit.body))
+    parts = t.subterms(limit.body)
     stood_in = any(isinstance(part, t.With) for part in parts)
     waves = {
         part
@@ -66,10 +66,10 @@ def _may_swing(limit: t.Term) -> bool:
         if isinstance(part, t.Apply)
         and part.function in ("sin", "cos", "tan")
         and (part.free or stood_in)
-        and (infinity(limit.axis.low) or not all(map(_is_polynomial, opened(part.argument))))
+        and (infinity(limit.axis.low) or not all(map(_is_polynomial, t.subterms(part.argument))))
     }
     return any(wave.function == "tan" for wave in waves) or any(
-        waves.intersection(opened(*part.children)) for part in parts if waves and not _is_polynomial(part)
+        waves.intersection(t.subterms(*part.children)) for part in parts if waves and not _is_polynomial(part)
     )
 
 
@@ -94,7 +94,7 @@ def _tests_growth(line: t.Array) -> bool:
         isinstance(term, t.Reduce)
         and (infinity(term.axis.low) or infinity(term.axis.high))
         and any(symbol.domain == "function" for symbol in t.symbols_of(term.body))
-        for term in opened(line)
+        for term in t.subterms(line)
     )
 
 
@@ -133,7 +133,9 @@ def ranks_untried(ledger: Ledger) -> list[Coordinate]:
     """If the line brings in an inverse, the sizes that never passed another that is always large."""
     claim, points = ledger.survey.claim, _sizes(ledger)
     extents = _extents(points)
-    brings = any(isinstance(term, t.Inverse) for term in set(opened(claim.right)) - set(opened(claim.first)))
+    brings = any(
+        isinstance(term, t.Inverse) for term in set(t.subterms(claim.right)) - set(t.subterms(claim.first))
+    )
     large = max([0, *ledger.survey.written_sizes, *(least for least, _ in extents.values())])
     passed = {
         at

@@ -12,7 +12,6 @@ from derivcheck.sample.ledger import SEARCH_WORK, Ledger
 from derivcheck.sample.points import Coordinate, Exact, Point
 from derivcheck.sample.smooth import FORM
 from derivcheck.sample.steering import Gauge, Steering
-from derivcheck.sample.survey import opened
 from derivcheck.sample.trials import Trial
 from derivcheck.sample.world import Fork
 
@@ -88,7 +87,7 @@ def _forks(trial: Trial, term: t.Term) -> list[Fork]:
 class _Crossing:
     def __init__(self, ledger: Ledger) -> None:
         self.ledger, self.survey = ledger, ledger.survey
-        self.own = set(opened(self.survey.claim.left, self.survey.claim.right))
+        self.own = set(t.subterms(self.survey.claim.left, self.survey.claim.right))
         self.attempts: Counter[t.Term] = Counter()
         self.explained: set[t.Term] = set()  # their other branch lies outside the claim
         self.moves: list[list[Point]] = []  # for each branch, what was changed to reach its edge and beyond

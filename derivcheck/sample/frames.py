@@ -13,10 +13,10 @@ from typing import Any
 
 from derivcheck.model import terms as t
 from derivcheck.sample import balls
-from derivcheck.sample.balls import METER, to_fraction
+from derivcheck.sample.balls import METER, TOO_MUCH, to_fraction
 from derivcheck.sample.declared import Member, Ranges
 from derivcheck.sample.duals import Dual, Number, plain, side
-from derivcheck.sample.faults import Doubt, Fault, NoValue
+from derivcheck.sample.faults import Doubt, Exhausted, Fault, NoValue
 from derivcheck.sample.points import Indices
 from derivcheck.sample.survey import RANDOM
 from derivcheck.sample.world import Env, World
@@ -96,23 +96,25 @@ class Frame:
     def value(self, term: t.Term, env: Env) -> Number:
         if type(term) is t.Var:
             return env[term]
-        frame = self
+        frame, free = self, term.free
         if self.parent:
             mask = self._masks.get(term)
             if mask is None:
                 mask = self.world.survey.mask(term)
             while frame.parent and not frame.mask & mask:
                 frame = frame.parent
-        free = term.free
         key = (term, *map(env.__getitem__, free)) if free else term
         result: Number | tuple[Fault, ...] | None = frame.memo.get(key)
         if result is None:
-            METER.spend(1)
+            METER.work -= 1  # as `spend`, which would cost a call on the hottest path
+            if METER.work < 0:
+                raise Exhausted(TOO_MUCH)
             try:
                 result = frame.memo[key] = self.rules[type(term)](frame, term, env)
             except NoValue as failure:
-                result = frame.memo[key] = failure.faults
-        if isinstance(result, tuple):
+                frame.memo[key] = failure.faults
+                raise NoValue(failure.faults) from None
+        elif isinstance(result, tuple):
             raise NoValue(result)
         return result
 

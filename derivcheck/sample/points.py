@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from functools import cache
 from math import inf
 from random import Random
 from typing import Literal, NamedTuple
@@ -22,6 +23,7 @@ Spread = Literal[
 ]
 SCALES = {"wide": (-6, 6), "large": (2, 7), "tiny": (-20, -4), "huge": (8, 48)}
 GRAIN = 1 << 12
+GRAINS = range(GRAIN // 4 + 1, 2 * GRAIN, 2)
 
 
 def magnitude(value: Exact) -> Fraction:
@@ -133,12 +135,16 @@ class Point:
 
     def _real(self) -> Exact:
         random, spread = self.random, self.style.spread
-        size = Fraction(random.randrange(GRAIN // 4 + 1, 2 * GRAIN, 2), GRAIN)
+        grains = random.choice(GRAINS)
         sign = {"positive": 1, "negative": -1}.get(spread) or random.choice((1, -1))
         if spread == "simple":
             return sign * random.choice((0, 0, 1, 1, 1, 2, Fraction(1, 2)))
+        value = _in_grains(sign * grains)
         if spread == "constants" and random.random() < 0.7:
-            return sign * (random.choice(self.style.constants) + size * random.choice((0, 64, -1)) / 64)
-        if spread not in SCALES:
-            return size if sign > 0 else -size
-        return sign * size * Fraction(2) ** random.randint(*SCALES[spread])
+            return sign * random.choice(self.style.constants) + value * random.choice((0, 64, -1)) / 64
+        return value * Fraction(2) ** random.randint(*SCALES[spread]) if spread in SCALES else value
+
+
+@cache
+def _in_grains(count: int) -> Fraction:
+    return Fraction(count, GRAIN)

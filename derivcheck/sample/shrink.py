@@ -15,14 +15,14 @@ from derivcheck.sample.trials import Examiner, Trial
 MAX_WORK = 60_000
 HALF = Fraction(1, 2)
 SIMPLE: tuple[Exact, ...] = (0, 1, -1, 2, HALF, -2, 3, -HALF, -3)
+_SIMPLICITY = {value.as_integer_ratio(): rank / len(SIMPLE) for rank, value in enumerate(SIMPLE)}
 DIGITS = (2, 4, 6, 9, 13, 18, 23)
 Move = dict[Coordinate, Exact]
 
 
 def _complexity(value: Exact) -> float:
-    if value in SIMPLE:
-        return SIMPLE.index(value) / len(SIMPLE)
-    return min(abs(value.numerator).bit_length() + 2 * value.denominator.bit_length(), 80)
+    top, bottom = ratio = value.as_integer_ratio()
+    return _SIMPLICITY.get(ratio, min(top.bit_length() + 2 * bottom.bit_length(), 80))
 
 
 def _cost(trial: Trial) -> tuple[Exact, float]:
@@ -46,15 +46,17 @@ def _smaller(value: Exact, span: Span) -> list[Exact]:
     return [nearest + step for step in dict.fromkeys(steps) if abs(step) < abs(way)]
 
 
-def _plainer(value: Exact, span: Span) -> list[Exact]:
-    rounded = [round(Fraction(value), digits) for digits in (-2, -1, 0, 1, 2, 4, 8)]
-    options = dict.fromkeys([*SIMPLE, *rounded])
-    return [option for option in options if span.admits(option) and _complexity(option) < _complexity(value)]
+def _plainer(value: Exact, span: Span) -> Iterator[Exact]:
+    rounded = (round(Fraction(value), digits) for digits in (-2, -1, 0, 1, 2, 4, 8))
+    limit = _complexity(value)
+    options = chain(SIMPLE, rounded if limit >= 1 else ())
+    return (option for option in options if _complexity(option) < limit and span.admits(option))
 
 
 class _Shrinker:
     def __init__(self, examiner: Examiner, trial: Trial) -> None:
         self.examiner, self.best = examiner, trial
+        self.tried: set[frozenset[tuple[Coordinate, Exact]]] = set()  # in vain, from the best point
         self.limit = examiner.work + min(max(MAX_WORK, 10 * trial.work), 2 * MAX_WORK)
 
     def attempt(self, moves: Iterator[Move], kept: bool = True) -> bool:
@@ -62,12 +64,16 @@ class _Shrinker:
         for move in moves:
             if self.examiner.work > self.limit:
                 break
+            changes = frozenset(item for item in move.items() if self.best.point.values[item[0]] != item[1])
+            if not changes or changes in self.tried:
+                continue
+            self.tried.add(changes)
             frozen = move if kept else ()
             trial = self.examiner.test(self.best.point.moved(move), frozen, 4 * self.best.work + 5000)
             if self._improves(trial) and trial.status == "undefined":
                 trial = self.examiner.confirm(trial, frozen)
             if self._improves(trial):
-                self.best = trial
+                self.best, self.tried = trial, set()
                 return True
         return False
 

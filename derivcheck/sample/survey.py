@@ -16,14 +16,9 @@ NONNEGATIVE = ("positive", "nonnegative", "probability", "binary", "onehot", "si
 DISCRETE = ("integer", "binary", "onehot")
 
 
-def opened(*roots: t.Term) -> Iterator[t.Term]:
-    """Every subterm, those of declarations and definitions included."""
-    return t.walk(*roots, *(part for symbol in t.symbols_of(*roots) for part in t.parts_of(symbol)))
-
-
 @lru_cache(maxsize=64)
 def constants_in(term: t.Term) -> list[Fraction]:
-    return [abs(part.value) for part in opened(term) if isinstance(part, t.Num)]
+    return [abs(part.value) for part in t.subterms(term) if isinstance(part, t.Num)]
 
 
 @lru_cache(maxsize=64)
@@ -33,7 +28,7 @@ def is_smooth(term: t.Term) -> bool:
         isinstance(part, t.Compare | t.Extreme)
         or (isinstance(part, t.Apply) and part.function in ("abs", "sign"))
         or (isinstance(part, t.Reduce) and part.op in ("max", "min"))
-        for part in opened(term)
+        for part in t.subterms(term)
     )
 
 
@@ -46,7 +41,7 @@ class Dependence:
         self.masks: dict[t.Term, int] = {}
 
     def learn(self, *terms: t.Term) -> None:
-        named = (term for term in t.walk(*terms) if isinstance(term, t.Ref | t.Call | t.With))
+        named = (term for term in t.walk(*terms) if isinstance(term, t.NAMING))
         unknown = [term for term in named if term.symbol not in self.bits]
         self.add([symbol for symbol in t.symbols_of(*unknown) if symbol not in self.bits])
 
@@ -71,7 +66,7 @@ class Dependence:
     def mask(self, term: t.Term, known: dict[t.Term, int]) -> int:
         mask = known.get(term)
         if mask is None:
-            mask = self._symbols[term.symbol] if isinstance(term, t.Ref | t.Call | t.With) else 0
+            mask = self._symbols[term.symbol] if isinstance(term, t.NAMING) else 0
             for child in term.children:
                 mask |= self.mask(child, known)
             mask = known[term] = mask & ~RANDOM if isinstance(term, t.Expect) else mask
@@ -81,8 +76,7 @@ class Dependence:
 class Survey:
     def __init__(self, claim: Claim, dependence: Dependence | None = None) -> None:
         self.claim = claim
-        self.symbols = t.symbols_of(*claim.terms)
-        self.terms = list(t.walk(*claim.terms, *(part for s in self.symbols for part in t.parts_of(s))))
+        self.symbols, self.terms = claim.symbols, claim.subterms
         self.dependence = dependence or Dependence()
         self.dependence.add(self.symbols)
         self.constants = tuple(
