@@ -7,6 +7,7 @@ from functools import reduce
 from itertools import combinations, permutations
 
 from derivcheck.hints.building import ONE, call
+from derivcheck.hints.edits import Edit
 from derivcheck.hints.sites import Stock, built_in, sites
 from derivcheck.model import terms
 from derivcheck.model.wholes import length, same
@@ -17,9 +18,17 @@ ZERO = Number("0")
 _NEED_A_SIGN = ("log", "ln", "log2", "sqrt", "abs", "relu", "sign")
 
 
-def likely_assumptions(stock: Stock) -> Iterator[Node]:
-    for source in (_on_indices, _on_signs, _on_chance, _on_totals, _on_symmetry, _on_sizes):
-        yield from source(stock)
+def likely_assumptions(stock: Stock, repair: Edit | None = None) -> Iterator[Node]:
+    """Beside a repair, only those that could stand in for it."""
+    if repair and repair.kind in ("transpose", "order"):
+        yield from _on_symmetry(Stock(stock.scope, (repair.site.node,)))
+    elif repair and repair.kind in ("sign", "factor") and repair.site.parent is None:
+        return  # the side is off by a number, so only making both 0 would help
+    elif repair and repair.kind == "sign":
+        yield from _on_indices(stock)
+    else:
+        for source in (_on_indices, _on_signs, _on_chance, _on_totals, _on_symmetry, _on_sizes):
+            yield from source(stock)
 
 
 def unlikely_assumptions(stock: Stock) -> Iterator[Node]:

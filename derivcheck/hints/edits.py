@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from derivcheck.hints.sites import Site, Stock
-from derivcheck.notation.tree import Node
+from derivcheck.notation.tree import Node, Transpose, walk
 
 
 class Edit(NamedTuple):
@@ -17,6 +17,14 @@ class Edit(NamedTuple):
     new: Node
     text: str
     parts: tuple[Node, ...] = ()
+
+    @property
+    def is_tidy(self) -> bool:
+        """Whether it adds no more than transposes. One that does may only make up for the slip."""
+        new, old = (
+            sum(not isinstance(n, Transpose) for n in walk(root)) for root in (self.new, self.site.node)
+        )
+        return new <= old
 
 
 Edits = Iterator[Edit]

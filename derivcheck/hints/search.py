@@ -15,7 +15,6 @@ from derivcheck.hints.assumptions import ZERO, likely_assumptions, unlikely_assu
 from derivcheck.hints.building import replaced, transposed
 from derivcheck.hints.edits import Edit, Rule
 from derivcheck.hints.remarks import remarks
-from derivcheck.hints.rules.solved import ratio_of
 from derivcheck.hints.sites import MAX_NODES, Stock, built_in, sites, size
 from derivcheck.hints.splicing import Source, mark
 from derivcheck.hints.trials import SideName, Statement, Trials
@@ -47,10 +46,10 @@ def hints_for(step: Step, judgement: Judgement) -> tuple[Hint, ...]:
     ):
         return ()
     first = None if step.first is left else step.first
-    search = _Search(step, start, Statement(step.scope, step.relation, left, right, first))
+    search = _Search(step, start, Statement(step.scope.sharing(), step.relation, left, right, first))
     if judgement.counterexample:
         return tuple(islice(search.for_refuted(judgement), MAX_HINTS))
-    return tuple(islice(search.for_invalid(), MAX_HINTS)) if step.error else ()
+    return tuple(search.for_invalid()) if step.error else ()
 
 
 class _Search:
@@ -63,7 +62,7 @@ class _Search:
         }
         self.stock = Stock(statement.scope, (statement.left, statement.right))
         self.trials = Trials(statement)
-        self.kinds: set[str] = set()
+        self.made: list[Edit] = []
         self.tried: set[tuple[SideName, Node]] = {("left", statement.left), ("right", statement.right)}
 
     def for_refuted(self, judgement: Judgement) -> Iterator[Hint]:
@@ -76,29 +75,24 @@ class _Search:
             found += self._assumption(likely_assumptions(self.stock))
         if not found:
             broken = judgement.counterexample is not None and judgement.counterexample.left == "undefined"
-            repairs = self._repairs(self._candidates(self._plan(), "left" if broken else "right"))
-            found += islice(repairs, 1)
-            found += islice(self._layouts(), not found or found[0].kind == "transpose")
-            if len(found) < MAX_REPAIRS and not self._is_a_multiple():
-                found += self._assumption(likely_assumptions(self.stock))
-            found += islice(repairs, len(found) < MAX_REPAIRS)
+            found = self._mends(self._plan(), "left" if broken else "right")
         yield from found or self._assumption(unlikely_assumptions(self.stock))
         yield from self._between_two_that_agree()
         yield from remarks(self.sources["left"], self.sources["right"], self.step.claim, self.statement.scope)
 
-    def for_invalid(self) -> Iterator[Hint]:
-        repairs = self._repairs(
-            self._candidates(rules.for_equality(), "right" if self.start.is_value else "left")
-        )
-        found = [*islice(repairs, 1), *islice(self._layouts(), 1)]
-        yield from found
-        yield from islice(repairs, len(found) < MAX_REPAIRS)
+    def for_invalid(self) -> list[Hint]:
+        return self._mends(rules.for_equality(), "right" if self.start.is_value else "left")
 
-    def _is_a_multiple(self) -> bool:
-        """Whether the repair showed the side to be off by a number. Only making both 0 would then help."""
-        if self.statement.relation != "=" or self.kinds.isdisjoint(("sign", "factor")):
-            return False
-        return ratio_of(*map(self.trials.measure, (self.statement.left, self.statement.right))) is not None
+    def _mends(self, plan: rules.Plan, side: SideName) -> list[Hint]:
+        """The first repair, and another way out: a layout, an assumption or a second repair."""
+        repairs = self._repairs(self._candidates(plan, side))
+        found = list(islice(repairs, 1))
+        if self.step.error or not found or found[0].kind == "transpose":
+            found += islice(self._layouts(), 1)
+        if len(found) < MAX_REPAIRS and not self.step.error:
+            found += self._assumption(likely_assumptions(self.stock, *self.made))
+        found += islice(repairs, len(found) < MAX_REPAIRS)
+        return found[::-1] if len(self.made) > 1 and self.made[1].is_tidy else found
 
     def _plan(self) -> rules.Plan:
         if self.statement.relation != "=":
@@ -111,7 +105,7 @@ class _Search:
         resorts = self._edits(side, plan.far_fetched)
         if side == "right" and self.start.index == 0 and self.step.entry.is_value:
             resorts = chain(resorts, self._edits("left", rules.FOR_SUBJECT))
-        yield from takewhile(lambda _: not self.kinds, resorts)
+        yield from takewhile(lambda _: not self.made, resorts)
 
     def _edits(self, side: SideName, proposers: Iterable[Rule]) -> Iterator[tuple[SideName, Edit]]:
         for rule, site in product(proposers, sites(self.statement.side(side), self.statement.scope)):
@@ -120,12 +114,15 @@ class _Search:
             yield from ((side, edit) for edit in rule(site, self.stock))
 
     def _repairs(self, candidates: Iterable[tuple[SideName, Edit]]) -> Iterator[Hint]:
-        """At most one of each kind."""
+        """At most one of each kind. No other would improve on a tidy one."""
         for side, edit in candidates:
-            if edit.kind not in self.kinds and not self.trials.spent and (hint := self._repair(side, edit)):
-                self.kinds.add(edit.kind)
+            is_new = all(edit.kind != made.kind for made in self.made)
+            if is_new and not self.trials.spent and (hint := self._repair(side, edit)):
+                self.made.append(edit)
                 self.trials.allow(WORK_AFTER_A_REPAIR)
                 yield hint
+                if edit.is_tidy:
+                    return
 
     def _repair(self, side: SideName, edit: Edit) -> Hint | None:
         source, root = self.sources[side], edit.site.in_root(edit.new)

@@ -10,7 +10,8 @@ from derivcheck.judge import judge
 from derivcheck.model.claims import Claim
 from derivcheck.model.declarations import is_zero
 from derivcheck.model.scope import Scope
-from derivcheck.model.values import conform
+from derivcheck.model.terms import Entry
+from derivcheck.model.values import Value, conform, is_like, variables
 from derivcheck.notation.tree import Node
 from derivcheck.sample import Screen
 from derivcheck.text import InputError
@@ -79,7 +80,7 @@ class Trials:
         value, left = Site(node, self.statement.scope).value, self._left
         if not (value and left and self._claim):
             return None
-        fitted = left.with_body(value.body) if spread and not value.rank else conform(value, left)
+        fitted = left.with_body(value.body) if spread and not value.rank else _beside(value, left)
         first = self._claim.first if self.statement.first else left.array
         return replace(self._claim, left=left.array, right=fitted.array, first=first) if fitted else None
 
@@ -105,3 +106,10 @@ class Trials:
             claim = self._beside_left(node, spread=True)
             self._measured[node] = [value for _, value in (claim and self._screen.sides(claim)) or ()]
         return self._measured.get(node, [])
+
+
+def _beside(value: Value, left: Value) -> Value | None:
+    """`conform`, but by a subscript where that will do: the screen then knows the parts that it has seen."""
+    if value.rank and is_like(value, left):
+        return left.with_body(Entry(value.array, variables(left.axes)))
+    return conform(value, left)

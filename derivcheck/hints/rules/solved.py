@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
+from functools import cached_property
 from itertools import chain, combinations_with_replacement, islice
 from math import isclose
 
@@ -26,11 +27,18 @@ Measure = Callable[[Node], Values]
 
 class Solver:
     def __init__(self, left: Node, right: Node, stock: Stock, measure: Measure) -> None:
-        self.stock, self.measure = stock, measure
-        self.have = measure(right)
-        # Where the left side is zero, any term could be made to cancel.
-        self.gap = _minus(measure(left), self.have) if any(measure(left)) else ()
+        self.left, self.right, self.stock, self.measure = left, right, stock, measure
         self._shares: dict[Site, Values] = {}
+
+    @cached_property
+    def have(self) -> Values:
+        return self.measure(self.right)
+
+    @cached_property
+    def gap(self) -> Values:
+        """Nothing where the left side is zero, since any term could then be made to cancel."""
+        wanted = self.measure(self.left)
+        return _minus(wanted, self.have) if any(wanted) else ()
 
     def _share(self, site: Site) -> Values:
         """What a term contributes to its side; nothing for any other site."""
