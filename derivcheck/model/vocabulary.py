@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
 from derivcheck.model.declarations import is_index, names_in
+from derivcheck.model.functions import FUNCTIONS
 from derivcheck.model.scope import Scope
 from derivcheck.model.terms import ONE
 from derivcheck.model.values import Value
@@ -15,6 +16,8 @@ from derivcheck.notation.tree import Node
 from derivcheck.notation.vocabulary import Form, Meaning
 from derivcheck.text import InputError, Text
 
+_SAME_FORM = {*FUNCTIONS, "ln", "sqrt", "sigmoid", "softplus", "relu", "softmax"}
+_TO_SCALAR = {"tr", "det", "norm", "sum"}
 _PRODUCTS: dict[tuple[Form | None, Form | None], Form] = {
     ("row", "column"): "scalar",
     ("row", "matrix"): "row",
@@ -43,16 +46,16 @@ class ScopeVocabulary:
         return [name for name in self._scope.names if self._scope.kind(name) == "size"]
 
     def declares(self, name: str) -> bool:
-        return self._scope.declaration(name) is not None
+        return name in self._scope.table.entries
 
     def is_builtin(self, name: str) -> bool:
-        return self._scope.kind(name) == "builtin"
+        return not self.declares(name) and self._scope.kind(name) == "builtin"
 
     def is_index(self, name: str) -> bool:
         return is_index(self._scope.declaration(name))
 
     def meaning(self, name: str) -> Meaning | None:
-        if self.declares(name) and name not in self._meanings:
+        if name not in self._meanings and self.declares(name):
             self._meanings[name] = self._meaning(name)
         return self._meanings.get(name)
 
@@ -93,22 +96,31 @@ class ScopeVocabulary:
 
     def form(self, node: Node, bound: Iterable[str] = ()) -> Form | None:
         key = node, frozenset(bound)
-        if key not in self._forms:
-            self._forms[key] = self._found_form(*key)
-        return self._forms[key]
+        try:
+            return self._forms[key]
+        except KeyError:
+            return self._forms.setdefault(key, self._found_form(*key))
 
     def _found_form(self, node: Node, bound: frozenset[str]) -> Form | None:
-        """A long product is asked about factor by factor, so it is not lowered each time."""
-        if isinstance(node, tree.Binary) and node.op == "@":
-            return _PRODUCTS.get((self.form(node.left, bound), self.form(node.right, bound)))
-        if isinstance(node, tree.Binary) and node.op in ("*", "/", "×"):
-            left, right = self.form(node.left, bound), self.form(node.right, bound)
-            if left == "scalar" or right == "scalar" or left == right and node.op != "×":
-                return left and right and (right if left == "scalar" else left)
-            return None
-        if isinstance(node, tree.Transpose):
-            form = self.form(node.operand, bound)
-            return "row" if form == "column" else "column" if form == "row" else form
+        """From the forms of its parts where they settle it, since lowering each part anew is slow."""
+        match node:
+            case tree.Binary("@", left, right):
+                return _PRODUCTS.get((self.form(left, bound), self.form(right, bound)))
+            case tree.Binary("*" | "/" | "×" as op, left, right):
+                return _by_entry(self.form(left, bound), self.form(right, bound), alike=op != "×")
+            case tree.Binary("+" | "-", left, right):
+                if form := _by_entry(self.form(left, bound), self.form(right, bound), alike=True):
+                    return form
+            case tree.Transpose(operand):
+                form = self.form(operand, bound)
+                return "row" if form == "column" else "column" if form == "row" else form
+            case tree.Unary("-", operand) | tree.Binary("^" | "**", operand, tree.Number()):
+                return self.form(operand, bound)
+            case tree.Call(tree.Name(name), (operand,), ()) if name not in bound and self.is_builtin(name):
+                if name in _SAME_FORM:
+                    return self.form(operand, bound)
+                if name in _TO_SCALAR:
+                    return self.form(operand, bound) and "scalar"
         try:
             return _form(self._scope.lower(node, sorted(self._unbound(node) | bound)))
         except InputError:
@@ -116,7 +128,10 @@ class ScopeVocabulary:
 
     def _unbound(self, *nodes: Node) -> frozenset[str]:
         """Undeclared names pass as indices here: something further out may bind them."""
-        return frozenset(name for node in nodes for name in names_in(node) if self._scope.kind(name) is None)
+        return frozenset(name for node in nodes for name in names_in(node) if self._is_unknown(name))
+
+    def _is_unknown(self, name: str) -> bool:
+        return not self.declares(name) and self._scope.kind(name) is None
 
     def mentions(self, name: str) -> frozenset[str]:
         declared = self._scope.declaration(name)
@@ -145,6 +160,13 @@ class ScopeVocabulary:
             for old in members
             if len(old.params) == len(places)
         )
+
+
+def _by_entry(left: Form | None, right: Form | None, alike: bool) -> Form | None:
+    """A scalar fits any form, and two arrays fit if they are `alike`."""
+    if left == "scalar":
+        return right
+    return left if right == "scalar" or alike and left == right else None
 
 
 def _form(value: Value) -> Form:

@@ -140,16 +140,16 @@ class _Build(Transformer[Lexeme, Any]):
         return _part(tree.Conditional, then, otherwise, then, condition, otherwise)
 
     def number(self, token: Lexeme) -> _Part:
-        return _part(tree.Number, token, token, token.value)
+        return _Part(tree.Number(token.value, span=token.span), token.span, 1)
 
     def name(self, token: Lexeme) -> _Part:
-        return _part(tree.Name, token, token, token.value)
+        return _Part(tree.Name(token.value, span=token.span), token.span, 1)
 
     def hole(self, token: Lexeme) -> _Part:
         return _part(tree.Hole, token, token)
 
     def bracketed(self, opener: Lexeme, inner: _Part, closer: Lexeme) -> _Part:
-        return inner._replace(span=Span(opener.span.text, opener.span.start, closer.span.end))
+        return _Part(inner.node, Span(opener.span.text, opener.span.start, closer.span.end), inner.depth)
 
     def items(self, opener: Lexeme, items: list[_Part], closer: Lexeme) -> _Part:
         return _part(tree.Items, opener, closer, items)

@@ -116,13 +116,14 @@ def tokenize(text: Text) -> list[Lexeme]:
         raise InputError(message, text.position())
     tokens: list[Lexeme] = []
     for token in _scan(text):
-        previous = tokens[-1] if tokens else None
-        if previous and previous.type in OPERAND_ENDS and token == "in":
-            token.type = "IN"
-        elif previous == "random" and previous and token.type == "NAME":
-            previous.type = "RANDOM"
-        elif previous and previous.type == "NUMBER" and token.type in ("NAME", "OPEN"):
-            tokens.append(_unwritten_product(tokens, token))
+        if tokens and token.type in ("NAME", "OPEN"):
+            previous = tokens[-1]
+            if previous.type in OPERAND_ENDS and token.value == "in":
+                token.type = "IN"
+            elif previous.value == "random" and token.type == "NAME":
+                previous.type = "RANDOM"
+            elif previous.type == "NUMBER":
+                tokens.append(_unwritten_product(tokens, token))
         tokens.append(token)
     _check_brackets(tokens)
     return tokens
@@ -130,7 +131,7 @@ def tokenize(text: Text) -> list[Lexeme]:
 
 def _scan(text: Text) -> Iterator[Lexeme]:
     for match in _TOKEN.finditer(text.value.translate(_LOOKALIKES)):
-        typed, span = match[0], text.span(*match.span())
+        typed, span = match[0], Span(text, *match.span())
         if typed in _SIGNS:
             yield _lexeme(*_SIGNS[typed], span)
         elif match["NUMBER"]:
@@ -175,15 +176,15 @@ def _unwritten_product(before: list[Lexeme], factor: Lexeme) -> Lexeme:
 def _check_brackets(tokens: list[Lexeme]) -> None:
     opened: list[Lexeme] = []
     for token in tokens:
-        if token in _CLOSER:
+        if token.value in _CLOSER:
             opened.append(token)
             if len(opened) > MAX_BRACKETS:
                 message = f"brackets nest more than {MAX_BRACKETS} deep: name the inner parts under `define`"
                 raise InputError(message, token.span)
-        elif token in (")", "]"):
+        elif token.value in (")", "]"):
             if not opened:
                 raise InputError(f"this `{token}` closes nothing: remove it, or open it", token.span)
-            if (wanted := _CLOSER[opened.pop()]) != token:
+            if (wanted := _CLOSER[opened.pop().value]) != token.value:
                 raise InputError(f"expected `{wanted}` before this `{token}`", token.span)
     if opened:
         last = opened[-1]

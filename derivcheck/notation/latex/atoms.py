@@ -38,12 +38,12 @@ def named(parser: Parser, name: str, piece: Piece) -> Node:
     ):
         fence = parser.take()
         node = tree.Call(node, calls.arguments(parser, fence.content, fence))
-        piece = replace(fence, start=piece.start)
+        piece = fence.but(start=piece.start)
     if meaning.kind == "function":
         return calls.call(parser, node, piece, meaning)
     if _restates_arguments(parser, name, piece):
         fence = parser.take()
-        piece = replace(fence, start=piece.start, scripts=piece.scripts + fence.scripts)
+        piece = fence.but(start=piece.start, scripts=piece.scripts + fence.scripts)
         node = replace(node, span=None)
     return scripts.apply(parser, node, piece)
 
@@ -81,7 +81,7 @@ def special(parser: Parser, piece: Piece) -> Node | None:
     if piece.font == "script" and piece.symbol == "N":
         fence = parser.take()
         node = parser.reader.call("gaussian", *calls.arguments(parser, fence.content, fence), span=None)
-        return scripts.apply(parser, node, replace(fence, scripts=piece.scripts + fence.scripts), piece.start)
+        return scripts.apply(parser, node, fence.but(scripts=piece.scripts + fence.scripts), piece.start)
     if piece.font != "blackboard" or piece.symbol not in ("E", "P", "V", "I"):
         return None
     if piece.symbol in ("E", "I"):

@@ -292,6 +292,6 @@ def _up_to_differential(parser: Parser, integral: Piece) -> tuple[Pieces, Piece]
             return parser.pieces[start:at], parser.pieces[at + 1]
         if at == start and piece.symbol == r"\frac" and not piece.scripts and _is_differential(piece.content):
             parser.at = at + 1
-            one = (replace(piece.content[0], text="1"),)
-            return (replace(piece, parts=(one, piece.parts[1])),), piece.content[1]
+            one = (piece.content[0].but(text="1"),)
+            return (piece.but(parts=(one, piece.parts[1])),), piece.content[1]
     raise parser.reader.error("this integral lacks its `dx`; end it with one", integral)

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 
 from derivcheck.notation.latex import symbols
-from derivcheck.notation.latex.pieces import Piece, Pieces, span_of, spelled
+from derivcheck.notation.latex.pieces import Piece, Pieces, has, span_of, spelled
 from derivcheck.notation.latex.typeset import MAX_NESTING
 from derivcheck.text import InputError, Text
 
@@ -14,6 +13,8 @@ MAX_SCRIPTS = 8
 ABS, NORM = r"\lvert\rvert", r"\lVert\rVert"
 _BARS = {"|": ABS, r"\|": NORM}
 _BEFORE_OPERAND = symbols.OPERATORS | symbols.RELATIONS | symbols.FUNCTION_COMMANDS | {",", "&", r"\\"}
+_NO_OPERAND = _BEFORE_OPERAND | _BARS.keys()
+_ARRAYS = symbols.GRIDS | symbols.ALIGNMENTS
 _INTERVALS = ("(]", "[)")
 _AT_A_POINT = "this bar has no partner; for a value at a point, define a function and call it"
 IsBracketed = Callable[[Piece], bool]
@@ -24,7 +25,7 @@ def nest(text: Text, pieces: Sequence[Piece], bracketed: IsBracketed) -> Pieces:
     levels: list[list[Piece]] = [[]]
     for piece in _with_cases(list(_ungrouped(pieces, bracketed))):
         if piece.kind != "word" and piece.parts:
-            piece = replace(piece, parts=tuple(nest(text, part, bracketed) for part in piece.parts))
+            piece = piece.but(parts=tuple(nest(text, part, bracketed) for part in piece.parts))
         if piece.symbol in symbols.BRACKETS:
             levels.append([piece])
             if len(levels) > MAX_NESTING:
@@ -64,23 +65,19 @@ def _ungrouped(pieces: Sequence[Piece], bracketed: IsBracketed) -> Iterator[Piec
         if alone or continues or not bracketed(piece):
             yield from _ungrouped(piece.content, bracketed)
         else:
-            yield replace(piece, text="()", kind="fence")
+            yield piece.but(text="()", kind="fence")
 
 
-def _with_cases(pieces: list[Piece]) -> Iterator[Piece]:
+def _with_cases(pieces: list[Piece]) -> list[Piece]:
     """An open brace before an array is `cases`."""
+    row: list[Piece] = []
     for at, piece in enumerate(pieces):
-        if _opens_cases(pieces, at - 1):
-            yield replace(piece, text="cases", start=pieces[at - 1].start)
-        elif not _opens_cases(pieces, at):
-            yield piece
-
-
-def _opens_cases(pieces: list[Piece], at: int) -> bool:
-    if not 0 <= at < len(pieces) - 1 or pieces[at].symbol != r"\{":
-        return False
-    closed = any(piece.symbol == r"\}" for piece in pieces[at + 2 : at + 3])
-    return not closed and pieces[at + 1].is_environment(symbols.GRIDS | symbols.ALIGNMENTS)
+        braced = piece.is_environment(_ARRAYS) and row and row[-1].symbol == r"\{"
+        if braced and not has(pieces[at + 1 : at + 2], [r"\}"]):
+            row[-1] = piece.but(text="cases", start=row[-1].start)
+        else:
+            row.append(piece)
+    return row
 
 
 def _separate(script: Piece) -> Pieces:
@@ -90,7 +87,7 @@ def _separate(script: Piece) -> Pieces:
         return (script,)
     if spelled(content[1:]) not in ("T", r"\top", r"-\top"):
         return (script,)
-    return replace(script, parts=(content[:1],)), replace(script, parts=(content[1:],))
+    return script.but(parts=(content[:1],)), script.but(parts=(content[1:],))
 
 
 def _finished(text: Text, pieces: Sequence[Piece]) -> Pieces:
@@ -98,7 +95,6 @@ def _finished(text: Text, pieces: Sequence[Piece]) -> Pieces:
     row: list[Piece] = []
     open_bars: list[int] = []
     for piece in pieces:
-        after_operand = bool(row) and row[-1].symbol not in _BEFORE_OPERAND | _BARS.keys()
         if piece.symbol in ("^", "_", "'"):
             if not row:
                 raise InputError(f"`{piece.text}` has nothing before it", span_of(text, [piece]))
@@ -107,11 +103,15 @@ def _finished(text: Text, pieces: Sequence[Piece]) -> Pieces:
             if row[-1].symbol == "|":
                 raise InputError(_AT_A_POINT, span_of(text, [row[-1], piece]))
             start, end = min(row[-1].start, piece.start), max(row[-1].end, piece.end)
-            row[-1] = replace(row[-1], scripts=(*row[-1].scripts, *_separate(piece)), start=start, end=end)
-        elif open_bars and after_operand and row[open_bars[-1]].text == piece.symbol:
+            row[-1] = row[-1].but(scripts=(*row[-1].scripts, *_separate(piece)), start=start, end=end)
+        elif open_bars and row[-1].symbol not in _NO_OPERAND and row[open_bars[-1]].text == piece.symbol:
             at = open_bars.pop()
             row[at:] = [_fence(row[at], _BARS[piece.text], tuple(row[at + 1 :]), piece)]
         else:
-            open_bars += [len(row)] * (piece.symbol in _BARS)
+            if piece.symbol in _BARS:
+                open_bars.append(len(row))
             row.append(piece)
-    return tuple(replace(piece, text=r"\mid") if piece.symbol == "|" else piece for piece in row)
+    for at in open_bars:
+        if row[at].symbol == "|":
+            row[at] = row[at].but(text=r"\mid")
+    return tuple(row)

@@ -73,10 +73,10 @@ def call(parser: Parser, function: Node, piece: Piece, meaning: Meaning | None) 
     if following and sees_brackets(parser, *BRACKETS) and _is_argument(parser, function, following, meaning):
         fence = parser.take()
         node = _with_arguments(parser, function, fence, meaning)
-        piece = replace(piece, scripts=piece.scripts + fence.scripts, end=fence.end)
+        piece = piece.but(scripts=piece.scripts + fence.scripts, end=fence.end)
     elif meaning is None:
         node = tree.Call(function, (_bare_argument(parser, function),))
-        piece = replace(piece, end=parser.pieces[parser.at - 1].end)
+        piece = piece.but(end=parser.pieces[parser.at - 1].end)
     elif meaning.arguments and all(map(reader.knows, meaning.arguments)):
         node = tree.Call(function, tuple(map(tree.Name, meaning.arguments)))
     else:
@@ -217,7 +217,7 @@ def expectation(parser: Parser, piece: Piece) -> Node:
         return call(parser, builtin(reader, "E", piece), piece, None)
     *drawn, law = split_at(lower.content, r"\sim")
     if len(drawn) == 1 and len(law) == 1:
-        law = (*law, replace(lower, text="()", kind="fence", parts=(drawn[0],)))
+        law = (*law, lower.but(text="()", kind="fence", parts=(drawn[0],)))
     listed = drawn[0] if drawn else split_at(law[-1].content if law else (), r"\mid")[0]
     outcomes = [stem(part) for part in everything_in(listed) if part.symbol != ","]
     if not outcomes or not all(reader.is_kind(name, "outcome") for name in outcomes):

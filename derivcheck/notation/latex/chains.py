@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from derivcheck.notation import tree
 from derivcheck.notation.latex import conditions, defining, shapes, symbols, words
@@ -83,7 +83,7 @@ class Condition:
         return list(tree.children(found))
 
     def _read(self, reader: Reader) -> Node:
-        pieces = reader.nest([replace(piece, gap=min(piece.gap, Gap.NARROW)) for piece in self.pieces])
+        pieces = reader.nest([piece.but(gap=min(piece.gap, Gap.NARROW)) for piece in self.pieces])
         parser = Parser(reader, (), pieces[0])
         if self.negated:
             return tree.Items((tree.Unary("not", conditions.condition(parser, pieces, pieces[0])),))

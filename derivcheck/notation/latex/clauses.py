@@ -57,7 +57,7 @@ def waits(piece: Piece) -> bool:
 
 
 def is_operator(piece: Piece) -> bool:
-    return piece.symbol in symbols.OPERATORS | symbols.RELATIONS
+    return piece.symbol in symbols.OPERATORS or piece.symbol in symbols.RELATIONS
 
 
 def clauses_of(row: Sequence[Piece]) -> list[Clause]:
@@ -120,8 +120,8 @@ def _unbracketed(row: Pieces) -> Pieces:
     worded = first.is_prose or first.kind == "word" and set_off and not others
     if not (worded or introduced or set_off and has(inside, symbols.RELATIONS)) or waits(body[opening - 1]):
         return row
-    opener = [] if worded or introduced else [replace(first, text="if", kind="word", parts=(), font=UNSAID)]
-    return (*body[:opening], *opener, replace(first, gap=Gap.WIDE if set_off else first.gap), *others)
+    opener = [] if worded or introduced else [first.but(text="if", kind="word", parts=(), font=UNSAID)]
+    return (*body[:opening], *opener, first.but(gap=Gap.WIDE if set_off else first.gap), *others)
 
 
 class _Cutter:

@@ -41,6 +41,9 @@ def split_display(text: Text, macros: Mapping[str, Macro]) -> list[LatexChain]:
 
 def _flattened(pieces: Sequence[Piece]) -> Iterator[Piece]:
     """Alignments give up their rows. So does an array or `cases` whose rows are whole statements."""
+    if all(piece.kind != "environment" for piece in pieces):
+        yield from pieces
+        return
     outer = set(outermost(pieces))
     alone = not has(pieces, symbols.RELATIONS)
     for at, piece in enumerate(pieces):
@@ -54,7 +57,7 @@ def _flattened(pieces: Sequence[Piece]) -> Iterator[Piece]:
         if inner is None or at not in outer:
             yield piece
         else:
-            yield from (replace(part, gap=Gap.WIDE) if not n else part for n, part in enumerate(inner))
+            yield from (part.but(gap=Gap.WIDE) if not n else part for n, part in enumerate(inner))
 
 
 def _with_conditions(cases: Piece) -> Iterator[Piece]:
@@ -62,10 +65,10 @@ def _with_conditions(cases: Piece) -> Iterator[Piece]:
     for value, test in words.branches(cases):
         yield from value
         if test is None:
-            yield replace(cases, text="otherwise", kind="word", parts=())
+            yield cases.but(text="otherwise", kind="word", parts=())
         elif test:
-            yield from (replace(test[0], text="if", kind="word", parts=()), *test)
-        yield replace(cases, text=_ROW_END, kind="symbol", parts=())
+            yield from (test[0].but(text="if", kind="word", parts=()), *test)
+        yield cases.but(text=_ROW_END, kind="symbol", parts=())
 
 
 def _holds_relation(piece: Piece) -> bool:
@@ -82,7 +85,7 @@ def _rows(pieces: Pieces) -> Iterator[Pieces]:
     """Each `&` becomes a wide gap and the next column."""
     for written in split_at(pieces, _ROW_END):
         row = [
-            replace(piece, column=column, gap=Gap.WIDE if column and not at else piece.gap)
+            piece.but(column=column, gap=piece.gap if at else Gap.WIDE) if column else piece
             for column, cell in enumerate(split_at(written, "&"))
             for at, piece in enumerate(cell)
         ]
@@ -173,8 +176,8 @@ def _continues(before: Sequence[Piece], row: Sequence[Piece]) -> bool:
 def _joined(before: list[Piece], row: list[Piece]) -> list[Piece]:
     """A sign that is repeated across the break counts once."""
     if is_operator(row[0]) and before[-1].symbol == row[0].symbol:
-        before = before[:-1] + [replace(before[-1], text=r"\repeatedminus")] * (row[0].symbol == "-")
-    return [*before, replace(row[0], gap=Gap.BLANK), *row[1:]]
+        before = before[:-1] + [before[-1].but(text=r"\repeatedminus")] * (row[0].symbol == "-")
+    return [*before, row[0].but(gap=Gap.BLANK), *row[1:]]
 
 
 def _resolve_otherwise(statements: Sequence[_Statement]) -> None:

@@ -49,7 +49,7 @@ def _operand(parser: Parser) -> Node:
         return node
     if found := name_at(reader, parser.pieces, start):
         parser.at = start + found.length
-        return atoms.named(parser, found.name, replace(found.last, start=piece.start))
+        return atoms.named(parser, found.name, found.last.but(start=piece.start))
     if piece.is_digit or piece.symbol == ".":
         return _number(parser, piece)
     for read in (binders.big_operator, derivatives.operator, atoms.special):

@@ -44,7 +44,10 @@ class Stream:
 
     def peek(self) -> str:
         """The next token that is not a blank, unexpanded."""
-        return next((token.text for token in reversed(self._pending) if token.text != " "), "")
+        for token in reversed(self._pending):
+            if token.text != " ":
+                return token.text
+        return ""
 
     def accept(self, text: str) -> bool:
         if self.peek() != text:
@@ -55,6 +58,8 @@ class Stream:
 
     def next(self) -> Token | None:
         while token := self.raw():
+            if token.text[0] != "\\":
+                return token
             if token.text == _UNEXPANDED:
                 return self.raw()
             if token.text in _DEFINING:

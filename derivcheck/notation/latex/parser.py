@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import replace
 
 from derivcheck.notation import tree
 from derivcheck.notation.indices import is_free
@@ -27,7 +26,7 @@ class Parser:
         self.around = around
         self.at = 0
         self.in_argument = False
-        self._terms: dict[tuple[int, frozenset[str], bool], tuple[Item, int]] = {}
+        self._factors: dict[tuple[int, frozenset[str], bool], tuple[Node, int]] = {}
 
     def read(self, pieces: Sequence[Piece], around: Piece) -> Node:
         """Other pieces, as one expression. If there are none, the error points at `around`."""
@@ -43,8 +42,7 @@ class Parser:
         return self.pieces[self.at + ahead] if self.at + ahead < len(self.pieces) else None
 
     def sees(self, wanted: Collection[str]) -> bool:
-        piece = self.peek()
-        return piece is not None and piece.symbol in wanted
+        return self.at < len(self.pieces) and self.pieces[self.at].symbol in wanted
 
     def take(self) -> Piece:
         piece = self.peek()
@@ -68,6 +66,8 @@ class Parser:
             if holds is not None and not self._next_term_holds(holds):
                 break
             terms.append(self.term())
+        if len(terms) == 1 and terms[0].node:
+            return terms[0].node
         return products.added(self.reader, patterns.summed(self.reader, terms))
 
     def _next_term_holds(self, indices: Collection[str]) -> bool:
@@ -85,17 +85,9 @@ class Parser:
         return node is not None and any(is_free(name, node) for name in indices)
 
     def term(self) -> Item:
-        key = (self.at, frozenset(self.reader.bound), self.in_argument)
-        if key not in self._terms:
-            self._terms[key] = self._term(), self.at
-        term, self.at = self._terms[key]
-        return term
-
-    def _term(self) -> Item:
         start = self.at
         sign = self.take_operator() if self.sees(symbols.SIGNS) else "+"
-        after = self.peek(1)
-        if self.sees([symbols.DOTS]) and (after is None or after.symbol in symbols.SIGNS):
+        if self.sees([symbols.DOTS]) and ((after := self.peek(1)) is None or after.symbol in symbols.SIGNS):
             self.take_operator()
             return Item(sign, None, self.since(start))
         if start == 0 and sign == "-":
@@ -113,11 +105,13 @@ class Parser:
         return self.multiplied(found, negated)
 
     def multiplied(self, found: Sequence[Item], negated: Piece | None = None) -> Node:
+        if len(found) == 1 and found[0].node and not negated:
+            return found[0].node
         written = patterns.multiplied(self.reader, found)
         if negated and written[0].node:
             pieces = (negated, *written[0].pieces)
             node = tree.Unary("-", written[0].node, span=self.reader.span(*pieces))
-            written[0] = replace(written[0], node=node, pieces=pieces)
+            written[0] = Item(written[0].operator, node, pieces)
         return products.multiplied(self.reader, written)
 
     def upcoming(self) -> tuple[str, int]:
@@ -145,10 +139,18 @@ class Parser:
 
     def _signed(self) -> Node:
         if not self.sees(symbols.SIGNS):
-            return factors.factor(self)
+            return self._unsigned()
         start, sign = self.at, self.take_operator()
         node = self._signed()
         return node if sign == "+" else tree.Unary("-", node, span=self.reader.span(*self.since(start)))
+
+    def _unsigned(self) -> Node:
+        """Read once, though an operator may look ahead to see how far it reaches."""
+        key = (self.at, frozenset(self.reader.bound), self.in_argument)
+        if key not in self._factors:
+            self._factors[key] = factors.factor(self), self.at
+        node, self.at = self._factors[key]
+        return node
 
     def since(self, start: int) -> Pieces:
         return self.pieces[start : self.at]

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Literal
 
 from derivcheck.notation.latex import symbols
 from derivcheck.text import Span, Text
+
+Kind = Literal["symbol", "word", "group", "fence", "environment"]
 
 
 class Gap(IntEnum):
@@ -18,7 +20,7 @@ class Gap(IntEnum):
     WIDE = 3
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True, unsafe_hash=True)  # never changed, but a frozen one takes four times as long to make
 class Piece:
     """`parts` are a command's arguments, or the one content of any other kind.
 
@@ -31,17 +33,45 @@ class Piece:
     text: str
     start: int = field(compare=False)
     end: int = field(compare=False)
-    kind: Literal["symbol", "word", "group", "fence", "environment"] = "symbol"
+    kind: Kind = "symbol"
     parts: tuple[Pieces, ...] = ()
     font: str = ""
     accents: tuple[str, ...] = ()
     scripts: Pieces = ()
     gap: Gap = field(default=Gap.NONE, compare=False)
     column: int = field(default=0, compare=False)
+    symbol: str = field(init=False, compare=False)
 
-    @property
-    def symbol(self) -> str:
-        return self.text if self.kind == "symbol" else ""
+    def __post_init__(self) -> None:
+        self.symbol = self.text if self.kind == "symbol" else ""
+
+    def but(
+        self,
+        *,
+        text: str | None = None,
+        start: int | None = None,
+        end: int | None = None,
+        kind: Kind | None = None,
+        parts: tuple[Pieces, ...] | None = None,
+        font: str | None = None,
+        accents: tuple[str, ...] | None = None,
+        scripts: Pieces | None = None,
+        gap: Gap | None = None,
+        column: int | None = None,
+    ) -> Piece:
+        """As `dataclasses.replace`, which is too slow to call for each symbol."""
+        return Piece(
+            self.text if text is None else text,
+            self.start if start is None else start,
+            self.end if end is None else end,
+            self.kind if kind is None else kind,
+            self.parts if parts is None else parts,
+            self.font if font is None else font,
+            self.accents if accents is None else accents,
+            self.scripts if scripts is None else scripts,
+            self.gap if gap is None else gap,
+            self.column if column is None else column,
+        )
 
     @property
     def content(self) -> Pieces:
@@ -66,23 +96,28 @@ class Piece:
         return self.kind == "environment" and self.text in names
 
     def script(self, mark: str) -> Piece | None:
-        return next((script for script in self.scripts if script.text == mark), None)
+        for script in self.scripts:
+            if script.text == mark:
+                return script
+        return None
 
     def without(self, *used: Piece | None) -> Piece:
-        return replace(self, scripts=tuple(script for script in self.scripts if script not in used))
+        if not self.scripts:
+            return self
+        return self.but(scripts=tuple(script for script in self.scripts if script not in used))
 
 
 Pieces = tuple[Piece, ...]
 
 
 def span_of(text: Text, pieces: Sequence[Piece]) -> Span:
-    return text.span(min(piece.start for piece in pieces), max(piece.end for piece in pieces))
+    return Span(text, min([piece.start for piece in pieces]), max([piece.end for piece in pieces]))
 
 
 def spelled(pieces: Sequence[Piece]) -> str:
     """The symbols alone, for comparing with a short fixed form. Anything with structure spoils it."""
     return "".join(
-        "?" if piece.scripts or (piece.parts and piece.kind != "word") else piece.text for piece in pieces
+        ["?" if piece.scripts or (piece.parts and piece.kind != "word") else piece.text for piece in pieces]
     )
 
 
@@ -112,7 +147,9 @@ def outermost(pieces: Sequence[Piece]) -> list[int]:
 
 
 def has(pieces: Sequence[Piece], wanted: Collection[str]) -> bool:
-    return any(pieces[at].symbol in wanted for at in outermost(pieces))
+    """Outside all brackets."""
+    found = {at for at, piece in enumerate(pieces) if piece.symbol in wanted}
+    return bool(found) and not found.isdisjoint(outermost(pieces))
 
 
 def split(pieces: Sequence[Piece], divides: Callable[[Piece], bool]) -> list[Pieces]:

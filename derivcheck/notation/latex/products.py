@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from derivcheck.notation import tree
 from derivcheck.notation.latex import symbols
@@ -16,8 +16,7 @@ from derivcheck.text import Span
 BOLD_ONE = tree.Number("1")
 
 
-@dataclass(frozen=True)
-class Item:
+class Item(NamedTuple):
     """A term, factor or entry, with the sign or operator before it. Dots have no node."""
 
     operator: str
@@ -48,10 +47,7 @@ def multiplied(reader: Reader, factors: Sequence[Item]) -> Node:
             pieces = tuple(piece for factor in factors[at:end] for piece in factor.pieces)
             right, at = Item(right.operator, multiplied(reader, factors[at:end]), pieces), end - 1
         pieces = (*left.pieces, *right.pieces)
-        left, at = (
-            replace(left, node=_product(reader, left, right, reader.span(*pieces)), pieces=pieces),
-            at + 1,
-        )
+        left, at = Item(left.operator, _product(reader, left, right, reader.span(*pieces)), pieces), at + 1
     return node_of(reader, left)
 
 
@@ -84,15 +80,15 @@ def ones(reader: Reader, piece: Piece) -> Node:
 
 
 def _lacks_size(item: Item) -> bool:
-    bare = item.node in (BOLD_ONE, tree.Transpose(BOLD_ONE))
-    return bare and len(item.pieces) == 1 and is_bold_one(item.pieces[0])
+    alone = len(item.pieces) == 1 and is_bold_one(item.pieces[0])
+    return alone and item.node in (BOLD_ONE, tree.Transpose(BOLD_ONE))
 
 
 def _sized(reader: Reader, item: Item) -> Item:
     if not _lacks_size(item):
         return item
     column = ones(reader, item.pieces[0])
-    return replace(item, node=column if item.node == BOLD_ONE else tree.Transpose(column))
+    return item._replace(node=column if item.node == BOLD_ONE else tree.Transpose(column))
 
 
 def _product(reader: Reader, before: Item, after: Item, span: Span) -> Node:

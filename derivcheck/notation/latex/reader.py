@@ -89,7 +89,8 @@ class Reader:
         """None if it cannot be told yet."""
         if isinstance(node, tree.Number):
             return "scalar"
-        if any(self.bound[name].form is None for name in names_in(node) & self.bound.keys()):
+        shapeless = {name for name, own in self.bound.items() if own.form is None}
+        if shapeless and shapeless & names_in(node):
             return None
         return self.vocabulary.form(node, [name for name, own in self.bound.items() if own.form == "scalar"])
 

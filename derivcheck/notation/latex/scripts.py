@@ -70,14 +70,12 @@ def member(parser: Parser, name: Node, meaning: Meaning, piece: Piece) -> tuple[
             wanted = wanted if parser.reader.otherwise("digits", piece) else 1
         written = index_cells(lower.content, wanted)
         cells += written[:missing]
-        comma = replace(lower, text=",", parts=())
+        comma = lower.but(text=",", parts=())
         rest = tuple(part for cell in written[missing:] for part in (comma, *cell))[1:]
-        scripts[scripts.index(lower) : scripts.index(lower) + 1] = [replace(lower, parts=(rest,))] * bool(
-            rest
-        )
+        scripts[scripts.index(lower) : scripts.index(lower) + 1] = [lower.but(parts=(rest,))] * bool(rest)
     if not cells:
         return name, piece
-    left = replace(piece, scripts=tuple(scripts))
+    left = piece.but(scripts=tuple(scripts))
     params = tuple(parser.read(cell, piece) for cell in cells)
     return tree.Call(name, params, span=span_before(parser.reader, left, scripts)), left
 
@@ -125,7 +123,7 @@ def span_before(reader: Reader, piece: Piece, later: Sequence[Piece], start: int
 def apply(parser: Parser, node: Node, piece: Piece, start: int | None = None) -> Node:
     """The node under all the piece's scripts."""
     reader = parser.reader
-    scripts = _in_order(parser, node, piece)
+    scripts = _in_order(parser, node, piece) if piece.scripts[1:] else piece.scripts
     if node.span is None:
         node = replace(node, span=span_before(reader, piece, scripts, start))
     for at, script in enumerate(scripts):

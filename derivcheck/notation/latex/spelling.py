@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import combinations
+from typing import NamedTuple
 
 from derivcheck.notation.latex import symbols
 from derivcheck.notation.latex.brackets import nest
@@ -19,11 +19,11 @@ MAX_NAME_LETTERS = 24
 MAX_LABELS = 4
 _ALIASES = {"arctan": "atan", "sgn": "sign", "trace": "tr", "logistic": "sigmoid", "lse": "logsumexp"}
 _ALIASES |= {"tr": "tr", "var": "Var", "cov": "Cov", "pr": "P", "prob": "P"}
+_OPERATORS = symbols.BIG_OPERATORS | {r"\partial", r"\inf"}
 _MARKS = {"'": "prime", "*": "star", r"\star": "star"}
 
 
-@dataclass(frozen=True)
-class Spelled:
+class Spelled(NamedTuple):
     """`length` pieces spell `name`. `last` is the last of them, with the scripts that are left over."""
 
     name: str
@@ -34,19 +34,22 @@ class Spelled:
 def name_at(reader: Reader, pieces: Sequence[Piece], at: int) -> Spelled | None:
     """The longest declared spelling, else a built-in name, else what would have to be declared."""
     piece = pieces[at]
-    given = list(_given(reader, pieces, at))
+    given = list(_given(reader, pieces, at)) if reader.vocabulary.spellings else []
     exact = [found for found, same_font in given if same_font]
     if not exact and (not stem(piece) or _notation(piece, pieces[at + 1 : at + 2])):
         return None
-    bound = [Spelled(stem(piece), 1, piece)] * (stem(piece) in reader.bound)
-    candidates = [*bound, *exact, *_declared(reader, pieces, at), *(found for found, _ in given)]
-    candidates += _builtins(reader, pieces, at)
+    bare, *longer = words = list(_words_at(pieces, at))
+    if not (given or longer or piece.scripts) and reader.knows(bare.name):
+        return bare
+    bound = [bare] if bare.name in reader.bound else []
+    candidates = [*bound, *exact, *_declared(reader, words), *(found for found, _ in given)]
+    candidates += _builtins(reader, words)
     if not candidates and piece.symbol == r"\Delta":
-        return list(_words_at(pieces[: at + 2], at))[-1]
+        return words[:2][-1]
     if not candidates:
         is_name = piece.is_letter or piece.kind == "word" and not piece.is_prose
-        return Spelled(stem(piece), 1, piece) if is_name else None
-    best = max(candidates, key=lambda found: (found.length, -_script_size(found.last)))
+        return bare if is_name else None
+    best = max(candidates, key=_extent) if candidates[1:] else candidates[0]
     if best.length > 1 and best not in exact and _reads_as_letters(reader, pieces[at : at + best.length]):
         return name_at(reader, [piece], 0)
     return _relabelled(reader, best)
@@ -60,21 +63,15 @@ def whole_name(reader: Reader, pieces: Sequence[Piece]) -> Spelled | None:
 
 def _relabelled(reader: Reader, found: Spelled) -> Spelled:
     """`w^*` is a name of its own, and so is `L_{reg}` where `L` has no entries."""
-    meaning = reader.meaning(found.name)
+    meaning = reader.meaning(found.name) if found.last.scripts else None
     if meaning is None:
         return found
     no_entries = meaning.form == "scalar" and not meaning.params and found.name != "delta"
     for script in found.last.scripts:
         text = label(script.content)
-        indices = all(stem(p) in reader.bound or reader.vocabulary.is_index(stem(p)) for p in script.content)
-        if (
-            text == "star"
-            and script.text == "^"
-            or text
-            and script.text == "_"
-            and no_entries
-            and not indices
-        ):
+        indices = (stem(p) in reader.bound or reader.vocabulary.is_index(stem(p)) for p in script.content)
+        labels = script.text == "_" and text and no_entries and not all(indices)
+        if labels or script.text == "^" and text == "star":
             return Spelled(f"{found.name}_{text}", found.length, found.last.without(script))
     return found
 
@@ -87,7 +84,7 @@ def stem(piece: Piece) -> str:
         base = "" if piece.parts else piece.symbol.removeprefix("\\")
     if not base.isidentifier():
         return ""
-    return canonical("_".join((base, *piece.accents)))
+    return canonical("_".join((base, *piece.accents)) if piece.accents else base)
 
 
 def index_name(piece: Piece) -> str:
@@ -112,7 +109,7 @@ def aliases(name: str) -> tuple[str, ...]:
 
 
 def _builtin(reader: Reader, name: str) -> str | None:
-    return next((other for other in aliases(name) if reader.vocabulary.is_builtin(other)), None)
+    return next(filter(reader.vocabulary.is_builtin, aliases(name)), None)
 
 
 def _notation(piece: Piece, following: Sequence[Piece]) -> bool:
@@ -121,11 +118,12 @@ def _notation(piece: Piece, following: Sequence[Piece]) -> bool:
         return piece.symbol in ("E", "P", "V", "I")
     if piece.font == "script" and piece.symbol == "N":
         return any(part.symbol in (r"\mid", ";", ",") for after in following for part in after.content)
-    return piece.symbol in symbols.BIG_OPERATORS | {r"\partial", r"\inf"}
+    return piece.symbol in _OPERATORS
 
 
-def _script_size(piece: Piece) -> int:
-    return sum(1 for _ in everything_in(piece.scripts))
+def _extent(found: Spelled) -> tuple[int, int]:
+    """More letters come first, and then fewer scripts left over."""
+    return found.length, -sum(1 for _ in everything_in(found.last.scripts))
 
 
 def _reads_as_letters(reader: Reader, letters: Sequence[Piece]) -> bool:
@@ -148,15 +146,15 @@ def _words_at(pieces: Sequence[Piece], at: int) -> Iterator[Spelled]:
         yield Spelled(word, place - at + 1, piece)
 
 
-def _builtins(reader: Reader, pieces: Sequence[Piece], at: int) -> Iterator[Spelled]:
-    for word in _words_at(pieces, at):
-        name = _builtin(reader, word.name)
+def _builtins(reader: Reader, words: Sequence[Spelled]) -> Iterator[Spelled]:
+    for word in words:
+        name = None if reader.knows(word.name) else _builtin(reader, word.name)
         if name and not reader.knows(name) and (word.length == 1 or name not in ("pi", "inf")):
-            yield replace(word, name=name)
+            yield word._replace(name=name)
 
 
-def _declared(reader: Reader, pieces: Sequence[Piece], at: int) -> Iterator[Spelled]:
-    for word in _words_at(pieces, at):
+def _declared(reader: Reader, words: Sequence[Spelled]) -> Iterator[Spelled]:
+    for word in words:
         for labels, last in _labellings(reader, word.last):
             for name in _joinings(word.name, word.last.accents, labels):
                 if reader.knows(name):
@@ -175,19 +173,20 @@ def _joinings(name: str, accents: tuple[str, ...], labels: list[str]) -> Iterato
 
 def _labellings(reader: Reader, piece: Piece) -> Iterator[tuple[list[str], Piece]]:
     """Each way to take some scripts as labels, with what is left. `W_{out,i}` keeps its `i`."""
+    yield [], piece
     options = []
     for at, script in enumerate(piece.scripts[:MAX_LABELS]):
         comma = next((n for n, part in enumerate(script.content) if part.symbol == ","), None)
         written = script.content[:comma] if script.content else (script,)
         if (text := label(written)) and not all(stem(part) in reader.bound for part in written):
-            rest = () if comma is None else (replace(script, parts=(script.content[comma + 1 :],)),)
+            rest = () if comma is None else (script.but(parts=(script.content[comma + 1 :],)),)
             options.append((at, text, rest))
-    for count in range(len(options) + 1):
+    for count in range(1, len(options) + 1):
         for chosen in combinations(options, count):
             left = {at: rest for at, _, rest in chosen}
             scripts = tuple(kept for at, one in enumerate(piece.scripts) for kept in left.get(at, (one,)))
             ordered = sorted(chosen, key=lambda option: piece.scripts[option[0]].text != "_")
-            yield [text for _, text, _ in ordered], replace(piece, scripts=scripts)
+            yield [text for _, text, _ in ordered], piece.but(scripts=scripts)
 
 
 def _given(reader: Reader, pieces: Sequence[Piece], at: int) -> Iterator[tuple[Spelled, bool]]:
@@ -200,11 +199,11 @@ def _given(reader: Reader, pieces: Sequence[Piece], at: int) -> Iterator[tuple[S
             own = [
                 script for script in written[-1].scripts if _bare([script]) in _each_bare(wanted[-1].scripts)
             ]
-            cut = (*written[:-1], replace(written[-1], scripts=tuple(sorted(own, key=lambda s: s.text))))
+            cut = (*written[:-1], written[-1].but(scripts=tuple(sorted(own, key=lambda s: s.text))))
             same_font = wanted[0].font == written[0].font
             if _bare(cut) == _bare(wanted) and (same_font or wanted[0].font in ("", "upright")):
                 left = tuple(script for script in written[-1].scripts if script not in own)
-                yield Spelled(name, len(wanted), replace(written[-1], scripts=left)), same_font
+                yield Spelled(name, len(wanted), written[-1].but(scripts=left)), same_font
 
 
 @lru_cache(maxsize=1024)

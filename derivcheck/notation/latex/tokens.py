@@ -8,9 +8,6 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from pylatexenc.latexwalker import LatexWalker, LatexWalkerEndOfStream
-from pylatexenc.macrospec import LatexContextDb
-
 _UNICODE = {
     "−": "-", "–": "-", "×": r"\times", "·": r"\cdot", "⋅": r"\cdot", "∗": "*", "÷": "/", "⊙": r"\odot",
     "∘": r"\circ", "≤": r"\le", "≥": r"\ge", "≠": r"\ne", "≈": r"\approx", "≜": r"\triangleq",
@@ -20,6 +17,15 @@ _UNICODE = {
     "⋮": r"\vdots", "⋱": r"\ddots", "ℓ": r"\ell", "。": ".", "\u200b": " ", "\u2061": " ",
     "⟹": r"\implies", "⇔": r"\iff", "⟺": r"\iff", "⇐": r"\impliedby", "⟸": r"\impliedby",
 }  # fmt: skip
+_TOKEN = re.compile(
+    r"""\\(?P<side>begin|end)\s*(?P<environment>\{[\w* ._-]+\})
+    |(?P<space>\\\s)
+    |(?P<written>[^\s\\%$]|\\(?:[^\W\d_¹²³⁰-₉]+|.)|\$\$?)
+    |%[^\n\r]*(?:[\n\r](?![\n\r])\s*)?  # a comment takes the line break, unless a paragraph ends there
+    |\s+\Z
+    |(?P<blank>\s+)""",
+    re.VERBOSE,
+)
 _GREEK_LETTER = re.compile(r"GREEK (SMALL|CAPITAL) LETTER (\w+)")
 
 
@@ -37,28 +43,20 @@ def tokenize(source: str) -> tuple[Token, ...]:
 
 
 def _tokens(source: str) -> Iterator[Token]:
-    walker = LatexWalker(source, latex_context=LatexContextDb(), tolerant_parsing=True)
-    state = walker.make_parsing_state()
-    end = 0
-    while True:
-        try:
-            token = walker.get_token(end, parsing_state=state)
-        except LatexWalkerEndOfStream:
-            return
-        start, end = token.pos, token.pos + token.len
-        if token.pre_space:
-            yield Token(" ", start, start)
-        if token.tok == "macro":
-            end = start + 1 + len(token.arg)
-            yield Token("\\ " if token.arg.isspace() else "\\" + token.arg, start, end)
-        elif token.tok.endswith("_environment"):
-            yield Token(f"\\{token.tok.removesuffix('_environment')}{{{token.arg}}}", start, end)
-        elif token.tok != "comment":
-            yield Token(" " if token.arg.isspace() else _plain_form(token.arg), start, end)
+    for match in _TOKEN.finditer(source):
+        start, end = match.span()
+        if match.lastgroup == "written":
+            yield Token(_plain_form(match[0]), start, end)
+        elif match.lastgroup == "environment":
+            yield Token(f"\\{match['side']}{match['environment']}", start, end)
+        elif match.lastgroup == "blank":
+            yield Token(" ", end, end)
+        elif match.lastgroup == "space":
+            yield Token("\\ ", start, end)
 
 
 def _plain_form(character: str) -> str:
-    if character.isascii():
+    if character.isascii() or character[1:]:
         return character
     if character in _UNICODE:
         return _UNICODE[character]

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from itertools import groupby
 
 from derivcheck.notation.latex import symbols
@@ -25,6 +24,7 @@ _DIGRAPHS |= {
     r"\cdot\cdot\cdot": symbols.DOTS,
     symbols.DOTS + ".": symbols.DOTS,
 }
+_ACTIVE = "{}^_~"  # any other character stands for itself
 _DOLLARS = ("$", r"\(", r"\)")
 _BARS = {"|": "vert", r"\|": "Vert"}
 _DIMENSION = re.compile(r"\s*-?[\d.]+\s*(pt|em|ex|mm|cm|in|mu|bp)\s*")
@@ -54,6 +54,13 @@ class _Typesetter:
         pieces: list[Piece] = []
         gap, font = Gap.NONE, ""
         while (token := self.stream.next()) and token.text != closing:
+            if token.text == " ":
+                gap = gap or Gap.BLANK
+                continue
+            if len(token.text) == 1 and token.text not in _ACTIVE:
+                _append(pieces, Piece(*token, font=font, gap=gap))
+                gap = Gap.NONE
+                continue
             if token.text == "}" or token.text.startswith(r"\end{"):
                 advice = f"`{closing}` must come first" if opening else "nothing opened it"
                 raise self.stream.error(f"`{token.text}` cannot stand here: {advice}", token)
@@ -62,7 +69,7 @@ class _Typesetter:
                 if piece.symbol == " ":
                     gap = max(gap, piece.gap)
                 else:
-                    _append(pieces, replace(piece, gap=max(gap, piece.gap), font=piece.font or font))
+                    _append(pieces, piece.but(gap=max(gap, piece.gap), font=piece.font or font))
                     gap = Gap.NONE
         if len(pieces) > MAX_SYMBOLS:
             raise self.stream.error(
@@ -76,7 +83,8 @@ class _Typesetter:
         self.depth += 1
         if self.depth > MAX_NESTING:
             raise self.stream.error(f"this nests over {MAX_NESTING} deep; name a part of it", token)
-        token = token._replace(text=symbols.SYNONYMS.get(token.text, token.text))
+        if token.text in symbols.SYNONYMS:
+            token = token._replace(text=symbols.SYNONYMS[token.text])
         pieces = self._spacing(token)
         if pieces is None:
             pieces = self._decoration(token)
@@ -102,7 +110,7 @@ class _Typesetter:
         return not macro.parameters and macro.body.strip() not in symbols.FONTS
 
     def _read(self, tokens: Sequence[Token], owner: Token) -> Pieces:
-        self.stream.push([*tokens, self.stream.last._replace(text="}")])
+        self.stream.push([*tokens, Token("}", self.stream.last.start, self.stream.last.end)])
         return self.row(owner, "}")
 
     def _piece(self, token: Token, *parts: Pieces) -> Piece:
@@ -155,7 +163,7 @@ class _Typesetter:
         if side and len(pieces) == 1:
             bracket = pieces[0].text
             sided = {"<": "angle", ">": "angle", **_BARS}
-            pieces = (replace(pieces[0], text=f"\\{side}{sided[bracket]}"),) if bracket in sided else pieces
+            pieces = (pieces[0].but(text=f"\\{side}{sided[bracket]}"),) if bracket in sided else pieces
         return self._covering(token, pieces)
 
     def _lettering(self, token: Token) -> Pieces | None:
@@ -163,13 +171,13 @@ class _Typesetter:
             content = self.argument(token)
             if not content or content[0].parts[1:] or not all(map(_is_index, content[1:])):
                 return (self._piece(token, content),)
-            marked = replace(content[0], accents=(*content[0].accents, symbols.ACCENTS[token.text]))
+            marked = content[0].but(accents=(*content[0].accents, symbols.ACCENTS[token.text]))
             return self._covering(token, (marked, *content[1:]))
         if token.text in symbols.FONTS:
             if token.text == r"\operatorname":
                 self.stream.accept("*")
             font = symbols.FONTS[token.text]
-            content = tuple(replace(piece, font=piece.font or font) for piece in self.argument(token))
+            content = tuple(piece.but(font=piece.font or font) for piece in self.argument(token))
             return self._covering(token, _upright(content, font))
         return self._text(token) if token.text in symbols.TEXT_FONTS else None
 
@@ -182,16 +190,16 @@ class _Typesetter:
             tokens.pop()
         content = _upright(self._read(tokens, token), "upright")
         if len(content) == 1 and content[0].kind == "symbol" or all(piece.is_digit for piece in content):
-            return self._covering(token, tuple(replace(piece, font=font) for piece in content))
+            return self._covering(token, tuple(piece.but(font=font) for piece in content))
         words = re.sub(r"\\[ ,;:]|~", " ", source_of(tokens)).replace(r"\_", "_")
         words = words.strip() if words.strip().lower() in symbols.FUNCTION_WORDS else words
-        word = replace(self._piece(token, content), text=words, kind="word", font=font)
+        word = self._piece(token, content).but(text=words, kind="word", font=font)
         dollars = [at for at, part in enumerate(written) if part.text in _DOLLARS]
         formulas = (written[start + 1 : end] for start, end in zip(dollars[::2], dollars[1::2], strict=False))
-        word = replace(word, parts=(content, *filter(None, (self._read(each, token) for each in formulas))))
+        word = word.but(parts=(content, *filter(None, (self._read(each, token) for each in formulas))))
         if font == "prose":
             row_end = Piece(r"\\", word.start, word.end)
-            return (row_end, replace(word, text=f"({words})"), row_end)
+            return (row_end, word.but(text=f"({words})"), row_end)
         return (word,)
 
     def _structure(self, token: Token) -> Pieces:
@@ -246,10 +254,10 @@ class _Typesetter:
         if kind in ("array", "alignat", "alignedat"):
             self.stream.argument(token)
         content = self.row(token, rf"\end{{{name}}}")
-        piece = replace(self._piece(token, content), text=kind, kind="environment")
+        piece = self._piece(token, content).but(text=kind, kind="environment")
         written = [part for part in content if part.symbol not in ("&", r"\\")]
         if kind in symbols.MATRICES and written and all(part.is_prose for part in written):
-            return (replace(piece, text=f"({' '.join(part.text for part in written)})", kind="word"),)
+            return (piece.but(text=f"({' '.join(part.text for part in written)})", kind="word"),)
         return (piece,)
 
     def _group(self, token: Token, content: Pieces) -> Pieces:
@@ -257,14 +265,14 @@ class _Typesetter:
         divided = has(content, symbols.RELATIONS | {"&", r"\\", ","})
         if divided or depths(content) is None or not has(content[1:-1], symbols.SIGNS):
             return self._covering(token, content)
-        return (replace(self._piece(token, content), text="{", kind="group"),)
+        return (self._piece(token, content).but(text="{", kind="group"),)
 
     def _covering(self, token: Token, pieces: Pieces) -> Pieces:
         """Stretch the pieces over the command and braces around them."""
         if not pieces:
             return ()
-        pieces = (replace(pieces[0], start=min(token.start, pieces[0].start)), *pieces[1:])
-        return (*pieces[:-1], replace(pieces[-1], end=max(pieces[-1].end, self.stream.last.end)))
+        pieces = (pieces[0].but(start=min(token.start, pieces[0].start)), *pieces[1:])
+        return (*pieces[:-1], pieces[-1].but(end=max(pieces[-1].end, self.stream.last.end)))
 
 
 def _is_index(script: Piece) -> bool:
@@ -275,7 +283,7 @@ def _is_index(script: Piece) -> bool:
 def _append(pieces: list[Piece], piece: Piece) -> None:
     joined = pieces[-1].symbol + piece.symbol if pieces and piece.symbol else ""
     if joined in _DIGRAPHS and pieces[-1].symbol:
-        pieces[-1] = replace(pieces[-1], text=_DIGRAPHS[joined], end=piece.end)
+        pieces[-1] = pieces[-1].but(text=_DIGRAPHS[joined], end=piece.end)
     else:
         pieces.append(piece)
 
@@ -291,7 +299,7 @@ def _upright(pieces: Sequence[Piece], font: str) -> Pieces:
         letters = [piece for _, piece in group]
         word = spelled(letters).replace(r"\_", "_")
         if lettered and len(letters) > 1 and not re.fullmatch("d[a-z]", word) and word[0].isalpha():
-            result.append(replace(letters[0], text=word, kind="word", end=letters[-1].end))
+            result.append(letters[0].but(text=word, kind="word", end=letters[-1].end))
         else:
             result += letters
     return tuple(result)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 
 from derivcheck.notation.latex import symbols
 from derivcheck.notation.latex.pieces import Gap, Piece, Pieces, rows_of, spelled, unpunctuated
@@ -76,7 +75,7 @@ def opened(reader: Reader, pieces: Sequence[Piece]) -> Pieces:
             if word in _LOGIC:
                 result.append(Piece(_LOGIC[word], part.start, part.end))
             elif word not in _FILLERS and part.symbol != r"\forall":
-                result.append(replace(part, gap=min(part.gap, Gap.NARROW)))
+                result.append(part.but(gap=min(part.gap, Gap.NARROW)))
             elif result and result[-1].symbol not in (",", *_LOGIC.values()):
                 result.append(Piece(",", part.start, part.end))
     return unpunctuated(result[2:] if spelled(result[:2]) == "if" and result[3:] else result)

@@ -40,6 +40,7 @@ class Plain:
     def __init__(self) -> None:
         self.tight = False
         self.written: Mapping[int, str] = {}
+        self._names: dict[str, Printed] = {}
 
     def reusing(self, written: Mapping[int, str]) -> Self:
         """This style, but with the given text for the nodes of these identities."""
@@ -72,34 +73,38 @@ class Plain:
         return ", ".join(self.index(n) if _is_offset(n) else self.at(n, Level.OR) for n in nodes)
 
     def show(self, node: Node) -> Printed:
-        if id(node) in self.written:
+        if self.written and id(node) in self.written:
             return self.reusing({}).show(node)._replace(text=self.written[id(node)])
-        match node:
-            case Number(digits):
-                return self.number(digits)
-            case Name(name):
-                return Printed(self.name(name))
+        match node:  # the commonest first
+            case Name():
+                if node.id not in self._names:
+                    self._names[node.id] = Printed(self.name(node.id))
+                return self._names[node.id]
+            case Binary() if node.op in ("^", "**"):
+                return self.power(node)
+            case Binary() if node.op != "=":
+                return self._chain(node)
+            case tree.Call():
+                return self.call(node)
+            case Number():
+                return self.number(node.digits)
+            case tree.Transpose():
+                return self.transpose(node.operand)
+            case tree.Subscript():
+                return self.subscript(node)
             case tree.Unary("-", operand):
                 inner = self.fit(self.show(operand), Level.POWER)
                 return Printed(self.sign("-") + inner.text, Level.SIGNED, inner.reach)
             case tree.Unary(op, operand):
                 return Printed(f"{self.sign(op)} {self.at(operand, Level.NOT)}", Level.NOT)
-            case Binary("^" | "**"):
-                return self.power(node)
             case Binary("=", Name(name), tree.Range() as values):
                 return Printed(f"{self.name(name)}={self.show(values).text}", Level.COMPARISON)
             case Binary():
                 return self._chain(node)
             case tree.Conditional():
                 return self.conditional(node)
-            case tree.Transpose(operand):
-                return self.transpose(operand)
             case tree.Prime():
                 return self.prime(node)
-            case tree.Call():
-                return self.call(node)
-            case tree.Subscript():
-                return self.subscript(node)
             case tree.Range(start, stop, descending):
                 first, last = self.index(start, Level.CHOICE), self.index(stop, Level.CHOICE)
                 dots = " downto " if descending else " .. " if "." in first[-1] + last[0] else ".."

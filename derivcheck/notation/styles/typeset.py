@@ -56,9 +56,9 @@ class Typeset(Plain):
         return node.op in "*/" and not self.is_scalar(node.right) and not self.is_scalar(node.left)
 
     def mixes_products(self, node: Binary) -> bool:
-        if node.op != "@" and not self.is_entrywise(node):
+        if not isinstance(node.left, Binary) or node.op != "@" and not self.is_entrywise(node):
             return False
-        earlier = node.left
+        earlier: Node = node.left
         while isinstance(earlier, Binary) and earlier.op in "*/×" and not self.is_entrywise(earlier):
             earlier = earlier.left  # past a scalar
         return isinstance(earlier, Binary) and earlier.op in ("*/" if node.op == "@" else "@")

@@ -21,6 +21,7 @@ _LOWERED = dict(zip("0123456789+−=aehijklmnoprstuvx,", "₀₁₂₃₄₅₆�
 # Σ and Π are the operators here, and the other capitals look like Latin letters.
 _LETTERS = {name: letter for name, letter in GREEK.items() if letter not in "ΣΠΑΒΕΖΗΙΚΜΝΟΡΤΥΧο"}
 _OPERATORS = {"sum": "Σ", "prod": "Π"}
+_DIFF = Name("diff")
 _BARS = {"abs": "|", "norm": "‖"}
 
 
@@ -56,15 +57,15 @@ class Unicode(Typeset):
         return super().binary(node, left, right)
 
     def _is_derivative(self, node: Node) -> bool:
-        return isinstance(node, Call) and node.function == Name("diff") and not self.declares("diff")
+        return isinstance(node, Call) and node.function == _DIFF and not self.declares("diff")
 
     def between(self, node: Binary, left: Printed, right: Printed) -> str:
-        spaced = self._is_derivative(node.right) or "∂" in left.text or " " in left.text + right.text
         if node.op == "@":
             return " "
         if node.op == "*" and self.is_entrywise(node):
             return " ⊙ "
         if node.op in ("*", "/"):
+            spaced = self._is_derivative(node.right) or "∂" in left.text or " " in left.text + right.text
             return f" {self.sign(node.op)} " if spaced else self.sign(node.op)
         return super().between(node, left, right)
 
