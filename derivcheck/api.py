@@ -49,22 +49,16 @@ def verify(
 ) -> Report:
     """`memory` carries verdicts from one call to the next, so that an edit costs only its own steps."""
     grade({}, settings)  # a faulty baseline is reported before the work, not after it
-    checked: dict[Source, Checked] = {}
-    pending: dict[Source, Checked] = {}
-    for source in sources:
-        earlier = _earlier(source, settings, memory or {})
-        if earlier.result:
-            checked[source] = earlier
-        else:
-            pending[source] = earlier
-    if pending:
+    checked = {source: _earlier(source, settings, memory or {}) for source in sources}
+    if pending := {source: known for source, known in checked.items() if known.result is None}:
         from derivcheck.schedule import check_all
 
-        for source, fresh in check_all(pending, settings, progress).items():
-            cache.store(source, settings, checked.setdefault(source, fresh))
+        fresh = check_all(pending, settings, progress)
+        cache.store(fresh, settings)
+        checked |= fresh
     if memory is not None:
         memory.update(checked)
-    return grade({source: checked[source] for source in sources}, settings)
+    return grade(checked, settings)
 
 
 def _earlier(source: Source, settings: Settings, memory: Mapping[Source, Checked]) -> Checked:

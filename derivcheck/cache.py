@@ -7,6 +7,7 @@ import io
 import os
 import pickle
 import sys
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import is_dataclass
 from functools import cache
@@ -20,9 +21,13 @@ from derivcheck.settings import Settings
 from derivcheck.sources.files import digest, project_root
 from derivcheck.tasks import Checked, Inputs, Source
 
+MAX_ENTRIES = 5_000
+MAX_BYTES = 200 * 2**20
+
 _PACKAGE = Path(__file__).parent
 _RESULT_MODULES = ("derivcheck.results", "derivcheck.text")
 _CHECKSUM = hashlib.sha256().digest_size
+_SUFFIX = ".verdicts"  # nothing else in the folder is ours to remove
 
 
 def changed(inputs: Inputs) -> set[Path]:
@@ -38,35 +43,61 @@ def recall(source: Source, settings: Settings) -> Checked | None:
             if _checksum(key, data[_CHECKSUM:]) == data[:_CHECKSUM]:
                 result, inputs, sure = _DataOnly(io.BytesIO(data[_CHECKSUM:])).load()
                 checked = Checked(result, {Path(name): seen for name, seen in inputs.items()}, sure)
+                with suppress(OSError):  # a cache that is read-only still answers
+                    os.utime(entry)
                 return None if changed(checked.inputs) else checked
     return None
 
 
-def store(source: Source, settings: Settings, checked: Checked) -> None:
-    """An undecided step is left out, and with it the file's report. A cache that fails is merely slow."""
-    if (place := _place(source, settings)) and checked.inputs:
-        entry, key = place
-        sure = {key: step for key, step in checked.verdicts.items() if key not in checked.unsure}
-        result = None if checked.unsure else checked.result
-        data = pickle.dumps((result, {str(path): seen for path, seen in checked.inputs.items()}, sure))
-        draft = entry.with_suffix(f".{os.getpid()}")
-        with suppress(OSError):
-            entry.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            draft.write_bytes(_checksum(key, data) + data)
-            draft.replace(entry)
+def store(fresh: Mapping[Source, Checked], settings: Settings) -> None:
+    places = {place: fresh[source] for source in fresh if (place := _place(source, settings))}
+    with suppress(OSError):  # a cache that fails is merely slow
+        for (entry, key), checked in places.items():
+            _write(entry, key, checked)
+        if places:
+            _prune()
+
+
+def _write(entry: Path, key: str, checked: Checked) -> None:
+    """An undecided step is left out, and with it the file's report."""
+    sure = {name: step for name, step in checked.verdicts.items() if name not in checked.unsure}
+    result = None if checked.unsure else checked.result
+    data = pickle.dumps((result, {str(path): seen for path, seen in checked.inputs.items()}, sure))
+    entry.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    draft = entry.with_suffix(f".{os.getpid()}{_SUFFIX}")
+    draft.write_bytes(_checksum(key, data) + data)
+    draft.replace(entry)
+
+
+def _prune() -> None:
+    """Keeps the entries that were used last. Another run that loses one meanwhile just checks that file."""
+    entries = []
+    for entry in os.scandir(_folder()):
+        if entry.name.endswith(_SUFFIX):
+            with suppress(FileNotFoundError):
+                entries.append((entry.stat().st_mtime_ns, entry.stat().st_size, entry.path))
+    total = 0
+    for number, (_, size, path) in enumerate(sorted(entries, reverse=True), 1):
+        total += size
+        if number > MAX_ENTRIES or total > MAX_BYTES:
+            Path(path).unlink(missing_ok=True)
+
+
+def _folder() -> Path:
+    return Path(os.environ.get("DERIVCHECK_CACHE_DIR") or platformdirs.user_cache_dir("derivcheck", False))
 
 
 def _place(source: Source, settings: Settings) -> tuple[Path, str] | None:
     """The entry, which a newer result overwrites, and the key that it must be signed with."""
     if not settings.cache or source.text is not None:
         return None
-    folder = Path(os.environ.get("DERIVCHECK_CACHE_DIR") or platformdirs.user_cache_dir("derivcheck", False))
-    root = project_root(source.path)
+    folder, root = _folder(), project_root(source.path)
     if folder.resolve().is_relative_to(root) and (root / ".git").exists():
         return None  # a pull request could plant a verdict there
     context = settings.context and (os.fspath(settings.context), source.among_others)
     name = repr((os.getcwd(), root, source.path, context, settings.shapes, settings.hints))
-    return folder / hashlib.sha256(name.encode()).hexdigest()[:32], repr((name, settings.timeout, _code()))
+    entry = folder / (hashlib.sha256(name.encode()).hexdigest()[:32] + _SUFFIX)
+    return entry, repr((name, settings.timeout, _code()))
 
 
 def _checksum(key: str, data: bytes) -> bytes:

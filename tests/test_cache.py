@@ -1,3 +1,4 @@
+import os
 import pickle
 from pathlib import Path
 
@@ -94,6 +95,22 @@ def test_unknown_is_never_stored(folder, plant):
     assert all(b"undecided" not in entry.read_bytes() for entry in folder.iterdir())
     plant("x", lambda: Judgement("tested"))
     assert [step.verdict for step in verify_file("a.yaml").steps] == ["proved", "tested"]
+
+
+@pytest.mark.parametrize("bound", ["MAX_ENTRIES", "MAX_BYTES"])
+def test_the_entry_that_was_used_longest_ago_makes_room(folder, project, plant, monkeypatch, bound):
+    paths = [project(f"{name}.yaml", FILE) for name in "abc"]
+    for age, path in enumerate(paths[:2]):
+        verify_file(path)
+        entry, _ = cache._place(find([path])[0], Settings())
+        os.utime(entry, (age, age))
+    (stranger := folder / "notes.txt").touch()
+    os.utime(stranger, (0, 0))
+    monkeypatch.setattr(cache, bound, 2 if bound == "MAX_ENTRIES" else 2.5 * entry.stat().st_size)
+    verify_file("a.yaml")
+    verify_file("c.yaml")
+    kept = [cache.recall(source, Settings()) is not None for source in find(paths)]
+    assert kept == [True, False, True] and stranger.exists()
 
 
 def test_no_cache_inside_the_checkout_or_where_it_cannot_be_written(folder, monkeypatch):
