@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import gc
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -20,7 +20,7 @@ _TICK = 0.2
 _FAULT = "a fault in derivcheck itself"
 
 
-@dataclass
+@dataclass(eq=False)
 class _File:
     source: Source
     checked: Checked
@@ -93,29 +93,38 @@ class _Run:
     def __init__(self, files: list[_File], settings: Settings) -> None:
         self.files, self.timeout = files, settings.timeout
         self.unread = deque(files)
-        self.open: list[_File] = []
-        self.doing: dict[Worker, tuple[_File, int | None]] = {}
+        self.doing: dict[Worker, tuple[_File, int | None]] = {}  # a step, or None while it reads the file
         self.share, self.judged = 0.0, 0
 
     def assign(self, worker: Worker) -> None:
-        """A worker keeps to the file that it has read; with no new file left, it joins the longest queue."""
-        file = self.doing[worker][0] if worker in self.doing else None
-        if file is None or not file.waiting:
-            if self.unread:
-                file = self.unread.popleft()
-                self.open.append(file)
-                self.doing[worker] = file, None
-                return worker.begin(file.source)
-            file = max(self.open, key=lambda f: len(f.waiting))
-        if file.waiting:
+        """A worker keeps to the file that it has read. It is given no step of another before it has read
+        that one too, so that no step waits for a slow reading.
+        """
+        file, _ = self.doing.pop(worker, (None, None))
+        if file and file.waiting:
             index = file.waiting.popleft()
             self.doing[worker] = file, index
             worker.begin(StepTask(file.source, index, file.keys[index], file.steps[index]))
-        return None
+        elif file := self.unread.popleft() if self.unread else self._short_of_workers():
+            self.doing[worker] = file, None
+            worker.begin(file.source)
+
+    def _short_of_workers(self) -> _File | None:
+        """The file with the most steps that no worker is about to take."""
+        queues = Counter({file: len(file.waiting) for file, _ in self.doing.values()})
+        queues.subtract(file for file, index in self.doing.values() if index is None)
+        return next((file for file, spare in queues.most_common(1) if spare > 0), None)
+
+    @property
+    def done(self) -> bool:
+        """A worker may still be reading a file that the others have finished."""
+        return not self.unread and all(
+            index is None and file.checked.result and not file.waiting for file, index in self.doing.values()
+        )
 
     def hear(self, worker: Worker, message: object) -> None:
         file, index = self.doing[worker]
-        if isinstance(message, Outline):
+        if isinstance(message, Outline) and file.checked.result is None:
             file.outline(message)
             self.share += (1 - len(file.waiting) / max(len(file.steps), 1)) / len(self.files)
         elif isinstance(message, dict):
@@ -144,7 +153,7 @@ def check_all(
             for worker in workers:
                 if not worker.busy:
                     run.assign(worker)
-            if not any(worker.busy for worker in workers):
+            if run.done:
                 return {file.source: file.gathered() for file in run.files}
             for worker, message in listen(workers, _TICK):
                 run.hear(worker, message)

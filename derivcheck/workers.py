@@ -90,21 +90,19 @@ class Worker:
         self.pipe.close()
         return process.exitcode
 
-    def hear(self) -> Iterator[object]:
-        """What the work has yielded so far, and `Ended` if there will be no more."""
-        while self.busy and self.pipe.poll():
-            message = self._receive()
-            if isinstance(message, Allow):
-                self.deadline = time.monotonic() + message.seconds
-                continue
-            if isinstance(message, Ended):
-                self.busy = False
-                if message.cause != "finished":
-                    self.stop()
-            yield message
-        if self.busy and time.monotonic() >= self.deadline:
-            self.stop()
-            yield Ended("time")
+    def hear(self, ready: bool) -> Iterator[object]:
+        """What the work yielded next, if the pipe is `ready`; or `Ended`, if there will be no more."""
+        if not ready and time.monotonic() < self.deadline:
+            return
+        message = self._receive() if ready else Ended("time")
+        if isinstance(message, Allow):
+            self.deadline = time.monotonic() + message.seconds
+            return
+        if isinstance(message, Ended):
+            self.busy = False
+            if message.cause != "finished":
+                self.stop()
+        yield message
 
     def _receive(self) -> object:
         try:
@@ -119,9 +117,9 @@ def listen(workers: list[Worker], at_most: float) -> Iterator[tuple[Worker, obje
     """Waits until a busy worker has something to say or runs out of time."""
     busy = [worker for worker in workers if worker.busy]
     soonest = min(worker.deadline for worker in busy) - time.monotonic()
-    wait([worker.pipe for worker in busy], max(0, min(soonest, at_most)))
+    ready = wait([worker.pipe for worker in busy], max(0, min(soonest, at_most)))
     for worker in busy:
-        for message in worker.hear():
+        for message in worker.hear(worker.pipe in ready):
             yield worker, message
 
 

@@ -87,6 +87,13 @@ def test_one_file_is_shared_among_the_workers(plant):
     assert verify_text(THREE, jobs=3).passed
 
 
+def test_no_step_waits_for_a_worker_that_is_still_reading(project, plant, monkeypatch):
+    first, load = multiprocessing.get_context("fork").Lock(), checking.load
+    monkeypatch.setattr(checking, "load", lambda *given: load(*given) if first.acquire(False) else stuck())
+    assert verify_file(project("a.yaml", THREE), jobs=3).summary["proved"] == 3
+    assert not multiprocessing.active_children()
+
+
 @linux
 def test_the_api_works_inside_a_pool():
     with multiprocessing.get_context("fork").Pool(1) as pool:
