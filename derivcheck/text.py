@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from dataclasses import dataclass
+from itertools import accumulate
+from math import inf
 
 
 @dataclass(frozen=True)
@@ -34,15 +36,15 @@ class Text:
     cell: int | None = None
 
     def position(self, offset: int = 0) -> Position:
-        start, line, column = self.anchors[bisect_right(self.anchors, offset, key=lambda a: a[0]) - 1]
+        start, line, column = self.anchors[bisect_right(self.anchors, (offset, inf)) - 1]
         return Position(self.file, line, column + offset - start, self.cell)
 
     def slice(self, start: int, end: int | None = None) -> Text:
         end = len(self.value) if end is None else end
-        first = self.position(start)
-        low, high = (bisect_right(self.anchors, at, key=lambda a: a[0]) for at in (start, end))
-        later = tuple((offset - start, line, column) for offset, line, column in self.anchors[low:high])
-        return Text(self.value[start:end], self.file, ((0, first.line, first.column), *later), self.cell)
+        low, high = bisect_right(self.anchors, (start, inf)), bisect_right(self.anchors, (end, inf))
+        at, line, column = self.anchors[low - 1]
+        later = [(offset - start, line, column) for offset, line, column in self.anchors[low:high]]
+        return Text(self.value[start:end], self.file, ((0, line, column + start - at), *later), self.cell)
 
     def span(self, start: int = 0, end: int | None = None) -> Span:
         return Span(self, start, len(self.value) if end is None else end)
@@ -61,6 +63,11 @@ class Span:
     @property
     def position(self) -> Position:
         return self.text.position(self.start)
+
+
+def line_starts(value: str) -> list[int]:
+    """The offset of each line, and one more: where a line after the last would start."""
+    return [0, *accumulate(len(line) + 1 for line in value.split("\n"))]
 
 
 class InputError(Exception):

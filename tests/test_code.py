@@ -305,6 +305,13 @@ def test_an_import_that_is_not_read_taints_its_own_module_alone(project, guarded
     assert step.verdict == verdict
 
 
+def test_parsing_a_module_counts_as_work(project, monkeypatch):
+    monkeypatch.setattr(budget, "MAX_WORK", 5000)
+    project("picking.py", "pick = lambda X, y: X[range(len(y)), y]\n" + "#" * 50_000)
+    [step] = verify_file(project("spec.yaml", SPEC.format(first="from picking import pick"))).steps
+    assert step.verdict == "invalid" and "too long" in step.message
+
+
 def test_a_file_named_like_a_library_is_not_taken_for_it(project):
     project("numpy.py", "arange = None\n")
     project("picking.py", "from numpy import arange\npick = lambda X, y: X[arange(len(y)), y]\n")

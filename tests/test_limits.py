@@ -1,5 +1,6 @@
 """Input past a limit is refused with its reason, and the manual states the limits that the code has."""
 
+import json
 from importlib import import_module
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from derivcheck.sources.load import load
 TABLE = (Path(__file__).parent.parent / "docs" / "limits.md").read_text("utf-8").splitlines()
 STATED = {
     "a file's size": "sources.files.MAX_FILE_BYTES sources.files.MAX_NOTEBOOK_BYTES sources.files.MAX_LINES",
+    "a notebook": "sources.notebook.MAX_VALUES sources.notebook.MAX_CELLS sources.files.MAX_LINES",
     "YAML": "sources.yaml_nodes.MAX_CHARACTERS sources.yaml_nodes.MAX_NESTING",
     "`use`": "sources.yaml_file.MAX_USE_DEPTH",
     "`\\input`": "sources.tex.MAX_INPUTS sources.tex.MAX_INPUT_DEPTH sources.tex.MAX_INPUT_CHARACTERS",
@@ -57,3 +59,28 @@ def test_a_file_past_a_limit_is_refused(project, name, piece, count, reason):
     project("chapter.tex", "%" * 1_000_000)
     [error] = load(project(name, piece * count)).errors
     assert reason in error.message
+
+
+def notebook(sources, output):
+    cells = [{"cell_type": "markdown", "source": source} for source in sources]
+    return f'{{"cells": {json.dumps(cells)}, "metadata": [{output}]}}'
+
+
+@pytest.mark.parametrize(
+    ("source", "cells", "junk", "reason"),
+    [
+        ("a", 1, 2_500_000, "JSON values"),
+        ("a", 20_001, 0, "Markdown cells"),
+        ("\n" * 1000, 1001, 0, "lines of Markdown"),
+    ],
+    ids=["values", "cells", "lines"],
+)
+def test_a_notebook_past_a_limit_is_refused(project, source, cells, junk, reason):
+    [error] = load(project("a.ipynb", notebook([source] * cells, "[]," * junk + "0"))).errors
+    assert reason in error.message
+
+
+def test_what_a_string_holds_is_not_counted_as_values(project):
+    plot = json.dumps('\\", [{1:' + "2," * 5_000_000)
+    document = load(project("a.ipynb", notebook(["$$x = x$$"], plot)))
+    assert document.parts and not document.errors

@@ -7,13 +7,13 @@ import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import accumulate
 
 from derivcheck.code.budget import spend
 from derivcheck.code.values import Store, Value
-from derivcheck.text import InputError, Span, Text
+from derivcheck.text import InputError, Span, Text, line_starts
 
 MAX_SOURCE_CHARACTERS = 100_000
+_CHARACTERS_PER_WORK = 5  # parsing this many takes about as long as any other unit of work
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _NAME_FIELDS = {ast.Name: "id", ast.Attribute: "attr", ast.FunctionDef: "name", ast.arg: "arg"}
 
@@ -28,7 +28,7 @@ class Source:
 
     @cached_property
     def _starts(self) -> list[int]:
-        return [0, *accumulate(len(line) + 1 for line in self.text.value.split("\n"))]
+        return line_starts(self.text.value)
 
     def line(self, number: int) -> Span:
         """A line without its indentation."""
@@ -43,6 +43,7 @@ class Source:
         if len(self.text.value) > MAX_SOURCE_CHARACTERS:
             message = f"Python code is read up to {MAX_SOURCE_CHARACTERS:,} characters: split it into modules"
             raise InputError(message, self.line(1))
+        spend(len(self.text.value) // _CHARACTERS_PER_WORK)
         try:
             with warnings.catch_warnings(action="ignore"):
                 # As bytes, so that a `coding` comment means what it does to Python.

@@ -127,6 +127,8 @@ def truth(value: bool) -> Term:
 
 
 def compare(op: Any, left: Term, right: Term) -> Term:
+    if isinstance(left, Num) and isinstance(right, Num):  # by far the commonest case
+        return truth(COMPARISONS[op](left.value, right.value))
     gap = linear(subtract(opened(left), opened(right)))
     if gap.keys() <= {None}:
         return truth(COMPARISONS[op](gap.get(None, 0), 0))

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import hashlib
 import os
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from itertools import count, repeat
 from pathlib import Path
 
-from derivcheck.text import InputError, Position, Text
+from derivcheck.text import InputError, Position, Text, line_starts
 
 MAX_FILE_BYTES = 8 * 2**20
 MAX_NOTEBOOK_BYTES = 64 * 2**20  # notebooks carry their pictures
@@ -22,8 +22,7 @@ _record: ContextVar[dict[Path, str | None]] = ContextVar("record")
 def lined(value: str, file: str = "<text>", cell: int | None = None) -> Text:
     """A whole file's text, with an anchor on each line, line ends as `\\n` and no byte order mark."""
     value = value.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-    starts = (match.start() for match in re.finditer("^", value, re.MULTILINE))
-    return Text(value, file, tuple((start, line, 1) for line, start in enumerate(starts, 1)), cell)
+    return Text(value, file, tuple(zip(line_starts(value)[:-1], count(1), repeat(1))), cell)
 
 
 def project_root(path: Path) -> Path:

@@ -14,7 +14,7 @@ from markdown_it import MarkdownIt
 
 from derivcheck.sources.marks import Display, Heading, Inline, Mark, Unclosed, directive, is_ours, lines_of
 from derivcheck.sources.scanner import Rule, Scanner, Shorthands
-from derivcheck.text import Text
+from derivcheck.text import Text, line_starts
 
 FRONT_MATTER = re.compile(r"---[^\S\n]*\n(?=[\w#\"-])(?:.*\n)*?(?:---|\.\.\.)[^\S\n]*(?:\n|\Z)")
 
@@ -64,7 +64,7 @@ class _MarkdownScanner(Scanner):
 
     def __init__(self, text: Text, shorthands: Shorthands | None) -> None:
         super().__init__(text, shorthands)
-        self.starts = [line.start() for line in re.finditer("^", self.value, re.M)] + [len(self.value)]
+        self.starts = [*line_starts(self.value)[:-1], len(self.value)]
         self.code: dict[int, tuple[int, bool]] = {}  # by offset: where a block ends, and whether it is maths
         front = FRONT_MATTER.match(self.value)
         self.front = front[0] if front else ""

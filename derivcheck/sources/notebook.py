@@ -3,13 +3,23 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Iterator
 
-from derivcheck.sources.files import lined
+from derivcheck.sources.files import MAX_LINES, lined
 from derivcheck.sources.markdown import scan_markdown
 from derivcheck.sources.marks import Mark
 from derivcheck.sources.scanner import Shorthands
 from derivcheck.text import InputError, Position, Text
+
+MAX_VALUES = 5_000_000
+MAX_CELLS = 20_000
+
+# Parsing builds every value and key, so they are counted first: each follows one of these, outside strings.
+_BEFORE_VALUE = ",:{["
+_STRING = r'"[^"\\]*+(?:\\.[^"\\]*+)*+"'
+_OTHER = f'[^"{_BEFORE_VALUE}]*+'
+_TOO_MANY_VALUES = re.compile(f"(?:{_OTHER}(?:{_STRING}{_OTHER})*+[{_BEFORE_VALUE}]){{{MAX_VALUES}}}+")
 
 
 def scan_notebook(text: Text) -> Iterator[Mark]:
@@ -20,12 +30,27 @@ def scan_notebook(text: Text) -> Iterator[Mark]:
 
 def cells(text: Text) -> list[Text]:
     """The Markdown cells, each numbered from 1 among all the cells."""
+    if sum(map(text.value.count, _BEFORE_VALUE)) >= MAX_VALUES and _TOO_MANY_VALUES.match(text.value):
+        raise _too_large(f"{MAX_VALUES:,} JSON values: clear its outputs", text)
+    sources = _markdown_sources(text)
+    if len(sources) > MAX_CELLS:
+        raise _too_large(f"{MAX_CELLS:,} Markdown cells: split it", text)
+    if sum(max(map(source.count, "\n\r")) for source in sources.values()) > MAX_LINES:
+        raise _too_large(f"{MAX_LINES:,} lines of Markdown: split it", text)
+    return [lined(source, text.file, number) for number, source in sources.items()]
+
+
+def _too_large(limit: str, text: Text) -> InputError:
+    return InputError(f"this notebook has more than {limit}", Position(text.file))
+
+
+def _markdown_sources(text: Text) -> dict[int, str]:
     try:
-        return [
-            lined("".join(cell["source"]), text.file, number)
+        return {
+            number: cell["source"] if isinstance(cell["source"], str) else "".join(cell["source"])
             for number, cell in enumerate(json.loads(text.value)["cells"], 1)
             if cell["cell_type"] == "markdown"
-        ]
+        }
     except json.JSONDecodeError as error:
         message = f"this notebook is damaged ({error.msg}): mend it, or save it again from Jupyter"
         raise InputError(message, Position(text.file, error.lineno, error.colno)) from None

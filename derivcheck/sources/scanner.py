@@ -27,6 +27,7 @@ _BEFORE_GROUP = re.compile(r"(?:\s|%.*\n|\[[^\[\]]*\]|#\d|[^\s%\[{}\\#]){0,80}+(
 _BRACE = re.compile(r"\\.|%.*|[{}]")
 _BLANK_THEN_GROUP = re.compile(r"[^\S\n]*\n?[^\S\n]*(?=\{)")
 _DELIMITER = re.compile(r"\\(begin|end)\s*\{([A-Za-z]+)\*?\}|\\[][]|\\.")
+_RULE_START = r"[\\$%<`{]|^"  # every rule starts so, and looking for this first passes quickly over prose
 _NEXT_COMMENT_LINE = re.compile(r"\n[^\S\n]*%+(.*)")
 
 
@@ -76,7 +77,8 @@ class Scanner:
 
     def scan(self) -> Iterator[Mark]:
         rules = self.rules()
-        pattern = re.compile("|".join(f"(?P<r{n}>{rule})" for n, rule in enumerate(rules)), re.M)
+        choices = "|".join(f"(?P<r{n}>{rule})" for n, rule in enumerate(rules))
+        pattern = re.compile(f"(?={_RULE_START})(?:{choices})", re.M)
         actions = {f"r{n}": action for n, action in enumerate(rules.values())}
         matches = pattern.finditer(self.value)
         while found := next(matches, None):

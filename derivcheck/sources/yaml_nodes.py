@@ -13,7 +13,7 @@ from itertools import accumulate
 import yaml
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
-from derivcheck.text import InputError, Position, Text
+from derivcheck.text import InputError, Position, Text, line_starts
 
 MAX_CHARACTERS = 2_000_000
 MAX_NESTING = 100
@@ -31,6 +31,7 @@ _YAML_ESCAPE = re.compile(
     |n(?!(?:abla|eq?|eg|u|ot|otin|orm|onumber|olimits)(?![A-Za-z])))""",
     re.VERBOSE,
 )
+_DEPTH = dict.fromkeys("([{", 1) | dict.fromkeys(")]}", -1)
 _QUOTE = "put the formula in single quotes"
 _PLAIN_TAGS = {f"tag:yaml.org,2002:{kind}" for kind in ("str", "seq", "map")}
 
@@ -42,7 +43,7 @@ class YamlSource:
             raise InputError(message, text.position())
         self.text = text
         self._lines = text.value.translate(_SPACES).split("\n")
-        self._starts = [0, *accumulate(len(line) + 1 for line in self._lines)]
+        self._starts = line_starts(text.value)
         self._aliased: set[int] = set()
         self.root = self._compose()
         if self.root is not None:
@@ -269,12 +270,9 @@ def _indent(line: str) -> int:
 
 
 def _unclosed(formula: str) -> int:
-    return sum(map(formula.count, "([{")) - sum(map(formula.count, ")]}"))
+    return sum(change * formula.count(bracket) for bracket, change in _DEPTH.items())
 
 
 def _is_one_list(formula: str) -> bool:
-    return (
-        formula.startswith("[")
-        and list(accumulate(map(_unclosed, formula))).count(0) == 1
-        and formula[-1] == "]"
-    )
+    depths = accumulate(_DEPTH.get(character, 0) for character in formula)
+    return formula.startswith("[") and formula.endswith("]") and list(depths).count(0) == 1
