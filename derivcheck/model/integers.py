@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Mapping
 from fractions import Fraction
+from functools import lru_cache
 from itertools import product
 from math import gcd, inf, lcm
 
@@ -11,6 +12,8 @@ from derivcheck.model.terms import Add, Mul, Num, Ref, Term, number
 
 # Coefficients by unknown; the constant has the key None.
 Row = Mapping[Hashable, int | Fraction]
+_Numbered = tuple[tuple[int, int | Fraction], ...]
+_CONSTANT, _VALUE = 0, 1
 MAX_ROWS = 400
 
 
@@ -57,13 +60,13 @@ class _System:
     """Rows that are at least 0, each rounded to the whole points that it admits."""
 
     def __init__(self) -> None:
-        self.numbering: dict[Hashable, int] = {}
         self.tightest: dict[tuple[tuple[int, int], ...], int] = {}
 
-    def add(self, row: Row) -> None:
-        scale, places = lcm(*(weight.denominator for weight in row.values())), self.numbering
-        weights = {places.setdefault(u, len(places)): int(w * scale) for u, w in row.items() if u is not None}
-        self._admit(weights, int(row.get(None, 0) * scale))
+    def add(self, row: _Numbered) -> None:
+        scale = lcm(*(weight.denominator for _, weight in row))
+        weights = {unknown: int(weight * scale) for unknown, weight in row}
+        constant = weights.pop(_CONSTANT, 0)
+        self._admit(weights, constant)
 
     def _admit(self, weights: dict[int, int], constant: int) -> None:
         if divisor := gcd(*weights.values()):
@@ -99,16 +102,24 @@ def bounds(rows: Iterable[Row], form: Row) -> tuple[float, float]:
 
     They may be wider than the truth. The lower is above the upper where there are no such numbers.
     """
-    system, value = _System(), object()
+    value = object()
+    places: dict[Hashable, int] = {None: _CONSTANT, value: _VALUE}
+    sides = {value: -1, **form}, {value: 1, **{unknown: -weight for unknown, weight in form.items()}}
+    numbered = ([(places.setdefault(u, len(places)), w) for u, w in row.items()] for row in (*sides, *rows))
+    return _bounds(tuple(map(tuple, numbered)))
+
+
+@lru_cache(maxsize=512)
+def _bounds(rows: tuple[_Numbered, ...]) -> tuple[float, float]:
+    """With their unknowns numbered, most systems are the same few."""
+    system = _System()
     try:
-        system.add({value: -1, **form})
-        system.add({value: 1, **{unknown: -weight for unknown, weight in form.items()}})
         for row in rows:
             system.add(row)
-        system.eliminate(0)
+        system.eliminate(_VALUE)
     except _Contradiction:
         return inf, -inf
-    return -system.tightest.get(((0, 1),), inf), system.tightest.get(((0, -1),), inf)
+    return -system.tightest.get(((_VALUE, 1),), inf), system.tightest.get(((_VALUE, -1),), inf)
 
 
 def impossible(rows: Iterable[Row]) -> bool:

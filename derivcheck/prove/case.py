@@ -147,7 +147,9 @@ class Case(ABC):
         """`outer`, with new names for the indices. Their ranges may mention each other."""
         binding = dict(outer)
         for index, head in sorted(zip(indices, heads, strict=True), key=lambda pair: len(pair[0].free)):
-            ends = (self.substitute(end, binding) for end in index.args)
+            ends = (
+                [self.substitute(end, binding) for end in index.args] if len(index.free) > 1 else index.args
+            )
             binding[index] = self.atom("index", (*head, index.head[2]), *ends).poly
         return binding
 

@@ -97,9 +97,10 @@ class Definitions:
 
     def named_in(self, term: Term) -> tuple[Symbol, ...]:
         if term not in self._named:
-            own = [term.symbol] if isinstance(term, NAMING) else []
-            inner = (symbol for child in term.children for symbol in self.named_in(child))
-            self._named[term] = tuple(dict.fromkeys((*own, *inner)))
+            named: tuple[Symbol, ...] = (term.symbol,) if isinstance(term, NAMING) else ()
+            for child in term.children:
+                named += self.named_in(child)
+            self._named[term] = tuple(dict.fromkeys(named))
         return self._named[term]
 
     def _uses(self, symbol: Symbol) -> tuple[Symbol, ...]:

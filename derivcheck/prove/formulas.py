@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import TypeGuard
 
 from derivcheck.model.integers import linear
 from derivcheck.model.terms import (
@@ -18,8 +19,10 @@ from derivcheck.model.terms import (
     Inverse,
     Logic,
     Mul,
+    Num,
     Pow,
     Reduce,
+    Ref,
     Term,
     Var,
     number,
@@ -51,6 +54,46 @@ def summed(axes: tuple[Axis, ...], body: Callable[[tuple[Term, ...]], Term]) -> 
     for axis in reversed(axes if result is not ZERO else ()):
         result = Reduce("sum", substitute(axis, fresh), result)
     return result
+
+
+def is_occupied(axis: Axis) -> bool:
+    """Whether the range is plainly never empty."""
+    least = axis.high.symbol.low if isinstance(axis.high, Ref) else axis.high
+    return isinstance(axis.low, Num) and isinstance(least, Num) and axis.low.value <= least.value
+
+
+def _is_plain_sum(term: Term) -> TypeGuard[Reduce]:
+    return isinstance(term, Reduce) and term.op == "sum" and not term.axis.free and is_occupied(term.axis)
+
+
+def _of_entries(term: Term) -> bool:
+    """Whether it only multiplies entries and deltas, and sums such products: as a chain of matrices does."""
+    if isinstance(term, Mul):
+        return all(map(_of_entries, term.factors))
+    if isinstance(term, If):
+        return term.then is ONE and term.otherwise is ZERO
+    if isinstance(term, Ref):
+        return not term.symbol.clauses
+    return isinstance(term, Num) or (_is_plain_sum(term) and _of_entries(term.body))
+
+
+def as_one_sum(term: Reduce) -> Array | None:
+    """The summand over its axes, with the matrix products among its factors merged in, if it has any.
+
+    That spares each of them a normal form of its own.
+    """
+    axes, factors, pending = [term.axis], [], [term.body] * _is_plain_sum(term)
+    taken = {term.axis.var, *term.free}
+    for part in pending:
+        if isinstance(part, Mul):
+            pending += part.factors
+        elif _is_plain_sum(part) and part.axis.var not in taken and _of_entries(part.body):
+            taken.add(part.axis.var)
+            axes.append(part.axis)
+            pending.append(part.body)
+        else:
+            factors.append(part)
+    return Array(tuple(axes), Mul(tuple(factors))) if len(axes) > 1 else None
 
 
 def literal_range(axis: Axis) -> range | None:

@@ -17,7 +17,7 @@ from derivcheck.prove.case import (
     Indices,
 )
 from derivcheck.prove.derivatives import AtExtreme, Sensitivity
-from derivcheck.prove.formulas import by_minors
+from derivcheck.prove.formulas import as_one_sum, by_minors
 from derivcheck.prove.guards import choose, compare, is_safe, ramp, under
 from derivcheck.prove.needs import Converges, Integrable, ShownWhole, is_infinite
 from derivcheck.prove.polys import (
@@ -167,6 +167,9 @@ class Kernel(Builder):
             return self._at_extreme(term, term.body, env)
         if is_infinite(term):
             return calculus.translated(self, term, env)
+        if not self.attempt.unroll and (merged := as_one_sum(term)):
+            indices, inner = self.bound(merged.axes, env)
+            return self.total(indices, self.translate(merged.body, inner))
         (index,), inner = self.bound((term.axis,), env)
         if (values := self._each(index, term.axis, term.body, env)) is not None:
             return add(values) if term.op == "sum" else product(values)

@@ -42,6 +42,7 @@ from derivcheck.model.terms import (
 from derivcheck.model.wholes import INFINITY
 from derivcheck.prove.definitions import FALSE, TRUE, covers, inside
 from derivcheck.prove.derivatives import Derivatives
+from derivcheck.prove.formulas import is_occupied
 
 
 class Kind(Enum):
@@ -110,15 +111,10 @@ def _for_all(axes: tuple[Axis, ...], needs: Iterable[Need]) -> Iterator[Need]:
                 break
             if axis.var in condition.free:
                 condition = Reduce("all", axis, condition)
-            elif not _is_occupied(axis):
+            elif not is_occupied(axis):
                 condition = If(Compare("<=", axis.low, axis.high), condition, TRUE)
         else:
             yield kind, condition
-
-
-def _is_occupied(axis: Axis) -> bool:
-    least = axis.high.symbol.low if isinstance(axis.high, Ref) else axis.high
-    return isinstance(axis.low, Num) and isinstance(least, Num) and axis.low.value <= least.value
 
 
 def is_squared_norm(term: Term) -> bool:
@@ -145,7 +141,7 @@ def _span(symbol: Symbol) -> Axis | None:
     if len(axes) != len(symbol.clauses) or len(rules) != 1:
         return None
     low, high = rules[0].low, rules[0].high
-    if not _is_occupied(Axis(rules[0].var, tidy(minus(low, ONE)), high)):
+    if not is_occupied(Axis(rules[0].var, tidy(minus(low, ONE)), high)):
         return None
     fixed = [linear(axis.low) for axis in axes if axis is not rules[0]]
     while (before := linear(minus(low, ONE))) in fixed:

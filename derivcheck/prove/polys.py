@@ -106,7 +106,10 @@ class Poly:
     def atoms(self) -> tuple[Atom, ...]:
         """Those that stand at the top level."""
         if self._atoms is None:
-            self._atoms = tuple({atom: None for monomial in self.terms for atom, _ in monomial})
+            powers: dict[Atom, Number] = {}
+            for monomial in self.terms:
+                powers.update(monomial)
+            self._atoms = tuple(powers)
         return self._atoms
 
     @property

@@ -77,7 +77,7 @@ def written_out(case: Case, indices: Indices, monomial: Monomial) -> Poly | None
 
 def rectangular(case: Case, indices: Indices, monomial: Monomial) -> Poly | None:
     """An end that moves with another index becomes a guard, so that the order of the sums does not matter."""
-    for index in indices:
+    for index in (index for index in indices if len(index.free) > 1):
         low, high = (_farthest(case, end, indices, way) for end, way in zip(index.args, (-1, 1), strict=True))
         if (low, high) != index.args:
             wider, body, new = with_range(case, indices, term(monomial), index, low, high)

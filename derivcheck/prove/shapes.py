@@ -56,6 +56,8 @@ def monomial_shape(monomial: Monomial, colours: Colours = _UNCOLOURED) -> int:
 def poly_shape(poly: Poly, colours: Colours = _UNCOLOURED) -> int:
     if atom := poly.atom:
         return shape(atom, colours)
+    if not poly.atoms:
+        return _number(poly.offset)
     return hash(tuple(sorted([(monomial_shape(m, colours), 2 * _number(w)) for m, w in poly.terms.items()])))
 
 

@@ -84,7 +84,8 @@ def _separated(case: Case, indices: Indices, monomial: Monomial) -> Poly | None:
 
 def _counted(case: Case, indices: Indices, monomial: Monomial) -> Poly | None:
     """An index that stands only as a number, or in guards, is summed by itself."""
-    for index in indices:
+    read = frozenset().union(*[atom.free for atom, _ in monomial if atom.kind == "entry"])
+    for index in (index for index in indices if index not in read):
         own, rest = in_and_out(monomial, index)
         others = tuple(other for other in indices if other is not index)
         if any(index in other.free for other in others):
