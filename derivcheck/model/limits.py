@@ -51,11 +51,11 @@ def constant(term: Term) -> Fraction | None:
 
 
 def _measure(term: Term) -> _Measure:
-    known: _Measure | None = term.__dict__.get("measure")
+    known: _Measure | None = term.measure
     if known is None:
         size, depth, numeric = 1, 0, not term.children
         for child in term.children:
-            own_size, own_depth, value = child.__dict__.get("measure") or _measure(child)
+            own_size, own_depth, value = child.measure or _measure(child)
             size += own_size
             depth = depth if depth > own_depth else own_depth
             numeric = numeric or value is not None
@@ -64,7 +64,7 @@ def _measure(term: Term) -> _Measure:
         value = (
             _value(term, list(map(constant, term.children))) if numeric and type(term) in _NUMERIC else None
         )
-        known = term.__dict__["measure"] = size, depth + 1, value
+        known = term.measure = size, depth + 1, value
     return known
 
 

@@ -65,34 +65,39 @@ _CLOSED: frozenset[Var] = frozenset()
 
 @dataclass_transform(eq_default=False, frozen_default=True)
 class Term:
-    """Each subclass is a frozen dataclass, built with positional arguments only.
+    """Each subclass is a dataclass, built with positional arguments only.
 
-    A metaclass could do the interning, but would slow down every `isinstance` and `match`.
+    Only the type checker holds it frozen, since that is slow at run time. A metaclass could do the
+    interning, but would slow down every `isinstance` and `match`.
     """
 
-    __match_args__: ClassVar[tuple[str, ...]]
+    _fill: ClassVar[Callable[..., None]]
     # The fields' values, and the terms among them.
     fields: tuple[Any, ...]
     children: tuple[Term, ...]
     # The bound variables that this term mentions but does not bind.
     free: frozenset[Var]
 
+    # Kept by `model.limits`.
+    measure: Any = None
+
     def __init_subclass__(cls) -> None:
-        dataclass(frozen=True, eq=False, init=False)(cls)
+        dataclass(eq=False)(cls)
+        cls._fill = cls.__init__  # which must not run again on a term that is known
+        del cls.__init__
 
     def __new__(cls, *fields: Any) -> Self:
         key = cls, fields
         if (known := _known.get(key)) and (found := known()):
             return found  # type: ignore[no-any-return]
         term, children, free = object.__new__(cls), _terms_in(fields), _CLOSED
-        state = term.__dict__
-        state.update(zip(cls.__match_args__, fields, strict=True))
+        term._fill(*fields)
         for child in children[1:] if cls is Axis else children:
             if child.free:
                 free = free | child.free if free else child.free
         if free and cls in _BINDERS:
             free = free.difference(binds(term))
-        state["fields"], state["children"], state["free"] = fields, children, free
+        term.fields, term.children, term.free = fields, children, free
         _known[key] = ref(term, partial(_known.pop, key))
         return term
 
@@ -125,7 +130,8 @@ class Var(Term):
 
     def __new__(cls, name: str) -> Self:
         var = object.__new__(cls)
-        vars(var).update(name=name, fields=(name,), children=(), free=frozenset((var,)))
+        var._fill(name)
+        var.fields, var.children, var.free = (name,), (), frozenset((var,))
         return var
 
 
@@ -314,7 +320,7 @@ def minus(left: Term, right: Term) -> Term:
 
 
 def bindings(axes: tuple[Axis, ...], values: tuple[Term, ...]) -> dict[Var, Term]:
-    return {axis.var: value for axis, value in zip(axes, values, strict=True)}
+    return {axis.var: value for axis, value in zip(axes, values, strict=True)} if axes or values else {}
 
 
 def binds(term: Term) -> tuple[Var, ...]:

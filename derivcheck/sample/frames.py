@@ -177,8 +177,8 @@ class Frame:
     def locate(self, name: str, ranges: Ranges, terms: Sequence[t.Term], env: Env) -> Indices:
         """The values of subscripts, which must be in range."""
         indices = self.wholes(terms, env)
-        for index, (low, high) in zip(indices, ranges, strict=True):
-            if not low <= index <= high:
+        for place, (low, high) in enumerate(ranges):
+            if not low <= indices[place] <= high:
                 raise _out_of_range(name, ranges, terms, indices)
         return indices
 

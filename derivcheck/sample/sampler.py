@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
+from operator import itemgetter
 from threading import RLock
 
 from derivcheck.model.claims import Claim
@@ -104,22 +105,24 @@ class Screen:
     """A quick first test for the many edits of a failed step: a few points, whose values are remembered."""
 
     def __init__(self, claim: Claim) -> None:
-        self._frames: list[Frame] = []
-        self.work = 0  # spent since the points were found
+        self.work = 0
         with _engine():
-            self._survey = survey = Survey(claim)
-            self._ledger = ledger = Ledger(survey)
-            every = sorted(FIRST_SIZES, key=lambda sizes: sizes == (1,))  # size 1 hides most slips
-            points = [ledger.point(Style(sizes, literals=survey.stand_ins)) for sizes in every]
-            tried = (ledger.examiner.test(point, (), SCREEN_WORK, "glance") for point in points)
-            usable: list[Trial] = []
-            for trial in tried:
-                usable += [trial] if trial.failed or trial.status == "holds" else []
-                if len(usable) >= SCREEN_POINTS and any(trial.failed for trial in usable):
+            self._survey = Survey(claim)
+            self._ledger = Ledger(self._survey)
+            usable: list[tuple[bool, int, Frame]] = []
+            for sizes in sorted(FIRST_SIZES, key=lambda sizes: sizes == (1,)):  # size 1 hides most slips
+                before, frame = self.work, self._settled(Style(sizes, literals=self._survey.stand_ins))
+                if frame and ((trial := self._trial(frame, claim)).failed or trial.status == "holds"):
+                    usable.append((not trial.failed, self.work - before, frame))
+                if len(usable) >= SCREEN_POINTS and not all(holds for holds, _, _ in usable):
                     break
-            for trial in sorted(usable, key=lambda trial: (not trial.failed, trial.work))[:SCREEN_POINTS]:
-                with self._metered(), suppress(NoValue, Doubt):
-                    self._frames += filter(None, [settle(survey, trial.point)])
+        self._frames = [frame for *_, frame in sorted(usable, key=itemgetter(0, 1))[:SCREEN_POINTS]]
+        self.work = 0  # from here on, what is spent on edits
+
+    def _settled(self, style: Style) -> Frame | None:
+        with self._metered(), suppress(NoValue, Doubt, RecursionError):
+            return settle(self._survey, self._ledger.point(style))
+        return None
 
     @contextmanager
     def _metered(self) -> Iterator[None]:
