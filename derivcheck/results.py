@@ -122,6 +122,12 @@ class StepResult:
         return replace(self, **{part.name: getattr(judgement, part.name) for part in fields(Judgement)})
 
 
+def conditions(found: Judgement | StepResult) -> list[str]:
+    """What a verdict rests on, such as `assuming x > 0`."""
+    kinds = (("assuming", found.assumed), ("provided", found.provided))
+    return [f"{word} {'; '.join(items)}" for word, items in kinds if items]
+
+
 @dataclass(frozen=True)
 class Problem:
     """Why a file, or a part of it outside any step, could not be checked."""
@@ -160,6 +166,10 @@ class FileResult:
     errors: tuple[Problem, ...] = ()
     definitions: tuple[Definition, ...] = ()
     displays: Displays | None = None
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.steps or self.errors or self.definitions)
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,6 @@ from derivcheck.workers import Ended, Work, Worker, cores, listen
 
 Progress = Callable[[float, int], None]  # the share of the work that is done, and the steps checked
 _TICK = 0.2
-_FAULT = "a fault in derivcheck itself"
 
 
 @dataclass(eq=False)
@@ -34,7 +33,7 @@ class _File:
         self.checked.result = outline.result
         self.keys, self.steps = outline.keys, list(outline.result.steps)
         known = self.checked.verdicts
-        for index, (keys, blank) in enumerate(zip(self.keys, outline.result.steps, strict=True)):
+        for index, (keys, blank) in enumerate(zip(outline.keys, outline.result.steps, strict=True)):
             old = known.get(keys.near) or known.get(keys.whole)
             if old and (old.position == blank.position or not _may_name_a_line(old)):
                 self.steps[index] = _moved(old, blank)
@@ -44,22 +43,18 @@ class _File:
     def finish(self, index: int, ended: Ended, timeout: float) -> None:
         step, keys = self.steps[index], self.keys[index]
         if ended.cause == "crash":
-            message = f"{_FAULT}: {ended.detail}"
-            step = replace(step, message=f"{step.message} (then {message})" if step.message else message)
-            step = replace(step, fault=True)
+            message = f"{step.message} (then {ended.complaint()})" if step.message else ended.complaint()
+            step = replace(step, message=message, fault=True)
         elif ended.cause != "finished" and step.verdict == "unknown" and not step.message:
-            spent = f"time after {timeout:g} s; --timeout allows more" if ended.cause == "time" else "memory"
-            step = replace(step, message=f"ran out of {spent}")
+            step = replace(step, message=ended.complaint(f" after {timeout:g} s" * (ended.cause == "time")))
         key = keys.near if index in self.reusable else keys.whole
         self.steps[index] = self.checked.verdicts[key] = step
         if ended.cause != "finished" or step.verdict == "unknown":
             self.checked.unsure.add(key)
 
     def abandon(self, ended: Ended) -> None:
-        fault = ended.cause == "crash"
-        message = f"ran out of {ended.cause} while reading this file; split it, or raise --timeout"
-        name = str(self.source.path)
-        problem = Problem(Position(name), f"{_FAULT}: {ended.detail}" if fault else message, fault=fault)
+        name, message = str(self.source.path), ended.complaint(" while reading this file: split it")
+        problem = Problem(Position(name), message, fault=ended.cause == "crash")
         self.checked.result = FileResult(name, errors=(problem,))
         self.checked.unsure.add(name)
         self.read.setdefault(self.source.path, digest(self.source.path))
@@ -97,15 +92,13 @@ class _Run:
         self.share, self.judged = 0.0, 0
 
     def assign(self, worker: Worker) -> None:
-        """A worker keeps to the file that it has read. It is given no step of another before it has read
-        that one too, so that no step waits for a slow reading.
-        """
+        """A worker keeps to its file. It reads another before taking a step of it, so that no step waits."""
         file, _ = self.doing.pop(worker, (None, None))
         if file and file.waiting:
             index = file.waiting.popleft()
             self.doing[worker] = file, index
             worker.begin(StepTask(file.source, index, file.keys[index], file.steps[index]))
-        elif file := self.unread.popleft() if self.unread else self._short_of_workers():
+        elif file := (self.unread.popleft() if self.unread else self._short_of_workers()):
             self.doing[worker] = file, None
             worker.begin(file.source)
 

@@ -81,3 +81,7 @@ class InputError(Exception):
 
     def __str__(self) -> str:
         return self.message
+
+    def or_at(self, span: Span) -> InputError:
+        """This error, at `span` unless it has one of its own."""
+        return self if self.span else InputError(self.message, span)

@@ -29,6 +29,7 @@ _PR_SET_PDEATHSIG = 1
 # At Python's default, the collector goes over what one step builds many times before that step is done.
 _OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
+FAULT = "a fault in derivcheck itself"
 START_METHOD = "fork" if "fork" in multiprocessing.get_all_start_methods() else "spawn"
 
 Work = Callable[[Any], Iterator[object]]
@@ -48,6 +49,11 @@ class Ended:
 
     cause: Literal["finished", "time", "memory", "crash"]
     detail: str = ""
+
+    def complaint(self, circumstance: str = "") -> str:
+        if self.cause == "crash":
+            return f"{FAULT}: {self.detail}"
+        return f"ran out of {self.cause}{circumstance}" + "; --timeout allows more" * (self.cause == "time")
 
 
 class Worker:
@@ -136,9 +142,7 @@ def bounded(job: Callable[[], Result], seconds: float) -> Result:
                     return cast(Result, message)
                 if message.cause == "crash":
                     raise RuntimeError(message.detail)
-                raise InputError(
-                    f"ran out of {message.cause}" + "; --timeout allows more" * (message.cause == "time")
-                )
+                raise InputError(message.complaint())
     finally:
         worker.stop()
 

@@ -13,6 +13,8 @@ STATED = {
     "a file's size": "sources.files.MAX_FILE_BYTES sources.files.MAX_NOTEBOOK_BYTES sources.files.MAX_LINES",
     "a notebook": "sources.notebook.MAX_VALUES sources.notebook.MAX_CELLS sources.files.MAX_LINES",
     "YAML": "sources.yaml_nodes.MAX_CHARACTERS sources.yaml_nodes.MAX_NESTING",
+    "formulas that start": "sources.yaml_nodes.MAX_REREAD",
+    "a computation graph": "derive.graph.MAX_EDGES",
     "`use`": "sources.yaml_file.MAX_USE_DEPTH",
     "`\\input`": "sources.tex.MAX_INPUTS sources.tex.MAX_INPUT_DEPTH sources.tex.MAX_INPUT_CHARACTERS",
     "unclosed": "sources.scanner.MAX_UNCLOSED",

@@ -58,9 +58,9 @@ def _status(run: Callable[[], int]) -> int:
         complain(f"{error.filename}: {error.strerror}" if error.filename else str(error))
         return 2
     except Exception as error:
-        from derivcheck.workers import describe
+        from derivcheck.workers import FAULT, describe
 
-        complain(f"a fault in derivcheck itself: {describe(error)}")
+        complain(f"{FAULT}: {describe(error)}")
         return 3
 
 

@@ -60,15 +60,11 @@ class Checking:
     ] = None
     quiet: Annotated[bool | None, Option("--quiet/--no-quiet", "-q", help="Show failures only.")] = None
     shapes: Annotated[bool | None, Option(help="Show the shapes in each line.")] = None
-    hints: Annotated[bool | None, Option(help="Search for a repair of each failed step (default: yes).")] = (
-        None
-    )
+    hints: Annotated[bool | None, Option(help="Search for repairs (default: yes).")] = None
     context: Annotated[
         Path | None, _file("--context", help="Declarations for notes that you cannot edit.")
     ] = None
-    baseline: Annotated[Path | None, _file("--baseline", help="Let the failures listed in FILE stand.")] = (
-        None
-    )
+    baseline: Annotated[Path | None, _file("--baseline", help="Let the failures in FILE stand.")] = None
     timeout: Annotated[float | None, _seconds("Time limit for each step (default: 10).")] = None
     jobs: Annotated[
         int | None,

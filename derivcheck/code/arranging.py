@@ -18,7 +18,7 @@ from derivcheck.code.convert import (
 )
 from derivcheck.code.grids import Grid
 from derivcheck.code.indexing import cast
-from derivcheck.code.library import FUNCTIONS, as_tensor, reads
+from derivcheck.code.library import as_tensor, reads
 from derivcheck.code.operators import ENTRYWISE
 from derivcheck.code.values import (
     NOUGHT,
@@ -89,23 +89,27 @@ def _atleast_2d(a: Value) -> Value:
     return _reshaped(a, (ONE,) * (2 - len(shape)) + shape)
 
 
-def _flat(a: Value) -> Grid:
+def flat(a: Value) -> Grid:
     return _reshaped(a, (t.MINUS_ONE,)).grid
 
 
 reads("reshape")(lambda a, shape: _reshaped(a, as_shape(shape)))
 reads(".reshape")(lambda a, *shape: _reshaped(a, as_shape(_spread(shape))))
 reads(".transpose")(lambda a, *axes: _transpose(a, _spread(axes) if axes else None))
-reads("ravel .ravel")(lambda a: maybe_view(_flat(a), a))
-reads(".flatten")(lambda a: fresh(_flat(a)))
+reads("ravel .ravel")(lambda a: maybe_view(flat(a), a))
+reads(".flatten")(lambda a: fresh(flat(a)))
 reads(".item")(lambda a: fresh(_reshaped(a, ()).grid))
 reads("broadcast_to")(
     lambda array, shape: number_or_array(grids.stretched(as_grid(array), as_shape(shape)), array)
 )
-reads("diagonal .diagonal")(lambda a: maybe_view(windows.diagonal(as_grid(a).shape).read(as_grid(a)), a))
 reads("shape")(lambda a: tuple(map(new_number, as_grid(a).shape)))
 reads("ndim")(lambda a: new_number(number(as_grid(a).ndim)))
 reads("size")(lambda a: new_number(s.times(*as_grid(a).shape)))
+
+
+@reads("diagonal .diagonal")
+def diagonal(a: Value) -> Value:
+    return maybe_view(windows.diagonal(as_grid(a).shape).read(as_grid(a)), a)
 
 
 @reads("flip")
@@ -146,14 +150,14 @@ reads(".clip")(lambda a, min=None, max=None: _clip(a, min, max))
 def _diag(v: Value) -> Value:
     grid = as_grid(v)
     if grid.ndim != 1:
-        return FUNCTIONS["numpy.diagonal"](v)
+        return diagonal(v)
     kind = grids.promoted(grid)
     return fresh(
         grids.build(grid.shape * 2, kind, lambda i, j: s.choose(s.compare("=", i, j), grid.at(i), ZERO))
     )
 
 
-reads("diagflat")(lambda v: _diag(fresh(_flat(v))))
+reads("diagflat")(lambda v: _diag(fresh(flat(v))))
 
 
 def _triangle(op: str, m: Value, k: Value = None) -> Value:

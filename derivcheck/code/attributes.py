@@ -73,6 +73,10 @@ def _overrides(inherited: Value) -> bool:
     )
 
 
+def _is_special(name: str) -> bool:
+    return name.startswith("__") and name.endswith("__")
+
+
 def library_member(name: str) -> Value:
     module, _, member = name.rpartition(".")
     if module in ("numpy", "math") and member in _CONSTANTS:
@@ -101,7 +105,7 @@ def get_attribute(owner: Value, name: str) -> Value:
             return Library("object.__init__", (), lambda: None)
         case Parent(of, receiver):
             return bound_to(receiver, in_class(of, name))
-        case _ if name.startswith("__") and name.endswith("__") and name not in ("__init__", "__call__"):
+        case _ if _is_special(name) and name not in ("__init__", "__call__"):
             pass
         case Instance() if owner.get(name) is UNBOUND or _overrides(in_class(owner.of, name)):
             return bound_to(owner, in_class(owner.of, name))
@@ -114,8 +118,7 @@ def get_attribute(owner: Value, name: str) -> Value:
 
 def set_attribute(memory: Memory, owner: Value, name: str, value: Value) -> None:
     inherited = in_class(owner.of, name) if isinstance(owner, Instance) else None
-    special = name.startswith("__") and name.endswith("__")
-    if isinstance(owner, Table) or not isinstance(known(owner), Store) or special:
+    if isinstance(owner, Table) or not isinstance(known(owner), Store) or _is_special(name):
         raise InputError(f"setting `.{name}` of {describe(owner)} is not read")
     if _overrides(known(inherited)):
         raise InputError(f"`.{name}` is a property, and cannot be set")
@@ -132,8 +135,8 @@ def call_library(
     memory: Memory, callee: Library, args: list[Value], named: dict[str, Value], where: Span
 ) -> Value:
     args, given = [*callee.bound, *args], [*callee.bound, *args, *named.values()]
-    shown = callee.name.replace("numpy.", "np.").removeprefix("builtins.").removeprefix("array")
-    out = named.pop("out", None) if callee.name.startswith(("numpy.", "array.")) else None
+    numeric = callee.name.startswith(("numpy.", "array."))
+    out = named.pop("out", None) if numeric else None
     if function := callee.function or FUNCTIONS.get(callee.name):
         needs = [memory] if "memory" in _signature(function).parameters else []
         try:
@@ -141,15 +144,14 @@ def call_library(
             if isinstance(function, Entrywise) and len(args) != function.arity:
                 raise TypeError(f"it takes {function.arity} here")
         except TypeError as fault:
-            error = InputError(f"`{shown}` is not read with these arguments: {fault}", where)
+            error = InputError(f"{describe(callee)} is not read with these arguments: {fault}", where)
         else:
             return _called(memory, callee, lambda: function(*needs, *args, **named), out, given, where)
     else:
-        error = InputError(f"`{shown}` is not among the functions that are read", where)
+        error = InputError(f"{describe(callee)} is not among the functions that are read", where)
     others = [value for value in given[1:] if not (isinstance(value, Tensor) and value.immutable)]
     simple = all(value is None or isinstance(value, tuple | str) for value in others)
     simple = simple and len(args) <= 3 and out is None and "overwrite_input" not in named
-    numeric = callee.name.startswith(("numpy.", "array."))
     if callee.name in _INSPECTING or (numeric and simple and callee.name.rpartition(".")[2] in _HARMLESS):
         return Unknown(unknown(memory, error, given).error)
     spoil(memory, error, [callee, *given])
@@ -166,7 +168,7 @@ def _called(
         put(memory, out, result)
         return out
     except InputError as fault:
-        error = fault if fault.span else InputError(fault.message, where)
+        error = fault.or_at(where)
     if out is not None or callee.name.startswith(_CHANGING):
         spoil(memory, error, given)
     result = unknown(memory, error, given)

@@ -12,7 +12,7 @@ from derivcheck.code.budget import spend
 from derivcheck.code.convert import as_fixed, as_grid, as_key, as_whole, consume, counted, from_plain, listed
 from derivcheck.code.indexing import cast, set_item, strided
 from derivcheck.code.library import FUNCTIONS, reads
-from derivcheck.code.operators import ENTRYWISE, as_text, binary, extend, short
+from derivcheck.code.operators import ENTRYWISE, REAL_FUNCTIONS, as_text, binary, extend, short
 from derivcheck.code.values import (
     NOUGHT,
     Class,
@@ -48,9 +48,7 @@ def _on_numbers(name: str, *operands: Value) -> Value:
     return ENTRYWISE[name](*(fresh(cast(_number(x).grid, "float")) for x in operands))
 
 
-for _name in ("exp", "log", "log2", "log10", "log1p", "expm1", "sqrt", "erf", "fabs"):
-    reads(f"math.{_name}")(partial(_on_numbers, _name))
-for _name in ("sin", "cos", "tan", "sinh", "cosh", "tanh"):
+for _name in REAL_FUNCTIONS.keys() - {"arctan", "expit"}:
     reads(f"math.{_name}")(partial(_on_numbers, _name))
 reads("math.atan")(partial(_on_numbers, "arctan"))
 reads("math.pow")(partial(_on_numbers, "power"))

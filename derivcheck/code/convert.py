@@ -42,7 +42,7 @@ def describe(value: Value) -> str:
     if isinstance(value, Series):
         return "a range, an iterator or a list whose length is not fixed"
     if isinstance(value, Library):
-        return f"`{value.name.replace('numpy.', 'np.').removeprefix('array')}`"
+        return f"`{value.name.replace('numpy.', 'np.').removeprefix('builtins.').removeprefix('array')}`"
     if isinstance(value, Selection):
         return "a selection by a mask, whose length depends on the data"
     return "None" if value is None else f"this {type(value).__name__.lower()}"

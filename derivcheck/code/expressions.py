@@ -35,7 +35,7 @@ from derivcheck.code.values import (
 from derivcheck.model.terms import ONE, ZERO, Axis, Term, Var, symbols_of
 from derivcheck.text import InputError
 
-MAX_LISTED = 32
+MAX_LISTED = 32  # a longer comprehension is read as a whole, not item by item
 OPERATORS: dict[type[ast.AST], str] = {
     ast.Add: "add", ast.Sub: "subtract", ast.Mult: "multiply", ast.Div: "divide", ast.Pow: "power",
     ast.FloorDiv: "floor_divide", ast.Mod: "mod", ast.MatMult: "matmul",
@@ -45,10 +45,12 @@ OPERATORS: dict[type[ast.AST], str] = {
     ast.Gt: "greater", ast.GtE: "greater_equal",
     ast.USub: "negative", ast.UAdd: "positive", ast.Invert: "invert",
 }  # fmt: skip
+# These have done with a generator when they return, so one that changes nothing may be read as a list.
+_CONSUMERS = {f"builtins.{name}" for name in ("sum", "tuple", "list", "dict", "max", "min", "all", "any")}
 
 
 def located(error: InputError, node: ast.AST, frame: Frame) -> InputError:
-    return error if error.span else InputError(error.message, frame.source.at(node))
+    return error.or_at(frame.source.at(node))
 
 
 def _literal(value: object) -> Value:
@@ -115,7 +117,7 @@ class Expressions(ABC):
                 return new_list(self._spread(parts, frame))
             case ast.Dict(keys, values) if None not in keys:
                 pairs = zip(filter(None, keys), values, strict=True)
-                return new_dict(dict((convert.as_key(value(key)), value(item)) for key, item in pairs))  # noqa: C402
+                return new_dict({convert.as_key(value(key)): value(item) for key, item in pairs})
             case ast.ListComp() | ast.DictComp():
                 return self._comprehension(node, frame)
             case ast.GeneratorExp():
@@ -166,7 +168,7 @@ class Expressions(ABC):
         return Unknown(InputError(f"`{name}` has no value here{advice}", where))
 
     def attribute(self, owner: Value, name: str, node: ast.AST, frame: Frame) -> Value:
-        value = self.attempt(node, frame, lambda owner: get_attribute(owner, name), owner)
+        value = self.attempt(node, frame, partial(get_attribute, name=name), owner)
         if value is UNBOUND:
             return Unknown(InputError(f"`.{name}` has not been set", frame.source.at(node)))
         if isinstance(value, Method) and value.function.binding == "property":
@@ -299,10 +301,6 @@ class Expressions(ABC):
                 yield from self._turns(inner, clauses[1:], frame)
             else:
                 yield
-
-
-# These have done with a generator when they return, so one that changes nothing may be read as a list.
-_CONSUMERS = {f"builtins.{name}" for name in ("sum", "tuple", "list", "dict", "max", "min", "all", "any")}
 
 
 def _joined_text(*parts: Value) -> Value:

@@ -100,7 +100,7 @@ class Namer:
         self.share(tensor, name, origin)
         grid = tensor.grid
         symbol = symbol_of(grid)
-        if symbol and (symbol.name == name if symbol.named else True):
+        if symbol and (not symbol.named or symbol.name == name):
             symbol.name, symbol.named = name, True
             return tensor
         body = grid.array.body

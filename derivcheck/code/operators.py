@@ -132,7 +132,7 @@ def _differ(left: Term, right: Term) -> Term:
 
 
 exp, log = _applied("exp"), _applied("log")
-_REAL_FUNCTIONS: dict[str, Callable[[Term], Term]] = {
+REAL_FUNCTIONS: dict[str, Callable[[Term], Term]] = {
     **{name: _applied(name) for name in ("exp", "log", "sin", "cos", "tan", "sinh", "cosh", "tanh", "erf")},
     "arctan": _applied("atan"),
     "fabs": _applied("abs"),
@@ -147,7 +147,7 @@ COMPARISONS = {
     "equal": "=", "not_equal": "!=", "less": "<", "less_equal": "<=", "greater": ">", "greater_equal": ">=",
 }  # fmt: skip
 ENTRYWISE = {
-    **{name: Entrywise(rule, _real) for name, rule in _REAL_FUNCTIONS.items()},
+    **{name: Entrywise(rule, _real) for name, rule in REAL_FUNCTIONS.items()},
     **{name: Entrywise(partial(s.compare, op), _compared, 2) for name, op in COMPARISONS.items()},
     "add": Entrywise(s.plus, _numeric, 2),
     "subtract": Entrywise(s.subtract, _numeric, 2),
@@ -282,7 +282,7 @@ def in_place(memory: Memory, name: str, target: Value, operand: Value) -> Value:
 
 def put(memory: Memory, target: Value, result: Value) -> None:
     """What `out=` and the operators in place do with a result."""
-    if not (isinstance(target, Tensor) and not target.immutable):
+    if not isinstance(target, Tensor) or target.immutable:
         raise InputError(f"a result cannot be put into {describe(target)}")
     grid = as_grid(result)
     if grids.promoted(grid, target.grid) != target.grid.kind and target.grid.kind != "mixed":

@@ -173,7 +173,7 @@ class Program(Statements):
             try:
                 self._read_module(key, frame.source.beside)
             except InputError as error:
-                self.loaded[key] = Unknown(InputError(error.message, error.span or frame.source.at(node)))
+                self.loaded[key] = Unknown(error.or_at(frame.source.at(node)))
             if isinstance(parent, Module):
                 parent.cell(name).value = self.loaded[key]
         return self.loaded[key]

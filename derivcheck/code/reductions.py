@@ -7,10 +7,11 @@ from functools import partial
 
 from derivcheck.code import grids, windows
 from derivcheck.code import scalars as s
+from derivcheck.code.arranging import diagonal, flat
 from derivcheck.code.convert import as_axes, as_fixed, as_grid, as_switch, items
 from derivcheck.code.grids import Grid
 from derivcheck.code.indexing import blended
-from derivcheck.code.library import FUNCTIONS, reads
+from derivcheck.code.library import reads
 from derivcheck.code.operators import ENTRYWISE, binary
 from derivcheck.code.values import (
     YES,
@@ -91,7 +92,7 @@ def _argmax(a: Value, axis: Value = None) -> Value:
 
 @reads("cumsum .cumsum")
 def _cumsum(a: Value, axis: Value = None) -> Value:
-    grid = as_grid(FUNCTIONS["array.flatten"](a) if axis is None else a)
+    grid = flat(a) if axis is None else as_grid(a)
     along = 0 if axis is None else grids.axis_number(as_fixed(axis), grid.ndim)
 
     def entry(*at: Term) -> Term:
@@ -139,8 +140,7 @@ def _inner(a: Value, b: Value, /) -> Value:
 
 @reads("outer")
 def _outer(a: Value, b: Value) -> Value:
-    left, right = (FUNCTIONS["array.flatten"](side).grid for side in (a, b))
-    return fresh(grids.tensordot(left, right, []))
+    return fresh(grids.tensordot(flat(a), flat(b), []))
 
 
 @reads("tensordot")
@@ -198,5 +198,5 @@ def _inv(a: Value) -> Value:
 
 reads("numpy.linalg.det")(lambda a: new_number(Det(_square(a)), "float"))
 reads("numpy.linalg.solve")(lambda a, b: binary("matmul", _inv(a), b))
-reads("matmul")(partial(lambda name, x1, x2, /: binary(name, x1, x2), "matmul"))
-reads("trace .trace")(lambda a: _sum(FUNCTIONS["numpy.diagonal"](a)))
+reads("matmul")(lambda x1, x2, /: binary("matmul", x1, x2))
+reads("trace .trace")(lambda a: _sum(diagonal(a)))

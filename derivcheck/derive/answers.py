@@ -12,7 +12,7 @@ from derivcheck.hints.splicing import Source, mark
 from derivcheck.notation.printing import to_latex, to_plain
 from derivcheck.notation.reading import is_latex, read_expression
 from derivcheck.notation.tree import Hole, Node
-from derivcheck.results import Hint, Judgement
+from derivcheck.results import Hint, Judgement, conditions
 from derivcheck.steps import Step
 from derivcheck.steps.setting import Setting
 from derivcheck.text import InputError, Text
@@ -26,9 +26,7 @@ class Answer:
     @property
     def standing(self) -> str:
         """Such as `proved, provided l < L`."""
-        found = self.judgement
-        kinds = (("assuming", found.assumed), ("provided", found.provided))
-        return ", ".join([found.verdict, *(f"{word} {'; '.join(items)}" for word, items in kinds if items)])
+        return ", ".join([self.judgement.verdict, *conditions(self.judgement)])
 
 
 def _written(form: Form, setting: Setting, latex: bool) -> Answer:

@@ -39,14 +39,11 @@ class Expander:
     def __init__(
         self, definitions: Definitions, assumed: tuple[Term, ...], generic: bool, unfold: bool
     ) -> None:
-        self.definitions, self.derivatives, self.generic = (
-            definitions,
-            Derivatives(definitions, False),
-            generic,
-        )
+        self.definitions, self.derivatives = definitions, Derivatives(definitions, False)
+        self.generic, self.unfold = generic, unfold
         self.ranges: dict[Var, Axis] = {}
         self.given = [gap for condition in assumed for gap in _gaps(condition)]
-        self.work, self.unfold = MAX_WORK, unfold
+        self.work = MAX_WORK
         bodies = (clause.value.body for symbol in definitions.symbols for clause in symbol.clauses)
         self.named = [part.target.symbol for part in t.walk(*bodies) if isinstance(part, t.Diff)]
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from fractions import Fraction
 
-from derivcheck.derive.products import NoForm
-from derivcheck.derive.sums import ZERO, Powers, chained, entrywise, merged, size
+from derivcheck.derive.products import NoForm, merged
+from derivcheck.derive.sums import ZERO, Powers, chained, entrywise, size
 from derivcheck.hints import building as b
 from derivcheck.model.terms import Var
 from derivcheck.notation.tree import Binary, Call, Name, Node

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cache
+from typing import TypeVar
 
 from derivcheck.model import terms as t
 from derivcheck.model.integers import tidy
@@ -13,6 +14,8 @@ from derivcheck.model.terms import Axis, Term, Var
 
 MAX_NUMBER_POWER = 64
 MAX_MULTIPLIED_OUT = 64
+
+Factor = TypeVar("Factor")
 
 
 class NoForm(Exception):
@@ -28,11 +31,7 @@ class Product:
     axes: tuple[Axis, ...] = ()
 
     def __mul__(self, other: Product) -> Product:
-        powers = dict(self.powers)
-        for factor, power in other.powers.items():
-            powers[factor] = powers.get(factor, Fraction(0)) + power
-        kept = {factor: power for factor, power in powers.items() if power}
-        return Product(self.weight * other.weight, kept, self.axes + other.axes)
+        return Product(self.weight * other.weight, merged(self.powers, other.powers), self.axes + other.axes)
 
     def __pow__(self, exponent: int) -> Product:
         return Product(self.weight**exponent, {f: power * exponent for f, power in self.powers.items()})
@@ -43,6 +42,15 @@ class Product:
             factor if power == 1 else t.Pow(factor, t.Num(power)) for factor, power in self.powers.items()
         )
         return t.Mul((t.Num(self.weight), *parts))
+
+
+def merged(*parts: Mapping[Factor, Fraction]) -> dict[Factor, Fraction]:
+    """The powers of a product of products."""
+    powers: dict[Factor, Fraction] = {}
+    for part in parts:
+        for factor, power in part.items():
+            powers[factor] = powers.get(factor, Fraction(0)) + power
+    return {factor: power for factor, power in powers.items() if power}
 
 
 def multiplied(products: Iterable[Product]) -> Product:

@@ -11,7 +11,8 @@ from fractions import Fraction
 from itertools import combinations_with_replacement, islice
 from operator import mul
 
-from derivcheck.derive.sums import ZERO, Summand, added, merged, size
+from derivcheck.derive.products import merged
+from derivcheck.derive.sums import ZERO, Summand, added, size
 from derivcheck.hints import building as b
 from derivcheck.hints.trials import Statement, Trials
 from derivcheck.model.scope import Scope
@@ -32,7 +33,7 @@ class Shortener:
         self._known: dict[Node, Node] = {}
 
     def __call__(self, node: Node) -> Node:
-        if node not in self._known and len(self._known) < MAX_PARTS and _is_worth_a_search(node):
+        if node not in self._known and len(self._known) < MAX_PARTS and isinstance(node, Binary | Call):
             self._known[node] = node
             with suppress(InputError):
                 self._known[node] = self._search(node)
@@ -100,7 +101,3 @@ class Shortener:
 
 def _rounded(values: Sequence[float]) -> Values:
     return tuple(float(f"{value:.7g}") for value in values)
-
-
-def _is_worth_a_search(node: Node) -> bool:
-    return isinstance(node, Binary | Call)

@@ -8,12 +8,14 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import reduce
 
+from derivcheck.derive.products import merged
 from derivcheck.hints import building as b
 from derivcheck.model.functions import FUNCTIONS
 from derivcheck.notation.printing import to_plain
 from derivcheck.notation.tree import Binary, Call, Conditional, Name, Node, Number, Prime, Transpose, Unary
 
 Powers = Mapping[Node, Fraction]
+Shorten = Callable[[Node], Node]
 ZERO = b.number(0)
 _BY_ENTRY = (*FUNCTIONS, "ind", "sqrt", "sigmoid", "softplus", "relu")
 
@@ -44,14 +46,6 @@ class Summand:
 
 def size(node: Node) -> int:
     return len(to_plain(node).replace(" ", ""))
-
-
-def merged(*parts: Powers) -> dict[Node, Fraction]:
-    powers: dict[Node, Fraction] = {}
-    for part in parts:
-        for node, power in part.items():
-            powers[node] = powers.get(node, Fraction(0)) + power
-    return {node: power for node, power in powers.items() if power}
 
 
 def _is_product(node: Node) -> bool:
@@ -98,7 +92,7 @@ def chained(*nodes: Node) -> Node:
     return b.product([factor for node in nodes for factor in b.factors(node)])
 
 
-def is_ones(node: Node) -> bool:
+def _is_ones(node: Node) -> bool:
     return isinstance(node, Call) and node.function == Name("ones")
 
 
@@ -182,11 +176,8 @@ def _rejoined(split: _Split, inner: Summand) -> Summand:
         taken = {node: Fraction(power)}
         return (Summand(arrays=taken) if side == "*" else Summand(scalars=taken)) * inner
     operand = entrywise(inner.arrays)
-    whole = (
-        Call(node, (operand,))
-        if side == "call"
-        else chained(*(node, operand)[:: 1 if side == "left" else -1])
-    )
+    factors = (node, operand) if side == "left" else (operand, node)
+    whole = Call(node, (operand,)) if side == "call" else chained(*factors)
     return replace(inner, arrays={}) * as_summand(whole, is_array=bool(power))
 
 
@@ -196,9 +187,6 @@ def _collected(terms: list[Summand]) -> list[Summand]:
         key = frozenset(term.scalars.items()), frozenset(term.arrays.items())
         like[key] = replace(like[key], weight=like[key].weight + term.weight) if key in like else term
     return [term for term in like.values() if term.weight]
-
-
-Shorten = Callable[[Node], Node]
 
 
 def as_summand(node: Node, is_array: bool) -> Summand:
@@ -226,20 +214,18 @@ def added(terms: list[Summand], shorten: Shorten) -> Summand:
 def _bracket(terms: list[Summand], shorten: Shorten) -> Summand:
     """A sum with no common factor but a number. A positive term leads it, and scalars broadcast."""
     is_array = any(term.arrays for term in terms)
-    if any(not is_ones(node) for term in terms for node in term.arrays):
+    if any(not _is_ones(node) for term in terms for node in term.arrays):
         terms = [
-            replace(term, arrays={n: p for n, p in term.arrays.items() if not is_ones(n)}) for term in terms
+            replace(term, arrays={n: p for n, p in term.arrays.items() if not _is_ones(n)}) for term in terms
         ]
     sizes = {abs(term.weight) for term in terms}
-    common = (sizes.pop() if len(sizes) == 1 else Fraction(1)) * (
-        1 if any(x.weight > 0 for x in terms) else -1
-    )
+    sign = 1 if any(term.weight > 0 for term in terms) else -1
+    common = sign * (sizes.pop() if len(sizes) == 1 else Fraction(1))
     terms = [replace(term, weight=term.weight / common) for term in terms]
     node = terms.pop(next(place for place, term in enumerate(terms) if term.weight > 0)).tree
     for term in terms:
         node = _joined(node, "+" if term.weight > 0 else "-", replace(term, weight=abs(term.weight)).tree)
-    short = shorten(node)
-    found = as_summand(short, is_array)
+    found = as_summand(shorten(node), is_array)
     return replace(found, weight=found.weight * common)
 
 

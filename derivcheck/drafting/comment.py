@@ -16,7 +16,7 @@ from derivcheck.sources.load import NOTEBOOK, TEX, YAML, scan
 from derivcheck.sources.markdown import FRONT_MATTER
 from derivcheck.sources.marks import Directive, Display, Mark
 from derivcheck.sources.notebook import cells
-from derivcheck.text import InputError, Position
+from derivcheck.text import InputError, Position, Text
 
 _NEWLINE = re.compile(r"\r\n|\r|\n")
 _BEGIN_DOCUMENT = re.compile(r"^[^%\n]*\\begin\s*\{document\}", re.M)
@@ -25,12 +25,12 @@ _JSON_TOKEN = re.compile(r'("(?:[^"\\]|\\.)*+")(\s*:\s*)?|[][{}]')
 
 
 def comment_for(path: Path) -> str:
-    return _comment(path, _marks(path))
+    return _comment(path, _read(path)[1])
 
 
 def insert(path: Path) -> None:
     """Adds the comment, and changes no other byte."""
-    marks = _marks(path)
+    text, marks = _read(path)
     if earlier := next((mark for mark in marks if isinstance(mark, Directive) and mark.kind == "on"), None):
         mend = "edit it, or run without --write to see a new draft"
         raise InputError(f"there is a `derivcheck` comment already: {mend}", earlier.span)
@@ -39,22 +39,23 @@ def insert(path: Path) -> None:
     comment, raw = _comment(path, marks), path.read_bytes().decode()
     newline = found[0] if (found := _NEWLINE.search(raw)) else "\n"
     if path.suffix.lower() in NOTEBOOK:
-        offset, addition = _in_notebook(raw, comment + "\n", path)
+        offset, addition = _in_notebook(raw, comment + "\n", text)
     else:
-        offset, addition = _in_text(raw, comment, path)
+        offset, addition = _in_text(raw, comment, text)
         addition = addition.replace("\n", newline)
     _replace(path.resolve(), (raw[:offset] + addition + raw[offset:]).encode())
 
 
-def _marks(path: Path) -> list[Mark]:
+def _read(path: Path) -> tuple[Text, list[Mark]]:
     if path.suffix.lower() in YAML:
         raise InputError("`init` is for notes; start a YAML file with `derivcheck new`", Position(str(path)))
     files = Files(path)
-    marks = list(scan(files.read(path), files))
+    text = files.read(path)
+    marks = list(scan(text, files))
     if not any(isinstance(mark, Display) for mark in marks):
         message = "there is no displayed formula here, such as `$$…$$`, and so nothing to declare"
         raise InputError(message, Position(str(path)))
-    return marks
+    return text, marks
 
 
 def _comment(path: Path, marks: list[Mark]) -> str:
@@ -64,10 +65,9 @@ def _comment(path: Path, marks: list[Mark]) -> str:
     return "<!-- " + "\n".join([*lines, "-->\n"])
 
 
-def _in_text(raw: str, comment: str, path: Path) -> tuple[int, str]:
+def _in_text(raw: str, comment: str, text: Text) -> tuple[int, str]:
     """Where the comment goes, and the comment with whatever must keep it apart from its neighbours."""
-    text = Files(path).read(path)
-    if path.suffix.lower() in TEX:
+    if Path(text.file).suffix.lower() in TEX:
         begin, top = _BEGIN_DOCUMENT.search(text.value), _EDITOR_LINES.match(text.value)
         place = begin.start() if begin else top.end() if top else 0
         comment += "\n" * text.value[place:].lstrip(" \t").startswith("%")
@@ -78,9 +78,9 @@ def _in_text(raw: str, comment: str, path: Path) -> tuple[int, str]:
     return starts[text.position(place).line - 1], comment
 
 
-def _in_notebook(raw: str, comment: str, path: Path) -> tuple[int, str]:
+def _in_notebook(raw: str, comment: str, text: Text) -> tuple[int, str]:
     """At the start of the first Markdown cell that is not front matter, in the layout of its source."""
-    markdown = [cell for cell in cells(Files(path).read(path)) if cell.value.strip()]
+    markdown = [cell for cell in cells(text) if cell.value.strip()]
     first = next((cell for cell in markdown if not FRONT_MATTER.match(cell.value)), markdown[0])
     start = _sources(raw)[(first.cell or 1) - 1]
     if raw[start] == '"':

@@ -22,7 +22,7 @@ _LAYOUT_ATTRIBUTES = {
 
 
 def render(report: Report) -> str:
-    files = [file for file in report.files if file.steps or file.errors or file.definitions]
+    files = [file for file in report.files if not file.is_empty]
     title = (files[0].title or files[0].file) if len(files) == 1 else "derivcheck report"
     style = Path(__file__).with_name("page.css").read_text("utf-8")
     head = (

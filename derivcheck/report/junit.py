@@ -15,7 +15,7 @@ _MAX_NAME = 200  # GitLab cuts longer ones, which could make two alike
 
 def render(report: Report) -> str:
     root = Element("testsuites", name="derivcheck")
-    files = [file for file in report.files if file.steps or file.errors or file.definitions]
+    files = [file for file in report.files if not file.is_empty]
     if not report.steps and not report.errors:
         files.append(FileResult("derivcheck", errors=(Problem(Position("."), wording.conclusion(report)),)))
     root.extend(map(_suite, files))

@@ -13,7 +13,7 @@ from rich.text import Text
 from derivcheck.report.wording import visible
 from derivcheck.results import Excerpt
 
-_PLAIN = dict(zip("✓✗─│×·−–—’‘“”′∂∞", "+x-|x*---''\"\"'d", strict=False)) | {
+_PLAIN = dict(zip("✓✗─│×·−–—’‘“”′∂", "+x-|x*---''\"\"'d", strict=True)) | {
     "≤": "<=",
     "≥": ">=",
     "≠": "!=",

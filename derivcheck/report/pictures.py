@@ -24,6 +24,10 @@ def _caption(graph: Graph) -> str:
     return f"On each edge: {flowing if graph.loss else 'its local derivative'}"
 
 
+def _ids(graph: Graph) -> dict[str, str]:
+    return {name: f"n{place}" for place, name in enumerate(graph.values)}
+
+
 def _label(graph: Graph, edge: Edge) -> str:
     return f"↑ {edge.gradient}" if graph.loss else edge.gradient
 
@@ -37,7 +41,7 @@ def _for_mermaid(*lines: str) -> str:
 
 
 def mermaid(graph: Graph) -> str:
-    ids = {name: f"n{place}" for place, name in enumerate(graph.values)}
+    ids = _ids(graph)
     lines = ["flowchart TD"]
     for name, value in graph.values.items():
         box = f"[{_for_mermaid(*value)}]" if value else f"([{_for_mermaid(graph.labels[name])}])"
@@ -54,7 +58,7 @@ def _for_dot(*lines: str) -> str:
 
 
 def dot(graph: Graph) -> str:
-    ids = {name: f"n{place}" for place, name in enumerate(graph.values)}
+    ids = _ids(graph)
     lines = [
         f'graph [label={_for_dot(_caption(graph))}, fontcolor="{_GRADIENT_COLOUR}", pad=0.2, nodesep=0.5]',
         'node [shape=box, style="rounded,filled", fillcolor="#eef3fb", margin="0.2,0.08"]',
@@ -73,9 +77,16 @@ def dot(graph: Graph) -> str:
 def svg(graph: Graph) -> str:
     if (program := shutil.which("dot")) is None:
         raise InputError("SVG needs Graphviz, whose `dot` was not found: install it, or use --format mermaid")
-    drawn = subprocess.run(
-        [program, "-Tsvg"], input=dot(graph), capture_output=True, encoding="utf-8", timeout=LAYOUT_SECONDS
-    )
+    try:
+        drawn = subprocess.run(
+            [program, "-Tsvg"],
+            input=dot(graph),
+            capture_output=True,
+            encoding="utf-8",
+            timeout=LAYOUT_SECONDS,
+        )
+    except subprocess.TimeoutExpired:
+        raise InputError(f"Graphviz took more than {LAYOUT_SECONDS} s: draw a part with --loss") from None
     if drawn.returncode:
         raise InputError(f"Graphviz failed: {drawn.stderr.strip()}")
     return drawn.stdout

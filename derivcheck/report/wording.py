@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import astuple, replace
 
-from derivcheck.results import Counterexample, Displays, FileResult, Report, StepResult, Value
+from derivcheck.results import Counterexample, Displays, FileResult, Report, StepResult, Value, conditions
 from derivcheck.text import Position
 
 # Control characters, line separators, marks that reorder text, and halves of surrogate pairs.
@@ -92,19 +92,14 @@ def headline(step: StepResult) -> str:
     return step.message or step.verdict
 
 
-def _conditions(step: StepResult) -> list[str]:
-    kinds = (("assuming", step.assumed), ("provided", step.provided))
-    return [f"{word} {'; '.join(conditions)}" for word, conditions in kinds if conditions]
-
-
 def shared_conditions(steps: Sequence[StepResult]) -> list[str]:
-    first, *others = map(_conditions, steps)
+    first, *others = map(conditions, steps)
     return [condition for condition in first if others and all(condition in other for other in others)]
 
 
 def remarks(step: StepResult, said: Sequence[str] = ()) -> list[str]:
     """What a verdict rests on, and why a step passes that was not proved."""
-    found = [condition for condition in _conditions(step) if condition not in said]
+    found = [condition for condition in conditions(step) if condition not in said]
     if step.passed and (excuse := _excuse(step)):
         found.append(excuse + f": {step.message}" * bool(step.message))
     elif step.passed and step.message:

@@ -73,6 +73,8 @@ def is_ours(comment: str) -> bool:
     if word is None:
         return False
     stem = re.sub(r"[\W_]|next$|off$", "", word[1].lower())
+    if len(set(stem) & set("derivcheck")) < 5:  # spares most comments the slow comparison
+        return False
     return stem.startswith("derivcheck") or SequenceMatcher(None, stem, "derivcheck").ratio() > 0.8
 
 
