@@ -44,8 +44,8 @@ def fingerprints(steps: Sequence[Step]) -> tuple[Keys, ...]:
     def of_role(step: Step) -> object:
         role = step.role
         linked = [
-            [(of_chain(other)[1], other.entry.index, other.role.flags) for other in group]
-            for group in (role.premises, role.converse)
+            [(of_chain(other)[1], other.entry.index, other.role.flags, other.line.skip) for other in group]
+            for group in role.links
         ]
         return linked, role.flags, step.line.expect
 

@@ -201,7 +201,48 @@ def test_the_notes_in_the_docs_pass(project, page):
         (r"2x &= 4 \\ \implies -x &= -2", "invalid true"),
         (r"2x = 4 \implies \\ x = 2", "invalid true"),
         (r"2x = 4 ;; \implies x = 2", "invalid true"),
-        (r"2x = 4 ;; \therefore x = 2", "refuted refuted"),
+        (r"2x = 4 ;; \therefore x = 2", "invalid invalid"),
+        (r"2x = 4 ;; \text{so } x = 2", "invalid invalid"),
+        (r"2x = 4 ;; \therefore q = 2", "invalid"),
+        (r"x + x = 3x ;; \therefore x + x = 2x", "refuted true"),
+        (r"x + x = 2x ;; \therefore x = 2", "true refuted"),
+        (r"x + x = 2x ;; \therefore x = 2 ;; \therefore x + 1 = 3", "true refuted invalid"),
+        (
+            r"<!-- derivcheck-next assume: 2*x = 4 --> ;; 2x = 4 ;; \therefore x = 2 ;; \therefore x = 3",
+            "true true refuted",
+        ),
+        (r"<!-- derivcheck-next skip: an update --> ;; x = x - a_1 ;; \therefore a_1 = 0", "skipped invalid"),
+        (r"2x = 4 \implies ;; x = 2 ;; x = 2", "invalid true refuted"),
+        (r"2x = 4 \Rightarrow ;; x = 3", "invalid refuted"),
+        (r"2x = 4 \implies ;; \implies x = 2", "invalid true"),
+        (r"2x = 4 \implies", "invalid"),
+        (r"2x = 4 ;; \implies ;; x = 2", "invalid true"),
+        (r"2x = 4 ;; \therefore ;; x = 2", "invalid invalid"),
+        (r"2x = 4 \text{, so} ;; x = 2", "invalid invalid"),
+        (r"x^2 = 4 \iff ;; x = 2", "invalid refuted"),
+        (r"x = 2 \text{ or} ;; x = -2", "invalid invalid"),
+        (r"2x = 4 \implies \text{it is even} ;; x = 2", "invalid refuted"),
+        (
+            r"2x = 4 \implies ;; <!-- derivcheck-off --> ;; q ;; <!-- derivcheck --> ;; x = 2",
+            "invalid refuted",
+        ),
+        (r"x^2 = 4 \quad \text{where } x = 2", "invalid invalid"),
+        (r"x^2 = 4 \quad \text{where } x = 2 ;; = 2x ;; x = 3", "invalid invalid invalid refuted"),
+        (r"x^2 = 4 \\ \text{where } x = 2", "invalid invalid"),
+        (r"x^2 = 4 \quad \text{(where $x = 2$)}", "invalid invalid"),
+        (r"x^2 = 4 \quad \text{where x = 2}", "invalid invalid"),
+        (r"x^2 = 4 \quad \text{(where x = 2)}", "invalid invalid"),
+        (r"x^2 = 4 \quad \text{where x = the input}", "skipped refuted"),
+        (r"x^2 = 4 \quad \text{evaluated at } x = 2", "invalid invalid"),
+        (r"x a_1 = 6 \quad \text{with } x = 2, \; a_1 = 3", "invalid invalid invalid"),
+        (r"x a_1 = 6 \quad \text{with } x = 2 \text{ and } a_1 = 3", "invalid invalid invalid"),
+        (r"\text{let } x = 2: \quad x^2 = 4", "invalid invalid"),
+        (r"x + x = 2x \quad \text{where } x = 2", "invalid true"),
+        (r"x^2 = 4 \quad \text{where } x + x = 2x", "true refuted"),
+        (r"x^2 = 4 \quad \text{where } q = 2", "refuted"),
+        (r"x^2 = 4 \quad \text{since } x + x = 3x", "refuted refuted"),
+        (r"\text{Taking squares: } x^2 = 4", "refuted"),
+        (r"<!-- derivcheck-next assume: x = 2 --> ;; x^2 = 4 = 5 \text{ where } x = 2", "true true refuted"),
         (r"2x = 4 \implies x = 2 \\ x = 2", "invalid true refuted"),
         (r"2x = 4 \implies x = 2 ;; x = 2", "invalid true refuted"),
         (r"x = 1 \\ 2x = 4 \implies x = 1", "refuted invalid refuted"),
@@ -258,6 +299,28 @@ def test_the_advice_for_a_supposition_mends_it(project, name, top, display):
     (advice,) = re.findall("`(.*)`", premise.message)
     mended = verify_file(project(name, f"{top}\n{advice}\n{display}\n"))
     assert [step.verdict for step in mended.steps] == ["proved", "proved"]
+
+
+def test_the_advice_for_a_stipulation_mends_it(project):
+    display = r"$$x^2 = 4 \quad \text{where } x = 2$$"
+    stipulation, claim = verify_file(project("a.md", f"{TOP}{display}\n")).steps
+    assert "`x = 2`" in claim.message
+    (advice,) = re.findall("`(.*)`", stipulation.message)
+    mended = verify_file(project("a.md", f"{TOP}{advice}\n{display}\n"))
+    assert [step.verdict for step in mended.steps] == ["proved", "proved"]
+
+
+def test_an_arrow_leads_to_the_next_line_of_yaml(project):
+    text = "let: {x: real}\nsteps:\n- $2x = 4 \\implies$\n- x = 2\n- x = 2\n"
+    steps = verify_file(project("a.yaml", text)).steps
+    assert [step.verdict for step in steps] == ["invalid", "proved", "refuted"]
+
+
+def test_a_cached_premise_does_not_outlive_its_conclusion(project, derivcheck):
+    for conclusion, verdict in (("x = 2", "invalid"), ("x = x", "refuted")):
+        project("a.md", f"{TOP}$$2x = 4$$\n$$\\therefore {conclusion}$$\n")
+        steps = json.loads(derivcheck("verify", "--format", "json", "a.md").out)["steps"]
+        assert steps[0]["verdict"] == verdict
 
 
 def test_a_cached_conclusion_does_not_outlive_its_premise(project, derivcheck):

@@ -63,6 +63,7 @@ class Definition:
 class Chain(Protocol):
     """If its first side has a relation, it continues the chain before it.
 
+    One with no sides is a `joint` that ends a display, with any words after it as its `remarks`.
     Nothing is read until it is asked for, so a chain can use what an earlier one of its display defines.
     """
 
@@ -81,6 +82,10 @@ class Chain(Protocol):
 
     @property
     def opens_row(self) -> bool: ...
+
+    @property
+    def is_stipulated(self) -> bool:
+        """Whether it follows a word such as `where` or `let`, and so may be no claim."""
 
     def conditions(self, vocabulary: Vocabulary) -> tuple[Node, ...]:
         """What its `if …` lets it assume, and ranges such as `k=1..n`. Raises InputError."""
@@ -113,6 +118,7 @@ class PlainChain:
     is_aside: bool = False
     joint: Joint | None = None
     opens_row: bool = True
+    is_stipulated: bool = False
 
     def conditions(self, vocabulary: Vocabulary) -> tuple[Node, ...]:
         return ()

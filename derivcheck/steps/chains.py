@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -37,17 +36,26 @@ class Chains:
     _bare: Step | None = None  # what the chain comes to if no relation follows
     _argument: Argument = field(default_factory=Argument)
 
-    @contextmanager
-    def place_for(self, chain: Chain) -> Iterator[Chains]:
-        """A statement made in passing (`where d = …`) leaves the open chain as it is."""
-        if chain.is_aside:
-            aside = Chains(self.steps)
-            aside._argument.begin(chain)
-            yield aside
-            aside.close()
-        else:
-            self._argument.begin(chain)
-            yield self
+    def placed(self, chains: Sequence[Chain]) -> Iterator[tuple[Chain, Chains]]:
+        """Those of one line or display, each with where it is to be added.
+
+        A statement made in passing (`where d = …`) leaves the open chain as it is.
+        """
+        stipulations: list[Step] = []
+        for chain in chains:
+            if not chain.sides:
+                self._argument.lead_on(chain)
+                continue
+            place = Chains(self.steps) if chain.is_aside else self
+            place._argument.begin(chain, stipulations)
+            yield chain, place
+            if chain.is_aside:
+                place.close()
+
+    def break_off(self) -> None:
+        """No chain and no argument goes on past this point."""
+        self.close()
+        self._argument = Argument()
 
     def add(self, chain: Chain, setting: Setting, origin: Origin) -> None:
         if chain.sides[0].relation is None:

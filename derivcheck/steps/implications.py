@@ -29,18 +29,31 @@ _ALTERNATIVE = "this does not hold by itself, and what joins it to its neighbour
 
 @dataclass
 class Role:
-    """A step follows from its `premises`, and before `\\iff` from its `converse` too."""
+    """A step follows from its `premises`, and before `\\iff` from its `converse` too.
+
+    A `\\therefore` that opens a display may draw on the display before, or on anything else. So it
+    `is_loose`: what follows it may use only premises that hold, and those are claims if their
+    `conclusions` do not need them. `stipulations` stand beside the step, after `where` or the like.
+    """
 
     premises: Sequence[Step] = ()
     converse: Sequence[Step] = ()
+    conclusions: Sequence[Step] = ()
+    stipulations: Sequence[Step] = ()
     conditions: frozenset[Node] = frozenset()
     may_be_supposed: bool = False
     is_alternative: bool = False
     is_quoted: bool = False
+    is_stipulated: bool = False
+    is_loose: bool = False
+
+    @property
+    def links(self) -> tuple[Sequence[Step], ...]:
+        return self.premises, self.converse, self.conclusions, self.stipulations
 
     @property
     def flags(self) -> tuple[bool, ...]:
-        return self.may_be_supposed, self.is_alternative, self.is_quoted
+        return self.may_be_supposed, self.is_alternative, self.is_quoted, self.is_stipulated, self.is_loose
 
 
 @dataclass
@@ -53,30 +66,51 @@ class Argument:
     _concluded: list[Step] = field(default_factory=list)  # the statement right after the last arrow
     _statement: list[Step] = field(default_factory=list)
     _joint: Joint | None = None
+    _awaited: bool = False  # whether the last display ended in a joint
+    _loose: bool = False
+    _stipulated: bool = False
+    _stipulations: list[Step] = field(default_factory=list)
     _text: Text | None = None
 
-    def begin(self, chain: Chain) -> None:
+    def begin(self, chain: Chain, stipulations: list[Step]) -> None:
+        """The chains of a display share their `stipulations`, to which each adds its own."""
         text = chain.sides[0].span.text
         elsewhere, self._text = text is not self._text, text
-        if chain.sides[0].relation is not None and not chain.is_aside:
-            return
-        joint = None if elsewhere and chain.joint == "therefore" else chain.joint
+        awaited, self._awaited = self._awaited, False
+        continues = chain.sides[0].relation is not None and not chain.is_aside
+        if continues and elsewhere:
+            stipulations += self._stipulations
+        self._stipulations = stipulations
+        if not continues:
+            self._stipulated = chain.is_stipulated
+            if chain.joint or not awaited:
+                self._join(chain, elsewhere)
+
+    def lead_on(self, ending: Chain) -> None:
+        """A joint that ends its display leads to the next one, unless words conclude it."""
+        self._join(ending, elsewhere=ending.joint == "therefore")
+        self._awaited = not ending.remarks
+
+    def _join(self, chain: Chain, elsewhere: bool) -> None:
+        joint = self._joint = chain.joint
         before, self._statement = self._statement, []
-        self._joint = joint
         for step in before if joint == "or" else ():
             step.role.is_alternative = True
         if joint in ("implies", "therefore", "iff"):
-            self._conclude(self._open[0 if chain.opens_row else self._row :], both_ways=joint == "iff")
+            premises = self._open[0 if chain.opens_row else self._row :]
+            self._conclude(premises, both_ways=joint == "iff", loose=elsewhere and joint == "therefore")
         elif chain.opens_row:
             if elsewhere or self._premises:
-                self._premises, self._open, self._concluded = [], [], []
+                self._premises, self._open, self._concluded, self._loose = [], [], [], False
             self._row = len(self._open)
 
-    def _conclude(self, premises: list[Step], both_ways: bool) -> None:
+    def _conclude(self, premises: list[Step], both_ways: bool, loose: bool) -> None:
         self._premises, self._open, self._row = self._premises + premises, [], 0
+        self._loose |= loose
         for step in premises:
             step.role.may_be_supposed = step not in self._concluded
             step.role.converse = self._open if both_ways else ()
+            step.role.conclusions = self._open if loose else ()
         self._concluded = self._statement
 
     def add(self, step: Step, conditions: Iterable[Node]) -> None:
@@ -86,6 +120,11 @@ class Argument:
         role = step.role
         role.premises, role.is_alternative = self._premises, self._joint == "or"
         role.conditions, role.is_quoted = frozenset(conditions), self._joint == "quoted"
+        role.is_stipulated, role.is_loose = self._stipulated, self._loose
+        if self._stipulated:
+            self._stipulations.append(step)
+        else:
+            role.stipulations = self._stipulations
         self._open.append(step)
         self._statement.append(step)
 
@@ -107,7 +146,11 @@ def judged(step: Step) -> Judgement:
         return found
     if role.is_alternative:
         return _doubted(found, f"{_ALTERNATIVE}: write each case with `\\text{{if}}`, or skip this")
-    if role.may_be_supposed or role.is_quoted:
+    if role.is_stipulated:
+        message = "this may be a condition or a claim, and does not always hold"
+        return _doubted(found, f"{message}: correct it or, {_supposing(step)}")
+    needless = role.conclusions and all(map(_holds_alone, role.conclusions))
+    if role.may_be_supposed and not needless or role.is_quoted:
         what = "remark" if role.is_quoted else "premise"
         return _doubted(found, f"this {what} does not always hold: correct it or, {_supposing(step)}")
     return found
@@ -117,13 +160,37 @@ def _forward(step: Step) -> Judgement:
     """Fewer premises are easier on the engines, and earlier ones may belong to another case."""
     premises, scope = step.role.premises, step.entry.setting.scope
     alone = step.judge_in(scope)
-    if not premises or alone.verdict in _HOLDS:
+    if alone.verdict in _HOLDS:
+        return alone
+    if unsettled := _unsettled(step):
+        shown = f"`{to_plain(statement)}`" if (statement := unsettled.statement) else "a statement near it"
+        message = f"this does not hold by itself, and may rest on {shown}: correct or assume that first"
+        return _doubted(alone, message) if alone.verdict == "refuted" else alone
+    if not premises or step.role.is_loose and all(_holds(premise, scope) for premise in premises):
         return alone
     found = _following(step, scope, premises)
     if found.verdict == "unknown" and premises[1:]:
         nearest = _following(step, scope, premises[-1:])
         return nearest if nearest.verdict in _HOLDS else found
     return found
+
+
+def _unsettled(step: Step) -> Step | None:
+    """A statement that the step may lean on, but that neither holds nor can be taken for a supposition."""
+    role = step.role
+    for other in (*role.stipulations, *(role.premises if role.is_loose else ())):
+        is_prose = other.role.is_quoted and other.skip is not None
+        if not (is_prose or _holds_alone(other) or _holds(other, other.scope)):
+            return other
+    return None
+
+
+def _holds(step: Step, scope: Scope) -> bool:
+    return step.skip is None and step.judge_in(scope).verdict in _HOLDS
+
+
+def _holds_alone(step: Step) -> bool:
+    return _holds(step, step.entry.setting.scope)
 
 
 def _backward(step: Step) -> Judgement:
@@ -158,9 +225,8 @@ def _may_say_more(premise: Step, step: Step) -> bool:
     """Than is assumed of it. One with an index is assumed of that entry, and may be meant of all."""
     if (statement := _assumable(premise, step)) is None:
         return premise.relation != "in" or premise.error is not None
-    setting = premise.entry.setting
-    indexed = any(map(setting.vocabulary.is_index, names_in(statement)))
-    return indexed and premise.judge_in(setting.scope).verdict not in _HOLDS
+    indexed = any(map(premise.entry.setting.vocabulary.is_index, names_in(statement)))
+    return indexed and not _holds_alone(premise)
 
 
 def _supposing(step: Step) -> str:

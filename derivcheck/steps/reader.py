@@ -63,9 +63,8 @@ class _Reader:
                 setting = self.within(setting, [item])
                 continue
             origin = Origin(item, derivation, "latex" if is_latex(item.text) else "plain")
-            for chain in line_chains(item, setting.macros):
-                with chains.place_for(chain) as place:
-                    place.add(chain, setting, origin)
+            for chain, place in chains.placed(line_chains(item, setting.macros)):
+                place.add(chain, setting, origin)
         chains.close()
         return chains.steps
 
@@ -99,12 +98,12 @@ class _NotesReader:
                     self.setting = self.reader.within(self.setting, [part])
                     self.scopes.append(self.setting.scope)
                 case Derivation():
-                    self.chains.close()
+                    self.chains.break_off()
                     self.chains.steps += self.reader.derivation(part, self.setting)
                 case Inline(text):
                     self.setting = self.setting.with_macros(text)
                 case Unchecked(text):
-                    self.chains.close()
+                    self.chains.break_off()
                     self.unchecked += bool(display_chains(text, self.setting.macros))
                     self.setting = self.setting.with_macros(text)
                 case Passage():
@@ -122,16 +121,17 @@ class _NotesReader:
         line = passage.line
         chains = display_chains(line.text, self.setting.macros)
         before, self.setting = self.setting, self.setting.with_macros(line.text)
-        if not chains and self.setting is before and _PROSE.search(line.text.value):
+        stated = any(chain.sides for chain in chains)
+        if not stated and self.setting is before and _PROSE.search(line.text.value):
             line = replace(line, skip=line.skip or "text, with no formula")
-            chains = [PlainChain([KnownSide(None, None, line.text.span(), InputError("this is only text"))])]
-        if chains:
+            text = KnownSide(None, None, line.text.span(), InputError("this is only text"))
+            chains = [PlainChain([text]), *chains]
+        if any(chain.sides for chain in chains):
             self.displays.append(line)
         local = self.reader.within(self.setting, passage.layers)
         origin = Origin(line, Derivation(passage.heading, passage.layers, ()), "latex")
-        for chain in chains:
-            with self.chains.place_for(chain) as place:
-                local = self._chain(chain, place, local, origin)
+        for chain, place in self.chains.placed(chains):
+            local = self._chain(chain, place, local, origin)
 
     def _chain(self, chain: Chain, place: Chains, local: Setting, origin: Origin) -> Setting:
         """Takes in a chain, which may open with a definition. Returns the display's setting after it."""

@@ -131,6 +131,7 @@ class LatexChain:
     is_aside: bool = False
     joint: Joint | None = None
     opens_row: bool = True
+    is_stipulated: bool = False
 
     @property
     def remarks(self) -> Sequence[str]:

@@ -41,6 +41,7 @@ class Clause:
     role: Role
     pieces: list[Piece] = field(default_factory=list)
     concluded: bool = False
+    stipulated: bool = False
 
     @property
     def joint(self) -> Joint | None:
@@ -130,6 +131,7 @@ class _Cutter:
         self.outer = set(outermost(row))
         self.clauses = [Clause("claim")]
         self.stated = False
+        self.stipulating = False
 
     def cut(self) -> list[Clause]:
         for at, piece in enumerate(self.row):
@@ -137,6 +139,11 @@ class _Cutter:
                 self.clauses[-1].pieces.append(piece)
                 relates = at in self.outer and piece.symbol in symbols.RELATIONS
                 self.stated |= relates and self.clauses[-1].role != "condition"
+                self.clauses[-1].stipulated |= relates and self.stipulating
+            elif piece.symbol == ":" or words.joint(piece):
+                self.stipulating = False
+            elif piece.symbol not in _PUNCTUATION and not words.is_logic(piece):
+                self.stipulating = words.stipulates(piece) or self.stipulating and piece.kind != "word"
         return self.clauses
 
     def _open(self, role: Role, *pieces: Piece) -> bool:
@@ -231,6 +238,7 @@ def _relisted(clauses: list[Clause]) -> Iterator[Clause]:
         leads = not clause.states and _leads_list(clauses[at:])
         if listed and current.pieces and (not current.states or not clause.states and not leads):
             current.pieces += clause.pieces
+            current.stipulated |= clause.stipulated
         else:
             yield current
             current = clause

@@ -31,12 +31,17 @@ _ROW_END = r"\\"
 def split_display(text: Text, macros: Mapping[str, Macro]) -> list[LatexChain]:
     statements: list[_Statement] = []
     joint: Joint | None = None
+    clauses: list[Clause] = []
     for row in _rows(tuple(_flattened(typeset(text, macros)))):
         if len(row) > MAX_ROW:
             raise InputError(f"a row may have {MAX_ROW:,} symbols; split this one", span_of(text, row[:1]))
-        joint = _add_row(statements, clauses_of(row), joint)
+        joint = _add_row(statements, clauses := clauses_of(row), joint)
     _resolve_otherwise([statement for statement in statements if statement.joint != "quoted"])
-    return _Threads(text).chains(statements)
+    chains = _Threads(text).chains(statements)
+    if joint:
+        in_words = [piece for clause in clauses[-1:] if not clause.joint for piece in clause.pieces]
+        chains.append(LatexChain((), said=tuple(in_words), joint=joint))
+    return chains
 
 
 def _flattened(pieces: Sequence[Piece]) -> Iterator[Piece]:
@@ -101,6 +106,7 @@ class _Statement:
     aside: bool = False
     joint: Joint | None = None
     opens_row: bool = True
+    stipulated: bool = False
     conditions: list[Condition] = field(default_factory=list)
     remarks: list[Piece] = field(default_factory=list)
 
@@ -115,7 +121,7 @@ def _add_row(statements: list[_Statement], clauses: Sequence[Clause], joint: Joi
         if clause.joint:
             joint = clause.joint
         elif clause.role in ("claim", "aside"):
-            statement = _Statement(clause.pieces, clause.role == "aside", joint, opens_row=not own)
+            statement = _Statement(clause.pieces, clause.role == "aside", joint, not own, clause.stipulated)
             if statement.aside and joint and own and own[-1].aside:
                 statement.joint = own[-1].joint = "or"  # Asides stand alone, so neither can assume the other.
             joint = joint if statement.aside and statement.joint != "or" else None
@@ -145,13 +151,17 @@ def _add_row(statements: list[_Statement], clauses: Sequence[Clause], joint: Joi
     for statement in (own or ([previous] if previous else []))[:1]:
         statement.remarks += [piece for piece in remarks if piece.kind == "word"]
     shared = next((statement.conditions for statement in (*own, previous) if statement), [])
-    statements += [_Statement(list(pieces), True, "quoted", conditions=shared) for pieces in _quoted(remarks)]
+    statements += [
+        _Statement(list(pieces), True, "quoted", stipulated=words.stipulates(remark), conditions=shared)
+        for remark in remarks
+        for pieces in _quoted(remark)
+    ]
     return joint
 
 
-def _quoted(remarks: Sequence[Piece]) -> Iterator[Pieces]:
-    """The relations that stand between dollars in them."""
-    for formula in (formula for remark in remarks if remark.kind == "word" for formula in remark.parts[1:]):
+def _quoted(remark: Piece) -> Iterator[Pieces]:
+    """The relations that stand in it."""
+    for formula in words.formulas_in(remark):
         yield from (tuple(part.pieces) for part in clauses_of(formula) if has(part.pieces, _QUOTED))
 
 
@@ -220,7 +230,9 @@ class _Threads:
     def _add(self, statement: _Statement) -> None:
         sides = self._sides(statement.pieces)
         asked, said = tuple(statement.conditions), tuple(statement.remarks)
-        part = LatexChain((), asked, said, statement.aside, statement.joint, statement.opens_row)
+        part = LatexChain(
+            (), asked, said, statement.aside, statement.joint, statement.opens_row, statement.stipulated
+        )
         if statement.aside:
             # It comes first, since `where` may define what the chain uses.
             self.threads.insert(max(len(self.threads) - 1, 0), [replace(part, sides=tuple(sides))])

@@ -73,7 +73,8 @@ class _MixedSide:
 
 def split_line(text: Text, macros: Mapping[str, Macro]) -> Sequence[Chain]:
     if whole := _whole_formula(text):
-        if chains := split_display(whole, macros):
+        chains = split_display(whole, macros)
+        if any(chain.sides or not chain.remarks for chain in chains):
             return [_restored(chain, text) for chain in chains]
         raise InputError("this line holds no formula; write one, or remove it", text.span())
     line = _masked(text, macros)
@@ -126,7 +127,8 @@ def _sides(line: _Line, link: Link) -> Sequence[Side]:
     """A formula that is a whole side may hold further relations."""
     formula = line.formula_at(link.expression)
     chains = split_display(formula, line.macros) if formula else []
-    if len(chains) != 1 or chains[0].asked or chains[0].said or link.sign and chains[0].sides[0].mark:
+    whole = len(chains) == 1 and chains[0].sides and not (chains[0].asked or chains[0].said)
+    if not whole or link.sign and chains[0].sides[0].mark:
         return [_MixedSide(line, link)]
     first, *others = _restored(chains[0], line.text).sides
     if link.sign and link.relation:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 
 from derivcheck.notation.latex import symbols
-from derivcheck.notation.latex.pieces import Gap, Piece, Pieces, rows_of, spelled, unpunctuated
+from derivcheck.notation.latex.pieces import Gap, Piece, Pieces, has, rows_of, spelled, unpunctuated
 from derivcheck.notation.latex.reader import Reader
 from derivcheck.notation.reading import Joint
 
@@ -23,6 +23,10 @@ _IDLE = re.compile(
 )
 _OTHERWISE = re.compile(r"[\s,(]*(otherwise|else|o\.?w\.?|其[他它]|否则)[\s,.)]*", re.IGNORECASE)
 _ASIDE = re.compile(r"[\s,(]*(where|with|since|because|as|using|by|其中|因为)[\s:]*", re.IGNORECASE)
+_STIPULATING = (
+    r"(\b(where|with|at|let(ting)?|set(ting)?|put(ting)?|tak(e|ing)|choos(e|ing)|substitut(e|ing)|"
+    r"suppos(e|ing)|assume)( that)?\b|其中|令|设)"
+)
 _SEQUEL = re.compile(r"[\s,]*((and|or|so|then|hence|thus|therefore|i\.e\.|所以|则)[\s,:]*)+", re.IGNORECASE)
 _JOINTS: dict[str, Joint] = {
     **dict.fromkeys((r"\implies", "implies", "which implies", "this implies", "implies that"), "implies"),
@@ -49,6 +53,20 @@ def is_otherwise(pieces: Sequence[Piece]) -> bool:
 
 def opens_aside(piece: Piece) -> bool:
     return piece.symbol == r"\because" or piece.kind == "word" and bool(_ASIDE.fullmatch(piece.text))
+
+
+def stipulates(piece: Piece) -> bool:
+    """Whether the formula after these words, or inside them, may be set and not claimed."""
+    inside = piece.parts[1:] or has(_inside(piece), ["="])
+    pattern = rf"^[\s,(]*{_STIPULATING}" if inside else rf"{_STIPULATING}[\s:]*$"
+    return piece.kind == "word" and bool(re.search(pattern, piece.text, re.IGNORECASE))
+
+
+def formulas_in(remark: Piece) -> Sequence[Pieces]:
+    """What stands between dollars in it, or without them in `\\text{where x = 2}`."""
+    if remark.kind != "word":
+        return ()
+    return remark.parts[1:] or ([_inside(remark)] if stipulates(remark) else ())
 
 
 def opens_sequel(piece: Piece) -> bool:
