@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from enum import Enum
+from enum import StrEnum
 
 from derivcheck.model.functions import FUNCTIONS
 from derivcheck.model.integers import linear, tidy
@@ -45,7 +45,7 @@ from derivcheck.prove.derivatives import Derivatives
 from derivcheck.prove.formulas import is_occupied
 
 
-class Kind(Enum):
+class Kind(StrEnum):
     RANGE = "a subscript or member exists"
     VALUE = "it holds exactly where the term has a value"
     ENOUGH = "it is enough for a value, but does not follow from one"
@@ -178,9 +178,11 @@ class Needs:
         self._recursions: dict[tuple[Symbol, Moving], None] = {}
 
     def of(self, term: Term, moving: Moving = frozenset()) -> tuple[Need, ...]:
-        if (term, moving) not in self._done:
-            self._done[term, moving] = tuple(dict.fromkeys(self._of(term, moving)))
-        return self._done[term, moving]
+        if isinstance(term, (Var, Num)):
+            return ()
+        if (needs := self._done.get((term, moving))) is None:
+            needs = self._done[term, moving] = tuple(dict.fromkeys(self._of(term, moving)))
+        return needs
 
     def of_recursions(self) -> tuple[Need, ...]:
         """That every member has a value, in each recursive family met so far."""
@@ -200,6 +202,9 @@ class Needs:
 
     def _of(self, term: Term, moving: Moving) -> Iterator[Need]:
         match term:
+            case Ref():
+                yield from self._of_place(term, moving)
+                yield from self._of_definition(term, moving)
             case If(condition, then, otherwise):
                 yield from self.of(condition, moving)
                 yield from _guarded(condition, self.of(then, moving))
@@ -243,9 +248,6 @@ class Needs:
                         yield Kind.PIVOT, Always(Surely(need))
                 if any(s.distribution and s.distribution.args for s in symbols_of(body)):
                     yield Kind.ENOUGH, Integrable(term)
-            case Ref():
-                yield from self._of_place(term, moving)
-                yield from self._of_definition(term, moving)
             case _:
                 yield from (need for child in term.children for need in self.of(child, moving))
                 yield from self._own(term, moving)

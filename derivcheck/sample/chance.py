@@ -100,6 +100,8 @@ class _Source:
             member.params and _arrangement(self.world, member.symbol, "members apart", 1)
         )
         self.params = member.params if separate and member.params else (1,)
+        kinds = set(map(_kind, self.symbols))
+        self.continuous = [kind for kind in CONTINUOUS if kind in kinds]
         self.lone = len(self.symbols) == 1 and not member.ranges and (separate or not member.params)
 
     def coordinate(self, *part: Hashable) -> Coordinate:
@@ -142,10 +144,6 @@ class _Source:
         return self.outcome(
             self.coordinate(kind), lambda: kind, REAL if kind == "normal" else Span("real", -1, 1)
         )
-
-    @property
-    def continuous(self) -> list[str]:
-        return [kind for kind in CONTINUOUS if any(_kind(symbol) == kind for symbol in self.symbols)]
 
 
 def _require(holds: bool, member: Member) -> None:

@@ -176,6 +176,8 @@ class Frame:
 
     def locate(self, name: str, ranges: Ranges, terms: Sequence[t.Term], env: Env) -> Indices:
         """The values of subscripts, which must be in range."""
+        if not terms:
+            return ()
         indices = self.wholes(terms, env)
         for place, (low, high) in enumerate(ranges):
             if not low <= indices[place] <= high:
