@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -54,17 +54,14 @@ class Checker:
         source = task if isinstance(task, Source) else task.source
         told: Inputs = {}
         with files.recording() as inputs:
-            for message in self._perform(source, task):
+            for message in self._perform(source, task, inputs):
                 if inputs != told:
                     yield (told := dict(inputs))
                 yield message
 
-    def _perform(self, source: Source, task: Source | StepTask) -> Iterator[object]:
+    def _perform(self, source: Source, task: Source | StepTask, inputs: Inputs) -> Iterator[object]:
         if self._file is None or self._file.source != source:
-            yield Allow(
-                max(self._settings.timeout, READING_SECONDS) + READING_SECONDS_PER_BYTE * _size(source)
-            )
-            self._file = self._read(source)
+            self._file = yield from self._read(source, inputs)
         file = self._file
         if isinstance(task, Source):
             yield _outline(file)
@@ -74,19 +71,25 @@ class Checker:
             yield Allow(self._settings.timeout)
             yield from self._check(file.reading.steps[task.index], task.blank, file.excerpts)
 
-    def _read(self, source: Source) -> _Open:
+    def _read(self, source: Source, inputs: Inputs) -> Generator[Allow, None, _Open]:
         context = Path(self._settings.context) if self._settings.context else None
         excerpts = Excerpts(source)
         try:
+            yield self._time_to_read(source, [source.path])
             if source.text is None:
                 document = load(source.path, context, source.among_others)
             else:
                 document = load_text(source.text, str(source.path), context)
+            yield self._time_to_read(source, inputs)
             reading = read_steps(document)
         except RecursionError:
             error = InputError("this file nests too deeply to be read: name some parts under `define`")
             return _Open(source, None, Reading((), (error,)), (), excerpts)
         return _Open(source, document.title, reading, fingerprints(reading.steps), excerpts)
+
+    def _time_to_read(self, source: Source, paths: Iterable[Path]) -> Allow:
+        size = len(source.text or "") + sum(map(os.path.getsize, filter(os.path.isfile, paths)))
+        return Allow(max(self._settings.timeout, READING_SECONDS) + READING_SECONDS_PER_BYTE * size)
 
     def _check(self, step: Step, result: StepResult, excerpts: Excerpts) -> Iterator[object]:
         try:
@@ -130,12 +133,6 @@ class Checker:
                 marked = excerpts.at(replace(step.position, line=line, column=column), width)
                 result = replace(result, excerpt=marked or result.excerpt)
             yield replace(result, hints=hints)
-
-
-def _size(source: Source) -> int:
-    if source.text is not None:
-        return len(source.text)
-    return os.path.getsize(source.path) if os.path.isfile(source.path) else 0
 
 
 def _outline(file: _Open) -> Outline:

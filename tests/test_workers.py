@@ -11,6 +11,8 @@ import pytest
 from derivcheck import check as checking
 from derivcheck import hints, verify_file, verify_text, workers
 from derivcheck.results import Judgement
+from derivcheck.settings import Settings
+from derivcheck.tasks import Source
 
 THREE = "let: {x: real}\nsteps:\n  - x + x = 2*x\n  - x + 0 = x\n  - x * x = x^2\n"
 linux = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's limits and /proc")
@@ -67,6 +69,13 @@ def test_reading_has_a_time_limit_too(project, plant, monkeypatch):
     project("b.yaml", THREE)
     report = verify_file(".", timeout=3, jobs=1)
     assert "out of time" in report.errors[0].message and report.summary["proved"] == 3
+
+
+def test_the_time_for_reading_grows_with_what_a_file_includes(project):
+    main = project("main.tex", "\\input{chapter}")
+    project("chapter.tex", "%" * 1_000_000)
+    heard = checking.Checker(Settings())(Source(main))
+    assert [round(message.seconds) for message in heard if isinstance(message, workers.Allow)] == [10, 110]
 
 
 def test_any_number_of_workers_prints_the_same_bytes(project, derivcheck):
