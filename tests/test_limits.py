@@ -63,6 +63,11 @@ def test_a_file_past_a_limit_is_refused(project, name, piece, count, reason):
     assert reason in error.message
 
 
+def test_an_input_in_a_macro_that_is_never_used_does_not_count(project):
+    project("chapter.tex", "%" * 1_000_000)
+    assert not load(project("book.tex", "\\newcommand{\\all}{" + "\\input{chapter}" * 9 + "}")).errors
+
+
 def notebook(sources, output):
     cells = [{"cell_type": "markdown", "source": source} for source in sources]
     return f'{{"cells": {json.dumps(cells)}, "metadata": [{output}]}}'

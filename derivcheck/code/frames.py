@@ -13,7 +13,7 @@ from derivcheck.code.values import Store, Value
 from derivcheck.text import InputError, Span, Text, line_starts
 
 MAX_SOURCE_CHARACTERS = 100_000
-_CHARACTERS_PER_WORK = 5  # parsing this many takes about as long as any other unit of work
+_CHARACTERS_PER_WORK = 4  # parsing this many takes about as long as any other unit of work
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _NAME_FIELDS = {ast.Name: "id", ast.Attribute: "attr", ast.FunctionDef: "name", ast.arg: "arg"}
 

@@ -17,10 +17,10 @@ MAX_UNCLOSED = 1_000
 _ENVIRONMENTS = "equation align alignat flalign xalignat gather multline eqnarray displaymath dmath dgroup"
 _ENVIRONMENTS += " IEEEeqnarray empheq numcases aligned alignedat gathered split"
 # The number of braced groups that follow each command's name.
-_DEFINERS = dict.fromkeys(("newcommand", "renewcommand", "providecommand", "DeclareRobustCommand"), 1)
-_DEFINERS |= dict.fromkeys(("def", "gdef", "edef", "xdef", "DeclareMathOperator"), 1) | {"let": 0}
-_DEFINERS |= dict.fromkeys(("NewDocumentCommand", "RenewDocumentCommand", "DeclareDocumentCommand"), 2)
-_DEFINERS |= dict.fromkeys(("newenvironment", "renewenvironment", "DeclarePairedDelimiter"), 2)
+DEFINERS = dict.fromkeys(("newcommand", "renewcommand", "providecommand", "DeclareRobustCommand"), 1)
+DEFINERS |= dict.fromkeys(("def", "gdef", "edef", "xdef", "DeclareMathOperator"), 1) | {"let": 0}
+DEFINERS |= dict.fromkeys(("NewDocumentCommand", "RenewDocumentCommand", "DeclareDocumentCommand"), 2)
+DEFINERS |= dict.fromkeys(("newenvironment", "renewenvironment", "DeclarePairedDelimiter"), 2)
 _DEFINED = re.compile(r"\*?\s*(?:\{\s*(\\?[\w@*]+|\\.)\s*\}|(\\[A-Za-z@]+|\\.))")
 _LET = re.compile(r"\s*=?\s*(?:\\[A-Za-z@]+|\\?.)")
 _BEFORE_GROUP = re.compile(r"(?:\s|%.*\n|\[[^\[\]]*\]|#\d|[^\s%\[{}\\#]){0,80}+(?=\{)")
@@ -167,8 +167,8 @@ class Scanner:
         return [re.escape(name) + "(?![A-Za-z])" for name in sorted(self.shorthands.closers)]
 
     def _command(self, found: re.Match[str]) -> Iterator[Mark]:
-        if found[0][1:] in _DEFINERS:
-            yield from self._definition(found, _DEFINERS[found[0][1:]])
+        if found[0][1:] in DEFINERS:
+            yield from self._definition(found, DEFINERS[found[0][1:]])
         elif found[0] in self.shorthands.openers:
             ends = rf"\\end\s*\{{(?:{'|'.join(sorted(self.shorthands.environments))})\*?\}}"
             yield from self.display(found, "|".join([ends, r"\\\]", *self._own_closers()]))

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from derivcheck.sources.files import Files
 from derivcheck.sources.marks import Heading, Inline, Mark, Unclosed
-from derivcheck.sources.scanner import Rule, Scanner, Shorthands
+from derivcheck.sources.scanner import DEFINERS, Rule, Scanner, Shorthands
 from derivcheck.text import InputError, Text
 
 MAX_INPUT_DEPTH = 30
@@ -42,6 +42,7 @@ class _Book:
 
 
 def scan_tex(text: Text, files: Files) -> Iterator[Mark]:
+    list(_Skimmer(text, _Book(files, text.file), ()).scan())
     return _TexScanner(text, _Book(files, text.file), ()).scan()
 
 
@@ -91,6 +92,13 @@ class _TexScanner(Scanner):
 
     def rules(self) -> dict[str, Rule]:
         return {
+            **self._structure_rules(),
+            r"\$(?:[^$\\%\n]|\\[^[]|%.*|\n(?![^\S\n]*\n))++\$": self.inline,
+            **super().rules(),
+        }
+
+    def _structure_rules(self) -> dict[str, Rule]:
+        return {
             r"%.*": self.percent_comment,
             rf"\\begin\s*\{{(?:{_VERBATIM})\*?\}}": self._verbatim,
             rf"\\(?:verb\*?|lstinline{_OPTIONS}|mintinline\{{\w+\}}|url|href)(?![A-Za-z])": self._inline_code,
@@ -100,8 +108,6 @@ class _TexScanner(Scanner):
             rf"\\(?:chapter|(?:sub)*section|frametitle)\b\*?{_OPTIONS}": self._heading,
             r"\\(?:input|include|subfile|(?:sub)?import)\b\*?": self._input,
             rf"\\(?:usepackage|RequirePackage)\b{_OPTIONS}": self._packages,
-            r"\$(?:[^$\\%\n]|\\[^[]|%.*|\n(?![^\S\n]*\n))++\$": self.inline,
-            **super().rules(),
         }
 
     def _verbatim(self, found: re.Match[str]) -> Iterator[Mark]:
@@ -194,4 +200,12 @@ class _TexScanner(Scanner):
             if count > limit:
                 message = f"this takes in more than {limit:,} {unit}: check the chapters one by one"
                 raise InputError(message, name.span())
-        yield from _TexScanner(text, self.book, self.trail).scan()
+        yield from type(self)(text, self.book, self.trail).scan()
+
+
+class _Skimmer(_TexScanner):
+    """Follows the inputs and reads no maths, so that a document past their limits is refused at once."""
+
+    def rules(self) -> dict[str, Rule]:
+        hiding = rf"\\(?:[%\\]|(?:{'|'.join(DEFINERS)})(?![A-Za-z]))"  # an `\input` after these may be none
+        return {**self._structure_rules(), hiding: self._command}
