@@ -56,7 +56,11 @@ def _before_solving(scope: Scope) -> Scope:
 
 def _holds_a_derivative(term: t.Term) -> bool:
     defining = (part for symbol in t.symbols_of(term) for part in t.parts_of(symbol))
-    return any(isinstance(part, t.Diff) for part in t.walk(term, *defining))
+    return _differentiates(term, *defining)
+
+
+def _differentiates(*terms: t.Term) -> bool:
+    return any(isinstance(part, t.Diff) for part in t.walk(*terms))
 
 
 def _shortest(scope: Scope, expression: Node, first: Node | None, unfold: bool) -> Form | None:
@@ -88,15 +92,12 @@ def _candidates(scope: Scope, expression: Node, unfold: bool) -> Iterator[list[N
     asked, array = _asked(definitions, value.array)
     names = [name for name, symbol in defined.items() if symbol not in asked]
     declared = filter(None, map(scope.declaration, scope.names))
-    folder = Folder(
-        scope,
-        [defined[name] for name in defined if defined[name] not in asked or definitions.recursive],
-        [expression, *(r.body for d in declared for r in d.rules)],
-    )
+    bodies = (rule.body for declaration in declared for rule in declaration.rules)
+    foldable = [symbol for symbol in defined.values() if symbol not in asked or definitions.recursive]
+    folder = Folder(scope, foldable, [expression, *bodies])
     shorten = Shortener(scope, names)
-    taken = frozenset(name for name in scope.names if scope.kind(name) != "index").union(
-        symbol.name for symbol in t.symbols_of(array)
-    )
+    taken = frozenset(name for name in scope.names if scope.kind(name) != "index")
+    taken |= {symbol.name for symbol in t.symbols_of(array)}
     assumed = tuple(assumption.condition for assumption in scope.assumptions)
 
     def written(array: t.Array, matrices: bool) -> Iterator[Node]:
@@ -106,7 +107,7 @@ def _candidates(scope: Scope, expression: Node, unfold: bool) -> Iterator[list[N
                 yield Writer(scope, expander, folder, shorten, taken, matrices).array(array, value.row)
 
     trees = list(written(array, True))
-    if not any(isinstance(part, t.Diff) for part in t.walk(array)) or any(map(_binds_a_number, trees)):
+    if not _differentiates(array) or any(map(_binds_a_number, trees)):
         with suppress(NoForm, GiveUp, OutOfWork):
             claim = scope.claim("=", expression, expression, expression)
             values = [tree for found in evaluated(claim, definitions) for tree in written(found, True)]

@@ -46,15 +46,12 @@ class Shortener:
         if not (wanted := tuple(trials.measure(node))):
             return node
         atoms = ((atom, tuple(trials.measure(atom))) for atom in self._atoms(node))
-        known = list(
-            islice(((atom, values) for atom, values in atoms if len(values) == len(wanted)), MAX_ATOMS)
-        )
+        comparable = ((atom, values) for atom, values in atoms if len(values) == len(wanted))
+        known = list(islice(comparable, MAX_ATOMS))
         guesses = sorted(dict.fromkeys(self._guesses(wanted, known, is_array)), key=size)
         for guess in guesses[:MAX_GUESSES]:
-            saving = (
-                size(node) - size(guess) - MIN_SAVING * (isinstance(node, Call) and isinstance(guess, Binary))
-            )
-            if saving > 0 and trials.holds(statement.with_side("right", guess)):
+            margin = MIN_SAVING if isinstance(node, Call) and isinstance(guess, Binary) else 0
+            if size(guess) + margin < size(node) and trials.holds(statement.with_side("right", guess)):
                 return guess
         return node
 

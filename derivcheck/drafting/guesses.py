@@ -35,11 +35,8 @@ class _Draft:
         typed = {name: self._type(name, shown[name]) for name in given}
         starts = list(filter(self.survey.lacks_start, self.survey.defined))
         for name in starts:
-            typed[name] = (
-                f"{name}_in",
-                self._type(name, shown[name])[1],
-                f"the first {name}, which is not given",
-            )
+            _, kind, _ = self._type(name, shown[name])
+            typed[name] = f"{name}_in", kind, f"the first {name}, which is not given"
         self.parameters.update(_layer(shown[name]) for name in self.survey.defined if name in shown)
         indices = self._indices(set(typed))
         yield "let:"
@@ -83,9 +80,8 @@ class _Draft:
 
     def _is_given(self, name: str, usage: Usage) -> bool:
         is_operator = name in _OPERATORS and not (usage.layers or (usage.fonts["bold"] and name != "I"))
-        is_operator |= (
-            name == "p" and bool(usage.arguments) and any(map(_is_outcome, self.survey.usages.values()))
-        )
+        if name == "p" and usage.arguments:
+            is_operator = any(map(_is_outcome, self.survey.usages.values()))
         counts = name in self.survey.free | self.survey.summed and not _is_outcome(usage)
         is_index = counts and not usage.subscripts and not usage.fonts["bold"]
         return not (name in self.survey.defined or is_operator or is_index)
@@ -107,11 +103,7 @@ class _Draft:
             kind = "function" if usage.arguments == 1 else ", ".join(["real"] * usage.arguments) + " -> real"
             return self._key(name, parameter), kind, "it has an argument; this means any smooth function"
         if parameter in self.survey.ranges and _is_data_vector(usage):
-            return (
-                name,
-                f"real[{'..'.join(self._range(parameter)).removeprefix('1..')}]",
-                "a number for each example",
-            )
+            return name, f"real[{_extent(*self._range(parameter))}]", "a number for each example"
         if usage.stated:
             word, stated = usage.stated
             sizes = [self._size(size) if size else self._any_size() for size in stated]
@@ -148,8 +140,7 @@ class _Draft:
             first, last = "1", next((self._size(i) for i in letters if i.isupper()), None) or self._any_size()
         else:
             first, last = "1", str(max(1, *map(int, written)))
-        first = "0" if "0" in written else first
-        return last if first == "1" else f"{first}..{last}"
+        return _extent("0" if "0" in written else first, last)
 
     def _range(self, index: str) -> tuple[str, str]:
         if index in self.survey.ranges:
@@ -216,6 +207,10 @@ def _layer(usage: Usage) -> str:
     if 2 * usage.layers.total() < usage.fonts.total():
         return ""
     return letters[0] if letters else "l"
+
+
+def _extent(first: str, last: str) -> str:
+    return last if first == "1" else f"{first}..{last}"
 
 
 def _entry(key: str, kind: str, doubt: str) -> str:

@@ -145,7 +145,7 @@ class Survey:
         self.indices.update(_summed(operator))
         self.summed.update(_summed(operator))
         if lower and upper and (last := _size(upper.content)):
-            first = _size(split_at(lower.content, "=")[-1]) if r"=" in spelled(lower.content) else "1"
+            first = _size(split_at(lower.content, "=")[-1]) if "=" in spelled(lower.content) else "1"
             for index in _summed(operator):
                 self.ranges[index][first if first.isdecimal() else "1", last] += 1
 

@@ -147,24 +147,22 @@ class _TexScanner(Scanner):
         if name is None:
             return
         stem = os.path.join(folder.value if folder else "", name.value.strip().strip('"'))
-        try:
-            # What a preamble takes in, and the project lacks, comes with TeX.
-            text = self._find(name, [f"{stem}.tex", stem], needed=not self.book.in_preamble)
-        except InputError as error:
-            yield Unclosed(error)
-        else:
-            yield from self._within(text, name) if text else ()
+        # What a preamble takes in, and the project lacks, comes with TeX.
+        yield from self._take_in(name, [f"{stem}.tex", stem], needed=not self.book.in_preamble)
 
     def _packages(self, found: re.Match[str]) -> Iterator[Mark]:
         """A package of the author's own gives its macros."""
         if names := self.group():
             for name in names.value.split(","):
-                try:
-                    text = self._find(names, [f"{name.strip()}.sty"], needed=False)
-                except InputError as error:
-                    yield Unclosed(error)
-                else:
-                    yield from (m for m in self._within(text, names) if isinstance(m, Inline)) if text else ()
+                yield from self._take_in(names, [f"{name.strip()}.sty"], needed=False, kept=Inline)
+
+    def _take_in(self, name: Text, spellings: list[str], needed: bool, kept: type = object) -> Iterator[Mark]:
+        try:
+            text = self._find(name, spellings, needed)
+        except InputError as error:
+            yield Unclosed(error)
+        else:
+            yield from (mark for mark in self._within(text, name) if isinstance(mark, kept)) if text else ()
 
     def _bare_name(self) -> Text | None:
         found = re.compile(r"[^\S\n]+([^\s{}%\\]+)").match(self.value, self.at)
