@@ -52,8 +52,11 @@ class YamlSource:
     def _compose(self) -> Node | None:
         reread = 0
         while True:
+            source = "\n".join(self._lines)
             try:
-                root: Node | None = yaml.compose("\n".join(self._lines), yaml.CBaseLoader)
+                if reread:  # finds the next stumble without building the nodes before it
+                    yaml.CBaseLoader(source).raw_parse()
+                root: Node | None = yaml.compose(source, yaml.CBaseLoader)
                 return root
             except yaml.MarkedYAMLError as error:
                 reread += len(self.text.value)
