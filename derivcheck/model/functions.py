@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Literal
 
+from derivcheck.model import terms as t
+
 
 @dataclass(frozen=True)
 class Function:
@@ -33,3 +35,10 @@ FUNCTIONS = {
         Function("sign", kink=True),
     )
 }
+
+
+def is_kinked(term: t.Term) -> bool:
+    """Whether it picks a branch by the values of its own parts, as `abs` and `max` do."""
+    if isinstance(term, t.Apply):
+        return FUNCTIONS[term.function].kink
+    return isinstance(term, t.Extreme | t.Reduce) and term.op in ("max", "min")

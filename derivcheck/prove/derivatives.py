@@ -12,6 +12,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Literal
 
+from derivcheck.model.functions import is_kinked
 from derivcheck.model.terms import (
     MINUS_ONE,
     ONE,
@@ -176,9 +177,7 @@ class Derivatives:
     def _may_jump(self, body: Term, *variables: Var) -> bool:
         """A jump that moves adds to the derivative of a mean or an integral what the rule inside misses."""
         terms = subterms(body)
-        kinked = any(
-            getattr(t, "op", None) in ("max", "min") or getattr(t, "function", None) == "abs" for t in terms
-        )
+        kinked = any(map(is_kinked, terms))
         return any(
             (isinstance(t, Compare) and (self.definitions.is_real(t) or not t.free.isdisjoint(variables)))
             or (isinstance(t, Apply) and t.function == "sign")

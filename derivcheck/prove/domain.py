@@ -7,14 +7,13 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from derivcheck.model.claims import Claim
+from derivcheck.model.functions import is_kinked
 from derivcheck.model.terms import (
     ONE,
     ZERO,
-    Apply,
     Axis,
     Compare,
     Expect,
-    Extreme,
     If,
     Mul,
     Num,
@@ -74,13 +73,11 @@ def is_continuous(claim: Claim, definitions: Definitions) -> bool:
     """Whether both sides are continuous in the real symbols, on a domain that is open."""
 
     def may_jump(term: Term) -> bool:
-        match term:
-            case Compare() | Extreme() | Apply("abs" | "sign") | Reduce("max" | "min" | "integral" | "limit"):
-                return definitions.is_real(term)
-            case Pow(base, exponent):
-                return definitions.is_real(base) and not (
-                    isinstance(exponent, Num) and exponent.value.denominator == 1
-                )
+        if isinstance(term, Pow):
+            is_whole = isinstance(term.exponent, Num) and term.exponent.value.denominator == 1
+            return not is_whole and definitions.is_real(term.base)
+        if isinstance(term, Compare) or is_kinked(term):
+            return definitions.is_real(term)
         return isinstance(term, Expect) or (isinstance(term, Reduce) and is_infinite(term))
 
     return not any(map(may_jump, claim.subterms))

@@ -172,6 +172,8 @@ class Poly:
             if other == 1:
                 return self
             return Poly({m: plain(weight * other) for m, weight in self.terms.items()} if other else {})
+        if self is ONE or other is ONE:
+            return other if self is ONE else self
         if not other.atoms:
             return self * other.offset
         if not self.atoms:
@@ -229,10 +231,25 @@ def add(parts: Iterable[Poly]) -> Poly:
 
 
 def product(parts: Iterable[Poly]) -> Poly:
-    result = ONE
+    """A run of single terms is multiplied at once."""
+    result, run = ONE, []
     for part in parts:
-        result = part if result is ONE else result * part
-    return result
+        if len(part.terms) == 1:
+            run.append(part)
+        else:
+            result, run = result * _joined(run) * part, []
+    return result * _joined(run)
+
+
+def _joined(singles: list[Poly]) -> Poly:
+    if len(singles) < 2:
+        return singles[0] if singles else ONE
+    factors: Monomial = ()
+    scale: Number = 1
+    for single in singles:
+        ((monomial, weight),) = single.terms.items()
+        factors, scale = factors + monomial, scale * weight
+    return term(factors, scale)
 
 
 def term(factors: Iterable[tuple[Atom, Number]], weight: Number = 1) -> Poly:

@@ -32,6 +32,8 @@ def shape(atom: Atom, colours: Colours = _UNCOLOURED) -> int:
             atom.cache["shape"] = _shape(atom, {})
         known: int = atom.cache["shape"]
         return known
+    if atom.kind == "index" and len(atom.free) == 1:
+        return hash((shape(atom), colours[atom])) if colours[atom] else shape(atom)
     return _shape(atom, colours)
 
 

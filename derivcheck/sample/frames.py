@@ -103,7 +103,9 @@ class Frame:
                 mask = self.world.survey.mask(term)
             while frame.parent and not frame.mask & mask:
                 frame = frame.parent
-        key = (term, *map(env.__getitem__, free)) if free else term
+        key: Hashable = term
+        for var in free:
+            key = key, env[var]
         result: Number | tuple[Fault, ...] | None = frame.memo.get(key)
         if result is None:
             METER.work -= 1  # as `spend`, which would cost a call on the hottest path

@@ -9,6 +9,7 @@ from itertools import pairwise
 
 from derivcheck.model import terms as t
 from derivcheck.model.claims import Claim
+from derivcheck.model.functions import is_kinked
 
 RANDOM = 1  # the bit of every term that varies with the outcome
 LARGEST_SMALL_SIZE = 8
@@ -24,12 +25,7 @@ def constants_in(term: t.Term) -> list[Fraction]:
 @lru_cache(maxsize=64)
 def is_smooth(term: t.Term) -> bool:
     """Whether it has no branches."""
-    return not any(
-        isinstance(part, t.Compare | t.Extreme)
-        or (isinstance(part, t.Apply) and part.function in ("abs", "sign"))
-        or (isinstance(part, t.Reduce) and part.op in ("max", "min"))
-        for part in t.subterms(term)
-    )
+    return not any(isinstance(part, t.Compare) or is_kinked(part) for part in t.subterms(term))
 
 
 class Dependence:
