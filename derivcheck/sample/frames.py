@@ -62,11 +62,12 @@ class Frame:
         self, world: World, rules: Rules, parent: Frame | None = None, change: Change | None = None
     ) -> None:
         self.world, self.rules, self.parent, self.change = world, rules, parent, change
-        self.root: Frame = parent.root if parent else self
         self.nudges: tuple[Nudge, ...] = parent.nudges if parent else ()
         self.stand_ins: dict[t.Symbol, Frame] = parent.stand_ins if parent else {}
         self.draw: Draw | None = parent.draw if parent else None
         self.memo: dict[Hashable, Any] = {}
+        self._common: dict[Hashable, Any] = parent._common if parent else {}  # what no change can reach
+        self._children: dict[Hashable, Frame] = {}
         bits, self._masks = world.survey.dependence.bits, world.survey.dependence.masks
         self.mask = 0
         if isinstance(change, Nudge):
@@ -78,10 +79,19 @@ class Frame:
             self.draw, self.mask = change, RANDOM + sum(bits[symbol] for symbol in self.stand_ins)
 
     def child(self, key: Hashable, change: Change) -> Frame:
-        if key not in self.memo:
-            self.memo[key] = Frame(self.world, self.rules, self, change)
-        frame: Frame = self.memo[key]
-        return frame
+        if key not in self._children:
+            self._children[key] = Frame(self.world, self.rules, self, change)
+        return self._children[key]
+
+    def forget(self) -> None:
+        """Frames point at each other, so their values would otherwise wait for the garbage collector."""
+        self.memo.clear()
+        while self._children:
+            self._children.popitem()[1].forget()
+
+    @property
+    def root(self) -> Frame:
+        return self.parent.root if self.parent else self
 
     @cached_property
     def held(self) -> Frame:
@@ -158,11 +168,11 @@ class Frame:
         return rounded(to_fraction(plain(value))) if exact is None else exact
 
     def range(self, axis: t.Axis, env: Env) -> tuple[float, float]:
-        known: tuple[float, float] | None = self.root.memo.get(key := ("range", axis.low, axis.high))
+        known: tuple[float, float] | None = self._common.get(key := ("range", axis.low, axis.high))
         if known is None:
             known = self.end(axis.low, env, ceil), self.end(axis.high, env, floor)
             if not axis.free and self.world.survey.is_discrete(axis):
-                self.root.memo[key] = known
+                self._common[key] = known
         return known
 
     def wholes(self, terms: Sequence[t.Term], env: Env) -> Indices:
@@ -192,7 +202,7 @@ class Frame:
     def member(self, symbol: t.Symbol, terms: Sequence[t.Term], env: Env) -> Member:
         """The name, or the member of a family, that these parameters pick."""
         params = self.wholes(terms, env) if terms else ()
-        member: Member | None = self.root.memo.get((symbol, params))
+        member: Member | None = self._common.get((symbol, params))
         if member:
             return member
         ranges: Ranges = ()
@@ -202,7 +212,7 @@ class Frame:
             ranges = self.ranges(axes, inner)
             if all(low <= index <= high for index, (low, high) in zip(params, ranges, strict=True)):
                 shape = self.ranges(clause.value.axes if clause else symbol.axes, inner)
-                member = self.root.memo[symbol, params] = Member(
+                member = self._common[symbol, params] = Member(
                     self.world, symbol, params, shape, inner, clause
                 )
                 return member

@@ -174,7 +174,9 @@ class Examiner:
             if frame is None:
                 return Trial("outside", point, "the assumptions do not hold")
             point = frame.world.point
-            return compare(frame, self.survey.claim, most)
+            trial = compare(frame, self.survey.claim, most)
+            frame.forget()
+            return trial
         except NoValue as failure:
             return Trial("outside", point, failure.faults[0].reason)
         except Doubt as doubt:
