@@ -207,6 +207,9 @@ def _turns(case: Case, monomial: Monomial, weight: Number) -> list[tuple[Poly, P
         half = Fraction(1, 2)
         two, six = (power(case, constant(n), half) * Fraction(1, 4) for n in (2, 6))
         return [(six - two, six + two)] * (int(weight * 12) % 24)
+    half_turns = term((*monomial, (case.atom("pi", None), -1)), weight)
+    if is_whole(half_turns):
+        return [(NOTHING, alternating(case, half_turns))]
     times = abs(weight.numerator) if abs(weight.numerator) <= MAX_MULTIPLE else 1
     angle = Poly({monomial: 1}) * (abs(Fraction(weight)) / times)
     sine, cosine = case.atom("apply", "sin", angle).poly, case.atom("apply", "cos", angle)

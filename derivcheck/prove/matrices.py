@@ -5,11 +5,11 @@ All that is known of an inverse is that its product with the matrix is the ident
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from derivcheck.prove.case import NONNEGATIVE, NONZERO, POSITIVE, ZERO, Case, Indices, Rule, memoised
 from derivcheck.prove.elementary import general_power
-from derivcheck.prove.guards import compare, is_safe, ramp
+from derivcheck.prove.guards import compare, decide, is_safe, ramp
 from derivcheck.prove.polys import (
     ONE,
     Atom,
@@ -122,6 +122,18 @@ def _diagonal(case: Case, matrix: Poly) -> tuple[Atom, Poly] | None:
     return row, case.substitute(body, {column: row.poly})
 
 
+def of_diagonal(
+    case: Case, matrix: Poly, row: Poly, column: Poly, function: Callable[[Poly], Poly]
+) -> Poly | None:
+    """An entry of a function of the matrix, if the matrix is diagonal."""
+    if (diagonal := _diagonal(case, matrix)) is None:
+        return None
+    index, value = diagonal
+    own = function(case.substitute(value, {index: row}))
+    exists = row.atom and row.atom.args == index.args or is_safe(case, own) or index not in value.free
+    return own * compare(case, row - column, ZERO) if exists else None
+
+
 def _undone(case: Case, matrix: Poly) -> Poly | None:
     """The inverse of a matrix that is itself an inverse, or orthogonal."""
     indices, (body,) = case.opened(matrix.atoms[0])
@@ -146,11 +158,8 @@ def _undone(case: Case, matrix: Poly) -> Poly | None:
 
 @memoised
 def inverse(case: Case, matrix: Poly, row: Poly, column: Poly) -> Poly:
-    if diagonal := _diagonal(case, matrix):
-        index, value = diagonal
-        own = case.substitute(case.power(value, -1), {index: row})
-        if row.atom and row.atom.args == index.args or is_safe(case, own) or index not in value.free:
-            return own * compare(case, row - column, ZERO)
+    if (value := of_diagonal(case, matrix, row, column, lambda entry: case.power(entry, -1))) is not None:
+        return value
     scale, matrix, turned = _standard(case, matrix)
     row, column = (column, row) if turned else (row, column)
     if (undone := _undone(case, matrix)) is not None:
@@ -205,7 +214,7 @@ def inverse_count(poly: Poly) -> int:
 
 
 @memoised
-def _longest_term(case: Case, matrix: Poly) -> Poly | None:
+def _longest_term(case: Case, matrix: Poly, by_cases: bool) -> Poly | None:
     """The term of a matrix that is cancelled against its inverse, as a matrix."""
     indices, (body,) = case.opened(matrix.atoms[0])
     colours = {index: place for place, index in enumerate(indices, 1)}
@@ -215,7 +224,7 @@ def _longest_term(case: Case, matrix: Poly) -> Poly | None:
         if any(atom.free.issuperset(indices) for atom, _ in own)
         and all(atom.kind != "delta" for atom, _ in own)
         if len(scale.terms) == 1
-        and holds(case, scale, NONZERO)
+        and (decide(case, scale, NONZERO) if by_cases else holds(case, scale, NONZERO))
         and (pattern := as_pattern(case, own, *indices))
     ]
     return array(case, indices, max(found, key=lambda item: item[:2])[2]) if found else None
@@ -247,7 +256,7 @@ def contracted(case: Case, indices: Indices, monomial: Monomial) -> Poly | None:
     """An inverse or power times its own matrix is known: that gives its product with the longest term."""
     for atom, _ in monomial:
         known = atom.kind == "inverse" or is_power(atom)
-        if not known or (longest := _longest_term(case, atom.args[0])) is None:
+        if not known or (longest := _longest_term(case, atom.args[0], is_power(atom))) is None:
             continue
         for way in (1, -1):
             kept, summed = subscripts(atom.args)[::way]

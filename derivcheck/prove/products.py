@@ -8,8 +8,19 @@ from itertools import permutations
 from derivcheck.prove.case import NONNEGATIVE, NONZERO, POSITIVE, ZERO, Case, Fact, Indices
 from derivcheck.prove.elementary import exp, general_power, log
 from derivcheck.prove.guards import between, choose, compare, is_safe, ramp
-from derivcheck.prove.matrices import entry_of, is_power, oriented, transposed
-from derivcheck.prove.polys import ONE, Atom, Monomial, Poly, constant, in_order, product, without
+from derivcheck.prove.matrices import entry_of, is_power, of_diagonal, oriented, transposed
+from derivcheck.prove.polys import (
+    ONE,
+    Atom,
+    Monomial,
+    Poly,
+    by_dependence,
+    constant,
+    in_order,
+    product,
+    term,
+    without,
+)
 from derivcheck.prove.ranges import points, recentring, unit_slope
 from derivcheck.prove.rings import factorise, monic
 from derivcheck.prove.rules import ruled
@@ -61,7 +72,11 @@ def chained(case: Case, index: Atom, matrix: Poly, row: Poly, column: Poly) -> P
     """An entry of the product whose leftmost factor is at the high end of the range."""
     low, high = index.args
     if index not in matrix.free:
-        index = case.index(ONE, high - low + 1, matrix, row, column)
+        count = high - low + 1
+        power = of_diagonal(case, matrix, row, column, lambda x: general_power(case, x, ramp(case, count)))
+        if power is not None:
+            return power
+        index = case.index(ONE, count, matrix, row, column)
         if not oriented(case, matrix):
             matrix, row, column = transposed(case, matrix), column, row
     atom = _recentred(case, "chain", index, matrix, row, column)
@@ -98,6 +113,9 @@ def argmax(case: Case, index: Atom, body: Poly) -> Poly:
     )
     if not varying or index.args[0] == index.args[1]:
         return index.args[0]
+    (own, scale), *others = by_dependence(varying, index).items()
+    if not others and holds(case, scale, POSITIVE):
+        varying = term(own)
     weight, scaled = monic(varying)
     body = scaled if weight > 0 else -scaled
     place = case.bind("argmax", None, (index,), body)

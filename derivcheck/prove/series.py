@@ -21,7 +21,7 @@ from derivcheck.prove.polys import (
     size_of,
     term,
 )
-from derivcheck.prove.ranges import MAX_PEELED, recentring
+from derivcheck.prove.ranges import MAX_PEELED, recentring, unit_slope
 from derivcheck.prove.signs import holds, is_finite
 
 
@@ -31,12 +31,18 @@ def series(case: Case, index: Atom, body: Poly) -> Poly:
     if not is_finite(index.args[0]) or is_finite(index.args[1]) or not is_safe(case, body):
         raise NoClosedForm
     parts = by_dependence(body, index)
+    if all(_has_one_term(index, own) for own in parts):
+        return case.total((index,), body)
     if all(falls_fast(case, index, own) for own in parts):
         return add(scalar * _of_monomial(case, index, own) for own, scalar in parts.items())
     if len(parts) > 1 or not _is_rational_and_summable(index, next(iter(parts))):
         raise NoClosedForm
     ((own, scalar),) = parts.items()
     return scalar * _by_sympy(case, index, term(own))
+
+
+def _has_one_term(index: Atom, monomial: Monomial) -> bool:
+    return any(atom.kind == "delta" and unit_slope(atom.args[0], index) for atom, _ in monomial)
 
 
 def _degree(index: Atom, monomial: Monomial) -> int | None:
