@@ -9,6 +9,7 @@ from derivcheck.notation import tree
 from derivcheck.notation.plain import parse_expression
 from derivcheck.notation.printing import to_latex, to_plain, to_unicode
 from derivcheck.notation.reading import read_expression
+from derivcheck.notation.styles.unicode import Unicode
 from derivcheck.notation.tree import Binary, Name, Number
 from derivcheck.sample import Sampler
 from derivcheck.sources.files import Files, lined
@@ -157,3 +158,10 @@ def test_latex_uses_the_authors_spelling():
 def test_latex_has_the_usual_signs_for_built_ins():
     written = to_latex(read("dot(u, v) * eye(n) + u @ ones(n).T"), VOCABULARY)
     assert written == r"\langle u, v \rangle I_{n} + u \mathbf{1}_{n}^{\top}"
+
+
+def test_a_tower_of_powers_is_not_printed_again_at_each_level(monkeypatch):
+    names = []
+    monkeypatch.setattr(Unicode, "name", lambda _, name: names.append(name) or name)
+    assert to_unicode(read("c^" * 12 + "2"), VOCABULARY) == "c^(" * 11 + "c²" + ")" * 11
+    assert len(names) <= 24

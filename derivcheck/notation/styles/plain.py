@@ -40,12 +40,12 @@ class Plain:
     def __init__(self) -> None:
         self.tight = False
         self.written: Mapping[int, str] = {}
-        self._names: dict[str, Printed] = {}
+        self._shown: dict[tuple[int, bool], tuple[Node, Printed]] = {}  # holding a node keeps its id
 
     def reusing(self, written: Mapping[int, str]) -> Self:
         """This style, but with the given text for the nodes of these identities."""
         style = copy(self)
-        style.written = written
+        style.written, style._shown = written, {}
         return style
 
     def sign(self, op: str) -> str:
@@ -73,13 +73,17 @@ class Plain:
         return ", ".join(self.index(n) if _is_offset(n) else self.at(n, Level.OR) for n in nodes)
 
     def show(self, node: Node) -> Printed:
+        """A style may try a part in several ways, which must not multiply from level to level."""
+        if (known := self._shown.get(key := (id(node), self.tight))) is None:
+            known = self._shown[key] = node, self._show(node)
+        return known[1]
+
+    def _show(self, node: Node) -> Printed:
         if self.written and id(node) in self.written:
             return self.reusing({}).show(node)._replace(text=self.written[id(node)])
         match node:  # the commonest first
             case Name():
-                if node.id not in self._names:
-                    self._names[node.id] = Printed(self.name(node.id))
-                return self._names[node.id]
+                return Printed(self.name(node.id))
             case Binary() if node.op in ("^", "**"):
                 return self.power(node)
             case Binary() if node.op != "=":
