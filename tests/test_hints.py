@@ -18,6 +18,7 @@ let:
   A, B: real[n, n]
   X: real[m, n]
   c(l): real
+  Y: random real
   f, g: function
 define:
   z: 3*x
@@ -56,6 +57,8 @@ def underlined(hint, *lines):
         ("diff(c(l)^2, c(l))", "2*c(l-1)", "index", "-1", "2*c(l)"),
         ("diff(sum(u^2), u[i])", "2*u", "index", "u", "2*u[i]"),
         ("diff(x*y, x)", "p", "symbol", "p", "y"),
+        ("diff(sin(exp(x)), x)", "cos(exp(x)) + exp(x)", "symbol", "+", "cos(exp(x)) * exp(x)"),
+        ("Var(Y)", "E(Y^2) - Y^2", "term", "Y", "E(Y^2) - E(Y)^2"),
         ("sum(u)", "u[1] + sum(u[k], k=1..n)", "range", "1", "u[1] + sum(u[k], k=2..n)"),
         ("(x + y)^2", "x^2 + y^2", "term", "x^2 + y^2", "x^2 + y^2 + 2*x * y"),
         ("diff(f(g(x)), x)", "f'(g(x))", "term", "f'(g(x))", "f'(g(x)) * g'(x)"),
@@ -154,3 +157,10 @@ def test_a_repair_that_only_the_screen_accepts_is_not_shown(monkeypatch):
 def test_the_search_stops_when_its_work_is_spent(monkeypatch):
     monkeypatch.setattr(trials, "MAX_WORK", 3)
     assert hinted.__wrapped__("diff(x*y, x) = p")[0][1] == ()
+
+
+def test_a_tidy_repair_stands_alone_or_comes_first():
+    [(_, hints)] = hinted("p*p*x = p^(2 + 1)*x")
+    assert [hint.kind for hint in hints] == ["exponent"]
+    [(_, hints)] = hinted("mean(u) = sum(u) / n^2")
+    assert [hint.fix for hint in hints] == ["sum(u) / n", "n * sum(u) / n^2"]

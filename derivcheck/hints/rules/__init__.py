@@ -46,6 +46,7 @@ def for_equality(solver: Solver | None = None) -> Plan:
     far_fetched = (
         *([solver.terms] if solver else ()),
         structure.arguments,
+        structure.operators,
         matrices.rearrangements,
         indices.renamings,
         structure.missing_functions,

@@ -70,6 +70,13 @@ def arguments(site: Site, _: Stock) -> Edits:
             yield Edit("bracket", site, new, "a bracket is misplaced: write {new} for {old}")
 
 
+def operators(site: Site, _: Stock) -> Edits:
+    node = site.node
+    if isinstance(node, Binary) and site.role == "value":
+        for other in {"+": "*", "*": "+-"}.get(node.op, ""):
+            yield Edit("symbol", site, replace(node, op=other), "the operator is wrong: write {new}")
+
+
 def extras(site: Site, _: Stock) -> Edits:
     node = site.node
     if isinstance(node, Binary) and site.role == "value" and node.op in ("+", "-", "*", "/", "@"):
@@ -82,13 +89,13 @@ def extras(site: Site, _: Stock) -> Edits:
         yield Edit("term", site, wrapping[0], "{0} does not belong here: write {new}", (node.function,))
 
 
-def missing_functions(site: Site, _: Stock) -> Edits:
+def missing_functions(site: Site, stock: Stock) -> Edits:
     if site.role == "value" and not isinstance(site.node, Number | Unary) and not site.is_exponent:
         if site.is_array:
             names = ("diag", "tr", "sum") if site.value and site.value.rank == 2 else ("diag", "sum")
         else:
             names = ("abs", "log", "exp")
-        for name in names:
+        for name in (*names, *(["E"] if stock.of_kind("random") else ())):
             yield Edit("term", site, b.call(name, site.node), "{0} is missing: write {new}", (Name(name),))
 
 
