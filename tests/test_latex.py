@@ -150,6 +150,7 @@ X^{(i)} => ^{(i)} => family
 \mathbb{E}_U[U V] => _U => all that is random
 \begin{bmatrix} u \\ v \end{bmatrix} => u \\ v => blocks
 \newcommand{\z}{\z\z} \z => \z => itself
+\def\p#1{1 + \q{#1}} \def\q#1{\p{#1}} \p{x} => \p{x} => `\p` uses itself
 """
 
 UNFIXED = r"""

@@ -10,6 +10,7 @@ from derivcheck.notation.macro import Macro
 from derivcheck.text import InputError, Text
 
 MAX_EXPANSION = 50_000
+MAX_DEPTH = 100
 _NEW = {r"\newcommand", r"\renewcommand", r"\providecommand", r"\DeclareRobustCommand"}
 _DOCUMENT = {rf"\{verb}DocumentCommand" for verb in ("New", "Renew", "Declare")}
 _EXPANDING = {r"\edef", r"\xdef"}
@@ -95,6 +96,10 @@ class Stream:
         raise self.error(f"this is never closed; add `{closing}`", opening)
 
     def _expand(self, use: Token) -> None:
+        if use.text in use.within:
+            raise self.error(f"`{use.text}` uses itself; define it without that", use)
+        if len(use.within) >= MAX_DEPTH:
+            raise self.error(f"macros nest over {MAX_DEPTH} deep here; write some of them out", use)
         macro = self.macros[use.text[1:]]
         arguments: list[list[Token]] = []
         if macro.starred:
@@ -104,7 +109,7 @@ class Stream:
             arguments.append(_placed(tokenize(macro.default), use) if given is None else given)
         while len(arguments) < macro.parameters:
             arguments.append(self.argument(use))
-        whole = Token(use.text, use.start, max(use.end, self.last.end))
+        whole = use._replace(end=max(use.end, self.last.end))
         result: list[Token] = []
         body = iter(_placed(tokenize(macro.body), whole))
         for token in body:
@@ -114,9 +119,7 @@ class Stream:
             else:
                 result.append(token)
             if self._expanded + len(result) > MAX_EXPANSION:
-                raise self.error(
-                    f"macros expand past {MAX_EXPANSION:,} tokens here; does `{use.text}` use itself?", use
-                )
+                raise self.error(f"macros expand past {MAX_EXPANSION:,} tokens here; split the formula", use)
         self._expanded += len(result)
         self.push(result)
 
@@ -161,8 +164,9 @@ class Stream:
         return Macro(body, count) if regular and not frozen else _UNREADABLE
 
 
-def _placed(tokens: Iterable[Token], place: Token) -> list[Token]:
-    return [Token(token.text, place.start, place.end) for token in tokens]
+def _placed(tokens: Iterable[Token], use: Token) -> list[Token]:
+    within = (*use.within, use.text)
+    return [Token(token.text, use.start, use.end, within) for token in tokens]
 
 
 def with_definitions(text: Text, macros: Mapping[str, Macro]) -> Mapping[str, Macro]:

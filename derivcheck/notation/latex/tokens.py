@@ -30,11 +30,15 @@ _GREEK_LETTER = re.compile(r"GREEK (SMALL|CAPITAL) LETTER (\w+)")
 
 
 class Token(NamedTuple):
-    r"""A character, `\command`, `\begin{name}` or `\end{name}`. All white space is one blank."""
+    r"""A character, `\command`, `\begin{name}` or `\end{name}`. All white space is one blank.
+
+    `within` are the macros whose bodies it came out of, the outermost first.
+    """
 
     text: str
     start: int
     end: int
+    within: tuple[str, ...] = ()
 
 
 @lru_cache(maxsize=512)

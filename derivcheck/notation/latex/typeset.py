@@ -58,7 +58,7 @@ class _Typesetter:
                 gap = gap or Gap.BLANK
                 continue
             if len(token.text) == 1 and token.text not in _ACTIVE:
-                _append(pieces, Piece(*token, font=font, gap=gap))
+                _append(pieces, Piece(token.text, token.start, token.end, font=font, gap=gap))
                 gap = Gap.NONE
                 continue
             if token.text == "}" or token.text.startswith(r"\end{"):
@@ -212,13 +212,13 @@ class _Typesetter:
             degrees = [] if degree is None else [self._read(degree, token)]
             return (self._piece(token, self.argument(token), *degrees),)
         if token.text in symbols.FUNCTION_COMMANDS and self.stream.peek() == "{":
-            return (Piece(*token), *self._braced_argument(token))
+            return (Piece(token.text, token.start, token.end), *self._braced_argument(token))
         if token.text == r"\\":
             self._skip_row_spacing(token)
         parts = [self.argument(token) for _ in range(_ARGUMENTS.get(token.text, 0))]
         if token.text == "^" and parts[0] and all(piece.text in (r"\prime", "'") for piece in parts[0]):
             return tuple(self._piece(token._replace(text="'")) for _ in parts[0])
-        return (self._piece(token, *parts) if parts else Piece(*token),)
+        return (self._piece(token, *parts) if parts else Piece(token.text, token.start, token.end),)
 
     def _braced_argument(self, function: Token) -> Pieces:
         """In `\\exp{2x}` the braces settle how far the function reaches."""
