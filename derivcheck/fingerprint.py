@@ -42,12 +42,12 @@ def fingerprints(steps: Sequence[Step]) -> tuple[Keys, ...]:
         return chains[id(chain)]
 
     def of_role(step: Step) -> object:
-        role = step.role
+        role, line = step.role, step.line
         linked = [
             [(of_chain(other)[1], other.entry.index, other.role.flags, other.line.skip) for other in group]
             for group in role.links
         ]
-        return linked, role.flags, step.line.expect
+        return linked, role.flags, line.expect, line.is_qualifier, [text.value for text in line.qualifiers]
 
     def keys(step: Step) -> Keys:
         (entries, whole), index = of_chain(step), step.entry.index

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from derivcheck.sources.load import load
+from derivcheck.steps import read_steps
 
 TABLE = (Path(__file__).parent.parent / "docs" / "limits.md").read_text("utf-8").splitlines()
 STATED = {
@@ -17,12 +18,13 @@ STATED = {
     "a computation graph": "derive.graph.MAX_EDGES",
     "`use`": "sources.yaml_file.MAX_USE_DEPTH",
     "`\\input`": "sources.tex.MAX_INPUTS sources.tex.MAX_INPUT_DEPTH sources.tex.MAX_INPUT_CHARACTERS",
+    "errors": "sources.document.MAX_ERRORS",
     "unclosed": "sources.scanner.MAX_UNCLOSED",
     "a plain formula": "notation.tokens.MAX_LENGTH notation.tokens.MAX_BRACKETS notation.plain.MAX_DEPTH",
     "a LaTeX formula": "notation.latex.typeset.MAX_LENGTH notation.latex.typeset.MAX_SYMBOLS "
     "notation.latex.typeset.MAX_NESTING notation.latex.brackets.MAX_SCRIPTS",
     "symbols side by side": "notation.latex.display.MAX_ROW notation.latex.parser.MAX_FACTORS",
-    "macros": "notation.latex.macros.MAX_EXPANSION",
+    "macros": "notation.latex.macros.MAX_EXPANSION notation.latex.macros.MAX_DEPTH",
     "readings": "notation.latex.reader.MAX_READINGS steps.step.MAX_READINGS",
     "a formula with": "model.limits.MAX_NESTING model.limits.MAX_LOWERED_NODES",
     "a formula in index": "model.limits.MAX_TERM_DEPTH model.limits.MAX_TERM_SIZE",
@@ -61,6 +63,24 @@ def test_a_file_past_a_limit_is_refused(project, name, piece, count, reason):
     project("chapter.tex", "%" * 1_000_000)
     [error] = load(project(name, piece * count)).errors
     assert reason in error.message
+
+
+@pytest.mark.parametrize(
+    ("name", "top", "line"),
+    [
+        ("keys.yaml", "steps: [1 = 1]\n", "k{}: 1\n"),
+        ("types.yaml", "steps: [1 = 1]\nlet:\n", "  k{}: )\n"),
+        ("comments.md", "$$1 = 1$$\n", "<!-- derivcheck k{}: 1 -->\n"),
+    ],
+)
+def test_reading_stops_after_a_hundred_errors(project, name, top, line):
+    some, many = (
+        read_steps(load(project(name, top + "".join(map(line.format, range(n)))))) for n in (100, 101)
+    )
+    assert len(some.errors) == 100
+    [error] = many.errors
+    assert "more than 100 errors" in error.message and error.position == some.errors[0].position
+    assert not many.steps
 
 
 def test_an_input_in_a_macro_that_is_never_used_does_not_count(project):

@@ -310,6 +310,46 @@ def test_the_advice_for_a_stipulation_mends_it(project):
     assert [step.verdict for step in mended.steps] == ["proved", "proved"]
 
 
+@pytest.mark.parametrize(
+    ("notes", "expected"),
+    [
+        ("$$x^2 = 4$$\nwhere $x = 2$.", "invalid"),
+        ("$$x^2 = 5$$\nwhere $x = 2$.", "refuted"),
+        ("$$x^2 = 4 = 5$$ where $x = 2$.", "invalid refuted"),
+        ("$$x + x = 2x$$ where $x = 2$.", "true"),
+        ("$$|x| = x,$$\n\nfor all $x > 0$.", "invalid"),
+        ("$$|x| = x.$$ This holds only if \\(x \\in [0, 1]\\).", "invalid"),
+        ("$$x a_1 = 6$$ with $a$ a vector, $q = 1$, $x = 2$ and $a_1 = 3$.", "invalid"),
+        ("$$x^2 = 4$$ if $x = 2$ or $x = -2$.", "invalid"),
+        ("$$x^2 = 5$$ if $x = 2$ and $x = 3$.", "refuted"),
+        ("$$x^2 = 4$$ where $x$ is real. Now take $x = 2$.", "refuted"),
+        ("$$x^2 = 4$$\n\nFor $x = 2$ we get $$x^3 = 9$$", "refuted refuted"),
+        ("$$x^2 = 4$$ and so $x = 2$.", "refuted"),
+        ("$$x^2 = 4$$ where $x = 2$, so $$x^3 = 8$$", "invalid refuted"),
+        ("$$x^2 = 4$$\nwhere\n$$x = 2.$$", "invalid invalid"),
+        ("$$x^2 = 4$$\nwhere\n\\begin{equation} x = 2 \\end{equation}", "invalid invalid"),
+        ("$$x^2 = 4$$\nwhere\n$$x + x = 3x$$", "refuted refuted"),
+        ("$$|x| = x$$\n$$\\text{if } x > 0$$", "invalid invalid"),
+        ("$$x^2 = 4$$\n$$x = 2$$", "refuted refuted"),
+        ("<!-- derivcheck-next expect: refuted -->\n$$x^2 = 4$$ where $x = 2$.", "refuted"),
+    ],
+)
+def test_a_condition_after_a_display_is_not_assumed_but_spares_a_refutation(notes, expected):
+    found = verdicts(read_steps(load_text(TOP + notes, "notes.md")))
+    assert [verdict for _, verdict in found] == expected.split()
+
+
+@pytest.mark.parametrize(
+    ("name", "top"), [("a.md", TOP), ("a.tex", "% derivcheck let: {x: real, a: 'real[2]'}\n\n")]
+)
+def test_the_advice_for_a_condition_in_prose_mends_it(project, name, top):
+    notes = "\\[ |x| a_1 = 2x \\]\nwhere $x > 0$ and $a_1 = 2$.\n"
+    (step,) = verify_file(project(name, top + notes)).steps
+    (advice,) = re.findall("`(.*)`", step.message)
+    (mended,) = verify_file(project(name, f"{top}{advice}\n{notes}")).steps
+    assert (step.passed, mended.verdict) == (False, "proved")
+
+
 def test_an_arrow_leads_to_the_next_line_of_yaml(project):
     text = "let: {x: real}\nsteps:\n- $2x = 4 \\implies$\n- x = 2\n- x = 2\n"
     steps = verify_file(project("a.yaml", text)).steps

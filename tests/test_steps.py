@@ -15,6 +15,13 @@ def steps(*lines):
     return reading.steps
 
 
+def test_derivations_share_the_files_code_unless_they_declare_something():
+    derivations = "- steps: [z = 2*x]\n" * 2 + "- {define: {x: y}, steps: [z = 2*y]}\n"
+    found = read_steps(load_text(f"{LET}python: z = 2 * x\nderivations:\n{derivations}")).steps
+    assert found[0].scope is found[1].scope
+    assert [step.judge().verdict for step in found] == ["proved"] * 3
+
+
 def claims(*lines):
     return [
         "skipped"

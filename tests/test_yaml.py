@@ -7,16 +7,12 @@ import yaml
 from derivcheck.sources import files, schema
 from derivcheck.sources.document import Declarations
 from derivcheck.sources.files import Files, lined
-from derivcheck.sources.yaml_file import read_comment, read_yaml
+from derivcheck.sources.load import load, load_text
+from derivcheck.sources.yaml_file import read_comment
 
 
 def read(source):
-    return read_yaml(lined(dedent(source)), Files())
-
-
-def load(path):
-    reader = Files(path)
-    return read_yaml(reader.read(path), reader)
+    return load_text(dedent(source), "<text>")
 
 
 def lines(source):

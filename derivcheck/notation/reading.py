@@ -151,6 +151,13 @@ def split_display(text: Text, macros: Macros = NO_MACROS) -> Sequence[Chain]:
     return display.split_display(text, macros.table)
 
 
+def read_conditions(text: Text, vocabulary: Vocabulary, macros: Macros) -> Sequence[Node]:
+    """A formula of notes, taken as what follows an `if`. Raises InputError."""
+    from derivcheck.notation.latex import display
+
+    return display.read_conditions(text, vocabulary, macros.table)
+
+
 def read_expression(text: Text, vocabulary: Vocabulary, macros: Macros = NO_MACROS) -> Node:
     """An expression or condition in a declaration, where only one reading will do."""
     if not is_latex(text):

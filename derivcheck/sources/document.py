@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
-from derivcheck.text import InputError, Text
+from derivcheck.text import InputError, Position, Text
+
+MAX_ERRORS = 100
 
 
 @dataclass(frozen=True)
@@ -21,7 +24,10 @@ class Declarations:
 
 @dataclass(frozen=True)
 class Line:
-    """`error` says why the text cannot be taken for the formula that the author meant."""
+    """`error` says why the text cannot be taken for the formula that the author meant.
+
+    `qualifiers` are the formulas that follow a display after `where` or the like, and it may be one itself.
+    """
 
     text: Text
     why: str | None = None
@@ -29,6 +35,8 @@ class Line:
     skip: str | None = None
     trust: str | None = None
     error: InputError | None = None
+    qualifiers: tuple[Text, ...] = ()
+    is_qualifier: bool = False
 
 
 @dataclass(frozen=True)
@@ -51,3 +59,22 @@ class Document:
     about: str | None = None
     errors: tuple[InputError, ...] = ()
     layers: tuple[Declarations, ...] = ()
+
+
+class Errors:
+    """The distinct errors of one file, in the order found."""
+
+    def __init__(self) -> None:
+        self._found: dict[tuple[Position | None, str], InputError] = {}
+
+    def __iter__(self) -> Iterator[InputError]:
+        return iter(self._found.values())
+
+    def add(self, *errors: InputError) -> None:
+        """Raises InputError past the limit, so that a file of some other kind is refused at once."""
+        for error in errors:
+            self._found.setdefault((error.position, error.message), error)
+            if len(self._found) > MAX_ERRORS:
+                first = next(iter(self))
+                message = f"this file has more than {MAX_ERRORS} errors. The first is here: {first}"
+                raise InputError(message, first.span or first.position)

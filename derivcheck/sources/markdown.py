@@ -179,7 +179,7 @@ class _MarkdownScanner(Scanner):
         label = _LABEL.match(self.value, end)
         self.at = label.end() if label else end
         if start < len(self.front) or self._is_inline(formula, line, start):
-            yield Inline(formula)
+            yield Inline(formula, self.text.span(start, end))
         else:
             labels = tuple(filter(None, label.groups())) if label else ()
             yield Display(formula, self.text.span(start, end), labels)

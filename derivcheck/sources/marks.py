@@ -52,9 +52,13 @@ class Display:
 
 @dataclass(frozen=True)
 class Inline:
-    """LaTeX that is never checked, but may define macros or tell `init` a shape."""
+    """LaTeX that is never checked, but may define macros or tell `init` a shape.
+
+    `whole` includes the delimiters, where it has any.
+    """
 
     text: Text
+    whole: Span | None = None
 
 
 @dataclass(frozen=True)

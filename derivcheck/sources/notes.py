@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from derivcheck.sources.document import Declarations, Derivation, Document, Line
+from derivcheck.sources.document import Declarations, Derivation, Document, Errors, Line
 from derivcheck.sources.files import Files
 from derivcheck.sources.marks import Directive, Display, Heading, Inline, Mark, Unclosed
+from derivcheck.sources.qualifiers import MAX_QUALIFIERS, qualifiers
 from derivcheck.sources.yaml_file import Comment, read_comment
 from derivcheck.text import InputError, Text
 
@@ -50,8 +51,9 @@ def read_notes(
     reader = _Reader(files)
     if context:
         reader.start(context, file)
-    for mark in marks:
-        reader.take(mark)
+    found = list(marks)
+    for after, mark in enumerate(found, 1):
+        reader.take(mark, found[after : after + MAX_QUALIFIERS])
     reader.finish(shared)
     return Notes(file, errors=tuple(reader.errors), parts=tuple(reader.parts))
 
@@ -104,37 +106,38 @@ class _At:
 class _Reader:
     files: Files
     parts: list[Part] = field(default_factory=list)
-    errors: list[InputError] = field(default_factory=list)
+    errors: Errors = field(default_factory=Errors)
     checking: bool | None = None  # None before the first comment
     heading: str = ""
     pending: list[tuple[Directive, Comment]] = field(default_factory=list)
     at: _At = field(default_factory=_At)
+    qualifying: tuple[Text, ...] = ()  # the last display's qualifiers
 
     def start(self, context: Comment, file: str) -> None:
         self._declare(context)
-        self.errors += context.errors
+        self.errors.add(*context.errors)
         self.at = _At(context.at, file)
 
-    def take(self, mark: Mark) -> None:
+    def take(self, mark: Mark, following: Sequence[Mark]) -> None:
         match mark:
             case Heading(title):
                 self.heading = title
             case Directive():
                 self._obey(mark)
             case Display():
-                self._display(mark)
+                self._display(mark, following)
             case Inline():
                 self.parts.append(mark)
             case Unclosed(error):
                 if self.checking or self.pending:
-                    self.errors.append(error)
+                    self.errors.add(error)
                     self.pending.clear()
             case InputError():
-                self.errors.append(mark)
+                self.errors.add(mark)
 
     def finish(self, shared: bool) -> None:
         self._drop_pending()
-        self.errors += self.at.unmet(shared)
+        self.errors.add(*self.at.unmet(shared))
 
     def _obey(self, directive: Directive) -> None:
         if directive.kind == "off":
@@ -142,9 +145,9 @@ class _Reader:
             self.checking = False
             return
         comment = read_comment(directive.body, self.files)
-        self.errors += comment.errors
+        self.errors.add(*comment.errors)
         if comment.at:
-            self.errors.append(InputError("`at` belongs in a file given with --context", directive.span))
+            self.errors.add(InputError("`at` belongs in a file given with --context", directive.span))
         if directive.kind == "on":
             self._declare(comment, directive)
         elif self.checking is not False:
@@ -156,16 +159,18 @@ class _Reader:
         for option in comment.options:
             mend = "write it in a `derivcheck-next` comment, or under `at` in a context file"
             where = directive.span if directive else None
-            self.errors.append(InputError(f"`{option}` is about one display: {mend}", where))
+            self.errors.add(InputError(f"`{option}` is about one display: {mend}", where))
 
-    def _display(self, display: Display) -> None:
+    def _display(self, display: Display, following: Sequence[Mark]) -> None:
         comments = self.at.comments(display)
         comments += [comment for _, comment in self.pending]
         self.pending.clear()
         if not (self.checking or comments):
             self.parts.append(Unchecked(display.text))
             return
-        line = Line(display.text)
+        is_qualifier = display.text in self.qualifying
+        self.qualifying = tuple(mark.text for mark in qualifiers(display, following))
+        line = Line(display.text, qualifiers=self.qualifying, is_qualifier=is_qualifier)
         layers: list[Declarations] = []
         for comment in comments:
             line = replace(line, **comment.options)  # type: ignore[arg-type]
@@ -176,5 +181,5 @@ class _Reader:
     def _drop_pending(self) -> None:
         for directive, _ in self.pending:
             message = "no display follows this comment: move it before one, or remove it"
-            self.errors.append(InputError(message, directive.span))
+            self.errors.add(InputError(message, directive.span))
         self.pending.clear()

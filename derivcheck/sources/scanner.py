@@ -105,7 +105,8 @@ class Scanner:
         return InputError(message, self.text.span(*opener.span()))
 
     def inline(self, found: re.Match[str], delimiter: int = 1) -> Iterator[Mark]:
-        yield Inline(self.text.slice(found.start() + delimiter, found.end() - delimiter))
+        start, end = found.span()
+        yield Inline(self.text.slice(start + delimiter, end - delimiter), self.text.span(start, end))
 
     def environment(self, found: re.Match[str]) -> Iterator[Mark]:
         name = found[0].partition("{")[2][:-1]

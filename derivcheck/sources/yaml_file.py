@@ -13,7 +13,7 @@ from typing import TypeVar
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
 from derivcheck.sources import schema
-from derivcheck.sources.document import Declarations, Derivation, Document, Line
+from derivcheck.sources.document import Declarations, Derivation, Document, Errors, Line
 from derivcheck.sources.files import Files
 from derivcheck.sources.schema import Key
 from derivcheck.sources.yaml_nodes import YamlSource, is_empty, pairs
@@ -40,10 +40,8 @@ class Comment:
 
 
 def read_yaml(text: Text, files: Files) -> Document:
-    try:
-        reader = _Reader(text, files, [])
-    except InputError as error:
-        return Document(text.file, errors=(error,))
+    """Raises InputError if nothing can be made of the file."""
+    reader = _Reader(text, files, Errors())
     keys = reader.keys(reader.source.root, schema.CONTEXT)
     title, about = reader.word(keys, "title"), reader.word(keys, "about")
     layers = reader.layers(keys)
@@ -53,37 +51,36 @@ def read_yaml(text: Text, files: Files) -> Document:
 
 def read_comment(text: Text, files: Files) -> Comment:
     try:
-        reader = _Reader(text, files, [])
+        reader = _Reader(text, files, Errors())
+        comment = reader.comment(reader.source.root, schema.CONTEXT | schema.OPTIONS)
     except InputError as error:
         return Comment(errors=(error,))
-    comment = reader.comment(reader.source.root, schema.CONTEXT | schema.OPTIONS)
     return replace(comment, errors=reader.sorted_errors())
 
 
 class _Reader:
     """Reads one YAML text. What is wrong goes to `errors`, and the rest is still read."""
 
-    def __init__(
-        self, text: Text, files: Files, errors: list[InputError], users: tuple[str, ...] = ()
-    ) -> None:
+    def __init__(self, text: Text, files: Files, errors: Errors, users: tuple[str, ...] = ()) -> None:
         self.source = YamlSource(text)
         self.files = files
         self.errors = errors
         self.trail = (*users, text.file)
 
     def sorted_errors(self) -> tuple[InputError, ...]:
-        distinct = {(str(error.position), error.message): error for error in self.errors}.values()
-        return tuple(sorted(distinct, key=lambda e: (e.position.file, e.position.line) if e.position else ()))
+        return tuple(
+            sorted(self.errors, key=lambda e: (e.position.file, e.position.line) if e.position else ())
+        )
 
     @contextmanager
     def _carrying_on(self) -> Iterator[None]:
         try:
             yield
         except InputError as error:
-            self.errors.append(error)
+            self.errors.add(error)
 
     def _complain(self, message: str, node: Node) -> None:
-        self.errors.append(InputError(message, self.source.written(node).span()))
+        self.errors.add(InputError(message, self.source.written(node).span()))
 
     def _entries(self, node: Node | None, example: str) -> Iterator[tuple[Text, Node]]:
         if node is None or is_empty(node):
@@ -110,7 +107,7 @@ class _Reader:
                 found[name.value] = value
             else:
                 message = f"unknown key `{name.value}`: {_suggest(name.value, known)}"
-                self.errors.append(InputError(message, name.span()))
+                self.errors.add(InputError(message, name.span()))
         return found
 
     def word(self, keys: dict[str, Node], name: str) -> str | None:

@@ -6,23 +6,26 @@ A premise may be claimed or only supposed, so it passes if it holds, and is othe
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial, reduce
 from pathlib import PurePath
 from typing import TYPE_CHECKING
 
 from derivcheck.model.declarations import names_in
 from derivcheck.model.scope import Scope
 from derivcheck.notation.printing import to_plain
-from derivcheck.notation.reading import Chain, Joint
-from derivcheck.notation.tree import Node
+from derivcheck.notation.reading import Chain, Joint, read_conditions
+from derivcheck.notation.tree import Binary, Name, Node
 from derivcheck.results import Judgement
 from derivcheck.sources.load import TEX
-from derivcheck.text import Text
+from derivcheck.text import InputError, Text
 
 if TYPE_CHECKING:
     from derivcheck.steps.step import Step
 
 _HOLDS = ("proved", "tested")
+_MAX_CASES = 4
 _VAGUE_ARROWS = (r"\to", r"\rightarrow", r"\longrightarrow", "→")
 _ALTERNATIVE = "this does not hold by itself, and what joins it to its neighbour cannot be checked here"
 
@@ -130,9 +133,7 @@ class Argument:
 
 
 def under(step: Step, scope: Scope, premises: Sequence[Step]) -> Scope:
-    for statement in filter(None, (_assumable(premise, step) for premise in premises)):
-        scope = scope.assuming(to_plain(statement), statement)
-    return scope
+    return reduce(_assuming, filter(None, (_assumable(premise, step) for premise in premises)), scope)
 
 
 def judged(step: Step) -> Judgement:
@@ -146,14 +147,41 @@ def judged(step: Step) -> Judgement:
         return found
     if role.is_alternative:
         return _doubted(found, f"{_ALTERNATIVE}: write each case with `\\text{{if}}`, or skip this")
-    if role.is_stipulated:
+    if role.is_stipulated or step.line.is_qualifier and _restricts_a_variable(step):
         message = "this may be a condition or a claim, and does not always hold"
-        return _doubted(found, f"{message}: correct it or, {_supposing(step)}")
+        return _doubted(found, f"{message}: correct it or, {_supposing(step, step.statement)}")
     needless = role.conclusions and all(map(_holds_alone, role.conclusions))
     if role.may_be_supposed and not needless or role.is_quoted:
         what = "remark" if role.is_quoted else "premise"
-        return _doubted(found, f"this {what} does not always hold: correct it or, {_supposing(step)}")
+        message = f"this {what} does not always hold"
+        return _doubted(found, f"{message}: correct it or, {_supposing(step, step.statement)}")
+    if condition := _qualification(step):
+        message = "this holds only under the condition that follows its display"
+        return _doubted(found, f"{message}: {_supposing(step, condition)}")
     return found
+
+
+def _restricts_a_variable(step: Step) -> bool:
+    scope = step.entry.setting.scope
+    declared = (scope.declaration(side.id) for side in (step.left, step.right) if isinstance(side, Name))
+    return any(each and each.type for each in declared)
+
+
+def _qualification(step: Step) -> Node | None:
+    """What the text after its display says that makes it hold: all of that, or else one of its cases."""
+    setting = step.entry.setting
+    said: list[Node] = []
+    for text in step.line.qualifiers:
+        with suppress(InputError):
+            found = read_conditions(text, setting.vocabulary, setting.macros)
+            said += [each for each in found if _assuming(setting.scope, each).assumptions]
+    together = [reduce(partial(Binary, "and"), said)] if said[1:] else []
+    tried = (*together, *said[:_MAX_CASES])
+    return next((each for each in tried if _holds(step, _assuming(step.scope, each))), None)
+
+
+def _assuming(scope: Scope, condition: Node) -> Scope:
+    return scope.assuming(to_plain(condition), condition)
 
 
 def _forward(step: Step) -> Judgement:
@@ -229,8 +257,7 @@ def _may_say_more(premise: Step, step: Step) -> bool:
     return indexed and not _holds_alone(premise)
 
 
-def _supposing(step: Step) -> str:
-    statement = step.statement
+def _supposing(step: Step, statement: Node | None) -> str:
     key = f"assume: {to_plain(statement) if statement else '…'}"
     if step.derivation.items:
         return f"if it is supposed, put `- {key}` before it"

@@ -11,7 +11,7 @@ from pathlib import Path
 from derivcheck.model.scope import Scope
 from derivcheck.notation.reading import Chain, PlainChain, is_latex
 from derivcheck.results import Definition, Displays
-from derivcheck.sources.document import Declarations, Derivation, Document, Line
+from derivcheck.sources.document import Declarations, Derivation, Document, Errors, Line
 from derivcheck.sources.files import Files
 from derivcheck.sources.marks import Inline
 from derivcheck.sources.notes import Notes, Passage, Unchecked
@@ -23,6 +23,7 @@ from derivcheck.steps.step import Step
 from derivcheck.text import InputError
 
 _PROSE = re.compile(r"\\(?:text|mbox)")
+_NOTHING = Declarations()
 
 
 @dataclass(frozen=True)
@@ -37,24 +38,27 @@ class Reading:
 
 
 def read_steps(document: Document, files: Files | None = None) -> Reading:
-    reader = _Reader(files or Files(Path(document.file)), list(document.errors))
-    if isinstance(document, Notes):
-        return _NotesReader(reader).read(document)
-    empty = Setting()
-    steps = [step for each in document.derivations for step in reader.derivation(each, empty)]
-    return Reading(tuple(steps), reader.distinct_errors())
+    reader, empty = _Reader(files or Files(Path(document.file))), Setting()
+    try:
+        reader.errors.add(*document.errors)
+        if isinstance(document, Notes):
+            return _NotesReader(reader).read(document)
+        steps = [step for each in document.derivations for step in reader.derivation(each, empty)]
+    except InputError as error:
+        return Reading((), (error,))
+    return Reading(tuple(steps), tuple(reader.errors))
 
 
 def setting_under(layers: Sequence[Declarations], file: str) -> Setting:
-    return _Reader(Files(Path(file)), []).within(Setting(), layers)
+    return _Reader(Files(Path(file))).within(Setting(), layers)
 
 
 @dataclass
 class _Reader:
     files: Files
-    errors: list[InputError]
-    # Derivations share their outer layers, which are read once. The values keep the keys' objects alive.
-    _extensions: dict[tuple[int, int], tuple[Setting, Setting]] = field(default_factory=dict)
+    errors: Errors = field(default_factory=Errors)
+    # The values keep the keys' objects alive.
+    _read: dict[tuple[int, object], tuple[Setting, Setting]] = field(default_factory=dict)
 
     def derivation(self, derivation: Derivation, outer: Setting) -> list[Step]:
         setting, chains = self.within(outer, derivation.layers), Chains()
@@ -69,16 +73,21 @@ class _Reader:
         return chains.steps
 
     def within(self, setting: Setting, layers: Sequence[Declarations]) -> Setting:
+        """The layers' `python` blocks come last, as one program."""
         for layer in layers:
-            key = (id(setting), id(layer))
-            if key not in self._extensions:
-                self._extensions[key] = setting, setting.extended(layer)
-                self.errors += self._extensions[key][1].scope.errors
-            setting = self._extensions[key][1]
-        return setting.with_code(layers, self.files)
+            if layer != _NOTHING:
+                setting = self._once(setting, id(layer), partial(setting.extended, layer))
+        if blocks := tuple(layer.python for layer in layers if layer.python):
+            return self._once(setting, blocks, partial(setting.with_code, blocks, self.files))
+        return setting
 
-    def distinct_errors(self) -> tuple[InputError, ...]:
-        return tuple({(error.position, error.message): error for error in self.errors}.values())
+    def _once(self, setting: Setting, addition: object, read: Callable[[], Setting]) -> Setting:
+        """Derivations share their outer layers, and the file's code too if they declare nothing."""
+        key = (id(setting), addition)
+        if key not in self._read:
+            self._read[key] = setting, read()
+            self.errors.add(*self._read[key][1].scope.errors)
+        return self._read[key][1]
 
 
 class _NotesReader:
@@ -114,8 +123,8 @@ class _NotesReader:
         for line in self.displays:
             if line.expect and id(line.text) not in stepped:
                 message = f"this was expected to be {line.expect}, but it is taken as a definition"
-                self.reader.errors.append(InputError(f"{message}: declare its left side", line.text.span()))
-        return Reading(steps, self.reader.distinct_errors(), definitions, self._counts(steps), self.setting)
+                self.reader.errors.add(InputError(f"{message}: declare its left side", line.text.span()))
+        return Reading(steps, tuple(self.reader.errors), definitions, self._counts(steps), self.setting)
 
     def _display(self, passage: Passage) -> None:
         line = passage.line

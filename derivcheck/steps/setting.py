@@ -35,11 +35,7 @@ class Setting:
         written = [_unplaced(getattr(layer, part.name)) for part in fields(layer)]
         return self._with(self.scope.extended(layer, self.macros), written)
 
-    def with_code(self, layers: Sequence[Declarations], files: Files) -> Setting:
-        """The layers' `python` blocks, read as one program."""
-        blocks = [layer.python for layer in layers if layer.python]
-        if not blocks:
-            return self
+    def with_code(self, blocks: Sequence[Text], files: Files) -> Setting:
         from derivcheck import code
 
         try:

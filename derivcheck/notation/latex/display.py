@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from derivcheck.notation.latex import symbols, words
+from derivcheck.notation.latex import conditions, symbols, words
 from derivcheck.notation.latex.chains import Condition, LatexChain, LatexSide
 from derivcheck.notation.latex.clauses import Clause, clauses_of, is_operator, waits
 from derivcheck.notation.latex.pieces import (
@@ -21,6 +21,8 @@ from derivcheck.notation.latex.pieces import (
 from derivcheck.notation.latex.typeset import typeset
 from derivcheck.notation.macro import Macro
 from derivcheck.notation.reading import Joint
+from derivcheck.notation.tree import Node
+from derivcheck.notation.vocabulary import Vocabulary
 from derivcheck.text import InputError, Text
 
 MAX_ROW = 1000
@@ -32,9 +34,7 @@ def split_display(text: Text, macros: Mapping[str, Macro]) -> list[LatexChain]:
     statements: list[_Statement] = []
     joint: Joint | None = None
     clauses: list[Clause] = []
-    for row in _rows(tuple(_flattened(typeset(text, macros)))):
-        if len(row) > MAX_ROW:
-            raise InputError(f"a row may have {MAX_ROW:,} symbols; split this one", span_of(text, row[:1]))
+    for row in _rows(text, macros):
         joint = _add_row(statements, clauses := clauses_of(row), joint)
     _resolve_otherwise([statement for statement in statements if statement.joint != "quoted"])
     chains = _Threads(text).chains(statements)
@@ -42,6 +42,12 @@ def split_display(text: Text, macros: Mapping[str, Macro]) -> list[LatexChain]:
         in_words = [piece for clause in clauses[-1:] if not clause.joint for piece in clause.pieces]
         chains.append(LatexChain((), said=tuple(in_words), joint=joint))
     return chains
+
+
+def read_conditions(text: Text, vocabulary: Vocabulary, macros: Mapping[str, Macro]) -> list[Node]:
+    rows = filter(None, map(unpunctuated, _rows(text, macros)))
+    found = (node for row in rows for node in Condition(row).statements(text, vocabulary))
+    return [conditions.as_condition(node) for node in found if node != conditions.ALWAYS]
 
 
 def _flattened(pieces: Sequence[Piece]) -> Iterator[Piece]:
@@ -86,14 +92,16 @@ def _is_system(piece: Piece) -> bool:
     return listed and any(has(value, symbols.RELATIONS) for value, _ in words.branches(piece))
 
 
-def _rows(pieces: Pieces) -> Iterator[Pieces]:
+def _rows(text: Text, macros: Mapping[str, Macro]) -> Iterator[Pieces]:
     """Each `&` becomes a wide gap and the next column."""
-    for written in split_at(pieces, _ROW_END):
+    for written in split_at(tuple(_flattened(typeset(text, macros))), _ROW_END):
         row = [
             piece.but(column=column, gap=piece.gap if at else Gap.WIDE) if column else piece
             for column, cell in enumerate(split_at(written, "&"))
             for at, piece in enumerate(cell)
         ]
+        if len(row) > MAX_ROW:
+            raise InputError(f"a row may have {MAX_ROW:,} symbols; split this one", span_of(text, row[:1]))
         if row:
             yield tuple(row)
 
@@ -194,13 +202,13 @@ def _resolve_otherwise(statements: Sequence[_Statement]) -> None:
     """`otherwise` after statements with conditions is the case that none of them covers."""
     earlier: list[Pieces] = []
     for statement in statements:
-        conditions = statement.conditions
-        if len(conditions) == 1 and words.is_otherwise(unpunctuated(conditions[0].pieces)) and earlier:
-            conditions[:] = [Condition(pieces, negated=True) for pieces in earlier]
+        own = statement.conditions
+        if len(own) == 1 and words.is_otherwise(unpunctuated(own[0].pieces)) and earlier:
+            own[:] = [Condition(pieces, negated=True) for pieces in earlier]
             earlier = []
-        elif len(conditions) == 1:
-            earlier.append(conditions[0].pieces)
-        elif conditions or statement.pieces[0].symbol not in symbols.RELATIONS:
+        elif len(own) == 1:
+            earlier.append(own[0].pieces)
+        elif own or statement.pieces[0].symbol not in symbols.RELATIONS:
             earlier = []
 
 

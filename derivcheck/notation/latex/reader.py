@@ -117,7 +117,9 @@ class Reader:
         return InputError(message, self.span(*pieces))
 
     def unreadable(self, piece: Piece) -> InputError:
-        if piece.kind == "word":
+        if piece.kind == "word" and piece.text.strip() in ("if", "for", "when", "for all"):
+            advice = "a condition belongs beside its claim, in the same display"
+        elif piece.kind == "word":
             advice = "declare it as a name, or set a remark off with `\\quad` at the end of the row"
         elif piece.kind == "environment":
             advice = "write the formula in a matrix, `cases` or an alignment"

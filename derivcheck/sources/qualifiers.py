@@ -1,0 +1,38 @@
+"""Finds the formulas that may restrict a display from outside it, as in `$$x^2 = 4$$ where $x = 2$`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+
+from derivcheck.sources.marks import Display, Inline, Mark
+
+MAX_QUALIFIERS = 8
+
+_LEADS = "[Tt]his|[Ii]t|which|that|but|is|holds?|valid|true|only|evaluated"
+# With a capital, most of these open a sentence about the next display.
+_WORDS = "[Ww]here|[Hh]ere|[Pp]rovided|for|with|when|whenever|if|at|assuming|given|as long as|such that"
+_OPENING = re.compile(rf"[\s>,.(*_]*(?:(?:{_LEADS})\s+)*(?:(?:{_WORDS})\b|其中|当)")
+_SENTENCE_END = re.compile(r"[.;?!]\s|。|\n[ \t>]*\n[ \t>]*\w")
+_OWN_WORDS = re.compile(r"(?:\s|&|\\q?quad|\\begin\{[^{}]*\})*\\(?:text\w*|mbox)\s*\{([^{}]*)")
+_COMMENT = re.compile(r"<!--.*?-->|(?<!\\)%.*?$", re.M | re.S)
+_MAX_PROSE = 400
+
+
+def qualifiers(display: Display, following: Iterable[Mark]) -> Iterator[Display | Inline]:
+    """The inline formulas of a clause that opens right after it, or a display that has only that opening."""
+    text, end, opened = display.whole.text, display.whole.end, False
+    for mark in (each for each in following if isinstance(each, Display | Inline)):
+        if mark.whole is None or mark.whole.text is not text or mark.whole.start - end > _MAX_PROSE:
+            return
+        prose = _COMMENT.sub("", text.value[end : mark.whole.start])
+        if isinstance(mark, Display):
+            own = _OWN_WORDS.match(mark.text.value)
+            if not opened and _OPENING.fullmatch((prose + (own[1] if own else "")).rstrip(" \t\n>:")):
+                yield mark
+            return
+        opening = None if opened else _OPENING.match(prose)
+        if not (opened or opening) or _SENTENCE_END.search(prose, opening.end() if opening else 0):
+            return
+        yield mark
+        end, opened = mark.whole.end, True
