@@ -350,6 +350,23 @@ def test_the_advice_for_a_condition_in_prose_mends_it(project, name, top):
     assert (step.passed, mended.verdict) == (False, "proved")
 
 
+@pytest.mark.parametrize(
+    ("name", "argument", "expected"),
+    [
+        ("subeqnarray", "", "refuted"),
+        ("multlined", "", "refuted"),
+        ("xalignat", "{1}", "refuted"),
+        ("xxalignat", "{1}", "refuted"),
+        ("subnumcases", "{}", "invalid"),
+        ("darray", "", "invalid"),
+        ("dseries", "", "invalid"),
+    ],
+)
+def test_a_rare_display_is_not_passed_over(name, argument, expected):
+    notes = rf"\begin{{{name}}}{argument} x + 1 = x \end{{{name}}}"
+    assert verdicts(read_steps(load_text(TOP + notes, "notes.md"))) == [(2, expected)]
+
+
 def test_an_arrow_leads_to_the_next_line_of_yaml(project):
     text = "let: {x: real}\nsteps:\n- $2x = 4 \\implies$\n- x = 2\n- x = 2\n"
     steps = verify_file(project("a.yaml", text)).steps

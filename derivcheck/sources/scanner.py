@@ -16,6 +16,7 @@ MAX_UNCLOSED = 1_000
 
 _ENVIRONMENTS = "equation align alignat flalign xalignat gather multline eqnarray displaymath dmath dgroup"
 _ENVIRONMENTS += " IEEEeqnarray empheq numcases aligned alignedat gathered split"
+_ENVIRONMENTS += " xxalignat multlined subeqnarray subnumcases darray dseries"
 # The number of braced groups that follow each command's name.
 DEFINERS = dict.fromkeys(("newcommand", "renewcommand", "providecommand", "DeclareRobustCommand"), 1)
 DEFINERS |= dict.fromkeys(("def", "gdef", "edef", "xdef", "DeclareMathOperator"), 1) | {"let": 0}

@@ -131,7 +131,17 @@ CLOSING = frozenset(BRACKETS.values())
 
 ALIGNMENTS = frozenset(
     ("align", "aligned", "alignat", "alignedat", "flalign", "eqnarray", "gather", "gathered", "split")
-) | {"equation", "multline", "multlined", "displaymath", "subequations", "dmath"}
+) | {
+    "equation",
+    "multline",
+    "multlined",
+    "displaymath",
+    "subequations",
+    "dmath",
+    "subeqnarray",
+    "xalignat",
+    "xxalignat",
+}
 CASES = frozenset(("cases", "dcases", "rcases"))
 GRIDS = frozenset(("array", "matrix", "smallmatrix"))
 MATRICES = frozenset(("bmatrix", "pmatrix", "Bmatrix", "vmatrix", "bsmallmatrix", "psmallmatrix"))

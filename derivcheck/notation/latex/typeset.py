@@ -251,7 +251,7 @@ class _Typesetter:
             position = self.stream.optional(token)
             if position is not None and source_of(position) not in tuple("tbclr"):
                 self.stream.push([token._replace(text="["), *position, self.stream.last])
-        if kind in ("array", "alignat", "alignedat"):
+        if kind in ("array", "alignat", "xalignat", "xxalignat", "alignedat"):
             self.stream.argument(token)
         content = self.row(token, rf"\end{{{name}}}")
         piece = self._piece(token, content).but(text=kind, kind="environment")
