@@ -28,7 +28,7 @@ STATED = {
     "readings": "notation.latex.reader.MAX_READINGS steps.step.MAX_READINGS",
     "a formula with": "model.limits.MAX_NESTING model.limits.MAX_LOWERED_NODES",
     "a formula in index": "model.limits.MAX_TERM_DEPTH model.limits.MAX_TERM_SIZE",
-    "a number": "notation.tokens.MAX_DIGITS notation.latex.factors.MAX_DIGITS model.limits.MAX_DIGITS",
+    "a number": "notation.tokens.MAX_DIGITS model.limits.MAX_DIGITS",
     "a constant exponent": "model.limits.MAX_EXPONENT model.limits.MAX_FACTORIAL",
     "an array's": "model.limits.MAX_LENGTH model.arrays.MAX_ITEMS",
     "primes": "model.calls.MAX_PRIMES model.outcomes.MAX_OUTCOMES",

@@ -148,6 +148,9 @@ class Link:
     sign: Span | None = field(default=None, compare=False, repr=False)
 
 
+ZERO, ONE = Number("0"), Number("1")
+
+
 def children(node: Node) -> tuple[Node, ...]:
     found: tuple[Node, ...] | None = node.__dict__.get("children")
     if found is None:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
 
 from derivcheck.text import InputError, Position, Text
 
@@ -37,6 +38,9 @@ class Line:
     error: InputError | None = None
     qualifiers: tuple[Text, ...] = ()
     is_qualifier: bool = False
+
+    def with_options(self, options: Mapping[str, Any]) -> Line:
+        return replace(self, **options)
 
 
 @dataclass(frozen=True)

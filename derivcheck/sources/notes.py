@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from derivcheck.sources.document import Declarations, Derivation, Document, Errors, Line
@@ -173,7 +173,7 @@ class _Reader:
         line = Line(display.text, qualifiers=self.qualifying, is_qualifier=is_qualifier)
         layers: list[Declarations] = []
         for comment in comments:
-            line = replace(line, **comment.options)  # type: ignore[arg-type]
+            line = line.with_options(comment.options)
             layers += comment.layers
             self.parts += comment.derivations
         self.parts.append(Passage(line, self.heading, tuple(layers)))

@@ -231,17 +231,17 @@ class _Reader:
             if "assume" in keys:
                 yield Declarations(assume=self._formulas(keys["assume"]))
             if "step" in keys:
-                yield self._line(keys["step"], **self._options(keys))
+                yield self._line(keys["step"]).with_options(self._options(keys))
             elif keys.keys() - {"assume"}:
                 self._complain(
                     "this item has no formula: write `- step: …` with the other keys below it", node
                 )
 
-    def _line(self, node: Node, **options: str) -> Line:
+    def _line(self, node: Node) -> Line:
         try:
-            return Line(self.source.formula(node), error=None, **options)
+            return Line(self.source.formula(node))
         except InputError as error:
-            return Line(self.source.written(node), error=error, **options)
+            return Line(self.source.written(node), error=error)
 
     def comment(self, node: Node | None, known: dict[str, Key]) -> Comment:
         keys = self.keys(node, known)

@@ -37,8 +37,8 @@ class Reading:
     last: Setting | None = None
 
 
-def read_steps(document: Document, files: Files | None = None) -> Reading:
-    reader, empty = _Reader(files or Files(Path(document.file))), Setting()
+def read_steps(document: Document) -> Reading:
+    reader, empty = _Reader(Files(Path(document.file))), Setting()
     try:
         reader.errors.add(*document.errors)
         if isinstance(document, Notes):

@@ -24,7 +24,7 @@ _ORDERS = ("<", "<=", ">", ">=")
 
 
 @dataclass(frozen=True)
-class Version:
+class _Version:
     """A step under one reading of its lines."""
 
     left: Node
@@ -146,12 +146,12 @@ class Step:
                 return Judgement("invalid", f"this can be read as {' or as '.join(shown)}: {advice}")
         return found
 
-    def _claim_in(self, scope: Scope, version: Version) -> Claim:
+    def _claim_in(self, scope: Scope, version: _Version) -> Claim:
         if scope is self.entry.setting.scope:
             return version.claim
         return scope.claim(self.relation, version.left, version.right, version.first)
 
-    def _shown(self, version: Version, found: Judgement) -> str:
+    def _shown(self, version: _Version, found: Judgement) -> str:
         return f"`{to_plain(version.left)} {self.relation} {to_plain(version.right)}` ({found.verdict})"
 
     @cached_property
@@ -175,17 +175,17 @@ class Step:
         return next((entry for entry in islice(self.entry.chain, self.entry.index) if entry.is_value), None)
 
     @property
-    def _valid(self) -> Version | None:
+    def _valid(self) -> _Version | None:
         return None if isinstance(self._versions, InputError) else self._versions[0]
 
     @cached_property
-    def _versions(self) -> list[Version] | InputError:
+    def _versions(self) -> list[_Version] | InputError:
         try:
             return self._read()
         except InputError as error:
             return error if error.position else InputError(error.message, self.entry.sign)
 
-    def _read(self) -> list[Version]:
+    def _read(self) -> list[_Version]:
         entry, (start, relation) = self.entry, self._start
         if entry.setting.error:
             raise entry.setting.error
@@ -206,7 +206,7 @@ class Step:
             first = head or left
             try:
                 claim = entry.setting.scope.claim(relation, left, right, first)
-                versions.append(Version(left, right, first, claim))
+                versions.append(_Version(left, right, first, claim))
             except InputError as error:
                 errors.append(error)
         if not versions:

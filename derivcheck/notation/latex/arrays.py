@@ -17,7 +17,6 @@ from derivcheck.notation.tree import Node
 if TYPE_CHECKING:
     from derivcheck.notation.latex.parser import Parser
 
-_ZERO = tree.Number("0")
 _ENTRY = tree.Name("entry")
 
 
@@ -53,7 +52,7 @@ def row(parser: Parser, cells: Sequence[Pieces], around: Piece) -> Node:
 
 
 def matrix(parser: Parser, piece: Piece) -> Node:
-    rows = _with_cells([split_at(unpunctuated_end(line), "&") for line in rows_of(piece)])
+    rows = _with_cells([split_at(_unpunctuated_end(line), "&") for line in rows_of(piece)])
     if not rows:
         raise parser.reader.error("this matrix is empty; fill it or remove it", piece)
     if len(rows) == 1:
@@ -66,7 +65,7 @@ def matrix(parser: Parser, piece: Piece) -> Node:
     return _by_rows(parser, rows, piece)
 
 
-def unpunctuated_end(line: Pieces) -> Pieces:
+def _unpunctuated_end(line: Pieces) -> Pieces:
     return line[:-1] if line[-1].symbol == "," else line
 
 
@@ -112,7 +111,9 @@ def _diagonal(parser: Parser, rows: list[list[Pieces]], piece: Piece) -> Node | 
         return None
     own = [cells[at] for at, cells in enumerate(rows)]
     others = [cell for at, cells in enumerate(rows) for cell in (*cells[:at], *cells[at + 1 :])]
-    if not any(map(is_dots, own)) or any(not _is_gap([c]) and parser.read(c, piece) != _ZERO for c in others):
+    if not any(map(is_dots, own)) or any(
+        not _is_gap([c]) and parser.read(c, piece) != tree.ZERO for c in others
+    ):
         return None
     return parser.reader.call("diag", vector(parser, own, piece), span=None)
 

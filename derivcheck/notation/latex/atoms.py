@@ -157,9 +157,7 @@ def _restates_arguments(parser: Parser, name: str, piece: Piece) -> bool:
     reader, fence = parser.reader, parser.peek()
     if fence is None or not fence.is_fence("()") or name in reader.bound:
         return False
-    cells = [
-        cell for cell in split_at(fence.content, ",", *calls.SEPARATORS) if not calls.is_data(reader, cell)
-    ]
+    cells = calls.parameter_cells(reader, fence)
     names = [one for cell in cells if (one := whole_name(reader, cell))]
     if not cells or len(names) < len(cells) or {one.name for one in names} - reader.vocabulary.mentions(name):
         return False

@@ -217,7 +217,7 @@ def _from_one(parser: Parser, ranges: Ranges, body: Node, upper: Piece) -> Range
     meanings = [reader.vocabulary.meaning(name) for name in sorted(names_in(body) | ranges.keys())]
     if any(meaning and not meaning.from_one for meaning in meanings):
         raise reader.error("give the lower limit too, since not everything here counts from 1", upper)
-    return dict.fromkeys(ranges, _range_to(parser, tree.Number("1"), upper))
+    return dict.fromkeys(ranges, _range_to(parser, tree.ONE, upper))
 
 
 def _holds(pieces: Sequence[Piece], names: Collection[str]) -> bool:
@@ -274,7 +274,7 @@ def _integral(parser: Parser, piece: Piece) -> Node:
         raise reader.error("an integral needs both limits, as in `\\int_{-\\infty}^{\\infty}`", piece)
     integrand, variable = _up_to_differential(parser, piece)
     with reader.binding([stem(variable)], _REAL):
-        body = parser.read(integrand, piece) if integrand else tree.Number("1")
+        body = parser.read(integrand, piece) if integrand else tree.ONE
     return reader.call("integrate", body, tree.Binary("=", tree.Name(stem(variable)), span), span=None)
 
 

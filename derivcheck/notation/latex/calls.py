@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 BRACKETS = ("()", "[]", r"\{\}")
 CONSTANTS = ("e", "pi", "inf", "I")
-SEPARATORS = (";", r"\mid", r"\|")
+_SEPARATORS = (";", r"\mid", r"\|")
 _CONDITIONAL = tuple(map(tree.Name, ("P", "E", "Var", "Cov", "independent")))
 _LINEAR = (tree.Name("E"), tree.Name("tr"))
 _INVERSES = {"tan": "atan", "exp": "log"}
@@ -36,7 +36,7 @@ def sees_brackets(parser: Parser, *brackets: str) -> bool:
     return piece is not None and piece.is_fence(*brackets) and piece.gap < Gap.WIDE
 
 
-def is_data(reader: Reader, cell: Pieces) -> bool:
+def _is_data(reader: Reader, cell: Pieces) -> bool:
     """A set of declared data, such as the one in `L(\\beta; \\{x_n, y_n\\}_{n=1}^N)`. It is no parameter."""
     if len(cell) != 1 or not cell[0].is_fence(r"\{\}") or not cell[0].script("_"):
         return False
@@ -44,10 +44,14 @@ def is_data(reader: Reader, cell: Pieces) -> bool:
     return all(one and reader.knows(one.name) for one in names)
 
 
+def parameter_cells(reader: Reader, fence: Piece) -> list[Pieces]:
+    return [cell for cell in split_at(fence.content, ",", *_SEPARATORS) if not _is_data(reader, cell)]
+
+
 def arguments(parser: Parser, content: Pieces, fence: Piece) -> tuple[Node, ...]:
     found: list[Node] = []
-    for at, group in enumerate(split_at(content, *SEPARATORS)):
-        cells = [cell for cell in arrays.cells_of(group, ",") if not (at and is_data(parser.reader, cell))]
+    for at, group in enumerate(split_at(content, *_SEPARATORS)):
+        cells = [cell for cell in arrays.cells_of(group, ",") if not (at and _is_data(parser.reader, cell))]
         if any(map(arrays.is_dots, cells)):
             found.append(replace(arrays.vector(parser, cells, fence), span=parser.reader.span(*group)))
         else:
@@ -187,7 +191,7 @@ def _bare_argument(parser: Parser, function: Node) -> Node:
 def _ends_argument(parser: Parser, so_far: Sequence[Item], at: int) -> bool:
     """A fraction and then `\\exp` is how a density is written, so a logarithm may take both."""
     is_density = so_far[-1].pieces[0].symbol == r"\frac" and parser.pieces[at].symbol == r"\exp"
-    return starts_operator(parser, at) and not is_density
+    return _starts_operator(parser, at) and not is_density
 
 
 def _is_joined(function: Node, numeric: bool, following: Piece) -> bool:
@@ -197,7 +201,7 @@ def _is_joined(function: Node, numeric: bool, following: Piece) -> bool:
     return numeric and following.gap == Gap.NONE and following.is_letter
 
 
-def starts_operator(parser: Parser, at: int) -> bool:
+def _starts_operator(parser: Parser, at: int) -> bool:
     """Whether a function, a sum or a fraction starts here."""
     reader, piece = parser.reader, parser.pieces[at]
     found = name_at(reader, parser.pieces, at)

@@ -13,6 +13,7 @@ from derivcheck.notation.latex.pieces import Gap, Piece, Pieces, span_of
 from derivcheck.notation.latex.reader import Reader, names_in, readings
 from derivcheck.notation.latex.spelling import name_at
 from derivcheck.notation.reading import Definition, Joint, only_reading
+from derivcheck.notation.styles.plain import is_condition
 from derivcheck.notation.tree import Node
 from derivcheck.notation.vocabulary import Vocabulary
 from derivcheck.text import InputError, Span, Text
@@ -80,7 +81,7 @@ class Condition:
         if self.pieces[0].font == UNSAID and any(_could_be_reason(n, vocabulary) for n in tree.walk(found)):
             message = "this may be a condition or a reason; write `\\text{if}` or `\\text{since}` before it"
             raise InputError(message, span)
-        return list(tree.children(found))
+        return [node for node in tree.children(found) if node != conditions.ALWAYS]
 
     def _read(self, reader: Reader) -> Node:
         pieces = reader.nest([piece.but(gap=min(piece.gap, Gap.NARROW)) for piece in self.pieces])
@@ -92,7 +93,7 @@ class Condition:
             return tree.Items((conditions.condition(parser, pieces, pieces[0]),))
         universal = words.is_universal(pieces[0])
         found = conditions.statements(parser, opened, pieces[0], bare=universal)
-        bare = [node for node in found if not conditions.is_condition(node)]
+        bare = [node for node in found if not is_condition(node)]
         if any(not (isinstance(node, tree.Name) and reader.knows(node.id)) for node in bare):
             raise reader.error("this is no condition that can be read; state it under `assume`", *pieces)
         return tree.Items(tuple(node for node in found if node not in bare))
@@ -145,8 +146,7 @@ class LatexChain:
                 raise reader.error("this text may be part of the formula; write it as maths", remark)
             if (known := name_at(reader, [remark], 0)) and reader.knows(known.name):
                 raise reader.error(f"`{known.name}` may be a factor here; write `\\cdot` before it", remark)
-        found = (node for condition in self.asked for node in condition.statements(text, vocabulary))
-        return tuple(node for node in found if node != conditions.ALWAYS)
+        return tuple(node for condition in self.asked for node in condition.statements(text, vocabulary))
 
     def definition(self, vocabulary: Vocabulary) -> Definition | None:
         if self.joint == "quoted":

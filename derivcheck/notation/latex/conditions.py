@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from derivcheck.notation.latex.parser import Parser
 
 MARKS = symbols.COMPARISONS | {r"\in", r"\notin", r"\land", r"\lor", r"\lnot"}
-ALWAYS = tree.Binary("=", tree.Number("0"), tree.Number("0"))
+ALWAYS = tree.Binary("=", tree.ZERO, tree.ZERO)
 _SEPARATORS = (",", ":", r"\land", r"\\", r"\mid")
 _SIGNS = {"<": "<", "<=": "<=", "=": "=", ">=": "=>", ">": ">", "!=": "<>"}
 _MIRRORED = str.maketrans("<>", "><")
@@ -38,21 +38,10 @@ def joined(operator: str, parts: Sequence[Node]) -> Node:
     return reduce(lambda left, right: tree.Binary(operator, left, right), parts)
 
 
-def is_condition(node: Node) -> bool:
-    return isinstance(node, tree.Binary | tree.Unary) and node.op in (*_SIGNS, "and", "or", "not")
-
-
-def ranged(node: Node) -> tuple[str, tree.Range] | None:
-    match node:
-        case tree.Binary("=", tree.Name(name), tree.Range() as span):
-            return name, span
-    return None
-
-
 def as_condition(node: Node) -> Node:
-    if found := ranged(node):
-        index, span = tree.Name(found[0]), found[1]
-        return joined("and", [tree.Binary("<=", span.start, index), tree.Binary("<=", index, span.stop)])
+    match node:
+        case tree.Binary("=", tree.Name() as index, tree.Range(start, stop)):
+            return joined("and", [tree.Binary("<=", start, index), tree.Binary("<=", index, stop)])
     return node
 
 
@@ -151,7 +140,7 @@ def _membership(parser: Parser, member: Node, pieces: Pieces, sign: Piece) -> No
     cells = split_at(fence.content, ",")
     span = _range(parser, fence.content if fence.is_fence(r"\{\}") else pieces, sign)
     if fence.is_fence("[]") and len(cells) == 1:
-        span = tree.Range(tree.Number("1"), parser.read(cells[0], fence))
+        span = tree.Range(tree.ONE, parser.read(cells[0], fence))
     if span and (not fence.is_fence(r"\{\}") or parser.reader.is_whole(member)):
         return tree.Binary("=", member, span)
     if fence.is_fence(r"\{\}"):
@@ -181,9 +170,7 @@ def cases(parser: Parser, piece: Piece) -> Node:
     if last is None or set(signs) == set("<=>"):
         branches.pop()
     else:
-        result = tree.Binary(
-            "/", result if reader.form(result) != "scalar" else tree.Number("0"), tree.Number("0")
-        )
+        result = tree.Binary("/", result if reader.form(result) != "scalar" else tree.ZERO, tree.ZERO)
     for value, test in reversed(branches):
         assert test is not None
         result = tree.Conditional(value, test, result)

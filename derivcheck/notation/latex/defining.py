@@ -130,9 +130,7 @@ def _parameters(reader: Reader, fence: Piece) -> tuple[str, ...]:
     """The names in a function's brackets, if they are names and nothing else."""
     if not fence.is_fence("()", "[]") or fence.scripts:
         return ()
-    cells = [
-        cell for cell in split_at(fence.content, ",", *calls.SEPARATORS) if not calls.is_data(reader, cell)
-    ]
+    cells = calls.parameter_cells(reader, fence)
     names = [one.name for cell in cells if (one := whole_name(reader, cell)) and not one.last.scripts]
     return tuple(names) if len(set(names)) == len(cells) else ()
 

@@ -47,7 +47,7 @@ def split_display(text: Text, macros: Mapping[str, Macro]) -> list[LatexChain]:
 def read_conditions(text: Text, vocabulary: Vocabulary, macros: Mapping[str, Macro]) -> list[Node]:
     rows = filter(None, map(unpunctuated, _rows(text, macros)))
     found = (node for row in rows for node in Condition(row).statements(text, vocabulary))
-    return [conditions.as_condition(node) for node in found if node != conditions.ALWAYS]
+    return [conditions.as_condition(node) for node in found]
 
 
 def _flattened(pieces: Sequence[Piece]) -> Iterator[Piece]:

@@ -21,13 +21,11 @@ from derivcheck.notation.latex import (
 from derivcheck.notation.latex.brackets import ABS, NORM
 from derivcheck.notation.latex.pieces import Gap, Piece, has, spelled
 from derivcheck.notation.latex.spelling import name_at
+from derivcheck.notation.tokens import MAX_DIGITS
 from derivcheck.notation.tree import Node
 
 if TYPE_CHECKING:
     from derivcheck.notation.latex.parser import Parser
-
-MAX_DIGITS = 1000
-_ONE = tree.Number("1")
 
 
 def factor(parser: Parser) -> Node:
@@ -85,7 +83,7 @@ def _construct(parser: Parser, piece: Piece) -> Node:
 
 def _root(parser: Parser, radicand: Node, degree: Node) -> Node:
     """An odd root of a negative number is negative, though its fractional power does not exist."""
-    exponent = tree.Binary("/", _ONE, degree)
+    exponent = tree.Binary("/", tree.ONE, degree)
     if not (isinstance(degree, tree.Number) and degree.digits[-1] in "13579" and degree.digits.isdecimal()):
         return tree.Binary("^", radicand, exponent)
     sign, size = (parser.reader.call(name, radicand, span=None) for name in ("sign", "abs"))
@@ -193,9 +191,9 @@ def _size(parser: Parser, piece: Piece) -> Node:
 def _p_norm(parser: Parser, inside: Node, lower: Piece) -> Node:
     reader = parser.reader
     order, sizes = parser.read(lower.content, lower), reader.call("abs", inside, span=None)
-    if order in (_ONE, tree.Name("inf")):
-        return reader.call("sum" if order == _ONE else "max", sizes, span=None)
-    if reader.form(order) != "scalar" or order == tree.Number("0"):
+    if order in (tree.ONE, tree.Name("inf")):
+        return reader.call("sum" if order == tree.ONE else "max", sizes, span=None)
+    if reader.form(order) != "scalar" or order == tree.ZERO:
         raise reader.error("this norm cannot be read; write it out as a sum", lower)
     total = reader.call("sum", tree.Binary("^", sizes, order), span=None)
-    return tree.Binary("^", total, tree.Binary("/", _ONE, order))
+    return tree.Binary("^", total, tree.Binary("/", tree.ONE, order))

@@ -13,7 +13,6 @@ from derivcheck.notation.latex.wholes import combined, constant, difference, lin
 from derivcheck.notation.tree import Node
 from derivcheck.text import InputError
 
-_ZERO, _ONE = tree.Number("0"), tree.Number("1")
 # The index, until the pattern is known and it can be given a name that is not taken.
 _INDEX = tree.Name("#")
 _TERMS_OF_A_SERIES = 3
@@ -209,9 +208,9 @@ def _padded(node: Node, model: Node) -> Node:
     """`x` as `x^1`, and `1` as `x^0` or `1/1`, where the model has that form."""
     if not isinstance(model, tree.Binary) or isinstance(node, tree.Binary) and node.op == model.op:
         return node
-    if model.op == "^" and node in (model.left, _ONE) and _is_fixed(model.left):
-        return tree.Binary("^", model.left, _ONE if node == model.left else _ZERO)
-    return tree.Binary("/", node, _ONE) if model.op == "/" else node
+    if model.op == "^" and node in (model.left, tree.ONE) and _is_fixed(model.left):
+        return tree.Binary("^", model.left, tree.ONE if node == model.left else tree.ZERO)
+    return tree.Binary("/", node, tree.ONE) if model.op == "/" else node
 
 
 def _is_fixed(node: Node) -> bool:
@@ -220,7 +219,7 @@ def _is_fixed(node: Node) -> bool:
 
 def _zipped(a: Node, b: Node, merge: Callable[[Node, Node], Node | None]) -> Node | None:
     """`a` with each child merged with that of `b`, if the two are built alike."""
-    if tree.map_children(a, lambda _: _ZERO) != tree.map_children(b, lambda _: _ZERO):
+    if tree.map_children(a, lambda _: tree.ZERO) != tree.map_children(b, lambda _: tree.ZERO):
         return None
     children = [merge(x, y) for x, y in zip(tree.children(a), tree.children(b), strict=True)]
     merged = iter([child for child in children if child is not None])

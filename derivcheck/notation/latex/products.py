@@ -12,9 +12,6 @@ from derivcheck.notation.latex.reader import Reader
 from derivcheck.notation.tree import Node
 from derivcheck.text import Span
 
-# A bold 1 that has no size written on it. In a sum it is a scalar, which broadcasts.
-BOLD_ONE = tree.Number("1")
-
 
 class Item(NamedTuple):
     """A term, factor or entry, with the sign or operator before it. Dots have no node."""
@@ -80,15 +77,16 @@ def ones(reader: Reader, piece: Piece) -> Node:
 
 
 def _lacks_size(item: Item) -> bool:
+    """A bold 1 with no size written on it. In a sum it is a scalar, which broadcasts."""
     alone = len(item.pieces) == 1 and is_bold_one(item.pieces[0])
-    return alone and item.node in (BOLD_ONE, tree.Transpose(BOLD_ONE))
+    return alone and item.node in (tree.ONE, tree.Transpose(tree.ONE))
 
 
 def _sized(reader: Reader, item: Item) -> Item:
     if not _lacks_size(item):
         return item
     column = ones(reader, item.pieces[0])
-    return item._replace(node=column if item.node == BOLD_ONE else tree.Transpose(column))
+    return item._replace(node=column if item.node == tree.ONE else tree.Transpose(column))
 
 
 def _product(reader: Reader, before: Item, after: Item, span: Span) -> Node:
@@ -114,8 +112,8 @@ def _product(reader: Reader, before: Item, after: Item, span: Span) -> Node:
 
 def _with_ones(reader: Reader, before: Item, after: Item, span: Span) -> Node:
     left, right = node_of(reader, before), node_of(reader, after)
-    if left == tree.Transpose(BOLD_ONE) and reader.form(right) == "column":
+    if left == tree.Transpose(tree.ONE) and reader.form(right) == "column":
         return reader.call("sum", right, span=span)
-    if right == BOLD_ONE and reader.form(left) == "row":
+    if right == tree.ONE and reader.form(left) == "row":
         return reader.call("sum", left, span=span)
     return _product(reader, _sized(reader, before), _sized(reader, after), span)

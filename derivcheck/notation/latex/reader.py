@@ -108,7 +108,7 @@ class Reader:
             excess = combined(
                 (1, excess), (weight, difference(span.stop if weight > 0 else span.start, index))
             )
-        return self.vocabulary.at_most(written(excess), tree.Number("0"))
+        return self.vocabulary.at_most(written(excess), tree.ZERO)
 
     def span(self, *pieces: Piece) -> Span:
         return span_of(self.text, pieces)

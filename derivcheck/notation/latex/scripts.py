@@ -20,8 +20,6 @@ if TYPE_CHECKING:
 
 _RANKS: dict[Form | None, int] = {"scalar": 0, "column": 1, "row": 1, "matrix": 2, "array": 3}
 _WHOLE_AXIS = (":", r"\cdot", "*", ".")
-_ONE = tree.Number("1")
-MINUS_ONE = tree.Unary("-", _ONE)
 
 
 def bracketed(script: Piece) -> Pieces | None:
@@ -160,7 +158,7 @@ def _in_order(parser: Parser, node: Node, piece: Piece) -> list[Piece]:
 def _entry(parser: Parser, node: Node, script: Piece) -> Node:
     form = parser.reader.form(node)
     found = indices(parser, index_cells(script.content, _RANKS.get(form, 1)), script)
-    if len(found) == 2 and form in ("column", "row") and found[form == "column"] == _ONE:
+    if len(found) == 2 and form in ("column", "row") and found[form == "column"] == tree.ONE:
         found = (found[form == "row"],)
     return tree.Subscript(node, found)
 
@@ -196,7 +194,7 @@ def _upper(parser: Parser, node: Node, script: Piece, piece: Piece) -> Node:
         return _example(reader, node, exponent, form, script)
     if node == tree.Name("e") and (not reader.knows("e") or piece.font == "upright"):
         return reader.call("exp", exponent, span=None)
-    if form == "matrix" and exponent == MINUS_ONE:
+    if form == "matrix" and exponent == tree.Unary("-", tree.ONE):
         return reader.call("inv", node, span=None)
     return tree.Binary("^", node, exponent)
 

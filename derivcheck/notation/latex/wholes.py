@@ -59,4 +59,4 @@ def written(form: Linear) -> Node:
             node = term if weight > 0 else tree.Unary("-", term)
         else:
             node = tree.Binary("+" if weight > 0 else "-", node, term)
-    return node or tree.Number("0")
+    return node or tree.ZERO

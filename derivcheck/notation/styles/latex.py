@@ -8,7 +8,7 @@ from derivcheck.notation import tree
 from derivcheck.notation.names import GREEK
 from derivcheck.notation.styles.plain import Level, Printed, is_condition
 from derivcheck.notation.styles.typeset import Typeset, split_accent, split_binders
-from derivcheck.notation.tree import Binary, Call, Name, Node, Number
+from derivcheck.notation.tree import Binary, Call, Name, Node
 
 # TeX has no command for the Greek letters that look like Latin ones.
 _LETTERS = {name for name, letter in GREEK.items() if letter not in "ΑΒΕΖΗΙΚΜΝΟΡΤΧο"}
@@ -190,9 +190,7 @@ class Latex(Typeset):
 
     def _arrow(self, values: tree.Range) -> str:
         """Marks a falling range, unless the declarations show that it falls."""
-        shown = self.vocabulary and self.vocabulary.at_most(
-            values.stop, Binary("+", values.start, Number("1"))
-        )
+        shown = self.vocabulary and self.vocabulary.at_most(values.stop, Binary("+", values.start, tree.ONE))
         return r"\downarrow " if values.descending and not shown else ""
 
     def _prefixed(self, head: str, body: Node, bound: set[str], level: int = Level.PRODUCT) -> Printed:
