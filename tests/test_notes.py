@@ -386,3 +386,10 @@ def test_a_cached_conclusion_does_not_outlive_its_premise(project, derivcheck):
         assert (
             json.loads(derivcheck("verify", "--format", "json", "a.md").out)["steps"][1]["verdict"] == verdict
         )
+
+
+def test_a_premise_is_not_assumed_once_its_names_mean_something_else():
+    redefined = read("d := x", "d - x = 0", r"\implies x = 2 \quad \text{where } d := 2")
+    assert [verdict for _, verdict in verdicts(redefined)] == ["true", "invalid"]
+    redeclared = read("<!-- derivcheck-next let: {x: positive} -->", r"\sqrt{x^2} = x", r"\therefore |x| = x")
+    assert [verdict for _, verdict in verdicts(redeclared)] == ["true", "invalid"]

@@ -12,7 +12,7 @@ from derivcheck.model import assumptions, builtins, layers, limits, sides
 from derivcheck.model import terms as t
 from derivcheck.model import values as v
 from derivcheck.model.claims import Assumption, Claim, Independence, Relation
-from derivcheck.model.declarations import Declaration, binder, rule_of
+from derivcheck.model.declarations import Declaration, binder, names_in, rule_of
 from derivcheck.model.layers import Assumed
 from derivcheck.model.lowering import Context, Lowered
 from derivcheck.model.names import Kind, Names
@@ -69,6 +69,16 @@ class Scope:
 
     def declaration(self, name: str) -> Declaration | None:
         return self.table.declaration(name)
+
+    def agrees_with(self, other: Scope, node: Node) -> bool:
+        """Whether the tree means the same in both."""
+        names = list(dict.fromkeys(names_in(node)))
+        for name in names:
+            ours, theirs = self.declaration(name), other.declaration(name)
+            if ours != theirs:
+                return False
+            names += sorted(ours.mentions.difference(names)) if ours else ()
+        return self.layout == other.layout or {"diff", "partial"}.isdisjoint(names)
 
     def extended(self, declarations: Declarations, macros: Macros = NO_MACROS) -> Scope:
         """With one more layer, but for its `python`."""

@@ -246,7 +246,9 @@ def _following(step: Step, scope: Scope, premises: Sequence[Step]) -> Judgement:
 
 def _assumable(premise: Step, step: Step) -> Node | None:
     applies = premise.role.conditions <= step.role.conditions and not premise.role.is_alternative
-    return premise.statement if applies else None
+    statement = premise.statement if applies else None
+    here, there = step.entry.setting.scope, premise.entry.setting.scope
+    return statement if statement and here.agrees_with(there, statement) else None
 
 
 def _may_say_more(premise: Step, step: Step) -> bool:
