@@ -160,7 +160,7 @@ TRUE = """
     -log(2) = sum((-1)^k/k, k=1..inf)
     sum(1/k, k=1..inf) = inf
     0 = limit(t*exp(-t), t=inf)
-    f'(x) = limit((f(x + t) - f(x - t))/(2*t), t=0)
+    x = limit(sin(x*t)/t, t=0)
     E(abs(Y)) = sqrt(2/pi)
     diff(E(N^4), x) = 4*x^3 + 12*x*s^2
     Var(U) = p^2/12
@@ -173,6 +173,7 @@ TRUE = """
 """
 # Estimates with large constants: a proof needs their points, but the points alone are not enough.
 NEED_A_PROOF = """
+    f'(x) = limit((f(x + t) - f(x - t))/(2*t), t=0)
     0.01 = integrate(ind(100 < t and t < 100.01), t=-inf..inf)
     10000 = sum(0.9999^k, k=0..inf)
     exp(-50) = sum((-50)^k/factorial(k), k=0..inf)
@@ -221,7 +222,7 @@ def test_a_true_step_is_tested(step, assume):
 
 
 @pytest.mark.parametrize(("step", "assume"), cases(NEED_A_PROOF))
-def test_an_estimate_with_a_large_constant_holds_but_is_not_tested(step, assume):
+def test_an_estimate_that_could_hide_a_failure_holds_but_is_not_tested(step, assume):
     found = findings(step, assume)
     assert (found.counterexample, found.thorough) == (None, False)
     assert found.held

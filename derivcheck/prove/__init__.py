@@ -82,6 +82,31 @@ def prove(claim: Claim) -> Proof:
     return failure or Proof(False, "its definitions are beyond the prover")
 
 
+def whole_number_doubt(claim: Claim) -> str | None:
+    """Why the right side may lack a value at some size or index, if that cannot be ruled out.
+
+    Sampling is no evidence of this: `n - 23` is 0 at one size only.
+    """
+    definitions = Definitions(claim.symbols)
+    derivatives = Derivatives(definitions, False)
+
+    def is_on_wholes(premise: Premise) -> bool:
+        is_stated = premise.role == "given" or isinstance(core(premise.condition), Compare)
+        return is_stated and not definitions.is_real(premise.condition)
+
+    try:
+        setting = premises(claim, Needs(derivatives, False, brief=True), False)
+    except (GiveUp, RecursionError):
+        return None
+    kept = [p for p in setting if p.role in ("given", "read", "owed") and is_on_wholes(p)]
+    try:
+        if any(premise.role == "owed" for premise in kept):
+            Search(Attempt(Budget(SHORT_TRY)), derivatives).show(kept, lambda _: None)
+    except (GiveUp, OutOfWork, RecursionError) as stop:
+        return str(stop) or "the prover's budget of work ran out"
+    return None
+
+
 def _provisos(attempt: Attempt) -> tuple[str, ...]:
     conditions = (core(condition) for condition in attempt.provided)
     return tuple(dict.fromkeys(show(condition) for condition in conditions if _is_readable(condition)))

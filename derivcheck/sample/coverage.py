@@ -10,7 +10,7 @@ from derivcheck.sample import chance
 from derivcheck.sample.frames import infinity
 from derivcheck.sample.ledger import Ledger
 from derivcheck.sample.points import Coordinate, Exact
-from derivcheck.sample.survey import constants_in
+from derivcheck.sample.survey import DISCRETE, Survey, constants_in
 from derivcheck.sample.trials import ISOLATED, UNTRUSTED, Trial
 
 MIN_POINTS = 8
@@ -32,11 +32,17 @@ def shortcomings(ledger: Ledger) -> Iterator[str]:
     isolated = {_branch(trial) for trial in ledger.misses if trial.reason == ISOLATED}
     if isolated and isolated - set(map(_branch, ledger.held)):
         yield ISOLATED
+    if any(map(_may_jump, ledger.survey.terms)):
+        yield "a limit can jump at single values of its parameters, which sampling misses"
+    if any(map(_has_rank_of_samples, ledger.survey.terms)):
+        yield "the rank of a mean depends on the number of outcomes, and few can be sampled"
+    if _has_trivial_solutions(ledger):
+        yield "the assumptions hold when a matrix is 0, so their solutions are of several kinds"
     if any(map(_may_swing, ledger.survey.terms)):
         yield "a limit may not exist, since a part of it swings for ever"
     if _tests_growth(claim.right) and not _tests_growth(claim.first):
         yield "whether it converges depends on how fast an arbitrary function grows"
-    if any(_may_hide_a_gap(ledger, term) for term in ledger.survey.terms):
+    if any(_may_hide_a_gap(ledger.survey, term) for term in ledger.survey.terms):
         yield "a large constant in an integral, series or mean can make a difference too small to see"
     if chance.unreached(ledger.survey):
         yield "not every joint distribution that it allows can be sampled"
@@ -52,6 +58,40 @@ def _is_polynomial(term: t.Term) -> bool:
         exponent = term.exponent
         return isinstance(exponent, t.Num) and exponent.value >= 0 and exponent.value.denominator == 1
     return not isinstance(term, t.Apply | t.Call | t.Compare | t.Extreme | t.Inverse)
+
+
+def _may_jump(limit: t.Term) -> bool:
+    """`limit(sin(x)^k, k=inf)` is 0 but for a few irrational x.
+
+    Where parameters stand bare, with no constant but 1, a jump would be at 0, 1 or -1, and those are sampled.
+    """
+    if not (isinstance(limit, t.Reduce) and limit.op == "limit"):
+        return False
+
+    def is_bare(part: t.Term) -> bool:
+        if isinstance(part, t.Num):
+            return abs(part.value) in (0, 1)
+        if limit.axis.var in part.free:
+            return not isinstance(part, t.Call)
+        return isinstance(part, t.Ref | t.Var | t.Axis | t.Mul | t.Pow)
+
+    has_parameter = any(s.domain not in DISCRETE and not s.clauses for s in t.symbols_of(limit))
+    return has_parameter and not all(map(is_bare, t.subterms(limit.body)))
+
+
+def _has_rank_of_samples(term: t.Term) -> bool:
+    return isinstance(term, t.Det) and any(isinstance(part, t.Expect) for part in t.subterms(term))
+
+
+def _has_trivial_solutions(ledger: Ledger) -> bool:
+    """Whether solving the assumptions made a whole matrix 0 at some points, and not at others."""
+    seen: set[tuple[t.Symbol, bool]] = set()
+    for trial in (trial for trial in ledger.held if trial.point.style.spread == "plain"):
+        for symbol in (symbol for symbol in ledger.survey.symbols if len(symbol.axes) > 1):
+            own = [at for at, span in trial.spans.items() if at.symbol is symbol and not span.discrete]
+            if len(own) > 3:
+                seen.add((symbol, not any(trial.point.values[at] for at in own)))
+    return any((symbol, not is_zero) in seen for symbol, is_zero in seen)
 
 
 def _may_swing(limit: t.Term) -> bool:
@@ -73,19 +113,16 @@ def _may_swing(limit: t.Term) -> bool:
     )
 
 
-def _may_hide_a_gap(ledger: Ledger, term: t.Term) -> bool:
+def is_estimated(survey: Survey, term: t.Term) -> bool:
+    if isinstance(term, t.Reduce):
+        return term.op in ("integral", "limit") or bool(infinity(term.axis.low) or infinity(term.axis.high))
+    return isinstance(term, t.Expect) and chance.is_estimated(survey, term)
+
+
+def _may_hide_a_gap(survey: Survey, term: t.Term) -> bool:
     """An estimate has about ten digits, and the mean of `sigmoid(x + 100)` is 1 to forty."""
-    if isinstance(term, t.Expect):
-        estimated = chance.is_estimated(ledger.survey, term)
-    elif isinstance(term, t.Reduce):
-        estimated = term.op in ("integral", "limit") or bool(
-            infinity(term.axis.low) or infinity(term.axis.high)
-        )
-    else:
-        return False
-    return estimated and any(
-        max(n.numerator, n.denominator) > MAX_PLAIN_CONSTANT for n in constants_in(term.body)
-    )
+    constants = constants_in(term.children[-1]) if is_estimated(survey, term) else ()
+    return any(max(n.numerator, n.denominator) > MAX_PLAIN_CONSTANT for n in constants)
 
 
 def _tests_growth(line: t.Array) -> bool:

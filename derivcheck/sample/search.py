@@ -9,10 +9,11 @@ from itertools import cycle, islice, product
 from math import inf, prod
 from random import Random
 
-from derivcheck.sample.coverage import MIN_POINTS, ranks_untried, shortcomings
+from derivcheck.model.terms import Symbol
+from derivcheck.sample.coverage import MIN_POINTS, is_estimated, ranks_untried, shortcomings
 from derivcheck.sample.edges import cross_branches, descend
 from derivcheck.sample.ledger import SEARCH_WORK, Ledger
-from derivcheck.sample.points import Span, Spread, Style
+from derivcheck.sample.points import REAL, Coordinate, Span, Spread, Style, magnitude
 from derivcheck.sample.smooth import FORM
 from derivcheck.sample.survey import LARGEST_SMALL_SIZE
 from derivcheck.sample.trials import MAX_POINT_WORK, Rigour, Trial
@@ -40,7 +41,8 @@ SIZES = (
 SPREADS: tuple[Spread, ...] = ("simple", "negative", "wide", "positive", "constants", "large", "tiny", "huge")
 SPREADS_AT_LARGE_SIZES: tuple[Spread, ...] = ("plain", "positive", "negative")
 ROOT_STARTS = tuple(Fraction(4) ** k * 7 / 8 for k in (0, 1, -1, 2, 3, -3, 4, 5, 7, -6, 10))
-MIDDLING_SIZES = (5, 6, 7, 9, 12)
+FURTHER_OUT = (Fraction(7, 2), Fraction(7), Fraction(13))  # past pi, 2 pi and 4 pi
+MIDDLING_SIZES = (5, 6, 7, 8, 9, 12)
 LARGE_SIZES = (17, 33, 101, 300, 1025)
 
 
@@ -79,10 +81,12 @@ def search(ledger: Ledger) -> None:
     else:
         _varied(ledger, Style())
     if ledger.held:
+        _further_out(ledger)
         _choices(ledger)
         _sizes(ledger)
         _ranks(ledger)
         _other_roots(ledger)
+        _singular_starts(ledger)
         cross_branches(ledger)
         if ledger.survey.claim.relation != "=":
             descend(ledger)
@@ -166,6 +170,32 @@ def _ordinary(trials: list[Trial]) -> list[Trial]:
     return sorted(usual, key=lambda trial: trial.work)
 
 
+def _is_plain(symbol: Symbol) -> bool:
+    """Whether its coordinates are its values, and not the coefficients of a function or a distribution."""
+    return symbol.domain != "function" and not symbol.distribution
+
+
+def _further_out(ledger: Ledger) -> None:
+    """Estimates seldom settle at large values, so they must at moderate ones, with all the work they need."""
+    survey, starts = ledger.survey, _ordinary(ledger.held)[:1]
+    if not (starts and any(is_estimated(survey, term) for term in survey.terms)):
+        return
+    start = starts[0].point
+    spans = {at: s for at, s in starts[0].spans.items() if not s.discrete and _is_plain(at.symbol)}
+    points = []
+    for scale, signs in product(FURTHER_OUT, ((1,), (-1,), (1, -1))):
+        far = {
+            at: sign * scale * (1 + magnitude(start.values[at]) / 8) for at, sign in zip(spans, cycle(signs))
+        }
+        points.append({at: value for at, value in far.items() if spans[at].admits(value)})
+    for turn, values in enumerate(points):
+        if values and values not in points[:turn]:
+            trial = ledger.visit(start.moved(values), work=SEARCH_WORK // 2)
+            if trial.status in ("doubt", "exhausted"):
+                ledger.gaps.append("an integral, series or mean could not be estimated at larger values")
+                return
+
+
 def _choices(ledger: Ledger) -> None:
     """Every combination of the indices and other bounded choices, or a sample, at each of a few sizes."""
     ledger.allow(0.2)
@@ -236,3 +266,17 @@ def _other_roots(ledger: Ledger) -> None:
     for start, sign, (at, trial) in product(ROOT_STARTS, (1, -1), reversed(unknowns.items())):
         if trial.spans[at].admits(sign * start) and not ledger.spent:
             ledger.visit(trial.point.moved({at: sign * start}), work=SEARCH_WORK // 10)
+
+
+def _singular_starts(ledger: Ledger) -> None:
+    """`A @ B = 0` has other solutions than 0 only where a factor is singular, so each is made so in turn."""
+    ledger.allow(0.3)
+    solving = any(trial.point.solved for trial in ledger.held)
+    matrices = [s for s in ledger.survey.symbols if len(s.axes) == 2 and s.domain in ("real", "symmetric")]
+    for symbol, axis in product(matrices if solving else (), (0, 1)):
+        if ledger.spent:
+            return
+        point = ledger.point(Style((2,)))
+        entries = [Coordinate(symbol, (), part) for part in product((1, 2), repeat=2)]
+        values = {at: 0 if at.part[axis] == 2 else point.draw(REAL) for at in entries}
+        ledger.visit(point.moved(values), values, SEARCH_WORK // 10)

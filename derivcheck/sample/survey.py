@@ -10,6 +10,7 @@ from itertools import pairwise
 from derivcheck.model import terms as t
 from derivcheck.model.claims import Claim
 from derivcheck.model.functions import is_kinked
+from derivcheck.model.limits import constant
 
 RANDOM = 1  # the bit of every term that varies with the outcome
 LARGEST_SMALL_SIZE = 8
@@ -19,7 +20,8 @@ DISCRETE = ("integer", "binary", "onehot")
 
 @lru_cache(maxsize=64)
 def constants_in(term: t.Term) -> list[Fraction]:
-    return [abs(part.value) for part in t.subterms(term) if isinstance(part, t.Num)]
+    """As written, and as they come out: `3*3` is 9."""
+    return [abs(value) for part in t.subterms(term) if (value := constant(part)) is not None]
 
 
 @lru_cache(maxsize=64)
