@@ -19,7 +19,7 @@ def _interrupt(*_: object) -> None:
 def at_most(seconds: float) -> Iterator[None]:
     """Counts processor time, so a busy machine does not trip it."""
     previous = signal.signal(signal.SIGPROF, _interrupt)
-    signal.setitimer(signal.ITIMER_PROF, seconds)
+    signal.setitimer(signal.ITIMER_PROF, seconds, 1)  # again, if it is lost in a finaliser
     try:
         yield
     finally:

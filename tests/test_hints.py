@@ -164,3 +164,7 @@ def test_a_tidy_repair_stands_alone_or_comes_first():
     assert [hint.kind for hint in hints] == ["exponent"]
     [(_, hints)] = hinted("mean(u) = sum(u) / n^2")
     assert [hint.fix for hint in hints] == ["sum(u) / n", "n * sum(u) / n^2"]
+
+
+def test_no_repair_only_cancels_what_was_written():
+    assert [hint.fix for hint in hinted("x = x + 10")[0][1] if hint.fix] == []

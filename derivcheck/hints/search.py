@@ -229,6 +229,10 @@ def _is_contrived(new: Node, old: Node, other: Node) -> bool:
         match node:
             case Binary("-" | "/", first, second) | Call(Name("diff"), (first, second)) if first == second:
                 return True
+            case Binary("-", Binary("+", _, first), second) | Binary("/", Binary("*", _, first), second) if (
+                first == second
+            ):
+                return True
         if node == other or (isinstance(node, Binary) and node.op in "+-*" and node.left == ZERO):
             return True
     return False

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from itertools import takewhile
+from typing import NamedTuple, TypeVar
 
 from derivcheck.model.declarations import Declaration, quoted, rule_of, split_key
 from derivcheck.notation import plain, tree
 from derivcheck.notation.tree import Node
-from derivcheck.sources.document import Declarations
+from derivcheck.sources.document import MAX_ERRORS, Declarations
 from derivcheck.text import InputError, Text
+
+Item = TypeVar("Item")
 
 
 class Assumed(NamedTuple):
@@ -29,6 +32,10 @@ class Layer:
     @property
     def trees(self) -> list[object]:
         return [declaration.trees for declaration in self.declarations.values()]
+
+    def while_hopeful(self, items: Iterable[Item]) -> Iterator[Item]:
+        """Past the limit on errors the whole file is refused, so the rest need not be read."""
+        return takewhile(lambda _: len(self.errors) <= MAX_ERRORS, items)
 
     @contextmanager
     def collecting(self) -> Iterator[None]:
@@ -67,17 +74,17 @@ def _joins(earlier: Declaration, later: Declaration) -> bool:
 def read(declarations: Declarations, parse: Callable[[Text], Node]) -> Layer:
     """`parse` reads the formulas of `define` and `assume`."""
     layer = Layer()
-    for keys, text in declarations.let:
+    for keys, text in layer.while_hopeful(declarations.let):
         kind = layer.attempt(plain.parse_expression, text)
         with layer.collecting():
             _add_types(layer, keys, kind)
-    for key, text in declarations.define:
+    for key, text in layer.while_hopeful(declarations.define):
         body = layer.attempt(parse, text)
         with layer.collecting():
             _add_definition(layer, key, body)
-    for text in declarations.assume:
+    for text in layer.while_hopeful(declarations.assume):
         layer.assumed.append(Assumed(" ".join(text.value.split()), layer.attempt(parse, text)))
-    for key, spellings in declarations.latex:
+    for key, spellings in layer.while_hopeful(declarations.latex):
         name = layer.attempt(plain.parse_expression, key)
         if isinstance(name, tree.Name):
             layer.latex[name.id] = spellings

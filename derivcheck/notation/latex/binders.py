@@ -11,7 +11,7 @@ from derivcheck.notation.indices import is_free
 from derivcheck.notation.latex import conditions, patterns, scripts, symbols
 from derivcheck.notation.latex.pieces import Piece, Pieces, everything_in, has, spelled, split_at
 from derivcheck.notation.latex.products import Item
-from derivcheck.notation.latex.reader import Reader, names_in
+from derivcheck.notation.latex.reader import Reader, name_set
 from derivcheck.notation.latex.spelling import index_name, stem
 from derivcheck.notation.latex.wholes import plus
 from derivcheck.notation.tree import Node
@@ -80,7 +80,7 @@ def _second_index(reader: Reader, piece: Piece, ranges: Ranges, tests: Sequence[
 def _unprimed(reader: Reader, node: Node, index: str) -> Node:
     """A sum over `z'` runs over the values of the outcome `z`, if `z` itself does not stand in it."""
     outcome = index.removesuffix("_prime")
-    if reader.knows(index) or not reader.is_kind(outcome, "outcome") or outcome in names_in(node):
+    if reader.knows(index) or not reader.is_kind(outcome, "outcome") or outcome in name_set(node):
         return node
 
     def renamed(part: Node) -> Node:
@@ -108,7 +108,7 @@ def comprehension(parser: Parser, fence: Piece) -> Node | None:
     if cut and fence.is_fence("[]"):
         binders = conditions.statements(parser, fence.content[cut + 1 :], fence, bare=True)
         named = (binder.left if isinstance(binder, tree.Binary) else binder for binder in binders)
-        with parser.reader.binding(name for node in named for name in names_in(node)):
+        with parser.reader.binding(name for node in named for name in name_set(node)):
             return scripts.apply(
                 parser, tree.For(parser.read(fence.content[:cut], fence), (*binders,)), fence
             )
@@ -214,7 +214,7 @@ def _only_index(reader: Reader, body: Node, piece: Piece) -> str:
 def _from_one(parser: Parser, ranges: Ranges, body: Node, upper: Piece) -> Ranges:
     """With an upper limit alone an index starts at 1, unless something here is numbered otherwise."""
     reader = parser.reader
-    meanings = [reader.vocabulary.meaning(name) for name in sorted(names_in(body) | ranges.keys())]
+    meanings = [reader.vocabulary.meaning(name) for name in sorted(name_set(body) | ranges.keys())]
     if any(meaning and not meaning.from_one for meaning in meanings):
         raise reader.error("give the lower limit too, since not everything here counts from 1", upper)
     return dict.fromkeys(ranges, _range_to(parser, tree.ONE, upper))

@@ -10,7 +10,7 @@ from derivcheck.notation.latex import conditions, defining, shapes, symbols, wor
 from derivcheck.notation.latex.clauses import UNSAID
 from derivcheck.notation.latex.parser import Parser
 from derivcheck.notation.latex.pieces import Gap, Piece, Pieces, span_of
-from derivcheck.notation.latex.reader import Reader, names_in, readings
+from derivcheck.notation.latex.reader import Reader, name_set, readings
 from derivcheck.notation.latex.spelling import name_at
 from derivcheck.notation.reading import Definition, Joint, only_reading
 from derivcheck.notation.styles.plain import is_condition
@@ -116,11 +116,11 @@ def _could_be_reason(node: Node, vocabulary: Vocabulary) -> bool:
         return True
     sides = (node.left, node.right)
     plain = all(isinstance(side, tree.Name | tree.Subscript | tree.Transpose) for side in sides)
-    return not plain and bool(names_in(node.left).intersection(names_in(node.right), real))
+    return not plain and bool(name_set(node.left).intersection(name_set(node.right), real))
 
 
 def _real_names(node: Node, vocabulary: Vocabulary) -> list[str]:
-    meanings = {name: vocabulary.meaning(name) for name in names_in(node)}
+    meanings = {name: vocabulary.meaning(name) for name in name_set(node)}
     return [name for name, meaning in meanings.items() if meaning and meaning.kind != "whole"]
 
 

@@ -11,7 +11,7 @@ from derivcheck.notation.indices import is_free
 from derivcheck.notation.latex import calls, scripts
 from derivcheck.notation.latex.parser import Parser
 from derivcheck.notation.latex.pieces import Piece, Pieces, everything_in, split_at
-from derivcheck.notation.latex.reader import SHAPELESS, Reader, names_in, readings
+from derivcheck.notation.latex.reader import SHAPELESS, Reader, name_set, readings
 from derivcheck.notation.latex.spelling import label, name_at, stem, whole_name
 from derivcheck.notation.reading import Definition
 from derivcheck.notation.tree import Node
@@ -163,7 +163,7 @@ def _as_family(
     family = _defined(tree.Call(tree.Name(head.name), indices), right, reader.vocabulary)
     with reader.binding(_ids(indices)):
         arrays = any(reader.form(body) not in ("scalar", None) for body in entry.readings)
-    return family if arrays or any(head.name in names_in(body) for body in family.readings) else None
+    return family if arrays or any(head.name in name_set(body) for body in family.readings) else None
 
 
 def _ids(nodes: Sequence[Node]) -> list[str]:

@@ -9,7 +9,7 @@ from derivcheck.notation import tree
 from derivcheck.notation.latex import symbols
 from derivcheck.notation.latex.pieces import Piece, Pieces, has, spelled, split_at
 from derivcheck.notation.latex.products import Item
-from derivcheck.notation.latex.reader import Reader, names_in
+from derivcheck.notation.latex.reader import Reader, name_set
 from derivcheck.notation.latex.spelling import whole_name
 from derivcheck.notation.tree import Node
 
@@ -178,9 +178,9 @@ def _refuse_value_at_point(reader: Reader, body: Node, variables: Sequence[Node]
 
 
 def _depends(reader: Reader, node: Node, variables: Sequence[Node]) -> bool:
-    own = names_in(node)
+    own = name_set(node)
     reached = own.union(*(reader.vocabulary.mentions(name) for name in own))
-    return any(reached & names_in(variable) for variable in variables)
+    return any(reached & name_set(variable) for variable in variables)
 
 
 def _operand(parser: Parser, variables: Sequence[Node], gradient: bool) -> Node:

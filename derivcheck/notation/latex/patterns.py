@@ -8,7 +8,7 @@ from itertools import count, pairwise
 
 from derivcheck.notation import tree
 from derivcheck.notation.latex.products import Item
-from derivcheck.notation.latex.reader import Reader, names_in
+from derivcheck.notation.latex.reader import Reader, name_set
 from derivcheck.notation.latex.wholes import combined, constant, difference, linear, plus, written
 from derivcheck.notation.tree import Node
 from derivcheck.text import InputError
@@ -31,7 +31,7 @@ class Run:
 
     def over(self, reader: Reader, ordered: bool) -> tuple[Node, Node]:
         """The body and its binder. Unless `ordered`, the index runs upward."""
-        taken = names_in(self.body) | names_in(self.first) | names_in(self.last)
+        taken = name_set(self.body) | name_set(self.first) | name_set(self.last)
         names = (letter + str(n or "") for n in count() for letter in "kjmr")
         index = tree.Name(next(name for name in names if name not in taken and not reader.knows(name)))
         ends = (self.first, self.last) if ordered or self.step > 0 else (self.last, self.first)
@@ -182,7 +182,7 @@ def _place(reader: Reader, body: Node, node: Node | None) -> Node | None:
     places: list[Node] = []
 
     def matched(part: Node, other: Node) -> Node | None:
-        if _INDEX.id not in names_in(part):
+        if _INDEX.id not in name_set(part):
             return part if part == other else None
         form = linear(part)
         if form.get(_INDEX) in (1, -1) and reader.is_whole(other):
@@ -214,7 +214,7 @@ def _padded(node: Node, model: Node) -> Node:
 
 
 def _is_fixed(node: Node) -> bool:
-    return _INDEX.id not in names_in(node)
+    return _INDEX.id not in name_set(node)
 
 
 def _zipped(a: Node, b: Node, merge: Callable[[Node, Node], Node | None]) -> Node | None:

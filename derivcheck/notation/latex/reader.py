@@ -90,14 +90,14 @@ class Reader:
         if isinstance(node, tree.Number):
             return "scalar"
         shapeless = {name for name, own in self.bound.items() if own.form is None}
-        if shapeless and shapeless & names_in(node):
+        if shapeless and shapeless & name_set(node):
             return None
         return self.vocabulary.form(node, [name for name, own in self.bound.items() if own.form == "scalar"])
 
     def open_indices(self, node: Node) -> set[str]:
         """The names in its subscripts that no operator around it binds."""
         subscripts = (part for part in tree.walk(node) if isinstance(part, tree.Subscript))
-        found = {name for part in subscripts for index in part.indices for name in names_in(index)}
+        found = {name for part in subscripts for index in part.indices for name in name_set(index)}
         return found - self.bound.keys()
 
     def at_most(self, left: Node, right: Node) -> bool:
@@ -162,5 +162,5 @@ def readings(span: Span, vocabulary: Vocabulary, read: Callable[[Reader], Result
     raise InputError("this can be read in too many ways; add brackets after each function", span)
 
 
-def names_in(node: Node) -> set[str]:
+def name_set(node: Node) -> set[str]:
     return {part.id for part in tree.walk(node) if isinstance(part, tree.Name)}

@@ -8,7 +8,7 @@ from functools import reduce
 from derivcheck.notation import tree
 from derivcheck.notation.latex.parser import Parser
 from derivcheck.notation.latex.pieces import Pieces, spelled, split_at
-from derivcheck.notation.latex.reader import names_in
+from derivcheck.notation.latex.reader import name_set
 from derivcheck.notation.tree import Node
 
 _TIMES = r"\times"
@@ -39,7 +39,7 @@ def is_equation(parsers: Sequence[Parser]) -> bool:
     if any(len(pair) != 2 for pair in pairs):
         return False
     sizes = [parsers[0].read(size, parsers[0].around) for pair in pairs for size in pair]
-    return all(map(parsers[0].reader.is_whole, sizes)) and any(map(names_in, sizes))
+    return all(map(parsers[0].reader.is_whole, sizes)) and any(map(name_set, sizes))
 
 
 def equation_side(parser: Parser) -> Node:
