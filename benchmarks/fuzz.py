@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import json
 import shutil
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -22,7 +24,7 @@ from benchmarks.corpus import ROOT, corpus
 from derivcheck.notation.printing import to_latex, to_plain, to_unicode
 from derivcheck.sources.load import load_text
 from derivcheck.steps import read_steps
-from derivcheck.workers import describe
+from derivcheck.workers import MAX_RECURSION, describe
 
 CASES = ROOT / "tests" / "cases"
 SECONDS = 2.0
@@ -183,9 +185,22 @@ def read(text: str, path: Path) -> None:
             assert to_plain(side) and to_unicode(side, vocabulary) and to_latex(side, vocabulary)
 
 
+@contextmanager
+def _as_in_a_worker() -> Iterator[None]:
+    """With a worker's room to recurse, and no time spent on collecting what Hypothesis has built up."""
+    limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(MAX_RECURSION)
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+        sys.setrecursionlimit(limit)
+
+
 def _cause(text: str, path: Path) -> str | None:
     try:
-        with at_most(SECONDS):
+        with _as_in_a_worker(), at_most(SECONDS):
             read(text, path)
     except Overtime:
         return SLOW

@@ -28,6 +28,7 @@ PLAN = (
 )
 POINTS = 21
 FEWEST_POINTS = 5
+WIDEST = 4
 DRAWS_PER_POINT = 25
 DRAWS_WITH_SOLVING = 2
 CLEAR_GAP = mp.mpf("1e-20")
@@ -86,8 +87,10 @@ def _attempts(world: World, assumption: str) -> Iterator[World]:
 def _world(context: Context, number: int, digits: int) -> World | None:
     """Kept, with all that was computed in it, for the next mutant of the same step."""
     solving = any(_unknowns(context, assumption) for assumption in context.assume)
+    sizes, spread = PLAN[number % len(PLAN)]
+    spread *= 1 + number // POINTS % WIDEST  # a longer look goes further out
     for draw in range(DRAWS_WITH_SOLVING if solving else DRAWS_PER_POINT):
-        world: World | None = World(context, Point(f"{number} {draw}", *PLAN[number % len(PLAN)]))
+        world: World | None = World(context, Point(f"{number} {draw}", sizes, spread))
         try:
             for count, assumption in enumerate(context.assume, 1):
                 conditions = [parse(text) for text in context.assume[:count]]
@@ -151,12 +154,12 @@ def _describe(problem: Problem, number: int) -> str:
 
 
 def decide(problem: Problem, points: int = POINTS) -> Decision:
-    held, doubt = 0, ""
+    held, doubt = list[int](), ""
     for number in range(points):
         try:
             if found := _counterexample(problem, number):
                 return Decision("false", found)
-            held += 1
+            held.append(min(PLAN[number % len(PLAN)][0]))
         except Missing:
             continue
         except Overrun:
@@ -171,6 +174,6 @@ def decide(problem: Problem, points: int = POINTS) -> Decision:
             doubt = str(error) or "a member out of range"
     if TINY_NUMBER.search(problem.left + problem.right):
         doubt = "a power of a tiny number may be lost in rounding"
-    if doubt or held < FEWEST_POINTS:
+    if doubt or len(held) < FEWEST_POINTS or max(held) == 1:  # size 1 hides most slips
         return Decision("abstained", f"doubt: {doubt or 'too few points'}")
     return Decision("true") if problem.relation == "=" else Decision("abstained", "an inequality that held")
