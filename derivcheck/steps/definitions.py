@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -21,6 +22,8 @@ from derivcheck.steps.sides import KnownSide
 from derivcheck.steps.step import Step
 from derivcheck.text import InputError, Text
 
+_MARK = re.compile(r"(?:_?prime|_dot)(?![^_])|(?<=_)d(?=dot(?![^_]))")  # one order of a derivative
+
 
 @dataclass(frozen=True)
 class Made:
@@ -32,6 +35,7 @@ class Made:
     setting: Setting
     origin: Origin
     place: int
+    error: InputError | None = None
 
     @property
     def name(self) -> str:
@@ -39,6 +43,8 @@ class Made:
 
     def fault(self, last: Scope) -> InputError | None:
         """It may use names that later displays define, so it has a meaning if it has one at the end."""
+        if self.error:
+            return self.error
         declared = last.declaration(self.name)
         stands = declared and any(rule.key is self.key for rule in declared.rules)
         if stands and _fault(last, self.name) is None:
@@ -63,6 +69,52 @@ class Made:
                     low, high = (parse_expression(Text(show(end))) for end in (axis.low, axis.high))
                     ranges.append(Binary("=", index, Range(low, high)))
         return tuple(ranges)
+
+
+class Marked:
+    """Names with a prime or a dot, such as `y'`, which a later `y` may turn into derivatives."""
+
+    def __init__(self, made: list[Made]) -> None:
+        self._made = made
+        self._places: dict[str, dict[str, int]] = {}  # by the name under the marks, then their own
+
+    def add(self, made: Made) -> None:
+        self._made.append(made)
+        name = made.name
+        while marks := list(_MARK.finditer(name, 1)):
+            name = name[: marks[-1].start()] + name[marks[-1].end() :]
+            self._places.setdefault(name, {})[made.name] = len(self._made) - 1
+
+    def overtaken(self, before: Setting, after: Setting) -> Setting:
+        """`after`, where each such name is spoilt. One that came before its `y` was no definition at all."""
+        if before.scope is after.scope:
+            return after
+        old, new = before.scope.declaration, after.scope.declaration
+        for base in [base for base in self._places if new(base) is not old(base)]:
+            for place in self._places[base].values():
+                made = self._made[place]
+                if error := _as_derivative(made, base, after):
+                    if not made.setting.scope.declaration(base):
+                        self._made[place] = replace(made, error=error)
+                    after = after.spoiling(made.name, error)
+        return after
+
+
+def _as_derivative(made: Made, base: str, setting: Setting) -> InputError | None:
+    """The doubt about a definition, once the name under its marks has this meaning."""
+    vocabulary, declared = setting.vocabulary, setting.scope.declaration(made.name)
+    meaning, reads = vocabulary.meaning(base), vocabulary.mentions(base)
+    if meaning is None or declared is None or not any(rule.key is made.key for rule in declared.rules):
+        return None
+    is_function, where = meaning.kind == "function", made.chain.sides[0].span
+    if is_function and "prime" in made.name:
+        mend = f"state it with `=` in a display after the one that defines `{base}`, or rename it"
+        return InputError(f"`{base}` becomes a function later, and this its derivative: {mend}", where)
+    is_early = made.chain.sides[1].relation == "=" and not made.setting.scope.declaration(base)
+    if is_early and (is_function or reads) and made.name not in reads:
+        mend = f"write the derivative with `\\frac{{d}}{{dx}}` after `{base}`, or define the name with `:=`"
+        return InputError(f"this may be a derivative of the later `{base}`, or a new name: {mend}", where)
+    return None
 
 
 def name_of(key: Node) -> str:

@@ -16,7 +16,7 @@ from derivcheck.sources.files import Files
 from derivcheck.sources.marks import Inline
 from derivcheck.sources.notes import Notes, Passage, Unchecked
 from derivcheck.steps.chains import Chains, Origin
-from derivcheck.steps.definitions import Made, body_of, name_of, settle, with_ranges
+from derivcheck.steps.definitions import Made, Marked, body_of, name_of, settle, with_ranges
 from derivcheck.steps.setting import Setting
 from derivcheck.steps.sides import KnownSide, display_chains, line_chains
 from derivcheck.steps.step import Step
@@ -96,6 +96,7 @@ class _NotesReader:
         self.setting = Setting()
         self.chains = Chains()
         self.made: list[Made] = []
+        self.marked = Marked(self.made)
         self.scopes: list[Scope] = []
         self.displays: list[Line] = []
         self.unchecked = 0
@@ -104,7 +105,7 @@ class _NotesReader:
         for part in notes.parts:
             match part:
                 case Declarations():
-                    self.setting = self.reader.within(self.setting, [part])
+                    self.setting = self._within([part])
                     self.scopes.append(self.setting.scope)
                 case Derivation():
                     self.chains.break_off()
@@ -137,7 +138,7 @@ class _NotesReader:
             chains = [PlainChain([text]), *chains]
         if any(chain.sides for chain in chains):
             self.displays.append(line)
-        local = self.reader.within(self.setting, passage.layers)
+        local = self._within(passage.layers)
         origin = Origin(line, Derivation(passage.heading, passage.layers, ()), "latex")
         for chain, place in self.chains.placed(chains):
             local = self._chain(chain, place, local, origin)
@@ -161,15 +162,19 @@ class _NotesReader:
             return self._lasting(local, partial(Setting.spoiling, name=name, error=error))
         local = self._lasting(local, partial(Setting.defining, key=key, body=body))
         place.close()
-        self.made.append(made := Made(key, body, chain, local, origin, len(place.steps)))
+        self.marked.add(made := Made(key, body, chain, local, origin, len(place.steps)))
         place.start_from(KnownSide(None, None, chain.sides[1].span, (body,)), local, made.indices())
         place.extend(chain, chain.sides[2:], local, origin)
         return local
 
+    def _within(self, layers: Sequence[Declarations]) -> Setting:
+        return self.marked.overtaken(self.setting, self.reader.within(self.setting, layers))
+
     def _lasting(self, local: Setting, change: Callable[[Setting], Setting]) -> Setting:
         """Makes a change that outlasts the display, and returns the display's own setting with it."""
-        shared, self.setting = local is self.setting, change(self.setting)
-        return self.setting if shared else change(local)
+        before = self.setting
+        self.setting = self.marked.overtaken(before, change(before))
+        return self.setting if local is before else self.marked.overtaken(local, change(local))
 
     def _counts(self, steps: Sequence[Step]) -> Displays:
         """A display counts once: as checked if it holds any step that is, else as a definition or skipped."""

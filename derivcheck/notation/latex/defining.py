@@ -12,7 +12,7 @@ from derivcheck.notation.latex import calls, scripts
 from derivcheck.notation.latex.parser import Parser
 from derivcheck.notation.latex.pieces import Piece, Pieces, everything_in, split_at
 from derivcheck.notation.latex.reader import SHAPELESS, Reader, name_set, readings
-from derivcheck.notation.latex.spelling import label, name_at, stem, whole_name
+from derivcheck.notation.latex.spelling import Spelled, label, name_at, stem, whole_name
 from derivcheck.notation.reading import Definition
 from derivcheck.notation.tree import Node
 from derivcheck.notation.vocabulary import Meaning, Vocabulary
@@ -22,16 +22,23 @@ if TYPE_CHECKING:
     from derivcheck.notation.latex.chains import LatexSide
 
 _FREE_TO_DEFINE = ("delta", "gamma", "e", "E", "P", "I", "pi")
+_DOTS = ("dot", "ddot")
+_PRIMES = ("'", r"\prime")
 
 
 @dataclass(frozen=True)
 class _Head:
     """`lower` may be indices, a family's parameters or a label: the right side tells which."""
 
-    name: str
+    stem: str
+    labels: tuple[str, ...] = ()
     upper: tuple[Node, ...] = ()
     lower: Piece | None = None
     arguments: tuple[str, ...] = ()
+
+    @property
+    def name(self) -> str:
+        return "_".join((self.stem, *self.labels))
 
 
 def definition(left: LatexSide, right: LatexSide, vocabulary: Vocabulary) -> Definition | None:
@@ -46,6 +53,8 @@ def definition(left: LatexSide, right: LatexSide, vocabulary: Vocabulary) -> Def
         if insisted:
             raise
         return None
+    if head and (doubt := _as_derivative(parser, head, insisted)):
+        raise InputError(doubt, left.span)
     if head is None and insisted:
         raise InputError("only a name, an entry, a member or a function can be defined; write `=`", left.span)
     if head is None:
@@ -74,7 +83,8 @@ def _head(parser: Parser, insisted: bool) -> _Head | None:
     if found is None or len(pieces) > found.length + 1:
         return None
     built_in = reader.vocabulary.is_builtin(found.name) and not _may_hide(found.name, found.last, pieces)
-    if not insisted and (reader.knows(found.name) or built_in):
+    is_new = not (reader.knows(found.name) or built_in) or _is_primed_value(reader, found, pieces)
+    if not (insisted or is_new):
         return None
     head = _scripted(parser, found.name, found.last)
     if head is None or len(pieces) == found.length:
@@ -83,6 +93,48 @@ def _head(parser: Parser, insisted: bool) -> _Head | None:
     if head.name == "p" and any(reader.is_kind(name, "outcome") for name in arguments) and not insisted:
         return None
     return replace(head, arguments=arguments) if arguments and not head.upper else None
+
+
+def _is_primed_value(reader: Reader, found: Spelled, pieces: Pieces) -> bool:
+    """`x'` is a new name, since only a function takes a prime."""
+    meaning = reader.meaning(found.name) if found.last.script("'") and len(pieces) == found.length else None
+    return meaning is not None and meaning.kind in ("value", "whole") and meaning.form is not None
+
+
+def _as_derivative(parser: Parser, head: _Head, insisted: bool) -> str | None:
+    """Why a left side with a prime or a dot is no new name, if it may be a derivative."""
+    reader, pieces = parser.reader, parser.pieces[: -1 if head.arguments else None]
+    bare = [*pieces[:-1], _unmarked(pieces[-1])]
+    base = name_at(reader, bare, 0) if bare[-1] != pieces[-1] else None
+    if base is None:
+        return None
+    name, vocabulary = base.name, reader.vocabulary
+    built_in = vocabulary.is_builtin(name) and name not in _FREE_TO_DEFINE
+    is_function = built_in or reader.is_kind(name, "function")
+    if insisted:
+        # Under a dot, or a prime that is a declared name already, no derivative would be hidden.
+        hides = is_function and bare[-1].accents == pieces[-1].accents and not reader.knows(head.name)
+        return f"this is the derivative of `{name}`, so it cannot be defined: write `=`" if hides else None
+    if head.arguments and not reader.knows(name):
+        mend = f"state it in a display after the one that defines `{name}`, or write `:=` for a new function"
+        return f"this is a derivative of `{name}`, which is not defined yet: {mend}"
+    lower_orders = (name, head.stem, head.stem.replace("_ddot", "_dot"))
+    if head.arguments or is_function or any(map(vocabulary.mentions, lower_orders)):
+        mend = "write the derivative with `\\frac{d}{dx}`, or define the name with `:=`"
+        return f"this may be a derivative of `{name}` or a new name: {mend}"
+    return None
+
+
+def _unmarked(piece: Piece) -> Piece:
+    """Without its primes and dots."""
+    kept = [
+        script.but(parts=(tuple(part for part in script.content if part.symbol not in _PRIMES),))
+        if script.text == "^"
+        else script
+        for script in piece.scripts
+        if script.text != "'"
+    ]
+    return piece.but(scripts=tuple(kept), accents=tuple(one for one in piece.accents if one not in _DOTS))
 
 
 def _may_hide(name: str, piece: Piece, pieces: Pieces) -> bool:
@@ -107,7 +159,7 @@ def _scripted(parser: Parser, name: str, piece: Piece) -> _Head | None:
         elif (text := label(script.content or (script,))) and not text.isdecimal() and len(text) > 1:
             if text == "top":
                 return None
-            head = replace(head, name=f"{head.name}_{text}")
+            head = replace(head, labels=(*head.labels, text))
         else:
             return None
     return head
@@ -150,7 +202,9 @@ def _settled(head: _Head, parser: Parser, right: LatexSide) -> Definition:
     text = label(head.lower.content) if head.lower else None
     if text == "":
         raise parser.reader.error("to define by entry, write each index as one letter", *parser.pieces)
-    target = _target(f"{head.name}_{text}" if text else head.name, head.upper, (), head.arguments)
+    # A use of the name is read with its subscript first.
+    name = replace(head, labels=(text, *head.labels)).name if text else head.name
+    target = _target(name, head.upper, (), head.arguments)
     return _defined(target, right, vocabulary, head.arguments)
 
 
