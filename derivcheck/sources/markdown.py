@@ -13,7 +13,8 @@ from pathlib import Path
 from markdown_it import MarkdownIt
 
 from derivcheck.sources.marks import Display, Heading, Inline, Mark, Unclosed, directive, is_ours, lines_of
-from derivcheck.sources.scanner import Rule, Scanner, Shorthands
+from derivcheck.sources.scanner import Rule, Scanner
+from derivcheck.sources.shorthands import Shorthands
 from derivcheck.text import Text, line_starts
 
 FRONT_MATTER = re.compile(r"---[^\S\n]*\n(?=[\w#\"-])(?:.*\n)*?(?:---|\.\.\.)[^\S\n]*(?:\n|\Z)")
@@ -43,6 +44,7 @@ _INLINE = (
     r"(?<=\S)\$(?!\d|\$[^$]*+\$\$)"
 )
 _MARKUP = re.compile(r"<!--.*?(?:-->|$)|</?\w[^<>]*>|\{%.*?%\}")
+_COMMAND = re.compile(r"\\[A-Za-z]+")
 _WORD = re.compile(r"[^\W\d]")
 _NEARBY = 400  # how far along a line to look for prose beside a formula
 
@@ -173,9 +175,14 @@ class _MarkdownScanner(Scanner):
         if not opener[0].endswith("[") or _RELATION.search(re.split(r"(?<=\S)" + _BREAK, rest)[0]):
             yield from super().left_open(opener, stop)
 
+    def inline(self, found: re.Match[str], delimiter: int = 1) -> Iterator[Mark]:
+        self.learn_from(*found.span())
+        return super().inline(found, delimiter)
+
     def displayed(self, formula: Text, start: int) -> Iterator[Mark]:
         line, end = self._line_start(start), self.at
         formula = _blanked(self._unquoted(formula, line), _COMMENT)
+        self.learn_from(start, end)
         label = _LABEL.match(self.value, end)
         self.at = label.end() if label else end
         if start < len(self.front) or self._is_inline(formula, line, start):
@@ -186,7 +193,8 @@ class _MarkdownScanner(Scanner):
 
     def _is_inline(self, formula: Text, line: int, start: int) -> bool:
         """Amid prose, Jekyll sets `$$…$$` inline. Elsewhere it is taken so only if it states nothing."""
-        if formula.value.startswith("\n"):
+        command = _COMMAND.match(self.value, start)
+        if formula.value.startswith("\n") or command and command[0] in self.shorthands.own:
             return False
         rest = _MARKUP.sub("", self.value[self.at : self.at + _NEARBY].partition("\n")[0])
         before = bool(_WORD.search(_MARKUP.sub("", self.value[line:start])))

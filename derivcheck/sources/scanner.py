@@ -4,54 +4,35 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
 from functools import cached_property
 
 from derivcheck.sources.marks import Display, Inline, Mark, Unclosed, directive, is_ours
+from derivcheck.sources.shorthands import ENVIRONMENTS, WORD
+from derivcheck.sources.shorthands import Shorthands as Shorthands
 from derivcheck.text import InputError, Text
 
 Rule = Callable[[re.Match[str]], Iterator[Mark]]
 
 MAX_UNCLOSED = 1_000
 
-_ENVIRONMENTS = "equation align alignat flalign xalignat gather multline eqnarray displaymath dmath dgroup"
-_ENVIRONMENTS += " IEEEeqnarray empheq numcases aligned alignedat gathered split"
-_ENVIRONMENTS += " xxalignat multlined subeqnarray subnumcases darray dseries"
 # The number of braced groups that follow each command's name.
 DEFINERS = dict.fromkeys(("newcommand", "renewcommand", "providecommand", "DeclareRobustCommand"), 1)
 DEFINERS |= dict.fromkeys(("def", "gdef", "edef", "xdef", "DeclareMathOperator"), 1) | {"let": 0}
 DEFINERS |= dict.fromkeys(("NewDocumentCommand", "RenewDocumentCommand", "DeclareDocumentCommand"), 2)
 DEFINERS |= dict.fromkeys(("newenvironment", "renewenvironment", "DeclarePairedDelimiter"), 2)
+DEFINERS |= dict.fromkeys(("newrobustcmd", "renewrobustcmd", "NewEnviron", "RenewEnviron"), 1)
+DEFINERS |= {f"{verb}DocumentEnvironment": 3 for verb in ("New", "Renew", "Provide", "Declare")}
+DEFINERS |= {"ProvideDocumentCommand": 2}
+_DEFINER = re.compile(rf"\\(?:{'|'.join(DEFINERS)})(?![A-Za-z])")
 _DEFINED = re.compile(r"\*?\s*(?:\{\s*(\\?[\w@*]+|\\.)\s*\}|(\\[A-Za-z@]+|\\.))")
 _LET = re.compile(r"\s*=?\s*(?:\\[A-Za-z@]+|\\?.)")
-_BEFORE_GROUP = re.compile(r"(?:\s|%.*\n|\[[^\[\]]*\]|#\d|[^\s%\[{}\\#]){0,80}+(?=\{)")
+_BEFORE_GROUP = re.compile(r"(?:\s|%.*\n|\[[^\[\]]*\]|#\d(?:\s*\\[A-Za-z]++)?|[^\s%\[{}\\#]){0,80}+(?=\{)")
 _BRACE = re.compile(r"\\.|%.*|[{}]")
 _BLANK_THEN_GROUP = re.compile(r"[^\S\n]*\n?[^\S\n]*(?=\{)")
-_DELIMITER = re.compile(r"\\(begin|end)\s*\{([A-Za-z]+)\*?\}|\\[][]|\\.")
+_OPTIONS = re.compile(r"\*?(?:\[[^\[\]]{0,200}\])*")
+_DELIMITED = re.compile(r"\s*#1\s*(\\[A-Za-z]+)\s*")
 _RULE_START = r"[\\$%<`{]|^"  # every rule starts so, and looking for this first passes quickly over prose
 _NEXT_COMMENT_LINE = re.compile(r"\n[^\S\n]*%+(.*)")
-
-
-@dataclass
-class Shorthands:
-    """The author's own ways of setting a display, such as `\\be … \\ee`."""
-
-    environments: set[str] = field(default_factory=lambda: set(_ENVIRONMENTS.split()))
-    openers: set[str] = field(default_factory=set)
-    closers: set[str] = field(default_factory=set)
-    wrappers: set[str] = field(default_factory=set)
-
-    def learn(self, name: str, body: str) -> None:
-        kinds = {
-            found[1] or found[0]
-            for found in _DELIMITER.finditer(body)
-            if found[2] in self.environments or found[0] in (r"\[", r"\]")
-        }
-        opens, closes = bool(kinds & {"begin", r"\["}), bool(kinds & {"end", r"\]"})
-        if not name.startswith("\\"):
-            self.environments |= {name.rstrip("*")} if opens else set()
-        elif opens or closes:
-            (self.wrappers if opens and closes else self.openers if opens else self.closers).add(name)
 
 
 class Scanner:
@@ -111,21 +92,41 @@ class Scanner:
 
     def environment(self, found: re.Match[str]) -> Iterator[Mark]:
         name = found[0].partition("{")[2][:-1]
-        if name.rstrip("*") in self.shorthands.environments:
-            closers = [rf"\\end\s*\{{{re.escape(name)}\}}", *self._own_closers()]
-            yield from self.display(found, "|".join(closers), name.rstrip("*") in _ENVIRONMENTS.split())
+        closer = rf"\end{{{name}}}"
+        if self.shorthands.effect(found[0]).opens or self.shorthands.effect(closer).opens:
+            yield from self.display(
+                found, rf"\\end\s*{re.escape(closer[4:])}", name.rstrip("*") in ENVIRONMENTS
+            )
 
-    def display(self, opener: re.Match[str], closer: str, whole: bool = False) -> Iterator[Mark]:
+    def display(self, opener: re.Match[str], closer: str | None, whole: bool = False) -> Iterator[Mark]:
         """With `whole`, the delimiters are part of the formula."""
-        again = re.escape(opener[0]) + r"(?![A-Za-z])" * opener[0][-1].isalpha()
-        ends = re.compile(rf"(?P<close>{closer})|(?P<stop>{self.barrier}|{again})|{self.passed_over}", re.M)
-        end = next((found for found in ends.finditer(self.value, self.at) if found.lastgroup), None)
+        end = self._end_of(opener, closer)
         if end is None or end.lastgroup == "stop":
             yield from self.left_open(opener, end)
             return
         self.at = end.end()
         inside = (opener.start(), end.end()) if whole else (opener.end(), end.start())
         yield from self.displayed(self.text.slice(*inside), opener.start())
+
+    def _end_of(self, opener: re.Match[str], closer: str | None) -> re.Match[str] | None:
+        """The closer, a barrier, or whatever else closes all that is open."""
+        again = re.escape(opener[0]) + r"(?![A-Za-z])" * opener[0][-1].isalpha()
+        counting = closer is None or self.shorthands.own
+        words = f"(?P<word>{WORD})|" if counting else ""
+        effect = self.shorthands.effect(opener[0])
+        stop = self.barrier if effect.toggles else f"{self.barrier}|{again}"
+        ends = re.compile(rf"(?P<close>{closer or '(?!)'})|(?P<stop>{stop})|{words}{self.passed_over}", re.M)
+        depth = max(effect.depth + effect.toggles, 1)
+        for found in ends.finditer(self.value, self.at):
+            if found.lastgroup == "word":
+                inner = self.shorthands.effect(found[0])
+                depth += inner.depth - (inner.toggles and effect.toggles)
+                # A stray `\]` must not cut short a display that has a closer of its own.
+                if depth <= 0 and (closer is None or found[0] in self.shorthands.own):
+                    return found
+            elif found.lastgroup:
+                return found
+        return None
 
     def left_open(self, opener: re.Match[str], stop: re.Match[str] | None) -> Iterator[Mark]:
         error = self.unclosed(opener)
@@ -165,31 +166,65 @@ class Scanner:
                 closing[opened.pop()] = found.start()
         return closing
 
-    def _own_closers(self) -> list[str]:
-        return [re.escape(name) + "(?![A-Za-z])" for name in sorted(self.shorthands.closers)]
+    def opens_bare(self, command: str) -> bool:
+        """Whether `\\align` stands for `\\begin{align}` here, and is not just mentioned."""
+        return command[1:] in self._bare_ends
+
+    @cached_property
+    def _bare_ends(self) -> set[str]:
+        return set(re.findall(r"\\end([A-Za-z]+)", self.value))
 
     def _command(self, found: re.Match[str]) -> Iterator[Mark]:
-        if found[0][1:] in DEFINERS:
-            yield from self._definition(found, DEFINERS[found[0][1:]])
-        elif found[0] in self.shorthands.openers:
-            ends = rf"\\end\s*\{{(?:{'|'.join(sorted(self.shorthands.environments))})\*?\}}"
-            yield from self.display(found, "|".join([ends, r"\\\]", *self._own_closers()]))
-        elif found[0] in self.shorthands.wrappers:
+        name = found[0]
+        if name[1:] in DEFINERS:
+            yield from self._definition(found)
+        elif name in self.shorthands.own or name[1:] in ENVIRONMENTS and self.opens_bare(name):
+            yield from self._shorthand(found)
+
+    def _shorthand(self, found: re.Match[str]) -> Iterator[Mark]:
+        """A macro with arguments stays in the formula, since only its expansion says where they go."""
+        effect, parameters = self.shorthands.effect(found[0]), self.shorthands.parameters.get(found[0], "")
+        if not effect.opens:
+            return
+        if delimited := _DELIMITED.fullmatch(parameters):
+            yield from self.display(found, re.escape(delimited[1]) + "(?![A-Za-z])")
+        elif effect.depth > 0 or effect.toggles:
+            yield from self.display(
+                found, None, whole=bool(parameters.strip()) or found[0][1:] in ENVIRONMENTS
+            )
+        else:
+            if parameters.strip() and (options := _OPTIONS.match(self.value, self.at)):
+                self.at = options.end()
             while self.group():
                 pass
             yield from self.displayed(self.text.slice(found.start(), self.at), found.start())
 
-    def _definition(self, found: re.Match[str], groups: int) -> Iterator[Mark]:
-        name = _DEFINED.match(self.value, self.at)
-        if name is None:
+    def learn_from(self, start: int, end: int) -> None:
+        """Takes note of the shorthands that a formula defines."""
+        if _DEFINER.search(self.value, start, end):
+            inner = Scanner(self.text.slice(start, end), self.shorthands)
+            while found := _DEFINER.search(inner.value, inner.at):
+                inner.at = found.end()
+                list(inner._definition(found))
+
+    def _definition(self, found: re.Match[str]) -> Iterator[Mark]:
+        defined = _DEFINED.match(self.value, self.at)
+        if defined is None:
             return
-        self.at = name.end()
+        self.at, name, groups = defined.end(), defined[1] or defined[2], DEFINERS[found[0][1:]]
+        where, learn = self.text.span(found.start(), self.at), self.shorthands.learn
+        bodies = [group.value for _ in range(groups) if (group := self.group(_BEFORE_GROUP))]
         if groups == 0 and (meaning := _LET.match(self.value, self.at)):
-            self.at = meaning.end()
-        for _ in range(groups):
-            self.group(_BEFORE_GROUP)
-        self.shorthands.learn(name[1] or name[2], self.value[name.end() : self.at])
-        yield from self.defined(name[1] or name[2], found.start())
+            self.at, other = meaning.end(), meaning[0].lstrip("= \t\n")
+            self.shorthands.parameters[name] = self.shorthands.parameters.get(other, "")
+            learn(name, other, where, copied=True)
+        elif not name.startswith("\\"):
+            for command, body in zip(("\\", r"\end"), bodies[-2:], strict=False):
+                learn(command + name.rstrip("*"), body, where)
+        elif bodies and not ("provide" in found[0].lower() and name in self.shorthands.parameters):
+            self.shorthands.parameters[name] = self.value[defined.end() : self.at - len(bodies[-1]) - 2]
+            learn(name, " ".join(bodies), where)
+        yield from self.defined(name, found.start())
 
     def defined(self, name: str, start: int) -> Iterator[Mark]:
         yield Inline(self.text.slice(start, self.at))

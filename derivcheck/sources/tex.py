@@ -12,7 +12,8 @@ from pathlib import Path
 
 from derivcheck.sources.files import Files
 from derivcheck.sources.marks import Heading, Inline, Mark, Unclosed
-from derivcheck.sources.scanner import DEFINERS, Rule, Scanner, Shorthands
+from derivcheck.sources.scanner import DEFINERS, Rule, Scanner
+from derivcheck.sources.shorthands import Shorthands
 from derivcheck.text import InputError, Text
 
 MAX_INPUT_DEPTH = 30
@@ -69,6 +70,9 @@ class _TexScanner(Scanner):
             self.hidden.append((end, name, earlier))
         self.book.definitions[name] = self.text.slice(start, self.at)
         yield Inline(self.book.definitions[name])
+
+    def opens_bare(self, command: str) -> bool:
+        return not self.book.in_preamble and super().opens_bare(command)
 
     def _restored(self, offset: int) -> Iterator[Mark]:
         while self.hidden and self.hidden[-1][0] < offset:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 
+from derivcheck.notation.latex.symbols import ALIGNMENTS
 from derivcheck.notation.latex.tokens import Token, source_of, tokenize
 from derivcheck.notation.macro import Macro
 from derivcheck.text import InputError, Text
@@ -19,6 +20,10 @@ _DEFINING |= {r"\def", r"\gdef", r"\let", r"\DeclareMathOperator", r"\DeclarePai
 # It still replaces an earlier definition, so that each use is reported and none gets a stale meaning.
 _UNREADABLE = Macro(r"\unreadablemacro")
 _UNEXPANDED = r"\primitive"
+# A macro may set a whole display, and these are its ways to say so.
+_DELIMITERS = dict.fromkeys(("$$", r"\[", r"\]"), r"\\")
+_ENVIRONMENTS = {rf"\{name}": rf"\begin{{{name}}}" for name in ALIGNMENTS}
+_ENVIRONMENTS |= {rf"\end{name}": rf"\end{{{name}}}" for name in ALIGNMENTS}
 
 
 class Stream:
@@ -59,16 +64,16 @@ class Stream:
 
     def next(self) -> Token | None:
         while token := self.raw():
-            if token.text[0] != "\\":
+            if token.text[0] not in "\\$":
                 return token
             if token.text == _UNEXPANDED:
-                return self.raw()
+                return (token := self.raw()) and _standard(token)
             if token.text in _DEFINING:
                 self.define(token)
             elif self.is_macro(token.text):
                 self._expand(token)
             else:
-                return token
+                return _standard(token)
         return None
 
     def is_macro(self, text: str) -> bool:
@@ -162,6 +167,12 @@ class Stream:
         regular = pattern == "".join(f"#{number + 1}" for number in range(count))
         frozen = command.text in _EXPANDING and any(self.is_macro(token.text) for token in tokenize(body))
         return Macro(body, count) if regular and not frozen else _UNREADABLE
+
+
+def _standard(token: Token) -> Token:
+    if token.within and token.text in _DELIMITERS:
+        return token._replace(text=_DELIMITERS[token.text])
+    return token._replace(text=_ENVIRONMENTS[token.text]) if token.text in _ENVIRONMENTS else token
 
 
 def _placed(tokens: Iterable[Token], use: Token) -> list[Token]:

@@ -1,0 +1,86 @@
+"""The author's own ways of setting a display, such as `\\be … \\ee`: what each macro opens and closes."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from derivcheck.text import InputError, Span
+
+MAX_REVISIONS = 1_000_000
+
+_ENVIRONMENTS = "equation align alignat flalign xalignat gather multline eqnarray displaymath dmath dgroup"
+_ENVIRONMENTS += " IEEEeqnarray empheq numcases aligned alignedat gathered split"
+_ENVIRONMENTS += " xxalignat multlined subeqnarray subnumcases darray dseries"
+ENVIRONMENTS = frozenset(_ENVIRONMENTS.split())
+WORD = r"\\(?:begin|end)\s*\{[A-Za-z]+\*?\}|\\csname\s*[A-Za-z]+|\\[A-Za-z@]+|\\.|\$\$"
+_WORDS = re.compile(rf"({WORD})|%.*|\$[^$]+\$")
+_SPELLING = re.compile(r"begin\s*(?=\{)|csname|[\s{}*]")
+
+
+class Effect(NamedTuple):
+    """`depth` is what is opened less what is closed. What `toggles`, as `$$` does, may do either."""
+
+    depth: int = 0
+    opens: bool = False
+    toggles: bool = False
+
+
+_NONE, _OPEN, _CLOSE = Effect(), Effect(1, opens=True), Effect(-1)
+_DELIMITERS = {r"\[": _OPEN, r"\]": _CLOSE, "$$": Effect(opens=True, toggles=True)}
+_COMMANDS = {rf"\{name}": _OPEN for name in ENVIRONMENTS} | {rf"\end{name}": _CLOSE for name in ENVIRONMENTS}
+
+
+def _command(word: str) -> str:
+    """As in LaTeX, `\\begin{name}` runs `\\name`, and `\\end{name}` runs `\\endname`."""
+    return _SPELLING.sub("", word) if word.endswith("}") or word.startswith(r"\csname") else word
+
+
+@dataclass
+class Shorthands:
+    """`own` has the macros with any effect, and `parameters` what stands between a name and its body."""
+
+    own: dict[str, Effect] = field(default_factory=dict)
+    parameters: dict[str, str] = field(default_factory=dict)
+    _bodies: dict[str, list[str]] = field(default_factory=dict)
+    _users: dict[str, dict[str, None]] = field(default_factory=dict)
+    _revisions: int = 0
+
+    def effect(self, word: str) -> Effect:
+        name = _command(word)
+        if name in _COMMANDS and (name != word or name not in self._bodies):
+            return _COMMANDS[name]
+        return _DELIMITERS.get(name) or self.own.get(name, _NONE)
+
+    def learn(self, name: str, body: str, where: Span, copied: bool = False) -> None:
+        """A body may use macros that are defined later, unless it is `copied`, as by `\\let`."""
+        words = [word for word in _WORDS.findall(body) if word]
+        effect = self._total(words)
+        self._bodies[name] = [] if copied else words
+        for word in self._bodies[name]:
+            self._users.setdefault(_command(word), {})[name] = None
+        changed = [name] if self._note(name, effect) else []
+        while changed:
+            for user in self._users.get(changed.pop(), ()):
+                self._revisions += 1 + len(self._bodies[user])
+                if self._revisions > MAX_REVISIONS:
+                    message = "the macros that open displays are too entangled: write some of them out"
+                    raise InputError(message, where)
+                if self._note(user, self._total(self._bodies[user])):
+                    changed.append(user)
+
+    def _total(self, words: list[str]) -> Effect:
+        depth, opens, toggles = _NONE
+        for effect in map(self.effect, words):
+            depth, opens, toggles = depth + effect.depth, opens or effect.opens, toggles != effect.toggles
+        # The bound keeps macros that double each other from making huge numbers.
+        return Effect(max(-9, min(depth, 9)), opens, toggles)
+
+    def _note(self, name: str, effect: Effect) -> bool:
+        """Whether it is news. An opener is never forgotten, since its redefinition may be a local one."""
+        earlier = self.own.get(name, _NONE)
+        if effect == earlier or effect == _NONE and earlier.opens:
+            return False
+        self.own[name] = effect
+        return True
