@@ -85,12 +85,16 @@ class Marked:
             name = name[: marks[-1].start()] + name[marks[-1].end() :]
             self._places.setdefault(name, {})[made.name] = len(self._made) - 1
 
-    def overtaken(self, before: Setting, after: Setting) -> Setting:
-        """`after`, where each such name is spoilt. One that came before its `y` was no definition at all."""
+    def overtaken(self, before: Setting, after: Setting, name: str | None = None) -> Setting:
+        """`after`, where each such name is spoilt. One that came before its `y` was no definition at all.
+
+        `name` is the only one that changed, if that is known.
+        """
         if before.scope is after.scope:
             return after
         old, new = before.scope.declaration, after.scope.declaration
-        for base in [base for base in self._places if new(base) is not old(base)]:
+        bases = self._places if name is None else self._places.keys() & {name}
+        for base in [base for base in bases if new(base) is not old(base)]:
             for place in self._places[base].values():
                 made = self._made[place]
                 if error := _as_derivative(made, base, after):

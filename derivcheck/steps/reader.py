@@ -159,8 +159,8 @@ class _NotesReader:
             if definition is None or local.scope.declaration(name := name_of(definition.target)):
                 return local
             # Left undeclared, the name would let the next claim about it pass for its definition.
-            return self._lasting(local, partial(Setting.spoiling, name=name, error=error))
-        local = self._lasting(local, partial(Setting.defining, key=key, body=body))
+            return self._lasting(local, name, partial(Setting.spoiling, name=name, error=error))
+        local = self._lasting(local, name_of(key), partial(Setting.defining, key=key, body=body))
         place.close()
         self.marked.add(made := Made(key, body, chain, local, origin, len(place.steps)))
         place.start_from(KnownSide(None, None, chain.sides[1].span, (body,)), local, made.indices())
@@ -170,11 +170,11 @@ class _NotesReader:
     def _within(self, layers: Sequence[Declarations]) -> Setting:
         return self.marked.overtaken(self.setting, self.reader.within(self.setting, layers))
 
-    def _lasting(self, local: Setting, change: Callable[[Setting], Setting]) -> Setting:
+    def _lasting(self, local: Setting, name: str, change: Callable[[Setting], Setting]) -> Setting:
         """Makes a change that outlasts the display, and returns the display's own setting with it."""
         before = self.setting
-        self.setting = self.marked.overtaken(before, change(before))
-        return self.setting if local is before else self.marked.overtaken(local, change(local))
+        self.setting = self.marked.overtaken(before, change(before), name)
+        return self.setting if local is before else self.marked.overtaken(local, change(local), name)
 
     def _counts(self, steps: Sequence[Step]) -> Displays:
         """A display counts once: as checked if it holds any step that is, else as a definition or skipped."""
