@@ -90,7 +90,7 @@ class _TexScanner(Scanner):
                 groups.append([])
             elif found.lastgroup == "command":
                 groups[-1].append(found.start())
-            elif found.lastgroup == "close" and groups[1:]:
+            elif found.lastgroup == "close" and len(groups) > 1:
                 ends |= dict.fromkeys(groups.pop(), found.start())
         return ends
 
