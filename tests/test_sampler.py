@@ -170,6 +170,13 @@ TRUE = """
     E(o.T @ A @ o) = s^2*tr(A); E(o) = 0; Var(o) = s^2*I; n > m
     (pi - 1)/2 = sum(sin(k)/k, k=1..inf)
     0 = limit(exp(-t)*cos(t), t=inf)
+    sum(r^k, k=0..inf, k > 2*n) = r^(2*n + 1)/(1 - r)
+    sum(binomial(k, n*m)*r^k, k=0..inf) = r^(n*m)/(1 - r)^(n*m + 1)
+    sum(r^k*ind(sqrt(k) > n), k=0..inf) = r^(n^2 + 1)/(1 - r)
+    sum(1/factorial(k) + ind(k = n^3), k=0..inf) = exp(1) + 1
+    sum(r^k*prod(k - q, q=1..n^2), k=1..inf) = factorial(n^2)*r^(n^2 + 1)/(1 - r)^(n^2 + 1)
+    sum(exp(-k^2) + exp(-(k - n^3)^2), k=-inf..inf) = 2*sum(exp(-k^2), k=-inf..inf)
+    integrate(ind(t > exp(n))/t^2, t=1..inf) = exp(-n)
 """
 # Estimates with large constants: a proof needs their points, but the points alone are not enough.
 NEED_A_PROOF = """

@@ -11,6 +11,7 @@ from derivcheck.sample.duals import Number, plain, subtract, total
 from derivcheck.sample.elementary import bounded, power
 from derivcheck.sample.faults import NoValue, undefined
 from derivcheck.sample.frames import Frame, infinity
+from derivcheck.sample.horizon import Place, horizon
 from derivcheck.sample.matrices import Matrix
 from derivcheck.sample.survey import is_smooth
 from derivcheck.sample.world import Env
@@ -56,6 +57,7 @@ def _plain_sum(frame: Frame, term: t.Reduce, env: Env) -> Number:
     is_pair = type(body) is t.Mul and len(body.children) == 2
     pair = body.children if is_pair and body not in frame.world.survey.guarded_products else None
     count = int(frame.range(term.axis, env)[1])
+    METER.afford(count)
     METER.spend(max(count, 0))
     result: Number = 0
     for index in range(1, count + 1):
@@ -92,13 +94,19 @@ def _endless(frame: Frame, term: t.Reduce, env: Env) -> Number:
         if down > 0 or up < 0:
             return 0 if down == up else quadrature.integral(frame, body, high, low) * -1
         return quadrature.integral(frame, body, low, high)
-    (start, stop), smooth = frame.range(axis, env), is_smooth(term)
-    reach = partial(frame.world.reach, term if smooth else None)
+    start, stop = frame.range(axis, env)
     if start > stop or down == up:
         return 0
     middle = int(start if not down else stop + 1 if not up else 0)
-    upward = calculus.series(lambda k: body(middle + k), reach, smooth) if up else 0
-    return upward + (calculus.series(lambda k: body(subtract(middle - 1, k)), reach, smooth) if down else 0)
+    upward = _series(frame, term, lambda k: {**env, axis.var: middle + k}) if up else 0
+    return upward + (
+        _series(frame, term, lambda k: {**env, axis.var: subtract(middle - 1, k)}) if down else 0
+    )
+
+
+def _series(frame: Frame, term: t.Reduce, at: Place) -> Number:
+    reach = partial(horizon, frame, term, at)
+    return calculus.series(lambda k: frame.value(term.body, at(k)), reach, is_smooth(term))
 
 
 def _merged(

@@ -126,7 +126,7 @@ def series(term: Function, reach: Callable[[], int], smooth: bool) -> Number:
             largest = max(largest, sizes[-1])
             tail = max(sizes[-8:]) + n.bit_length()
             negligible = max(min(largest, size(sums[-1])) - aim(), largest - METER.bits, 64 - MAX_EXACT_BITS)
-            if n > least + 8 and tail <= negligible:
+            if n > least + 8 and tail <= negligible and max(sizes[-4:]) <= max(sizes[-8:-4]):
                 return widened(sums[-1], tail + 3)
             if n == WINDOW and sizes[-1] == largest > -MAX_EXACT_BITS:
                 _far_terms(term)  # spares a series that plainly diverges the long way to its reach

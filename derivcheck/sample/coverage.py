@@ -3,18 +3,27 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from math import inf
 
 from derivcheck.model import terms as t
 from derivcheck.sample import chance
+from derivcheck.sample.balls import METER, ball
+from derivcheck.sample.duals import plain
+from derivcheck.sample.evaluate import frame_at
+from derivcheck.sample.faults import Doubt, NoValue
 from derivcheck.sample.frames import infinity
 from derivcheck.sample.ledger import Ledger
-from derivcheck.sample.points import Coordinate, Exact
+from derivcheck.sample.points import Coordinate, Exact, Style
 from derivcheck.sample.survey import DISCRETE, Survey, constants_in
-from derivcheck.sample.trials import ISOLATED, UNTRUSTED, Trial
+from derivcheck.sample.trials import ISOLATED, MAX_POINT_WORK, UNTRUSTED, Trial
+from derivcheck.sample.world import World
 
 MIN_POINTS = 8
 MAX_PLAIN_CONSTANT = 3
+MAX_COMPUTED_BITS = 3  # leaves room for 2*pi
+VISIBLE_BITS = 24
+DEGENERATE = ("simple", "least")  # spreads whose few values make much true by accident
 
 
 def shortcomings(ledger: Ledger) -> Iterator[str]:
@@ -42,7 +51,10 @@ def shortcomings(ledger: Ledger) -> Iterator[str]:
         yield "a limit may not exist, since a part of it swings for ever"
     if _tests_growth(claim.right) and not _tests_growth(claim.first):
         yield "whether it converges depends on how fast an arbitrary function grows"
-    if any(_may_hide_a_gap(ledger.survey, term) for term in ledger.survey.terms):
+    kinks = (trial.world.faintness for trial in ledger.held if trial.world)
+    if min((max(faintness) for faintness in kinks if faintness), default=0) > VISIBLE_BITS:
+        yield "an integral or mean changes branch so far out that the difference is too small to see"
+    if any(_may_hide_a_gap(ledger, term) for term in ledger.survey.terms):
         yield "a large constant in an integral, series or mean can make a difference too small to see"
     if chance.unreached(ledger.survey):
         yield "not every joint distribution that it allows can be sampled"
@@ -119,10 +131,26 @@ def is_estimated(survey: Survey, term: t.Term) -> bool:
     return isinstance(term, t.Expect) and chance.is_estimated(survey, term)
 
 
-def _may_hide_a_gap(survey: Survey, term: t.Term) -> bool:
+def _may_hide_a_gap(ledger: Ledger, term: t.Term) -> bool:
     """An estimate has about ten digits, and the mean of `sigmoid(x + 100)` is 1 to forty."""
-    constants = constants_in(term.children[-1]) if is_estimated(survey, term) else ()
-    return any(max(n.numerator, n.denominator) > MAX_PLAIN_CONSTANT for n in constants)
+    if not is_estimated(ledger.survey, term):
+        return False
+    body = term.children[-1]
+    if any(max(n.numerator, n.denominator) > MAX_PLAIN_CONSTANT for n in constants_in(body)):
+        return True
+    return any(_is_computed_and_large(ledger, part) for part in t.subterms(body))
+
+
+def _is_computed_and_large(ledger: Ledger, term: t.Term) -> bool:
+    """As `exp(3)` is, or the reciprocal of `exp(-3)`."""
+    numeric = t.Num | t.Constant | t.Add | t.Mul | t.Pow | t.Apply
+    if not (term.children and all(isinstance(part, numeric) for part in t.walk(term))):
+        return False
+    METER.reset(ledger.examiner.bits, ledger.examiner.goal, MAX_POINT_WORK)
+    with suppress(NoValue, Doubt):
+        value = ball(plain(frame_at(World(ledger.survey, ledger.point(Style()))).value(term, {})))
+        return bool(value.sign) and not -MAX_COMPUTED_BITS < value.top <= MAX_COMPUTED_BITS
+    return False
 
 
 def _tests_growth(line: t.Array) -> bool:
@@ -161,9 +189,15 @@ def _only_small(ledger: Ledger) -> bool:
     bounded = t.symbols_of(*filter(ledger.survey.is_discrete, conditions))
     costly = any(trial.status == "exhausted" for trial in ledger.misses)
     wanted = 3 if costly else 0 if all(map(ledger.survey.is_discrete, conditions)) else 2
-    return any(
-        most < wanted for at, (_, most) in _extents(_sizes(ledger)).items() if at.symbol not in bounded
+    points = [
+        {at: size for at, size in sizes.items() if at.symbol not in bounded} for sizes in _sizes(ledger)
+    ]
+    # Sizes that grew only by turns may each have hidden behind another that was 1.
+    together = any(
+        min(sizes.values(), default=wanted) >= min(wanted, 2) and trial.point.style.spread not in DEGENERATE
+        for trial, sizes in zip(ledger.held, points, strict=True)
     )
+    return not together or any(most < wanted for _, most in _extents(points).values())
 
 
 def ranks_untried(ledger: Ledger) -> list[Coordinate]:

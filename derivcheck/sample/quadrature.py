@@ -45,6 +45,12 @@ class _Reading(NamedTuple):
 Integrand = Callable[[Number], _Reading]
 
 
+class _Job(NamedTuple):
+    reach: int  # nodes go out to e to this power at least
+    order: int  # of the derivatives that are being taken of the result
+    kinks: list[Real]  # the places found at which the body changes branch
+
+
 class _Kink(Exception):
     """The integrand takes different branches at these two places."""
 
@@ -124,6 +130,8 @@ class _Quadrature:
             samples.append(last := self.sample(step * direction, 1))
             falling = step >= least and size(last.term) <= size(samples[-2].term)
             if falling and size(samples[-1 - endless].term) <= self.negligible:
+                if endless:
+                    self._look_for_kink(direction)
                 return samples
             if step >= max(least, most) and no_smaller(last.mass, samples[-most // 3].mass):
                 if len({ball(plain(sample.term)).sign for sample in samples[-most // 2 :]}) > 1:
@@ -131,6 +139,16 @@ class _Quadrature:
                 if not fades(partial(self._mass_beyond, direction, endless), last.mass):
                     raise divergence(samples[-2].term, last.term)
         raise _HeavyTail if endless and not self.swift else Doubt(UNSETTLED)
+
+    def _look_for_kink(self, direction: int) -> None:
+        """A body that is 0 so far may take another branch further out."""
+        assert self.last
+        x, branches = self.last
+        if branches:
+            far = x + self.scale * direction * Ball(ODD, max(size(plain(x)), 0) + 16)
+            with suppress(NoValue):
+                if self.integrand(far).branches != branches:
+                    raise _Kink(plain(x), plain(far))
 
     def _mass_beyond(self, direction: int, endless: bool, far: Number) -> Number:
         room = far if endless else reciprocal(far)
@@ -172,12 +190,11 @@ def _whole(integrand: Integrand, low: Number | None, high: Number | None, reach:
 
 
 def _piecewise(
-    integrand: Integrand, low: Number | None, high: Number | None, reach: int, order: int, depth: int = 0
+    integrand: Integrand, low: Number | None, high: Number | None, job: _Job, depth: int = 0
 ) -> Number:
-    """Nodes go out to e ** `reach` at least. `order` derivatives are being taken of the result."""
     with estimating():
         try:
-            return _whole(integrand, low, high, reach)
+            return _whole(integrand, low, high, job.reach)
         except (_Kink, _Spike) as cut:
             a, b, *spike = cut.args
         if depth > MAX_PIECES_DEPTH:
@@ -185,14 +202,15 @@ def _piecewise(
         if spike:
             peak = _peak(integrand, a, b, *spike)
             ranges = ((low, peak), (peak, high))
-            return sum(_piecewise(integrand, p, q, reach, order, depth + 1) for p, q in ranges)
+            return sum(_piecewise(integrand, p, q, job, depth + 1) for p, q in ranges)
         backwards = low is not None and high is not None and sign(plain(subtract(high, low))) < 0
         a, b = _narrowed(integrand, *((a, b) if (sign(b + a * -1) < 0) == backwards else (b, a)))
         before, after = integrand(a).value, integrand(b).value
         jump = subtract(before, after)
-        if order and size(jump if order > 1 else plain(jump)) > -METER.goal:
+        job.kinks.append(a)
+        if job.order and size(jump if job.order > 1 else plain(jump)) > -METER.goal:
             raise Doubt("a derivative is taken of an integral across a jump")
-        pieces = [_piecewise(integrand, p, q, reach, order, depth + 1) for p, q in ((low, a), (b, high))]
+        pieces = [_piecewise(integrand, p, q, job, depth + 1) for p, q in ((low, a), (b, high))]
         return widened(pieces[0] + pieces[1], size(subtract(a, b)) + max(size(before), size(after)) + 4)
 
 
@@ -242,11 +260,18 @@ def integral(frame: Frame, body: Function, low: Number | None, high: Number | No
 
     with estimating(), suppress(NoValue):
         integrand(Ball(ODD, -32))  # reads the names in the body, whose values set the reach
-    total = _piecewise(integrand, low, high, 3 + int(log(frame.world.reach())), len(frame.nudges))
+    job = _Job(3 + int(log(frame.world.reach())), len(frame.nudges), [])
+    total = _piecewise(integrand, low, high, job)
     for end in (end for end in (low, high) if end is not None and ball(plain(total)).sign):
         # Where the body is tiny at an end, the end matters by just that much.
         with estimating(), suppress(NoValue, Doubt):
             there = ball(plain(integrand(plain(end)).value))
             gaps.append(size(plain(total)) - there.top if there.sign else 0)
+    for kink in job.kinks:
+        with estimating(), suppress(NoValue, Doubt):
+            step = Ball(1, max(size(kink), 0) - 8)
+            sides = [ball(plain(integrand(kink + step * side).value)) for side in (-1, 1)]
+            if heights := [side.top for side in sides if side.sign]:
+                frame.world.faintness.append(max(size(plain(total)), 0) - max(heights))
     METER.gap = max([METER.gap, *gaps])
     return total

@@ -225,7 +225,7 @@ class Examiner:
         again = self.test(trial.point, frozen, rigour="double")
         if not again.failed:
             return again
-        values = (again.point.values[at] for at, span in again.spans.items() if not span.discrete)
+        values = (again.point.values[at] for at in again.spans)
         tame = TAME << self.survey.digits // 2
         if METER.estimated and any(value and not 1 <= magnitude(value) * tame <= tame**2 for value in values):
             return Trial("doubt", again.point, UNTRUSTED)

@@ -35,6 +35,20 @@ derivations:
   - name: a large constant, written with small ones
     steps:
       - E(sqrt((G + 3*3)^2)) = 9                                  # must-fail
+      - E(sigmoid(G + exp(exp(2)))) = 1                           # must-fail
+  - name: a branch far out in a tail
+    steps:
+      - P(G < exp(3)) = 1                                         # must-fail
+      - P(sqrt(abs(G)) < 3) = 1                                   # must-fail
+      - P(G < exp(exp(a) + 1)) = 1                                # must-fail
+      - sum(2^(-k)*ind(k > exp(3)*exp(n)), k=0..inf) = 0          # wrong
+      - sum(1/factorial(k) + ind(k = 3^(n + 3)), k=0..inf) = exp(1)  # wrong
+  - name: pairwise independence beside a fourth outcome
+    let:
+      y, z, u, w: outcome
+    assume: ["independent(y, z)", "independent(y, u)"]
+    steps:
+      - P(y, z, u) = P(y)*P(z, u)                                 # must-fail
   - name: a covariance of full rank needs many outcomes
     steps:
       - det(Var(v))*ind(n > 6) = 0                                # must-fail
