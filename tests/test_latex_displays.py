@@ -55,7 +55,7 @@ a &= b && (\text{by linearity}) \\ &= c => a = b # by linearity ;; = c
 a = b \quad \text{for brevity} => a = b # for brevity
 a = 2 \text{ Loss} => a = 2 IF ERROR # Loss
 a = b \quad \text{for all } i \ne j => a = b IF i != j
-a = b \quad \text{(only if $x > 0$ or $y > 0$)} => a = b IF x > 0 or y > 0
+a = b \quad \text{(valid if $x > 0$ or $y > 0$)} => a = b IF x > 0 or y > 0
 a = b \qquad (i = j) => a = b IF i = j
 a = b, \quad x > 0 => a = b IF x > 0
 a = b, \quad Q > 0 => a = b IF ERROR

@@ -6,17 +6,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from derivcheck.notation.bounds import Unassumed, unassumed_in
 from derivcheck.notation.reading import Chain, Side
-from derivcheck.notation.tree import Binary, Node, Unary
+from derivcheck.notation.tree import Node
 from derivcheck.sources.document import Derivation, Line
+from derivcheck.steps import cases
 from derivcheck.steps.entry import Entry
 from derivcheck.steps.implications import Argument
 from derivcheck.steps.setting import Setting
 from derivcheck.steps.step import Step
 from derivcheck.text import InputError
-
-# The signs of left minus right that each comparison allows.
-_ORDERINGS = {"=": (0,), "!=": (-1, 1), "<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1)}
 
 
 @dataclass(frozen=True)
@@ -29,10 +28,39 @@ class Origin:
 
 
 @dataclass
+class _Thread:
+    """The open chain under one reading of its conditions. Each of those has the entry where it starts."""
+
+    entries: list[Entry] = field(default_factory=list)
+    conditions: list[tuple[int, Node]] = field(default_factory=list)
+    unassumed: list[tuple[int, Unassumed]] = field(default_factory=list)
+
+    @property
+    def assumed(self) -> list[Node]:
+        return [condition for _, condition in self.conditions]
+
+    def supposing(self, conditions: Sequence[Node], fork: int | None) -> _Thread:
+        """A new case goes on from where the case at `fork` did."""
+        thread = self if fork is None else self.before(fork)
+        thread.conditions += [(len(thread.entries), condition) for condition in conditions]
+        return thread
+
+    def before(self, fork: int) -> _Thread:
+        entries: list[Entry] = []
+        entries += [replace(entry, chain=entries) for entry in self.entries[: max(fork, 1)]]
+        conditions = [(at, condition) for at, condition in self.conditions if at < fork]
+        return _Thread(entries, conditions, [(at, each) for at, each in self.unassumed if at < fork])
+
+    def append(self, side: Side, setting: Setting) -> Entry:
+        self.entries.append(Entry(side, setting, self.entries, len(self.entries)))
+        return self.entries[-1]
+
+
+@dataclass
 class Chains:
     steps: list[Step] = field(default_factory=list)
-    _entries: list[Entry] = field(default_factory=list)
-    _conditions: list[tuple[int, Node]] = field(default_factory=list)  # each with the entry where it starts
+    _thread: _Thread = field(default_factory=_Thread)
+    _cumulative: _Thread | None = None  # the other reading, once a row may or may not be a new case
     _bare: Step | None = None  # what the chain comes to if no relation follows
     _argument: Argument = field(default_factory=Argument)
 
@@ -61,45 +89,54 @@ class Chains:
         if chain.sides[0].relation is None:
             self.close()
         try:
-            self._suppose(chain.conditions(setting.vocabulary))
+            self._suppose(chain.conditions(setting.vocabulary), setting)
         except InputError as error:
             setting = replace(setting, error=error)
         self.extend(chain, chain.sides, setting, origin)
 
     def extend(self, chain: Chain, sides: Sequence[Side], setting: Setting, origin: Origin) -> None:
-        setting = setting.assuming([condition for _, condition in self._conditions])
+        thread, cumulative = self._thread, self._cumulative
+        if (beside := unassumed_in(chain, setting.vocabulary)) != Unassumed():
+            thread.unassumed.append((len(thread.entries), beside))
+        unassumed = sum((each for _, each in thread.unassumed), Unassumed())
+        own = setting.assuming(thread.assumed)
+        other = setting.assuming(cumulative.assumed) if cumulative else own
         line = origin.line
         if chain.remarks and line.why is None:
             line = replace(line, why="; ".join(chain.remarks))
         for side in sides:
-            entry = Entry(side, setting, self._entries, len(self._entries))
-            self._entries.append(entry)
+            entry = thread.append(side, own)
             step = Step(entry, _inheriting(line, self._bare), origin.derivation, origin.notation)
+            step.role.unassumed = unassumed
+            if cumulative:
+                step.role.cumulative = [replace(step, entry=cumulative.append(side, other))]
             # A first side has a sign only if it is a whole line that could not be cut up.
             self._bare = None if side.relation or side.sign else step
             if self._bare is None:
                 self.steps.append(step)
-                self._argument.add(step, (condition for _, condition in self._conditions))
+                self._argument.add(step, thread.assumed)
 
     def start_from(self, side: Side, setting: Setting, conditions: Sequence[Node] = ()) -> None:
         """Opens a chain at an expression that is accounted for even if nothing follows it."""
         self.close()
-        self._suppose(conditions)
-        self._entries.append(Entry(side, setting.assuming(conditions), self._entries, 0))
+        self._thread.supposing(conditions, None).append(side, setting.assuming(conditions))
 
     def close(self) -> None:
         if self._bare:
             self.steps.append(self._bare)
-        self._entries, self._conditions, self._bare = [], [], None
+        self._thread, self._cumulative, self._bare = _Thread(), None, None
 
-    def _suppose(self, conditions: Sequence[Node]) -> None:
+    def _suppose(self, row: Sequence[Node], setting: Setting) -> None:
         """`= a if i = j`, then `= b if i != j`: the second case goes on from where the first one did."""
-        forks = (at for at, old in self._conditions if any(_excludes(old, new) for new in conditions))
-        if (fork := next(forks, None)) is not None:
-            shared, self._entries = self._entries[: max(fork, 1)], []
-            self._entries += [replace(entry, chain=self._entries) for entry in shared]
-            self._conditions = [(at, condition) for at, condition in self._conditions if at < fork]
-        self._conditions += [(len(self._entries), condition) for condition in conditions]
+        if not row:
+            return
+        thread, cumulative = self._thread, self._cumulative or self._thread
+        sure = next((at for at, old in cumulative.conditions if cases.is_case(old, row)), None)
+        forks = (at for at, old in thread.conditions if cases.may_be_case(old, row, setting))
+        fork = next(forks, None)
+        if self._cumulative or fork != sure:
+            self._cumulative = cumulative.before(len(cumulative.entries) + 1).supposing(row, sure)
+        self._thread = thread.supposing(row, fork)
 
 
 def _inheriting(line: Line, head: Step | None) -> Line:
@@ -108,15 +145,3 @@ def _inheriting(line: Line, head: Step | None) -> Line:
         return line
     first = head.line
     return replace(line, why=line.why or first.why, expect=line.expect or first.expect)
-
-
-def _excludes(one: Node, other: Node) -> bool:
-    match one, other:
-        case (Unary("not", negated), plain) | (plain, Unary("not", negated)) if negated == plain:
-            return True
-        case Binary(op, left, right), Binary(other_op) if op in _ORDERINGS and other_op in _ORDERINGS:
-            allowed = set(_ORDERINGS[other_op])
-            if other == Binary(other_op, right, left):
-                return not {-sign for sign in allowed} & set(_ORDERINGS[op])
-            return other == Binary(other_op, left, right) and not allowed & set(_ORDERINGS[op])
-    return False

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 
 from derivcheck.model.declarations import names_in
 from derivcheck.model.scope import Scope
+from derivcheck.notation.bounds import Unassumed
 from derivcheck.notation.printing import to_plain
 from derivcheck.notation.reading import Chain, Joint, read_conditions
 from derivcheck.notation.tree import Binary, Name, Node
@@ -37,13 +38,16 @@ class Role:
     A `\\therefore` that opens a display may draw on the display before, or on anything else. So it
     `is_loose`: what follows it may use only premises that hold, and those are claims if their
     `conclusions` do not need them. `stipulations` stand beside the step, after `where` or the like.
+    Where its row may or may not be a new case, `cumulative` holds the step under all conditions so far.
     """
 
     premises: Sequence[Step] = ()
     converse: Sequence[Step] = ()
     conclusions: Sequence[Step] = ()
     stipulations: Sequence[Step] = ()
+    cumulative: Sequence[Step] = ()
     conditions: frozenset[Node] = frozenset()
+    unassumed: Unassumed = Unassumed()
     may_be_supposed: bool = False
     is_alternative: bool = False
     is_quoted: bool = False
@@ -52,11 +56,12 @@ class Role:
 
     @property
     def links(self) -> tuple[Sequence[Step], ...]:
-        return self.premises, self.converse, self.conclusions, self.stipulations
+        return self.premises, self.converse, self.conclusions, self.stipulations, self.cumulative
 
     @property
-    def flags(self) -> tuple[bool, ...]:
-        return self.may_be_supposed, self.is_alternative, self.is_quoted, self.is_stipulated, self.is_loose
+    def flags(self) -> tuple[object, ...]:
+        kinds = self.may_be_supposed, self.is_alternative, self.is_quoted, self.is_stipulated, self.is_loose
+        return *kinds, self.unassumed, bool(self.conditions)
 
 
 @dataclass
@@ -158,6 +163,9 @@ def judged(step: Step) -> Judgement:
     if condition := _qualification(step):
         message = "this holds only under the condition that follows its display"
         return _doubted(found, f"{message}: {_supposing(step, condition)}")
+    if condition := _enough(step, role.unassumed.perhaps):
+        message = f"this holds only if `{to_plain(condition)}`, which the notation does not settle"
+        return _doubted(found, f"{message}: write that after `\\text{{if}}`")
     return found
 
 
@@ -168,13 +176,21 @@ def _restricts_a_variable(step: Step) -> bool:
 
 
 def _qualification(step: Step) -> Node | None:
-    """What the text after its display says that makes it hold: all of that, or else one of its cases."""
+    """What the text after its display says that makes it hold."""
     setting = step.entry.setting
     said: list[Node] = []
     for text in step.line.qualifiers:
         with suppress(InputError):
-            found = read_conditions(text, setting.vocabulary, setting.macros)
-            said += [each for each in found if _assuming(setting.scope, each).assumptions]
+            said += read_conditions(text, setting.vocabulary, setting.macros)
+    return _enough(step, said)
+
+
+def _enough(step: Step, conditions: Sequence[Node]) -> Node | None:
+    """All of them if that makes it hold, or else one that does."""
+    said = []
+    for condition in dict.fromkeys(conditions):
+        with suppress(InputError):
+            said += [condition] if _assuming(step.entry.setting.scope, condition).assumptions else []
     together = [reduce(partial(Binary, "and"), said)] if said[1:] else []
     tried = (*together, *said[:_MAX_CASES])
     return next((each for each in tried if _holds(step, _assuming(step.scope, each))), None)

@@ -20,12 +20,16 @@ from derivcheck.text import InputError, Text
 
 @dataclass(frozen=True)
 class Setting:
-    """`digest` changes with the scope's text, but not its position. An `error` spoils every step here."""
+    """`digest` changes with the scope's text, but not its position. An `error` spoils every step here.
+
+    `declared` is the scope before the conditions of a chain, where it has any.
+    """
 
     scope: Scope = field(default_factory=Scope)
     macros: Macros = NO_MACROS
     digest: str = ""
     error: InputError | None = None
+    declared: Scope | None = None
 
     @cached_property
     def vocabulary(self) -> ScopeVocabulary:
@@ -57,7 +61,7 @@ class Setting:
 
     def assuming(self, conditions: Sequence[Node]) -> Setting:
         """A range such as `k=1..n` narrows a declared index that has room for it, and else declares one."""
-        setting = self
+        setting = replace(self, declared=self.scope) if conditions else self
         for condition in conditions:
             name, span = binder(condition) or ("", None)
             if not isinstance(span, Range):

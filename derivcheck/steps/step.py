@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice, product
@@ -15,12 +16,17 @@ from derivcheck.notation.reading import mend
 from derivcheck.notation.tree import Binary, Hole, Node
 from derivcheck.results import Judgement
 from derivcheck.sources.document import Derivation, Line
-from derivcheck.steps import implications
+from derivcheck.steps import cases, domains, implications
 from derivcheck.steps.entry import Entry
 from derivcheck.text import InputError, Position
 
 MAX_READINGS = 64
 _ORDERS = ("<", "<=", ">", ">=")
+_MENDS = {
+    r"\\cancelto": "write what `\\cancelto` claims under `assume`, or leave it out",
+    r"(\\R|\\mathbb\s*\{?R\}?)[_^]\{?[+-]\}?(?![+-])": "say whether the set holds 0, as in `\\R_{>0}`",
+    r"cases\}": "make the cases exclude each other, or add brackets",
+}
 
 
 @dataclass(frozen=True)
@@ -122,7 +128,12 @@ class Step:
     def judge(self) -> Judgement:
         if self.skip is not None:
             return Judgement("skipped", self.skip)
-        return self.judge_in(self.scope) if self.error else implications.judged(self)
+        if self.error:
+            return self.judge_in(self.scope)
+        found, role = implications.judged(self), self.role
+        if found.verdict in ("proved", "tested") and (role.conditions or role.unassumed.ends):
+            found = domains.widened(self, found)
+        return cases.reconciled(found, role.cumulative[0]) if role.cumulative else found
 
     def judge_in(self, scope: Scope) -> Judgement:
         """By itself, in its own scope or one that differs in its assumptions."""
@@ -142,9 +153,15 @@ class Step:
                 found = found if found.verdict == "tested" else second
             elif second.verdict != found.verdict:
                 shown = [self._shown(likeliest, found), self._shown(other, second)]
-                advice = mend(other.trees, likeliest.trees)
+                advice = self._mend(other, likeliest)
                 return Judgement("invalid", f"this can be read as {' or as '.join(shown)}: {advice}")
         return found
+
+    def _mend(self, other: _Version, likeliest: _Version) -> str:
+        """Brackets settle most readings, but not those that some commands have."""
+        written = "".join(each.side.span.source for each in (self._head, self._start[0], self.entry) if each)
+        special = [advice for pattern, advice in _MENDS.items() if re.search(pattern, written)]
+        return ", or ".join(special) or mend(other.trees, likeliest.trees)
 
     def _claim_in(self, scope: Scope, version: _Version) -> Claim:
         if scope is self.entry.setting.scope:

@@ -21,7 +21,10 @@ IsBracketed = Callable[[Piece], bool]
 
 
 def nest(text: Text, pieces: Sequence[Piece], bracketed: IsBracketed) -> Pieces:
-    """`bracketed` says whether an invisible group is taken as brackets, where that matters."""
+    """`bracketed` says whether an invisible group is taken as brackets, where that matters.
+
+    Of `\\cancelto` it says whether that is read as what is struck out, and not as its value.
+    """
     levels: list[list[Piece]] = [[]]
     for piece in _with_cases(list(_ungrouped(pieces, bracketed))):
         if piece.kind != "word" and piece.parts:
@@ -56,6 +59,9 @@ def _ungrouped(pieces: Sequence[Piece], bracketed: IsBracketed) -> Iterator[Piec
     for at, piece in enumerate(pieces):
         if piece.kind != "group":
             yield piece
+            continue
+        if piece.text == symbols.CANCEL_TO:
+            yield from _ungrouped(piece.parts[not bracketed(piece)], bracketed)
             continue
         before = pieces[at - 1].text if at else "+"
         after = pieces[at + 1].text if pieces[at + 1 :] else "+"

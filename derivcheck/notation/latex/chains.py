@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from derivcheck.notation import tree
-from derivcheck.notation.latex import conditions, defining, shapes, symbols, words
+from derivcheck.notation.bounds import Annotated, Unassumed
+from derivcheck.notation.latex import conditions, defining, sets, shapes, symbols, words
 from derivcheck.notation.latex.clauses import UNSAID
 from derivcheck.notation.latex.parser import Parser
 from derivcheck.notation.latex.pieces import Gap, Piece, Pieces, span_of
@@ -65,11 +67,16 @@ class LatexSide:
 
 @dataclass(frozen=True)
 class Condition:
-    """One that no word has `announced` might be a claim instead."""
+    """One that no word has `announced` might be a claim instead, and so might the end of one that `trails`.
+
+    `unknown` are words beside it that may change its sense.
+    """
 
     pieces: Pieces
     announced: bool = True
     negated: bool = False
+    trails: bool = False
+    unknown: Piece | None = None
 
     def statements(self, text: Text, vocabulary: Vocabulary) -> list[Node]:
         """Each condition, or range of an index. A bare `for all x` says no more than the declarations."""
@@ -81,10 +88,40 @@ class Condition:
         if self.pieces[0].font == UNSAID and any(_could_be_reason(n, vocabulary) for n in tree.walk(found)):
             message = "this may be a condition or a reason; write `\\text{if}` or `\\text{since}` before it"
             raise InputError(message, span)
+        later = tree.children(found)[1:] if self.trails else ()
+        if claim := next((node for node in later if _could_be_reason(node, vocabulary)), None):
+            message = "this may be part of the condition, or a claim; use `assume`, or give it a row"
+            raise InputError(message, claim.span or span)
         return [node for node in tree.children(found) if node != conditions.ALWAYS]
 
-    def _read(self, reader: Reader) -> Node:
+    def check_words(self, reader: Reader) -> None:
+        if self.unknown:
+            said = " ".join(self.unknown.text.split())[:60]
+            advice = "write just `\\text{if}` before a condition, bracket a remark, and give a claim a row"
+            raise reader.error(
+                f"`{said}` is not understood, so nothing beside it is assumed; {advice}", self.unknown
+            )
+        if only := next(filter(words.says_only, self.pieces), None):
+            advice = "write `\\text{if}` for a condition, or `\\iff` to claim both directions"
+            raise reader.error(
+                f"`only` claims that this fails otherwise, which is not checked; {advice}", only
+            )
+
+    def unassumed(self, text: Text, vocabulary: Vocabulary) -> Unassumed:
+        found: list[Unassumed] = []
+        if any(piece.kind == "word" and piece.parts[1:] or piece.symbol == r"\in" for piece in self.pieces):
+            with suppress(InputError):
+                self._read(Reader(text, vocabulary, {}), found)
+        return sum(found, Unassumed())
+
+    def _read(self, reader: Reader, unassumed: list[Unassumed] | None = None) -> Node:
         pieces = reader.nest([piece.but(gap=min(piece.gap, Gap.NARROW)) for piece in self.pieces])
+        found = self._listed(reader, pieces, [] if unassumed is None else unassumed)
+        if (sets.ZERO_LEFT_OUT,) in reader.choices:
+            raise reader.error("this set may or may not hold 0; say which, as in `\\mathbb{R}_{>0}`", *pieces)
+        return found
+
+    def _listed(self, reader: Reader, pieces: Pieces, unassumed: list[Unassumed]) -> Node:
         parser = Parser(reader, (), pieces[0])
         if self.negated:
             return tree.Items((tree.Unary("not", conditions.condition(parser, pieces, pieces[0])),))
@@ -92,7 +129,7 @@ class Condition:
         if any(piece.symbol == r"\lor" for piece in opened):
             return tree.Items((conditions.condition(parser, pieces, pieces[0]),))
         universal = words.is_universal(pieces[0])
-        found = conditions.statements(parser, opened, pieces[0], bare=universal)
+        found = conditions.statements(parser, opened, pieces[0], universal, unassumed)
         bare = [node for node in found if not is_condition(node)]
         if any(not (isinstance(node, tree.Name) and reader.knows(node.id)) for node in bare):
             raise reader.error("this is no condition that can be read; state it under `assume`", *pieces)
@@ -125,7 +162,9 @@ def _real_names(node: Node, vocabulary: Vocabulary) -> list[str]:
 
 
 @dataclass(frozen=True)
-class LatexChain:
+class LatexChain(Annotated):
+    """`labels` are the formulas on the signs and in the tags of its display."""
+
     sides: tuple[LatexSide, ...]
     asked: tuple[Condition, ...] = ()
     said: Pieces = ()
@@ -133,6 +172,7 @@ class LatexChain:
     joint: Joint | None = None
     opens_row: bool = True
     is_stipulated: bool = False
+    labels: tuple[Pieces, ...] = ()
 
     @property
     def remarks(self) -> Sequence[str]:
@@ -146,7 +186,21 @@ class LatexChain:
                 raise reader.error("this text may be part of the formula; write it as maths", remark)
             if (known := name_at(reader, [remark], 0)) and reader.knows(known.name):
                 raise reader.error(f"`{known.name}` may be a factor here; write `\\cdot` before it", remark)
+        for condition in self.asked:
+            condition.check_words(reader)
         return tuple(node for condition in self.asked for node in condition.statements(text, vocabulary))
+
+    def unassumed(self, vocabulary: Vocabulary) -> Unassumed:
+        text = self.sides[0].text
+        labelled: list[Node] = []
+        # A condition that its words spoil must not leave the later rows refuted.
+        spoilt = [
+            each.pieces for each in self.asked if each.unknown or any(map(words.says_only, each.pieces))
+        ]
+        for label in (*self.labels, *spoilt):
+            with suppress(InputError):
+                labelled += map(conditions.as_condition, Condition(label).statements(text, vocabulary))
+        return sum((each.unassumed(text, vocabulary) for each in self.asked), Unassumed((), tuple(labelled)))
 
     def definition(self, vocabulary: Vocabulary) -> Definition | None:
         if self.joint == "quoted":

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from derivcheck.notation.latex import symbols, words
+from derivcheck.notation.latex import sets, symbols, words
 from derivcheck.notation.latex.pieces import (
     Gap,
     Piece,
@@ -25,6 +25,7 @@ Role = Literal["claim", "aside", "condition", "hint", "remark", "joint"]
 # The font of the `if` that stands in for the brackets around a condition.
 UNSAID = "unsaid"
 _PUNCTUATION = (",", ";", ":")
+_CLOSERS = (*_PUNCTUATION, ".", ")", r"\forall")
 _WAITING = symbols.OPERATORS - {"."} | symbols.RELATIONS | symbols.BRACKETS.keys() | symbols.FUNCTION_COMMANDS
 _BOUNDS = ("<", "<=", ">", ">=")
 _INDEX_LETTERS = (*"ijklmnt", r"\ell")
@@ -35,13 +36,16 @@ _NUMBER = re.compile(r"-?[\d.]+")
 class Clause:
     """An `aside` is a statement made in passing. A `hint` is a condition that no word announces.
 
-    A `joint` is the arrow or word between two statements.
+    A `joint` is the arrow or word between two statements. `unknown` are words beside a condition that
+    may change its sense, as `fails for` does.
     """
 
     role: Role
     pieces: list[Piece] = field(default_factory=list)
     concluded: bool = False
+    conjoined: bool = False
     stipulated: bool = False
+    unknown: Piece | None = None
 
     @property
     def joint(self) -> Joint | None:
@@ -68,12 +72,71 @@ def clauses_of(row: Sequence[Piece]) -> list[Clause]:
     stating = [clause for clause in found if clause.role in ("claim", "aside")]
     # In `x > 0, y > 0 \implies …` the second bound is no condition of the first.
     premises = any(clause.joint for clause in found) and stating and _is_hint(tuple(stating[0].pieces))
-    for clause in stating:
-        if clause is not stating[0] and not (clause.concluded or premises) and _is_hint(tuple(clause.pieces)):
-            clause.role = "condition" if clause.role == "aside" else "hint"
+    shaping = stating and has(stating[0].pieces, [r"\in"])
+    for before, clause in zip([None, *found], found, strict=False):
+        if clause.role not in ("claim", "aside"):
+            continue
+        claimed = clause is stating[0] or clause.concluded or premises or shaping and _is_typed(clause.pieces)
+        if not claimed and _is_hint(tuple(clause.pieces)):
+            if clause.conjoined and before and before.role == "claim":
+                clause.stipulated = True  # `and` may as well join two claims
+            else:
+                clause.role = "condition" if clause.role == "aside" else "hint"
         elif not clause.states and (clause.role == "aside" or all(map(_is_dots, clause.pieces))):
             clause.role = "remark"
+    if len(found) > 1:
+        _note_unknown_words(found, stating)
+        if len(stating) > 1 and found[-1] is stating[-1] and is_real(found[-1].pieces):
+            found.insert(-1, Clause("hint", found[-1].pieces))
     return found
+
+
+def _is_typed(pieces: Sequence[Piece]) -> bool:
+    return any(piece.font == "blackboard" for piece in pieces)
+
+
+def is_real(pieces: Sequence[Piece]) -> bool:
+    """A closing `x \\in \\mathbb{R}` claims a shape, and may also say for which x the row holds."""
+    names = all(piece.is_letter or piece.symbol == "," for piece in pieces[:-2])
+    return names and spelled(pieces[-2:]) == r"\inR" and sets.is_reals(pieces[-1])
+
+
+def _note_unknown_words(clauses: Sequence[Clause], stating: Sequence[Clause]) -> None:
+    """Words govern the bounds that follow them, up to the next claim, and a bare bound right before them."""
+    unknown: Piece | None = None
+    joined = any(clause.joint for clause in clauses)
+    for before, clause in zip([None, *clauses], clauses, strict=False):
+        first = clause.pieces[0]
+        if clause.role == "remark":
+            text = first.text.strip(" .,;")
+            if first.kind != "word":
+                continue
+            if text.startswith("(") and text.endswith(")") or text == ")" or words.supposes(first):
+                unknown = None
+                continue
+            unknown = first
+            if before and before.role == "hint" and first.gap < Gap.WIDE:
+                before.unknown = first
+        elif unknown and (words.opens_condition(first) or words.is_otherwise([first])):
+            apart = unknown.text.strip().endswith((":", ",", ";", "."))
+            clause.unknown, unknown = None if apart and not words.says_only(unknown) else unknown, None
+        elif unknown and clause.role in ("condition", "hint"):
+            clause.unknown = unknown
+        elif (
+            unknown
+            and stating[1:]
+            and clause is stating[0]
+            and not joined
+            and _is_lone_bound(clause, stating)
+        ):
+            clause.role, clause.unknown = "hint", unknown
+        else:
+            unknown = None
+
+
+def _is_lone_bound(clause: Clause, stating: Sequence[Clause]) -> bool:
+    """Whether it opens a row that goes on to claim something else."""
+    return _is_hint(tuple(clause.pieces)) and any(other.role == "claim" for other in stating[1:])
 
 
 def _is_dots(piece: Piece) -> bool:
@@ -156,6 +219,7 @@ class _Cutter:
         if words.joint(joint) and not answers_if and (role == "claim" or joint.symbol in symbols.ARROWS):
             self._open("joint", joint)
         self.clauses.append(Clause(role, concluded=not words.is_logic(joint) or words.joint(joint) == "or"))
+        self.clauses[-1].conjoined = words.is_logic(joint)
         return True
 
     def _divides(self, at: int, piece: Piece) -> bool:
@@ -178,6 +242,8 @@ class _Cutter:
         return False
 
     def _ends_condition(self, at: int, piece: Piece) -> bool:
+        if self.stated and self._resumes_claims(at):
+            return self._divides(at, piece)
         if words.is_logic(piece) or words.joint(piece) == "iff" and not self.stated:
             return False
         if piece.symbol == ":" or words.opens_sequel(piece):
@@ -188,6 +254,41 @@ class _Cutter:
             return self._divides(at, piece)
         leading = piece.symbol == "," and not self.stated and has(own, symbols.RELATIONS)
         return leading and not has(self.row[at:], [symbols.DOTS]) and self._open("claim")
+
+    def _resumes_claims(self, at: int) -> bool:
+        """Opens a claim if one may start here, after the `and`, `or` or comma of a closing condition.
+
+        One that could as well be more of the condition is stipulated.
+        """
+        own, joint = self.clauses[-1].pieces, self.row[at - 1]
+        conjoined, listed = words.ends_in_and(joint), joint.symbol in (",", ";")
+        if not (conjoined or listed or words.joint(joint) == "or") or at - 1 not in self.outer:
+            return False
+        ends = (n for n in range(at, len(self.row)) if n in self.outer and _ends_statement(self.row[n]))
+        end = next(ends, len(self.row))
+        statement = self.row[at:end]
+        rest = self.row[end : end + 4]
+        if not has(statement, symbols.RELATIONS) or spelled(rest[:1]) == "," and has(rest, [symbols.DOTS]):
+            return False
+        opener = next((piece for piece in self.row[end : end + 2] if _opens_case(piece)), None)
+        opener = opener if opener and unpunctuated(self.row[end:])[0] is opener else None
+        alike = opener is not None and words.is_quantifier(opener) == words.is_quantifier(own[0])
+        set_off = conjoined and Gap.WIDE in (joint.gap, self.row[at].gap)
+        bound = _is_hint(statement) or _is_count(statement) or has(statement, [r"\in", ".."])
+        if bound:
+            opens = alike or set_off and not _is_count(statement)
+        else:
+            said = any(has(part, symbols.RELATIONS) for piece in own for part in ((piece,), *piece.parts))
+            opens = opener is not None or set_off or not said and self.row[at].gap < Gap.WIDE
+        if not opens:
+            return False
+        if words.is_logic(joint):
+            own.pop()
+        if words.joint(joint):
+            self._open("joint", joint)
+        self.stipulating = bound or not (alike or listed and self.row[at].gap == Gap.WIDE)
+        self.clauses.append(Clause("claim", concluded=bound and alike))
+        return True
 
     def _starts_statement(self, at: int) -> bool:
         """After a gap. Only a minus in a new column, or with a relation of its own, may start one."""
@@ -222,12 +323,29 @@ class _Cutter:
 
     def _remark(self, at: int) -> bool:
         """Maths after a remark belongs to it, unless an operator shows that the formula goes on."""
-        remark, following = Clause("remark", [self.row[at]]), self.row[at + 1 : at + 2]
+        piece, following = self.row[at], self.row[at + 1 : at + 2]
+        # No gap sets a word off from the formula if it opens the row, or if an operand follows.
+        operand = bool(following) and following[0].kind != "word" and following[0].symbol not in _CLOSERS
+        remark = Clause("remark", [piece.but(gap=Gap.NARROW) if operand or not at else piece])
         if following and is_operator(following[0]) and self.clauses[-1].role == "claim":
             self.clauses.insert(-1, remark)
             return True
         self.clauses.append(remark)
         return self._open("aside" if self.stated else "claim")
+
+
+def _opens_case(piece: Piece) -> bool:
+    return words.opens_condition(piece) and not words.narrows(piece) or words.is_otherwise([piece])
+
+
+def _ends_statement(piece: Piece) -> bool:
+    divides = piece.symbol in _PUNCTUATION or words.is_logic(piece) or words.opens_sequel(piece)
+    return divides or words.opens_condition(piece) or words.is_otherwise([piece])
+
+
+def _is_count(pieces: Pieces) -> bool:
+    """Whether it gives an index a value or a range."""
+    return spelled(pieces[:1]) in _INDEX_LETTERS and spelled(pieces[1:2]) in ("=", r"\in")
 
 
 def _relisted(clauses: list[Clause]) -> Iterator[Clause]:
@@ -256,7 +374,8 @@ def _is_hint(pieces: Pieces) -> bool:
     if has(pieces, ["!="]) or has(pieces, [","]) and has(pieces, ["="]):
         return True
     if has(pieces, [r"\in"]):
-        return not any(piece.font == "blackboard" for piece in pieces)
+        blackboard = [at for at, piece in enumerate(pieces) if piece.font == "blackboard"]
+        return not blackboard or sets.is_part(pieces[blackboard[-1] + 1 :])
     sides = split_at([piece for piece in pieces if piece.symbol not in ("_", "|")], *_BOUNDS)
     others = [spelled(side) for side in sides if not _NUMBER.fullmatch(spelled(side))]
     lone = len(sides) > 1 and all(len(side) == 1 for side in sides if spelled(side) in others)

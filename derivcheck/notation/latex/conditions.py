@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import reduce
-from itertools import pairwise
+from itertools import combinations, pairwise, product
 from typing import TYPE_CHECKING
 
-from derivcheck.notation import tree
-from derivcheck.notation.latex import arrays, patterns, symbols, words
+from derivcheck.notation import bounds, tree
+from derivcheck.notation.bounds import Unassumed
+from derivcheck.notation.latex import arrays, patterns, sets, symbols, words
 from derivcheck.notation.latex.pieces import Piece, Pieces, has, spelled, split, split_at
 from derivcheck.notation.latex.products import Item
 from derivcheck.notation.latex.wholes import MAX_DIGITS, difference
@@ -20,8 +21,6 @@ if TYPE_CHECKING:
 MARKS = symbols.COMPARISONS | {r"\in", r"\notin", r"\land", r"\lor", r"\lnot"}
 ALWAYS = tree.Binary("=", tree.ZERO, tree.ZERO)
 _SEPARATORS = (",", ":", r"\land", r"\\", r"\mid")
-_SIGNS = {"<": "<", "<=": "<=", "=": "=", ">=": "=>", ">": ">", "!=": "<>"}
-_MIRRORED = str.maketrans("<>", "><")
 
 
 def condition(parser: Parser, pieces: Sequence[Piece], around: Piece) -> Node:
@@ -34,8 +33,8 @@ def condition(parser: Parser, pieces: Sequence[Piece], around: Piece) -> Node:
     return joined("or", options)
 
 
-def joined(operator: str, parts: Sequence[Node]) -> Node:
-    return reduce(lambda left, right: tree.Binary(operator, left, right), parts)
+def joined(operator: str, nodes: Sequence[Node]) -> Node:
+    return reduce(lambda left, right: tree.Binary(operator, left, right), nodes)
 
 
 def as_condition(node: Node) -> Node:
@@ -45,8 +44,17 @@ def as_condition(node: Node) -> Node:
     return node
 
 
-def statements(parser: Parser, pieces: Sequence[Piece], around: Piece, bare: bool) -> list[Node]:
-    """What a list says: conditions, ranges such as `i, j = 1, \\dots, n`, and names alone if `bare`."""
+def statements(
+    parser: Parser,
+    pieces: Sequence[Piece],
+    around: Piece,
+    bare: bool,
+    unassumed: list[Unassumed] | None = None,
+) -> list[Node]:
+    """What a list says: conditions, ranges such as `i, j = 1, \\dots, n`, and names alone if `bare`.
+
+    What its sets say besides is added to `unassumed`.
+    """
     found: list[Node] = []
     waiting: list[Pieces] = []
     for item in _listed(pieces):
@@ -56,8 +64,8 @@ def statements(parser: Parser, pieces: Sequence[Piece], around: Piece, bare: boo
             continue
         shared = [] if bare and not _is_range(item[at or 0 :]) else waiting
         found += [parser.read(name, around) for name in waiting if not shared]
-        found += [_statement(parser, (*name, *item[at:]), around) for name in shared]
-        found.append(_statement(parser, item, around))
+        found += [_statement(parser, (*name, *item[at:]), around, unassumed) for name in shared]
+        found.append(_statement(parser, item, around, unassumed))
         waiting = []
     if waiting and not bare:
         where = waiting[0] or (around,)
@@ -84,7 +92,7 @@ def _is_range(pieces: Pieces) -> bool:
     return bool(pieces) and pieces[0].symbol in ("=", r"\in")
 
 
-def _statement(parser: Parser, pieces: Pieces, around: Piece) -> Node:
+def _statement(parser: Parser, pieces: Pieces, around: Piece, unassumed: list[Unassumed] | None) -> Node:
     reader = parser.reader
     span = reader.span(*pieces)
     if pieces[0].symbol == r"\lnot":
@@ -98,8 +106,11 @@ def _statement(parser: Parser, pieces: Pieces, around: Piece) -> Node:
     if stray := next((sign for sign in signs if sign.scripts), None):
         raise reader.unreadable(stray.scripts[0])
     if len(signs) == 1 and signs[0].symbol in (r"\in", r"\notin"):
-        member = _membership(parser, parser.read(sides[0], signs[0]), sides[1], signs[0])
-        return member if signs[0].symbol == r"\in" else tree.Unary("not", as_condition(member), span=span)
+        member = parser.read(sides[0], signs[0])
+        if signs[0].symbol == r"\in":
+            return _membership(parser, member, sides[1], signs[0], unassumed)
+        inside = _membership(parser, member, sides[1], signs[0], None)
+        return tree.Unary("not", as_condition(inside), span=span)
     if spelled(signs) == "=" and (found := _range(parser, sides[1], around)):
         return tree.Binary("=", parser.read(sides[0], signs[0]), found, span=span)
     if stray := next((sign for sign in signs if sign.symbol not in symbols.COMPARISONS), None):
@@ -133,9 +144,11 @@ def _range(parser: Parser, pieces: Pieces, around: Piece) -> tree.Range | None:
     return binder.right
 
 
-def _membership(parser: Parser, member: Node, pieces: Pieces, sign: Piece) -> Node:
-    if pieces and pieces[0].font == "blackboard" and pieces[0].symbol == "R" and not pieces[1:]:
-        return ALWAYS
+def _membership(
+    parser: Parser, member: Node, pieces: Pieces, sign: Piece, unassumed: list[Unassumed] | None
+) -> Node:
+    if len(pieces) == 1 and sets.is_reals(pieces[0]):
+        return _finite(sets.tests(parser, member, pieces[0], unassumed), unassumed)
     fence = pieces[0] if len(pieces) == 1 and not pieces[0].scripts else sign
     cells = split_at(fence.content, ",")
     span = _range(parser, fence.content if fence.is_fence(r"\{\}") else pieces, sign)
@@ -150,8 +163,13 @@ def _membership(parser: Parser, member: Node, pieces: Pieces, sign: Piece) -> No
     low, high = (parser.read(cell, fence) for cell in cells)
     above = tree.Binary("<" if fence.text[0] == "(" else "<=", low, member)
     below = tree.Binary("<" if fence.text[1] == ")" else "<=", member, high)
-    bounded = [test for test in (above, below) if tree.Name("inf") not in (*tree.walk(test),)]
-    return joined("and", bounded or [ALWAYS])
+    return _finite([above, below], unassumed)
+
+
+def _finite(tests: Sequence[Node], unassumed: list[Unassumed] | None) -> Node:
+    if unassumed is not None:
+        unassumed.append(Unassumed(ends=tuple(filter(sets.is_infinite, tests))))
+    return joined("and", [test for test in tests if not sets.is_infinite(test)] or [ALWAYS])
 
 
 def cases(parser: Parser, piece: Piece) -> Node:
@@ -163,11 +181,13 @@ def cases(parser: Parser, piece: Piece) -> Node:
     tests = [test for _, test in branches if test is not None]
     if not tests or any(test is None for _, test in branches[:-1]):
         raise reader.error("each case needs its condition, after `&`; `otherwise` comes last", piece)
-    signs = _signs_covered(tests)
-    if signs and len(signs) > len(set(signs)) and reader.otherwise("overlap", piece):
+    allowed = [bounds.signs(test, tests[0]) for test in tests]
+    covered = "".join(allowed) if all(allowed) else ""
+    overlap = len(covered) > len(set(covered)) or any(_share_an_end(*pair) for pair in combinations(tests, 2))
+    if overlap and reader.otherwise("overlap", piece):
         branches[: len(tests)] = branches[: len(tests)][::-1]
     result, last = branches[-1]
-    if last is None or set(signs) == set("<=>"):
+    if last is None or set(covered) == set("<=>"):
         branches.pop()
     else:
         result = tree.Binary("/", result if reader.form(result) != "scalar" else tree.ZERO, tree.ZERO)
@@ -177,16 +197,6 @@ def cases(parser: Parser, piece: Piece) -> Node:
     return result
 
 
-def _signs_covered(tests: Sequence[Node]) -> str:
-    """If all compare the same two things, each of `<`, `=` and `>` once for every test that it passes."""
-    covered = ""
-    for test in tests:
-        if not (isinstance(test, tree.Binary) and isinstance(tests[0], tree.Binary) and test.op in _SIGNS):
-            return ""
-        if (test.left, test.right) == (tests[0].left, tests[0].right):
-            covered += _SIGNS[test.op]
-        elif (test.right, test.left) == (tests[0].left, tests[0].right):
-            covered += _SIGNS[test.op].translate(_MIRRORED)
-        else:
-            return ""
-    return covered
+def _share_an_end(one: Node, other: Node) -> bool:
+    pairs = list(product(bounds.parts(one, "and"), bounds.parts(other, "and")))
+    return any(bounds.touch(*pair) for pair in pairs) and not any(bounds.exclude(*pair) for pair in pairs)

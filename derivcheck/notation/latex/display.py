@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from derivcheck.notation.latex import conditions, symbols, words
 from derivcheck.notation.latex.chains import Condition, LatexChain, LatexSide
-from derivcheck.notation.latex.clauses import Clause, clauses_of, is_operator, waits
+from derivcheck.notation.latex.clauses import Clause, clauses_of, is_operator, is_real, waits
 from derivcheck.notation.latex.pieces import (
     Gap,
     Piece,
@@ -15,6 +15,8 @@ from derivcheck.notation.latex.pieces import (
     has,
     outermost,
     span_of,
+    spelled,
+    split,
     split_at,
     unpunctuated,
 )
@@ -26,6 +28,7 @@ from derivcheck.notation.vocabulary import Vocabulary
 from derivcheck.text import InputError, Text
 
 MAX_ROW = 1000
+MAX_LABELS = 8
 _QUOTED = symbols.STEP_RELATIONS | symbols.COMPARISONS
 _ROW_END = r"\\"
 
@@ -34,14 +37,29 @@ def split_display(text: Text, macros: Mapping[str, Macro]) -> list[LatexChain]:
     statements: list[_Statement] = []
     joint: Joint | None = None
     clauses: list[Clause] = []
-    for row in _rows(text, macros):
+    labels: list[Pieces] = []
+    for row in _rows(text, macros, labels):
         joint = _add_row(statements, clauses := clauses_of(row), joint)
     _resolve_otherwise([statement for statement in statements if statement.joint != "quoted"])
     chains = _Threads(text).chains(statements)
+    if formulas := tuple(formula for label in labels for formula in _in_label(label)):
+        chains = [replace(chain, labels=formulas[:MAX_LABELS]) for chain in chains]
     if joint:
         in_words = [piece for clause in clauses[-1:] if not clause.joint for piece in clause.pieces]
         chains.append(LatexChain((), said=tuple(in_words), joint=joint))
     return chains
+
+
+def _in_label(label: Pieces) -> Iterator[Pieces]:
+    """The formulas in it that could be conditions, whatever words go with them."""
+    if spelled(label[:1]) == "(" and spelled(label[-1:]) == ")" and len(outermost(label)) == 2:
+        label = label[1:-1]
+    quoted = [formula for piece in label if piece.is_prose for formula in piece.parts[1:] or piece.parts]
+    for formula in (label, *quoted):
+        stretches = split(
+            formula, lambda piece: piece.kind == "word" and piece.text not in symbols.FUNCTION_WORDS
+        )
+        yield from (unpunctuated(stretch) for stretch in stretches if has(stretch, conditions.MARKS))
 
 
 def read_conditions(text: Text, vocabulary: Vocabulary, macros: Mapping[str, Macro]) -> list[Node]:
@@ -92,9 +110,9 @@ def _is_system(piece: Piece) -> bool:
     return listed and any(has(value, symbols.RELATIONS) for value, _ in words.branches(piece))
 
 
-def _rows(text: Text, macros: Mapping[str, Macro]) -> Iterator[Pieces]:
+def _rows(text: Text, macros: Mapping[str, Macro], labels: list[Pieces] | None = None) -> Iterator[Pieces]:
     """Each `&` becomes a wide gap and the next column."""
-    for written in split_at(tuple(_flattened(typeset(text, macros))), _ROW_END):
+    for written in split_at(tuple(_flattened(typeset(text, macros, labels))), _ROW_END):
         row = [
             piece.but(column=column, gap=piece.gap if at else Gap.WIDE) if column else piece
             for column, cell in enumerate(split_at(written, "&"))
@@ -139,14 +157,17 @@ def _add_row(statements: list[_Statement], clauses: Sequence[Clause], joint: Joi
                 and _continues(previous.pieces, clause.pieces)
             ):
                 statement = previous
-                statement.pieces = _joined(previous.pieces, clause.pieces)
+                statement.pieces = _joined(previous.pieces, clause.pieces, clauses[0])
             else:
                 statements.append(statement)
             statement.conditions += leading
             unconditioned = [statement, *(unconditioned if own and not own[-1].conditions else ())]
             own.append(statement)
         elif clause.role != "remark":
-            condition = Condition(tuple(clause.pieces), announced=clause.role == "condition")
+            trails = bool(own) or not any(each.role in ("claim", "aside") for each in clauses)
+            condition = Condition(
+                tuple(clause.pieces), clause.role == "condition", trails=trails, unknown=clause.unknown
+            )
             leading += [] if own else [condition]
             for statement in unconditioned:
                 statement.conditions.append(condition)
@@ -158,6 +179,8 @@ def _add_row(statements: list[_Statement], clauses: Sequence[Clause], joint: Joi
     remarks = [piece for clause in clauses if clause.role == "remark" for piece in clause.pieces]
     for statement in (own or ([previous] if previous else []))[:1]:
         statement.remarks += [piece for piece in remarks if piece.kind == "word"]
+    if previous and clauses and clauses[0].role == "remark" and words.continues_sum(clauses[0].pieces[0]):
+        previous.remarks += [] if clauses[0].pieces[0] in previous.remarks else clauses[0].pieces[:1]
     shared = next((statement.conditions for statement in (*own, previous) if statement), [])
     statements += [
         _Statement(list(pieces), True, "quoted", stipulated=words.stipulates(remark), conditions=shared)
@@ -191,8 +214,10 @@ def _continues(before: Sequence[Piece], row: Sequence[Piece]) -> bool:
     )
 
 
-def _joined(before: list[Piece], row: list[Piece]) -> list[Piece]:
-    """A sign that is repeated across the break counts once."""
+def _joined(before: list[Piece], row: list[Piece], opening: Clause) -> list[Piece]:
+    """A sign that is repeated across the break counts once. Words that stand where a sign belongs stay."""
+    if opening.role == "remark" and not (waits(before[-1]) or is_operator(row[0])):
+        row = [*opening.pieces, *row]
     if is_operator(row[0]) and before[-1].symbol == row[0].symbol:
         before = before[:-1] + [before[-1].but(text=r"\repeatedminus")] * (row[0].symbol == "-")
     return [*before, row[0].but(gap=Gap.BLANK), *row[1:]]
@@ -202,9 +227,10 @@ def _resolve_otherwise(statements: Sequence[_Statement]) -> None:
     """`otherwise` after statements with conditions is the case that none of them covers."""
     earlier: list[Pieces] = []
     for statement in statements:
-        own = statement.conditions
+        own = [each for each in statement.conditions if each.announced or not is_real(each.pieces)]
         if len(own) == 1 and words.is_otherwise(unpunctuated(own[0].pieces)) and earlier:
-            own[:] = [Condition(pieces, negated=True) for pieces in earlier]
+            at = statement.conditions.index(own[0])
+            statement.conditions[at : at + 1] = [Condition(pieces, negated=True) for pieces in earlier]
             earlier = []
         elif len(own) == 1:
             earlier.append(own[0].pieces)

@@ -33,7 +33,11 @@ class Reader:
         self._work = 0
 
     def nest(self, pieces: Sequence[Piece]) -> Pieces:
-        return nest(self.text, pieces, lambda group: not self.otherwise("braces", group))
+        return nest(self.text, pieces, self._as_likeliest)
+
+    def _as_likeliest(self, group: Piece) -> bool:
+        """The values of several `\\cancelto` may be right only together, as above and below a bar."""
+        return not self.otherwise("braces", group.text if group.text == symbols.CANCEL_TO else group)
 
     def otherwise(self, *question: Hashable) -> bool:
         """Whether this reading takes the less likely of two ways. Equal questions get one answer."""

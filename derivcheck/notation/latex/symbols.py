@@ -119,9 +119,10 @@ SIZES |= {r"\left", r"\right"}
 DECORATIONS = (
     dict.fromkeys(commands("boxed fbox cancel bcancel xcancel underline ensuremath smash bbox"), 0)
     | dict.fromkeys(commands("mathop mathrel mathbin mathord mathclap mathllap mathrlap lefteqn"), 0)
-    | dict.fromkeys(commands("label tag color textcolor colorbox cancelto vspace require"), 1)
+    | dict.fromkeys(commands("label color textcolor colorbox vspace require"), 1)
     | dict.fromkeys(commands("phantom hphantom vphantom eqlabel"), 1)
 )
+CANCEL_TO = r"\cancelto"
 BRACES = commands("underbrace overbrace underbracket overbracket")
 BRACKETS = {
     "(": ")", "[": "]", r"\{": r"\}", r"\langle": r"\rangle", r"\lvert": r"\rvert", r"\lVert": r"\rVert",

@@ -26,6 +26,7 @@ _DIGRAPHS |= {
 }
 _ACTIVE = "{}^_~"  # any other character stands for itself
 _DOLLARS = ("$", r"\(", r"\)")
+_DIVIDERS = symbols.RELATIONS | {"&", r"\\", ","}
 _BARS = {"|": "vert", r"\|": "Vert"}
 _DIMENSION = re.compile(r"\s*-?[\d.]+\s*(pt|em|ex|mm|cm|in|mu|bp)\s*")
 _DEFINES = ("def", "def.", "df", r"\Delta", r"\triangle")
@@ -39,15 +40,18 @@ _PACKAGE_MACROS = {
 }
 
 
-def typeset(text: Text, macros: Mapping[str, Macro]) -> Pieces:
+def typeset(text: Text, macros: Mapping[str, Macro], labels: list[Pieces] | None = None) -> Pieces:
+    """What stands on relation signs and in tags is added to `labels`."""
     if len(text.value) > MAX_LENGTH:
         raise InputError(f"a formula may have {MAX_LENGTH:,} characters; split this one", text.span(0, 1))
-    return _Typesetter(Stream(text, {**_PACKAGE_MACROS, **macros})).row(None, "")
+    stream = Stream(text, {**_PACKAGE_MACROS, **macros})
+    return _Typesetter(stream, [] if labels is None else labels).row(None, "")
 
 
 class _Typesetter:
-    def __init__(self, stream: Stream) -> None:
+    def __init__(self, stream: Stream, labels: list[Pieces]) -> None:
         self.stream = stream
+        self.labels = labels
         self.depth = 0
 
     def row(self, opening: Token | None, closing: str) -> Pieces:
@@ -130,6 +134,10 @@ class _Typesetter:
         stream = self.stream
         if token.text in symbols.IGNORED or token.text in symbols.FONT_SWITCHES:
             return ()
+        if token.text == r"\tag":
+            return self._tag(token)
+        if token.text == symbols.CANCEL_TO:
+            return self._cancelled(token, self.argument(token), self.argument(token))
         if token.text in symbols.DECORATIONS:
             stream.accept("*")
             stream.optional(token)
@@ -145,10 +153,32 @@ class _Typesetter:
             return self._stacked(token, self.argument(token), self.argument(token))
         return self._sized(token) if token.text in symbols.SIZES else None
 
+    def _tag(self, token: Token) -> Pieces:
+        self.stream.accept("*")
+        written = self.stream.argument(token)
+        if any(
+            symbols.SYNONYMS.get(part.text, part.text) in (*symbols.COMPARISONS, *_DOLLARS)
+            for part in written
+        ):
+            self.stream.push([token._replace(text="{"), *written, self.stream.last._replace(text="}")])
+            self.labels.append(self._text(token._replace(text=r"\text")))
+        return ()
+
+    def _cancelled(self, token: Token, value: Pieces, content: Pieces) -> Pieces:
+        """A group whose second part is what the first is said to come to."""
+        shown = self._group(token, content)
+        if not (value and content) or depths(content) is None or has(content, _DIVIDERS):
+            return shown
+        start, end = token.start, self.stream.last.end
+        sign = [Piece("+", start, start)] if content[0].symbol in symbols.SIGNS else []
+        value = (*sign, Piece("(", start, start), *value[spelled(value[:1]) == "~=" :], Piece(")", end, end))
+        return (self._piece(token, shown, value).but(kind="group"),)
+
     def _stacked(self, token: Token, label: Pieces, base: Pieces) -> Pieces:
         if len(base) != 1 or base[0].symbol not in symbols.RELATIONS | symbols.ARROWS:
             mark = "_" if token.text == r"\underset" else "^"
             return (*self._covering(token, base), self._piece(token._replace(text=mark), label))
+        self.labels.append(label)
         sign, remark = base[0].text, spelled(label).strip()
         if sign == "=":
             sign = ":=" if remark in _DEFINES else r"\setequal" if remark in ("!", "set") else sign
@@ -262,7 +292,7 @@ class _Typesetter:
 
     def _group(self, token: Token, content: Pieces) -> Pieces:
         """Braces do not show, so they matter only around a sum."""
-        divided = has(content, symbols.RELATIONS | {"&", r"\\", ","})
+        divided = has(content, _DIVIDERS)
         if divided or depths(content) is None or not has(content[1:-1], symbols.SIGNS):
             return self._covering(token, content)
         return (self._piece(token, content).but(text="{", kind="group"),)

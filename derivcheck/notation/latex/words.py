@@ -11,7 +11,7 @@ from derivcheck.notation.latex.reader import Reader
 from derivcheck.notation.reading import Joint
 
 _OPENERS = (
-    "if|only if|when|whenever|for all|for each|for every|for any|for|provided that|provided|assuming that|"
+    "if|when|whenever|for all|for each|for every|for any|for|provided that|provided|assuming that|"
     "assuming|given that|given|such that|as long as|in case|unless|except"
 )
 _LEADS = "only|this|which|is|holds|valid|true"
@@ -34,7 +34,10 @@ _JOINTS: dict[str, Joint] = {
     **dict.fromkeys((r"\therefore", "so", "and so", "hence", "thus", "therefore", "所以"), "therefore"),
     **dict.fromkeys((r"\impliedby", r"\lor", "or", "或"), "or"),
 }
-_ARITHMETIC = re.compile(r"\s*(plus|minus|times|twice|half|divided by|squared)\b", re.IGNORECASE)
+_OPERATIONS = "plus|minus|times|divided by|multiplied by"
+# With a colon, words such as `Squared error:` are a heading.
+_ARITHMETIC = re.compile(rf"\s*({_OPERATIONS}|twice|half|squared|cubed|to the power)\b(?!.*\w\s*:\s*$)", re.I)
+_ONLY = re.compile(r"\bonly\b|仅|只", re.IGNORECASE)
 _LOGIC = {"and": r"\land", "且": r"\land", "or": r"\lor", "或": r"\lor", "not": r"\lnot"}
 _FILLERS = {*re.split("[| ]", f"{_OPENERS}|{_LEADS}"), "where", "with", "当", "若", "如果", "时"} - {
     "unless",
@@ -82,6 +85,29 @@ def is_arithmetic(remark: Piece) -> bool:
     """Like `\\text{+ const}`, or `\\text{times 2}` with no gap before it."""
     worded = remark.gap < Gap.WIDE and _ARITHMETIC.match(remark.text)
     return bool(worded) or remark.text.lstrip().startswith(("+", "=", "×", "·"))
+
+
+def continues_sum(remark: Piece) -> bool:
+    """Whether, at the start of a row, it takes the row before as an operand."""
+    return is_arithmetic(remark) and bool(re.match(rf"\s*({_OPERATIONS}|[+×·])", remark.text, re.IGNORECASE))
+
+
+def says_only(piece: Piece) -> bool:
+    return piece.kind == "word" and bool(_ONLY.search(piece.text))
+
+
+def supposes(remark: Piece) -> bool:
+    """Whether it is no more than a word such as `let`."""
+    return bool(re.fullmatch(rf"[\s,(]*{_STIPULATING}[\s:]*", remark.text, re.IGNORECASE))
+
+
+def ends_in_and(piece: Piece) -> bool:
+    return piece.symbol == r"\land" or piece.kind == "word" and bool(re.search(r"(\band|且)\s*$", piece.text))
+
+
+def narrows(piece: Piece) -> bool:
+    """Whether it opens a condition on the condition before it."""
+    return bool(re.match(r"[\s,]*such that", piece.text))
 
 
 def opened(reader: Reader, pieces: Sequence[Piece]) -> Pieces:

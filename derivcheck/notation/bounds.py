@@ -1,0 +1,71 @@
+"""What a condition says of the values of an expression."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from derivcheck.notation.tree import Binary, Node, Unary
+from derivcheck.notation.vocabulary import Vocabulary
+
+# The signs of left minus right that each comparison allows.
+_SIGNS = {"=": "=", "!=": "<>", "<": "<", "<=": "<=", ">": ">", ">=": "=>"}
+_MIRRORED = str.maketrans("<>", "><")
+
+
+@dataclass(frozen=True)
+class Unassumed:
+    """What stands beside a chain and gives it no assumption, but bears on its verdicts.
+
+    `ends` are the infinite bounds of its sets. What is `perhaps` meant as a condition is a label on a
+    sign, or the `x > 0` of a set that may or may not hold 0.
+    """
+
+    ends: tuple[Node, ...] = ()
+    perhaps: tuple[Node, ...] = ()
+
+    def __add__(self, other: Unassumed) -> Unassumed:
+        return Unassumed(self.ends + other.ends, self.perhaps + other.perhaps)
+
+
+class Annotated:
+    """A chain in a notation that has sets and labels."""
+
+    def unassumed(self, vocabulary: Vocabulary) -> Unassumed:
+        raise NotImplementedError
+
+
+def unassumed_in(chain: object, vocabulary: Vocabulary) -> Unassumed:
+    return chain.unassumed(vocabulary) if isinstance(chain, Annotated) else Unassumed()
+
+
+def parts(condition: Node, *operators: str) -> Iterator[Node]:
+    """What those operators join in it."""
+    pending = [condition]
+    while pending:
+        node = pending.pop()
+        if isinstance(node, Binary) and node.op in operators:
+            pending += [node.right, node.left]
+        else:
+            yield node
+
+
+def signs(test: Node, model: Node) -> str:
+    """Those of `<`, `=` and `>` that the test allows between the model's sides, if it compares just them."""
+    if not (isinstance(test, Binary) and isinstance(model, Binary) and {test.op, model.op} <= _SIGNS.keys()):
+        return ""
+    if (test.left, test.right) == (model.left, model.right):
+        return _SIGNS[test.op]
+    mirrored = (test.right, test.left) == (model.left, model.right)
+    return _SIGNS[test.op].translate(_MIRRORED) if mirrored else ""
+
+
+def exclude(one: Node, other: Node) -> bool:
+    if Unary("not", one) == other or Unary("not", other) == one:
+        return True
+    return bool(allowed := signs(other, one)) and set(allowed).isdisjoint(signs(one, one))
+
+
+def touch(one: Node, other: Node) -> bool:
+    """Like `x >= 0` and `x <= 0`."""
+    return {frozenset(signs(one, one)), frozenset(signs(other, one))} == {frozenset("<="), frozenset(">=")}
