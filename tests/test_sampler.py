@@ -177,6 +177,9 @@ TRUE = """
     sum(r^k*prod(k - q, q=1..n^2), k=1..inf) = factorial(n^2)*r^(n^2 + 1)/(1 - r)^(n^2 + 1)
     sum(exp(-k^2) + exp(-(k - n^3)^2), k=-inf..inf) = 2*sum(exp(-k^2), k=-inf..inf)
     integrate(ind(t > exp(n))/t^2, t=1..inf) = exp(-n)
+    integrate(ind(cosh(t - x) < cosh(r)), t=-inf..inf) = 2*r
+    integrate(ind(exp(-(t - x)^2) > r), t=-inf..inf) = 2*sqrt(-log(r))
+    integrate(ind(sin(t) > cos(r)), t=0..pi) = 2*r
 """
 # Estimates with large constants: a proof needs their points, but the points alone are not enough.
 NEED_A_PROOF = """

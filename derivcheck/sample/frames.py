@@ -19,7 +19,7 @@ from derivcheck.sample.duals import Dual, Number, plain, side
 from derivcheck.sample.faults import Doubt, Exhausted, Fault, NoValue
 from derivcheck.sample.points import Indices
 from derivcheck.sample.survey import RANDOM
-from derivcheck.sample.world import Env, World
+from derivcheck.sample.world import Decision, Env, World
 
 Place = tuple[t.Symbol, Indices, Indices]
 
@@ -253,7 +253,7 @@ class Frame:
             if len(self.draw.law.nudges) + jumps > 1:
                 raise Doubt("a derivative is taken of a mean across a jump")
         result = side(margin)
-        self.world.decisions.append((term, result))
+        self.world.decisions.append(Decision((term, result), plain(margin)))
         return result
 
     def watch(self, term: t.Term, env: Env, margin: Number) -> None:

@@ -16,6 +16,7 @@ from derivcheck.sample.frames import Frame
 from derivcheck.sample.survey import is_smooth
 from derivcheck.sample.world import Env
 
+FAR = ODD << 16
 # The variables' values at the term of this number.
 Place = Callable[[Number], Env]
 
@@ -63,17 +64,18 @@ def _last_turn(frame: Frame, body: t.Term, at: Place) -> int:
     start = len(decisions)
 
     def branches(number: int) -> set[tuple[t.Term, int]]:
+        taken: set[tuple[t.Term, int]] = set()
         with suppress(NoValue, Doubt):
             if ball(plain(frame.value(body, at(number)))).sign:
-                return {*decisions[start:], (body, 1)}  # not being 0 counts as a branch
-        return set(decisions[start:])
+                taken.add((body, 1))  # not being 0 counts as a branch
+        taken.update(decision.branch for decision in decisions[start:])
+        del decisions[start:]
+        return taken
 
     # The first far term also decides what does not depend on the index, which is then remembered.
-    for number in (ODD << 16, (ODD << 16) + 1):
-        del decisions[start:]
-        pending = branches(number)
+    branches(FAR)
+    pending = branches(FAR + 1)
     for number in range(MAX_TERMS):
-        del decisions[start:]
         if not (pending := pending - branches(number)):
             return number
     raise Doubt("a series changes its form too far out")

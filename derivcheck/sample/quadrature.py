@@ -32,6 +32,7 @@ ENDLESS_STEPS, FINITE_STEPS = 160, 20
 SPIKE_BITS = 128
 UNSETTLED = "an integral did not converge"
 MAX_PIECES_DEPTH = 6
+WINDOW_HALVINGS = 6
 
 
 class _Reading(NamedTuple):
@@ -40,6 +41,7 @@ class _Reading(NamedTuple):
     value: Number
     branches: Hashable
     heights: list[int | None]
+    clearances: list[Real]  # how far each branch was from going the other way
 
 
 Integrand = Callable[[Number], _Reading]
@@ -75,7 +77,7 @@ class _Sample(NamedTuple):
     x: Number
     mass: Number  # the value times the room, which must vanish at each end
     term: Number
-    heights: list[int | None]
+    reading: _Reading
 
 
 @lru_cache(maxsize=1 << 14)
@@ -113,13 +115,13 @@ class _Quadrature:
     def sample(self, step: int, level: int) -> _Sample:
         node = _node(self.ends, self.swift, step, level, METER.bits)
         x = self.origin + self.scale * node.place
-        value, branches, heights = self.integrand(x)
-        if self.last and self.last[1] != branches:
+        reading = self.integrand(x)
+        if self.last and self.last[1] != reading.branches:
             raise _Kink(plain(self.last[0]), plain(x))
-        self.last = x, branches
-        mass = value * node.room * (self.scale if self.ends == 2 else 1)
+        self.last = x, reading.branches
+        mass = reading.value * node.room * (self.scale if self.ends == 2 else 1)
         self.largest = max(self.largest, size(term := mass * node.rate))
-        return _Sample(x, mass, term, heights)
+        return _Sample(x, mass, term, reading)
 
     def outward(self, direction: int) -> list[_Sample]:
         """At steps of a half, for as far as they matter."""
@@ -168,18 +170,61 @@ class _Quadrature:
             raise Doubt("an integral is too small to tell from zero")
         for level in range(2, MAX_HALVINGS + 2):
             steps = range(1 - ((len(left) - 1) << level - 1), len(right) << level - 1, 2)
-            added: Number = sum(self.sample(step, level).term for step in steps)
+            samples = [self.sample(step, level) for step in steps]
+            added: Number = sum(sample.term for sample in samples)
             earlier, total = total, total * HALF + added * Ball(1, -level)
             if distance(total, earlier) <= self.negligible and level > 2:
-                return widened(total, self.negligible + 3)
+                touches = _seek_windows(self.integrand, samples)
+                return widened(total, max(self.negligible, -aim() if touches else -MAX_EXACT_BITS) + 3)
         raise Doubt(UNSETTLED)
 
 
 def _refuse_spikes(samples: list[_Sample]) -> None:
     for before, here, after in zip(samples, samples[1:], samples[2:], strict=False):
-        for which, (a, b, c) in enumerate(zip(before.heights, here.heights, after.heights, strict=False)):
+        heights = (sample.reading.heights for sample in (before, here, after))
+        for which, (a, b, c) in enumerate(zip(*heights, strict=False)):
             if a is not None and b is not None and c is not None and a < b > c and 2 * b - a - c > SPIKE_BITS:
                 raise _Spike(plain(before.x), plain(after.x), which)
+
+
+def _seek_windows(integrand: Integrand, samples: list[_Sample]) -> bool:
+    """Raises if another branch is taken between two nodes, as by `(x - 5)^2 < 0.01`.
+
+    Says whether a window too narrow to find may be left.
+    """
+    touches = False
+    for before, here, after in zip(samples, samples[1:], samples[2:], strict=False):
+        clearances = (sample.reading.clearances for sample in (before, here, after))
+        for which, (a, b, c) in enumerate(zip(*clearances, strict=True)):
+            if _is_less(b, a) and not _is_less(c, b):
+                places = plain(before.x), plain(here.x), plain(after.x)
+                touches |= _close_in(integrand, places, here.reading, which)
+    return touches
+
+
+def _is_less(a: Real, b: Real) -> bool:
+    return ball(b + a * -1).sign > 0
+
+
+def _close_in(integrand: Integrand, places: tuple[Real, Real, Real], best: _Reading, which: int) -> bool:
+    """On the least clearance, until the branch turns. Says whether it seems to fall to 0."""
+    a, b, c = places
+    for turn in range(aim() + SPARE_BITS):
+        p, q = _between(a, b, 4), _between(b, c, 4)
+        left, right = integrand(p), integrand(q)
+        for place, reading in ((p, left), (q, right)):
+            if reading.branches != best.branches:
+                raise _Kink(b, place)
+        x, y, z = (reading.clearances[which] for reading in (left, best, right))
+        if turn >= WINDOW_HALVINGS and _is_less(x + z, y * 3):
+            return False
+        if _is_less(x, y):
+            b, c, best = p, b, left
+        elif _is_less(z, y):
+            a, b, best = b, q, right
+        else:
+            a, c = p, q
+    return True
 
 
 def _whole(integrand: Integrand, low: Number | None, high: Number | None, reach: int) -> Number:
@@ -253,10 +298,11 @@ def integral(frame: Frame, body: Function, low: Number | None, high: Number | No
         if len(decisions) > start:
             del decisions[start:], exponentials[first:]
             body(x * Ball(1))
-        branches = tuple(decisions[start:])
+        branches = tuple(decision.branch for decision in decisions[start:])
+        clearances = [margin * side for (_, side), margin in decisions[start:]]
         parts = [ball(plain(part)) for part in (value, *exponentials[first:])]
         del decisions[start:], exponentials[first:]
-        return _Reading(value, branches, [part.top if part.sign else None for part in parts])
+        return _Reading(value, branches, [part.top if part.sign else None for part in parts], clearances)
 
     with estimating(), suppress(NoValue):
         integrand(Ball(ODD, -32))  # reads the names in the body, whose values set the reach

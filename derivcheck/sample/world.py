@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable
 from itertools import pairwise, repeat
 from math import inf
-from typing import Any
+from typing import Any, NamedTuple
 
 from derivcheck.model.terms import Symbol, Term, Var
 from derivcheck.sample.balls import METER, Real, ball, from_fraction
@@ -19,13 +19,18 @@ Env = dict[Var, Number]
 Fork = tuple[Term, frozenset[tuple[Var, Number]]]
 
 
+class Decision(NamedTuple):
+    branch: tuple[Term, int]  # the term, and the sign of its margin
+    margin: Real
+
+
 class World:
     def __init__(self, survey: Survey, point: Point, seed: tuple[Coordinate, int] | None = None) -> None:
         """`seed` is a coordinate to differentiate by, and its tag."""
         self.survey, self.point, self.style, self._seed = survey, point, point.style, seed
         self.read: dict[Coordinate, Span] = {}
         self.margins: dict[Fork, Real] = {}
-        self.decisions: list[tuple[Term, int]] = []
+        self.decisions: list[Decision] = []
         self.last_turn = 0  # the furthest term at which a series changed branch
         self.faintness: list[int] = []  # bits by which an integral outweighs its body at each kink
         self.exponentials: list[Number] = []  # each may be a narrow peak of an integrand
