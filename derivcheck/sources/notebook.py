@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from derivcheck.sources.files import MAX_LINES, lined
 from derivcheck.sources.markdown import scan_markdown
 from derivcheck.sources.marks import Mark
-from derivcheck.sources.scanner import Shorthands
+from derivcheck.sources.shorthands import Shorthands
 from derivcheck.text import InputError, Position, Text
 
 MAX_VALUES = 5_000_000

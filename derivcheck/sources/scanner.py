@@ -7,8 +7,7 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 
 from derivcheck.sources.marks import Display, Inline, Mark, Unclosed, directive, is_ours
-from derivcheck.sources.shorthands import ENVIRONMENTS, WORD
-from derivcheck.sources.shorthands import Shorthands as Shorthands
+from derivcheck.sources.shorthands import ENVIRONMENTS, WORD, Shorthands
 from derivcheck.text import InputError, Text
 
 Rule = Callable[[re.Match[str]], Iterator[Mark]]
@@ -105,6 +104,11 @@ class Scanner:
             yield from self.left_open(opener, end)
             return
         self.at = end.end()
+        for half in (opener, end) if self.shorthands.own and not whole else ():
+            if self.shorthands.effect(half[0]).adds:
+                message = f"`{half[0]}` adds maths of its own to this display: write that in the formula"
+                yield Unclosed(InputError(message, self.text.span(*half.span())))
+                return
         inside = (opener.start(), end.end()) if whole else (opener.end(), end.start())
         yield from self.displayed(self.text.slice(*inside), opener.start())
 

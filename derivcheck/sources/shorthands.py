@@ -15,16 +15,24 @@ _ENVIRONMENTS += " IEEEeqnarray empheq numcases aligned alignedat gathered split
 _ENVIRONMENTS += " xxalignat multlined subeqnarray subnumcases darray dseries"
 ENVIRONMENTS = frozenset(_ENVIRONMENTS.split())
 WORD = r"\\(?:begin|end)\s*\{[A-Za-z]+\*?\}|\\csname\s*[A-Za-z]+|\\[A-Za-z@]+|\\.|\$\$"
-_WORDS = re.compile(rf"({WORD})|%.*|\$[^$]+\$")
+# Lengths and a command's plain arguments are layout. Any other letter, digit or sign is maths.
+_ARGUMENTS = r"(?:(?<=[\w}])(?:\{[^{}\\$]*\}|\[[^\[\]\\$]*\])++)?"
+_LENGTH = r"=?-?[\d.]{1,9}(?:pt|e[mx]|[cm]m|mu)"
+_WORDS = re.compile(rf"({WORD}){_ARGUMENTS}|%.*|\$[^$]+\$|{_LENGTH}|([\w+=^<>/-]+)")
+_MATHS = "+"  # stands for any of it among the words of a body
 _SPELLING = re.compile(r"begin\s*(?=\{)|csname|[\s{}*]")
 
 
 class Effect(NamedTuple):
-    """`depth` is what is opened less what is closed. What `toggles`, as `$$` does, may do either."""
+    """`depth` is what is opened less what is closed. What `toggles`, as `$$` does, may do either.
+
+    What `adds` puts maths of its own into the display that it opens or closes.
+    """
 
     depth: int = 0
     opens: bool = False
     toggles: bool = False
+    adds: bool = False
 
 
 _NONE, _OPEN, _CLOSE = Effect(), Effect(1, opens=True), Effect(-1)
@@ -55,7 +63,7 @@ class Shorthands:
 
     def learn(self, name: str, body: str, where: Span, copied: bool = False) -> None:
         """A body may use macros that are defined later, unless it is `copied`, as by `\\let`."""
-        words = [word for word in _WORDS.findall(body) if word]
+        words = [word or _MATHS for word, maths in _WORDS.findall(body) if word or maths]
         effect = self._total(words)
         self._bodies[name] = [] if copied else words
         for word in self._bodies[name]:
@@ -71,11 +79,16 @@ class Shorthands:
                     changed.append(user)
 
     def _total(self, words: list[str]) -> Effect:
-        depth, opens, toggles = _NONE
-        for effect in map(self.effect, words):
+        depth, opens, toggles, adds = _NONE
+        written: list[int] = []  # the depth at each piece of maths
+        for word in words:
+            effect = self.effect(word)
             depth, opens, toggles = depth + effect.depth, opens or effect.opens, toggles != effect.toggles
+            adds |= effect.adds
+            written += [depth] * (word == _MATHS)
+        adds |= any(toggles or at > min(depth, 0) for at in written)
         # The bound keeps macros that double each other from making huge numbers.
-        return Effect(max(-9, min(depth, 9)), opens, toggles)
+        return Effect(max(-9, min(depth, 9)), opens, toggles, adds and bool(depth or toggles))
 
     def _note(self, name: str, effect: Effect) -> bool:
         """Whether it is news. An opener is never forgotten, since its redefinition may be a local one."""
