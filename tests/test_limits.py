@@ -25,6 +25,7 @@ STATED = {
     "notation.latex.typeset.MAX_NESTING notation.latex.brackets.MAX_SCRIPTS",
     "symbols side by side": "notation.latex.display.MAX_ROW notation.latex.parser.MAX_FACTORS",
     "macros": "notation.latex.macros.MAX_EXPANSION notation.latex.macros.MAX_DEPTH",
+    "your own": "sources.shorthands.MAX_REVISIONS",
     "readings": "notation.latex.reader.MAX_READINGS steps.step.MAX_READINGS",
     "a formula with": "model.limits.MAX_NESTING model.limits.MAX_LOWERED_NODES",
     "a formula in index": "model.limits.MAX_TERM_DEPTH model.limits.MAX_TERM_SIZE",
