@@ -24,6 +24,7 @@ def read(lines):
         ([H + r", \quad h'(x) = 2x^2"], "refuted"),
         ([DECLARED, "h''(x) = 5x", "h^{(2)}(x) = 6x", "h' = 2x^2"], "refuted proved refuted"),
         ([H, "h^{-1}(x) = x"], "invalid"),
+        ([H, "h_x = x^3", "h_{xx} = 6x", "h_i = i^3"], "invalid invalid proved"),
         (["h'(x) = 2x^2", H, "h'(x) = 2x^2", "h'(x) = 3x^2"], "invalid refuted proved"),
         (["h'(x) = 2x^2", DECLARED, "h'(x) = 2x^2"], "invalid refuted"),
         ([H + r" \quad \text{with } h'(x) = 2x^2", "h'(x) = 2x^2"], "invalid refuted"),

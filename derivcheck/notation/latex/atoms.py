@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from derivcheck.notation import tree
 from derivcheck.notation.latex import binders, calls, conditions, scripts
 from derivcheck.notation.latex.pieces import Piece, has, split_at
-from derivcheck.notation.latex.spelling import whole_name
+from derivcheck.notation.latex.spelling import stem, whole_name
 from derivcheck.notation.tree import Node
 from derivcheck.notation.vocabulary import Meaning
 
@@ -27,6 +27,7 @@ def named(parser: Parser, name: str, piece: Piece) -> Node:
     if meaning is None:
         return _undeclared(parser, name, node, piece)
     if meaning.arguments and _is_member(parser, piece):
+        _refuse_partial(parser, name, meaning, piece)
         meaning = Meaning("value", None, len(meaning.arguments))
     if meaning.params:
         node, piece = scripts.member(parser, node, meaning, piece)
@@ -52,6 +53,15 @@ def _is_member(parser: Parser, piece: Piece) -> bool:
     """Whether a defined function has its arguments as a script, as `a^{(k)}` does if `k` is no index."""
     scripted = piece.script("_") or any(map(scripts.bracketed, piece.scripts))
     return bool(scripted) and not calls.sees_brackets(parser, *calls.BRACKETS)
+
+
+def _refuse_partial(parser: Parser, name: str, meaning: Meaning, piece: Piece) -> None:
+    """`f_x`, where x is a real argument of f, is as often a derivative as a value."""
+    reader, lower = parser.reader, piece.script("_")
+    letters = [stem(part) if part.is_letter else "" for part in lower.content] if lower else []
+    if letters and all(one in meaning.arguments and not reader.is_whole(tree.Name(one)) for one in letters):
+        mend = "write its arguments in brackets, or the derivative with `\\partial`"
+        raise reader.error(f"this may be a value of `{name}` or its derivative: {mend}", piece)
 
 
 def _undeclared(parser: Parser, name: str, node: Node, piece: Piece) -> Node:
