@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 
 from derivcheck.sources.marks import Display, Inline, Mark, Unclosed, directive, is_ours
-from derivcheck.sources.shorthands import ENVIRONMENTS, WORD, Shorthands
+from derivcheck.sources.shorthands import ENVIRONMENT_NAME, ENVIRONMENTS, WORD, Shorthands
 from derivcheck.text import InputError, Text
 
 Rule = Callable[[re.Match[str]], Iterator[Mark]]
@@ -23,12 +23,19 @@ DEFINERS |= dict.fromkeys(("newrobustcmd", "renewrobustcmd", "NewEnviron", "Rene
 DEFINERS |= {f"{verb}DocumentEnvironment": 3 for verb in ("New", "Renew", "Provide", "Declare")}
 DEFINERS |= {"ProvideDocumentCommand": 2}
 _DEFINER = re.compile(rf"\\(?:{'|'.join(DEFINERS)})(?![A-Za-z])")
-_DEFINED = re.compile(r"\*?\s*(?:\{\s*(\\?[\w@*]+|\\.)\s*\}|(\\[A-Za-z@]+|\\.))")
+_DEFINED = re.compile(rf"\*?\s*(?:\{{\s*(\\[\w@]+|\\.|{ENVIRONMENT_NAME})\s*\}}|(\\[A-Za-z@]+|\\.))")
 _LET = re.compile(r"\s*=?\s*(?:\\[A-Za-z@]+|\\?.)")
 _BEFORE_GROUP = re.compile(r"(?:\s|%.*\n|\[[^\[\]]*\]|#\d(?:\s*\\[A-Za-z]++)?|[^\s%\[{}\\#]){0,80}+(?=\{)")
 _BRACE = re.compile(r"\\.|%.*|[{}]")
 _BLANK_THEN_GROUP = re.compile(r"[^\S\n]*\n?[^\S\n]*(?=\{)")
 _OPTIONS = re.compile(r"\*?(?:\[[^\[\]]{0,200}\])*")
+# By xparse's letters: required, optional and a star.
+_ARGUMENT = {
+    "m": re.compile(r"\s*(?:\\[A-Za-z]+|\S)"),
+    "o": re.compile(r"\s*\[[^\[\]]{0,200}\]"),
+    "s": re.compile(r"\s*\*"),
+}
+_COUNT = re.compile(r"\s*\[\s*(\d)\s*\]\s*(\[)?")
 _DELIMITED = re.compile(r"\s*#1\s*(\\[A-Za-z]+)\s*")
 _RULE_START = r"[\\$%<`{]|^"  # every rule starts so, and looking for this first passes quickly over prose
 _NEXT_COMMENT_LINE = re.compile(r"\n[^\S\n]*%+(.*)")
@@ -51,7 +58,7 @@ class Scanner:
         return {
             r"\$\$": lambda found: self.display(found, r"\$\$"),
             r"\\\[": lambda found: self.display(found, r"\\\]"),
-            r"\\begin\s*\{[A-Za-z]+\*?\}": self.environment,
+            rf"\\begin\s*\{{{ENVIRONMENT_NAME}\}}": self.environment,
             r"\\\((?:[^\\\n]|\\[^()]|\n(?![^\S\n]*\n))*+\\\)": lambda found: self.inline(found, 2),
             r"\\(?:[A-Za-z]+|.)": self._command,
         }
@@ -93,12 +100,21 @@ class Scanner:
         name = found[0].partition("{")[2][:-1]
         closer = rf"\end{{{name}}}"
         if self.shorthands.effect(found[0]).opens or self.shorthands.effect(closer).opens:
+            self._pass_arguments(self.shorthands.arguments.get(name, ""))
             yield from self.display(
                 found, rf"\\end\s*{re.escape(closer[4:])}", name.rstrip("*") in ENVIRONMENTS
             )
 
+    def _pass_arguments(self, kinds: str) -> None:
+        """An environment's arguments are labels or layout, or else it adds maths and is refused."""
+        for kind in kinds:
+            taken = self.group() if kind == "m" else None
+            if taken is None and (found := _ARGUMENT[kind].match(self.value, self.at)):
+                self.at = found.end()
+
     def display(self, opener: re.Match[str], closer: str | None, whole: bool = False) -> Iterator[Mark]:
         """With `whole`, the delimiters are part of the formula."""
+        start = self.at
         end = self._end_of(opener, closer)
         if end is None or end.lastgroup == "stop":
             yield from self.left_open(opener, end)
@@ -109,7 +125,7 @@ class Scanner:
                 message = f"`{half[0]}` adds maths of its own to this display: write that in the formula"
                 yield Unclosed(InputError(message, self.text.span(*half.span())))
                 return
-        inside = (opener.start(), end.end()) if whole else (opener.end(), end.start())
+        inside = (opener.start(), end.end()) if whole else (start, end.start())
         yield from self.displayed(self.text.slice(*inside), opener.start())
 
     def _end_of(self, opener: re.Match[str], closer: str | None) -> re.Match[str] | None:
@@ -223,12 +239,19 @@ class Scanner:
             self.shorthands.parameters[name] = self.shorthands.parameters.get(other, "")
             learn(name, other, where, copied=True)
         elif not name.startswith("\\"):
+            self.shorthands.arguments[name] = self._kinds(defined.end(), bodies[0] if bodies[2:] else "")
             for command, body in zip(("\\", r"\end"), bodies[-2:], strict=False):
                 learn(command + name.rstrip("*"), body, where)
         elif bodies and not ("provide" in found[0].lower() and name in self.shorthands.parameters):
             self.shorthands.parameters[name] = self.value[defined.end() : self.at - len(bodies[-1]) - 2]
             learn(name, " ".join(bodies), where)
         yield from self.defined(name, found.start())
+
+    def _kinds(self, at: int, specification: str) -> str:
+        """Of an environment's arguments, from `[2][default]` or from xparse's letters."""
+        if count := _COUNT.match(self.value, at):
+            return "o" * bool(count[2]) + "m" * (int(count[1]) - bool(count[2]))
+        return re.sub(r"\{[^{}]*\}|[^mos]", "", specification.replace("O", "o"))
 
     def defined(self, name: str, start: int) -> Iterator[Mark]:
         yield Inline(self.text.slice(start, self.at))

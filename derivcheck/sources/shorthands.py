@@ -14,7 +14,8 @@ _ENVIRONMENTS = "equation align alignat flalign xalignat gather multline eqnarra
 _ENVIRONMENTS += " IEEEeqnarray empheq numcases aligned alignedat gathered split"
 _ENVIRONMENTS += " xxalignat multlined subeqnarray subnumcases darray dseries"
 ENVIRONMENTS = frozenset(_ENVIRONMENTS.split())
-WORD = r"\\(?:begin|end)\s*\{[A-Za-z]+\*?\}|\\csname\s*[A-Za-z]+|\\[A-Za-z@]+|\\.|\$\$"
+ENVIRONMENT_NAME = r"[\w@*:.+ -]+"
+WORD = rf"\\(?:begin|end)\s*\{{{ENVIRONMENT_NAME}\}}|\\csname\s*[A-Za-z]+|\\[A-Za-z@]+|\\.|\$\$"
 # Lengths and a command's plain arguments are layout. Any other letter, digit or sign is maths.
 _ARGUMENTS = r"(?:(?<=[\w}])(?:\{[^{}\\$]*\}|\[[^\[\]\\$]*\])++)?"
 _LENGTH = r"=?-?[\d.]{1,9}(?:pt|e[mx]|[cm]m|mu)"
@@ -51,6 +52,7 @@ class Shorthands:
 
     own: dict[str, Effect] = field(default_factory=dict)
     parameters: dict[str, str] = field(default_factory=dict)
+    arguments: dict[str, str] = field(default_factory=dict)  # of each environment, a letter for each
     _bodies: dict[str, list[str]] = field(default_factory=dict)
     _users: dict[str, dict[str, None]] = field(default_factory=dict)
     _revisions: int = 0
