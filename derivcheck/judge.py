@@ -7,6 +7,8 @@ from derivcheck.prove import prove, whole_number_doubt
 from derivcheck.results import Judgement
 from derivcheck.sample import Findings, Sampler
 
+CONVERGES = "the first line converges"
+
 
 class EnginesDisagree(Exception):
     """A step was both proved and refuted: a fault in the checker, never a pass."""
@@ -43,4 +45,4 @@ def judge(claim: Claim) -> Judgement:
         return Judgement("unknown", f"it may have no value at some size or index: {doubt}")
     assumed = tuple(a.text for a in claim.assumptions) + tuple(i.text for i in claim.independences)
     message = f"held at {findings.held} points, but no proof was found: {proof.reason}"
-    return Judgement("tested", message, assumed, proof.provided)
+    return Judgement("tested", message, assumed, proof.provided + (CONVERGES,) * findings.diverges)

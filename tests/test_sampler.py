@@ -7,6 +7,7 @@ from fractions import Fraction
 
 import pytest
 
+from derivcheck.judge import CONVERGES, judge
 from derivcheck.sample import Sampler, Screen, trials
 from derivcheck.sources.load import load_text
 from derivcheck.steps import read_steps
@@ -229,6 +230,12 @@ def test_a_true_step_is_tested(step, assume):
     found = findings(step, assume)
     assert found.counterexample is None
     assert found.thorough, found.message
+
+
+@pytest.mark.parametrize(("assume", "told"), [("x < 1", True), ("x^2 < 1/4", False)])
+def test_a_tested_step_says_when_it_leaves_out_where_a_series_diverges(assume, told):
+    judgement = judge(claims("sum(x^k/k, k=1..inf) = -log(1 - x)", [assume])[-1])
+    assert (judgement.verdict, CONVERGES in judgement.provided) == ("tested", told)
 
 
 @pytest.mark.parametrize(("step", "assume"), cases(NEED_A_PROOF))

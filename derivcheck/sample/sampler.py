@@ -14,6 +14,7 @@ from derivcheck.model.claims import Claim
 from derivcheck.results import Counterexample
 from derivcheck.sample.assume import settle
 from derivcheck.sample.balls import METER, ball, to_fraction
+from derivcheck.sample.calculus import DIVERGES
 from derivcheck.sample.describe import describe
 from derivcheck.sample.duals import Number, plain
 from derivcheck.sample.faults import Doubt, NoValue
@@ -33,12 +34,16 @@ _LOCK = RLock()
 
 @dataclass(frozen=True)
 class Findings:
-    """`held` counts the points where the step has a value and holds; `thorough` earns it `tested`."""
+    """`held` counts the points where the step has a value and holds; `thorough` earns it `tested`.
+
+    It `diverges` if points were left out at which an earlier line does not converge.
+    """
 
     counterexample: Counterexample | None
     held: int
     thorough: bool
     message: str
+    diverges: bool = False
 
 
 @contextmanager
@@ -90,7 +95,8 @@ class Sampler:
                 return self._refuted(shrink(ledger.examiner, refuted.trial))
         gaps = ledger.gaps
         if ledger.held:
-            return Findings(None, len(ledger.held), not gaps, gaps[0] if gaps else "")
+            diverges = any(t.status == "outside" and t.reason in DIVERGES.values() for t in ledger.misses)
+            return Findings(None, len(ledger.held), not gaps, gaps[0] if gaps else "", diverges)
         reasons = Counter(trial.reason for trial in ledger.misses).most_common(1)
         return Findings(None, 0, False, f"no point was found at which the step has a value: {reasons[0][0]}")
 
