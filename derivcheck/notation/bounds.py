@@ -28,8 +28,26 @@ class Unassumed:
         return Unassumed(self.ends + other.ends, self.perhaps + other.perhaps)
 
 
+@dataclass(frozen=True)
+class Reach:
+    """What a row says of the conditions of the rows before it.
+
+    It may hold in `every_case`, or `in_general`, or for all values of some `names`. One that is `worded`
+    has a remark that may name a case, and one that is `restricted` a remark that likely does.
+    """
+
+    every_case: bool = False
+    in_general: bool = False
+    names: frozenset[str] = frozenset()
+    worded: bool = False
+    restricted: bool = False
+
+
 class Annotated:
-    """A chain in a notation that has sets and labels."""
+    """A chain in a notation that has sets, labels and remarks."""
+
+    def reach(self, vocabulary: Vocabulary) -> Reach:
+        raise NotImplementedError
 
     def unassumed(self, vocabulary: Vocabulary) -> Unassumed:
         raise NotImplementedError
@@ -37,6 +55,10 @@ class Annotated:
 
 def unassumed_in(chain: object, vocabulary: Vocabulary) -> Unassumed:
     return chain.unassumed(vocabulary) if isinstance(chain, Annotated) else Unassumed()
+
+
+def reach_of(chain: object, vocabulary: Vocabulary) -> Reach:
+    return chain.reach(vocabulary) if isinstance(chain, Annotated) else Reach()
 
 
 def parts(condition: Node, *operators: str) -> Iterator[Node]:

@@ -131,24 +131,29 @@ def is_latex(text: Text) -> bool:
     return "$" in text.value or "\\" in text.value
 
 
-def split_line(text: Text, macros: Macros = NO_MACROS) -> Sequence[Chain]:
+def split_line(
+    text: Text, macros: Macros = NO_MACROS, vocabulary: Vocabulary | None = None
+) -> Sequence[Chain]:
     """A line of `steps`: plain, LaTeX, or plain with LaTeX between dollars. Raises InputError."""
     if not is_latex(text):
         links = plain.parse_line(text)
         return [PlainChain([PlainSide(link, link.expression.span or text.span()) for link in links])]
     from derivcheck.notation.latex import mixed
 
-    return mixed.split_line(text, macros.table)
+    return mixed.split_line(text, macros.table, vocabulary)
 
 
-def split_display(text: Text, macros: Macros = NO_MACROS) -> Sequence[Chain]:
+def split_display(
+    text: Text, macros: Macros = NO_MACROS, vocabulary: Vocabulary | None = None
+) -> Sequence[Chain]:
     """A display of notes, with or without its own `\\begin` and `\\end`, but without `$$` or `\\[`.
 
     One that only defines macros has no chains. Raises InputError only if no row can be made out.
+    The `vocabulary` tells a bare condition on indices, such as `i = j`, from a claim.
     """
     from derivcheck.notation.latex import display
 
-    return display.split_display(text, macros.table)
+    return display.split_display(text, macros.table, vocabulary)
 
 
 def read_conditions(text: Text, vocabulary: Vocabulary, macros: Macros) -> Sequence[Node]:

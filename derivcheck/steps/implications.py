@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial, reduce
 from pathlib import PurePath
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from derivcheck.model.declarations import names_in
 from derivcheck.model.scope import Scope
@@ -25,6 +25,7 @@ from derivcheck.text import InputError, Text
 if TYPE_CHECKING:
     from derivcheck.steps.step import Step
 
+Doubt = Literal["case", "general", "words"]
 _HOLDS = ("proved", "tested")
 _MAX_CASES = 4
 _VAGUE_ARROWS = (r"\to", r"\rightarrow", r"\longrightarrow", "→")
@@ -39,6 +40,7 @@ class Role:
     `is_loose`: what follows it may use only premises that hold, and those are claims if their
     `conclusions` do not need them. `stipulations` stand beside the step, after `where` or the like.
     Where its row may or may not be a new case, `cumulative` holds the step under all conditions so far.
+    `doubt` says why, and for a row with words in place of a condition, that step is the new case.
     """
 
     premises: Sequence[Step] = ()
@@ -46,6 +48,7 @@ class Role:
     conclusions: Sequence[Step] = ()
     stipulations: Sequence[Step] = ()
     cumulative: Sequence[Step] = ()
+    doubt: Doubt = "case"
     conditions: frozenset[Node] = frozenset()
     unassumed: Unassumed = Unassumed()
     may_be_supposed: bool = False
@@ -61,7 +64,7 @@ class Role:
     @property
     def flags(self) -> tuple[object, ...]:
         kinds = self.may_be_supposed, self.is_alternative, self.is_quoted, self.is_stipulated, self.is_loose
-        return *kinds, self.unassumed, bool(self.conditions)
+        return *kinds, self.doubt, self.unassumed, bool(self.conditions)
 
 
 @dataclass

@@ -67,7 +67,7 @@ class _Reader:
                 setting = self.within(setting, [item])
                 continue
             origin = Origin(item, derivation, "latex" if is_latex(item.text) else "plain")
-            for chain, place in chains.placed(line_chains(item, setting.macros)):
+            for chain, place in chains.placed(line_chains(item, setting.macros, setting.vocabulary)):
                 place.add(chain, setting, origin)
         chains.close()
         return chains.steps
@@ -129,8 +129,9 @@ class _NotesReader:
 
     def _display(self, passage: Passage) -> None:
         line = passage.line
-        chains = display_chains(line.text, self.setting.macros)
         before, self.setting = self.setting, self.setting.with_macros(line.text)
+        local = self._within(passage.layers)
+        chains = display_chains(line.text, before.macros, local.vocabulary)
         stated = any(chain.sides for chain in chains)
         if not stated and self.setting is before and _PROSE.search(line.text.value):
             line = replace(line, skip=line.skip or "text, with no formula")
@@ -138,7 +139,6 @@ class _NotesReader:
             chains = [PlainChain([text]), *chains]
         if any(chain.sides for chain in chains):
             self.displays.append(line)
-        local = self._within(passage.layers)
         origin = Origin(line, Derivation(passage.heading, passage.layers, ()), "latex")
         for chain, place in self.chains.placed(chains):
             local = self._chain(chain, place, local, origin)

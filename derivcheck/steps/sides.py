@@ -34,21 +34,21 @@ class KnownSide:
         return self.outcome
 
 
-def line_chains(line: Line, macros: Macros) -> Sequence[Chain]:
+def line_chains(line: Line, macros: Macros, vocabulary: Vocabulary | None = None) -> Sequence[Chain]:
     text = line.text
     if line.error:
         return [PlainChain([_unreadable(text, line.error)])]
     try:
-        return reading.split_line(text, macros)
+        return reading.split_line(text, macros, vocabulary)
     except InputError as error:
         sides = [] if reading.is_latex(text) else _pieces(text)
         faults = sum(isinstance(side, KnownSide) for side in sides)
         return [PlainChain(sides if faults == 1 else [_unreadable(text, error)])]
 
 
-def display_chains(text: Text, macros: Macros) -> Sequence[Chain]:
+def display_chains(text: Text, macros: Macros, vocabulary: Vocabulary | None = None) -> Sequence[Chain]:
     try:
-        return reading.split_display(text, macros)
+        return reading.split_display(text, macros, vocabulary)
     except InputError as error:
         return [PlainChain([_unreadable(text, error)])]
 

@@ -133,7 +133,7 @@ class Step:
         found, role = implications.judged(self), self.role
         if found.verdict in ("proved", "tested") and (role.conditions or role.unassumed.ends):
             found = domains.widened(self, found)
-        return cases.reconciled(found, role.cumulative[0]) if role.cumulative else found
+        return cases.reconciled(found, role.cumulative[0], role.doubt) if role.cumulative else found
 
     def judge_in(self, scope: Scope) -> Judgement:
         """By itself, in its own scope or one that differs in its assumptions."""

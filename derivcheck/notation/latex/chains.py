@@ -7,11 +7,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from derivcheck.notation import tree
-from derivcheck.notation.bounds import Annotated, Unassumed
-from derivcheck.notation.latex import conditions, defining, sets, shapes, symbols, words
-from derivcheck.notation.latex.clauses import UNSAID
+from derivcheck.notation.bounds import Annotated, Reach, Unassumed, parts
+from derivcheck.notation.latex import conditions, defining, remarks, sets, shapes, symbols, words
+from derivcheck.notation.latex.clauses import UNSAID, Pinned
 from derivcheck.notation.latex.parser import Parser
-from derivcheck.notation.latex.pieces import Gap, Piece, Pieces, span_of
+from derivcheck.notation.latex.pieces import Gap, Piece, Pieces, span_of, split_at
 from derivcheck.notation.latex.reader import Reader, name_set, readings
 from derivcheck.notation.latex.spelling import name_at
 from derivcheck.notation.reading import Definition, Joint, only_reading
@@ -19,6 +19,8 @@ from derivcheck.notation.styles.plain import is_condition
 from derivcheck.notation.tree import Node
 from derivcheck.notation.vocabulary import Vocabulary
 from derivcheck.text import InputError, Span, Text
+
+_MAX_PIN = 8
 
 
 @dataclass(frozen=True)
@@ -69,7 +71,8 @@ class LatexSide:
 class Condition:
     """One that no word has `announced` might be a claim instead, and so might the end of one that `trails`.
 
-    `unknown` are words beside it that may change its sense.
+    `unknown` are words beside it that may change its sense. One that is `borrowed` from a neighbour may
+    not be meant of this statement, and is not assumed.
     """
 
     pieces: Pieces
@@ -77,6 +80,7 @@ class Condition:
     negated: bool = False
     trails: bool = False
     unknown: Piece | None = None
+    borrowed: bool = False
 
     def statements(self, text: Text, vocabulary: Vocabulary) -> list[Node]:
         """Each condition, or range of an index. A bare `for all x` says no more than the declarations."""
@@ -93,6 +97,15 @@ class Condition:
             message = "this may be part of the condition, or a claim; use `assume`, or give it a row"
             raise InputError(message, claim.span or span)
         return [node for node in tree.children(found) if node != conditions.ALWAYS]
+
+    def quantified(self, text: Text, vocabulary: Vocabulary) -> set[str]:
+        """The names of `for all i, j` or `x \\in \\mathbb{R}`."""
+        if self.negated or self.announced and not words.is_universal(self.pieces[0]):
+            return set()
+        reader = Reader(text, vocabulary, {})
+        pieces = words.opened(reader, reader.nest(self.pieces))
+        found = (name_at(reader, pieces, at) for at in range(len(pieces)))
+        return {known.name for known in found if known}
 
     def check_words(self, reader: Reader) -> None:
         if self.unknown:
@@ -136,6 +149,31 @@ class Condition:
         return tree.Items(tuple(node for node in found if node not in bare))
 
 
+def pinned(pieces: Sequence[Piece], text: Text, vocabulary: Vocabulary) -> Pinned:
+    """An index that is compared with whole numbers, or a variable that is set to a number."""
+    sides = split_at(pieces, "=", "!=")
+    if len(sides) < 2 or len(pieces) > _MAX_PIN or not any(_is_lone(side) for side in sides):
+        return None
+    try:
+        found = Condition(tuple(pieces)).statements(text, vocabulary)
+    except InputError:
+        return None
+    if len(found) != 1 or not isinstance(test := found[0], tree.Binary) or isinstance(test.right, tree.Range):
+        return None
+    compared = (side for part in parts(test, "and") for side in tree.children(part))
+    lone = [side.id for side in compared if isinstance(side, tree.Name)]
+    names = name_set(test)
+    if not lone or not all(vocabulary.declares(name) and not vocabulary.mentions(name) for name in names):
+        return None
+    if any(map(vocabulary.is_index, lone)) and not _real_names(test, vocabulary):
+        return "index"
+    return "variable" if len(names) == 1 and isinstance(test.left, tree.Name) else None
+
+
+def _is_lone(side: Pieces) -> bool:
+    return bool(side) and side[0].is_letter and all(piece.symbol == "'" for piece in side[1:])
+
+
 def _could_be_claim(node: Node, vocabulary: Vocabulary) -> bool:
     """A bound on a defined name, or between two real variables, is as likely claimed as assumed."""
     if not (isinstance(node, tree.Binary) and node.op in ("<", "<=", ">", ">=")):
@@ -163,7 +201,10 @@ def _real_names(node: Node, vocabulary: Vocabulary) -> list[str]:
 
 @dataclass(frozen=True)
 class LatexChain(Annotated):
-    """`labels` are the formulas on the signs and in the tags of its display."""
+    """`labels` are the formulas on the signs and in the tags of its display.
+
+    It is spoilt by a condition that it has `inherited` from the row before, if that cannot be read.
+    """
 
     sides: tuple[LatexSide, ...]
     asked: tuple[Condition, ...] = ()
@@ -173,6 +214,7 @@ class LatexChain(Annotated):
     opens_row: bool = True
     is_stipulated: bool = False
     labels: tuple[Pieces, ...] = ()
+    inherited: tuple[Condition, ...] = ()
 
     @property
     def remarks(self) -> Sequence[str]:
@@ -186,9 +228,34 @@ class LatexChain(Annotated):
                 raise reader.error("this text may be part of the formula; write it as maths", remark)
             if (known := name_at(reader, [remark], 0)) and reader.knows(known.name):
                 raise reader.error(f"`{known.name}` may be a factor here; write `\\cdot` before it", remark)
-        for condition in self.asked:
+        for condition in (*self.inherited, *self.asked):
             condition.check_words(reader)
-        return tuple(node for condition in self.asked for node in condition.statements(text, vocabulary))
+        for condition in self.inherited:
+            condition.statements(text, vocabulary)
+        return tuple(
+            node
+            for condition in self.asked
+            for node in condition.statements(text, vocabulary)
+            if not condition.borrowed or self._shares(node, condition, vocabulary)
+        )
+
+    def _shares(self, node: Node, borrowed: Condition, vocabulary: Vocabulary) -> bool:
+        """A range is for the whole row if it stands by itself, or if this statement needs one."""
+        match node:
+            case tree.Binary("=", tree.Name(index), tree.Range()):
+                alone = not words.opens_condition(borrowed.pieces[0])
+                return alone or not vocabulary.declares(index) or self.definition(vocabulary) is not None
+        return False
+
+    def reach(self, vocabulary: Vocabulary) -> Reach:
+        own = [each for each in self.asked if not each.borrowed]
+        return Reach(
+            any(map(remarks.joins_cases, self.said)),
+            any(map(remarks.is_general, self.said)),
+            frozenset(name for each in own for name in each.quantified(self.sides[0].text, vocabulary)),
+            any(map(remarks.may_restrict, self.said)),
+            any(map(remarks.restricts, self.said)),
+        )
 
     def unassumed(self, vocabulary: Vocabulary) -> Unassumed:
         text = self.sides[0].text
@@ -197,9 +264,10 @@ class LatexChain(Annotated):
         spoilt = [
             each.pieces for each in self.asked if each.unknown or any(map(words.says_only, each.pieces))
         ]
-        for label in (*self.labels, *spoilt):
+        borrowed = [each for each in self.asked if each.borrowed]
+        for label in (*map(Condition, (*self.labels, *spoilt)), *borrowed):
             with suppress(InputError):
-                labelled += map(conditions.as_condition, Condition(label).statements(text, vocabulary))
+                labelled += map(conditions.as_condition, label.statements(text, vocabulary))
         return sum((each.unassumed(text, vocabulary) for each in self.asked), Unassumed((), tuple(labelled)))
 
     def definition(self, vocabulary: Vocabulary) -> Definition | None:

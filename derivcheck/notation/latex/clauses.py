@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from derivcheck.notation.latex import sets, symbols, words
+from derivcheck.notation.latex import remarks, sets, symbols, words
 from derivcheck.notation.latex.pieces import (
     Gap,
     Piece,
@@ -22,6 +22,9 @@ from derivcheck.notation.latex.pieces import (
 from derivcheck.notation.reading import Joint
 
 Role = Literal["claim", "aside", "condition", "hint", "remark", "joint"]
+# What `name = value` gives a value to, by the declarations.
+Pinned = Literal["index", "variable"] | None
+Pins = Callable[[Sequence[Piece]], Pinned]
 # The font of the `if` that stands in for the brackets around a condition.
 UNSAID = "unsaid"
 _PUNCTUATION = (",", ";", ":")
@@ -37,7 +40,8 @@ class Clause:
     """An `aside` is a statement made in passing. A `hint` is a condition that no word announces.
 
     A `joint` is the arrow or word between two statements. `unknown` are words beside a condition that
-    may change its sense, as `fails for` does.
+    may change its sense, as `fails for` does. A clause that ends at a colon or at `then` `labels` what
+    follows, and `heads` it if it is a condition. An `inner` one is in an aside that has stated nothing yet.
     """
 
     role: Role
@@ -45,6 +49,9 @@ class Clause:
     concluded: bool = False
     conjoined: bool = False
     stipulated: bool = False
+    labels: bool = False
+    heads: bool = False
+    inner: bool = False
     unknown: Piece | None = None
 
     @property
@@ -65,10 +72,12 @@ def is_operator(piece: Piece) -> bool:
     return piece.symbol in symbols.OPERATORS or piece.symbol in symbols.RELATIONS
 
 
-def clauses_of(row: Sequence[Piece]) -> list[Clause]:
-    cutter = _Cutter(_unbracketed(_untagged(tuple(row))))
+def clauses_of(row: Sequence[Piece], pins: Pins = lambda pieces: None) -> list[Clause]:
+    cutter = _Cutter(_parted(_unbracketed(_untagged(tuple(row)))))
     found = [replace(clause, pieces=list(unpunctuated(clause.pieces))) for clause in _relisted(cutter.cut())]
     found = [clause for clause in found if clause.pieces]
+    _note_heads(found, pins)
+    _note_pins(found, pins)
     stating = [clause for clause in found if clause.role in ("claim", "aside")]
     # In `x > 0, y > 0 \implies …` the second bound is no condition of the first.
     premises = any(clause.joint for clause in found) and stating and _is_hint(tuple(stating[0].pieces))
@@ -89,6 +98,93 @@ def clauses_of(row: Sequence[Piece]) -> list[Clause]:
         if len(stating) > 1 and found[-1] is stating[-1] and is_real(found[-1].pieces):
             found.insert(-1, Clause("hint", found[-1].pieces))
     return found
+
+
+def _note_heads(clauses: Sequence[Clause], pins: Pins) -> None:
+    """`i = j:` and `\\text{Case 1: } x > 0` say when the statement after them holds."""
+    titled = bool(clauses[1:]) and remarks.is_heading(clauses[0].pieces[0])
+    if not (titled or any(clause.labels for clause in clauses)):
+        return
+
+    def is_test(clause: Clause) -> bool:
+        bare = clause.role in ("claim", "aside") and clause.states and not clause.stipulated
+        return bare and bool(_is_hint(tuple(clause.pieces)) or pins(clause.pieces))
+
+    for at, clause in enumerate(clauses):
+        if not (clause.labels or titled and at == 1 and is_test(clause)):
+            continue
+        first = not any(each.role in ("claim", "aside") and not is_test(each) for each in clauses[:at])
+        headed = next((each for each in clauses[at + 1 :] if each.role in ("claim", "aside")), None)
+        if not first and (headed is None or is_test(headed)):
+            continue
+        if clause.role == "condition":
+            clause.heads = True
+        elif is_test(clause):
+            for label in [*filter(is_test, clauses[:at] if first else ()), clause]:
+                label.role, label.heads = "condition", True
+        else:
+            clause.stipulated |= clause.states and headed is not None
+        if headed and clause.heads and first:
+            headed.role = "claim"
+
+
+def _note_pins(clauses: Sequence[Clause], pins: Pins) -> None:
+    """Beside a formula, `i = j` is a condition, and `x = 0` may be one."""
+    stating = [clause for clause in clauses if clause.role in ("claim", "aside") and clause.states]
+    if len(stating) < 2 or any(clause.joint for clause in clauses[1:]):
+        return
+    pinned = [pins(clause.pieces) for clause in stating]
+    if all(pinned):
+        return
+    for clause, kind in zip(stating, pinned, strict=True):
+        if not kind or clause.stipulated or clause.concluded and clause is not stating[0]:
+            continue
+        before = next(each for each, after in zip([None, *clauses], clauses, strict=False) if after is clause)
+        if kind == "index" and not (clause.conjoined and before and before.role in ("claim", "aside")):
+            clause.role = "hint"
+        elif clause.role == "claim" and not _is_hint(tuple(clause.pieces)):
+            clause.stipulated = True
+    if stating[0].role == "hint":
+        stating[0].heads = True
+        next(clause for clause in stating if clause.role != "hint").role = "claim"
+
+
+def _parted(row: Pieces) -> Pieces:
+    """With each text cut in two that holds a remark and then opens a condition."""
+    found: list[Piece] = []
+    for at, piece in enumerate(row):
+        if not piece.is_prose:
+            found.append(piece)
+        elif (halves := remarks.parted(piece)) and _is_condition_after(*halves, row[:at], row[at + 1 :]):
+            # In a closing `so for all i`, the `so` joins no statements.
+            found += halves[remarks.is_sequel(halves[0]) and has(row[:at], symbols.RELATIONS) :]
+        elif formula := remarks.case_in(piece):
+            found += [piece.but(text="if", parts=(), font="upright"), *formula]
+            found += [] if has(row[:at], symbols.RELATIONS) else [Piece(":", piece.end, piece.end)]
+        else:
+            found.append(piece)
+    return tuple(found)
+
+
+def _is_condition_after(remark: Piece, opener: Piece, before: Pieces, rest: Pieces) -> bool:
+    """Not in `\\text{Similarly, for } b:`, nor where it could be that of either of two claims."""
+    cuts = [at for at in outermost(rest) if at and (rest[at].symbol in _PUNCTUATION or _is_set_off(rest, at))]
+    first, *later = (unpunctuated(rest[a:b]) for a, b in zip([0, *cuts], [*cuts, len(rest)], strict=True))
+    bare = remarks.is_bare_opener(opener)
+    stated = [each for each in (later if bare else (first, *later)) if has(each, symbols.RELATIONS)]
+    if has(before, symbols.RELATIONS) and not remark.text.rstrip().endswith(")"):
+        if remarks.is_sequel(remark) and not words.is_universal(opener):
+            return False
+        if not all(_is_hint(each) or _is_count(each) for each in stated):
+            return False
+    if not bare:
+        return words.is_otherwise([opener]) or any(has(part, symbols.RELATIONS) for part in opener.parts)
+    if has(first, symbols.RELATIONS) and not (_is_hint(first) or _is_count(first)):
+        # In `\text{Similarly for } a + b = c`, the equation is what is claimed.
+        equation = words.is_quantifier(opener) and has(first[2:], ["="])
+        return not equation and bool(stated or has(before, symbols.RELATIONS))
+    listed = len(first) == 1 and any(_is_hint(each) or _is_count(each) for each in stated[:1])
+    return has(first, symbols.RELATIONS) or listed or words.is_universal(opener) and len(first) == 1
 
 
 def _is_typed(pieces: Sequence[Piece]) -> bool:
@@ -118,8 +214,9 @@ def _note_unknown_words(clauses: Sequence[Clause], stating: Sequence[Clause]) ->
             if before and before.role == "hint" and first.gap < Gap.WIDE:
                 before.unknown = first
         elif unknown and (words.opens_condition(first) or words.is_otherwise([first])):
-            apart = unknown.text.strip().endswith((":", ",", ";", "."))
-            clause.unknown, unknown = None if apart and not words.says_only(unknown) else unknown, None
+            clause.unknown, unknown = None if remarks.stands_apart(unknown.text) else unknown, None
+        elif unknown and clause.heads and remarks.stands_apart(unknown.text):
+            unknown = None
         elif unknown and clause.role in ("condition", "hint"):
             clause.unknown = unknown
         elif (
@@ -195,19 +292,32 @@ class _Cutter:
         self.clauses = [Clause("claim")]
         self.stated = False
         self.stipulating = False
+        self.explaining: Piece | None = None  # the word of an aside that has stated nothing yet
 
     def cut(self) -> list[Clause]:
         for at, piece in enumerate(self.row):
+            if at in self.outer and (piece.symbol == ":" or words.answers_if(piece)):
+                self.clauses[-1].labels = True
             if at not in self.outer or not self._divides(at, piece):
                 self.clauses[-1].pieces.append(piece)
                 relates = at in self.outer and piece.symbol in symbols.RELATIONS
                 self.stated |= relates and self.clauses[-1].role != "condition"
                 self.clauses[-1].stipulated |= relates and self.stipulating
+                # `where d is 1` goes on explaining, but `by (3)` is complete.
+                if self.explaining and (relates or not words.stipulates(self.explaining)):
+                    self.explaining = None
             elif piece.symbol == ":" or words.joint(piece):
                 self.stipulating = False
             elif piece.symbol not in _PUNCTUATION and not words.is_logic(piece):
                 self.stipulating = words.stipulates(piece) or self.stipulating and piece.kind != "word"
         return self.clauses
+
+    @property
+    def _resumed(self) -> Role:
+        """After the condition of an aside, the aside goes on."""
+        stating = (each for each in reversed(self.clauses) if each.role != "condition" and each.states)
+        last = next(stating, None)
+        return "aside" if last and last.role == "aside" and not _is_hint(tuple(last.pieces)) else "claim"
 
     def _open(self, role: Role, *pieces: Piece) -> bool:
         self.clauses.append(Clause(role, list(pieces)))
@@ -228,8 +338,10 @@ class _Cutter:
         if current.role == "condition":
             return self._ends_condition(at, piece)
         if words.opens_condition(piece) or words.is_otherwise([piece]):
-            return self._open("condition", piece)
+            self.clauses.append(Clause("condition", [piece], inner=bool(self.explaining)))
+            return True
         if words.opens_aside(piece):
+            self.explaining = piece if self.stated else None
             return self._open("aside" if self.stated else "claim")
         if words.opens_sequel(piece):
             return self._sequel("aside" if current.role == "aside" else "claim", piece)
@@ -244,13 +356,16 @@ class _Cutter:
     def _ends_condition(self, at: int, piece: Piece) -> bool:
         if self.stated and self._resumes_claims(at):
             return self._divides(at, piece)
+        if not self.stated and words.is_otherwise(self.clauses[-1].pieces):
+            self._open("claim")
+            return self._divides(at, piece)
         if words.is_logic(piece) or words.joint(piece) == "iff" and not self.stated:
             return False
         if piece.symbol == ":" or words.opens_sequel(piece):
-            return self._sequel("claim", piece)
+            return self._sequel("claim" if words.joint(piece) else self._resumed, piece)
         own = self.clauses[-1].pieces
         if _is_set_off(self.row, at) and not is_operator(piece) and not _leads_on(own[-1]):
-            self._open("claim")
+            self._open(self._resumed)
             return self._divides(at, piece)
         leading = piece.symbol == "," and not self.stated and has(own, symbols.RELATIONS)
         return leading and not has(self.row[at:], [symbols.DOTS]) and self._open("claim")
@@ -287,7 +402,8 @@ class _Cutter:
         if words.joint(joint):
             self._open("joint", joint)
         self.stipulating = bound or not (alike or listed and self.row[at].gap == Gap.WIDE)
-        self.clauses.append(Clause("claim", concluded=bound and alike))
+        role = "claim" if words.joint(joint) else self._resumed
+        self.clauses.append(Clause(role, concluded=bound and alike))
         return True
 
     def _starts_statement(self, at: int) -> bool:
@@ -310,6 +426,8 @@ class _Cutter:
         following = unpunctuated(self.row[at + 1 :])
         closes = not following or following[0].is_prose or self.row[at + 1].symbol in _PUNCTUATION
         if not own:
+            if not at and piece.is_prose and (remarks.is_heading(piece) or remarks.lifts_conditions(piece)):
+                return True
             alone = closes and (len(self.clauses) > 1 or piece.column > 0)
             label = closes or not is_operator(following[0]) and following[0].symbol not in ("^", "_", "(")
             return piece.is_prose and (label or self.clauses[-1].role == "aside") or alone
@@ -357,6 +475,7 @@ def _relisted(clauses: list[Clause]) -> Iterator[Clause]:
         if listed and current.pieces and (not current.states or not clause.states and not leads):
             current.pieces += clause.pieces
             current.stipulated |= clause.stipulated
+            current.labels |= clause.labels
         else:
             yield current
             current = clause
@@ -369,6 +488,11 @@ def _leads_list(clauses: list[Clause]) -> bool:
     return lone and any(clause.states for clause in clauses[1:2])
 
 
+def _is_names(pieces: Pieces) -> bool:
+    """Like `x, y`."""
+    return all(piece.symbol == "," if at % 2 else piece.is_letter for at, piece in enumerate(pieces))
+
+
 def _is_hint(pieces: Pieces) -> bool:
     """`i \\ne j`, `x > 0` or `i = 1, \\dots, n` after a statement says when that statement holds."""
     if has(pieces, ["!="]) or has(pieces, [","]) and has(pieces, ["="]):
@@ -377,6 +501,7 @@ def _is_hint(pieces: Pieces) -> bool:
         blackboard = [at for at, piece in enumerate(pieces) if piece.font == "blackboard"]
         return not blackboard or sets.is_part(pieces[blackboard[-1] + 1 :])
     sides = split_at([piece for piece in pieces if piece.symbol not in ("_", "|")], *_BOUNDS)
+    sides = [side[-1:] if _is_names(side) else side for side in sides]
     others = [spelled(side) for side in sides if not _NUMBER.fullmatch(spelled(side))]
     lone = len(sides) > 1 and all(len(side) == 1 for side in sides if spelled(side) in others)
     return lone and (len(others) == 1 or any(text in _INDEX_LETTERS for text in others))

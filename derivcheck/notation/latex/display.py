@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from derivcheck.notation.latex import conditions, symbols, words
-from derivcheck.notation.latex.chains import Condition, LatexChain, LatexSide
+from derivcheck.notation.latex import conditions, remarks, symbols, words
+from derivcheck.notation.latex.chains import Condition, LatexChain, LatexSide, pinned
 from derivcheck.notation.latex.clauses import Clause, clauses_of, is_operator, is_real, waits
 from derivcheck.notation.latex.pieces import (
     Gap,
@@ -33,14 +33,27 @@ _QUOTED = symbols.STEP_RELATIONS | symbols.COMPARISONS
 _ROW_END = r"\\"
 
 
-def split_display(text: Text, macros: Mapping[str, Macro]) -> list[LatexChain]:
+def split_display(
+    text: Text, macros: Mapping[str, Macro], vocabulary: Vocabulary | None = None
+) -> list[LatexChain]:
     statements: list[_Statement] = []
     joint: Joint | None = None
     clauses: list[Clause] = []
     labels: list[Pieces] = []
-    for row in _rows(text, macros, labels):
-        joint = _add_row(statements, clauses := clauses_of(row), joint)
-    _resolve_otherwise([statement for statement in statements if statement.joint != "quoted"])
+    rows = list(_rows(text, macros, labels))
+    heading: list[Clause] = []
+    for row, following in zip(rows, [*rows[1:], ()], strict=False):
+        clauses = clauses_of(row, lambda pieces: pinned(pieces, text, vocabulary) if vocabulary else None)
+        heads = bool(following) and _is_heading(row, clauses, statements, following)
+        if heads or row[0].font == "prose":
+            # It may be meant of more than one chain.
+            labels += [tuple(clause.pieces) for clause in clauses if clause.role == "condition"]
+        if heads:
+            heading += clauses
+        else:
+            joint, heading = _add_row(statements, [*heading, *clauses], joint), []
+    for aside in (False, True):
+        _resolve_otherwise([each for each in statements if each.aside == aside and each.joint != "quoted"])
     chains = _Threads(text).chains(statements)
     if formulas := tuple(formula for label in labels for formula in _in_label(label)):
         chains = [replace(chain, labels=formulas[:MAX_LABELS]) for chain in chains]
@@ -48,6 +61,25 @@ def split_display(text: Text, macros: Mapping[str, Macro]) -> list[LatexChain]:
         in_words = [piece for clause in clauses[-1:] if not clause.joint for piece in clause.pieces]
         chains.append(LatexChain((), said=tuple(in_words), joint=joint))
     return chains
+
+
+def _is_heading(
+    row: Pieces, clauses: Sequence[Clause], statements: Sequence[_Statement], following: Pieces
+) -> bool:
+    """Whether a row without a statement speaks of the row after it, and not of the one before."""
+    if not clauses or any(clause.role in ("claim", "aside") for clause in clauses):
+        return False
+    previous = next((statement for statement in reversed(statements) if not statement.aside), None)
+    asked = [clause for clause in clauses if clause.role == "condition"]
+    if not asked:
+        opens = any(remarks.lifts_conditions(clause.pieces[0]) for clause in clauses)
+        awaited = previous and previous.conditions or following[0].symbol in symbols.RELATIONS
+        return bool(awaited) and (opens or row[0].font == "prose" and remarks.may_restrict(row[0]))
+    if previous is None or asked[0].heads or words.said(row[-1]).rstrip().endswith(":"):
+        return True
+    if words.is_otherwise(unpunctuated(asked[0].pieces)):
+        return bool(previous.conditions)
+    return row[0].font == "prose" and not remarks.closes_sentence(row[0])
 
 
 def _in_label(label: Pieces) -> Iterator[Pieces]:
@@ -143,6 +175,7 @@ def _add_row(statements: list[_Statement], clauses: Sequence[Clause], joint: Joi
     own: list[_Statement] = []
     unconditioned: list[_Statement] = []
     leading: list[Condition] = []
+    borrowers: list[_Statement] = []
     for clause in clauses:
         if clause.joint:
             joint = clause.joint
@@ -168,26 +201,49 @@ def _add_row(statements: list[_Statement], clauses: Sequence[Clause], joint: Joi
             condition = Condition(
                 tuple(clause.pieces), clause.role == "condition", trails=trails, unknown=clause.unknown
             )
-            leading += [] if own else [condition]
+            if own and clause.heads:
+                for statement in unconditioned:
+                    statement.conditions += (
+                        [] if statement.conditions else [replace(condition, borrowed=True)]
+                    )
+                leading, unconditioned = [], []
+            leading += [condition] if clause.heads or not own else []
+            # After `where a = b`, a condition may be that of the aside alone.
+            inner = clause.inner or bool(own) and own[-1].aside and not clause.conjoined
             for statement in unconditioned:
-                statement.conditions.append(condition)
+                borrowed = inner and not statement.aside
+                statement.conditions.append(replace(condition, borrowed=borrowed))
+                borrowers += [statement] if borrowed else []
+    if borrowers:
+        _leave_cases_to_asides(borrowers, own)
     if leading and not own:
         if previous is None:
             statements.append(_Statement(list(leading[0].pieces)))
         else:
             previous.conditions += leading
-    remarks = [piece for clause in clauses if clause.role == "remark" for piece in clause.pieces]
+    said = [piece for clause in clauses if clause.role == "remark" for piece in clause.pieces]
     for statement in (own or ([previous] if previous else []))[:1]:
-        statement.remarks += [piece for piece in remarks if piece.kind == "word"]
+        statement.remarks += [piece for piece in said if piece.kind == "word"]
     if previous and clauses and clauses[0].role == "remark" and words.continues_sum(clauses[0].pieces[0]):
         previous.remarks += [] if clauses[0].pieces[0] in previous.remarks else clauses[0].pieces[:1]
     shared = next((statement.conditions for statement in (*own, previous) if statement), [])
     statements += [
         _Statement(list(pieces), True, "quoted", stipulated=words.stipulates(remark), conditions=shared)
-        for remark in remarks
+        for remark in said
         for pieces in _quoted(remark)
     ]
     return joint
+
+
+def _leave_cases_to_asides(borrowers: Sequence[_Statement], row: Sequence[_Statement]) -> None:
+    """Asides under different conditions list their own cases."""
+    asides = [statement for statement in row if statement.aside and statement.conditions]
+    for statement in borrowers:
+        statement.conditions = [
+            each
+            for each in statement.conditions
+            if not each.borrowed or all(replace(each, borrowed=False) in aside.conditions for aside in asides)
+        ]
 
 
 def _quoted(remark: Piece) -> Iterator[Pieces]:
@@ -227,7 +283,8 @@ def _resolve_otherwise(statements: Sequence[_Statement]) -> None:
     """`otherwise` after statements with conditions is the case that none of them covers."""
     earlier: list[Pieces] = []
     for statement in statements:
-        own = [each for each in statement.conditions if each.announced or not is_real(each.pieces)]
+        asked = (each for each in statement.conditions if not each.borrowed)
+        own = [each for each in asked if each.announced or not is_real(each.pieces)]
         if len(own) == 1 and words.is_otherwise(unpunctuated(own[0].pieces)) and earlier:
             at = statement.conditions.index(own[0])
             statement.conditions[at : at + 1] = [Condition(pieces, negated=True) for pieces in earlier]
@@ -235,6 +292,8 @@ def _resolve_otherwise(statements: Sequence[_Statement]) -> None:
         elif len(own) == 1:
             earlier.append(own[0].pieces)
         elif own or statement.pieces[0].symbol not in symbols.RELATIONS:
+            if not own and any(map(remarks.may_restrict, statement.remarks)):
+                statement.conditions += [Condition(each, negated=True, borrowed=True) for each in earlier]
             earlier = []
 
 
@@ -243,8 +302,10 @@ def _open_part(thread: list[LatexChain], part: LatexChain) -> None:
     last = thread[-1] if thread else None
     if last and not any(side.mark for side in last.sides):
         thread[-1] = replace(last, asked=last.asked + part.asked, said=last.said + part.said)
-    elif last is None or part.asked or part.said or last.said:
+    elif last is None or part.asked or part.said:
         thread.append(part)
+    elif last.asked or last.inherited or last.said:
+        thread.append(replace(part, inherited=last.asked or last.inherited))
 
 
 class _Threads:

@@ -71,9 +71,9 @@ class _MixedSide:
         return readings(self.span, vocabulary, lambda reader: self.line.filled(reader, self.link.expression))
 
 
-def split_line(text: Text, macros: Mapping[str, Macro]) -> Sequence[Chain]:
+def split_line(text: Text, macros: Mapping[str, Macro], vocabulary: Vocabulary | None) -> Sequence[Chain]:
     if whole := _whole_formula(text):
-        chains = split_display(whole, macros)
+        chains = split_display(whole, macros, vocabulary)
         if any(chain.sides or not chain.remarks for chain in chains):
             return [_restored(chain, text) for chain in chains]
         raise InputError("this line holds no formula; write one, or remove it", text.span())

@@ -10,23 +10,32 @@ from derivcheck.notation.latex.pieces import Gap, Piece, Pieces, has, rows_of, s
 from derivcheck.notation.latex.reader import Reader
 from derivcheck.notation.reading import Joint
 
-_OPENERS = (
-    "if|when|whenever|for all|for each|for every|for any|for|provided that|provided|assuming that|"
-    "assuming|given that|given|such that|as long as|in case|unless|except"
+OPENERS = (
+    "if|when|whenever|in the case|for the case|for all|for each|for every|for any|for|provided that|provided|"
+    "assuming that|assuming|given that|given|such that|as long as|in case|unless|except"
 )
 _LEADS = "only|this|which|is|holds|valid|true"
 _CONDITION = re.compile(
-    rf"[\s,(]*(?:(?:{_LEADS})\s+)*(?:({_OPENERS})\b|当|若|如果|对于?(?:所有|任意))", re.IGNORECASE
+    rf"[\s,(]*(?:(?:{_LEADS})\s+)*(?:({OPENERS})\b|当|若|如果|对于?(?:所有|任意))", re.IGNORECASE
 )
 _IDLE = re.compile(
-    r"[\s,(]*for (brevity|simplicity|convenience|clarity|short|now|example|instance|later)\b", re.I
+    r"[\s,(]*for (brevity|simplicity|convenience|clarity|short|now|example|instance|later|"
+    r"(both|either|each|every|all) cases?)\b|[\s,(]*(in|for) the case of\b",
+    re.I,
 )
-_OTHERWISE = re.compile(r"[\s,(]*(otherwise|else|o\.?w\.?|其[他它]|否则)[\s,.)]*", re.IGNORECASE)
+_OTHERWISE = re.compile(
+    r"[\s,(]*((and|but|or|while|whereas)[\s,]+)?"
+    r"(otherwise|else|elsewhere|(every|any)where else|if not|o[./]?w\.?|for the rest|"
+    r"((in|for) )?((all|any|every|the) )*(other|remaining) (cases?|values?|points?|entries)|"
+    r"其[他它余](情况)?|否则)([\s,]+we (have|get|obtain))?[\s,.:)]*",
+    re.IGNORECASE,
+)
 _ASIDE = re.compile(r"[\s,(]*(where|with|since|because|as|using|by|其中|因为)[\s:]*", re.IGNORECASE)
 _STIPULATING = (
     r"(\b(where|with|at|let(ting)?|set(ting)?|put(ting)?|tak(e|ing)|choos(e|ing)|substitut(e|ing)|"
     r"suppos(e|ing)|assume)( that)?\b|其中|令|设)"
 )
+_LEADS_ON = re.compile(rf"\b({OPENERS})\s*$", re.IGNORECASE)
 _SEQUEL = re.compile(r"[\s,]*((and|or|so|then|hence|thus|therefore|i\.e\.|所以|则)[\s,:]*)+", re.IGNORECASE)
 _JOINTS: dict[str, Joint] = {
     **dict.fromkeys((r"\implies", "implies", "which implies", "this implies", "implies that"), "implies"),
@@ -39,7 +48,20 @@ _OPERATIONS = "plus|minus|times|divided by|multiplied by"
 _ARITHMETIC = re.compile(rf"\s*({_OPERATIONS}|twice|half|squared|cubed|to the power)\b(?!.*\w\s*:\s*$)", re.I)
 _ONLY = re.compile(r"\bonly\b|仅|只", re.IGNORECASE)
 _LOGIC = {"and": r"\land", "且": r"\land", "or": r"\lor", "或": r"\lor", "not": r"\lnot"}
-_FILLERS = {*re.split("[| ]", f"{_OPENERS}|{_LEADS}"), "where", "with", "当", "若", "如果", "时"} - {
+_FILLERS = {
+    *re.split("[| ]", f"{OPENERS}|{_LEADS}"),
+    "where",
+    "with",
+    "we",
+    "have",
+    "get",
+    "obtain",
+    "then",
+    "当",
+    "若",
+    "如果",
+    "时",
+} - {
     "unless",
     "except",
 }
@@ -62,7 +84,10 @@ def stipulates(piece: Piece) -> bool:
     """Whether the formula after these words, or inside them, may be set and not claimed."""
     inside = piece.parts[1:] or has(_inside(piece), ["="])
     pattern = rf"^[\s,(]*{_STIPULATING}" if inside else rf"{_STIPULATING}[\s:]*$"
-    return piece.kind == "word" and bool(re.search(pattern, piece.text, re.IGNORECASE))
+    if piece.kind != "word":
+        return False
+    leads_on = _LEADS_ON.search(piece.text) and not opens_condition(piece)
+    return bool(leads_on or re.search(pattern, piece.text, re.IGNORECASE))
 
 
 def formulas_in(remark: Piece) -> Sequence[Pieces]:
@@ -72,9 +97,18 @@ def formulas_in(remark: Piece) -> Sequence[Pieces]:
     return remark.parts[1:] or ([_inside(remark)] if stipulates(remark) else ())
 
 
+def said(piece: Piece) -> str:
+    """Its text, without the brackets that an `\\intertext` is given."""
+    return piece.text[1:-1] if piece.font == "prose" and piece.kind == "word" else piece.text
+
+
 def opens_sequel(piece: Piece) -> bool:
     worded = piece.kind == "word" and _SEQUEL.fullmatch(piece.text)
     return bool(worded or joint(piece)) or piece.symbol == r"\land"
+
+
+def answers_if(piece: Piece) -> bool:
+    return piece.kind == "word" and piece.text.strip(" ,").lower() in ("then", "则")
 
 
 def joint(piece: Piece) -> Joint | None:
@@ -128,7 +162,7 @@ def opened(reader: Reader, pieces: Sequence[Piece]) -> Pieces:
 def _inside(piece: Piece) -> Pieces:
     """The brackets of `\\text{(if }` need no partner."""
     content = unpunctuated(piece.content)
-    text = piece.text.strip(" .,")
+    text = said(piece).strip(" .,")
     opens = text.startswith("(") and (text.endswith(")") or text.count("(") > text.count(")"))
     closes = text.endswith(")") and (opens or text.count("(") < text.count(")"))
     return content[opens : len(content) - closes]
