@@ -9,10 +9,11 @@ from dataclasses import dataclass
 from derivcheck.notation import tree
 from derivcheck.notation.bounds import Annotated, Reach, Unassumed, parts
 from derivcheck.notation.latex import conditions, defining, remarks, sets, shapes, symbols, words
-from derivcheck.notation.latex.clauses import UNSAID, Pinned
+from derivcheck.notation.latex.cutting import UNSAID
 from derivcheck.notation.latex.parser import Parser
 from derivcheck.notation.latex.pieces import Gap, Piece, Pieces, span_of, split_at
 from derivcheck.notation.latex.reader import Reader, name_set, readings
+from derivcheck.notation.latex.roles import Pinned
 from derivcheck.notation.latex.spelling import name_at
 from derivcheck.notation.reading import Definition, Joint, only_reading
 from derivcheck.notation.styles.plain import is_condition

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from derivcheck.notation.latex import conditions, remarks, symbols, words
 from derivcheck.notation.latex.chains import Condition, LatexChain, LatexSide, pinned
-from derivcheck.notation.latex.clauses import Clause, clauses_of, is_operator, is_real, waits
+from derivcheck.notation.latex.clauses import Clause, is_operator, is_real, waits
 from derivcheck.notation.latex.pieces import (
     Gap,
     Piece,
@@ -20,6 +20,7 @@ from derivcheck.notation.latex.pieces import (
     split_at,
     unpunctuated,
 )
+from derivcheck.notation.latex.roles import clauses_of
 from derivcheck.notation.latex.typeset import typeset
 from derivcheck.notation.macro import Macro
 from derivcheck.notation.reading import Joint
