@@ -107,3 +107,8 @@ def test_code_that_cannot_be_parsed_spoils_its_own_derivation_only():
 def test_a_shared_declaration_that_cannot_be_read_is_reported_once():
     text = "let:\n  x: real[\nderivations:\n  - steps: [1 = 1]\n  - steps: [2 = 2]\n"
     assert [error.position.line for error in read_steps(load_text(text)).errors] == [2]
+
+
+@pytest.mark.parametrize("line", ["x in real = 2*", "x = x in real = 2*"])
+def test_an_unreadable_line_that_also_claims_a_shape_is_invalid(line):
+    assert [step.judge().verdict for step in steps(line)] == ["invalid"]

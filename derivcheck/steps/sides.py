@@ -81,8 +81,9 @@ def _piece(text: Text, sign: Span | None, end: int) -> Side:
     span = text.span(sign.start if sign else 0, end)
     alone = Text(" " * span.start + span.source, text.file, text.anchors, text.cell)
     try:
-        [chain] = reading.split_line(alone)
-        [side] = chain.sides
+        side, *more = (side for chain in reading.split_line(alone) for side in chain.sides)
+        if more:  # `in` is a relation too, at which nothing was cut
+            raise InputError("this line cannot be read: write one relation on each line", span)
     except InputError as error:
         if sign is None:
             return _unreadable(text.slice(0, end), error)
