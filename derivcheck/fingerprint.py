@@ -47,7 +47,8 @@ def fingerprints(steps: Sequence[Step]) -> tuple[Keys, ...]:
             [(of_chain(other)[1], other.entry.index, other.role.flags, other.line.skip) for other in group]
             for group in role.links
         ]
-        return linked, role.flags, line.expect, line.is_qualifier, [text.value for text in line.qualifiers]
+        beside = [[text.value for text in group] for group in (line.qualifiers, line.excluded)]
+        return linked, role.flags, line.expect, line.is_qualifier, beside
 
     def keys(step: Step) -> Keys:
         (entries, whole), index = of_chain(step), step.entry.index

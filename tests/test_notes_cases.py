@@ -184,6 +184,54 @@ OTHERWISE = r"""
 """
 
 
+# Whole passages, of which the last step counts.
+FIRST = r"$$\D = y_i(1 - y_i) \text{ if } i = j$$ "
+PROSE = rf"""
+{FIRST} Otherwise, for $i \ne j$, $$= y_i(1 - y_j)$$ => invalid
+{FIRST} Otherwise, $$= -y_i y_j$$ => invalid
+{FIRST} which simplifies to $$= y_i - y_i y_j$$ => true
+{FIRST} If we expand this, $$= y_i - y_i^2$$ => true
+{FIRST} Otherwise, $$\D = -y_i y_j$$ => invalid
+{FIRST} Otherwise, $$\D = y_i y_j$$ => refuted
+If $i = j$, $$\D = y_i(1 - y_i)$$ => invalid
+If $i = j$, $$\D = y_i(1 + y_i)$$ => refuted
+Case 1: $i = j$. Then $$\D = y_i(1 - y_i)$$ => invalid
+We saw that $i = j$. Then $$\D = y_i(1 - y_i)$$ => refuted
+If $i = j$, $$\D = y_i(1 - y_i)$$ Otherwise, $$\D = -y_i y_j$$ => invalid
+If $i = j$, $$\D = y_i(1 - y_i)$$ Also, $$\D = y_i(1 - y_j)$$ => refuted
+$$\D = -y_i y_j \text{{ if }} i != j$$ => true
+$$\D = -y_i y_j, \quad i!=j$$ => true
+$$n!=n(n-1)!$$ => true
+$$|x| = x \text{{ if }} x > 0 \quad \text{{(0 otherwise)}}$$ => invalid
+"""
+LABELLED = r"""
+&= @ && \text{(since $i \ne j$)}
+&= @ && \text{(other classes)}
+&\overset{i \ne j}{=} @
+&= @ \tag{$i \ne j$}
+&= @ \tag{otherwise}
+"""
+LAYERS = r"""<!-- derivcheck
+let: {L: size, l: 1..L, w(l): real, x: real}
+define: {a(0): x, z(l): w(l)*a(l-1), a(l): tanh(z(l)), a(L): z(L), C: a(L)^2}
+-->
+$$\newcommand{\D}[1]{\frac{\partial C}{\partial #1}}$$
+"""
+RANGED = r"""
+a^{(l+1)} = \tanh(z^{(l+1)}), \quad l = 0, \dots, L-1 => refuted
+z^{(l+1)} = w^{(l+1)} a^{(l)}, \quad l = 0, \dots, L-1 => true
+\D{a^{(l)}} = w^{(l+1)} \D{z^{(l+1)}}, \quad l = L-1, \dots, 0 => true
+\D{w^{(l)}} = a^{(l-1)} \D{z^{(l)}}, \quad l = L, \dots, 0 => invalid
+\D{a^{(l)}} = \begin{cases} w^{(l+1)} \D{z^{(l+1)}} & l < L \\ 2 a^{(l)} & l = L \end{cases} => true
+\D{a^{(l)}} = \begin{cases} w^{(l+1)} \D{z^{(l+1)}} & l < L \\ 2 a^{(l+1)} & l = L \end{cases} => invalid
+"""
+
+
+def last_verdict(notes):
+    verdict = read_steps(load_text(notes, "notes.md")).steps[-1].judge().verdict
+    return "true" if verdict in ("proved", "tested") else verdict
+
+
 def judged(display):
     reading = read_steps(load_text(f"{TOP}$${display}$$", "notes.md"))
     assert not reading.errors
@@ -206,6 +254,23 @@ def table(text, before="", verdicts=""):
 def test_the_verdicts_of_a_display(display, expected):
     names = {"proved": "true", "tested": "true"}
     assert " ".join(names.get(found.verdict, found.verdict) for found in judged(display)) == expected
+
+
+@pytest.mark.parametrize(("passage", "expected"), table(PROSE))
+def test_text_that_may_set_a_case_is_neither_assumed_nor_ignored(passage, expected):
+    assert last_verdict(TOP + "\n" + passage.replace("$$", "\n$$\n")) == expected
+
+
+@pytest.mark.parametrize("value", ["y_i(1 - y_j)", "-y_i y_j"])
+@pytest.mark.parametrize("row", LABELLED.strip().splitlines())
+def test_a_label_may_name_another_case(row, value):
+    display = r"\D &= y_i(1 - y_i) && \text{if } i = j \\ " + row.replace("@", value)
+    assert judged(display)[-1].verdict == "invalid"
+
+
+@pytest.mark.parametrize(("display", "expected"), table(RANGED))
+def test_a_written_range_leaves_the_families_as_declared(display, expected):
+    assert last_verdict(f"{LAYERS}$${display}$$") == expected
 
 
 @pytest.mark.parametrize(

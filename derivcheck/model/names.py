@@ -41,8 +41,13 @@ class Names:
         self._unfinished: dict[str, Binding | None] = {}
 
     def extended(
-        self, declarations: Iterable[Declaration], layout: str | None, independences: tuple[tree.Call, ...]
+        self,
+        declarations: Iterable[Declaration],
+        layout: str | None,
+        independences: tuple[tree.Call, ...],
+        spared: frozenset[str] = frozenset(),
     ) -> Names:
+        """The names that use a new one are read again, unless they are `spared`."""
         added = {declaration.name: declaration for declaration in declarations}
         inner = Names(layout or self.layout)
         inner.entries, inner._users, inner.joint = dict(self.entries), dict(self._users), self.joint
@@ -53,7 +58,7 @@ class Names:
             changed |= set() if "P" in self.entries else {"P"}
         # Ready values hold the symbols that they were computed from, so those must stay as they are.
         held = (declaration.mentions for declaration in added.values() if declaration.value)
-        changed = self._with_users(changed, frozenset().union(*held))
+        changed = self._with_users(changed, spared.union(*held))
         for name in (changed & self.entries.keys()) - added.keys():
             inner.entries[name] = self._reread(self.entries[name], changed)
         for name, declaration in added.items():
@@ -61,6 +66,19 @@ class Names:
             for used in declaration.mentions:
                 inner._users[used] = inner._users.get(used, frozenset()) | {name}
         return inner
+
+    def reranged(self, index: Declaration) -> Names:
+        """Families and sums that take their range from the index keep the old one."""
+        users = sorted(self._with_users({index.name}, frozenset()) - {index.name})
+        spared = frozenset(user for user in users if self._settles_without(user, index.name))
+        return self.extended([index], None, (), spared)
+
+    def _settles_without(self, name: str, index: str) -> bool:
+        try:
+            self.binding(name)
+        except InputError:
+            return False
+        return index not in self.needs(name)
 
     def _with_users(self, names: set[str], spared: frozenset[str]) -> set[str]:
         found, pending = set(names), list(names)

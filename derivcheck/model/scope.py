@@ -134,6 +134,10 @@ class Scope:
     def assuming(self, text: str, condition: Node) -> Scope:
         return self._with_layer(layers.Layer(assumed=[Assumed(text, condition)]))
 
+    def ranging(self, name: str, span: tree.Range) -> Scope:
+        """With a range for an index, which changes nothing but the values that it takes."""
+        return Scope(self.table.reranged(Declaration(name, span)), self.assumed, self.latex)
+
     def with_values(self, values: Mapping[str, Value | InputError]) -> Scope:
         """Each value becomes a defined name. One that is a whole symbol of that name stays so."""
         declarations = {

@@ -33,7 +33,8 @@ class Reach:
     """What a row says of the conditions of the rows before it.
 
     It may hold in `every_case`, or `in_general`, or for all values of some `names`. One that is `worded`
-    has a remark that may name a case, and one that is `restricted` a remark that likely does.
+    has a remark that may name a case, and one that is `restricted` a remark that likely does. Its `labels`
+    are the formulas in its remarks, and on the signs and in the tags of its display.
     """
 
     every_case: bool = False
@@ -41,6 +42,7 @@ class Reach:
     names: frozenset[str] = frozenset()
     worded: bool = False
     restricted: bool = False
+    labels: tuple[Node, ...] = ()
 
 
 class Annotated:

@@ -27,7 +27,9 @@ class Declarations:
 class Line:
     """`error` says why the text cannot be taken for the formula that the author meant.
 
-    `qualifiers` are the formulas that follow a display after `where` or the like, and it may be one itself.
+    `qualifiers` are the formulas beside a display, after `if`, `where` or the like, and it may be one itself.
+    It `turns` if the text before it may open a case. After `otherwise` it `is_contrary`, and the qualifiers
+    of the display before are `excluded`.
     """
 
     text: Text
@@ -37,7 +39,10 @@ class Line:
     trust: str | None = None
     error: InputError | None = None
     qualifiers: tuple[Text, ...] = ()
+    excluded: tuple[Text, ...] = ()
     is_qualifier: bool = False
+    turns: bool = False
+    is_contrary: bool = False
 
     def with_options(self, options: Mapping[str, Any]) -> Line:
         return replace(self, **options)

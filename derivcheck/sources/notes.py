@@ -10,7 +10,7 @@ from pathlib import Path
 from derivcheck.sources.document import Declarations, Derivation, Document, Errors, Line
 from derivcheck.sources.files import Files
 from derivcheck.sources.marks import Directive, Display, Heading, Inline, Mark, Unclosed
-from derivcheck.sources.qualifiers import MAX_QUALIFIERS, qualifiers
+from derivcheck.sources.qualifiers import MAX_QUALIFIERS, lead_in, qualifiers
 from derivcheck.sources.yaml_file import Comment, read_comment
 from derivcheck.text import InputError, Text
 
@@ -52,8 +52,8 @@ def read_notes(
     if context:
         reader.start(context, file)
     found = list(marks)
-    for after, mark in enumerate(found, 1):
-        reader.take(mark, found[after : after + MAX_QUALIFIERS])
+    for at, mark in enumerate(found):
+        reader.take(mark, found[max(at - MAX_QUALIFIERS, 0) : at], found[at + 1 : at + 1 + MAX_QUALIFIERS])
     reader.finish(shared)
     return Notes(file, errors=tuple(reader.errors), parts=tuple(reader.parts))
 
@@ -111,21 +111,22 @@ class _Reader:
     heading: str = ""
     pending: list[tuple[Directive, Comment]] = field(default_factory=list)
     at: _At = field(default_factory=_At)
-    qualifying: tuple[Text, ...] = ()  # the last display's qualifiers
+    supposed: tuple[Text, ...] = ()  # the formulas that may restrict the last display, before it
+    qualifying: tuple[Text, ...] = ()  # and after it
 
     def start(self, context: Comment, file: str) -> None:
         self._declare(context)
         self.errors.add(*context.errors)
         self.at = _At(context.at, file)
 
-    def take(self, mark: Mark, following: Sequence[Mark]) -> None:
+    def take(self, mark: Mark, preceding: Sequence[Mark], following: Sequence[Mark]) -> None:
         match mark:
             case Heading(title):
                 self.heading = title
             case Directive():
                 self._obey(mark)
             case Display():
-                self._display(mark, following)
+                self._display(mark, preceding, following)
             case Inline():
                 self.parts.append(mark)
             case Unclosed(error):
@@ -161,16 +162,25 @@ class _Reader:
             where = directive.span if directive else None
             self.errors.add(InputError(f"`{option}` is about one display: {mend}", where))
 
-    def _display(self, display: Display, following: Sequence[Mark]) -> None:
+    def _display(self, display: Display, preceding: Sequence[Mark], following: Sequence[Mark]) -> None:
         comments = self.at.comments(display)
         comments += [comment for _, comment in self.pending]
         self.pending.clear()
         if not (self.checking or comments):
             self.parts.append(Unchecked(display.text))
             return
-        is_qualifier = display.text in self.qualifying
+        is_qualifier, lead = display.text in self.qualifying, lead_in(display, preceding)
+        excluded = (*self.supposed, *self.qualifying) if lead.contrary else ()
+        self.supposed = tuple(text for text in lead.supposed if text not in self.qualifying)
         self.qualifying = tuple(mark.text for mark in qualifiers(display, following))
-        line = Line(display.text, qualifiers=self.qualifying, is_qualifier=is_qualifier)
+        line = Line(
+            display.text,
+            qualifiers=(*self.qualifying, *self.supposed),
+            excluded=excluded,
+            is_qualifier=is_qualifier,
+            turns=lead.turns,
+            is_contrary=lead.contrary,
+        )
         layers: list[Declarations] = []
         for comment in comments:
             line = line.with_options(comment.options)

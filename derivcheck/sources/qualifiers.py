@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from derivcheck.sources.marks import Display, Inline, Mark
+from derivcheck.text import Text
 
 MAX_QUALIFIERS = 8
 
@@ -13,10 +15,45 @@ _LEADS = "[Tt]his|[Ii]t|which|that|but|is|holds?|valid|true|only|evaluated"
 # With a capital, most of these open a sentence about the next display.
 _WORDS = "[Ww]here|[Hh]ere|[Pp]rovided|for|with|when|whenever|if|at|assuming|given|as long as|such that"
 _OPENING = re.compile(rf"[\s>,.(*_]*(?:(?:{_LEADS})\s+)*(?:(?:{_WORDS})\b|其中|当)")
-_SENTENCE_END = re.compile(r"[.;?!]\s|。|\n[ \t>]*\n[ \t>]*\w")
+_SENTENCE_END = re.compile(r"[.;?!]\s|。|\n[ \t>]*\n[ \t>]*(?=\w)")
 _OWN_WORDS = re.compile(r"(?:\s|&|\\q?quad|\\begin\{[^{}]*\})*\\(?:text\w*|mbox)\s*\{([^{}]*)")
 _COMMENT = re.compile(r"<!--.*?-->|(?<!\\)%.*?$", re.M | re.S)
+_SUPPOSING = re.compile(
+    r"\b(if|when\w*|for|suppos\w+|assum\w+|cases?|given|consider|provided|let|as long as)\b"
+    r"(?! we (?!have|assume))|[当若设]|如果|对于",
+    re.I,
+)
+_OTHERWISE = re.compile(
+    r"\b(otherwise|else\w*|others?|remaining|if not|whereas|while)\b|否则|其[他它余]", re.I
+)
 _MAX_PROSE = 400
+
+
+class Lead(NamedTuple):
+    """The text that leads up to a display. It `turns` if it may open a case, perhaps the `contrary` one."""
+
+    supposed: tuple[Text, ...]
+    turns: bool
+    contrary: bool
+
+
+def lead_in(display: Display, preceding: Sequence[Mark]) -> Lead:
+    """As in `If $i = j$, then`. It starts after the display before."""
+    text, end = display.whole.text, display.whole.start
+    near = [
+        (mark, mark.whole)
+        for mark in preceding
+        if isinstance(mark, Display | Inline) and mark.whole and mark.whole.text is text
+    ]
+    start = max(end - _MAX_PROSE, 0, *(span.end for mark, span in near if isinstance(mark, Display)))
+    prose = _COMMENT.sub(lambda comment: " " * len(comment[0]), text.value[start:end])
+    contrary = bool(_OTHERWISE.search(prose))
+    if not (contrary or _SUPPOSING.search(prose)):
+        return Lead((), turns=False, contrary=False)
+    sentences = (
+        (mark, _SENTENCE_END.split(prose[: span.start - start])) for mark, span in near if span.start >= start
+    )
+    return Lead(tuple(mark.text for mark, said in sentences if _SUPPOSING.search(said[-1])), True, contrary)
 
 
 def qualifiers(display: Display, following: Iterable[Mark]) -> Iterator[Display | Inline]:

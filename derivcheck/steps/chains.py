@@ -85,6 +85,7 @@ class Chains:
     _doubt: Doubt = "case"
     _conditioned: bool = False  # whether the last row had a condition of its own
     _closed: _Thread = field(default_factory=_Thread)  # the chain before, which may be a case of this one
+    _line: Line | None = None  # that the last row was on
     _bare: Step | None = None  # what the chain comes to if no relation follows
     _argument: Argument = field(default_factory=Argument)
 
@@ -112,10 +113,13 @@ class Chains:
     def add(self, chain: Chain, setting: Setting, origin: Origin) -> None:
         if chain.sides[0].relation is None:
             self.close()
+        opens, self._line = origin.line is not self._line, origin.line
         try:
             row = chain.conditions(setting.vocabulary)
             if self._thread.conditions:
-                self._leave_conditions(chain, row, setting)
+                self._leave_conditions(chain, row, setting, opens and origin.line.turns)
+            elif opens and origin.line.is_contrary and not (row or self._thread.entries):
+                self._note_remainder(setting)
             self._suppose(row, setting)
             self._conditioned = bool(row)
         except InputError as error:
@@ -156,13 +160,25 @@ class Chains:
         self._closed, self._doubt = self._thread, "case"
         self._thread, self._cumulative, self._bare = _Thread(), None, None
 
-    def _leave_conditions(self, chain: Chain, row: Sequence[Node], setting: Setting) -> None:
-        """A row that is meant in general goes on from the line before the conditions."""
+    def _note_remainder(self, setting: Setting) -> None:
+        """After `otherwise` in the text, a new chain may be meant of what the last one's cases left."""
+        closed = self._closed
+        if held := [at for at, old in closed.conditions if not cases.declares(old, setting)]:
+            rest = cases.remainder(closed.cases_at(held[-1]))
+            self._thread.unassumed.append((0, Unassumed(perhaps=tuple(rest))))
+
+    def _leave_conditions(self, chain: Chain, row: Sequence[Node], setting: Setting, turns: bool) -> None:
+        """A row that is meant in general goes on from the line before the conditions.
+
+        It `turns` if the text before its display may open another case.
+        """
         thread = self._thread
         held = [(at, old) for at, old in thread.conditions if not cases.declares(old, setting)]
         if not held or any(old in row or cases.may_be_case(old, row, setting) for _, old in held):
             return
         reach = reach_of(chain, setting.vocabulary)
+        if turns or any(cases.is_case(old, [label]) for _, old in held for label in reach.labels):
+            reach = replace(reach, restricted=True)
         forked = bool(thread.siblings) and held[-1][0] >= thread.fork
         named = [(at, old) for at, old in held if reach.names & cases.subjects(old, setting)]
         if reach.every_case or reach.in_general:

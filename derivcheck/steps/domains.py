@@ -14,7 +14,19 @@ from derivcheck.model.declarations import Declaration, names_in
 from derivcheck.model.scope import Scope
 from derivcheck.notation.bounds import parts
 from derivcheck.notation.printing import to_plain
-from derivcheck.notation.tree import ONE, ZERO, Binary, Call, Name, Node, Range, Subscript, Unary
+from derivcheck.notation.tree import (
+    ONE,
+    ZERO,
+    Binary,
+    Call,
+    Conditional,
+    Name,
+    Node,
+    Range,
+    Subscript,
+    Unary,
+    walk,
+)
 from derivcheck.results import Judgement
 from derivcheck.sources.document import Declarations
 from derivcheck.text import InputError, Text
@@ -86,6 +98,28 @@ def _overrun(step: Step, scope: Scope) -> Judgement | None:
                 f"the range takes in `{to_plain(end)}`, past the declared one, and nothing is shown there"
             )
             return Judgement("invalid", f"{message}: narrow the range, or widen the declarations")
+    return None
+
+
+def empty_case(step: Step) -> Judgement | None:
+    """Nor may it remove a whole case such as `l = L`, in which the line before has a value."""
+    from derivcheck.judge import judge
+
+    left, vocabulary = step.left, step.entry.setting.vocabulary
+    for node in walk(step.right) if left and step.right else ():
+        match node:
+            case Conditional(_, Binary("=", Name(index), end) as test, _) if (
+                step.scope.kind(index) == "index"
+            ):
+                if not all(name in vocabulary.sizes for name in names_in(end)):
+                    continue
+                there = step.scope.assuming(to_plain(test), test)
+                if step.judge_in(there).verdict != "unknown":
+                    continue
+                assert left
+                if judge(there.claim("=", left, left, left)).verdict == "proved":
+                    message = f"nothing is shown in the case `{to_plain(test)}`"
+                    return Judgement("invalid", f"{message}: see that its subscripts and members exist")
     return None
 
 

@@ -5,7 +5,7 @@ A premise may be claimed or only supposed, so it passes if it holds, and is othe
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial, reduce
@@ -17,7 +17,7 @@ from derivcheck.model.scope import Scope
 from derivcheck.notation.bounds import Unassumed
 from derivcheck.notation.printing import to_plain
 from derivcheck.notation.reading import Chain, Joint, read_conditions
-from derivcheck.notation.tree import Binary, Name, Node
+from derivcheck.notation.tree import Binary, Name, Node, Unary
 from derivcheck.results import Judgement
 from derivcheck.sources.load import TEX
 from derivcheck.text import InputError, Text
@@ -164,7 +164,7 @@ def judged(step: Step) -> Judgement:
         message = f"this {what} does not always hold"
         return _doubted(found, f"{message}: correct it or, {_supposing(step, step.statement)}")
     if condition := _qualification(step):
-        message = "this holds only under the condition that follows its display"
+        message = "this holds only under a condition in the text beside its display"
         return _doubted(found, f"{message}: {_supposing(step, condition)}")
     if condition := _enough(step, role.unassumed.perhaps):
         message = f"this holds only if `{to_plain(condition)}`, which the notation does not settle"
@@ -179,13 +179,16 @@ def _restricts_a_variable(step: Step) -> bool:
 
 
 def _qualification(step: Step) -> Node | None:
-    """What the text after its display says that makes it hold."""
+    """What the text beside its display says that makes it hold."""
     setting = step.entry.setting
-    said: list[Node] = []
-    for text in step.line.qualifiers:
-        with suppress(InputError):
-            said += read_conditions(text, setting.vocabulary, setting.macros)
-    return _enough(step, said)
+
+    def said(texts: Sequence[Text]) -> Iterator[Node]:
+        for text in texts:
+            with suppress(InputError):
+                yield from read_conditions(text, setting.vocabulary, setting.macros)
+
+    denied = [Unary("not", condition) for condition in said(step.line.excluded)]
+    return _enough(step, [*said(step.line.qualifiers), *denied])
 
 
 def _enough(step: Step, conditions: Sequence[Node]) -> Node | None:

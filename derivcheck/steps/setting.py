@@ -67,7 +67,7 @@ class Setting:
             if not isinstance(span, Range):
                 setting = setting._assuming(condition)
             elif not setting._has_room(name, span):
-                setting = setting.extended(Declarations(let=((Text(name), Text(to_plain(span))),)))
+                setting = setting._with(setting.scope.ranging(name, span), (name, to_plain(span)))
             elif (declared := setting.scope.declaration(name)) and declared.type != span:
                 low, high = Binary("<=", span.start, Name(name)), Binary("<=", Name(name), span.stop)
                 setting = setting._assuming(Binary("and", low, high))

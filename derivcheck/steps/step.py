@@ -133,6 +133,8 @@ class Step:
         found, role = implications.judged(self), self.role
         if found.verdict in ("proved", "tested") and (role.conditions or role.unassumed.ends):
             found = domains.widened(self, found)
+        if found.verdict in ("proved", "tested") and found.provided and self.notation == "latex":
+            found = domains.empty_case(self) or found
         return cases.reconciled(found, role.cumulative[0], role.doubt) if role.cumulative else found
 
     def judge_in(self, scope: Scope) -> Judgement:

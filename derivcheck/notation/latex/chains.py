@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -202,7 +202,7 @@ def _real_names(node: Node, vocabulary: Vocabulary) -> list[str]:
 
 @dataclass(frozen=True)
 class LatexChain(Annotated):
-    """`labels` are the formulas on the signs and in the tags of its display.
+    """`labels` are the formulas on the signs and in the tags of its display, and `tags` the words there.
 
     It is spoilt by a condition that it has `inherited` from the row before, if that cannot be read.
     """
@@ -215,6 +215,7 @@ class LatexChain(Annotated):
     opens_row: bool = True
     is_stipulated: bool = False
     labels: tuple[Pieces, ...] = ()
+    tags: Pieces = ()
     inherited: tuple[Condition, ...] = ()
 
     @property
@@ -225,7 +226,7 @@ class LatexChain(Annotated):
         text = self.sides[0].text
         reader = Reader(text, vocabulary, {})
         for remark in self.said:
-            if words.is_arithmetic(remark):
+            if words.is_arithmetic(remark) or remarks.gives_other_value(remark):
                 raise reader.error("this text may be part of the formula; write it as maths", remark)
             if (known := name_at(reader, [remark], 0)) and reader.knows(known.name):
                 raise reader.error(f"`{known.name}` may be a factor here; write `\\cdot` before it", remark)
@@ -250,26 +251,32 @@ class LatexChain(Annotated):
 
     def reach(self, vocabulary: Vocabulary) -> Reach:
         own = [each for each in self.asked if not each.borrowed]
+        quoted = (formula for remark in self.said for formula in words.formulas_in(remark))
         return Reach(
             any(map(remarks.joins_cases, self.said)),
             any(map(remarks.is_general, self.said)),
             frozenset(name for each in own for name in each.quantified(self.sides[0].text, vocabulary)),
             any(map(remarks.may_restrict, self.said)),
-            any(map(remarks.restricts, self.said)),
+            any(map(remarks.restricts, (*self.said, *self.tags))),
+            self._readable(map(Condition, (*self.labels, *quoted)), vocabulary),
         )
+
+    def _readable(self, possible: Iterable[Condition], vocabulary: Vocabulary) -> tuple[Node, ...]:
+        found: list[Node] = []
+        for each in possible:
+            with suppress(InputError):
+                found += map(conditions.as_condition, each.statements(self.sides[0].text, vocabulary))
+        return tuple(found)
 
     def unassumed(self, vocabulary: Vocabulary) -> Unassumed:
         text = self.sides[0].text
-        labelled: list[Node] = []
         # A condition that its words spoil must not leave the later rows refuted.
         spoilt = [
             each.pieces for each in self.asked if each.unknown or any(map(words.says_only, each.pieces))
         ]
         borrowed = [each for each in self.asked if each.borrowed]
-        for label in (*map(Condition, (*self.labels, *spoilt)), *borrowed):
-            with suppress(InputError):
-                labelled += map(conditions.as_condition, label.statements(text, vocabulary))
-        return sum((each.unassumed(text, vocabulary) for each in self.asked), Unassumed((), tuple(labelled)))
+        labelled = self._readable((*map(Condition, (*self.labels, *spoilt)), *borrowed), vocabulary)
+        return sum((each.unassumed(text, vocabulary) for each in self.asked), Unassumed((), labelled))
 
     def definition(self, vocabulary: Vocabulary) -> Definition | None:
         if self.joint == "quoted":

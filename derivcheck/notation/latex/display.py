@@ -56,8 +56,10 @@ def split_display(
     for aside in (False, True):
         _resolve_otherwise([each for each in statements if each.aside == aside and each.joint != "quoted"])
     chains = _Threads(text).chains(statements)
-    if formulas := tuple(formula for label in labels for formula in _in_label(label)):
-        chains = [replace(chain, labels=formulas[:MAX_LABELS]) for chain in chains]
+    if labels:
+        formulas = tuple(formula for label in labels for formula in _in_label(label))[:MAX_LABELS]
+        tags = tuple(piece for label in labels for piece in label if remarks.restricts(piece))[:MAX_LABELS]
+        chains = [replace(chain, labels=formulas, tags=tags) for chain in chains]
     if joint:
         in_words = [piece for clause in clauses[-1:] if not clause.joint for piece in clause.pieces]
         chains.append(LatexChain((), said=tuple(in_words), joint=joint))

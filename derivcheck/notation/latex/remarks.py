@@ -38,6 +38,8 @@ _RESTRICTING = re.compile(
     r"(off-?)?diagonal|if|when|unless|together|altogether|overall|combined)\b",
     re.I,
 )
+_ELSE = re.compile(r"\b(otherwise|else|elsewhere)\b|否则", re.I)
+_VALUE = re.compile(r"\d|\b(zero|one|vanishes)\b", re.I)
 _CITING = re.compile(
     r"[\s,(]*(by|since|because|as|using|from|via|per|see|cf)\b|.*(由|根据|因为)", re.I | re.S
 )
@@ -89,8 +91,14 @@ def may_restrict(remark: Piece) -> bool:
     text = remark.text.strip(" .,;")
     if remark.kind != "word" or _CITING.match(text):
         return False
-    bracketed = text.startswith("(") and text.endswith(")")
-    return bool(_RESTRICTING.search(text)) or not (bracketed or _REASON.search(text))
+    is_reason = remark.font == "prose" or _REASON.search(text) or not any(map(str.isalpha, text))
+    return bool(_RESTRICTING.search(text)) or not is_reason
+
+
+def gives_other_value(remark: Piece) -> bool:
+    """Like `(0 otherwise)`."""
+    valued = remark.parts[1:] or _VALUE.search(remark.text)
+    return bool(valued and _ELSE.search(remark.text)) and remark.font != "prose"
 
 
 def restricts(remark: Piece) -> bool:

@@ -18,6 +18,7 @@ MAX_SYMBOLS = 5000
 MAX_NESTING = 60
 _ARGUMENTS = {r"\frac": 2, r"\binom": 2, "^": 1, "_": 1}
 _INFIX = {r"\over": r"\frac", r"\choose": r"\binom"}
+_CASE_WORDS = re.compile("other|else|case", re.I)
 _DIGRAPHS = {":=": ":=", "<=": "<=", ">=": ">=", "==": "=", r"\not=": "!=", "..": "..", "...": symbols.DOTS}
 _DIGRAPHS |= {
     r"\cdot\cdot": r"\cdot\cdot",
@@ -156,7 +157,7 @@ class _Typesetter:
     def _tag(self, token: Token) -> Pieces:
         self.stream.accept("*")
         written = self.stream.argument(token)
-        if any(
+        if _CASE_WORDS.search(source_of(written)) or any(
             symbols.SYNONYMS.get(part.text, part.text) in (*symbols.COMPARISONS, *_DOLLARS)
             for part in written
         ):
@@ -314,6 +315,10 @@ def _append(pieces: list[Piece], piece: Piece) -> None:
     joined = pieces[-1].symbol + piece.symbol if pieces and piece.symbol else ""
     if joined in _DIGRAPHS and pieces[-1].symbol:
         pieces[-1] = pieces[-1].but(text=_DIGRAPHS[joined], end=piece.end)
+    elif (
+        joined == "!=" and piece.gap == Gap.NONE and (pieces[-1].gap or spelled(pieces[-2:-1]) in ("i", "j"))
+    ):
+        pieces[-1] = pieces[-1].but(text=joined, end=piece.end)  # as a programmer writes it, and no factorial
     else:
         pieces.append(piece)
 
