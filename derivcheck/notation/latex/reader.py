@@ -147,7 +147,7 @@ def readings(span: Span, vocabulary: Vocabulary, read: Callable[[Reader], Result
     found: list[Result] = []
     errors: list[InputError] = []
     pending: list[dict[Hashable, bool]] = [{}]
-    for _ in range(MAX_READINGS):
+    for done in range(1, MAX_READINGS + 1):
         choices = pending.pop(0)
         settled = len(choices)
         try:
@@ -158,6 +158,8 @@ def readings(span: Span, vocabulary: Vocabulary, read: Callable[[Reader], Result
         except RecursionError:
             raise InputError("this is too long or too deep to read; name a part of it", span) from None
         made = list(choices.items())
+        if done + len(pending) + len(made) - settled > MAX_READINGS:
+            break
         pending += [dict(made[:at]) | {made[at][0]: True} for at in range(settled, len(made))]
         if not pending:
             if not found:
