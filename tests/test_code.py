@@ -88,6 +88,7 @@ READ = [
 ]
 
 REFUSED = {
+    "out = np.einsum('ij->i,j', X, X)": "subscripts for each operand",
     "out = X + u": "do not broadcast",
     "out = X.reshape(D, N)": "only axes of length 1",
     "out = np.squeeze(u[:, None])": "depends on the sizes",

@@ -166,7 +166,7 @@ def _labels(spec: str, ndim: int) -> list[object]:
 
 @reads("einsum")
 def _einsum(subscripts: Value, *operands: Value, optimize: Value = None) -> Value:
-    if not isinstance(subscripts, str) or subscripts.count(",") + 1 != len(operands):
+    if not isinstance(subscripts, str) or subscripts.partition("->")[0].count(",") + 1 != len(operands):
         raise InputError("`einsum` needs a text with subscripts for each operand")
     inputs, arrow, output = subscripts.replace(" ", "").partition("->")
     arrays = [as_grid(operand) for operand in operands]
