@@ -31,6 +31,10 @@ class Judgement:
     provided: tuple[str, ...] = ()
     counterexample: Counterexample | None = None
 
+    @property
+    def holds(self) -> bool:
+        return self.verdict in ("proved", "tested")
+
 
 @dataclass(frozen=True)
 class Hint:

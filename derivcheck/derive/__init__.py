@@ -71,7 +71,7 @@ def _shortest(scope: Scope, expression: Node, first: Node | None, unfold: bool) 
                 tried.add(tree)
                 with suppress(InputError):
                     judgement = judge(scope.claim("=", expression, tree, first or expression))
-                    if judgement.verdict in ("proved", "tested"):
+                    if judgement.holds:
                         return Form(tree, judgement)
     return None
 

@@ -98,7 +98,7 @@ class Trials:
         if self._judgements >= MAX_JUDGEMENTS or (claim := statement.claim()) is None:
             return False
         self._judgements += 1
-        return judge(claim).verdict in ("proved", "tested")
+        return judge(claim).holds
 
     def measure(self, node: Node) -> list[float]:
         """A tree's entries at the screen's points, if it has any. A scalar fills the left side's shape."""

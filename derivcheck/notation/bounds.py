@@ -6,11 +6,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from derivcheck.notation.tree import Binary, Node, Unary
-from derivcheck.notation.vocabulary import Vocabulary
 
 # The signs of left minus right that each comparison allows.
 _SIGNS = {"=": "=", "!=": "<>", "<": "<", "<=": "<=", ">": ">", ">=": "=>"}
-_MIRRORED = str.maketrans("<>", "><")
+MIRRORED = str.maketrans("<>", "><")
 
 
 @dataclass(frozen=True)
@@ -45,24 +44,6 @@ class Reach:
     labels: tuple[Node, ...] = ()
 
 
-class Annotated:
-    """A chain in a notation that has sets, labels and remarks."""
-
-    def reach(self, vocabulary: Vocabulary) -> Reach:
-        raise NotImplementedError
-
-    def unassumed(self, vocabulary: Vocabulary) -> Unassumed:
-        raise NotImplementedError
-
-
-def unassumed_in(chain: object, vocabulary: Vocabulary) -> Unassumed:
-    return chain.unassumed(vocabulary) if isinstance(chain, Annotated) else Unassumed()
-
-
-def reach_of(chain: object, vocabulary: Vocabulary) -> Reach:
-    return chain.reach(vocabulary) if isinstance(chain, Annotated) else Reach()
-
-
 def parts(condition: Node, *operators: str) -> Iterator[Node]:
     """What those operators join in it."""
     pending = [condition]
@@ -81,7 +62,7 @@ def signs(test: Node, model: Node) -> str:
     if (test.left, test.right) == (model.left, model.right):
         return _SIGNS[test.op]
     mirrored = (test.right, test.left) == (model.left, model.right)
-    return _SIGNS[test.op].translate(_MIRRORED) if mirrored else ""
+    return _SIGNS[test.op].translate(MIRRORED) if mirrored else ""
 
 
 def exclude(one: Node, other: Node) -> bool:

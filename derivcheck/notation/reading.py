@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
 from derivcheck.notation import plain
+from derivcheck.notation.bounds import Reach, Unassumed
 from derivcheck.notation.indices import also_summed, is_possible
 from derivcheck.notation.macro import Macro
 from derivcheck.notation.tree import Link, Node
@@ -90,6 +91,10 @@ class Chain(Protocol):
     def conditions(self, vocabulary: Vocabulary) -> tuple[Node, ...]:
         """What its `if …` lets it assume, and ranges such as `k=1..n`. Raises InputError."""
 
+    def reach(self, vocabulary: Vocabulary) -> Reach: ...
+
+    def unassumed(self, vocabulary: Vocabulary) -> Unassumed: ...
+
     def definition(self, vocabulary: Vocabulary) -> Definition | None:
         """What the first two sides define, by `:=` or by `=` after a new name. Raises InputError."""
 
@@ -122,6 +127,12 @@ class PlainChain:
 
     def conditions(self, vocabulary: Vocabulary) -> tuple[Node, ...]:
         return ()
+
+    def reach(self, vocabulary: Vocabulary) -> Reach:
+        return Reach()
+
+    def unassumed(self, vocabulary: Vocabulary) -> Unassumed:
+        return Unassumed()
 
     def definition(self, vocabulary: Vocabulary) -> Definition | None:
         return None

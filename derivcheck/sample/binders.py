@@ -11,7 +11,7 @@ from derivcheck.sample.duals import Number, plain, subtract, total
 from derivcheck.sample.elementary import bounded, power
 from derivcheck.sample.faults import NoValue, undefined
 from derivcheck.sample.frames import Frame, infinity
-from derivcheck.sample.horizon import Place, horizon
+from derivcheck.sample.horizon import Numbering, horizon
 from derivcheck.sample.matrices import Matrix
 from derivcheck.sample.survey import is_smooth
 from derivcheck.sample.world import Env
@@ -57,7 +57,7 @@ def _plain_sum(frame: Frame, term: t.Reduce, env: Env) -> Number:
     is_pair = type(body) is t.Mul and len(body.children) == 2
     pair = body.children if is_pair and body not in frame.world.survey.guarded_products else None
     count = int(frame.range(term.axis, env)[1])
-    METER.afford(count)
+    METER.afford(count)  # a sum that is far too long must leave the work for other terms
     METER.spend(max(count, 0))
     result: Number = 0
     for index in range(1, count + 1):
@@ -104,7 +104,7 @@ def _endless(frame: Frame, term: t.Reduce, env: Env) -> Number:
     )
 
 
-def _series(frame: Frame, term: t.Reduce, at: Place) -> Number:
+def _series(frame: Frame, term: t.Reduce, at: Numbering) -> Number:
     reach = partial(horizon, frame, term, at)
     return calculus.series(lambda k: frame.value(term.body, at(k)), reach, is_smooth(term))
 

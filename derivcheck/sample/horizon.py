@@ -18,10 +18,10 @@ from derivcheck.sample.world import Env
 
 FAR = ODD << 16
 # The variables' values at the term of this number.
-Place = Callable[[Number], Env]
+Numbering = Callable[[Number], Env]
 
 
-def horizon(frame: Frame, series: t.Reduce, at: Place) -> int:
+def horizon(frame: Frame, series: t.Reduce, at: Numbering) -> int:
     world = frame.world
     centres = (_centre(frame, shift, at) for shift in _shifts(series))
     if is_smooth(series) and ball(plain(frame.value(series.body, at(1)))).sign:
@@ -49,7 +49,7 @@ def _is_linear(term: t.Term, index: t.Var) -> bool:
     return [factor for factor in factors if index in factor.free] == [index]
 
 
-def _centre(frame: Frame, shift: t.Term, at: Place) -> int:
+def _centre(frame: Frame, shift: t.Term, at: Numbering) -> int:
     with suppress(NoValue):
         first, second = frame.each(shift, (at(0), at(1)))
         start, fall = ball(plain(first)), ball(plain(subtract(first, second)))
@@ -58,7 +58,7 @@ def _centre(frame: Frame, shift: t.Term, at: Place) -> int:
     return 0
 
 
-def _last_turn(frame: Frame, body: t.Term, at: Place) -> int:
+def _last_turn(frame: Frame, body: t.Term, at: Numbering) -> int:
     """The number of the term by which every branch that is taken far out has been taken."""
     decisions = frame.world.decisions
     start = len(decisions)

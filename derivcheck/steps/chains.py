@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from derivcheck.notation.bounds import Reach, Unassumed, reach_of, unassumed_in
+from derivcheck.notation.bounds import Reach, Unassumed
 from derivcheck.notation.reading import Chain, Side
 from derivcheck.notation.tree import Node
 from derivcheck.sources.document import Derivation, Line
@@ -128,7 +128,7 @@ class Chains:
 
     def extend(self, chain: Chain, sides: Sequence[Side], setting: Setting, origin: Origin) -> None:
         thread, cumulative = self._thread, self._cumulative
-        if (beside := unassumed_in(chain, setting.vocabulary)) != Unassumed():
+        if (beside := chain.unassumed(setting.vocabulary)) != Unassumed():
             thread.unassumed.append((len(thread.entries), beside))
         unassumed = sum((each for _, each in thread.unassumed), Unassumed())
         own = setting.assuming(thread.assumed)
@@ -176,7 +176,7 @@ class Chains:
         held = [(at, old) for at, old in thread.conditions if not cases.declares(old, setting)]
         if not held or any(old in row or cases.may_be_case(old, row, setting) for _, old in held):
             return
-        reach = reach_of(chain, setting.vocabulary)
+        reach = chain.reach(setting.vocabulary)
         if turns or any(cases.is_case(old, [label]) for _, old in held for label in reach.labels):
             reach = replace(reach, restricted=True)
         forked = bool(thread.siblings) and held[-1][0] >= thread.fork

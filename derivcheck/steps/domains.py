@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from derivcheck.model.declarations import Declaration, names_in
 from derivcheck.model.scope import Scope
-from derivcheck.notation.bounds import parts
+from derivcheck.notation.bounds import MIRRORED, parts
 from derivcheck.notation.printing import to_plain
 from derivcheck.notation.tree import (
     ONE,
@@ -34,8 +34,6 @@ from derivcheck.text import InputError, Text
 if TYPE_CHECKING:
     from derivcheck.steps.step import Step
 
-_HOLDS = ("proved", "tested")
-_MIRRORED = str.maketrans("<>", "><")
 _INFINITE = (Name("inf"), Unary("-", Name("inf")))
 _UNIT: dict[str, Node] = {">=": ZERO, "<=": ONE}
 _LIMITS: dict[str, dict[str, Node]] = {
@@ -73,7 +71,7 @@ def widened(step: Step, found: Judgement) -> Judgement:
     other = step.judge_in(scope) if names else found
     if other.verdict == "invalid":
         return found  # a reading with no meaning does not count
-    if other.verdict in _HOLDS:
+    if other.holds:
         return _overrun(step, scope) or (other if other.verdict == "tested" else found)
     message = (
         f"the condition takes in values of `{'`, `'.join(dict.fromkeys(names))}` that are not declared, and "
@@ -82,11 +80,11 @@ def widened(step: Step, found: Judgement) -> Judgement:
     return replace(other, verdict="invalid", message=message)
 
 
-def is_inhabited(scope: Scope) -> bool:
-    """Whether its assumptions can hold together."""
+def is_inhabited(scope: Scope, line: Node = ZERO) -> bool:
+    """Whether its assumptions can hold together, at a point where the line has a value."""
     from derivcheck.judge import judge
 
-    return judge(scope.claim("=", ZERO, ZERO, ZERO)).verdict == "proved"
+    return judge(scope.claim("=", line, line, line)).verdict == "proved"
 
 
 def _overrun(step: Step, scope: Scope) -> Judgement | None:
@@ -102,25 +100,23 @@ def _overrun(step: Step, scope: Scope) -> Judgement | None:
 
 
 def empty_case(step: Step) -> Judgement | None:
-    """Nor may it remove a whole case such as `l = L`, in which the line before has a value."""
-    from derivcheck.judge import judge
-
-    left, vocabulary = step.left, step.entry.setting.vocabulary
-    for node in walk(step.right) if left and step.right else ():
-        match node:
-            case Conditional(_, Binary("=", Name(index), end) as test, _) if (
-                step.scope.kind(index) == "index"
-            ):
-                if not all(name in vocabulary.sizes for name in names_in(end)):
-                    continue
-                there = step.scope.assuming(to_plain(test), test)
-                if step.judge_in(there).verdict != "unknown":
-                    continue
-                assert left
-                if judge(there.claim("=", left, left, left)).verdict == "proved":
-                    message = f"nothing is shown in the case `{to_plain(test)}`"
-                    return Judgement("invalid", f"{message}: see that its subscripts and members exist")
+    """A subscript that is read where it exists must not remove a whole case, such as `l = L`."""
+    for test in _cases_at_an_end(step):
+        there = step.scope.assuming(to_plain(test), test)
+        if step.left and step.judge_in(there).verdict == "unknown" and is_inhabited(there, step.left):
+            message = f"nothing is shown in the case `{to_plain(test)}`"
+            return Judgement("invalid", f"{message}: see that its subscripts and members exist")
     return None
+
+
+def _cases_at_an_end(step: Step) -> Iterator[Node]:
+    """The tests of its right side that set an index to a size or a number."""
+    sizes = step.entry.setting.vocabulary.sizes
+    for node in walk(step.right) if step.right else ():
+        match node:
+            case Conditional(_, Binary("=", Name(index), end) as test, _):
+                if step.scope.kind(index) == "index" and all(name in sizes for name in names_in(end)):
+                    yield test
 
 
 def _ends_outside(step: Step) -> Iterator[Node]:
@@ -155,7 +151,7 @@ def _bounds(test: Node) -> Iterator[_Bound]:
         return
     if test.op in ("<", "<=", ">", ">="):
         yield _Bound(test.left, test.op, test.right)
-        yield _Bound(test.right, test.op.translate(_MIRRORED), test.left)
+        yield _Bound(test.right, test.op.translate(MIRRORED), test.left)
     elif test.op == "=" and not _name(test.right):
         yield from (_Bound(test.left, op, test.right) for op in (">=", "<="))
 
@@ -210,7 +206,7 @@ def _oversteps(scope: Scope, bound: _Bound, op: str, limit: Node, whole: bool, i
     if whole and bound.op != op:
         limit = Binary("-" if op == ">=" else "+", limit, ONE)
     inside = op if bound.op != op and not whole and len(op) == 1 else op[0] + "="
-    outside = inside[0].translate(_MIRRORED) + "=" * (len(inside) == 1)
+    outside = inside[0].translate(MIRRORED) + "=" * (len(inside) == 1)
     try:
         claim = scope.claim(inside if is_set else outside, bound.end, limit, bound.end)
     except InputError:

@@ -26,7 +26,6 @@ if TYPE_CHECKING:
     from derivcheck.steps.step import Step
 
 Doubt = Literal["case", "general", "words"]
-_HOLDS = ("proved", "tested")
 _MAX_CASES = 4
 _VAGUE_ARROWS = (r"\to", r"\rightarrow", r"\longrightarrow", "→")
 _ALTERNATIVE = "this does not hold by itself, and what joins it to its neighbour cannot be checked here"
@@ -210,7 +209,7 @@ def _forward(step: Step) -> Judgement:
     """Fewer premises are easier on the engines, and earlier ones may belong to another case."""
     premises, scope = step.role.premises, step.entry.setting.scope
     alone = step.judge_in(scope)
-    if alone.verdict in _HOLDS:
+    if alone.holds:
         return alone
     if unsettled := _unsettled(step):
         shown = f"`{to_plain(statement)}`" if (statement := unsettled.statement) else "a statement near it"
@@ -221,7 +220,7 @@ def _forward(step: Step) -> Judgement:
     found = _following(step, scope, premises)
     if found.verdict == "unknown" and premises[1:]:
         nearest = _following(step, scope, premises[-1:])
-        return nearest if nearest.verdict in _HOLDS else found
+        return nearest if nearest.holds else found
     return found
 
 
@@ -236,7 +235,7 @@ def _unsettled(step: Step) -> Step | None:
 
 
 def _holds(step: Step, scope: Scope) -> bool:
-    return step.skip is None and step.judge_in(scope).verdict in _HOLDS
+    return step.skip is None and step.judge_in(scope).holds
 
 
 def _holds_alone(step: Step) -> bool:
@@ -249,9 +248,9 @@ def _backward(step: Step) -> Judgement:
     supposed = [each.statement for each in (*step.role.premises, step) if each.role.may_be_supposed]
     scope = replace(scope, assumed=tuple(item for item in scope.assumed if item.condition not in supposed))
     found = step.judge_in(scope)
-    if found.verdict not in _HOLDS:
+    if not found.holds:
         found = _following(step, scope, step.role.converse)
-    if found.verdict in _HOLDS:
+    if found.holds:
         return found
     return replace(
         found, message=f"from right to left, which `\\iff` claims too: {found.message}".rstrip(": ")

@@ -131,9 +131,9 @@ class Step:
         if self.error:
             return self.judge_in(self.scope)
         found, role = implications.judged(self), self.role
-        if found.verdict in ("proved", "tested") and (role.conditions or role.unassumed.ends):
+        if found.holds and (role.conditions or role.unassumed.ends):
             found = domains.widened(self, found)
-        if found.verdict in ("proved", "tested") and found.provided and self.notation == "latex":
+        if found.holds and found.provided and self.notation == "latex":
             found = domains.empty_case(self) or found
         return cases.reconciled(found, role.cumulative[0], role.doubt) if role.cumulative else found
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from derivcheck.notation import tree
-from derivcheck.notation.bounds import Annotated, Reach, Unassumed, parts
+from derivcheck.notation.bounds import Reach, Unassumed, parts
 from derivcheck.notation.latex import conditions, defining, remarks, sets, shapes, symbols, words
 from derivcheck.notation.latex.cutting import UNSAID
 from derivcheck.notation.latex.parser import Parser
@@ -201,9 +201,10 @@ def _real_names(node: Node, vocabulary: Vocabulary) -> list[str]:
 
 
 @dataclass(frozen=True)
-class LatexChain(Annotated):
-    """`labels` are the formulas on the signs and in the tags of its display, and `tags` the words there.
+class LatexChain:
+    """`labels` are the formulas on the signs and in the tags of its display.
 
+    A `case_tag` there names a case in words.
     It is spoilt by a condition that it has `inherited` from the row before, if that cannot be read.
     """
 
@@ -215,7 +216,7 @@ class LatexChain(Annotated):
     opens_row: bool = True
     is_stipulated: bool = False
     labels: tuple[Pieces, ...] = ()
-    tags: Pieces = ()
+    case_tag: bool = False
     inherited: tuple[Condition, ...] = ()
 
     @property
@@ -257,7 +258,7 @@ class LatexChain(Annotated):
             any(map(remarks.is_general, self.said)),
             frozenset(name for each in own for name in each.quantified(self.sides[0].text, vocabulary)),
             any(map(remarks.may_restrict, self.said)),
-            any(map(remarks.restricts, (*self.said, *self.tags))),
+            self.case_tag or any(map(remarks.restricts, self.said)),
             self._readable(map(Condition, (*self.labels, *quoted)), vocabulary),
         )
 

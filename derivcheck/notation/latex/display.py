@@ -58,8 +58,8 @@ def split_display(
     chains = _Threads(text).chains(statements)
     if labels:
         formulas = tuple(formula for label in labels for formula in _in_label(label))[:MAX_LABELS]
-        tags = tuple(piece for label in labels for piece in label if remarks.restricts(piece))[:MAX_LABELS]
-        chains = [replace(chain, labels=formulas, tags=tags) for chain in chains]
+        case_tag = any(remarks.restricts(piece) for label in labels for piece in label)
+        chains = [replace(chain, labels=formulas, case_tag=case_tag) for chain in chains]
     if joint:
         in_words = [piece for clause in clauses[-1:] if not clause.joint for piece in clause.pieces]
         chains.append(LatexChain((), said=tuple(in_words), joint=joint))
