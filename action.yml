@@ -9,7 +9,7 @@ inputs:
     description: Files and folders to check, one on each line. By default, those of pyproject.toml, else derivations/.
     default: ""
   strict:
-    description: "`true` also fails steps that are only tested, and definitions that no step uses."
+    description: "`true` also fails the definitions in notes that no step uses."
     default: ""
   context:
     description: A file of declarations, for notes that cannot be edited.

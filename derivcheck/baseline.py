@@ -17,6 +17,8 @@ from derivcheck.sources.files import Files
 from derivcheck.text import InputError, Position
 
 VERSION = 1
+# On a slow machine a step may run out of time before it is refuted or tested, and on a fast one get further.
+_ALSO_EXCUSED_BY = {"unknown": ("tested", "refuted"), "tested": ("unknown",)}
 
 
 class _Failure(NamedTuple):
@@ -44,8 +46,8 @@ def apply(report: Report, path: Path) -> Report:
         if item.passed or (isinstance(item, StepResult) and item.fault):
             return False
         failure = _failure(item, path)
-        # On a slow machine a known mistake may run out of time before it is refuted.
-        for entry in (failure, *[failure._replace(verdict="refuted")] * (failure.verdict == "unknown")):
+        for verdict in (failure.verdict, *_ALSO_EXCUSED_BY.get(failure.verdict, ())):
+            entry = failure._replace(verdict=verdict)
             if allowed[entry]:
                 allowed[entry] -= 1
                 return True

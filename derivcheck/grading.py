@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from derivcheck.foreign import has_our_comment
-from derivcheck.results import FileResult, Report, StepResult
+from derivcheck.results import UNDECIDED, FileResult, Report, StepResult
 from derivcheck.settings import Settings
 from derivcheck.sources.files import project_root
 from derivcheck.sources.load import TEX, YAML
@@ -25,16 +25,14 @@ def grade(checked: Mapping[Source, Checked], settings: Settings) -> Report:
     return baseline.apply(report, Path(settings.baseline))
 
 
-def _passes(step: StepResult, strict: bool) -> bool:
+def _passes(step: StepResult) -> bool:
     if step.fault:
         return False
     if step.verdict == "skipped":
         return True
     if step.expect:
         return step.verdict == step.expect
-    if step.trust is not None and step.verdict in ("unknown", "tested"):
-        return True
-    return step.verdict == "proved" or (step.verdict == "tested" and not strict)
+    return step.verdict == "proved" or (step.trust is not None and step.verdict in UNDECIDED)
 
 
 def _graded(source: Source, checked: Checked, settings: Settings) -> FileResult:
@@ -44,7 +42,7 @@ def _graded(source: Source, checked: Checked, settings: Settings) -> FileResult:
         return replace(file, errors=tuple(error for error in file.errors if error.fault))
     return replace(
         file,
-        steps=tuple(replace(step, passed=_passes(step, strict)) for step in file.steps),
+        steps=tuple(replace(step, passed=_passes(step)) for step in file.steps),
         definitions=tuple(replace(made, passed=made.used or not strict) for made in file.definitions),
     )
 

@@ -9,6 +9,7 @@ from derivcheck.text import Position
 
 Verdict = Literal["proved", "tested", "refuted", "invalid", "unknown", "skipped"]
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
+UNDECIDED: tuple[Verdict, ...] = ("tested", "unknown")  # neither a proof nor a mistake was found
 # Whole numbers stay numbers; other values are exact text, and arrays are nested lists.
 Value = int | str | list["Value"]
 

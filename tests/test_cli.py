@@ -10,6 +10,7 @@ import pytest
 import derivcheck as package
 from derivcheck.judge import EnginesDisagree
 from derivcheck.results import VERDICTS, Judgement
+from derivcheck.settings import FORMATS
 
 TRUE = "let: {x: real}\nsteps:\n  - diff(x^2, x) = 2*x\n"
 FALSE = "let: {x: real}\nsteps:\n  - diff(x^2, x) = -2*x\n"
@@ -66,25 +67,34 @@ def test_json_of_a_refuted_step(project, derivcheck):
 
 
 @pytest.mark.parametrize(
-    ("verdict", "option", "usually", "strictly"),
+    ("verdict", "option", "passes"),
     [
-        ("tested", "why: w", True, False),
-        ("tested", "trust: a known result", True, True),
-        ("unknown", "why: w", False, False),
-        ("unknown", "trust: a known result", True, True),
-        ("refuted", "trust: a known result", False, False),
-        ("invalid", "trust: a known result", False, False),
-        ("refuted", "expect: refuted", True, True),
-        ("invalid", "expect: refuted", False, False),
-        ("proved", "expect: refuted", False, False),
-        ("unknown", "expect: invalid\n    trust: me", False, False),
+        ("tested", "why: w", False),
+        ("tested", "expect: tested", True),
+        ("tested", "trust: a known result", True),
+        ("unknown", "why: w", False),
+        ("unknown", "trust: a known result", True),
+        ("refuted", "trust: a known result", False),
+        ("invalid", "trust: a known result", False),
+        ("refuted", "expect: refuted", True),
+        ("invalid", "expect: refuted", False),
+        ("proved", "expect: refuted", False),
+        ("unknown", "expect: invalid\n    trust: me", False),
     ],
 )
-def test_what_passes(plant, verdict, option, usually, strictly):
+def test_what_passes(plant, verdict, option, passes):
     plant("x", lambda: Judgement(verdict))
     text = f"let: {{x: real}}\nsteps:\n  - step: x = x\n    {option}\n"
-    assert package.verify_text(text, hints=False).passed == usually
-    assert package.verify_text(text, hints=False, strict=True).passed == strictly
+    assert package.verify_text(text, hints=False).passed == passes
+    assert package.verify_text(text, hints=False, strict=True).passed == passes
+
+
+@pytest.mark.parametrize("form", FORMATS)
+def test_a_tested_step_fails_and_says_what_to_do(project, derivcheck, plant, form):
+    plant("x", lambda: Judgement("tested", "held at 9 points"))
+    run = derivcheck("verify", project("a.yaml", TRUE), "--format", form, "--no-cache")
+    assert run.status == 1 and "held at 9 points" in run.out
+    assert form == "json" or ("split the step" in " ".join(run.out.split()) and "trust: REASON" in run.out)
 
 
 @pytest.mark.parametrize("fault", [EnginesDisagree("both"), KeyError("k")])
@@ -204,6 +214,7 @@ def test_an_unused_definition_fails_only_strictly(project, derivcheck):
     path = project("a.md", NOTES + "\n$$q = 3x$$\n")
     run = derivcheck("verify", path)
     assert run.status == 0 and "Taken as definitions: q (line 7)" in run.out and "no step uses it" in run.out
+    assert "no step uses it" in derivcheck("verify", "--quiet", path).out
     assert derivcheck("verify", "--strict", path).status == 1
 
 

@@ -55,10 +55,10 @@ class Checking:
         list[Path] | None,
         Argument(metavar="PATH...", readable=False, help="Files and folders (default: derivations/)."),
     ] = None
-    strict: Annotated[
-        bool | None, Option(help="Fail steps that are only tested, and unused definitions.")
+    strict: Annotated[bool | None, Option(help="Fail the definitions in notes that no step uses.")] = None
+    quiet: Annotated[
+        bool | None, Option("--quiet/--no-quiet", "-q", help="Show only failures and unused definitions.")
     ] = None
-    quiet: Annotated[bool | None, Option("--quiet/--no-quiet", "-q", help="Show failures only.")] = None
     shapes: Annotated[bool | None, Option(help="Show the shapes in each line.")] = None
     hints: Annotated[bool | None, Option(help="Search for repairs (default: yes).")] = None
     context: Annotated[

@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from derivcheck.report import wording
 from derivcheck.report.failures import failure
-from derivcheck.results import Definition, FileResult, Problem, Report, StepResult
+from derivcheck.results import UNDECIDED, Definition, FileResult, Problem, Report, StepResult
 from derivcheck.text import Position
 
 _MAX_NAME = 200  # GitLab cuts longer ones, which could make two alike
@@ -58,7 +58,7 @@ def _add_outcome(case: Element, item: Problem | StepResult | Definition) -> None
             case, "error" if is_error else "failure", type=found.kind, message=found.lines[0]
         )
         outcome.text = "\n".join([wording.visible(f"{found.position}: {found.kind}"), *found.lines])
-    elif isinstance(item, StepResult) and (item.baselined or item.verdict in ("skipped", "unknown")):
+    elif isinstance(item, StepResult) and (item.baselined or item.verdict in ("skipped", *UNDECIDED)):
         SubElement(case, "skipped", message=wording.visible("; ".join(wording.remarks(item))))
 
 

@@ -16,7 +16,7 @@ from derivcheck.text import Position
 
 _MARKS = {
     "proved": ("✓", "green"),
-    "tested": ("~", "cyan"),
+    "tested": ("~", "bold yellow"),
     "refuted": ("✗", "bold red"),
     "invalid": ("!", "bold red"),
     "unknown": ("?", "bold yellow"),
@@ -146,7 +146,7 @@ class _Page:
 
     def definitions(self, file: FileResult) -> Iterator[Text]:
         listed = "" if self.quiet else wording.definitions(file)
-        idle = [made for made in file.definitions if not made.used and not (self.quiet and made.passed)]
+        idle = [made for made in file.definitions if not made.used]
         if listed:
             yield from self.layout.paragraph(0, listed)
         for made in idle:

@@ -6,7 +6,16 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import astuple, replace
 
-from derivcheck.results import Counterexample, Displays, FileResult, Report, StepResult, Value, conditions
+from derivcheck.results import (
+    UNDECIDED,
+    Counterexample,
+    Displays,
+    FileResult,
+    Report,
+    StepResult,
+    Value,
+    conditions,
+)
 from derivcheck.text import Position
 
 # Control characters, line separators, marks that reorder text, and halves of surrogate pairs.
@@ -88,7 +97,7 @@ def headline(step: StepResult) -> str:
     if step.expect and step.verdict != step.expect and not step.fault:
         return f"expected {step.expect}, but it is {step.verdict}" + f": {step.message}" * bool(step.message)
     if step.verdict == "tested":
-        return f"--strict asks for a proof: {step.message}"
+        return f"{step.message}. Only a proof passes: split the step, or accept it with `trust: REASON`"
     return step.message or step.verdict
 
 
@@ -112,7 +121,7 @@ def _excuse(step: StepResult) -> str:
         return "in the baseline"
     if step.expect == step.verdict:
         return "as expected"
-    return f"trusted ({step.trust})" if step.trust and step.verdict == "unknown" else ""
+    return f"trusted ({step.trust})" if step.trust and step.verdict in UNDECIDED else ""
 
 
 def explain(step: StepResult) -> list[str]:
