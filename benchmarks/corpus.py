@@ -13,6 +13,7 @@ from benchmarks.oracle.syntax import RELATIONS, Node, Uncovered, head, parse, pa
 
 ROOT = Path(__file__).parent.parent
 FOLDERS = (ROOT / "derivations", ROOT / "tests" / "cases")
+TRAPS = {"traps", "0-trust"}
 
 
 def _extended(context: Context, keys: dict[str, Any]) -> Context:
@@ -70,8 +71,8 @@ def read_problems(path: Path) -> Iterator[Problem]:
 
 
 def corpus() -> list[Problem]:
-    """Without the traps, which are built to defeat sampling as plain as the oracle's."""
+    """Without the cases that are built to defeat reading or sampling as plain as the oracle's."""
     paths = sorted(
-        path for folder in FOLDERS for path in folder.rglob("*.yaml") if path.parent.name != "traps"
+        path for folder in FOLDERS for path in folder.rglob("*.yaml") if not TRAPS & {*path.parts[-3:]}
     )
     return list(dict.fromkeys(problem for path in paths for problem in read_problems(path)))

@@ -39,7 +39,7 @@ derivations:
       - grad(tr(X^4), X) = 4 * (X^3).T
       - grad(tr(X^p), X) = p * (X^(p - 1)).T
       - grad(tr(X^p), X) = p * (X^p).T  # wrong: exponent
-      - grad(tr(A @ X^p), X) = sum((X^r @ A @ X^(p - r - 1)).T, r=0..p-1)
+      - grad(tr(A @ X^p), X) = sum((X^r @ A @ X^(p - r - 1)).T, r=0..p-1)  # tested
       - grad(tr(B.T @ X.T @ C @ X @ X.T @ C @ X @ B), X) = C @ X @ X.T @ C @ X @ B @ B.T + C.T @ X @ B @ B.T @ X.T @ C.T @ X + C @ X @ B @ B.T @ X.T @ C @ X + C.T @ X @ X.T @ C.T @ X @ B @ B.T
   - name: with inverses
     let:

@@ -64,7 +64,7 @@ derivations:
       - grad(sum(relu(a)), a) = ind(a >= 0)
       - grad(sum(relu(a)^2), a) = 2*relu(a)
       - sin(2*x) = 2*sin(x)*cos(x)
-      - sin(x/2)^2 = (1 - cos(x))/2
+      - sin(x/2)^2 = (1 - cos(x))/2  # tested
       - diff(atan(x), x) = 1/(1 + x^2)
       - diff(tan(x), x) = 1 + tan(x)^2
       - cos(x + pi/2) = -sin(x)
@@ -120,11 +120,11 @@ derivations:
       - integrate(relu(x)^2*gaussian(x, 0, p), x=-inf..inf) = p/2
       - -integrate(gaussian(x, y, p)*log(gaussian(x, y, p)), x=-inf..inf) = log(2*pi*e*p)/2
       - integrate(gaussian(x, y, p)*gaussian(z, x, q), x=-inf..inf) = gaussian(z, y, p + q)
-      - integrate(f(x)*g'(x), x=0..1) = f(1)*g(1) - f(0)*g(0) - integrate(f'(x)*g(x), x=0..1)
-      - integrate(f(x), x=0..1) + integrate(f(x), x=1..2) = integrate(f(x), x=0..2)
+      - integrate(f(x)*g'(x), x=0..1) = f(1)*g(1) - f(0)*g(0) - integrate(f'(x)*g(x), x=0..1)  # tested
+      - integrate(f(x), x=0..1) + integrate(f(x), x=1..2) = integrate(f(x), x=0..2)  # tested
       - diff(integrate(f(x*y), x=0..1), y) = integrate(x*f'(x*y), x=0..1)
       - limit(sin(h)/h, h=0) = 1
-      - limit((1 + x/h)^h, h=inf) = exp(x)
+      - limit((1 + x/h)^h, h=inf) = exp(x)  # tested
       - limit(sigmoid(h), h=inf) = 1
       - limit((f(x + h) - f(x))/h, h=0) = f'(x)
       - limit((p^h - 1)/h, h=0) = log(p)
