@@ -27,6 +27,7 @@ _OTHERWISE = re.compile(
     r"\b(otherwise|else\w*|others?|remaining|if not|whereas|while)\b|否则|其[他它余]", re.I
 )
 _MAX_PROSE = 400
+_MAX_CONTEXT = 2000  # with its comments
 
 
 class Lead(NamedTuple):
@@ -73,3 +74,14 @@ def qualifiers(display: Display, following: Iterable[Mark]) -> Iterator[Display 
             return
         yield mark
         end, opened = mark.whole.end, True
+
+
+def prose_around(display: Display, neighbours: Iterable[Mark]) -> tuple[str, str]:
+    """The text before it and after it, as far as the next displays, without comments."""
+    text, start, end = display.whole.text, display.whole.start, display.whole.end
+    others = [mark.whole for mark in neighbours if isinstance(mark, Display) and mark.whole.text is text]
+    first = max([start - _MAX_CONTEXT, 0, *(span.end for span in others if span.end <= start)])
+    last = min([end + _MAX_PROSE, *(span.start for span in others if span.start >= end)])
+    before, after = (_COMMENT.sub("", part) for part in (text.value[first:start], text.value[end:last]))
+    # A comment may reach past either end.
+    return before.rpartition("-->")[2][-_MAX_PROSE:], after.partition("<!--")[0]
