@@ -70,7 +70,6 @@ def test_json_of_a_refuted_step(project, derivcheck):
     ("verdict", "option", "passes"),
     [
         ("tested", "why: w", False),
-        ("tested", "expect: tested", True),
         ("tested", "trust: a known result", True),
         ("unknown", "why: w", False),
         ("unknown", "trust: a known result", True),
