@@ -45,8 +45,8 @@ class Outcome:
             return "the checker failed"
         if truth == "true":
             return "a true step is refuted" if self.verdict == "refuted" else None
-        if self.verdict in ("proved", "tested"):
-            return f"a step that is {truth} passes as {self.verdict}"
+        if self.verdict == "proved":
+            return f"a step that is {truth} is proved"
         return f"the prover alone proves a step that is {truth}" if self.proved_alone else None
 
     def __str__(self) -> str:

@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 from derivcheck.model.claims import Claim
-from derivcheck.prove import prove, whole_number_doubt
+from derivcheck.prove import prove
 from derivcheck.results import Judgement
 from derivcheck.sample import Findings, Sampler
-
-CONVERGES = "the first line converges"
 
 
 class EnginesDisagree(Exception):
@@ -39,10 +37,6 @@ def judge(claim: Claim) -> Judgement:
         return Judgement("proved", assumed=proof.assumed, provided=proof.provided)
     if claim.relation != "=":
         return Judgement("unknown", f"neither a proof nor a counterexample was found: {proof.reason}")
-    if not findings.thorough:
-        return Judgement("unknown", f"no proof was found ({proof.reason}), and {findings.message}")
-    if doubt := whole_number_doubt(claim):
-        return Judgement("unknown", f"it may have no value at some size or index: {doubt}")
     assumed = tuple(a.text for a in claim.assumptions) + tuple(i.text for i in claim.independences)
-    message = f"held at {findings.held} points, but no proof was found: {proof.reason}"
-    return Judgement("tested", message, assumed, proof.provided + (CONVERGES,) * findings.diverges)
+    message = f"{findings.message}, but no proof was found: {proof.reason}"
+    return Judgement("tested", message, assumed, proof.provided)

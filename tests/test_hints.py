@@ -82,7 +82,7 @@ def test_a_repair_is_written_into_the_authors_text(left, right, kind, part, fix)
     [(_, hints)] = hinted(line)
     [hint] = [hint for hint in hints[:2] if hint.kind == kind and hint.fix]
     assert (underlined(hint, line), hint.fix) == (part, fix)
-    assert hinted(f"{left} = {fix}")[0][0] in ("proved", "tested")
+    assert hinted(f"{left} = {fix}")[0][0] == "proved"
 
 
 @pytest.mark.parametrize(

@@ -96,7 +96,11 @@ def test_planted_faults_are_reported(problems, monkeypatch):
     monkeypatch.setattr(mutation, "prove", lambda claim: Proof(True))
     assert "prover alone" in mutation.examine(false).disagreement
     monkeypatch.setattr(Step, "judge", lambda step: Judgement("tested"))
-    assert "passes" in mutation.examine(false).disagreement
+    monkeypatch.setattr(mutation, "prove", lambda claim: Proof(False))
+    missed = mutation.examine(false)
+    assert not missed.disagreement and "| false | 1 | 0 | 1 |" in mutation.summary([missed])
+    monkeypatch.setattr(Step, "judge", lambda step: Judgement("proved"))
+    assert "is proved" in mutation.examine(false).disagreement
     monkeypatch.setattr(Step, "judge", lambda step: Judgement("refuted"))
     assert "refuted" in mutation.examine(true).disagreement
 

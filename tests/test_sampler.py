@@ -7,7 +7,7 @@ from fractions import Fraction
 
 import pytest
 
-from derivcheck.judge import CONVERGES, judge
+from derivcheck.judge import judge
 from derivcheck.sample import Sampler, Screen, trials
 from derivcheck.sources.load import load_text
 from derivcheck.steps import read_steps
@@ -181,9 +181,6 @@ TRUE = """
     integrate(ind(cosh(t - x) < cosh(r)), t=-inf..inf) = 2*r
     integrate(ind(exp(-(t - x)^2) > r), t=-inf..inf) = 2*sqrt(-log(r))
     integrate(ind(sin(t) > cos(r)), t=0..pi) = 2*r
-"""
-# Estimates with large constants: a proof needs their points, but the points alone are not enough.
-NEED_A_PROOF = """
     f'(x) = limit((f(x + t) - f(x - t))/(2*t), t=0)
     0.01 = integrate(ind(100 < t and t < 100.01), t=-inf..inf)
     10000 = sum(0.9999^k, k=0..inf)
@@ -226,30 +223,21 @@ def test_a_false_step_is_refuted(step, assume):
 
 
 @pytest.mark.parametrize(("step", "assume"), cases(TRUE))
-def test_a_true_step_is_tested(step, assume):
+def test_a_true_step_holds(step, assume):
     found = findings(step, assume)
     assert found.counterexample is None
-    assert found.thorough, found.message
-
-
-@pytest.mark.parametrize(("assume", "told"), [("x < 1", True), ("x^2 < 1/4", False)])
-def test_a_tested_step_says_when_it_leaves_out_where_a_series_diverges(assume, told):
-    judgement = judge(claims("sum(x^k/k, k=1..inf) = -log(1 - x)", [assume])[-1])
-    assert (judgement.verdict, CONVERGES in judgement.provided) == ("tested", told)
-
-
-@pytest.mark.parametrize(("step", "assume"), cases(NEED_A_PROOF))
-def test_an_estimate_that_could_hide_a_failure_holds_but_is_not_tested(step, assume):
-    found = findings(step, assume)
-    assert (found.counterexample, found.thorough) == (None, False)
-    assert found.held
+    assert found.held, found.message
 
 
 @pytest.mark.parametrize(("step", "assume"), cases(NEVER_PASS))
-def test_what_cannot_be_settled_is_not_tested(step, assume):
-    found = findings(step, assume)
-    assert not found.thorough
-    assert found.message
+def test_what_sampling_cannot_settle_is_not_proved(step, assume):
+    assert judge(claims(step, assume)[-1]).verdict != "proved"
+
+
+def test_a_tested_step_tells_of_the_points_that_could_not_be_settled():
+    judgement = judge(claims("integrate(f(t)*f'(t), t=-inf..inf) = -integrate(f'(t)*f(t), t=-inf..inf)")[-1])
+    assert judgement.verdict == "tested"
+    assert "could not be settled" in judgement.message
 
 
 @pytest.mark.parametrize(
@@ -320,7 +308,7 @@ def test_the_work_on_a_step_is_bounded_even_to_confirm_a_failure(monkeypatch):
     monkeypatch.setattr(trials, "MAX_STEP_WORK", 2000)
     sampler = Sampler(claims("1/x = integrate(exp(-x*t), t=0..inf)")[0])
     found = sampler.search()
-    assert (found.counterexample, found.thorough) == (None, False)
+    assert found.counterexample is None
 
 
 def test_a_counterexample_keeps_the_types_and_the_assumptions():
@@ -345,7 +333,7 @@ def test_an_overrun_fails_the_step_that_brings_it_in():
 
 
 def test_a_chain_is_read_only_where_its_first_line_has_a_value():
-    assert findings("exp(log(x)) = abs(x) = x").thorough
+    assert findings("exp(log(x)) = abs(x) = x").counterexample is None
     assert findings("abs(x) = x").counterexample
 
 

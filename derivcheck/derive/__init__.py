@@ -29,7 +29,7 @@ MAX_NAMES = 40  # definitions that are considered, besides those that the expres
 
 @dataclass(frozen=True)
 class Form:
-    """`judgement` is on the step from the expression to `tree`: proved or tested."""
+    """`judgement` holds the conditions of the proof that the expression equals `tree`."""
 
     tree: Node
     judgement: Judgement
@@ -71,7 +71,7 @@ def _shortest(scope: Scope, expression: Node, first: Node | None, unfold: bool) 
                 tried.add(tree)
                 with suppress(InputError):
                     judgement = judge(scope.claim("=", expression, tree, first or expression))
-                    if judgement.holds:
+                    if judgement.verdict == "proved":
                         return Form(tree, judgement)
     return None
 

@@ -51,7 +51,7 @@ class Shortener:
         guesses = sorted(dict.fromkeys(self._guesses(wanted, known, is_array)), key=size)
         for guess in guesses[:MAX_GUESSES]:
             margin = MIN_SAVING if isinstance(node, Call) and isinstance(guess, Binary) else 0
-            if size(guess) + margin < size(node) and trials.holds(statement.with_side("right", guess)):
+            if size(guess) + margin < size(node) and trials.proves(statement.with_side("right", guess)):
                 return guess
         return node
 

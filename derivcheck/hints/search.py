@@ -140,19 +140,19 @@ class _Search:
         for text, read, changed in islice(source.spellings(edit), MAX_SPELLINGS):
             mended = self.statement.with_side(side, read)
             if read == root or (source.is_latex and self.trials.passes_screen(mended)):
-                if not self.trials.holds(mended):
+                if not self.trials.proves(mended):
                     return None
                 if side == "left":
                     return Hint(edit.kind, f"on the left, {source.describe(edit)}", None, mark(changed))
                 return Hint(edit.kind, source.describe(edit), text, mark(changed))
         return None
 
-    def _holds(self, statement: Statement) -> bool:
-        return self.trials.passes_screen(statement) and self.trials.holds(statement)
+    def _proves(self, statement: Statement) -> bool:
+        return self.trials.passes_screen(statement) and self.trials.proves(statement)
 
     def _directions(self) -> Iterator[Hint]:
         for relation in _OTHER_RELATIONS[self.statement.relation]:
-            if self._holds(replace(self.statement, relation=relation)):
+            if self._proves(replace(self.statement, relation=relation)):
                 text = f"the step holds with `{relation}` in place of `{self.statement.relation}`"
                 yield Hint("direction", text, None, mark(self.step.entry.sign))
 
@@ -163,7 +163,7 @@ class _Search:
         for layout in _LAYOUTS:
             if layout != scope.layout:
                 other = replace(self.statement, scope=scope.extended(Declarations(layout=layout)))
-                if self.trials.holds(other):
+                if self.trials.proves(other):
                     yield Hint(
                         "layout",
                         f"the step holds with `layout: {layout}`, but the layout is `{scope.layout}`",
@@ -176,7 +176,7 @@ class _Search:
             assumed = replace(self.statement, scope=self.statement.scope.assuming(shown, condition))
             if self._restates(condition) or not self.trials.passes_screen(assumed):
                 continue
-            if self._says_something(assumed) and self.trials.holds(assumed):
+            if self._says_something(assumed) and self.trials.proves(assumed):
                 return [Hint("assumption", f"the step holds if {shown}: add that under `assume`")]
         return []
 
@@ -203,7 +203,7 @@ class _Search:
     def _after_a_wrong_line(self) -> Hint | None:
         """Editing a right line to fit a wrong one would be no repair."""
         before = self._neighbour(self.start.index - 1, self.start)
-        if not (before and self._holds(replace(self.statement, left=before))):
+        if not (before and self._proves(replace(self.statement, left=before))):
             return None
         text = "this agrees with the expression two before it, so the slip is in the one between them"
         return Hint("line", text, None, mark(self.start.side.span))
@@ -211,7 +211,7 @@ class _Search:
     def _between_two_that_agree(self) -> Iterator[Hint]:
         following = self.step.following
         after = following and self._neighbour(following.index, following)
-        if after and self._holds(replace(self.statement, right=after)):
+        if after and self._proves(replace(self.statement, right=after)):
             text = "the expressions before and after this one agree, so the slip is in this one alone"
             yield Hint("line", text, None, mark(self.step.entry.side.span))
 

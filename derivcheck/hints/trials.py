@@ -93,12 +93,12 @@ class Trials:
             claim = statement.claim()
         return claim is not None and (self._screen is None or self._screen.admits(claim))
 
-    def holds(self, statement: Statement) -> bool:
-        """Whether the judge would pass it."""
+    def proves(self, statement: Statement) -> bool:
+        """Whether the judge proves it."""
         if self._judgements >= MAX_JUDGEMENTS or (claim := statement.claim()) is None:
             return False
         self._judgements += 1
-        return judge(claim).holds
+        return judge(claim).verdict == "proved"
 
     def measure(self, node: Node) -> list[float]:
         """A tree's entries at the screen's points, if it has any. A scalar fills the left side's shape."""

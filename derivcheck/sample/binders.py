@@ -54,8 +54,7 @@ def reduction(frame: Frame, term: t.Reduce, env: Env) -> Number:
 def _plain_sum(frame: Frame, term: t.Reduce, env: Env) -> Number:
     """Matrix products are made of these, so they are most of the sampler's work."""
     body, var, inner = term.body, term.axis.var, env.copy()
-    is_pair = type(body) is t.Mul and len(body.children) == 2
-    pair = body.children if is_pair and body not in frame.world.survey.guarded_products else None
+    pair = body.children if type(body) is t.Mul and len(body.children) == 2 else None
     count = int(frame.range(term.axis, env)[1])
     METER.afford(count)  # a sum that is far too long must leave the work for other terms
     METER.spend(max(count, 0))

@@ -10,8 +10,8 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from functools import cache
-from itertools import combinations, product
+from functools import cache, partial
+from itertools import product
 from math import inf, prod
 from typing import TypeVar
 
@@ -19,6 +19,7 @@ from derivcheck.model import terms as t
 from derivcheck.sample import moments
 from derivcheck.sample.balls import METER, from_fraction, sign
 from derivcheck.sample.declared import Member
+from derivcheck.sample.degrees import Degrees
 from derivcheck.sample.duals import Number, plain, subtract
 from derivcheck.sample.elementary import HALF, exp, pi, power, reciprocal, sqrt
 from derivcheck.sample.faults import Fault, NoValue
@@ -26,7 +27,7 @@ from derivcheck.sample.frames import Draw, Frame
 from derivcheck.sample.matrices import dot
 from derivcheck.sample.points import POSITIVE, REAL, Coordinate, Indices, Span
 from derivcheck.sample.quadrature import integral
-from derivcheck.sample.survey import RANDOM, Survey
+from derivcheck.sample.survey import Survey
 from derivcheck.sample.world import Env, World
 
 Result = TypeVar("Result")
@@ -43,7 +44,7 @@ CONTINUOUS = ("normal", "uniform")
 class _Undrawn(Exception):
     """A mean must branch on `key`: over these weighted outcomes, or by the named standard distribution."""
 
-    def __init__(self, key: Hashable, law: list[Number] | str) -> None:
+    def __init__(self, key: Coordinate, law: list[Number] | str) -> None:
         self.key, self.law = key, law
 
 
@@ -55,20 +56,6 @@ def _apart(survey: Survey, *symbols: t.Symbol) -> bool:
     """Whether two symbols, or the members of one family, are assumed independent."""
     groups = [independence.symbols for independence in survey.claim.independences]
     return symbols in groups or (len(symbols) > 1 and any(set(symbols) <= set(group) for group in groups))
-
-
-def unreached(survey: Survey) -> bool:
-    """Whether the claim allows joint distributions that sources cannot imitate."""
-    random = [symbol for symbol in survey.symbols if symbol.distribution]
-    groups = [set(i.symbols).intersection(random) for i in survey.claim.independences]
-    chained = any(
-        len(a) > 1 < len(b) and a & b and not (a <= b or b <= a) for a, b in combinations(groups, 2)
-    )
-    pairs = [*combinations(random, 2), *((symbol,) for symbol in random if symbol.params)]
-    # Continuous variables are coupled in a few ways only.
-    return chained or any(
-        any(_kind(symbol) in CONTINUOUS for symbol in pair) and not _apart(survey, *pair) for pair in pairs
-    )
 
 
 def _arrangement(world: World, symbol: t.Symbol, what: str, most: int) -> int:
@@ -238,41 +225,12 @@ def value(frame: Frame, member: Member, indices: Indices) -> Number:
     return (first + rest[0] + subtract(rest[0], first) * draw) * HALF
 
 
-def _degree(survey: Survey, root: t.Term) -> float:
-    """Of a polynomial in the random variables; infinite for anything else."""
-    opened: set[t.Symbol] = set()
-
-    @cache
-    def degree(term: t.Term) -> float:
-        if isinstance(term, t.With) and degree(term.value):
-            return inf
-        if not survey.mask(term) & RANDOM:
-            return 0
-        match term:
-            case t.Ref(symbol, params, indices) if not any(map(degree, params + indices)):
-                if not symbol.clauses or symbol in opened:
-                    return inf if symbol.clauses else DEGREES[_kind(symbol)]
-                opened.add(symbol)
-                result = max(degree(clause.value) for clause in symbol.clauses)
-                opened.remove(symbol)
-                return result
-            case t.Mul(factors):
-                return sum(map(degree, factors))
-            case t.Pow(base, t.Num(n)) if n.denominator == 1 and 0 < n <= MAX_DEGREE:
-                return degree(base) * int(n)
-            case t.Add() | t.Array() | t.Entry() | t.Diff() | t.With() | t.Reduce("sum"):
-                return max(map(degree, term.children))
-            case t.If(condition) if not degree(condition):
-                return max(map(degree, term.children))
-        return inf
-
-    return degree(root)
-
-
-def is_estimated(survey: Survey, mean: t.Expect) -> bool:
-    """Whether it takes quadrature."""
-    continuous = any(_kind(symbol) in CONTINUOUS for symbol in t.symbols_of(mean.body))
-    return continuous and _degree(survey, mean.body) > MAX_DEGREE
+def _degree_in(draw: Coordinate, frame: Frame, symbol: t.Symbol, member: Member | None) -> int:
+    """Of a random variable in one continuous draw. With no `member`, of any member of the family."""
+    shares = draw.symbol in _sharing(frame.world, symbol)
+    if shares and (member is None or _Source(frame, member).params == draw.params):
+        return DEGREES[_kind(symbol)]
+    return 0
 
 
 @cache
@@ -314,6 +272,10 @@ def surely(frame: Frame, work: Callable[[Frame], list[Result]]) -> list[Result]:
 def expectation(frame: Frame, term: t.Expect, env: Env) -> Number:
     """Branches on each draw as the body first asks for it, so only the chance that matters is summed over."""
 
+    @cache
+    def degree_in(draw: Coordinate) -> float:
+        return Degrees(partial(_degree_in, draw)).of(frame, term.body, env)
+
     def mean(outcomes: dict[Hashable, Number]) -> Number:
         try:
             return frame.child(("draw", *outcomes.items()), Draw(outcomes, frame)).value(term.body, env)
@@ -325,7 +287,7 @@ def expectation(frame: Frame, term: t.Expect, env: Env) -> Number:
 
         if not isinstance(law, str):
             return sum(given(outcome) * weight for outcome, weight in enumerate(law) if weight)
-        if (degree := _degree(frame.world.survey, term.body)) <= MAX_DEGREE:
+        if (degree := degree_in(key)) <= MAX_DEGREE:
             return sum(given(x) * from_fraction(weight) for x, weight in _exact_rule(law, int(degree)))
         if law == "uniform":
             return integral(frame, given, -1, 1) * HALF

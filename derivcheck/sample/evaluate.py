@@ -7,8 +7,8 @@ from operator import mul
 
 from derivcheck.model import terms as t
 from derivcheck.sample import binders, chance, names
-from derivcheck.sample.balls import ball, from_fraction
-from derivcheck.sample.duals import Number, plain, subtract, total
+from derivcheck.sample.balls import from_fraction
+from derivcheck.sample.duals import Number, subtract, total
 from derivcheck.sample.elementary import SMOOTH, bounded, pi, power
 from derivcheck.sample.faults import Doubt
 from derivcheck.sample.frames import Frame, Rules, infinity
@@ -33,10 +33,7 @@ def _add(frame: Frame, term: t.Add, env: Env) -> Number:
 
 def _mul(frame: Frame, term: t.Mul, env: Env) -> Number:
     factors = frame.all(term.factors, env)
-    result = reduce(mul, factors) if factors else 1
-    if term in frame.world.survey.guarded_products:
-        frame.world.reached[term, abs(ball(plain(result)).sign)] = None
-    return bounded(result)
+    return bounded(reduce(mul, factors) if factors else 1)
 
 
 def _pow(frame: Frame, term: t.Pow, env: Env) -> Number:

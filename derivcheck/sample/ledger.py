@@ -1,4 +1,4 @@
-"""The record of a search: the points tried, the work spent, and what stands in the way of `tested`."""
+"""The record of a search: the points tried and the work spent."""
 
 from __future__ import annotations
 
@@ -26,7 +26,6 @@ class Ledger:
         self.held: list[Trial] = []
         self.misses: list[Trial] = []
         self.reached: dict[tuple[Term, int], Trial] = {}  # by branching term, and the sign of its margin
-        self.gaps: list[str] = []
         # A claim about numbers alone has but one point.
         self.single = all(symbol.clauses for symbol in survey.symbols) and not survey.stand_ins
         self._only: dict[Rigour, Trial] = {}

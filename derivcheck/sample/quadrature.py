@@ -50,7 +50,6 @@ Integrand = Callable[[Number], _Reading]
 class _Job(NamedTuple):
     reach: int  # nodes go out to e to this power at least
     order: int  # of the derivatives that are being taken of the result
-    kinks: list[Real]  # the places found at which the body changes branch
 
 
 class _Kink(Exception):
@@ -252,7 +251,6 @@ def _piecewise(
         a, b = _narrowed(integrand, *((a, b) if (sign(b + a * -1) < 0) == backwards else (b, a)))
         before, after = integrand(a).value, integrand(b).value
         jump = subtract(before, after)
-        job.kinks.append(a)
         if job.order and size(jump if job.order > 1 else plain(jump)) > -METER.goal:
             raise Doubt("a derivative is taken of an integral across a jump")
         pieces = [_piecewise(integrand, p, q, job, depth + 1) for p, q in ((low, a), (b, high))]
@@ -306,18 +304,12 @@ def integral(frame: Frame, body: Function, low: Number | None, high: Number | No
 
     with estimating(), suppress(NoValue):
         integrand(Ball(ODD, -32))  # reads the names in the body, whose values set the reach
-    job = _Job(3 + int(log(frame.world.reach())), len(frame.nudges), [])
+    job = _Job(3 + int(log(frame.world.reach())), len(frame.nudges))
     total = _piecewise(integrand, low, high, job)
     for end in (end for end in (low, high) if end is not None and ball(plain(total)).sign):
         # Where the body is tiny at an end, the end matters by just that much.
         with estimating(), suppress(NoValue, Doubt):
             there = ball(plain(integrand(plain(end)).value))
             gaps.append(size(plain(total)) - there.top if there.sign else 0)
-    for kink in job.kinks:
-        with estimating(), suppress(NoValue, Doubt):
-            step = Ball(1, max(size(kink), 0) - 8)
-            sides = [ball(plain(integrand(kink + step * side).value)) for side in (-1, 1)]
-            if heights := [side.top for side in sides if side.sign]:
-                frame.world.faintness.append(max(size(plain(total)), 0) - max(heights))
     METER.gap = max([METER.gap, *gaps])
     return total

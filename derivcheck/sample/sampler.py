@@ -6,7 +6,7 @@ import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from operator import itemgetter
 from threading import RLock
 
@@ -14,7 +14,6 @@ from derivcheck.model.claims import Claim
 from derivcheck.results import Counterexample
 from derivcheck.sample.assume import settle
 from derivcheck.sample.balls import METER, ball, to_fraction
-from derivcheck.sample.calculus import DIVERGES
 from derivcheck.sample.describe import describe
 from derivcheck.sample.duals import Number, plain
 from derivcheck.sample.faults import Doubt, NoValue
@@ -34,16 +33,11 @@ _LOCK = RLock()
 
 @dataclass(frozen=True)
 class Findings:
-    """`held` counts the points where the step has a value and holds; `thorough` earns it `tested`.
-
-    It `diverges` if points were left out at which an earlier line does not converge.
-    """
+    """`held` counts the points where the step has a value and holds."""
 
     counterexample: Counterexample | None
     held: int
-    thorough: bool
     message: str
-    diverges: bool = False
 
 
 @contextmanager
@@ -65,11 +59,11 @@ class Sampler:
 
     def glance(self) -> Findings:
         """A few points: enough to show that the step has a value somewhere, and to catch most slips."""
-        return replace(self._run(glance), thorough=False)
+        return self._run(glance)
 
     def witness(self) -> Findings:
         """Where a glance found no point: one is enough to show that a proved step says something."""
-        return replace(self._persist(witness), thorough=False)
+        return self._persist(witness)
 
     def search(self) -> Findings:
         """The hard look."""
@@ -84,7 +78,7 @@ class Sampler:
         if inherited and not glanced:
             with _engine():
                 return self._refuted(min(inherited, key=lambda trial: trial.work))
-        return replace(findings, held=glanced)
+        return self._held(glanced) if glanced else findings
 
     def _run(self, look: Callable[[Ledger], None]) -> Findings:
         ledger = self._ledger
@@ -93,18 +87,21 @@ class Sampler:
                 look(ledger)
             except Refuted as refuted:
                 return self._refuted(shrink(ledger.examiner, refuted.trial))
-        gaps = ledger.gaps
         if ledger.held:
-            diverges = any(t.status == "outside" and t.reason in DIVERGES.values() for t in ledger.misses)
-            return Findings(None, len(ledger.held), not gaps, gaps[0] if gaps else "", diverges)
+            return self._held(len(ledger.held))
         reasons = Counter(trial.reason for trial in ledger.misses).most_common(1)
-        return Findings(None, 0, False, f"no point was found at which the step has a value: {reasons[0][0]}")
+        return Findings(None, 0, f"no point was found at which the step has a value: {reasons[0][0]}")
+
+    def _held(self, count: int) -> Findings:
+        unsettled = sum(trial.status in ("doubt", "exhausted") for trial in self._ledger.misses)
+        others = f" ({unsettled} more could not be settled)" if unsettled else ""
+        return Findings(None, count, f"held at {count} point{'s' * (count > 1)}{others}")
 
     def _refuted(self, trial: Trial) -> Findings:
         examiner = self._ledger.examiner
         METER.reset(max(METER.bits, examiner.bits), examiner.goal, MAX_POINT_WORK)
         counterexample, message = describe(trial)
-        return Findings(counterexample, len(self._ledger.held), False, message)
+        return Findings(counterexample, len(self._ledger.held), message)
 
 
 class Screen:

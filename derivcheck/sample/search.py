@@ -9,8 +9,7 @@ from itertools import cycle, islice, product
 from math import inf, prod
 from random import Random
 
-from derivcheck.model.terms import Symbol
-from derivcheck.sample.coverage import MIN_POINTS, is_estimated, ranks_untried, shortcomings
+from derivcheck.model.terms import Expect, Inverse, Reduce, Symbol, Term, subterms
 from derivcheck.sample.edges import cross_branches, descend
 from derivcheck.sample.ledger import SEARCH_WORK, Ledger
 from derivcheck.sample.points import REAL, Coordinate, Span, Spread, Style, magnitude
@@ -18,7 +17,7 @@ from derivcheck.sample.smooth import FORM
 from derivcheck.sample.survey import LARGEST_SMALL_SIZE
 from derivcheck.sample.trials import MAX_POINT_WORK, Rigour, Trial
 
-AMPLE_POINTS = 24
+ENOUGH_POINTS, AMPLE_POINTS = 16, 24
 MAX_ROUNDS = 8
 GLANCE_WORK = 600  # a second and third point are tried while no more than this is spent
 MAX_SWEEP = 64
@@ -90,7 +89,6 @@ def search(ledger: Ledger) -> None:
         cross_branches(ledger)
         if ledger.survey.claim.relation != "=":
             descend(ledger)
-    ledger.gaps += shortcomings(ledger)
 
 
 def _styles(base: Style) -> list[Style]:
@@ -113,7 +111,7 @@ def _varied(ledger: Ledger, base: Style, enough: float = inf) -> None:
         for style in styles:
             held, work = len(ledger.held) - before, ledger.examiner.work - start
             fruitless = not held and len(ledger.misses) > 2 * len(every)
-            if ledger.spent and (fruitless or held >= 2 * MIN_POINTS):
+            if ledger.spent and (fruitless or held >= ENOUGH_POINTS):
                 return
             if held >= enough or work > 1.5 * SEARCH_WORK:
                 return
@@ -123,8 +121,6 @@ def _varied(ledger: Ledger, base: Style, enough: float = inf) -> None:
             allowed = ordinary if style.spread == "plain" else 2 * dearest + SEARCH_WORK // 40
             trial = ledger.visit(ledger.point(style), work=allowed)
             fruitful += [style] * (trial.status == "holds")
-            if trial.status == "doubt" and style.spread == "plain":
-                ledger.gaps.append(trial.reason)
         if held >= AMPLE_POINTS and work > SEARCH_WORK // 10:
             return
         styles = (
@@ -154,10 +150,7 @@ def _big(ledger: Ledger) -> None:
     if ledger.visit(ledger.point(Style()), work=SEARCH_WORK // 16).status != "exhausted":
         _varied(ledger, Style())
         return
-    written = len(ledger.held)
     _varied(ledger, Style(literals=ledger.survey.stand_ins))
-    if written < MIN_POINTS // 2 or not ledger.survey.exchangeable:
-        ledger.gaps.append("the written sizes are too large to sample in full")
 
 
 def _ordinary(trials: list[Trial]) -> list[Trial]:
@@ -175,10 +168,14 @@ def _is_plain(symbol: Symbol) -> bool:
     return symbol.domain != "function" and not symbol.distribution
 
 
+def _may_be_estimated(term: Term) -> bool:
+    return isinstance(term, Expect) or (isinstance(term, Reduce) and term.op in ("integral", "limit"))
+
+
 def _further_out(ledger: Ledger) -> None:
-    """Estimates seldom settle at large values, so they must at moderate ones, with all the work they need."""
+    """Estimates seldom settle at large values, so moderate ones are tried, with all the work they need."""
     survey, starts = ledger.survey, _ordinary(ledger.held)[:1]
-    if not (starts and any(is_estimated(survey, term) for term in survey.terms)):
+    if not (starts and (survey.endless or any(map(_may_be_estimated, survey.terms)))):
         return
     start = starts[0].point
     spans = {at: s for at, s in starts[0].spans.items() if not s.discrete and _is_plain(at.symbol)}
@@ -192,7 +189,6 @@ def _further_out(ledger: Ledger) -> None:
         if values and values not in points[:turn]:
             trial = ledger.visit(start.moved(values), work=SEARCH_WORK // 2)
             if trial.status in ("doubt", "exhausted"):
-                ledger.gaps.append("an integral, series or mean could not be estimated at larger values")
                 return
 
 
@@ -244,11 +240,36 @@ def _sizes(ledger: Ledger) -> None:
                         ledger.visit(point.moved({**kept, **values}), values, SEARCH_WORK // 10)
 
 
+def _ranks_untried(ledger: Ledger) -> list[Coordinate]:
+    """If the line brings in an inverse, the sizes that never passed another that is always large."""
+    claim = ledger.survey.claim
+    if not any(isinstance(term, Inverse) for term in set(subterms(claim.right)) - set(subterms(claim.first))):
+        return []
+    points = [
+        {
+            at: int(trial.point.values[at]) - int(span.low) + 1
+            for at, span in trial.spans.items()
+            if span.discrete and span.low >= 0 and span.high == inf and not (at.params or at.part)
+        }
+        for trial in ledger.held
+    ]
+    every = dict.fromkeys(at for sizes in points for at in sizes)
+    least = (min(sizes[at] for sizes in points if at in sizes) for at in every)
+    large = max([0, *ledger.survey.written_sizes, *least])
+    passed = {
+        at
+        for sizes in points
+        for at, size in sizes.items()
+        if size > max([large, *(sizes[other] for other in sizes if other != at)])
+    }
+    return [at for at in every if at not in passed] if large > 3 else []
+
+
 def _ranks(ledger: Ledger) -> None:
     """A size passes one that is always large, with arrays that are alike past their first entries."""
     ledger.allow(0.5)
     survey = ledger.survey
-    for at in ranks_untried(ledger) if survey.exchangeable else ():
+    for at in _ranks_untried(ledger) if survey.exchangeable else ():
         start = ledger.examiner.test(ledger.point(Style((1,), head=2)), work=SEARCH_WORK // 8)
         sizes = [int(start.point.values[size]) for size, span in start.spans.items() if span.discrete]
         large = max([1, *sizes, *survey.written_sizes])

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from fractions import Fraction
-from functools import cache, cached_property, lru_cache
+from functools import cached_property, lru_cache
 from itertools import pairwise
 
 from derivcheck.model import terms as t
@@ -130,22 +130,6 @@ class Survey:
         return isinstance(term, t.Constant) or (
             isinstance(term, t.Apply) and term.function in ("exp", "abs", "cosh")
         )
-
-    @cached_property
-    def guarded_products(self) -> set[t.Term]:
-        """Those with several factors that switch on and off, and that may be on together only rarely."""
-
-        @cache
-        def switches(term: t.Term) -> int:
-            if isinstance(term, t.Mul):
-                return sum(map(switches, term.factors))
-            if isinstance(term, t.Reduce) and term.op == "prod":
-                return any(symbol.domain == "binary" for symbol in t.symbols_of(term.body))
-            if isinstance(term, t.Ref):
-                return term.symbol.domain in ("binary", "onehot") and not term.free
-            return not term.free and t.ZERO in term.children and isinstance(term, t.If | t.Extreme)
-
-        return {term for term in self.terms if isinstance(term, t.Mul) and switches(term) > 1}
 
     @cached_property
     def digits(self) -> int:

@@ -32,7 +32,6 @@ class World:
         self.margins: dict[Fork, Real] = {}
         self.decisions: list[Decision] = []
         self.last_turn = 0  # the furthest term at which a series changed branch
-        self.faintness: list[int] = []  # bits by which an integral outweighs its body at each kink
         self.exponentials: list[Number] = []  # each may be a narrow peak of an integrand
         self.reached: dict[tuple[Term, int], None] = {}
         self.drawn: dict[tuple[Symbol, Indices], None] = {}
