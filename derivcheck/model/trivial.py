@@ -58,12 +58,12 @@ def _wider(claim: Claim, trivial: Trivial, before: Array, kept: list[Term]) -> I
 
 
 def _trivial_in(claim: Claim) -> Trivial:
-    found: Trivial = {}
-    for term in claim.subterms:
-        if isinstance(term, Diff) and (variables := _unmoved(term)):
-            found[term] = variables
-        elif isinstance(term, Expect) and (variables := _certain(term)):
-            found[term] = variables
+    found: Trivial = {
+        term: variables
+        for term in claim.subterms
+        if isinstance(term, Diff | Expect)
+        if (variables := _unmoved(term) if isinstance(term, Diff) else _certain(term))
+    }
     if any(isinstance(term, Expect) for term in found):
         # A variable that also stands outside every moment is meant as a constant.
         constants = set(_outside_moments(claim))
