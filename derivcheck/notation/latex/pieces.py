@@ -17,7 +17,8 @@ class Gap(IntEnum):
     NONE = 0
     BLANK = 1
     NARROW = 2
-    WIDE = 3
+    WORD = 3  # as between two words
+    WIDE = 4
 
 
 @dataclass(slots=True, unsafe_hash=True)  # never changed, but a frozen one takes four times as long to make

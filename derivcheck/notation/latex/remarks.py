@@ -51,6 +51,37 @@ _REASON = re.compile(
     r"log\w*|exp|squares?|roots?|sums?|products?|terms?|constants?|trivial|obvious|assumption|hypothesis)\b",
     re.I,
 )
+_NAMED_RULE = re.compile(r"\b(rule|law|identity|theorem|lemma|inequality|definition)\b", re.I)
+_OPENING = re.compile(r"(we|note|recall|also|[a-z]+ly)\b", re.I)
+_PUNCTUATION = tuple(",;:.")
+
+
+def may_be_factor(row: Pieces, at: int) -> bool:
+    """Whether these words stand so close to a formula that they may be part of it: `2x \\, \\text{mask}`.
+
+    A wide gap, punctuation or brackets set them off. Words that read as a phrase need only a space.
+    """
+    piece, text = row[at], row[at].text.strip()
+    if piece.font == "prose" or text.startswith(("(", "[")) or is_heading(piece) or lifts_conditions(piece):
+        return False
+    before = _gap(row[at - 1], piece.gap, piece.text[:1], text[:1]) if at else Gap.WIDE
+    after = _gap(row[at + 1], row[at + 1].gap, piece.text[-1:], text[-1:]) if row[at + 1 :] else Gap.WIDE
+    if before == Gap.WIDE and (after == Gap.WIDE or has(row[:at], symbols.RELATIONS)):
+        return False
+    if _NEUTRAL.fullmatch(text) or words.supposes(piece) or _CITING.match(text) or _NAMED_RULE.search(text):
+        return False
+    count = len(re.findall(r"[^\W\d]{2,}", text))
+    opens_sentence = not at and (count > 1 and text[0].isupper() or bool(_OPENING.match(text)))
+    joins_statements = has(row[:at], symbols.RELATIONS) and has(row[at + 1 :], symbols.RELATIONS)
+    is_phrase = count > 2 or opens_sentence or joins_statements and after < Gap.WIDE
+    return not is_phrase or min(before, after) < Gap.WORD
+
+
+def _gap(neighbour: Piece, gap: Gap, edge: str, last: str) -> Gap:
+    """Between words and a neighbour. They end in `edge` on that side, or without blanks in `last`."""
+    if neighbour.symbol in _PUNCTUATION or last in _PUNCTUATION or neighbour.is_prose:
+        return Gap.WIDE
+    return max(gap, Gap.WORD) if edge.isspace() else gap
 
 
 def stands_apart(said: str) -> bool:
