@@ -47,8 +47,10 @@ def exported(path: Path, form: str) -> str:
 def changed_verdicts(source: Path, text: str, name: Path) -> list[str]:
     """How the notes, if they stood at `name`, would be judged otherwise than their source."""
     before, after = verify_file(source, hints=False), verify_text(text, str(name), hints=False)
-    if after.errors or len(before.steps) != len(after.steps):
-        reasons = [error.message for error in after.errors] or ["they hold another number of steps"]
+    known = {error.message for error in before.errors}  # such as that every step is skipped
+    reasons = [error.message for error in after.errors if error.message not in known]
+    if reasons or len(before.steps) != len(after.steps):
+        reasons = reasons or ["they hold another number of steps"]
         return [f"the notes do not read back as {source} does: {reason}" for reason in reasons]
     return [
         f"{old.position}: this step is {old.verdict}, but {new.verdict} in the notes, "
