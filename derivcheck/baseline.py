@@ -1,14 +1,16 @@
 """Lets the failures of an old book stand, so that only new ones fail.
 
-A failure is known by its file, its verdict and what it says, and not by its line.
+A failure is known by its file, its verdict, what it says and a digest of what it uses, and not by its line.
 """
 
 from __future__ import annotations
 
 import json
 import os
+import re
 from collections import Counter
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,7 +18,8 @@ from derivcheck.results import Definition, FileResult, Report, StepResult
 from derivcheck.sources.files import Files
 from derivcheck.text import InputError, Position
 
-VERSION = 1
+VERSION = 2
+_OPENING = re.compile(r'\{\n  "version": \d+,\n  "failures": \[.*\n      "verdict": "', re.S)
 # On a slow machine a step may run out of time before it is refuted or tested, and on a fast one get further.
 _ALSO_EXCUSED_BY = {"unknown": ("tested", "refuted"), "tested": ("unknown",)}
 
@@ -25,6 +28,7 @@ class _Failure(NamedTuple):
     file: str
     verdict: str
     step: str
+    uses: str | None = None  # version 1 has none, and lets the step stand whatever it uses
 
 
 def render(report: Report, path: Path) -> str:
@@ -38,16 +42,26 @@ def render(report: Report, path: Path) -> str:
     return json.dumps(data, indent=2, ensure_ascii=False) + "\n"
 
 
-def apply(report: Report, path: Path) -> Report:
-    """Each entry excuses one failure, so a copy of an old mistake is a new one."""
-    allowed = _read(path)
+def is_baseline(text: str) -> bool:
+    """Also one that a merge has left in conflict, since the mend is to write it again."""
+    try:
+        _parse(text, Path())
+    except InputError:
+        return bool(_OPENING.match(text))
+    return True
+
+
+def apply(report: Report, path: Path, text: str | None = None) -> Report:
+    """Each entry excuses one failure, so a copy of an old mistake is a new one. `text` is the file's."""
+    allowed = _parse(Files().read(path).value if text is None else text, path)
 
     def stands(item: StepResult | Definition) -> bool:
         if item.passed or (isinstance(item, StepResult) and item.fault):
             return False
         failure = _failure(item, path)
-        for verdict in (failure.verdict, *_ALSO_EXCUSED_BY.get(failure.verdict, ())):
-            entry = failure._replace(verdict=verdict)
+        verdicts = failure.verdict, *_ALSO_EXCUSED_BY.get(failure.verdict, ())
+        for verdict, uses in product(verdicts, (failure.uses, None)):
+            entry = failure._replace(verdict=verdict, uses=uses)
             if allowed[entry]:
                 allowed[entry] -= 1
                 return True
@@ -62,21 +76,23 @@ def apply(report: Report, path: Path) -> Report:
 
 
 def _failure(item: StepResult | Definition, baseline: Path) -> _Failure:
-    file = Path(os.path.relpath(os.path.realpath(item.position.file), baseline.resolve().parent)).as_posix()
+    folder = (
+        baseline.resolve().parent if baseline.is_file() or not baseline.exists() else Path.cwd()
+    )  # a pipe
+    file = Path(os.path.relpath(os.path.realpath(item.position.file), folder)).as_posix()
     if isinstance(item, Definition):
-        return _Failure(file, "unused", item.name)
-    return _Failure(file, item.verdict, item.statement)
+        return _Failure(file, "unused", item.name, "")
+    return _Failure(file, item.verdict, item.statement, item.uses)
 
 
-def _read(path: Path) -> Counter[_Failure]:
+def _parse(text: str, path: Path) -> Counter[_Failure]:
     mend = "write it again with --write-baseline"
-    text = Files().read(path).value
     try:
         data = json.loads(text)
-        if data["version"] == VERSION:
+        if data["version"] in (1, VERSION):
             return Counter(_Failure(**entry) for entry in data["failures"])
     except (ValueError, KeyError, TypeError, RecursionError) as error:
         where = Position(str(path), getattr(error, "lineno", 1))
-        raise InputError(f"this is not a baseline, or it is damaged: {mend}", where) from None
-    message = f"this baseline is in another format than version {VERSION}: update derivcheck, or {mend}"
+        raise InputError(f"this is not a baseline, or it is damaged: remove it, and {mend}", where) from None
+    message = f"this baseline is of a later version than {VERSION}: update derivcheck, or {mend}"
     raise InputError(message, Position(str(path)))

@@ -9,10 +9,11 @@ import os
 import sys
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import derivcheck.judge  # noqa: F401  (loaded before the fork)
+from derivcheck.dependencies import Dependencies
 from derivcheck.excerpts import Excerpts
 from derivcheck.fingerprint import fingerprints, stands_on_its_neighbours
 from derivcheck.notation.plain import parse_expression
@@ -40,6 +41,7 @@ class _Open:
     reading: Reading
     keys: tuple[Keys, ...]
     excerpts: Excerpts
+    dependencies: Dependencies = field(default_factory=Dependencies)
 
 
 class Checker:
@@ -69,7 +71,7 @@ class Checker:
             yield replace(task.blank, message="the file changed while it was being checked")
         else:
             yield Allow(self._settings.timeout)
-            yield from self._check(file.reading.steps[task.index], task.blank, file.excerpts)
+            yield from self._check(file.reading.steps[task.index], task.blank, file)
 
     def _read(self, source: Source, inputs: Inputs) -> Generator[Allow, None, _Open]:
         context = Path(self._settings.context) if self._settings.context else None
@@ -91,9 +93,10 @@ class Checker:
         size = len(source.text or "") + sum(map(os.path.getsize, filter(os.path.isfile, paths)))
         return Allow(max(self._settings.timeout, READING_SECONDS) + READING_SECONDS_PER_BYTE * size)
 
-    def _check(self, step: Step, result: StepResult, excerpts: Excerpts) -> Iterator[object]:
+    def _check(self, step: Step, result: StepResult, file: _Open) -> Iterator[object]:
+        excerpts = file.excerpts
         try:
-            yield (result := self._described(step, result))
+            yield (result := replace(self._described(step, result), uses=file.dependencies.digest(step)))
             judgement = step.judge()
         except RecursionError:
             yield replace(result, message="this step nests too deeply to be checked: split it")

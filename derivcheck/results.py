@@ -113,6 +113,7 @@ class StepResult:
     trust: str | None = None
     shapes: str | None = None
     excerpt: Excerpt | None = None  # what to underline when the step fails
+    uses: str = ""  # a digest of the declarations, assumptions, macros and code that it uses
     baselined: bool = False  # it fails, but the baseline lets it stand, so `passed` is true
     fault: bool = False  # the checker itself failed on it
 
@@ -200,7 +201,7 @@ class Report:
 
     @property
     def exit_code(self) -> int:
-        """0: all passed. 1: a step did not. 2: a file is unreadable, or there is no step. 3: our fault."""
+        """0: all passed. 1: a step did not. 2: a file has an error, or there is no step. 3: our fault."""
         steps, errors = self.steps, self.errors
         if any(step.fault for step in steps) or any(error.fault for error in errors):
             return 3

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import gc
+import warnings
 from collections import Counter, deque
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
@@ -80,7 +80,8 @@ def _moved(old: StepResult, blank: StepResult) -> StepResult:
     if old.excerpt and old.verdict in ("refuted", "invalid"):
         at = old.excerpt.position
         excerpt = replace(old.excerpt, position=replace(at, line=at.line + down))
-    kept = {name: getattr(old, name) for name in ("left", "relation", "right", "shapes", "code", "fault")}
+    names = ("left", "relation", "right", "shapes", "uses", "code", "fault")
+    kept = {name: getattr(old, name) for name in names}
     return replace(blank.judged(old), hints=hints, excerpt=excerpt, **kept)
 
 
@@ -159,16 +160,7 @@ def check_all(
 
 @cache
 def load_engines() -> Callable[[Settings], Work]:
-    """Imported before the fork, so that no worker pays for SymPy.
-
-    Modules last for ever, so the collector is kept off them: that saves time in the workers, and at exit.
-    """
-    collecting = gc.isenabled()
-    gc.disable()
-    try:
+    """Imported before the fork, so that no worker pays for SymPy."""
+    with warnings.catch_warnings():  # SymPy adds a filter of its own
         from derivcheck.check import Checker
-    finally:
-        gc.freeze()
-        if collecting:
-            gc.enable()
     return Checker

@@ -167,7 +167,9 @@ def _live(work: Work, pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # on Ctrl-C, the parent stops us
     _confine()
     sys.setrecursionlimit(MAX_RECURSION)
+    gc.freeze()  # what the parent has loaded lasts for ever
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    gc.enable()
     threading.stack_size(_STACK)
     threading.Thread(target=_serve, args=(work, pipe), daemon=True).start()
     if parent := multiprocessing.parent_process():

@@ -50,7 +50,7 @@ def test_an_unused_definition_can_stand(project):
 
 
 @pytest.mark.parametrize(
-    "text", ["", "[]", "<<<<<<< HEAD", '{"version": 2}', '{"version": 1, "failures": [{"file": "a"}]}']
+    "text", ["", "[]", "<<<<<<< HEAD", '{"version": 3}', '{"version": 1, "failures": [{"file": "a"}]}']
 )
 def test_a_damaged_or_newer_baseline_is_refused(project, text):
     with pytest.raises(InputError, match="--write-baseline"):
