@@ -3,7 +3,8 @@
 A command returns its exit status, and imports what it needs only when it runs, so that `--help` stays quick.
 """
 
-import os
+import atexit
+import gc
 import sys
 from collections.abc import Callable, Sequence
 from functools import wraps
@@ -13,8 +14,11 @@ import typer
 
 from derivcheck import __version__
 from derivcheck.cli import authoring, checking, showing
-from derivcheck.cli.output import complain
+from derivcheck.cli.output import complain, standard_streams
 from derivcheck.text import InputError
+
+_CLOSED_PIPE = 141  # as a shell reports a program that SIGPIPE has ended
+_OBJECTS_BETWEEN_COLLECTIONS = 500_000
 
 app = typer.Typer(
     add_completion=False,
@@ -43,7 +47,11 @@ def _program(
 def _status(run: Callable[[], int]) -> int:
     """Left to typer, a fault or a closed pipe would exit with 1, like a wrong step."""
     try:
-        status = run()
+        try:
+            status = run()
+        except SystemExit as stop:
+            # Typer and rich each answer a closed pipe by exiting with 1.
+            status = _CLOSED_PIPE if isinstance(stop.__context__, BrokenPipeError) else int(stop.code or 0)
         sys.stdout.flush()
         return status
     except InputError as error:
@@ -52,8 +60,7 @@ def _status(run: Callable[[], int]) -> int:
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 141
+        return _CLOSED_PIPE
     except OSError as error:
         complain(f"{error.filename}: {error.strerror}" if error.filename else str(error))
         return 2
@@ -88,4 +95,9 @@ for _command in (
 
 def main(argv: Sequence[str] | None = None) -> None:
     """Ends by raising SystemExit."""
-    app(argv, prog_name="derivcheck")
+    if argv is None:
+        # The process is our own, and most of its objects are modules: collecting them only costs time.
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+        atexit.register(gc.freeze)
+    with standard_streams():
+        sys.exit(_status(lambda: app(argv, prog_name="derivcheck")))

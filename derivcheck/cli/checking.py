@@ -14,6 +14,7 @@ from typer.core import TyperCommand
 
 from derivcheck.cli import options, output
 from derivcheck.cli.options import Checking, Verifying
+from derivcheck.cli.saving import Destination
 from derivcheck.settings import Settings, project_defaults
 from derivcheck.text import InputError
 
@@ -21,7 +22,10 @@ if TYPE_CHECKING:
     from derivcheck.results import Report
     from derivcheck.tasks import Source
 
-EXIT_STATUS = "Exit status: 0 all passed; 1 a step did not; 2 bad usage or an unreadable file; 3 our fault."
+EXIT_STATUS = (
+    "Exit status: 0 every step is proved, or excused; 1 a step did not pass; "
+    "2 bad usage, an unreadable file, or a named file in which nothing was checked; 3 our fault."
+)
 _FORMAT_OF_SUFFIX = {".json": "json", ".xml": "junit", ".html": "html"}
 
 
@@ -61,17 +65,12 @@ def verify(arguments: Verifying) -> int:
     if arguments.output and not arguments.format:
         arguments.format = _FORMAT_OF_SUFFIX.get(arguments.output.suffix.lower())
     listed, settings = _configure(arguments)
-    sources, recording = listed(), arguments.write_baseline is not None
-    record = arguments.baseline if recording else None
-    if recording and not record:
-        raise InputError("say where to write the baseline: --baseline FILE --write-baseline")
-    for target in filter(None, (arguments.output, record)):
-        _refuse_to_overwrite(target, sources, settings)
+    file, record = _destinations(arguments)
     with output.progress_bar() as progress:
-        report = api.verify(sources, replace(settings, baseline=None) if recording else settings, progress)
+        report = api.verify(listed(), replace(settings, baseline=None) if record else settings, progress)
     if record:
         report = _record(report, record)
-    _deliver(report, arguments)
+    _deliver(report, arguments, file)
     return report.exit_code
 
 
@@ -94,33 +93,37 @@ def _is_authored(path: Path) -> bool:
     return path.is_file() and path.suffix.lower() in (*SUFFIXES, ".py") and not is_other_yaml(path)
 
 
-def _refuse_to_overwrite(target: Path, sources: list[Source], settings: Settings) -> None:
-    inputs = [source.path for source in sources] + [Path(settings.context or "")]
-    if _is_authored(target) or (target.is_file() and target.resolve() in map(Path.resolve, inputs)):
-        raise InputError(f"{target} looks like your own work, and is left alone; choose another file name")
+def _destinations(arguments: Verifying) -> tuple[Destination | None, Destination | None]:
+    """Where the report goes, and where a new baseline does."""
+    from derivcheck.baseline import is_baseline
+    from derivcheck.report.recognition import is_report
+
+    report = Destination(arguments.output, "a report", is_report) if arguments.output else None
+    if arguments.write_baseline is None:
+        return report, None
+    if not arguments.baseline:
+        raise InputError("say where to write the baseline: --baseline FILE --write-baseline")
+    if report and os.path.realpath(report.path) == os.path.realpath(arguments.baseline):
+        raise InputError(f"the report and the baseline cannot both go to {report.path}; name two files")
+    return report, Destination(arguments.baseline, "a baseline", is_baseline)
 
 
-def _record(report: Report, path: Path) -> Report:
+def _record(report: Report, record: Destination) -> Report:
     from derivcheck import baseline
 
-    _save(path, baseline.render(report, path))
-    report = baseline.apply(report, path)
+    record.save(text := baseline.render(report, record.path))
+    report = baseline.apply(report, record.path, text)
     number = sum(step.baselined for step in report.steps)
-    output.say(f"Wrote {path}, which lets {number} of {len(report.steps)} steps stand.", sys.stderr)
+    output.say(f"Wrote {record.path}, which lets {number} of {len(report.steps)} steps stand.", sys.stderr)
     return report
 
 
-def _save(path: Path, text: str) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(text, "utf-8", "backslashreplace")
-
-
-def _deliver(report: Report, arguments: Verifying) -> None:
-    """The chosen format goes to `--output` if there is one; the log then still shows the failures."""
+def _deliver(report: Report, arguments: Verifying, file: Destination | None) -> None:
+    """The chosen format goes to `file` if there is one; the log then still shows the failures."""
     usual = "github" if os.environ.get("GITHUB_ACTIONS") == "true" else "text"
     form, quiet = arguments.format or usual, bool(arguments.quiet)
-    if arguments.output:
-        _save(arguments.output, output.render(report, arguments.format or "text", quiet))
+    if file and file.stream is not sys.stdout:
+        file.save(output.render(report, arguments.format or "text", quiet))
         form, quiet = usual, True
     if form == "text":
         output.show(report, quiet)

@@ -83,7 +83,7 @@ class Checking:
 class Verifying(Checking):
     format: Annotated[str | None, choice(FORMATS, "Default: text, or github under GitHub Actions.")] = None
     output: Annotated[
-        Path | None, _file("--output", "-o", help="Write the report to FILE, and show the failures.")
+        Path | None, _file("--output", "-o", help="Write the report to FILE, over an earlier report only.")
     ] = None
     write_baseline: Annotated[
         str | None,
@@ -94,7 +94,7 @@ class Verifying(Checking):
 
 
 File = Annotated[Path, Argument(metavar="FILE", readable=False, help="A derivation file.")]
-NewFile = Annotated[Path | None, _file("--output", "-o", help="Write to FILE, which must not exist yet.")]
+NewFile = Annotated[Path | None, _file("--output", "-o", help="Write to FILE, which must be new or empty.")]
 Within = Annotated[
     str | None, Option("--in", metavar="NAME", help="The derivation to use; a part of its name will do.")
 ]

@@ -9,7 +9,7 @@ import os
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
@@ -30,7 +30,29 @@ def say(message: str, stream: TextIO | None = None) -> None:
 
 
 def complain(message: str) -> None:
-    say(f"derivcheck: {message}", sys.stderr)
+    with suppress(OSError):  # the exit status still tells
+        say(f"derivcheck: {message}", sys.stderr)
+
+
+@contextmanager
+def standard_streams() -> Iterator[None]:
+    """What is written to a stream that was closed, as by `>&-`, goes nowhere.
+
+    So does what could not be written by the end: Python would try again, and change the exit status.
+    """
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            # In this order each takes its own descriptor, which a worker's pipe would otherwise get.
+            setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
+    streams = sys.stdout, sys.stderr
+    try:
+        yield
+    finally:
+        for stream in streams:
+            try:
+                stream.flush()
+            except OSError:
+                os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def _lenient(stream: TextIO) -> TextIO:
@@ -66,10 +88,11 @@ def render(report: Report, form: str, quiet: bool) -> str:
     return page.getvalue()
 
 
-def write(text: str) -> None:
+def write(text: str, stream: TextIO | None = None) -> None:
     """A document for another program is UTF-8 in any locale."""
-    sys.stdout.flush()
-    sys.stdout.buffer.write(text.encode(errors="backslashreplace"))
+    stream = stream or sys.stdout
+    stream.flush()
+    stream.buffer.write(text.encode(errors="backslashreplace"))
 
 
 def create(path: Path, content: bytes) -> bool:

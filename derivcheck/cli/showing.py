@@ -8,13 +8,14 @@ from typing import Annotated
 from typer import Argument, Option
 
 from derivcheck.cli import options
-from derivcheck.cli.output import complain, create, say, write
+from derivcheck.cli.output import complain, say, write
+from derivcheck.cli.saving import Destination
 from derivcheck.text import InputError
 
 TIMEOUT = 60.0
 # Each format, with the suffixes that ask for it. The first is the default.
 _PICTURES = {"mermaid": (".mmd", ".mermaid"), "dot": (".dot", ".gv"), "svg": (".svg",)}
-_NOTES = {"markdown": (".md", ".markdown", ".qmd"), "latex": (".tex", ".latex")}
+_NOTES = {"markdown": (".md", ".markdown", ".qmd", ".mdx"), "latex": (".tex", ".latex")}
 _BY_SUFFIX = "Default: by the suffix of --output, or else {}."
 
 
@@ -58,8 +59,9 @@ def graph(
     from derivcheck.workers import bounded
 
     draw = getattr(pictures, _format(form, output, _PICTURES))
+    destination = Destination(output) if output else None
     found = bounded(partial(graph_of, resolve(file), within, loss), timeout)
-    _deliver(draw(found), output)
+    _deliver(draw(found), destination)
     if found.derivation and found.derivation != within:
         say(f"This is the derivation `{found.derivation}`; --in chooses another.", sys.stderr)
     return 0
@@ -77,9 +79,10 @@ def export(
     from derivcheck.workers import bounded
 
     form, file = _format(form, output, _NOTES), resolve(file)
+    destination = Destination(output) if output else None
     text = bounded(partial(exported, file, form), timeout)
     changes = changed_verdicts(file, text, (output or file).with_suffix(_NOTES[form][0]))
-    _deliver(text, output)
+    _deliver(text, destination)
     for change in changes:
         complain(change)
     return 1 if changes else 0
@@ -95,10 +98,10 @@ def _format(chosen: str | None, output: Path | None, formats: dict[str, tuple[st
     raise InputError(f"the name {output} does not say which format: end it in {known}, or give --format")
 
 
-def _deliver(text: str, output: Path | None) -> None:
-    if output is None:
+def _deliver(text: str, destination: Destination | None) -> None:
+    """Pictures and notes are written to be edited, so not even our own are replaced."""
+    if destination is None or destination.stream is sys.stdout:
         write(text)
-    elif create(output, text.encode(errors="backslashreplace")):
-        say(f"Wrote {output}.")
     else:
-        raise InputError(f"{output} already exists, and is left alone; remove it, or choose another name")
+        destination.save(text)
+        say(f"Wrote {destination.path}.")
