@@ -5,6 +5,6 @@
   entry: derivcheck verify --quiet
   args: ["."]
   language: python
-  files: (?i)\.(md|markdown|qmd|rmd|myst|tex|latex|ltx|sty|ipynb|ya?ml|py|toml|json)$
+  files: (?i)\.(mdx?|markdown|qmd|rmd|myst|tex|latex|ltx|sty|ipynb|ya?ml|py|toml|json)$
   pass_filenames: false
   require_serial: true

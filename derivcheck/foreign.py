@@ -10,6 +10,7 @@ import re
 from pathlib import Path
 from textwrap import dedent
 
+from derivcheck.sources.encodings import encoding_of
 from derivcheck.sources.files import MAX_FILE_BYTES
 from derivcheck.sources.load import YAML
 
@@ -18,9 +19,9 @@ _OURS = re.compile(_KEY.format("derivations?|let|define|assume|use"), re.M | re.
 _STEPS = re.compile(_KEY.format("steps") + r"(?:\s|#.*)*(?P<rest>.*)", re.M | re.I)
 # What other programs keep under `steps`: jobs with keys of their own, or a count.
 _JOBS = re.compile(r"(?:- +)?(?!(?:step|assume|why|expect|skip|trust)\b)[\w-]+:(?:\s|$)|\d+\s*(?:#|$)")
-_RELATION = re.compile(r"[=<>\x80-\xff]|\\(?:[lg]e|in|approx)")  # past ASCII, it may be ≤
+_RELATION = re.compile(r"[=<>]|[^\x00-\x7f]|\\(?:[lg]e|in|approx)")  # past ASCII, it may be ≤
 # The start of a comment, also as a notebook's JSON spells it.
-_COMMENT = re.compile(r'(?:<!--|%)(?=(?:[\s",]|\\[nrt]){0,200}([^"\\]{5,30}))')
+_COMMENT = re.compile(r'(?:<!--|%|/\*)(?=(?:[\s",]|\\[nrt]){0,200}([^"\\]{5,30}))')
 
 
 def is_other_yaml(path: Path) -> bool:
@@ -40,7 +41,7 @@ def has_our_comment(path: Path) -> bool:
 
 
 def _skim(path: Path) -> str | None:
-    """A file's bytes as characters, which is enough to find our keys in any encoding."""
+    """A file's text, however damaged or large."""
     if not os.path.isfile(path):
         return None
     try:
@@ -48,4 +49,4 @@ def _skim(path: Path) -> str | None:
             data = file.read(MAX_FILE_BYTES)
     except OSError:
         return None
-    return data.lstrip(b"\xef\xbb\xbf\xff\xfe").replace(b"\0", b"").decode("latin-1").replace("\r", "\n")
+    return data.decode(encoding_of(data), "replace").removeprefix("\ufeff").replace("\r", "\n")

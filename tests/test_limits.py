@@ -17,7 +17,8 @@ STATED = {
     "formulas that start": "sources.yaml_nodes.MAX_REREAD",
     "a computation graph": "derive.graph.MAX_EDGES",
     "`use`": "sources.yaml_file.MAX_USE_DEPTH",
-    "`\\input`": "sources.tex.MAX_INPUTS sources.tex.MAX_INPUT_DEPTH sources.tex.MAX_INPUT_CHARACTERS",
+    "`\\input`": "sources.includes.MAX_INPUTS sources.includes.MAX_INPUT_DEPTH "
+    "sources.includes.MAX_INPUT_CHARACTERS",
     "errors": "sources.document.MAX_ERRORS",
     "unclosed": "sources.scanner.MAX_UNCLOSED",
     "a plain formula": "notation.tokens.MAX_LENGTH notation.tokens.MAX_BRACKETS notation.plain.MAX_DEPTH",

@@ -145,12 +145,6 @@ def test_a_file_saved_on_windows_reads_the_same(tmp_path):
     assert declared(clean) == ["i, j"]
 
 
-def test_another_encoding_is_named(tmp_path):
-    (tmp_path / "b.yaml").write_bytes("title: é".encode("utf-16"))
-    (tmp_path / "a.yaml").write_text("use: b.yaml")
-    assert "save it as UTF-8" in load(tmp_path / "a.yaml").errors[0].message
-
-
 def test_each_used_file_applies_once_and_is_recorded(tmp_path):
     for name, uses in {"a": "[b.yaml, c.yaml, gone.yaml]", "b": "d.yaml", "c": "d.yaml", "d": "[]"}.items():
         (tmp_path / f"{name}.yaml").write_text(f"use: {uses}\nlet: {{{name}: real}}\nsteps: a = a")

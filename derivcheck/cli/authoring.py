@@ -1,11 +1,14 @@
 """The commands that help to start a file: `new`, `examples`, `init` and `schema`."""
 
+import os
+from collections.abc import Mapping
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
-from derivcheck.cli.output import create, say, write
+from derivcheck.cli.output import say, write
 from derivcheck.text import InputError
 
 _PACKAGE = Path(__file__).parent.parent
@@ -22,7 +25,7 @@ def new(
     path = Path(name if name.lower().endswith((".yaml", ".yml")) else f"{name}.yaml")
     if path.name == ".yaml":
         raise InputError("give the new file a name, as in `derivcheck new gradients`")
-    if not create(path, (_PACKAGE / "cli" / "template.yaml").read_bytes()):
+    if not _create({path: (_PACKAGE / "cli" / "template.yaml").read_bytes()}):
         raise InputError(f"{path} already exists, and is left alone; choose another name")
     say(f"Wrote {path}. Check it with: derivcheck verify {shlex.quote(str(path))}")
     return 0
@@ -34,12 +37,31 @@ def examples() -> int:
 
     # A wheel holds them inside the package; a checkout, beside it.
     shipped = next(folder for folder in (_PACKAGE / LIBRARY, _PACKAGE.parent / LIBRARY) if folder.is_dir())
-    for file in sorted(shipped.rglob("*")):
-        if file.is_file() and "__pycache__" not in file.parts:
-            copy = LIBRARY / file.relative_to(shipped)
-            say(f"wrote {copy}" if create(copy, file.read_bytes()) else f"kept  {copy} (already there)")
+    files = (
+        file for file in sorted(shipped.rglob("*")) if file.is_file() and "__pycache__" not in file.parts
+    )
+    copies = {LIBRARY / file.relative_to(shipped): file.read_bytes() for file in files}
+    written = _create(copies)
+    for copy in copies:
+        say(f"wrote {copy}" if copy in written else f"kept  {copy} (already there)")
     say("Next: derivcheck verify softmax.yaml")
     return 0
+
+
+def _create(files: Mapping[Path, bytes]) -> list[Path]:
+    """Writes and returns those that are not there yet. A failure leaves no new file or folder."""
+    missing = [path for path in files if not os.path.lexists(path)]
+    with ExitStack() as undo:
+        for path in missing:
+            for folder in reversed(path.parents):
+                if not folder.is_dir():
+                    folder.mkdir()
+                    undo.callback(folder.rmdir)
+            with path.open("xb") as file:
+                undo.callback(path.unlink)
+                file.write(files[path])
+        undo.pop_all()
+    return missing
 
 
 def init(

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from derivcheck.drafting.guesses import draft
 from derivcheck.drafting.survey import survey
+from derivcheck.sources.encodings import encoding_of
 from derivcheck.sources.files import Files
 from derivcheck.sources.load import NOTEBOOK, TEX, YAML, scan
 from derivcheck.sources.markdown import FRONT_MATTER
@@ -36,14 +37,22 @@ def insert(path: Path) -> None:
         raise InputError(f"there is a `derivcheck` comment already: {mend}", earlier.span)
     if not os.access(path, os.W_OK):
         raise InputError("this file is read-only: put the draft in a file for --context", Position(str(path)))
-    comment, raw = _comment(path, marks), path.read_bytes().decode()
+    content = path.read_bytes()
+    encoding = encoding_of(content)
+    comment, raw = _comment(path, marks), content.decode(encoding)
     newline = found[0] if (found := _NEWLINE.search(raw)) else "\n"
     if path.suffix.lower() in NOTEBOOK:
         offset, addition = _in_notebook(raw, comment + "\n", text)
     else:
         offset, addition = _in_text(raw, comment, text)
         addition = addition.replace("\n", newline)
-    _replace(path.resolve(), (raw[:offset] + addition + raw[offset:]).encode())
+    try:
+        added = addition.encode(encoding)
+    except UnicodeEncodeError as error:
+        message = f"the draft holds `{addition[error.start]}`, which {encoding} lacks: save the file as UTF-8"
+        raise InputError(message, Position(str(path))) from None
+    cut = len(raw[:offset].encode(encoding))
+    _replace(path.resolve(), content[:cut] + added + content[cut:])
 
 
 def _read(path: Path) -> tuple[Text, list[Mark]]:
@@ -62,6 +71,8 @@ def _comment(path: Path, marks: list[Mark]) -> str:
     lines = ["derivcheck", *draft(survey(marks))]
     if path.suffix.lower() in TEX:
         return "".join(f"% {line}\n" for line in lines)
+    if path.suffix.lower() == ".mdx":
+        return "{/* " + "\n".join([*lines, "*/}\n"])
     return "<!-- " + "\n".join([*lines, "-->\n"])
 
 

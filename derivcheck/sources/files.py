@@ -10,6 +10,7 @@ from contextvars import ContextVar
 from itertools import count, repeat
 from pathlib import Path
 
+from derivcheck.sources.encodings import encoding_of
 from derivcheck.text import InputError, Position, Text, line_starts
 
 MAX_FILE_BYTES = 8 * 2**20
@@ -92,10 +93,11 @@ class Files:
                 raise InputError(f"`{path}` leads outside the project: copy that file into {root}", where)
             content = _content(path)
             record[path] = _digest(path, content)
-            value = content.decode()
+            value = content.decode(encoding_of(content))
         except UnicodeDecodeError as error:
-            line = error.object.count(b"\n", 0, error.start) + 1
-            raise InputError("this is not UTF-8 text: save it as UTF-8", Position(str(path), line)) from None
+            line = error.object[: error.start].decode(error.encoding, "replace").count("\n") + 1
+            message = "the text is damaged here, or in an unknown encoding: save it as UTF-8"
+            raise InputError(message, Position(str(path), line)) from None
         except (OSError, ValueError) as error:
             raise InputError(f"cannot read `{path}`: {getattr(error, 'strerror', error)}", where) from None
         self._roots[str(path)] = root

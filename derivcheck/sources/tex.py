@@ -5,20 +5,15 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import product
-from pathlib import Path
 
 from derivcheck.sources.files import Files
-from derivcheck.sources.marks import Heading, Inline, Mark, Unclosed
+from derivcheck.sources.includes import Includes
+from derivcheck.sources.marks import Heading, Inline, Mark
 from derivcheck.sources.scanner import DEFINERS, Rule, Scanner
 from derivcheck.sources.shorthands import Shorthands
-from derivcheck.text import InputError, Text
-
-MAX_INPUT_DEPTH = 30
-MAX_INPUTS = 2_000
-MAX_INPUT_CHARACTERS = 8_000_000
+from derivcheck.text import Text
 
 _VERBATIM = r"[BL]?[Vv]erbatim|lstlisting|minted|comment|alltt|filecontents|pycode|sagesilent"
 _CONDITIONAL = r"\\(?:if(?!f\b|thenelse)[A-Za-z@]*|else|fi)(?![A-Za-z])|\\.|%.*"
@@ -33,27 +28,24 @@ _OPTIONS = r"(?:\[[^\[\]]*\])?"
 class _Book:
     """What the files of one document share."""
 
-    files: Files
-    main: str
+    includes: Includes
     shorthands: Shorthands = field(default_factory=Shorthands)
     definitions: dict[str, Text] = field(default_factory=dict)  # by macro, the one in force
-    inputs: int = 0
-    characters: int = 0
     in_preamble: bool = False
 
 
 def scan_tex(text: Text, files: Files) -> Iterator[Mark]:
-    list(_Skimmer(text, _Book(files, text.file), ()).scan())
-    return _TexScanner(text, _Book(files, text.file), ()).scan()
+    list(_Skimmer(text, _Book(Includes(files, text.file))).scan())
+    return _TexScanner(text, _Book(Includes(files, text.file))).scan()
 
 
 class _TexScanner(Scanner):
     # TeX itself ends a display at a blank line.
     barrier = Scanner.barrier + r"|\n[^\S\n]*\n(?=\s*+[^\\$\s%])(?![^\n]*[=&])"
 
-    def __init__(self, text: Text, book: _Book, outer: tuple[str, ...]) -> None:
+    def __init__(self, text: Text, book: _Book) -> None:
         super().__init__(text, book.shorthands)
-        self.book, self.trail = book, (*outer, os.path.realpath(text.file))
+        self.book = book
         self.hidden: list[tuple[int, str, Text]] = []  # definitions that return where a group ends
 
     def scan(self) -> Iterator[Mark]:
@@ -161,48 +153,14 @@ class _TexScanner(Scanner):
                 yield from self._take_in(names, [f"{name.strip()}.sty"], needed=False, kept=Inline)
 
     def _take_in(self, name: Text, spellings: list[str], needed: bool, kept: type = object) -> Iterator[Mark]:
-        try:
-            text = self._find(name, spellings, needed)
-        except InputError as error:
-            yield Unclosed(error)
-        else:
-            yield from (mark for mark in self._within(text, name) if isinstance(mark, kept)) if text else ()
+        def scan(text: Text) -> Iterator[Mark]:
+            return (mark for mark in type(self)(text, self.book).scan() if isinstance(mark, kept))
+
+        return self.book.includes.marks(name, spellings, scan, needed)
 
     def _bare_name(self) -> Text | None:
         found = re.compile(r"[^\S\n]+([^\s{}%\\]+)").match(self.value, self.at)
         return self.text.slice(*found.span(1)) if found else None
-
-    def _find(self, name: Text, spellings: list[str], needed: bool) -> Text | None:
-        """TeX looks beside the main file. A chapter that is checked alone may mean a folder above it."""
-        main = Path(self.book.main)
-        folders = [(main, ""), (Path(self.text.file), ""), (main, "../"), (main, "../../")]
-        errors = []
-        for (beside, up), spelling in product(folders, spellings):
-            try:
-                return self.book.files.include(replace(name, value=up + spelling), beside)
-            except InputError as error:
-                if not up and os.path.isfile(beside.parent / spelling):
-                    raise
-                errors.append(error)
-        if needed:
-            raise errors[0]
-        return None
-
-    def _within(self, text: Text, name: Text) -> Iterator[Mark]:
-        self.book.inputs += 1
-        self.book.characters += len(text.value)
-        if os.path.realpath(text.file) in self.trail:
-            yield InputError(f"`{name.value}` takes itself in: remove this line", name.span())
-            return
-        for count, limit, unit in (
-            (len(self.trail), MAX_INPUT_DEPTH, "levels of files"),
-            (self.book.inputs, MAX_INPUTS, "files"),
-            (self.book.characters, MAX_INPUT_CHARACTERS, "characters"),
-        ):
-            if count > limit:
-                message = f"this takes in more than {limit:,} {unit}: check the chapters one by one"
-                raise InputError(message, name.span())
-        yield from type(self)(text, self.book, self.trail).scan()
 
 
 class _Skimmer(_TexScanner):

@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 from itertools import accumulate
+from typing import Any
 
 import yaml
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
@@ -32,7 +33,13 @@ _YAML_ESCAPE = re.compile(
     re.VERBOSE,
 )
 _DEPTH = dict.fromkeys("([{", 1) | dict.fromkeys(")]}", -1)
+# PyYAML may be built without libyaml, which is faster.
+_LOADER: Any = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+# A line that is plainly a step, and one that is a step unless the author marked where the text ends.
+_STEP = re.compile(r"\n *(- +['\"]?(?:step:|assume:|[<>!]?=|[<>≤≥≠]))")
+_LIKELY_STEP = re.compile(r"\n *(- .*[=<>≤≥≠]|[<>!]?=|[<>≤≥≠])")
 _QUOTE = "put the formula in single quotes"
+_TOO_DEEP = f"the nesting is more than {MAX_NESTING} deep, or an alias holds itself: write it out flat"
 _PLAIN_TAGS = {f"tag:yaml.org,2002:{kind}" for kind in ("str", "seq", "map")}
 
 
@@ -54,14 +61,16 @@ class YamlSource:
         while True:
             source = "\n".join(self._lines)
             try:
-                if reread:  # finds the next stumble without building the nodes before it
-                    yaml.CBaseLoader(source).raw_parse()
-                root: Node | None = yaml.compose(source, yaml.CBaseLoader)
+                if reread and hasattr(_LOADER, "raw_parse"):  # finds the next stumble and builds no nodes
+                    _LOADER(source).raw_parse()
+                root: Node | None = yaml.compose(source, _LOADER)
                 return root
             except yaml.MarkedYAMLError as error:
                 reread += len(self.text.value)
                 if reread > MAX_REREAD or not self._mask(error):
                     raise self._explain(error) from None
+            except RecursionError:
+                raise InputError(_TOO_DEEP, self.text.position()) from None
             except (yaml.reader.ReaderError, UnicodeEncodeError):
                 found = yaml.reader.Reader.NON_PRINTABLE.search(self.text.value)
                 where = self.text.position(found.start() if found else 0)
@@ -113,8 +122,7 @@ class YamlSource:
             self._aliased.add(id(node))
             return weights[id(node)]
         if depth > MAX_NESTING:
-            message = f"lists nest more than {MAX_NESTING} deep, or an alias holds itself: write it out flat"
-            raise InputError(message, self.position(node))
+            raise InputError(_TOO_DEEP, self.position(node))
         if isinstance(node, ScalarNode):
             weight = 1 + len(node.value)
         else:
@@ -172,6 +180,14 @@ class YamlSource:
         return getattr(node, "style", "") == '"' and "\\" in _YAML_ESCAPE.sub("", self.written(node).value)
 
     def prose(self, node: Node) -> str:
+        whole = self.text.slice(*self._extent(node))
+        if isinstance(node, ScalarNode) and (
+            step := (_STEP if node.style else _LIKELY_STEP).search(whole.value)
+        ):
+            mend = "line it up with the other steps, or if it is none, join it to the line above"
+            raise InputError(
+                f"YAML takes this step for part of the text above: {mend}", whole.span(*step.span(1))
+            )
         if self._loses_backslashes(node):
             return self.written(node).value[1:-1]
         if getattr(node, "flow_style", False) or node.tag not in _PLAIN_TAGS:
