@@ -43,6 +43,7 @@ class Line:
     is_qualifier: bool = False
     turns: bool = False
     is_contrary: bool = False
+    prose: tuple[str, str] = ("", "")  # before a display, and after it
 
     def with_options(self, options: Mapping[str, Any]) -> Line:
         return replace(self, **options)

@@ -10,7 +10,7 @@ from pathlib import Path
 from derivcheck.sources.document import Declarations, Derivation, Document, Errors, Line
 from derivcheck.sources.files import Files
 from derivcheck.sources.marks import Directive, Display, Heading, Inline, Mark, Unclosed
-from derivcheck.sources.qualifiers import MAX_QUALIFIERS, lead_in, qualifiers
+from derivcheck.sources.qualifiers import MAX_QUALIFIERS, lead_in, prose_around, qualifiers
 from derivcheck.sources.yaml_file import Comment, read_comment
 from derivcheck.text import InputError, Text
 
@@ -180,6 +180,7 @@ class _Reader:
             is_qualifier=is_qualifier,
             turns=lead.turns,
             is_contrary=lead.contrary,
+            prose=prose_around(display, (*preceding, *following)),
         )
         layers: list[Declarations] = []
         for comment in comments:

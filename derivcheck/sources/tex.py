@@ -147,8 +147,9 @@ class _TexScanner(Scanner):
         yield from self._take_in(name, [f"{stem}.tex", stem], needed=not self.book.in_preamble)
 
     def _packages(self, found: re.Match[str]) -> Iterator[Mark]:
-        """A package of the author's own gives its macros."""
+        """A package of the author's own gives its macros. Others may change what a command means."""
         if names := self.group():
+            yield Inline(self.text.slice(found.start(), self.at))
             for name in names.value.split(","):
                 yield from self._take_in(names, [f"{name.strip()}.sty"], needed=False, kept=Inline)
 
