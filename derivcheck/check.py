@@ -9,7 +9,7 @@ import os
 import sys
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import derivcheck.judge  # noqa: F401  (loaded before the fork)
@@ -22,6 +22,7 @@ from derivcheck.notation.tree import Node
 from derivcheck.results import FileResult, Formula, Judgement, Problem, StepResult
 from derivcheck.settings import Settings
 from derivcheck.sources import files
+from derivcheck.sources.document import Document
 from derivcheck.sources.load import load, load_text
 from derivcheck.steps import Reading, Step, read_steps
 from derivcheck.tasks import Inputs, Keys, Outline, Reusable, Source, StepTask
@@ -41,7 +42,7 @@ class _Open:
     reading: Reading
     keys: tuple[Keys, ...]
     excerpts: Excerpts
-    dependencies: Dependencies = field(default_factory=Dependencies)
+    dependencies: Dependencies
 
 
 class Checker:
@@ -86,8 +87,9 @@ class Checker:
             reading = read_steps(document)
         except RecursionError:
             error = InputError("this file nests too deeply to be read: name some parts under `define`")
-            return _Open(source, None, Reading((), (error,)), (), excerpts)
-        return _Open(source, document.title, reading, fingerprints(reading.steps), excerpts)
+            document, reading = Document(str(source.path)), Reading((), (error,))
+        keys = fingerprints(reading.steps)
+        return _Open(source, document.title, reading, keys, excerpts, Dependencies(document, inputs))
 
     def _time_to_read(self, source: Source, paths: Iterable[Path]) -> Allow:
         size = len(source.text or "") + sum(map(os.path.getsize, filter(os.path.isfile, paths)))

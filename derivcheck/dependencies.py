@@ -8,7 +8,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from hashlib import sha256
+from pathlib import Path
 from typing import NamedTuple
 
 from derivcheck.model.declarations import Declaration, is_index, names_in, type_word
@@ -18,12 +20,13 @@ from derivcheck.notation.names import canonical
 from derivcheck.notation.printing import to_plain
 from derivcheck.notation.reading import Macros
 from derivcheck.notation.tree import Node
+from derivcheck.slicing import Slicer
+from derivcheck.sources.document import Document
 from derivcheck.steps import Step
 from derivcheck.text import InputError
 
 _COMMAND = re.compile(r"\\([A-Za-z]+)")
 _WORD = re.compile(r"[^\W\d]\w*")
-_LINE_NUMBER = re.compile(r"\S+:\d+|\blines? \d+")
 
 
 class _Meaning(NamedTuple):
@@ -36,8 +39,13 @@ class _Meaning(NamedTuple):
 class Dependencies:
     """Serves the steps of one file, and looks at each of its declarations once."""
 
-    def __init__(self) -> None:
+    def __init__(self, document: Document, inputs: Iterable[Path]) -> None:
+        self._document, self._inputs = document, list(inputs)
         self._known: dict[int, tuple[object, _Meaning]] = {}  # each value keeps its key's object alive
+
+    @cached_property
+    def _slicer(self) -> Slicer:
+        return Slicer(self._document, self._inputs)
 
     def digest(self, step: Step) -> str:
         scope, macros = step.scope, step.entry.setting.macros
@@ -89,7 +97,12 @@ class Dependencies:
 
     def _meaning(self, written: Declaration | Node | InputError, macros: Macros) -> _Meaning:
         if id(written) not in self._known:
-            self._known[id(written)] = written, _read(written, macros)
+            meaning = _read(written, macros)
+            # Code that cannot be read leaves an error with no place of its own.
+            if isinstance(written, Declaration) and written.error and not written.error.span:
+                code = self._slicer.behind(written.name)
+                meaning = _Meaning(ascii(sorted(code.items())), frozenset(code))
+            self._known[id(written)] = written, meaning
         return self._known[id(written)][1]
 
 
@@ -97,8 +110,7 @@ def _read(written: Declaration | Node | InputError, macros: Macros) -> _Meaning:
     if isinstance(written, Node):
         return _Meaning(to_plain(written), frozenset(names_in(written)))
     if isinstance(written, InputError):
-        source = written.span.text.value if written.span else _LINE_NUMBER.sub("", written.message)
-        return _unread(source, macros)
+        return _unread(written.span.text.value if written.span else "", macros)
     if written.value:
         array = written.value.array
         names = frozenset(symbol.name for symbol in symbols_of(array) if not symbol.hidden)

@@ -214,6 +214,7 @@ def test_an_unused_definition_fails_only_strictly(project, derivcheck):
     run = derivcheck("verify", path)
     assert run.status == 0 and "Taken as definitions: q (line 7)" in run.out and "no step uses it" in run.out
     assert "no step uses it" in derivcheck("verify", "--quiet", path).out
+    assert "no step uses it" in derivcheck("verify", "--format", "github", path).out
     assert derivcheck("verify", "--strict", path).status == 1
 
 

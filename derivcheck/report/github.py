@@ -8,7 +8,7 @@ import re
 from pathlib import Path
 
 from derivcheck.report import wording
-from derivcheck.report.failures import Failure, failures
+from derivcheck.report.failures import Failure, failure, failures
 from derivcheck.results import Report
 
 MAX_ANNOTATIONS = 10  # GitHub drops the rest
@@ -27,7 +27,8 @@ def render(report: Report) -> str:
     elif not found and not report.passed:
         lines.append(f"::error title=derivcheck::{wording.conclusion(report)}")
     listed = [wording.definitions(file) for file in report.files if file.definitions]
-    log = "\n".join([*map(_described, found), *map(wording.visible, listed), *_closing(report)])
+    idle = [failure(made) for made in report.definitions if made.passed and not made.used]
+    log = "\n".join([*map(_described, found + idle), *map(wording.visible, listed), *_closing(report)])
     # The runner would obey a command in the author's text. No text can hold its own hash, so none can resume.
     token = hashlib.sha256(log.encode()).hexdigest()
     return "\n".join([*lines, f"::stop-commands::{token}", log, f"::{token}::", ""])
