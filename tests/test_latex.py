@@ -101,7 +101,6 @@ p(o \mid r) + P(o|r) + \Pr(o, r) + \mathcal{N}(u \mid v, \Sigma) => P(o | r) + P
 [a \; b] => [a, b].T => a * b
 \begin{cases} 1, & x > 0 \\ 0, & x \le 0. \end{cases} => 1 if x > 0 else 0
 \begin{cases} 1 & \text{if $x > 0$} \\ -1 & x < 0 \end{cases} => 1 if x > 0 else -1 if x < 0 else 0/0
-\begin{cases} a & x \ge 0 \\ b & x \le 0 \end{cases} => a if x >= 0 else b => b if x <= 0 else a
 \left\{ \begin{array}{ll} a & \text{if } i = j \\ b & \text{else} \end{array} \right. => a if i = j else b
 a + u_1 + u_2 + \cdots + u_n + b => a + sum(u[k], k=1..n) + b
 u_1 v_n + \dots + u_n v_1 => sum(u[k] * v[n+1-k], k=1..n)

@@ -172,7 +172,7 @@ f(p) = p^2 \quad \forall p \in \mathbb{R} \\ f(2) = 4 => true
 CASES = r"""
 [x > 0] = \begin{cases} 0 & x \le 0 \\ 1 & 0 \le x \le 1 \\ 1 & x > 1 \end{cases} => invalid
 \max(0, \min(x, 1)) = \begin{cases} 0 & x \le 0 \\ x & 0 \le x \le 1 \\ 1 & x \ge 1 \end{cases} => true
-\max(0, \min(x, 1)) = \begin{cases} 0 & x < 0 \\ x & x < 1 \\ 1 & \text{otherwise} \end{cases} => true
+\max(0, \min(x, 1)) = \begin{cases} 0 & x < 0 \\ x & x < 1 \\ 1 & \text{otherwise} \end{cases} => invalid
 """
 
 LABELS = r"""

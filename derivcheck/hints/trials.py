@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from derivcheck.hints.sites import Site, size
-from derivcheck.judge import judge
 from derivcheck.model.claims import Claim
 from derivcheck.model.declarations import is_zero
 from derivcheck.model.scope import Scope
@@ -14,6 +13,7 @@ from derivcheck.model.terms import Entry
 from derivcheck.model.values import Value, conform, is_like, variables
 from derivcheck.notation.tree import Node
 from derivcheck.sample import Screen
+from derivcheck.steps import rows
 from derivcheck.text import InputError
 
 # One unit is a node of a tree to lower, or this many operations of the sampler.
@@ -98,7 +98,7 @@ class Trials:
         if self._judgements >= MAX_JUDGEMENTS or (claim := statement.claim()) is None:
             return False
         self._judgements += 1
-        return judge(claim).verdict == "proved"
+        return rows.judged(claim).verdict == "proved"
 
     def measure(self, node: Node) -> list[float]:
         """A tree's entries at the screen's points, if it has any. A scalar fills the left side's shape."""

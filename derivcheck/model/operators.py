@@ -72,7 +72,10 @@ def lower(context: Context, node: tree.Unary | tree.Binary | tree.Conditional) -
             return _power(context, op, context.lower(base), context.lower(exponent))
         case tree.Conditional(then, test, otherwise):
             branches = map(context.branching().lower, (then, otherwise))
-            return v.entrywise(lambda a, b, c: t.If(c, a, b), *branches, condition(context, test), word="or")
+            values = (*branches, holds := condition(context, test))
+            if isinstance(node, tree.Row):  # marked by an `and` of one part, which changes no value
+                values = (*values[:2], holds.with_body(t.Logic("and", (holds.body,))))
+            return v.entrywise(lambda a, b, c: t.If(c, a, b), *values, word="or")
     raise InputError(f"{quoted(node)} is a condition, not a number: write `ind(…)` for 1 or 0", node.span)
 
 

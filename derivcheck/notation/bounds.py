@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Literal
 
 from derivcheck.notation.tree import Binary, Node, Unary
 
@@ -44,6 +45,15 @@ class Reach:
     labels: tuple[Node, ...] = ()
 
 
+@dataclass(frozen=True)
+class Edges:
+    """How a line or display opens, whether it `states` a relation, and whether it ends in an operator."""
+
+    opening: Literal["relation", "minus", "operator"] | None = None
+    states: bool = False
+    waits: bool = False
+
+
 def parts(condition: Node, *operators: str) -> Iterator[Node]:
     """What those operators join in it."""
     pending = [condition]
@@ -69,6 +79,11 @@ def exclude(one: Node, other: Node) -> bool:
     if Unary("not", one) == other or Unary("not", other) == one:
         return True
     return bool(allowed := signs(other, one)) and set(allowed).isdisjoint(signs(one, one))
+
+
+def are_apart(one: Node, other: Node) -> bool:
+    """Whether their form alone shows that two conditions never hold together."""
+    return any(exclude(mine, theirs) for mine in parts(one, "and") for theirs in parts(other, "and"))
 
 
 def touch(one: Node, other: Node) -> bool:

@@ -65,6 +65,11 @@ class Conditional(Node):
 
 
 @dataclass(frozen=True)
+class Row(Conditional):
+    """A row of `cases` that may overlap later ones. `otherwise` is the next row, which must agree with it."""
+
+
+@dataclass(frozen=True)
 class Transpose(Node):
     operand: Node
 

@@ -15,10 +15,11 @@ from derivcheck.sources.document import Declarations, Derivation, Document, Erro
 from derivcheck.sources.files import Files
 from derivcheck.sources.marks import Inline
 from derivcheck.sources.notes import Notes, Passage, Unchecked
+from derivcheck.steps import breaks
 from derivcheck.steps.chains import Chains, Origin
 from derivcheck.steps.definitions import Made, Marked, body_of, name_of, settle, with_ranges
 from derivcheck.steps.setting import Setting
-from derivcheck.steps.sides import KnownSide, display_chains, line_chains
+from derivcheck.steps.sides import KnownSide, display_chains, line_chains, passage_chains
 from derivcheck.steps.step import Step
 from derivcheck.text import InputError
 
@@ -62,7 +63,7 @@ class _Reader:
 
     def derivation(self, derivation: Derivation, outer: Setting) -> list[Step]:
         setting, chains = self.within(outer, derivation.layers), Chains()
-        for item in derivation.items:
+        for item in breaks.marked(derivation.items):
             if isinstance(item, Declarations):
                 setting = self.within(setting, [item])
                 continue
@@ -102,7 +103,7 @@ class _NotesReader:
         self.unchecked = 0
 
     def read(self, notes: Notes) -> Reading:
-        for part in notes.parts:
+        for part in breaks.marked(notes.parts):
             match part:
                 case Declarations():
                     self.setting = self._within([part])
@@ -131,7 +132,7 @@ class _NotesReader:
         line = passage.line
         before, self.setting = self.setting, self.setting.with_macros(line.text)
         local = self._within(passage.layers)
-        chains = display_chains(line.text, before.macros, local.vocabulary)
+        chains = passage_chains(line, before.macros, local.vocabulary)
         stated = any(chain.sides for chain in chains)
         if not stated and self.setting is before and _PROSE.search(line.text.value):
             line = replace(line, skip=line.skip or "text, with no formula")

@@ -46,6 +46,10 @@ def line_chains(line: Line, macros: Macros, vocabulary: Vocabulary | None = None
         return [PlainChain(sides if faults == 1 else [_unreadable(text, error)])]
 
 
+def passage_chains(line: Line, macros: Macros, vocabulary: Vocabulary) -> Sequence[Chain]:
+    return line_chains(line, macros) if line.error else display_chains(line.text, macros, vocabulary)
+
+
 def display_chains(text: Text, macros: Macros, vocabulary: Vocabulary | None = None) -> Sequence[Chain]:
     try:
         return reading.split_display(text, macros, vocabulary)

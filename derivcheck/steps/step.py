@@ -16,7 +16,7 @@ from derivcheck.notation.reading import mend
 from derivcheck.notation.tree import Binary, Hole, Node
 from derivcheck.results import Judgement
 from derivcheck.sources.document import Derivation, Line
-from derivcheck.steps import cases, domains, implications
+from derivcheck.steps import cases, domains, implications, rounding, rows
 from derivcheck.steps.entry import Entry
 from derivcheck.text import InputError, Position
 
@@ -25,7 +25,6 @@ _ORDERS = ("<", "<=", ">", ">=")
 _MENDS = {
     r"\\cancelto": "write what `\\cancelto` claims under `assume`, or leave it out",
     r"(\\R|\\mathbb\s*\{?R\}?)[_^]\{?[+-]\}?(?![+-])": "say whether the set holds 0, as in `\\R_{>0}`",
-    r"cases\}": "make the cases exclude each other, or add brackets",
 }
 
 
@@ -66,7 +65,7 @@ class Step:
     def statement(self) -> Node | None:
         """The step as a condition, if it has just one meaning and is an equation or a bound."""
         versions = self._versions
-        if isinstance(versions, InputError) or self.relation == "in":
+        if isinstance(versions, InputError) or self.relation in ("in", "~="):
             return None
         found = {Binary(self.relation, version.left, version.right) for version in versions}
         return None if len(found) > 1 else found.pop()
@@ -111,7 +110,18 @@ class Step:
             return self.line.skip
         if self.role.is_quoted and isinstance(self._versions, InputError):
             return f"in a remark, and not checked: {self._versions.message}"
-        return "an approximation" if self.entry.relation == "~=" else None
+        return "an approximation" if self.entry.relation == "~=" and not self._is_between_numbers else None
+
+    @cached_property
+    def _is_between_numbers(self) -> bool:
+        """Whether neither side has a free variable, whether or not it can be read."""
+
+        def is_number(entry: Entry | None) -> bool:
+            if entry is None or isinstance(entry.readings, InputError):
+                return entry is not None and rounding.is_numeric(entry.side.span.source)
+            return entry.is_value and rounding.is_closed(entry.setting.scope.lower(entry.readings[0]).array)
+
+        return is_number(self.entry) and is_number(self._start[0])
 
     @property
     def error(self) -> InputError | None:
@@ -139,8 +149,6 @@ class Step:
 
     def judge_in(self, scope: Scope) -> Judgement:
         """By itself, in its own scope or one that differs in its assumptions."""
-        from derivcheck.judge import judge
-
         if isinstance(self._versions, InputError):
             return Judgement("invalid", self._versions.message)
         likeliest, *others = self._versions
@@ -148,15 +156,26 @@ class Step:
             claims = [self._claim_in(scope, version) for version in self._versions]
         except InputError as error:
             return Judgement("invalid", error.message)
-        found = judge(claims[0])
+        found = self._judged(claims[0], likeliest)
         for other, claim in zip(others, claims[1:], strict=True):
-            second = judge(claim)
+            second = self._judged(claim, other)
             if {found.verdict, second.verdict} == {"proved", "tested"}:
                 found = found if found.verdict == "tested" else second
             elif second.verdict != found.verdict:
                 shown = [self._shown(likeliest, found), self._shown(other, second)]
                 advice = self._mend(other, likeliest)
                 return Judgement("invalid", f"this can be read as {' or as '.join(shown)}: {advice}")
+        return found
+
+    def _judged(self, claim: Claim, version: _Version) -> Judgement:
+        left, right = version.left, version.right
+        if self.relation == "~=":
+            found = rows.checked(rounding.judged(claim, left, right), claim)
+        elif (found := rows.judged(claim)).verdict == "refuted" and self.relation == "=":
+            found = rounding.excused(found, claim, left, right)
+        in_percent = self.entry.side.span.source.rstrip().endswith("\\%")
+        if found.verdict == "refuted" and (in_percent or self.relation == "~="):
+            return rounding.reconsidered(found, self.entry.setting.scope, version.trees, in_percent)
         return found
 
     def _mend(self, other: _Version, likeliest: _Version) -> str:
@@ -168,7 +187,7 @@ class Step:
     def _claim_in(self, scope: Scope, version: _Version) -> Claim:
         if scope is self.entry.setting.scope:
             return version.claim
-        return scope.claim(self.relation, version.left, version.right, version.first)
+        return scope.claim(self.relation.lstrip("~"), version.left, version.right, version.first)
 
     def _shown(self, version: _Version, found: Judgement) -> str:
         return f"`{to_plain(version.left)} {self.relation} {to_plain(version.right)}` ({found.verdict})"
@@ -215,7 +234,7 @@ class Step:
         if start.index > 0:
             _meaningful(entry)  # the slip in an earlier line is another step's failure
         lefts, rights = _meaningful(start), _meaningful(entry)
-        if relation not in ("=", "in", *_ORDERS):
+        if relation not in ("=", "~=", "in", *_ORDERS):
             raise InputError(f"`{entry.sign.source}` is not a relation that can be checked", entry.sign)
         heads = [None] if self._head in (None, start) else _meaningful(self._head)
         if len(lefts) * len(rights) * len(heads) > MAX_READINGS:
@@ -224,7 +243,7 @@ class Step:
         for head, left, right in product(heads, lefts, rights):
             first = head or left
             try:
-                claim = entry.setting.scope.claim(relation, left, right, first)
+                claim = entry.setting.scope.claim(relation.lstrip("~"), left, right, first)
                 versions.append(_Version(left, right, first, claim))
             except InputError as error:
                 errors.append(error)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import reduce
-from itertools import combinations, pairwise, product
+from itertools import combinations, pairwise
 from typing import TYPE_CHECKING
 
 from derivcheck.notation import bounds, tree
@@ -181,22 +181,14 @@ def cases(parser: Parser, piece: Piece) -> Node:
     tests = [test for _, test in branches if test is not None]
     if not tests or any(test is None for _, test in branches[:-1]):
         raise reader.error("each case needs its condition, after `&`; `otherwise` comes last", piece)
-    allowed = [bounds.signs(test, tests[0]) for test in tests]
-    covered = "".join(allowed) if all(allowed) else ""
-    overlap = len(covered) > len(set(covered)) or any(_share_an_end(*pair) for pair in combinations(tests, 2))
-    if overlap and reader.otherwise("overlap", piece):
-        branches[: len(tests)] = branches[: len(tests)][::-1]
+    apart = all(bounds.are_apart(*pair) for pair in combinations(tests, 2))
+    allowed = {sign for test in tests for sign in bounds.signs(test, tests[0])}
     result, last = branches[-1]
-    if last is None or set(covered) == set("<=>"):
+    if last is None or apart and allowed == set("<=>"):
         branches.pop()
     else:
         result = tree.Binary("/", result if reader.form(result) != "scalar" else tree.ZERO, tree.ZERO)
-    for value, test in reversed(branches):
+    for at, (value, test) in enumerate(reversed(branches)):
         assert test is not None
-        result = tree.Conditional(value, test, result)
+        result = (tree.Row if at and not apart else tree.Conditional)(value, test, result)
     return result
-
-
-def _share_an_end(one: Node, other: Node) -> bool:
-    pairs = list(product(bounds.parts(one, "and"), bounds.parts(other, "and")))
-    return any(bounds.touch(*pair) for pair in pairs) and not any(bounds.exclude(*pair) for pair in pairs)

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from derivcheck.notation.bounds import Edges
 from derivcheck.notation.latex import conditions, remarks, symbols, words
 from derivcheck.notation.latex.chains import Condition, LatexChain, LatexSide, pinned
 from derivcheck.notation.latex.clauses import Clause, is_operator, is_real, waits
@@ -31,6 +33,8 @@ from derivcheck.text import InputError, Text
 MAX_ROW = 1000
 MAX_LABELS = 8
 _QUOTED = symbols.STEP_RELATIONS | symbols.COMPARISONS
+_PERCENTAGE = re.compile(r"-?[\d.]+\\%")
+_CUT_SHORT = re.compile(r"-?\d*\.\d+\\dots")
 _ROW_END = r"\\"
 
 
@@ -64,6 +68,21 @@ def split_display(
         in_words = [piece for clause in clauses[-1:] if not clause.joint for piece in clause.pieces]
         chains.append(LatexChain((), said=tuple(in_words), joint=joint))
     return chains
+
+
+def edges(text: Text) -> Edges:
+    try:
+        pieces = [piece for row in _rows(text, {}) for piece in row]
+    except InputError:
+        return Edges()
+    if not pieces:
+        return Edges()
+    first, states = pieces[0].symbol, has(pieces, symbols.RELATIONS)
+    operators = symbols.OPERATORS - {"."}
+    ends_open = pieces[-1].symbol in operators and spelled(pieces[-2:-1]) not in ("^", "_")
+    if first in operators:
+        return Edges("minus" if first == "-" else "operator", states, ends_open)
+    return Edges("relation" if first in symbols.RELATIONS else None, states, ends_open)
 
 
 def _is_heading(
@@ -311,6 +330,13 @@ def _open_part(thread: list[LatexChain], part: LatexChain) -> None:
         thread.append(replace(part, inherited=last.asked or last.inherited))
 
 
+def _number(side: Sequence[Piece], relation: str = "") -> Pieces:
+    """A side such as `33\\%` is 33/100, and after `\\approx` the dots of `0.69\\dots` add nothing."""
+    if side and side[-1].symbol == r"\%" and _PERCENTAGE.fullmatch(spelled(side)):
+        return (*side[:-1], *(side[-1].but(text=symbol, gap=Gap.NONE) for symbol in "/100"))
+    return tuple(side[:-1] if relation == "~=" and _CUT_SHORT.fullmatch(spelled(side)) else side)
+
+
 class _Threads:
     """A thread is a chain in parts: a condition does not hold before its row, nor a remark after it."""
 
@@ -357,9 +383,9 @@ class _Threads:
     def _sides(self, pieces: Sequence[Piece]) -> list[LatexSide]:
         cuts = [at for at in outermost(pieces) if pieces[at].symbol in symbols.RELATIONS]
         ends = [*cuts, len(pieces)]
-        sides = [LatexSide(self.text, None, tuple(pieces[: ends[0]]))] if ends[0] else []
+        sides = [LatexSide(self.text, None, _number(pieces[: ends[0]]))] if ends[0] else []
         sides += [
-            LatexSide(self.text, pieces[at], tuple(pieces[at + 1 : end]))
+            LatexSide(self.text, pieces[at], _number(pieces[at + 1 : end], pieces[at].symbol))
             for at, end in zip(cuts, ends[1:], strict=True)
         ]
         shaped = sides[0].mark is None and any(piece.symbol == r"\times" for piece in sides[0].pieces)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from derivcheck.notation import tree
+from derivcheck.notation.bounds import are_apart
 from derivcheck.notation.names import GREEK
 from derivcheck.notation.styles.plain import Level, Printed, is_condition
 from derivcheck.notation.styles.typeset import Typeset, split_accent, split_binders
@@ -122,9 +123,11 @@ class Latex(Typeset):
         return Printed(self._scripted(node.function, "^", f"({','.join(map(self.index, node.args))})"))
 
     def conditional(self, node: tree.Conditional) -> Printed:
-        rows = []
+        """A test that yields to an earlier one goes into `cases` of its own, in the `otherwise` row."""
+        rows, first_match = [], list[Node]()
         rest: Node = node
-        while isinstance(rest, tree.Conditional):
+        while isinstance(rest, tree.Conditional) and all(are_apart(t, rest.condition) for t in first_match):
+            first_match += [] if isinstance(rest, tree.Row) else [rest.condition]
             rows.append(rf"{self.show(rest.then).text} & \text{{if }} {self.show(rest.condition).text}")
             rest = rest.otherwise
         rows.append(rf"{self.show(rest).text} & \text{{otherwise}}")

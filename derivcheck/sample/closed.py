@@ -1,0 +1,39 @@
+"""Bounds on the value of a term that has no free variable: `log(2)` lies in a narrow interval at 0.693…"""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import dataclass
+from fractions import Fraction
+
+from derivcheck.model.claims import Claim
+from derivcheck.model.terms import ZERO, Array, Term
+from derivcheck.sample.balls import METER, Ball, ball, to_fraction
+from derivcheck.sample.faults import Doubt
+from derivcheck.sample.ledger import Ledger
+from derivcheck.sample.points import Style
+from derivcheck.sample.sampler import _engine
+from derivcheck.sample.survey import Survey
+
+
+@dataclass(frozen=True)
+class Enclosure:
+    """If `estimated`, its error is a quadrature's or a limit's estimate, and no bound."""
+
+    low: Fraction
+    high: Fraction
+    estimated: bool
+
+
+def enclose(term: Term) -> Enclosure | str:
+    """Or else why no value was found."""
+    value = Array((), term)
+    with _engine():
+        ledger = Ledger(Survey(Claim("=", value, Array((), ZERO), value)))
+        trial = ledger.examiner.test(ledger.point(Style()), rigour="double")
+        if trial.status in ("holds", "differs") and not isinstance(trial.left, str):
+            found = ball(trial.left)
+            with suppress(Doubt):
+                middle, radius = to_fraction(trial.left), to_fraction(Ball(found.radius, found.exponent))
+                return Enclosure(middle - radius, middle + radius, METER.estimated)
+        return trial.reason or "it is too large or too small"
