@@ -48,7 +48,7 @@ def fingerprints(steps: Sequence[Step]) -> tuple[Keys, ...]:
             for group in role.links
         ]
         beside = [[text.value for text in group] for group in (line.qualifiers, line.excluded)]
-        return linked, role.flags, line.expect, line.is_qualifier, beside
+        return linked, role.flags, line.expect, line.is_qualifier, line.may_go_on, beside
 
     def keys(step: Step) -> Keys:
         (entries, whole), index = of_chain(step), step.entry.index

@@ -43,6 +43,7 @@ class Line:
     is_qualifier: bool = False
     turns: bool = False
     is_contrary: bool = False
+    may_go_on: bool = False  # a neighbouring display may hold a part of its expression
     prose: tuple[str, str] = ("", "")  # before a display, and after it
 
     def with_options(self, options: Mapping[str, Any]) -> Line:

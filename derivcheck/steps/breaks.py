@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from derivcheck.notation.bounds import Edges
 from derivcheck.notation.reading import is_latex
@@ -16,34 +16,51 @@ from derivcheck.sources.notes import Passage
 from derivcheck.text import InputError
 
 Part = TypeVar("Part")
-_MEND = "write the whole expression in one display or line, with `\\\\` where it breaks"
+MEND = "write the whole expression in one display or line, with `\\\\` where it breaks"
 _OPERATORS = tuple("+-*/@×·")
 _RELATIONS = tuple("=<>~≤≥≈")
 
 
 def marked(parts: Sequence[Part]) -> list[Part]:
     """With an error in each line or passage that holds only a part of an expression."""
-    found = list(parts)
+    found: list[Any] = list(parts)
     lines = [(at, part) for at, part in enumerate(parts) if isinstance(part, Line | Passage)]
     edges = [_edges(part) for _, part in lines]
+
+    def change(n: int, **fields: Any) -> None:
+        at, part = lines[n]
+        changed = replace(_line(found[at]), **fields)
+        found[at] = replace(part, line=changed) if isinstance(part, Passage) else changed
+
     for n in range(1, len(lines)):
         before, own = edges[n - 1], edges[n]
         # A minus sign may open a new statement, or a chain that the next line goes on with.
-        is_new = own.states or any(after.opening == "relation" for after in edges[n + 1 : n + 2])
-        if before.waits or own.opening == "operator" or own.opening == "minus" and not is_new:
-            for (at, part), said in zip(lines[n - 1 : n + 1], ("goes on below", "starts above"), strict=True):
-                found[at] = _spoilt(part, f"this expression {said}: {_MEND}")  # type: ignore[assignment]
+        is_head = any(after.opening == "relation" for after in edges[n + 1 : n + 2])
+        subtracts = own.opening == "minus" and not own.states
+        if (
+            own.opening == "operator"
+            or subtracts
+            and not is_head
+            or before.waits
+            and own.opening != "relation"
+        ):
+            for half, said in ((n - 1, "goes on below"), (n, "starts above")):
+                line = _line(lines[half][1])
+                change(
+                    half, error=line.error or InputError(f"this expression {said}: {MEND}", line.text.span())
+                )
+        elif subtracts and isinstance(lines[n][1], Passage):
+            change(n - 1, may_go_on=True)
+            change(n + 1, may_go_on=True)
     return found
 
 
-def _spoilt(part: Line | Passage, message: str) -> Line | Passage:
-    line = part.line if isinstance(part, Passage) else part
-    line = replace(line, error=line.error or InputError(message, line.text.span()))
-    return replace(part, line=line) if isinstance(part, Passage) else line
+def _line(part: Line | Passage) -> Line:
+    return part.line if isinstance(part, Passage) else part
 
 
 def _edges(part: Line | Passage) -> Edges:
-    text = part.line.text if isinstance(part, Passage) else part.text
+    text = _line(part).text
     if isinstance(part, Passage) or is_latex(text):
         from derivcheck.notation.latex import display
 

@@ -19,6 +19,7 @@ from derivcheck.model.wholes import INFINITY
 from derivcheck.results import Judgement
 
 _ADD_A_ROW = "add a row, or narrow the declarations"
+_NEVER = show(t.Compare("!=", t.ZERO, t.ZERO))
 _OVER_ZERO = t.Pow(t.ZERO, t.MINUS_ONE)
 
 
@@ -62,6 +63,8 @@ def checked(found: Judgement, claim: Claim, *owing: Term) -> Judgement:
     if not found.holds:
         return found
     gaps = _gaps(claim.first, claim.left, *owing)
+    # The edges of a gap say where it is, which its own proviso does not.
+    found = replace(found, provided=tuple(each for each in found.provided if each != _NEVER))
     for owed in chain(_overlaps(claim), (_coverage(claim, gap) for gap in gaps)):
         if owed.verdict != "proved":
             return owed

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice, product
 from typing import Literal
@@ -16,7 +16,7 @@ from derivcheck.notation.reading import mend
 from derivcheck.notation.tree import Binary, Hole, Node
 from derivcheck.results import Judgement
 from derivcheck.sources.document import Derivation, Line
-from derivcheck.steps import cases, domains, implications, rounding, rows
+from derivcheck.steps import breaks, cases, domains, implications, rounding, rows
 from derivcheck.steps.entry import Entry
 from derivcheck.text import InputError, Position
 
@@ -141,6 +141,9 @@ class Step:
         if self.error:
             return self.judge_in(self.scope)
         found, role = implications.judged(self), self.role
+        if found.verdict == "refuted" and self.line.may_go_on:
+            message = "this fails, but the display that starts with `-` may continue the one before it"
+            return replace(found, verdict="invalid", message=f"{message}: correct this, or {breaks.MEND}")
         if found.holds and (role.conditions or role.unassumed.ends):
             found = domains.widened(self, found)
         if found.holds and found.provided and self.notation == "latex":
