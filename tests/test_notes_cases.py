@@ -32,7 +32,7 @@ ASIDES = r"""
 \delta_{i1} = 0 \text{ since } \delta_{1i} = 0 \text{ for } i = 2, \dots, n => true invalid
 \delta_{i1} = 0 \text{ since } \delta_{1i} = 0, \quad i = 2, \dots, n => true true
 2 a_k = d_k \text{ where } d_k = a_k + a_k \text{ for } k = 1, \dots, n => true
-|x| = x \text{ since } x + x = 2x \text{ and } x > 0 => true true
+|x| = x \text{ since } x + x = 2x \text{ and } x > 0 => true invalid invalid
 |x| = x \text{ if } x > 0, \quad \text{since } x + x = 2x => true true
 |x| = x, \quad |2x| = 2x \quad \text{for } x > 0 => true true
 \D = y_j(\delta_{ij} - y_j) \text{ where } \delta_{ij} \text{ is } 1 \text{ if } i = j => invalid

@@ -52,7 +52,7 @@ def read(lines):
         ([r"W' = W - \eta G", r"W' + \eta G = W"], "proved"),
         ([r"\dot x = -x", r"\dot x + x = 0"], "proved"),
         (["y = x^3", "y' := 2y", r"\dot y := y", r"y' = 2 \dot y"], "proved"),
-        (["y' := 2x", "y = x^3", "y' = x + x"], "proved"),
+        (["y' := 2x", "y = x^3", "y' + y = 2x + x^3"], "proved"),
         (["y' = 2x", "y = y' + 1", "y = 2x + 1"], "proved"),
         (["f'(x) := 2x", "f'(x) = x + x"], "proved"),
         ([H, r"\hat h(x) = 2x", r"\hat h(x) = x + x"], "proved"),

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Literal, get_args
@@ -12,10 +13,11 @@ from derivcheck.model import assumptions, builtins, layers, limits, sides
 from derivcheck.model import terms as t
 from derivcheck.model import values as v
 from derivcheck.model.claims import Assumption, Claim, Independence, Relation
-from derivcheck.model.declarations import Declaration, binder, names_in, rule_of
+from derivcheck.model.declarations import Declaration, binder, free_names, names_in, rule_of
 from derivcheck.model.layers import Assumed
 from derivcheck.model.lowering import Context, Lowered
 from derivcheck.model.names import Kind, Names
+from derivcheck.model.outcomes import Joint
 from derivcheck.model.values import Value
 from derivcheck.model.wholes import at_least
 from derivcheck.notation import plain, reading, tree
@@ -39,6 +41,11 @@ def _bounded(node: Node) -> Iterator[None]:
 
 def _plain_only(text: Text) -> Node:
     return tree.Hole() if reading.is_latex(text) else plain.parse_expression(text)
+
+
+def _independences(assumed: Iterable[Assumed]) -> tuple[tree.Call, ...]:
+    conditions = (item.condition for item in assumed if isinstance(item.condition, Node))
+    return tuple(call for node in conditions for call in assumptions.independences(node))
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,9 +105,7 @@ class Scope:
         return reading.read_expression(text, ScopeVocabulary(self), macros)
 
     def _with_layer(self, layer: layers.Layer, layout: str | None = None) -> Scope:
-        conditions = (item.condition for item in layer.assumed if isinstance(item.condition, Node))
-        stated = tuple(call for node in conditions for call in assumptions.independences(node))
-        table = self.table
+        stated, table = _independences(layer.assumed), self.table
         if layer.declarations or layout or stated:
             table = table.extended(layer.declarations.values(), layout, stated)
         assumed, latex = (*self.assumed, *layer.assumed), {**self.latex, **layer.latex}
@@ -133,6 +138,40 @@ class Scope:
 
     def assuming(self, text: str, condition: Node) -> Scope:
         return self._with_layer(layers.Layer(assumed=[Assumed(text, condition)]))
+
+    def assuming_only(self, assumed: Iterable[Assumed]) -> Scope:
+        """With these in place of its assumptions."""
+        assumed = tuple(assumed)
+        if (stated := _independences(assumed)) == _independences(self.assumed):
+            return replace(self, assumed=assumed)
+        # The joint distribution of the outcomes is built on their independences.
+        table = copy(self.table)
+        table.joint = Joint(stated)
+        outcomes = [self.declaration(name) for name in self.names if self.kind(name) == "outcome"]
+        return Scope(table.extended(filter(None, outcomes), None, ()), assumed, self.latex)
+
+    def succeeding(self, earlier: Scope) -> Scope:
+        """Without what `earlier` assumed of the names that have been declared or defined again since."""
+        if self.table is earlier.table or not earlier.assumed:
+            return self
+
+        def is_replaced(name: str) -> bool:
+            old, new = earlier.declaration(name), self.declaration(name)
+            if old is None or new is None or old is new:
+                return False
+            grown = old.rules and len(new.rules) > len(old.rules) and new.rules[: len(old.rules)] == old.rules
+            return not grown  # by one more member of a family
+
+        ended = {id(item) for item in earlier.assumed if any(map(is_replaced, earlier._subjects(item)))}
+        return self.assuming_only(item for item in self.assumed if id(item) not in ended) if ended else self
+
+    def _subjects(self, item: Assumed) -> Iterator[str]:
+        """The names in it, and the variables that those are defined from."""
+        if isinstance(item.condition, Node):
+            for name in free_names(item.condition, frozenset(), self.declaration):
+                yield name
+                if (declared := self.declaration(name)) and not declared.type:
+                    yield from (n for n in self.table.needs(name) if self.kind(n) not in ("size", "index"))
 
     def ranging(self, name: str, span: tree.Range) -> Scope:
         """With a range for an index, which changes nothing but the values that it takes."""

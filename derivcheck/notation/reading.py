@@ -95,8 +95,11 @@ class Chain(Protocol):
 
     def unassumed(self, vocabulary: Vocabulary) -> Unassumed: ...
 
-    def definition(self, vocabulary: Vocabulary) -> Definition | None:
-        """What the first two sides define, by `:=` or by `=` after a new name. Raises InputError."""
+    def definition(self, vocabulary: Vocabulary, anew: bool = False) -> Definition | None:
+        """What the first two sides define, by `:=` or by `=` after a new name. Raises InputError.
+
+        With `anew`, `=` is read as `:=`.
+        """
 
 
 @dataclass(frozen=True)
@@ -134,7 +137,7 @@ class PlainChain:
     def unassumed(self, vocabulary: Vocabulary) -> Unassumed:
         return Unassumed()
 
-    def definition(self, vocabulary: Vocabulary) -> Definition | None:
+    def definition(self, vocabulary: Vocabulary, anew: bool = False) -> Definition | None:
         return None
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -15,6 +15,8 @@ from derivcheck.notation.printing import to_plain
 from derivcheck.notation.reading import Chain, only_reading
 from derivcheck.notation.tree import Binary, Name, Node, Range, Subscript, map_children, walk
 from derivcheck.results import Definition
+from derivcheck.sources.qualifiers import Cue
+from derivcheck.steps import lookalikes
 from derivcheck.steps.chains import Origin
 from derivcheck.steps.entry import Entry
 from derivcheck.steps.setting import Setting
@@ -27,7 +29,10 @@ _MARK = re.compile(r"(?:_?prime|_dot)(?![^_])|(?<=_)d(?=dot(?![^_]))")  # one or
 
 @dataclass(frozen=True)
 class Made:
-    """`setting` holds the definition already, and `place` is the number of steps before it."""
+    """`setting` holds the definition already, and `place` is the number of steps before it.
+
+    `cue` is what the arrow or the words before it make of it.
+    """
 
     key: Node
     body: Node
@@ -35,6 +40,7 @@ class Made:
     setting: Setting
     origin: Origin
     place: int
+    cue: Cue | None = None
     error: InputError | None = None
 
     @property
@@ -50,6 +56,37 @@ class Made:
         if stands and _fault(last, self.name) is None:
             return None
         return _fault(self.setting.scope, self.name)
+
+    def doubt(self, last: Scope, is_used: bool, doubted: Collection[str]) -> InputError | None:
+        """Why it may be meant as a claim, which would go unchecked."""
+        if self.chain.sides[1].relation == ":=":
+            return None
+        name, scope, cue = self.name, self.setting.scope, self.cue
+        # It may use names that later displays define.
+        full = last if last.declaration(name) is scope.declaration(name) else scope
+        what: str | None
+        is_derived = cue == "concluding" or cue not in (None, "naming") and not is_used
+        if is_derived or cue == "inferring" and lookalikes.may_solve(name, scope):
+            what, mend = "a conclusion", f"say under `let` or `define` what `{name}` is"
+        elif what := lookalikes.as_derivative(name, full):
+            mend = "write the derivative with `\\frac{\\partial …}{\\partial …}`"
+        elif cue == "naming":
+            return None
+        elif what := lookalikes.as_operator(self.key, self.body, full, is_used):
+            mend = f"define `{name}` first"
+        elif not (is_used or self.joins_family) and (what := lookalikes.as_twin(name, scope, doubted)):
+            mend = "write the known name"
+        else:
+            return None
+        message = (
+            f"`{name}` is new, but this may be {what}: write `:=` to define it or, to claim this, {mend}"
+        )
+        return InputError(message, self.chain.sides[0].span)
+
+    @property
+    def joins_family(self) -> bool:
+        declared = self.setting.scope.declaration(self.name)
+        return declared is not None and len(declared.rules) > 1
 
     def as_step(self, error: InputError) -> Step:
         side, setting = self.chain.sides[1], replace(self.setting, error=error)
@@ -166,15 +203,17 @@ def body_of(key: Node, readings: Sequence[Node], chain: Chain, setting: Setting)
 def settle(
     made: Sequence[Made], steps: Sequence[Step], scopes: Sequence[Scope]
 ) -> tuple[tuple[Step, ...], tuple[Definition, ...]]:
-    """The steps, with an invalid one for each meaningless definition, and the other definitions.
+    """The steps, with an invalid one for each meaningless or doubtful definition, and the other definitions.
 
     `scopes` are those that the comments made, and last the one at the end of the notes.
     """
     used = _used(made, steps, scopes) if made else set()
+    read = {name for each in made for name in names_in(each.body) if name != each.name} | used
     placed = [(place, 1, step) for place, step in enumerate(steps)]
-    sound = []
+    sound, doubted = [], set[str]()
     for each in made:
-        if error := each.fault(scopes[-1]):
+        if error := each.fault(scopes[-1]) or each.doubt(scopes[-1], each.name in read, doubted):
+            doubted.add(each.name)
             placed.append((each.place, 0, each.as_step(error)))
         else:
             position = each.chain.sides[0].span.position

@@ -5,6 +5,7 @@ A premise may be claimed or only supposed, so it passes if it holds, and is othe
 
 from __future__ import annotations
 
+from bisect import bisect
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -12,14 +13,17 @@ from functools import partial, reduce
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Literal
 
-from derivcheck.model.declarations import names_in
+from derivcheck.model.declarations import names_in, rule_of
+from derivcheck.model.layers import Assumed
 from derivcheck.model.scope import Scope
-from derivcheck.notation.bounds import Unassumed
+from derivcheck.notation.bounds import Unassumed, parts
 from derivcheck.notation.printing import to_plain
 from derivcheck.notation.reading import Chain, Joint, read_conditions
-from derivcheck.notation.tree import Binary, Name, Node, Unary
+from derivcheck.notation.tree import Binary, For, Name, Node, Unary
 from derivcheck.results import Judgement
 from derivcheck.sources.load import TEX
+from derivcheck.sources.qualifiers import Remark
+from derivcheck.steps import prose
 from derivcheck.text import InputError, Text
 
 if TYPE_CHECKING:
@@ -27,8 +31,23 @@ if TYPE_CHECKING:
 
 Doubt = Literal["case", "general", "words"]
 _MAX_CASES = 4
+_MAX_GUESSES = 24
 _VAGUE_ARROWS = (r"\to", r"\rightarrow", r"\longrightarrow", "→")
 _ALTERNATIVE = "this does not hold by itself, and what joins it to its neighbour cannot be checked here"
+
+
+@dataclass(frozen=True)
+class Restatement:
+    """A step that may instead give a defined name a new meaning. It `is_likely` to after `Example 2`."""
+
+    step: Step
+    key: Node
+    body: Node
+    is_likely: bool
+
+    @property
+    def name(self) -> str:
+        return rule_of(self.key, self.body)[0]
 
 
 @dataclass
@@ -40,6 +59,8 @@ class Role:
     `conclusions` do not need them. `stipulations` stand beside the step, after `where` or the like.
     Where its row may or may not be a new case, `cumulative` holds the step under all conditions so far.
     `doubt` says why, and for a row with words in place of a condition, that step is the new case.
+    On either side of `\\iff`, `equivalents` are the steps on its left. `remarks` are from the prose nearby.
+    A reason is given under the conditions of the step that it stands `beside`.
     """
 
     premises: Sequence[Step] = ()
@@ -47,6 +68,10 @@ class Role:
     conclusions: Sequence[Step] = ()
     stipulations: Sequence[Step] = ()
     cumulative: Sequence[Step] = ()
+    equivalents: Sequence[Step] = ()
+    beside: Sequence[Step] = ()
+    restated: Sequence[Restatement] = ()
+    remarks: Sequence[Remark] = ()
     doubt: Doubt = "case"
     conditions: frozenset[Node] = frozenset()
     unassumed: Unassumed = Unassumed()
@@ -58,12 +83,14 @@ class Role:
 
     @property
     def links(self) -> tuple[Sequence[Step], ...]:
-        return self.premises, self.converse, self.conclusions, self.stipulations, self.cumulative
+        argued = self.premises, self.converse, self.conclusions, self.equivalents, self.beside
+        return *argued, self.stipulations, self.cumulative, [each.step for each in self.restated]
 
     @property
     def flags(self) -> tuple[object, ...]:
         kinds = self.may_be_supposed, self.is_alternative, self.is_quoted, self.is_stipulated, self.is_loose
-        return *kinds, self.doubt, self.unassumed, bool(self.conditions)
+        said = self.remarks, [each.is_likely for each in self.restated]
+        return *kinds, *said, self.doubt, self.unassumed, bool(self.conditions)
 
 
 @dataclass
@@ -74,6 +101,7 @@ class Argument:
     _open: list[Step] = field(default_factory=list)  # those that an arrow would start from
     _row: int = 0  # where their last row starts
     _concluded: list[Step] = field(default_factory=list)  # the statement right after the last arrow
+    _equivalents: Sequence[Step] = ()  # what stands before the last arrow, if that is `\iff`
     _statement: list[Step] = field(default_factory=list)
     _joint: Joint | None = None
     _awaited: bool = False  # whether the last display ended in a joint
@@ -112,14 +140,17 @@ class Argument:
         elif chain.opens_row:
             if elsewhere or self._premises:
                 self._premises, self._open, self._concluded, self._loose = [], [], [], False
+                self._equivalents = ()
             self._row = len(self._open)
 
     def _conclude(self, premises: list[Step], both_ways: bool, loose: bool) -> None:
         self._premises, self._open, self._row = self._premises + premises, [], 0
         self._loose |= loose
+        self._equivalents = premises if both_ways else ()
         for step in premises:
             step.role.may_be_supposed = step not in self._concluded
             step.role.converse = self._open if both_ways else ()
+            step.role.equivalents = [*step.role.equivalents, *self._equivalents]
             step.role.conclusions = self._open if loose else ()
         self._concluded = self._statement
 
@@ -131,12 +162,35 @@ class Argument:
         role.premises, role.is_alternative = self._premises, self._joint == "or"
         role.conditions, role.is_quoted = frozenset(conditions), self._joint == "quoted"
         role.is_stipulated, role.is_loose = self._stipulated, self._loose
+        role.equivalents = self._equivalents
         if self._stipulated:
             self._stipulations.append(step)
         else:
             role.stipulations = self._stipulations
         self._open.append(step)
         self._statement.append(step)
+
+
+def attach(asides: Sequence[Step], steps: Sequence[Step]) -> None:
+    """Those of one display. Each aside goes with the step that is written before it."""
+    steps = sorted(steps, key=lambda step: step.entry.sign.start)
+    for aside in asides:
+        at = bisect(steps, aside.entry.sign.start, key=lambda step: step.entry.sign.start)
+        if (
+            at
+            and steps[at - 1].role.conditions
+            and not (steps[at - 1].role.cumulative or aside.role.conditions)
+        ):
+            aside.role.beside = [steps[at - 1]]
+
+
+def _own_scope(step: Step) -> Scope:
+    """Without its premises."""
+    scope = step.entry.setting.scope
+    for other in step.role.beside:
+        if (statement := step.statement) and other.entry.setting.scope.agrees_with(scope, statement):
+            return other.entry.setting.scope
+    return scope
 
 
 def under(step: Step, scope: Scope, premises: Sequence[Step]) -> Scope:
@@ -146,10 +200,14 @@ def under(step: Step, scope: Scope, premises: Sequence[Step]) -> Scope:
 def judged(step: Step) -> Judgement:
     role = step.role
     found = _forward(step)
+    if found.holds and role.equivalents:
+        found = _onward(step, found)
     if role.converse and (back := _backward(step)).verdict != "proved":
         if back.verdict != "tested" and (found.verdict != "refuted" or role.may_be_supposed):
             return back
         found = back if found.verdict == "proved" else found
+    if role.restated and step.line.expect != "refuted" and (reused := _reused(step, found)):
+        return _doubted(found, reused)
     if found.verdict != "refuted" or step.line.expect == "refuted":
         return found
     if role.is_alternative:
@@ -168,6 +226,49 @@ def judged(step: Step) -> Judgement:
     if condition := _enough(step, role.unassumed.perhaps):
         message = f"this holds only if `{to_plain(condition)}`, which the notation does not settle"
         return _doubted(found, f"{message}: write that after `\\text{{if}}`")
+    return _remarked(step, found)
+
+
+def _reused(step: Step, found: Judgement) -> str | None:
+    """Why its verdict turns on whether a name has been given a new meaning."""
+    restated = step.role.restated
+    if found.verdict != "refuted":
+        restated = [each for each in restated if found.holds and each.is_likely]
+    sides = [side for side in (step.left, step.right) if side] if restated else []
+    mentions = step.entry.setting.vocabulary.mentions
+    reads = {other for side in sides for name in names_in(side) for other in (name, *mentions(name))}
+    restated = [each for each in restated if each.name in reads and not _holds(each.step, each.step.scope)]
+    if not restated:
+        return None
+    scope = reduce(lambda scope, each: scope.defining(each.key, each.body), restated, step.scope)
+    anew = step.judge_in(scope.succeeding(step.scope))
+    if anew.verdict == found.verdict or anew.verdict == "invalid" and not found.holds:
+        return None
+    last = next((each for each in restated if each.step is step), restated[-1])
+    if last.step is step:
+        return f"this is not the `{last.name}` defined above: correct it or, for a new meaning, write `:=`"
+    where = f"line {last.step.position.line}"
+    return (
+        f"this turns on whether {where} gives `{last.name}` a new meaning: correct that, or write `:=` there"
+    )
+
+
+def _remarked(step: Step, found: Judgement) -> Judgement:
+    """A refutation, unless the prose may rule out its counterexample."""
+    remarks, setting = step.role.remarks, step.entry.setting
+    sides = [side for side in (step.left, step.right) if side]
+    message = "this may hold only under a condition in the text beside its display"
+    undecided = []
+    for guess in prose.guesses(remarks, sides, setting)[:_MAX_GUESSES]:
+        there = step.judge_in(step.scope.extended(guess.layer))
+        if there.holds:
+            return _doubted(found, f"{message}: {_adding(step, guess.key)}")
+        undecided += [guess] if there.verdict == "unknown" and guess.is_named else []
+    if undecided:
+        return _doubted(found, f"{message}: {_adding(step, undecided[0].key)}")
+    values = (found.counterexample.left, found.counterexample.right) if found.counterexample else ()
+    if "undefined" in values and prose.speaks_of(remarks, sides, setting):
+        return _doubted(found, f"{message}: {_supposing(step, None)}")
     return found
 
 
@@ -192,10 +293,7 @@ def _qualification(step: Step) -> Node | None:
 
 def _enough(step: Step, conditions: Sequence[Node]) -> Node | None:
     """All of them if that makes it hold, or else one that does."""
-    said = []
-    for condition in dict.fromkeys(conditions):
-        with suppress(InputError):
-            said += [condition] if _assuming(step.entry.setting.scope, condition).assumptions else []
+    said = [each for each in dict.fromkeys(conditions) if prose.is_meaningful(step.entry.setting.scope, each)]
     together = [reduce(partial(Binary, "and"), said)] if said[1:] else []
     tried = (*together, *said[:_MAX_CASES])
     return next((each for each in tried if _holds(step, _assuming(step.scope, each))), None)
@@ -207,21 +305,21 @@ def _assuming(scope: Scope, condition: Node) -> Scope:
 
 def _forward(step: Step) -> Judgement:
     """Fewer premises are easier on the engines, and earlier ones may belong to another case."""
-    premises, scope = step.role.premises, step.entry.setting.scope
+    premises, scope = step.role.premises, _own_scope(step)
     alone = step.judge_in(scope)
-    if alone.holds:
+    if alone.verdict == "proved":
         return alone
     if unsettled := _unsettled(step):
         shown = f"`{to_plain(statement)}`" if (statement := unsettled.statement) else "a statement near it"
         message = f"this does not hold by itself, and may rest on {shown}: correct or assume that first"
         return _doubted(alone, message) if alone.verdict == "refuted" else alone
-    if not premises or step.role.is_loose and all(_holds(premise, scope) for premise in premises):
+    if not premises or step.role.is_loose and all(_is_proved(premise, scope) for premise in premises):
         return alone
     found = _following(step, scope, premises)
-    if found.verdict == "unknown" and premises[1:]:
+    if found.verdict in ("unknown", "tested") and premises[1:]:
         nearest = _following(step, scope, premises[-1:])
-        return nearest if nearest.holds else found
-    return found
+        found = nearest if nearest.verdict == "proved" else found
+    return alone if alone.holds and found.verdict != "proved" else found
 
 
 def _unsettled(step: Step) -> Step | None:
@@ -229,7 +327,7 @@ def _unsettled(step: Step) -> Step | None:
     role = step.role
     for other in (*role.stipulations, *(role.premises if role.is_loose else ())):
         is_prose = other.role.is_quoted and other.skip is not None
-        if not (is_prose or _holds_alone(other) or _holds(other, other.scope)):
+        if not (is_prose or _holds_alone(other) or _is_proved(other, other.scope)):
             return other
     return None
 
@@ -238,23 +336,73 @@ def _holds(step: Step, scope: Scope) -> bool:
     return step.skip is None and step.judge_in(scope).holds
 
 
+def _is_proved(step: Step, scope: Scope) -> bool:
+    return step.skip is None and step.judge_in(scope).verdict == "proved"
+
+
 def _holds_alone(step: Step) -> bool:
-    return _holds(step, step.entry.setting.scope)
+    return _is_proved(step, _own_scope(step))
+
+
+def _onward(step: Step, found: Judgement) -> Judgement:
+    """After `\\iff`, it must follow from the left side, and not just from what supposes that side."""
+    left = [each for each in step.role.equivalents if each in step.role.premises]
+    onward = _one_way(step, left, step.role.premises, "left to right") if left else found
+    return found if onward.verdict == "proved" else onward
 
 
 def _backward(step: Step) -> Judgement:
-    """Without the `assume` that supposes a premise, under which any converse would hold."""
+    role = step.role
+    return _one_way(step, [*role.premises, *role.equivalents], role.converse, "right to left")
+
+
+def _one_way(step: Step, left: Sequence[Step], premises: Sequence[Step], direction: str) -> Judgement:
+    """Without the assumptions that give the `left` side, under which any equivalence would hold."""
     scope = step.entry.setting.scope
-    supposed = [each.statement for each in (*step.role.premises, step) if each.role.may_be_supposed]
-    scope = replace(scope, assumed=tuple(item for item in scope.assumed if item.condition not in supposed))
+    kept = [Assumed(to_plain(part), part) for item in scope.assumed for part in _conjuncts(item)]
+    statements, doubtful = [each.statement for each in left], list[Assumed]()
+    for statement in dict.fromkeys(left):
+        while giving := _giving(statement, scope, kept):
+            # Beside an equation, a bound is a side condition.
+            dropped = [item for item in giving if _is_equation(item)] or giving
+            kept = [item for item in kept if item not in dropped]
+            doubtful += [item for item in dropped if item.condition not in statements]
+    scope = scope.assuming_only(kept)
     found = step.judge_in(scope)
-    if not found.holds:
-        found = _following(step, scope, step.role.converse)
+    if found.verdict != "proved":
+        found = _following(step, scope, premises)
     if found.holds:
         return found
-    return replace(
-        found, message=f"from right to left, which `\\iff` claims too: {found.message}".rstrip(": ")
-    )
+    message = f"from {direction}, which `\\iff` claims too"
+    if found.verdict == "refuted" and doubtful:
+        shown = " and ".join(f"`{item.text}`" for item in doubtful)
+        mend = "write `\\implies`, or put a side condition into the declarations"
+        return _doubted(found, f"{message}, this fails without {shown}, which gives the left side: {mend}")
+    return replace(found, message=f"{message}: {found.message}".rstrip(": "))
+
+
+def _giving(statement: Step, scope: Scope, assumed: Sequence[Assumed]) -> list[Assumed]:
+    """Assumptions that leave the statement no counterexample, of which none can be spared."""
+
+    def gives(items: Sequence[Assumed]) -> bool:
+        return statement.judge_in(scope.assuming_only(items)).verdict != "refuted"
+
+    if not assumed or not gives(assumed) or gives(()):
+        return []
+    needed = list(assumed)
+    for item in assumed:
+        if gives(rest := [each for each in needed if each is not item]):
+            needed = rest
+    return needed
+
+
+def _conjuncts(item: Assumed) -> Iterable[Node]:
+    return parts(item.condition, "and") if isinstance(item.condition, Node) else ()
+
+
+def _is_equation(item: Assumed) -> bool:
+    condition = item.condition.body if isinstance(item.condition, For) else item.condition
+    return isinstance(condition, Binary) and condition.op == "="
 
 
 def _following(step: Step, scope: Scope, premises: Sequence[Step]) -> Judgement:
@@ -281,7 +429,10 @@ def _may_say_more(premise: Step, step: Step) -> bool:
 
 
 def _supposing(step: Step, statement: Node | None) -> str:
-    key = f"assume: {to_plain(statement) if statement else '…'}"
+    return _adding(step, f"assume: {to_plain(statement) if statement else '…'}")
+
+
+def _adding(step: Step, key: str) -> str:
     if step.derivation.items:
         return f"if it is supposed, put `- {key}` before it"
     tex = PurePath(step.position.file).suffix.lower() in TEX

@@ -18,6 +18,8 @@ from derivcheck.sources.notes import Notes, Passage, Unchecked
 from derivcheck.steps import breaks
 from derivcheck.steps.chains import Chains, Origin
 from derivcheck.steps.definitions import Made, Marked, body_of, name_of, settle, with_ranges
+from derivcheck.steps.implications import attach
+from derivcheck.steps.narrative import Narrative
 from derivcheck.steps.setting import Setting
 from derivcheck.steps.sides import KnownSide, display_chains, line_chains, passage_chains
 from derivcheck.steps.step import Step
@@ -101,12 +103,15 @@ class _NotesReader:
         self.scopes: list[Scope] = []
         self.displays: list[Line] = []
         self.unchecked = 0
+        self.narrative = Narrative()
+        self.last_statement: Chain | None = None
 
     def read(self, notes: Notes) -> Reading:
         for part in breaks.marked(notes.parts):
             match part:
                 case Declarations():
-                    self.setting = self._within([part])
+                    earlier, self.setting = self.setting.scope, self._within([part])
+                    self.narrative.redeclare(earlier, self.setting.scope)
                     self.scopes.append(self.setting.scope)
                 case Derivation():
                     self.chains.break_off()
@@ -141,8 +146,23 @@ class _NotesReader:
         if any(chain.sides for chain in chains):
             self.displays.append(line)
         origin = Origin(line, Derivation(passage.heading, passage.layers, ()), "latex")
+        self.narrative.open(passage, chains)
+        stated_here: list[Step] = []
+        asides: list[Step] = []
         for chain, place in self.chains.placed(chains):
+            count = len(place.steps)
+            self._follow(chain)
             local = self._chain(chain, place, local, origin)
+            self.narrative.inform(place.steps[count:], chain, local)
+            (asides if chain.is_aside else stated_here).extend(place.steps[count:])
+        attach(asides, stated_here)
+
+    def _follow(self, chain: Chain) -> None:
+        """Both sides of `\\iff` are conclusions."""
+        self.narrative.follow(chain)
+        if chain.joint == "iff" and self.made and self.made[-1].chain is self.last_statement:
+            self.made[-1] = replace(self.made[-1], cue="concluding")
+        self.last_statement = self.last_statement if chain.is_aside else chain
 
     def _chain(self, chain: Chain, place: Chains, local: Setting, origin: Origin) -> Setting:
         """Takes in a chain, which may open with a definition. Returns the display's setting after it."""
@@ -163,19 +183,26 @@ class _NotesReader:
             return self._lasting(local, name, partial(Setting.spoiling, name=name, error=error))
         local = self._lasting(local, name_of(key), partial(Setting.defining, key=key, body=body))
         place.close()
-        self.marked.add(made := Made(key, body, chain, local, origin, len(place.steps)))
+        cue = self.narrative.cue(chain, origin.line)
+        self.marked.add(made := Made(key, body, chain, local, origin, len(place.steps), cue))
+        self.narrative.define(key)
         place.start_from(KnownSide(None, None, chain.sides[1].span, (body,)), local, made.indices())
         place.extend(chain, chain.sides[2:], local, origin)
         return local
 
     def _within(self, layers: Sequence[Declarations]) -> Setting:
-        return self.marked.overtaken(self.setting, self.reader.within(self.setting, layers))
+        after = self.reader.within(self.setting, layers).succeeding(self.setting)
+        return self.marked.overtaken(self.setting, after)
 
     def _lasting(self, local: Setting, name: str, change: Callable[[Setting], Setting]) -> Setting:
         """Makes a change that outlasts the display, and returns the display's own setting with it."""
         before = self.setting
-        self.setting = self.marked.overtaken(before, change(before), name)
-        return self.setting if local is before else self.marked.overtaken(local, change(local), name)
+
+        def changed(setting: Setting) -> Setting:
+            return self.marked.overtaken(setting, change(setting).succeeding(setting), name)
+
+        self.setting = changed(before)
+        return self.setting if local is before else changed(local)
 
     def _counts(self, steps: Sequence[Step]) -> Displays:
         """A display counts once: as checked if it holds any step that is, else as a definition or skipped."""

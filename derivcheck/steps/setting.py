@@ -54,6 +54,11 @@ class Setting:
     def defining(self, key: Node, body: Node) -> Setting:
         return self._with(self.scope.defining(key, body), (key, body))
 
+    def succeeding(self, earlier: Setting) -> Setting:
+        """In notes, an assumption ends when one of its names gets a new meaning."""
+        scope = self.scope.succeeding(earlier.scope)
+        return self if scope is self.scope else self._with(scope, [item.text for item in scope.assumed])
+
     def spoiling(self, name: str, error: InputError) -> Setting:
         """With a name whose definition could not be read."""
         message = f"the definition of `{name}` could not be read: {error.message}"

@@ -279,9 +279,9 @@ class LatexChain:
         labelled = self._readable((*map(Condition, (*self.labels, *spoilt)), *borrowed), vocabulary)
         return sum((each.unassumed(text, vocabulary) for each in self.asked), Unassumed((), labelled))
 
-    def definition(self, vocabulary: Vocabulary) -> Definition | None:
+    def definition(self, vocabulary: Vocabulary, anew: bool = False) -> Definition | None:
         if self.joint == "quoted":
             return None
         if len(self.sides) < 2 or self.sides[0].mark or self.sides[1].relation not in ("=", ":="):
             return None
-        return defining.definition(self.sides[0], self.sides[1], vocabulary)
+        return defining.definition(self.sides[0], self.sides[1], vocabulary, anew)

@@ -38,6 +38,7 @@ class Clause:
     concluded: bool = False
     conjoined: bool = False
     stipulated: bool = False
+    is_reason: bool = False
     labels: bool = False
     heads: bool = False
     inner: bool = False

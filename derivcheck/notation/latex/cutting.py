@@ -28,7 +28,33 @@ _CLOSERS = (*_PUNCTUATION, ".", ")", r"\forall")
 def cut(row: Sequence[Piece]) -> list[Clause]:
     cutter = _Cutter(_parted(_unbracketed(_untagged(tuple(row)))))
     found = [replace(clause, pieces=list(unpunctuated(clause.pieces))) for clause in _relisted(cutter.cut())]
-    return [clause for clause in found if clause.pieces]
+    return [_claimed(clause) if clause.is_reason else clause for clause in found if clause.pieces]
+
+
+def _claimed(reason: Clause) -> Clause:
+    """A reason is never a condition, though a bound in it may recall one. A list still gives a range."""
+    if reason.role == "condition" or has(reason.pieces, [symbols.DOTS]):
+        return reason
+    recalls = is_hint(tuple(reason.pieces)) or is_count(tuple(reason.pieces))
+    pieces = _as_distance(tuple(reason.pieces))
+    return replace(reason, pieces=list(pieces), concluded=True, stipulated=reason.stipulated or recalls)
+
+
+def _as_distance(pieces: Pieces) -> Pieces:
+    """`a \\ne b` as `abs(a - (b)) > 0`, which is a relation that can be checked."""
+    signs = [at for at in outermost(pieces) if pieces[at].symbol in symbols.RELATIONS]
+    if len(signs) != 1 or (sign := pieces[signs[0]]).symbol != "!=" or has(pieces[1:], [","]):
+        return pieces
+    left, right = unpunctuated(pieces[: signs[0]]), unpunctuated(pieces[signs[0] + 1 :])
+    if not (left and right):
+        return pieces
+
+    def marks(text: str, at: Piece) -> list[Piece]:
+        return [Piece(each, at.start, at.end) for each in text.split()]
+
+    less = [] if spelled(right) == "0" else [*marks("- (", sign), *right, *marks(")", right[-1])]
+    name = Piece("abs", left[0].start, left[0].end, "word")
+    return (name, *marks("(", left[0]), *left, *less, *marks(") >", sign), *marks("0", right[-1]))
 
 
 def _parted(row: Pieces) -> Pieces:
@@ -121,6 +147,7 @@ class _Cutter:
         self.clauses = [Clause("claim")]
         self.stated = False
         self.stipulating = False
+        self.reasoning = False  # after a word such as `since`, which supposes nothing
         self.explaining: Piece | None = None  # the word of an aside that has stated nothing yet
 
     def cut(self) -> list[Clause]:
@@ -132,13 +159,16 @@ class _Cutter:
                 relates = at in self.outer and piece.symbol in symbols.RELATIONS
                 self.stated |= relates and self.clauses[-1].role != "condition"
                 self.clauses[-1].stipulated |= relates and self.stipulating
+                self.clauses[-1].is_reason |= relates and self.reasoning
                 # `where d is 1` goes on explaining, but `by (3)` is complete.
                 if self.explaining and (relates or not words.stipulates(self.explaining)):
                     self.explaining = None
             elif piece.symbol == ":" or words.joint(piece):
                 self.stipulating = False
+                self.reasoning &= self.clauses[-1].role == "aside"
             elif piece.symbol not in _PUNCTUATION and not words.is_logic(piece):
                 self.stipulating = words.stipulates(piece) or self.stipulating and piece.kind != "word"
+                self.reasoning = words.gives_reason(piece) or self.reasoning and piece.kind != "word"
         return self.clauses
 
     @property
@@ -176,7 +206,7 @@ class _Cutter:
             return self._sequel("aside" if current.role == "aside" else "claim", piece)
         if piece.symbol in _PUNCTUATION and not re.fullmatch(r"\d,\d{3}", spelled(self.row[at - 1 : at + 4])):
             return self._open(current.role, piece)
-        if piece.kind == "word" and self._is_remark(at):
+        if piece.kind == "word" and self._is_remark(at) and not remarks.may_be_factor(self.row, at):
             return self._remark(at)
         if at and _is_set_off(self.row, at) and current.states and self._starts_statement(at):
             return self._open(current.role, piece)
@@ -299,6 +329,7 @@ def _relisted(clauses: list[Clause]) -> Iterator[Clause]:
         if listed and current.pieces and (not current.states or not clause.states and not leads):
             current.pieces += clause.pieces
             current.stipulated |= clause.stipulated
+            current.is_reason |= clause.is_reason
             current.labels |= clause.labels
         else:
             yield current

@@ -41,9 +41,9 @@ class _Head:
         return "_".join((self.stem, *self.labels))
 
 
-def definition(left: LatexSide, right: LatexSide, vocabulary: Vocabulary) -> Definition | None:
+def definition(left: LatexSide, right: LatexSide, vocabulary: Vocabulary, anew: bool) -> Definition | None:
     """A right side that cannot be read gives no readings, and the left side is still defined."""
-    insisted = right.relation == ":="
+    insisted = anew or right.relation == ":="
     try:
         parser = left.parser(Reader(left.text, vocabulary, {}))
         if member := _new_member(parser):

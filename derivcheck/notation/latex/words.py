@@ -30,7 +30,7 @@ _OTHERWISE = re.compile(
     r"其[他它余](情况)?|否则)([\s,]+we (have|get|obtain))?[\s,.:)]*",
     re.IGNORECASE,
 )
-_ASIDE = re.compile(r"[\s,(]*(where|with|since|because|as|using|by|其中|因为)[\s:]*", re.IGNORECASE)
+_ASIDE = re.compile(r"[\s,(]*(where|with|since|because|as|using|by|其中|因为|由于)[\s:]*", re.IGNORECASE)
 _STIPULATING = (
     r"(\b(where|with|at|let(ting)?|set(ting)?|put(ting)?|tak(e|ing)|choos(e|ing)|substitut(e|ing)|"
     r"suppos(e|ing)|assume)( that)?\b|其中|令|设)"
@@ -78,6 +78,11 @@ def is_otherwise(pieces: Sequence[Piece]) -> bool:
 
 def opens_aside(piece: Piece) -> bool:
     return piece.symbol == r"\because" or piece.kind == "word" and bool(_ASIDE.fullmatch(piece.text))
+
+
+def gives_reason(piece: Piece) -> bool:
+    """Whether it opens an aside without supposing anything."""
+    return opens_aside(piece) and not stipulates(piece)
 
 
 def stipulates(piece: Piece) -> bool:

@@ -1,0 +1,99 @@
+"""New left sides that may be meant as claims, and so do not define without `:=`.
+
+After `z = x^2 y`, the display `z_x = 3xy` is more likely a wrong derivative than a new name.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Collection
+
+from derivcheck.model.declarations import names_in, rule_of
+from derivcheck.model.scope import Scope
+from derivcheck.model.vocabulary import ScopeVocabulary
+from derivcheck.notation.names import GREEK
+from derivcheck.notation.tree import Call, Name, Node
+
+_DIFFERENTIAL = re.compile(r"(?:[Dd]elta_|grad_?|[dD])(.+)")
+_LETTER = re.compile("|".join([*sorted(GREEK, key=len, reverse=True), r"[^\W_]"]))
+_PART = re.compile(r"\d+|[^_\d]+")
+_ONE_LETTER_OPERATORS = ("D", "H", "V")
+_COMPUTED = ("defined", "random", "function")
+_VARIABLE = ("variable", "random", "defined", "family")
+
+
+def as_derivative(name: str, scope: Scope) -> str | None:
+    """The derivative that it may stand for, as `z_x`, `f_{xy}` and `\\mathrm{dz}` may."""
+    vocabulary = ScopeVocabulary(scope)
+    base, _, label = name.rpartition("_")
+    variables = [label] if vocabulary.declares(label) else _LETTER.findall(label)
+    if (meaning := vocabulary.meaning(base)) and variables and name not in vocabulary.mentions(base):
+        reads = {*vocabulary.mentions(base), *meaning.arguments}
+        # The arguments of a function that is only declared have no names.
+        is_open = meaning.kind == "function" and not meaning.arguments
+        if all(
+            (each in reads or is_open) and (each in meaning.arguments or scope.kind(each) in _VARIABLE)
+            for each in variables
+        ):
+            return f"a derivative of `{base}`"
+    if (found := _DIFFERENTIAL.fullmatch(name)) and (kind := scope.kind(found[1])):
+        # `\Delta w` is a step that a variable takes, and `\mathrm{dW}` a gradient by it.
+        kinds = _COMPUTED if "_" in name.removesuffix(found[1]) else (*_COMPUTED, *_VARIABLE)
+        if kind in kinds and name not in vocabulary.mentions(found[1]):
+            return f"a derivative or differential of `{found[1]}`"
+    return None
+
+
+def as_operator(key: Node, body: Node, scope: Scope, is_used: bool) -> str | None:
+    """`H(p) = \\ln 2` states a value for the known `p`, and defines no function of every `p`."""
+    name, rule = rule_of(key, body)
+    vocabulary = ScopeVocabulary(scope)
+    arguments = [param.id for param in rule.params if isinstance(param, Name)]
+    if scope.kind(name) != "function" or not all(map(vocabulary.declares, arguments)):
+        return None
+    computed = any(scope.kind(each) in _COMPUTED for each in arguments)
+    arrays = any(vocabulary.form(Name(each)) != "scalar" for each in arguments)
+    reads = {other for each in names_in(body) for other in (each, *vocabulary.mentions(each))}
+    is_word = not _LETTER.fullmatch(_parts(name)[0]) or name in _ONE_LETTER_OPERATORS
+    if (computed or arrays and is_word) and (reads.isdisjoint(arguments) or not is_used):
+        return f"an operator applied to `{'`, `'.join(arguments)}`"
+    return None
+
+
+def as_twin(name: str, scope: Scope, doubted: Collection[str]) -> str | None:
+    """A known name that differs from it only by its case, or by one accent, prime, star or label."""
+    letter, *marks = _parts(name)
+    for other in reversed(scope.names):
+        own, *theirs = _parts(other)
+        if (
+            other == name
+            or other in doubted
+            or own.lower() != letter.lower()
+            or scope.kind(other) in ("index", "size")
+        ):
+            continue
+        if (declared := scope.declaration(other)) and declared.error:
+            continue
+        extra = (Counter(marks) - Counter(theirs)).total(), (Counter(theirs) - Counter(marks)).total()
+        if max(extra) + (own != letter) <= 1:
+            return f"a slip for `{other}`, or a claim about it"
+    return None
+
+
+def may_solve(name: str, scope: Scope) -> bool:
+    """Whether it marks a variable, as `w^*` does."""
+    letter, *marks = _parts(name)
+    return bool(marks) and scope.kind(letter) == "variable"
+
+
+def _parts(name: str) -> list[str]:
+    letter, *marks = _PART.findall(name) or [name]
+    return ["l" if letter == "ell" else letter, *marks]
+
+
+def repeats(key: Node, old: Node, scope: Scope) -> bool:
+    """Whether two left sides are the same, but for the variables that a function takes."""
+    if isinstance(key, Call) and isinstance(old, Call) and key != old:
+        return all(scope.kind(name) in (None, "variable") for arg in key.args for name in names_in(arg))
+    return key == old
