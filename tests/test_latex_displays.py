@@ -53,7 +53,7 @@ a = b \quad \text{(chain rule)} => a = b # (chain rule)
 a &= b && (\text{by linearity}) \\ &= c => a = b # by linearity ;; = c
 \text{Step 1: } a = b \quad \text{(first)} + c => a = b + c # Step 1: # (first)
 a = b \quad \text{for brevity} => a = b # for brevity
-a = 2 \text{ Loss} => a = 2 IF ERROR # Loss
+a = 2 \text{ Loss} => a = 2*Loss
 a = b \quad \text{for all } i \ne j => a = b IF i != j
 a = b \quad \text{(valid if $x > 0$ or $y > 0$)} => a = b IF x > 0 or y > 0
 a = b \qquad (i = j) => a = b IF i = j

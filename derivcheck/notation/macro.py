@@ -1,4 +1,4 @@
-"""One of the author's LaTeX macros."""
+"""A LaTeX macro: the arguments that it takes, and what it stands for."""
 
 from __future__ import annotations
 
@@ -7,9 +7,17 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Macro:
-    """`default` makes the first parameter optional. A `starred` macro may be followed by `*`."""
+    """`signature` has a letter for each argument; `latex/arguments.py` lists them.
+
+    It stands for the first of its `variants` whose `#1`, `#2`, … are all given, or else for its `body`.
+    `default` is the value of a first argument that is left out.
+    """
 
     body: str
-    parameters: int = 0
+    signature: str = ""
     default: str | None = None
-    starred: bool = False
+    variants: tuple[str, ...] = ()
+
+
+def macro(signature: str, *forms: str) -> Macro:
+    return Macro(forms[-1], signature, variants=forms[:-1])

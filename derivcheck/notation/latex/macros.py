@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 
+from derivcheck.notation.latex.arguments import Argument, Tokens
+from derivcheck.notation.latex.commands import COMMANDS, REDEFINED
 from derivcheck.notation.latex.symbols import ALIGNMENTS
 from derivcheck.notation.latex.tokens import Token, source_of, tokenize
 from derivcheck.notation.macro import Macro
@@ -13,9 +16,10 @@ from derivcheck.text import InputError, Text
 MAX_EXPANSION = 50_000
 MAX_DEPTH = 100
 _NEW = {r"\newcommand", r"\renewcommand", r"\providecommand", r"\DeclareRobustCommand"}
+_LOADING = {r"\usepackage", r"\RequirePackage", r"\require"}
 _DOCUMENT = {rf"\{verb}DocumentCommand" for verb in ("New", "Renew", "Declare")}
 _EXPANDING = {r"\edef", r"\xdef"}
-_DEFINING = _NEW | _DOCUMENT | _EXPANDING
+_DEFINING = _NEW | _DOCUMENT | _EXPANDING | _LOADING
 _DEFINING |= {r"\def", r"\gdef", r"\let", r"\DeclareMathOperator", r"\DeclarePairedDelimiter"}
 # It still replaces an earlier definition, so that each use is reported and none gets a stale meaning.
 _UNREADABLE = Macro(r"\unreadablemacro")
@@ -26,52 +30,25 @@ _ENVIRONMENTS = {rf"\{name}": rf"\begin{{{name}}}" for name in ALIGNMENTS}
 _ENVIRONMENTS |= {rf"\end{name}": rf"\end{{{name}}}" for name in ALIGNMENTS}
 
 
-class Stream:
+class Stream(Tokens):
     """A macro's own tokens take the place of its whole use; its arguments keep theirs."""
 
     def __init__(self, text: Text, macros: Mapping[str, Macro]) -> None:
-        self.text = text
+        super().__init__(text)
         self.macros = dict(macros)
-        self.last = Token("", 0, 0)
-        self._pending = list(reversed(tokenize(text.value)))
         self._expanded = 0
-
-    def error(self, message: str, token: Token) -> InputError:
-        return InputError(message, self.text.span(token.start, token.end))
-
-    def push(self, tokens: Sequence[Token]) -> None:
-        self._pending.extend(reversed(tokens))
-
-    def raw(self) -> Token | None:
-        if not self._pending:
-            return None
-        self.last = self._pending.pop()
-        return self.last
-
-    def peek(self) -> str:
-        """The next token that is not a blank, unexpanded."""
-        for token in reversed(self._pending):
-            if token.text != " ":
-                return token.text
-        return ""
-
-    def accept(self, text: str) -> bool:
-        if self.peek() != text:
-            return False
-        while self._pending.pop().text == " ":
-            pass
-        return True
 
     def next(self) -> Token | None:
         while token := self.raw():
             if token.text[0] not in "\\$":
                 return token
+            own = self.macros.get(token.text[1:])
             if token.text == _UNEXPANDED:
-                return (token := self.raw()) and _standard(token)
+                token, own = self.raw() or token, None
             if token.text in _DEFINING:
                 self.define(token)
-            elif self.is_macro(token.text):
-                self._expand(token)
+            elif own or token.text[1:] in COMMANDS:
+                self._expand(token, own or COMMANDS[token.text[1:]], is_own=own is not None)
             else:
                 return _standard(token)
         return None
@@ -79,48 +56,21 @@ class Stream:
     def is_macro(self, text: str) -> bool:
         return text.startswith("\\") and text[1:] in self.macros
 
-    def argument(self, owner: Token) -> list[Token]:
-        """One token, or what one pair of braces holds."""
-        while (token := self.raw()) and token.text == " ":
-            pass
-        if token is None or token.text == "}":
-            raise self.error(f"`{owner.text}` lacks an argument; give it one in braces", owner)
-        return self._until("}", token) if token.text == "{" else [token]
-
-    def optional(self, owner: Token) -> list[Token] | None:
-        return self._until("]", owner) if self.accept("[") else None
-
-    def _until(self, closing: str, opening: Token) -> list[Token]:
-        tokens: list[Token] = []
-        depth = 0
-        while token := self.raw():
-            if token.text == closing and not depth:
-                return tokens
-            depth += (token.text == "{") - (token.text == "}")
-            tokens.append(token)
-        raise self.error(f"this is never closed; add `{closing}`", opening)
-
-    def _expand(self, use: Token) -> None:
-        if use.text in use.within:
+    def _expand(self, use: Token, macro: Macro, is_own: bool) -> None:
+        if is_own and use.text in use.within:
             raise self.error(f"`{use.text}` uses itself; define it without that", use)
         if len(use.within) >= MAX_DEPTH:
             raise self.error(f"macros nest over {MAX_DEPTH} deep here; write some of them out", use)
-        macro = self.macros[use.text[1:]]
-        arguments: list[list[Token]] = []
-        if macro.starred:
-            self.accept("*")
-        if macro.default is not None:
-            given = self.optional(use)
-            arguments.append(_placed(tokenize(macro.default), use) if given is None else given)
-        while len(arguments) < macro.parameters:
-            arguments.append(self.argument(use))
+        arguments = self.arguments(macro.signature, use)
+        if macro.default is not None and arguments[0] is None:
+            arguments[0] = _placed(tokenize(macro.default), use)
         whole = use._replace(end=max(use.end, self.last.end))
         result: list[Token] = []
-        body = iter(_placed(tokenize(macro.body), whole))
+        body = iter(_placed(tokenize(_fitting(macro, arguments)), whole))
         for token in body:
             after = next(body, token) if token.text == "#" else None
             if after and after.text in map(str, range(1, len(arguments) + 1)):
-                result += arguments[int(after.text) - 1]
+                result += arguments[int(after.text) - 1] or []
             else:
                 result.append(token)
             if self._expanded + len(result) > MAX_EXPANSION:
@@ -129,6 +79,10 @@ class Stream:
         self.push(result)
 
     def define(self, command: Token) -> None:
+        if command.text in _LOADING:
+            for package in source_of(self.arguments("om", command)[1] or []).split(","):
+                self.macros |= REDEFINED.get(package.strip(), {})
+            return
         self.accept("*")
         name = source_of(self.argument(command)).strip()
         if not name.startswith("\\"):
@@ -146,14 +100,15 @@ class Stream:
             digit = source_of(count or []).strip() or "0"
             if digit not in tuple("0123456789"):
                 raise self.error("a macro takes from 0 to 9 arguments", command)
-            return Macro(body(), int(digit), None if default is None else source_of(default))
+            signature = "m" * int(digit) if default is None else "o" + "m" * (int(digit) - 1)
+            return Macro(body(), signature, None if default is None else source_of(default))
         if command.text in _DOCUMENT:
             kinds, text = body().replace(" ", ""), body()
-            return _UNREADABLE if kinds.strip("m") else Macro(text, len(kinds))
+            return _UNREADABLE if kinds.strip("m") else Macro(text, kinds)
         if command.text == r"\DeclareMathOperator":
             return Macro(rf"\operatorname{{{body()}}}")
         if command.text == r"\DeclarePairedDelimiter":
-            return Macro(rf"\left{body()}#1\right{body()}", 1, starred=True)
+            return Macro(rf"\left{body()}#3\right{body()}", "*zm")
         if command.text == r"\let":
             self.accept("=")
             other = body().strip()
@@ -161,12 +116,19 @@ class Stream:
         return self._tex_macro(command)
 
     def _tex_macro(self, command: Token) -> Macro:
-        pattern = source_of(self._until("{", command)).replace(" ", "")
+        pattern = source_of(self.until("{", command)).replace(" ", "")
         count = pattern.count("#")
-        body = source_of(self._until("}", command))
+        body = source_of(self.until("}", command))
         regular = pattern == "".join(f"#{number + 1}" for number in range(count))
         frozen = command.text in _EXPANDING and any(self.is_macro(token.text) for token in tokenize(body))
-        return Macro(body, count) if regular and not frozen else _UNREADABLE
+        return Macro(body, "m" * count) if regular and not frozen else _UNREADABLE
+
+
+def _fitting(macro: Macro, arguments: Sequence[Argument]) -> str:
+    for form in macro.variants:
+        if all(arguments[int(number) - 1] is not None for number in re.findall(r"#(\d)", form)):
+            return form
+    return macro.body
 
 
 def _standard(token: Token) -> Token:

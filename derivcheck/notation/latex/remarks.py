@@ -51,7 +51,7 @@ _REASON = re.compile(
     r"log\w*|exp|squares?|roots?|sums?|products?|terms?|constants?|trivial|obvious|assumption|hypothesis)\b",
     re.I,
 )
-_NAMED_RULE = re.compile(r"\b(rule|law|identity|theorem|lemma|inequality|definition)\b", re.I)
+_ARGUING = re.compile(rf"\w\s+(rule|law|identity|theorem|lemma|inequality|{words.OPENERS})$", re.I)
 _OPENING = re.compile(r"(we|note|recall|also|[a-z]+ly)\b", re.I)
 _PUNCTUATION = tuple(",;:.")
 
@@ -68,7 +68,9 @@ def may_be_factor(row: Pieces, at: int) -> bool:
     after = _gap(row[at + 1], row[at + 1].gap, piece.text[-1:], text[-1:]) if row[at + 1 :] else Gap.WIDE
     if before == Gap.WIDE and (after == Gap.WIDE or has(row[:at], symbols.RELATIONS)):
         return False
-    if _NEUTRAL.fullmatch(text) or words.supposes(piece) or _CITING.match(text) or _NAMED_RULE.search(text):
+    if words.is_arithmetic(piece if at else piece.but(gap=Gap.NONE)):
+        return False  # it is refused as a remark, with the steps that it may go on from
+    if _NEUTRAL.fullmatch(text) or words.supposes(piece) or _CITING.match(text) or _ARGUING.search(text):
         return False
     count = len(re.findall(r"[^\W\d]{2,}", text))
     opens_sentence = not at and (count > 1 and text[0].isupper() or bool(_OPENING.match(text)))
@@ -79,7 +81,10 @@ def may_be_factor(row: Pieces, at: int) -> bool:
 
 def _gap(neighbour: Piece, gap: Gap, edge: str, last: str) -> Gap:
     """Between words and a neighbour. They end in `edge` on that side, or without blanks in `last`."""
-    if neighbour.symbol in _PUNCTUATION or last in _PUNCTUATION or neighbour.is_prose:
+    divides = (
+        words.opens_sequel(neighbour) or words.opens_aside(neighbour) or words.opens_condition(neighbour)
+    )
+    if divides or neighbour.symbol in _PUNCTUATION or last in _PUNCTUATION:
         return Gap.WIDE
     return max(gap, Gap.WORD) if edge.isspace() else gap
 

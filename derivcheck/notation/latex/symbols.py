@@ -36,10 +36,10 @@ SYNONYMS = {
         r"\cdot": "cdotp centerdot bullet",
         r"\top": "intercal",
         r"\to": "rightarrow longrightarrow",
-        r"\implies": "Rightarrow Longrightarrow",
-        r"\iff": "Leftrightarrow Longleftrightarrow",
-        r"\impliedby": "Leftarrow Longleftarrow",
-        r"\frac": "dfrac tfrac cfrac nicefrac sfrac",
+        r"\implies": "Rightarrow Longrightarrow Downarrow",
+        r"\iff": "Leftrightarrow Longleftrightarrow Updownarrow",
+        r"\impliedby": "Leftarrow Longleftarrow Uparrow",
+        r"\frac": "dfrac tfrac nicefrac sfrac",
         r"\binom": "dbinom tbinom",
         r"\land": "wedge",
         r"\lor": "vee",
@@ -106,22 +106,24 @@ ACCENTS = _table(
     hat="hat widehat", bar="bar overline", tilde="tilde widetilde", dot="dot", ddot="ddot", check="check"
 )
 
-NARROW_SPACES = commands(", : ; > space thinspace medspace thickspace enspace") | {"\\ ", "~"}
-WIDE_SPACES = commands("quad qquad hfill")
+# Widths in mu, of which a quad has 18.
+SPACES = {
+    command: width
+    for width, names in {3: ", thinspace", 4: ": > medspace", 5: "; thickspace", 9: "enspace enskip"}.items()
+    for command in commands(names)
+}
+SPACES |= dict.fromkeys(("\\ ", "~", r"\space"), 6) | dict.fromkeys(commands("quad qquad hfill hfil"), 18)
+# Spaces that are given a length, with their signatures.
+KERNS = dict.fromkeys(commands("kern mkern hskip mskip"), "d") | {r"\hspace": "*m", r"\mspace": "m"}
+# They may close a proof, and may as well be an operator or a blank to fill in.
+END_MARKS = commands("square blacksquare Box checkmark")
 IGNORED = commands(
-    "! displaystyle textstyle scriptstyle limits nolimits nonumber notag allowbreak displaybreak strut "
+    "! displaystyle textstyle scriptstyle limits nolimits nonumber notag allowbreak nobreak strut "
     "mathstrut hline tiny scriptsize footnotesize small normalsize large Large LARGE huge Huge relax "
-    "xspace negthinspace boldmath qed qedhere square blacksquare Box checkmark protect middle"
+    "xspace negthinspace boldmath qed qedhere protect middle scriptscriptstyle"
 )
 SIZES = commands(" ".join(size + end for size in ("big", "Big", "bigg", "Bigg") for end in ("", *"lrm")))
 SIZES |= {r"\left", r"\right"}
-# How many arguments are no part of the formula. Any further one is an ordinary group.
-DECORATIONS = (
-    dict.fromkeys(commands("boxed fbox cancel bcancel xcancel underline ensuremath smash bbox"), 0)
-    | dict.fromkeys(commands("mathop mathrel mathbin mathord mathclap mathllap mathrlap lefteqn"), 0)
-    | dict.fromkeys(commands("label color textcolor colorbox vspace require"), 1)
-    | dict.fromkeys(commands("phantom hphantom vphantom eqlabel"), 1)
-)
 CANCEL_TO = r"\cancelto"
 BRACES = commands("underbrace overbrace underbracket overbracket")
 BRACKETS = {
@@ -142,8 +144,14 @@ ALIGNMENTS = frozenset(
     "subeqnarray",
     "xalignat",
     "xxalignat",
+    "lgathered",
+    "rgathered",
+    "dgroup",
+    "empheq",
+    "IEEEeqnarray",
+    "IEEEeqnarraybox",
 }
-CASES = frozenset(("cases", "dcases", "rcases"))
+CASES = frozenset(("cases", "dcases", "rcases", "drcases"))
 GRIDS = frozenset(("array", "matrix", "smallmatrix"))
 MATRICES = frozenset(("bmatrix", "pmatrix", "Bmatrix", "vmatrix", "bsmallmatrix", "psmallmatrix"))
 
@@ -154,6 +162,9 @@ ADVICE = {
     r"\setequal": "an equation to solve belongs under `assume`",
     r"\unreadablemacro": "this macro's kind of definition is not expanded; use `\\newcommand`",
     r"\repeatedminus": "the minus sign ends one row and starts the next; keep one of them",
+    r"\swallowed": "the physics package drops brackets right after `\\dv{f}{x}`; put `\\,` before them",
+    r"\divergence": "write a divergence as a sum of derivatives",
+    **dict.fromkeys(END_MARKS, "set a closing mark off with `\\quad` at the end of the row"),
     r"\mid": "a bar needs a partner, or a probability around it",
     r"\|": "this double bar has no partner",
     "!=": "a step claims `=`, `<`, `>`, `\\le` or `\\ge`",

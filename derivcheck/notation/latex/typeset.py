@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
-from itertools import groupby
+from itertools import groupby, permutations
 
-from derivcheck.notation.latex import symbols
+from derivcheck.notation.latex import environments, overlays, symbols
+from derivcheck.notation.latex.arguments import is_length, width
+from derivcheck.notation.latex.commands import RAISED
 from derivcheck.notation.latex.macros import Stream
 from derivcheck.notation.latex.pieces import Gap, Piece, Pieces, depths, has, outermost, spelled
 from derivcheck.notation.latex.tokens import Token, source_of
@@ -29,42 +31,55 @@ _ACTIVE = "{}^_~"  # any other character stands for itself
 _DOLLARS = ("$", r"\(", r"\)")
 _DIVIDERS = symbols.RELATIONS | {"&", r"\\", ","}
 _BARS = {"|": "vert", r"\|": "Vert"}
-_DIMENSION = re.compile(r"\s*-?[\d.]+\s*(pt|em|ex|mm|cm|in|mu|bp)\s*")
+# These take the first token that a macro expands to. Any other command takes the whole macro.
+_PRIMITIVES = ("^", "_", r"\sqrt", r"\overline")
+# Here `\\` looks past blanks for its `[2pt]`. amsmath does not, so that a row may start with a bracket.
+_KERNEL_ROWS = ("array", "eqnarray", "subeqnarray")
+_GAPS = ((10, Gap.WIDE), (5, Gap.WORD), (0.1, Gap.NARROW))
+_PUNCTUATION = (",", ".", ";")
 _DEFINES = ("def", "def.", "df", r"\Delta", r"\triangle")
-_PACKAGE_MACROS = {
-    "R": Macro(r"\mathbb{R}"),
-    "norm": Macro(r"\lVert#1\rVert", 1, starred=True),
-    "abs": Macro(r"\lvert#1\rvert", 1, starred=True),
-    "xRightarrow": Macro(r"\implies ", 1),
-    "xLeftrightarrow": Macro(r"\iff ", 1),
-    "substack": Macro("#1", 1),
-}
 
 
 def typeset(text: Text, macros: Mapping[str, Macro], labels: list[Pieces] | None = None) -> Pieces:
     """What stands on relation signs and in tags is added to `labels`."""
     if len(text.value) > MAX_LENGTH:
         raise InputError(f"a formula may have {MAX_LENGTH:,} characters; split this one", text.span(0, 1))
-    stream = Stream(text, {**_PACKAGE_MACROS, **macros})
-    return _Typesetter(stream, [] if labels is None else labels).row(None, "")
+    slides: list[tuple[overlays.Slide, Pieces]] = []
+    while not slides or len(slides) < slides[0][0].last:
+        slide = overlays.Slide(len(slides) + 1)
+        typesetter = _Typesetter(Stream(text, macros), [] if labels is None else labels, slide)
+        slides.append((slide, typesetter.row(None, "")))
+    return _as_rows(overlays.fullest(slides), text) if slides[1:] else slides[0][1]
+
+
+def _as_rows(slides: Sequence[tuple[overlays.Slide, Pieces]], text: Text) -> Pieces:
+    """One slide below another, so that each is checked."""
+    if any(one.shown < other.shown for (one, _), (other, _) in permutations(slides, 2)):
+        message = "a side of this formula grows between slides; reveal it with `\\uncover`, or write it twice"
+        raise InputError(message, text.span())
+    row_end = Piece(r"\\", 0, 0)
+    return tuple(piece for _, pieces in slides for piece in (row_end, *pieces))[1:]
 
 
 class _Typesetter:
-    def __init__(self, stream: Stream, labels: list[Pieces]) -> None:
+    def __init__(self, stream: Stream, labels: list[Pieces], slide: overlays.Slide) -> None:
         self.stream = stream
         self.labels = labels
+        self.slide = slide
         self.depth = 0
+        self.environment = ""
 
     def row(self, opening: Token | None, closing: str) -> Pieces:
         pieces: list[Piece] = []
         gap, font = Gap.NONE, ""
+        spaces = 0  # of a word, in a row
         while (token := self.stream.next()) and token.text != closing:
             if token.text == " ":
                 gap = gap or Gap.BLANK
                 continue
             if len(token.text) == 1 and token.text not in _ACTIVE:
                 _append(pieces, Piece(token.text, token.start, token.end, font=font, gap=gap))
-                gap = Gap.NONE
+                gap, spaces = Gap.NONE, 0
                 continue
             if token.text == "}" or token.text.startswith(r"\end{"):
                 advice = f"`{closing}` must come first" if opening else "nothing opened it"
@@ -72,16 +87,18 @@ class _Typesetter:
             font = symbols.FONT_SWITCHES.get(token.text, font)
             for piece in self.item(token):
                 if piece.symbol == " ":
-                    gap = max(gap, piece.gap)
+                    gap, spaces = max(gap, piece.gap), spaces + (piece.gap == Gap.WORD)
                 else:
+                    gap = Gap.WIDE if spaces > 1 and piece.kind == "word" else gap
                     _append(pieces, piece.but(gap=max(gap, piece.gap), font=piece.font or font))
-                    gap = Gap.NONE
+                    gap, spaces = Gap.NONE, 0
         if len(pieces) > MAX_SYMBOLS:
             raise self.stream.error(
                 f"a formula may have {MAX_SYMBOLS:,} symbols; split this one", self.stream.last
             )
         if token is None and opening:
             raise self.stream.error(f"this is never closed; add `{closing}`", opening)
+        pieces = _unmarked(pieces)
         return _with_infix(_upright(pieces, font) if font else tuple(pieces))
 
     def item(self, token: Token) -> Pieces:
@@ -102,17 +119,19 @@ class _Typesetter:
 
     def argument(self, owner: Token) -> Pieces:
         stream = self.stream
-        if stream.peek() == "{" or (stream.is_macro(stream.peek()) and self._takes_nothing(stream.peek())):
+        if stream.peek() == "{" or owner.text not in _PRIMITIVES and self._takes_nothing(stream.peek()):
             return self._read(stream.argument(owner), owner)
         while (token := stream.next()) and token.text == " ":
             pass
+        if token and token.text == "{":
+            return self.row(token, "}")
         if token is None or token.text in ("}", "&", r"\\", "^", "_"):
             raise stream.error(f"`{owner.text}` lacks an argument; give it one in braces", owner)
         return self.item(token)
 
     def _takes_nothing(self, command: str) -> bool:
-        macro = self.stream.macros[command[1:]]
-        return not macro.parameters and macro.body.strip() not in symbols.FONTS
+        macro = self.stream.macros.get(command[1:]) if self.stream.is_macro(command) else None
+        return macro is not None and not macro.signature and macro.body.strip() not in symbols.FONTS
 
     def _read(self, tokens: Sequence[Token], owner: Token) -> Pieces:
         self.stream.push([*tokens, Token("}", self.stream.last.start, self.stream.last.end)])
@@ -122,14 +141,18 @@ class _Typesetter:
         return Piece(token.text, token.start, max(token.end, self.stream.last.end), parts=parts)
 
     def _spacing(self, token: Token) -> Pieces | None:
-        if token.text == r"\hspace":
-            self.stream.accept("*")
-            self.stream.argument(token)
-        elif token.text not in symbols.WIDE_SPACES:
-            if token.text != " " and token.text not in symbols.NARROW_SPACES:
-                return None
-            return (Piece(" ", token.start, token.end, gap=Gap.BLANK if token.text == " " else Gap.NARROW),)
-        return (Piece(" ", token.start, token.end, gap=Gap.WIDE),)
+        if token.text in symbols.KERNS:
+            size = width(self.stream.arguments(symbols.KERNS[token.text], token)[-1] or [])
+        elif token.text in symbols.SPACES:
+            size = symbols.SPACES[token.text]
+        elif token.text == r"\rule":
+            size, height = (width(each or []) for each in self.stream.arguments("omm", token)[1:])
+            if size and height:
+                return (self._piece(token._replace(text=r"\blacksquare")),)
+        else:
+            return (Piece(" ", token.start, token.end, gap=Gap.BLANK),) if token.text == " " else None
+        gap = next((gap for least, gap in _GAPS if size >= least), Gap.NONE)
+        return (Piece(" ", token.start, token.end, gap=gap),)
 
     def _decoration(self, token: Token) -> Pieces | None:
         stream = self.stream
@@ -139,13 +162,10 @@ class _Typesetter:
             return self._tag(token)
         if token.text == symbols.CANCEL_TO:
             return self._cancelled(token, self.argument(token), self.argument(token))
-        if token.text in symbols.DECORATIONS:
-            stream.accept("*")
-            stream.optional(token)
-            for _ in range(symbols.DECORATIONS[token.text]):
-                stream.argument(token)
-            return ()
+        if token.text in overlays.COMMANDS:
+            return self._group(token, self._read(self.slide.choose(token, stream), token))
         if token.text in symbols.BRACES:
+            stream.arguments("oo" if "bracket" in token.text else "", token)
             content = self.argument(token)
             if stream.accept("_" if "under" in token.text else "^"):
                 self.argument(token)
@@ -214,6 +234,7 @@ class _Typesetter:
 
     def _text(self, token: Token) -> Pieces:
         font = symbols.TEXT_FONTS[token.text]
+        self.stream.optional(token, "<")
         written = self.stream.argument(token)
         tokens = [part for part in written if part.text not in _DOLLARS]
         # In text these two are characters, and need no argument.
@@ -240,12 +261,17 @@ class _Typesetter:
             return self._environment(token)
         if token.text == r"\sqrt":
             degree = self.stream.optional(token)
-            degrees = [] if degree is None else [self._read(degree, token)]
-            return (self._piece(token, self.argument(token), *degrees),)
+            if degree is None:
+                return (self._piece(token, self.argument(token)),)
+            radicand = self.argument(token._replace(text=r"\sqrt[…]"))
+            return (self._piece(token, radicand, self._read(degree, token)),)
+        if token.text[1:] in RAISED and re.match(r"\s*\[-?(\d+|\w)\]\s*\(", source_of(self.stream.ahead(8))):
+            message = "this is a power with the physics package, and else a product; write `^{…}` or `\\cdot`"
+            raise self.stream.error(message, token)
         if token.text in symbols.FUNCTION_COMMANDS and self.stream.peek() == "{":
             return (Piece(token.text, token.start, token.end), *self._braced_argument(token))
         if token.text == r"\\":
-            self._skip_row_spacing(token)
+            self._skip_row_spacing()
         parts = [self.argument(token) for _ in range(_ARGUMENTS.get(token.text, 0))]
         if token.text == "^" and parts[0] and all(piece.text in (r"\prime", "'") for piece in parts[0]):
             return tuple(self._piece(token._replace(text="'")) for _ in parts[0])
@@ -266,26 +292,24 @@ class _Typesetter:
         start, end = content[0].start, content[-1].end
         return (Piece("(", start, start), *content, Piece(")", end, end))
 
-    def _skip_row_spacing(self, token: Token) -> None:
-        taken: list[Token] = []
-        if self.stream.peek() == "[":
-            while len(taken) < 16 and (part := self.stream.raw()):
-                taken.append(part)
-                if part.text == "]" and _DIMENSION.fullmatch(source_of(taken).strip()[1:-1]):
-                    return
-        self.stream.push(taken)
+    def _skip_row_spacing(self) -> None:
+        if source_of(self.stream.ahead(1)) == "*":
+            self.stream.raw()
+        tokens = self.stream.ahead()
+        texts = [token.text for token in tokens]
+        start = int(texts[:1] == [" "] and self.environment in _KERNEL_ROWS)
+        end = texts.index("]") if "]" in texts else 0
+        if texts[start : start + 1] == ["["] and is_length(tokens[start + 1 : end]):
+            self.stream.skip(end + 1)
 
     def _environment(self, token: Token) -> Pieces:
-        name = token.text[len(r"\begin{") : -1]
-        kind = name.rstrip("*")
-        if kind in ("aligned", "alignedat", "gathered", "array") or name.endswith("matrix*"):
-            position = self.stream.optional(token)
-            if position is not None and source_of(position) not in tuple("tbclr"):
-                self.stream.push([token._replace(text="["), *position, self.stream.last])
-        if kind in ("array", "alignat", "xalignat", "xxalignat", "alignedat"):
-            self.stream.argument(token)
-        content = self.row(token, rf"\end{{{name}}}")
+        kind, before, after = environments.opened(token, self.stream)
+        outer, self.environment = self.environment, kind
+        content = self.row(token, token.text.replace("begin", "end", 1))
+        self.environment = outer
         piece = self._piece(token, content).but(text=kind, kind="environment")
+        if before or after:
+            return (*self._read(before, token), piece, *self._read(after, token))
         written = [part for part in content if part.symbol not in ("&", r"\\")]
         if kind in symbols.MATRICES and written and all(part.is_prose for part in written):
             return (piece.but(text=f"({' '.join(part.text for part in written)})", kind="word"),)
@@ -304,6 +328,29 @@ class _Typesetter:
             return ()
         pieces = (pieces[0].but(start=min(token.start, pieces[0].start)), *pieces[1:])
         return (*pieces[:-1], pieces[-1].but(end=max(pieces[-1].end, self.stream.last.end)))
+
+
+def _unmarked(pieces: list[Piece]) -> list[Piece]:
+    """Without the marks that close a row and stand apart from it. A tick is no operand, however close."""
+    if not any(piece.symbol in symbols.END_MARKS for piece in pieces):
+        return pieces
+    # In a matrix, a cell is no place for a closing mark.
+    states = any(piece.symbol in symbols.RELATIONS or piece.kind == "environment" for piece in pieces)
+    kept: list[Piece] = []
+    closes = True
+    for before, piece in reversed(list(zip([None, *pieces], pieces, strict=False))):
+        if (
+            before
+            and closes
+            and piece.symbol in symbols.END_MARKS
+            and before.symbol not in symbols.OPERATORS - {"."}
+        ):
+            apart = piece.gap >= Gap.WORD or before.is_prose or before.symbol in _PUNCTUATION
+            if states and (apart or before.symbol in ("&", r"\\") or piece.symbol == r"\checkmark"):
+                continue
+        kept.append(piece)
+        closes = piece.symbol in ("&", r"\\") or piece.is_prose or closes and piece.symbol in _PUNCTUATION
+    return kept[::-1]
 
 
 def _is_index(script: Piece) -> bool:
