@@ -20,6 +20,8 @@ let:
 """
 
 CONCLUSIONS = r"""
+$$x + x = 2x$$ which means that $$u = 3y$$ $$2u = 6y$$ => proved invalid proved
+$$x + x = 2x \quad \text{i.e.} \quad u = 3y$$ => proved invalid
 $$\frac{d}{dx} x^2 = 2x \implies u = 3x$$ => proved invalid
 $$x + x = 2x \quad\text{so}\quad u = 3x$$ => proved invalid
 $$x + x = 2x \Rightarrow u := 3x$$ => proved
@@ -44,6 +46,11 @@ $$x + x = 2x \Leftarrow u = 2x$$ => proved invalid
 """
 
 LOOKALIKES = r"""
+$$a = 2x$$ => defined
+$$z = x^2 y$$ $$z'_x = 3$$ => invalid
+$$\rho(A) = 1$$ => invalid
+$$\operatorname{sigmod}(x) = x$$ => invalid
+$$\operatorname{gelu}(x) = x$$ => defined
 $$z = x^2 y$$ $$z_{xy} = 3x$$ $$2 z_{xy} = 6x$$ => invalid proved
 $$z = x^2 y$$ $$z_x := 3x$$ => defined
 $$z_x = 3x$$ $$z = x^2 y$$ => invalid
@@ -77,6 +84,10 @@ $$\hat u = 2x$$ Define $$\bar u = 3x$$ => defined
 """
 
 REASONS = r"""
+$$|xy| = xy \quad \text{since } x, y > 0$$ => invalid invalid invalid
+$$c y^2 \ge 0 \quad \text{since } c, c^2 > 0$$ => proved proved proved
+$$s = \tanh x$$ $$|s| = s \quad \text{(true because)} \; s > 0$$ => invalid invalid
+$$s = \tanh x$$ $$|s| = s \quad \text{since, for all } x, \; s > 0$$ => invalid
 $$|x| = x \quad \text{since } x > 0$$ => invalid invalid
 $$|x| = x \quad (\text{as } x \ge 0)$$ => invalid invalid
 $$|x| = x \quad \because x > 0$$ => invalid invalid

@@ -36,15 +36,16 @@ _CUES = re.compile(
     r"(?P<naming>\b(?:defin(?:es?|ing)|defined(?= as| by|\W*$)|denot\w+|call\w*|introduc\w+)\b|记|定义)"
     r"|(?P<setting>\b(?:let(?:ting)?|where|with|consider|suppose|write|set|put|take)\b|令|设|其中)"
     r"|(?P<inferring>\b(?:so(?! far| called|-called)|hence|thus|therefore|consequently|it follows|implies|"
-    r"conclude|deduce|solv(?:e|ing)|rearranging|to (?:zero|0))\b|所以|因此|于是|从而|故|解得)"
+    r"means|conclude|deduce|solv(?:e|ing)|rearranging|to (?:zero|0))\b|所以|因此|于是|从而|故|解得)"
     r"|(?P<reason>\b(?:because|since)\b|因为|由于)"
     r"|(?P<rewriting>\b(?:simplif\w+|expan[ds]\w*|rewrit\w+|equivalent\w*|substitut\w+|plug\w*|factor(?:ing|i[sz]\w+)|"
-    r"multiply\w* out|reduces? to|equals|the same as|be written|in other words|that is)\b|展开|化简|代入)"
-    r"|\b(?:giv(?:es|ing)|yield\w*|get|obtain\w*|find|leads? to|arrive at|becomes?)\b|得",
+    r"multiply\w* out|reduces? to|equals|the same as|be written|in other words|"
+    r"that is|i\.e)\b|展开|化简|代入)"
+    r"|\b(?:giv(?:es|ing)|yield\w*|get|obtain\w*|find|leads? to|arrive at|becomes?|then(?=\W*$))\b|得",
     re.I,
 )
 _FILLER = re.compile(
-    r"(?:\W|\b(?:we|one|have|has|gets?|obtains?|finds?|see|that|this|it|finally|then|gives|yields|for|x)\b"
+    r"(?:\W|\b(?:we|one|have|has|gets?|obtains?|finds?|see|that|which|this|it|finally|then|gives|yields|for|x)\b"
     r"|我们|可|得|到|有)*+",
     re.I,
 )

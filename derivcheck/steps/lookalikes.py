@@ -8,7 +8,9 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Collection
+from difflib import get_close_matches
 
+from derivcheck.model.builtins import BUILTINS
 from derivcheck.model.declarations import names_in, rule_of
 from derivcheck.model.scope import Scope
 from derivcheck.model.vocabulary import ScopeVocabulary
@@ -18,6 +20,7 @@ from derivcheck.notation.tree import Call, Name, Node
 _DIFFERENTIAL = re.compile(r"(?:[Dd]elta_|grad_?|[dD])(.+)")
 _LETTER = re.compile("|".join([*sorted(GREEK, key=len, reverse=True), r"[^\W_]"]))
 _PART = re.compile(r"\d+|[^_\d]+")
+_ALIKE = 0.85  # `sigmod` is like `sigmoid`, but `gelu` is not like `relu`
 _ONE_LETTER_OPERATORS = ("D", "H", "V")
 _COMPUTED = ("defined", "random", "function")
 _VARIABLE = ("variable", "random", "defined", "family")
@@ -26,7 +29,7 @@ _VARIABLE = ("variable", "random", "defined", "family")
 def as_derivative(name: str, scope: Scope) -> str | None:
     """The derivative that it may stand for, as `z_x`, `f_{xy}` and `\\mathrm{dz}` may."""
     vocabulary = ScopeVocabulary(scope)
-    base, _, label = name.rpartition("_")
+    base, _, label = name.replace("_prime", "").rpartition("_")
     variables = [label] if vocabulary.declares(label) else _LETTER.findall(label)
     if (meaning := vocabulary.meaning(base)) and variables and name not in vocabulary.mentions(base):
         reads = {*vocabulary.mentions(base), *meaning.arguments}
@@ -39,7 +42,7 @@ def as_derivative(name: str, scope: Scope) -> str | None:
             return f"a derivative of `{base}`"
     if (found := _DIFFERENTIAL.fullmatch(name)) and (kind := scope.kind(found[1])):
         # `\Delta w` is a step that a variable takes, and `\mathrm{dW}` a gradient by it.
-        kinds = _COMPUTED if "_" in name.removesuffix(found[1]) else (*_COMPUTED, *_VARIABLE)
+        kinds = _COMPUTED if name.startswith("Delta") else (*_COMPUTED, *_VARIABLE)
         if kind in kinds and name not in vocabulary.mentions(found[1]):
             return f"a derivative or differential of `{found[1]}`"
     return None
@@ -56,14 +59,17 @@ def as_operator(key: Node, body: Node, scope: Scope, is_used: bool) -> str | Non
     arrays = any(vocabulary.form(Name(each)) != "scalar" for each in arguments)
     reads = {other for each in names_in(body) for other in (each, *vocabulary.mentions(each))}
     is_word = not _LETTER.fullmatch(_parts(name)[0]) or name in _ONE_LETTER_OPERATORS
-    if (computed or arrays and is_word) and (reads.isdisjoint(arguments) or not is_used):
+    is_constant = reads.isdisjoint(arguments)
+    is_operator = computed or arrays and is_word or get_close_matches(name.lower(), BUILTINS, 1, _ALIKE)
+    on_matrix = any(vocabulary.form(Name(each)) == "matrix" for each in arguments)
+    if is_constant and on_matrix or is_operator and (is_constant or not is_used):
         return f"an operator applied to `{'`, `'.join(arguments)}`"
     return None
 
 
 def as_twin(name: str, scope: Scope, doubted: Collection[str]) -> str | None:
     """A known name that differs from it only by its case, or by one accent, prime, star or label."""
-    letter, *marks = _parts(name)
+    (letter, *marks), vocabulary = _parts(name), ScopeVocabulary(scope)
     for other in reversed(scope.names):
         own, *theirs = _parts(other)
         if (
@@ -76,7 +82,9 @@ def as_twin(name: str, scope: Scope, doubted: Collection[str]) -> str | None:
         if (declared := scope.declaration(other)) and declared.error:
             continue
         extra = (Counter(marks) - Counter(theirs)).total(), (Counter(theirs) - Counter(marks)).total()
-        if max(extra) + (own != letter) <= 1:
+        # A vector `x` is no slip for a matrix `X`.
+        fits = own == letter or vocabulary.form(Name(name)) == vocabulary.form(Name(other))
+        if fits and max(extra) + (own != letter) <= 1:
             return f"a slip for `{other}`, or a claim about it"
     return None
 

@@ -16,6 +16,7 @@ from derivcheck.notation.latex.pieces import (
     has,
     outermost,
     spelled,
+    split_at,
     unpunctuated,
 )
 
@@ -28,16 +29,20 @@ _CLOSERS = (*_PUNCTUATION, ".", ")", r"\forall")
 def cut(row: Sequence[Piece]) -> list[Clause]:
     cutter = _Cutter(_parted(_unbracketed(_untagged(tuple(row)))))
     found = [replace(clause, pieces=list(unpunctuated(clause.pieces))) for clause in _relisted(cutter.cut())]
-    return [_claimed(clause) if clause.is_reason else clause for clause in found if clause.pieces]
+    return [each for clause in found if clause.pieces for each in _claimed(clause)]
 
 
-def _claimed(reason: Clause) -> Clause:
-    """A reason is never a condition, though a bound in it may recall one. A list still gives a range."""
-    if reason.role == "condition" or has(reason.pieces, [symbols.DOTS]):
-        return reason
-    recalls = is_hint(tuple(reason.pieces)) or is_count(tuple(reason.pieces))
-    pieces = _as_distance(tuple(reason.pieces))
-    return replace(reason, pieces=list(pieces), concluded=True, stipulated=reason.stipulated or recalls)
+def _claimed(clause: Clause) -> list[Clause]:
+    """A reason is never a condition, though a bound in it may recall one. `since x, y > 0` gives two."""
+    pieces = tuple(clause.pieces)
+    is_listed = has(pieces, [symbols.DOTS])
+    if not clause.is_reason or clause.role == "condition" or is_listed and is_count(pieces):
+        return [clause]
+    stipulated = clause.stipulated or is_hint(pieces) or is_count(pieces) or has(pieces, [","])
+    sign = next((at for at in outermost(pieces) if pieces[at].symbol in symbols.RELATIONS), 0)
+    lefts = [pieces[:sign]] if is_listed else split_at(pieces[:sign], ",")
+    statements = (_as_distance((*left, *pieces[sign:])) for left in lefts)
+    return [replace(clause, pieces=list(each), concluded=True, stipulated=stipulated) for each in statements]
 
 
 def _as_distance(pieces: Pieces) -> Pieces:

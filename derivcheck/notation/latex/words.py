@@ -30,7 +30,8 @@ _OTHERWISE = re.compile(
     r"其[他它余](情况)?|否则)([\s,]+we (have|get|obtain))?[\s,.:)]*",
     re.IGNORECASE,
 )
-_ASIDE = re.compile(r"[\s,(]*(where|with|since|because|as|using|by|其中|因为|由于)[\s:]*", re.IGNORECASE)
+_ASIDE = re.compile(r"[\s,(]*(where|with|since|because|as|using|by|其中|因为|由于)[\s:,]*", re.IGNORECASE)
+_BECAUSE = re.compile(r"(\b(since|because)|因为|由于)\W*$", re.IGNORECASE)
 _STIPULATING = (
     r"(\b(where|with|at|let(ting)?|set(ting)?|put(ting)?|tak(e|ing)|choos(e|ing)|substitut(e|ing)|"
     r"suppos(e|ing)|assume)( that)?\b|其中|令|设)"
@@ -81,8 +82,8 @@ def opens_aside(piece: Piece) -> bool:
 
 
 def gives_reason(piece: Piece) -> bool:
-    """Whether it opens an aside without supposing anything."""
-    return opens_aside(piece) and not stipulates(piece)
+    """Whether it opens an aside without supposing anything, or ends as `(true because)` does."""
+    return not stipulates(piece) and (opens_aside(piece) or bool(_BECAUSE.search(piece.text)))
 
 
 def stipulates(piece: Piece) -> bool:
