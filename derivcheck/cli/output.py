@@ -91,7 +91,9 @@ def write(text: str, stream: TextIO | None = None) -> None:
     """A document for another program is UTF-8 in any locale."""
     stream = stream or sys.stdout
     stream.flush()
-    stream.buffer.write(text.encode(errors="backslashreplace"))
+    rest = memoryview(text.encode(errors="backslashreplace"))
+    while rest:  # under PYTHONUNBUFFERED, a disk that fills takes a part and raises nothing
+        rest = rest[stream.buffer.write(rest) :]
 
 
 @contextmanager

@@ -38,8 +38,8 @@ def summary(report: Report) -> str:
     """Markdown, with the author's text inside code blocks only."""
     found = _failures(report)
     parts = ["## derivcheck", *_closing(report)]
-    for failure in found[:MAX_SUMMARISED]:
-        text = _described(failure)[:MAX_SUMMARY_CHARACTERS].rstrip()
+    for each in found[:MAX_SUMMARISED]:
+        text = _described(each)[:MAX_SUMMARY_CHARACTERS].rstrip()
         fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
         parts.append(f"{fence}text\n{text}\n{fence}")
     if len(found) > MAX_SUMMARISED:
