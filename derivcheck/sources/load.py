@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from derivcheck.sources.marks import Mark
 
 YAML = (".yaml", ".yml")
-MARKDOWN = (".md", ".markdown", ".qmd", ".rmd", ".myst")
+MARKDOWN = (".md", ".mdx", ".markdown", ".qmd", ".rmd", ".myst")
 TEX = (".tex", ".latex", ".ltx")
 NOTEBOOK = (".ipynb",)
 SUFFIXES = (*YAML, *MARKDOWN, *TEX, *NOTEBOOK)
@@ -47,11 +47,12 @@ def scan(text: Text, files: Files) -> Iterator[Mark]:
     if suffix in NOTEBOOK:
         from derivcheck.sources.notebook import scan_notebook
 
-        return scan_notebook(text)
+        return scan_notebook(text, files)
     if suffix in MARKDOWN:
+        from derivcheck.sources.includes import Includes
         from derivcheck.sources.markdown import scan_markdown
 
-        return scan_markdown(text)
+        return scan_markdown(text, Includes(files, text.file))
     known = ", ".join((*MARKDOWN, *TEX, *NOTEBOOK))
     message = (
         f"the name does not say what kind of file this is: notes end in {known}, and derivations in .yaml"

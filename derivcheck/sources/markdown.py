@@ -1,6 +1,6 @@
-"""Finds the displays and comments of Markdown, with the habits of Quarto, MyST, MkDocs and Jekyll.
+"""Finds the displays and comments of Markdown, with the habits of Quarto, MyST, MkDocs, MDX and Jekyll.
 
-markdown-it says which lines are code. Its maths plugins miss displays, so those are found here.
+`blocks` says which lines are code. markdown-it's maths plugins miss displays, so those are found here.
 """
 
 from __future__ import annotations
@@ -10,8 +10,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from markdown_it import MarkdownIt
-
+from derivcheck.sources.blocks import Code, code_blocks
+from derivcheck.sources.census import RELATION, Stretch
+from derivcheck.sources.includes import Includes
 from derivcheck.sources.marks import Display, Heading, Inline, Mark, Unclosed, directive, is_ours, lines_of
 from derivcheck.sources.scanner import Rule, Scanner
 from derivcheck.sources.shorthands import Shorthands
@@ -19,23 +20,22 @@ from derivcheck.text import Text, line_starts
 
 FRONT_MATTER = re.compile(r"---[^\S\n]*\n(?=[\w#\"-])(?:.*\n)*?(?:---|\.\.\.)[^\S\n]*(?:\n|\Z)")
 
-_MAX_DIRECTIVE_DEPTH = 8
-_BLOCKS = MarkdownIt("commonmark", {"maxNesting": 100}).disable(["inline", "reference", "html_block"])
-# Openers of indented prose, which CommonMark would take for code.
-_INDENTING = re.compile(r"^( *)(?:!!!|\?\?\?\+?|===(?= +\S)|\[\^[^]\n]+\]:|:(?= )) *(?=\S)", re.M)
-_DIRECTIVE = re.compile(r"\{([\w:-]+)\}")
-_CODE_DIRECTIVE = re.compile(
-    r"code.*|.*code|literalinclude|raw|eval-rst|mermaid|graphviz|dot|tikz|.*python\d?|r|julia"
+_MATHS_FENCE = re.compile(r"\{?(?:math|katex)\b\}?", re.I)
+# As Quarto, Jekyll, MyST, MkDocs, MDX and knitr write it.
+_INCLUDE = re.compile(
+    r"""[ \t>]*(?:\{\{<\s*include\s|\{%-?\s*include_relative\s|(?:```+|~~~+|:::+)\s*\{include\}"""
+    r"""|-+8<-+ (?=["'])|import \w+ from (?=["']\.[^"']*\.mdx?["'])"""
+    r"""|```+\{r\b.*?\bchild\s*=\s*(?=["']))\s*(?:["'](?P<quoted>[^"']+)|(?P<bare>[^\s>]+))"""
 )
+_AS_CODE = re.compile(r"(?:\n[ \t]*:[\w-]+:.*)*?\n[ \t]*:(?:literal|code):")
 _QUOTED = re.compile(r"(?:[ \t]*+(?:[-+*]|\d+[.)])?[ \t]*+>)*")
 _LABEL = re.compile(
     r"[^\S\n]*(?:\{#([^\s{}]+)[^{}\n]*\}|\(([\w:.-]+)\)[^\S\n]*$|\n:eqlabel:`([^`\n]+)`)", re.M
 )
 _OPTION = re.compile(r"^[ \t>]*:([\w-]+):[^\S\n]*(.*)$", re.M)
-_RELATION = re.compile(
-    r"[=<>≤≥≈≔≜∈]|\\(?:[lg]eq?(?:slant)?|[lg]t|in|approx|simeq|colone?qq?|equiv|[a-z]*eq[a-z]*)(?![A-Za-z])"
-)
-_COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.S)
+_RELATION = re.compile(rf"{RELATION.pattern}|∈|\\(?:in|[a-z]*eq[a-z]*)(?![A-Za-z])")
+_OUR_COMMENT = r"(?:<!--|\{\s*/\*)[\s-]*derivcheck"
+_COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->|\{/\*(?:(?!/\*).)*?\*/\}", re.S)
 _BREAK = r"\n[ \t>]*\n"
 # Pandoc's rule tells maths from prices: no blank just inside either dollar, and no digit after the second.
 # A price must not swallow a display or a comment either, nor the first dollar of a `$$`.
@@ -49,14 +49,14 @@ _WORD = re.compile(r"[^\W\d]")
 _NEARBY = 400  # how far along a line to look for prose beside a formula
 
 
-def scan_markdown(text: Text, shorthands: Shorthands | None = None) -> Iterator[Mark]:
-    return _MarkdownScanner(text, shorthands).scan()
+def scan_markdown(text: Text, includes: Includes, shorthands: Shorthands | None = None) -> Iterator[Mark]:
+    return _MarkdownScanner(text, includes, shorthands).scan()
 
 
 class _MarkdownScanner(Scanner):
     barrier = "|".join(
         (
-            r"<!--[\s-]*derivcheck",
+            _OUR_COMMENT,
             Scanner.barrier,
             r"^[ \t>]*(?:```|~~~|#{1,6} )",
             rf"{_BREAK}(?=[^\n\\=^_+{{}}&$]*?[^\W\d_]{{4}}[^\n\\=^_+{{}}&$]*+(?:$|\$[^$]))",  # prose
@@ -64,37 +64,28 @@ class _MarkdownScanner(Scanner):
     )
     passed_over = r"\\."
 
-    def __init__(self, text: Text, shorthands: Shorthands | None) -> None:
+    def __init__(self, text: Text, includes: Includes, shorthands: Shorthands | None) -> None:
         super().__init__(text, shorthands)
         self.starts = [*line_starts(self.value)[:-1], len(self.value)]
-        self.code: dict[int, tuple[int, bool]] = {}  # by offset: where a block ends, and whether it is maths
+        self.includes = includes
         front = FRONT_MATTER.match(self.value)
         self.front = front[0] if front else ""
         path = Path(text.file)
-        self.runs_code = path.suffix.lower() in (".qmd", ".rmd")
+        self.suffix = path.suffix.lower()
         is_page = "_posts" in path.parts or re.search(r"^(layout|permalink):", self.front, re.M)
-        self.jekyll = bool(is_page) and not self.runs_code
-        self._find_blocks(self.front.count("\n"), _INDENTING.sub(r"\1-   ", self.value[len(self.front) :]))
+        self.jekyll = bool(is_page) and self.suffix not in (".qmd", ".rmd")
+        self.taken.append(Stretch(0, len(self.front)))
+        blank_front = "\n" * self.front.count("\n")
+        blocks = code_blocks(blank_front + self.value[len(self.front) :], self.suffix)
+        self.code = {self._offset(block.start): block for block in blocks}
 
-    def _find_blocks(self, first: int, source: str, depth: int = 0) -> None:
-        for token in _BLOCKS.parse(source):
-            if token.type not in ("fence", "code_block") or token.map is None:
-                continue
-            start, end = (min(first + line, len(self.starts) - 1) for line in token.map)
-            name = _DIRECTIVE.match(token.info.strip())
-            kind = name[1] if name else token.info.strip()
-            is_prose = kind in ("{=latex}", "{=tex}") or (
-                name and kind != "math" and not self.runs_code and not _CODE_DIRECTIVE.fullmatch(kind)
-            )
-            if is_prose and depth < _MAX_DIRECTIVE_DEPTH:
-                self._find_blocks(start + 1, token.content, depth + 1)
-            else:
-                self.code[self.starts[start]] = (self.starts[end], kind == "math")
+    def _offset(self, line: int) -> int:
+        return self.starts[min(line, len(self.starts) - 1)]
 
     def rules(self) -> dict[str, Rule]:
         return {
             r"^(?=[^\n])": self._line,
-            r"<!--": self._comment,
+            r"<!--|\{\s*/\*": self._comment,
             r"`+": self._code_span,
             r"<(?:pre|code|script|style)\b|\{%-?\s*(?:highlight|comment)\b": self._embedded_code,
             _INLINE: self.inline,
@@ -106,12 +97,16 @@ class _MarkdownScanner(Scanner):
         start = found.start()
         line = re.compile(".*").match(self.value, start)
         assert line is not None
-        if start in self.code:
-            self.at, is_maths = self.code[start]
-            if is_maths:
-                yield from self._fenced_maths(start)
-            elif not self._is_closed(start):
-                yield from self._runaway_fence(line)
+        code = self.code.get(start)
+        if (code is None or code.fence) and (include := _INCLUDE.match(line[0])):
+            self.at = self._offset(code.end) if code else line.end()
+            if not _AS_CODE.match(self.value, line.end()):
+                yield from self._include(
+                    self.text.slice(*line.span()).slice(*include.span(include.lastgroup or 0))
+                )
+        elif code:
+            self.at = self._offset(code.end)
+            yield from self._fenced_maths(start) if _MATHS_FENCE.match(code.info) else self._code(code, line)
         elif re.match(r"\s*:{3,}\s*\{math\}", line[0]):
             self.at = line.end()
             yield from self._fenced_maths(start) if self.skip_to(r"^\s*:{3,}") else ()
@@ -121,20 +116,28 @@ class _MarkdownScanner(Scanner):
         elif start >= len(self.front) and (heading := re.match(r"#{1,6} +([^{<\n]*)", line[0])):
             yield Heading(heading[1].rstrip(" #"))
 
-    def _is_closed(self, start: int) -> bool:
-        lines = self.value[start : self.at].rstrip().split("\n")
-        fence = re.search(r"```+|~~~+", lines[0][:_NEARBY])
-        return fence is None or (len(lines) > 1 and lines[-1].strip(" \t>").startswith(fence[0]))
+    def _include(self, name: Text) -> Iterator[Mark]:
+        """A leading `/` means the top of the site, which is this folder or one above it."""
+        return self.includes.marks(
+            name, [name.value.lstrip("/")], lambda text: scan_markdown(text, self.includes, self.shorthands)
+        )
 
-    def _runaway_fence(self, line: re.Match[str]) -> Iterator[Mark]:
-        hidden = self.value[line.end() : self.at]
-        if re.search(r"(?:<!--|%)\s*derivcheck", hidden):
+    def _code(self, code: Code, line: re.Match[str]) -> Iterator[Mark]:
+        if code.info == "{eval-rst}":
+            self.doubtful.append(Stretch(line.end(), self.at, "write it in a `{math}` directive"))
+        elif code.mismatched and re.search(
+            rf"{_OUR_COMMENT}|%\s*derivcheck", self.value[line.end() : self.at]
+        ):
             yield self.unclosed(line)
-        elif re.search(r"\$\$|\\\[|\\begin", hidden):
-            yield Unclosed(self.unclosed(line))
+        elif code.mismatched:
+            self._doubt(line, f"`{code.fence}`" if "~" in code.fence else "its own row of backticks")
+
+    def _doubt(self, opener: re.Match[str], closer: str) -> None:
+        line = self.text.position(opener.start()).line
+        self.doubtful.append(Stretch(opener.end(), self.at, f"close what opens on line {line} with {closer}"))
 
     def _fenced_maths(self, start: int) -> Iterator[Mark]:
-        opening = re.compile(r"math\}?").search(self.value, start)
+        opening = _MATHS_FENCE.search(self.value, start)
         assert opening is not None
         formula = self._unquoted(self.text.slice(opening.end(), self.at), start)
         labels = tuple(value for key, value in _OPTION.findall(formula.value) if key in ("label", "name"))
@@ -142,15 +145,20 @@ class _MarkdownScanner(Scanner):
         yield Display(formula, self.text.span(start, self.at), labels)
 
     def _comment(self, found: re.Match[str]) -> Iterator[Mark]:
-        end = self.skip_to("-->")
+        is_html = found[0] == "<!--"
+        if not (is_html or self.suffix == ".mdx" or is_ours(self.value[self.at : self.at + _NEARBY])):
+            return
+        end = self.skip_to("-->" if is_html else r"\*/\s*\}")
         if end is None:
             ours = is_ours(self.value[self.at : self.at + _NEARBY])
             yield self.unclosed(found) if ours else Unclosed(self.unclosed(found))
             return
         start = self._line_start(found.start())
         body = self._unquoted(self.text.slice(found.end(), end.start()), start)
-        if re.search(r"<!--[\s-]*derivcheck", body.value):
+        if re.search(_OUR_COMMENT, body.value):
             yield self.unclosed(found)
+        elif found[0] in body.value and not is_ours(body.value.strip()):
+            self._doubt(found, f"`{end[0]}`")
         elif is_ours(body.value.strip()):
             body = body.slice(len(body.value) - len(body.value.lstrip()), len(body.value.rstrip("-")))
             yield from directive(lines_of(body), found.start() - start)
@@ -166,7 +174,9 @@ class _MarkdownScanner(Scanner):
 
     def _embedded_code(self, found: re.Match[str]) -> Iterator[Mark]:
         name = found[0].lstrip("<{%- \t\n")
-        self.skip_to(rf"</{name}>|\{{%-?\s*end{name}\b")
+        end = self.skip_to(rf"</{name}>|\{{%-?\s*end{name}\b")
+        if end and found[0] in self.value[found.end() : end.start()]:
+            self._doubt(found, f"`{end[0]}`")
         yield from ()
 
     def left_open(self, opener: re.Match[str], stop: re.Match[str] | None) -> Iterator[Mark]:

@@ -32,11 +32,15 @@ class Directive:
 
 @dataclass(frozen=True)
 class Display:
-    """`whole` includes the delimiters, and `labels` are those written outside the formula."""
+    """`whole` includes the delimiters, and `labels` are those written outside the formula.
+
+    One that readers see but that could not be taken has a `fault`, which says how to mend that.
+    """
 
     text: Text
     whole: Span
     labels: tuple[str, ...] = ()
+    fault: InputError | None = None
 
     @property
     def lines(self) -> list[str]:

@@ -6,7 +6,8 @@ import json
 import re
 from collections.abc import Iterator
 
-from derivcheck.sources.files import MAX_LINES, lined
+from derivcheck.sources.files import MAX_LINES, Files, lined
+from derivcheck.sources.includes import Includes
 from derivcheck.sources.markdown import scan_markdown
 from derivcheck.sources.marks import Mark
 from derivcheck.sources.shorthands import Shorthands
@@ -22,10 +23,10 @@ _OTHER = f'[^"{_BEFORE_VALUE}]*+'
 _TOO_MANY_VALUES = re.compile(f"(?:{_OTHER}(?:{_STRING}{_OTHER})*+[{_BEFORE_VALUE}]){{{MAX_VALUES}}}+")
 
 
-def scan_notebook(text: Text) -> Iterator[Mark]:
-    shorthands = Shorthands()
+def scan_notebook(text: Text, files: Files) -> Iterator[Mark]:
+    includes, shorthands = Includes(files, text.file), Shorthands()
     for cell in cells(text):
-        yield from scan_markdown(cell, shorthands)
+        yield from scan_markdown(cell, includes, shorthands)
 
 
 def cells(text: Text) -> list[Text]:

@@ -14,7 +14,7 @@ from derivcheck.sources.qualifiers import MAX_QUALIFIERS, lead_in, prose_around,
 from derivcheck.sources.yaml_file import Comment, read_comment
 from derivcheck.text import InputError, Text
 
-_OWNER = re.compile(r"(.+\.(?:\w*md|markdown|tex|ipynb)):\s*", re.I)
+_OWNER = re.compile(r"(.+\.(?:\w*md|mdx|markdown|tex|ipynb)):\s*", re.I)
 _LINES = re.compile(r"(?:(?P<cell>\d{1,9}):)?(?P<first>\d{1,9})(?:-(?P<last>\d{1,9}))?")
 
 
@@ -166,6 +166,9 @@ class _Reader:
         comments = self.at.comments(display)
         comments += [comment for _, comment in self.pending]
         self.pending.clear()
+        if display.fault and not any("skip" in comment.options for comment in comments):
+            self.errors.add(*[display.fault] if self.checking or comments else ())
+            return
         if not (self.checking or comments):
             self.parts.append(Unchecked(display.text))
             return

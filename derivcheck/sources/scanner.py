@@ -5,10 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 from functools import cached_property
+from heapq import merge
 
+from derivcheck.sources import census, lone
+from derivcheck.sources.census import Stretch
 from derivcheck.sources.marks import Display, Inline, Mark, Unclosed, directive, is_ours
 from derivcheck.sources.shorthands import ENVIRONMENT_NAME, ENVIRONMENTS, WORD, Shorthands
-from derivcheck.text import InputError, Text
+from derivcheck.text import InputError, Span, Text
 
 Rule = Callable[[re.Match[str]], Iterator[Mark]]
 
@@ -37,6 +40,12 @@ _ARGUMENT = {
 }
 _COUNT = re.compile(r"\s*\[\s*(\d)\s*\]\s*(\[)?")
 _DELIMITED = re.compile(r"\s*#1\s*(\\[A-Za-z]+)\s*")
+# What stands between inline delimiters, with blanks and environments too, up to the end of its paragraph.
+_LOOSE = r"(?:\\text\w*\{[^{}]*\}|[^$\\\n]|\\[^()]|\n(?![ \t>]*\n))++"
+_SPAN = re.compile(
+    rf"\$`(?P<github>[^`]++)`\$|\{{math\}}`(?P<myst>[^`]++)`|\$(?P<dollars>{_LOOSE})\$(?!\$)"
+    rf"|\\\((?P<brackets>{_LOOSE})\\\)|\\\\\((?P<escaped>.{{1,400}}?)\\\\\)"
+)
 _RULE_START = r"[\\$%<`{]|^"  # every rule starts so, and looking for this first passes quickly over prose
 _NEXT_COMMENT_LINE = re.compile(r"\n[^\S\n]*%+(.*)")
 
@@ -47,12 +56,18 @@ class Scanner:
     # What no display runs across, so that a forgotten closer swallows neither a comment nor the next display.
     barrier = r"%+[^\S\n]*derivcheck"
     passed_over = r"\\.|%.*"  # where a closer does not count
+    is_tex = False
 
     def __init__(self, text: Text, shorthands: Shorthands | None = None) -> None:
         self.text, self.value, self.at = text, text.value, 0
         self.shorthands = shorthands or Shorthands()
         self._absent: set[str] = set()
         self._unclosed = 0
+        self._layout_end = 0  # of the table, picture or program that was last entered
+        # What the census need not search, and what it must search although it was passed over.
+        self.taken: list[Stretch] = []
+        self.inlines: list[Stretch] = []
+        self.doubtful: list[Stretch] = []
 
     def rules(self) -> dict[str, Rule]:
         return {
@@ -61,9 +76,25 @@ class Scanner:
             rf"\\begin\s*\{{{ENVIRONMENT_NAME}\}}": self.environment,
             r"\\\((?:[^\\\n]|\\[^()]|\n(?![^\S\n]*\n))*+\\\)": lambda found: self.inline(found, 2),
             r"\\(?:[A-Za-z]+|.)": self._command,
+            r"\$|\{math\}": lambda found: iter(()),  # these may open a lone formula
         }
 
     def scan(self) -> Iterator[Mark]:
+        """The marks, and among them the displays that only the census finds."""
+        marks = [(self.at, mark) for mark in self.marks()]
+        missed = census.unseen(self.value, self.taken, self.inlines, self.doubtful, self.is_tex)
+        faults = [(stretch.start, self._unseen(stretch)) for stretch in missed]
+        return (mark for _, mark in merge(marks, faults, key=lambda placed: placed[0]))
+
+    def _unseen(self, stretch: Stretch) -> Mark:
+        span = self.text.span(stretch.start, stretch.end)
+        message = (
+            f"this looks like a display, but cannot be checked as it stands: {stretch.mend}. "
+            "To leave it out, put a `derivcheck-next skip: …` comment before it"
+        )
+        return Display(self.text.slice(stretch.start, stretch.end), span, fault=InputError(message, span))
+
+    def marks(self) -> Iterator[Mark]:
         rules = self.rules()
         choices = "|".join(f"(?P<r{n}>{rule})" for n, rule in enumerate(rules))
         pattern = re.compile(f"(?={_RULE_START})(?:{choices})", re.M)
@@ -71,9 +102,22 @@ class Scanner:
         matches = pattern.finditer(self.value)
         while found := next(matches, None):
             self.at = found.end()
-            yield from actions[found.lastgroup or ""](found)
+            yield from self._lone(found) or actions[found.lastgroup or ""](found)
             if self.at != found.end():
+                self.taken.append(Stretch(found.start(), self.at))
                 matches = pattern.finditer(self.value, self.at)
+
+    def _lone(self, found: re.Match[str]) -> list[Mark]:
+        """Inline maths that is set as a display."""
+        span = _SPAN.match(self.value, found.start()) if found[0] else None
+        if span is None or span.start() < self._layout_end:
+            return []
+        inside = span.span(span.lastgroup or 0)
+        if not lone.is_display(self.value, *span.span(), self.value[slice(*inside)], self.is_tex):
+            return []
+        self.at = span.end()
+        self.taken.append(Stretch(*span.span()))
+        return list(self.displayed(self.text.slice(*inside), span.start()))
 
     def skip_to(self, closer: str) -> re.Match[str] | None:
         """Moves past the next match, if there is one."""
@@ -94,6 +138,7 @@ class Scanner:
 
     def inline(self, found: re.Match[str], delimiter: int = 1) -> Iterator[Mark]:
         start, end = found.span()
+        self.inlines.append(Stretch(start, end))
         yield Inline(self.text.slice(start + delimiter, end - delimiter), self.text.span(start, end))
 
     def environment(self, found: re.Match[str]) -> Iterator[Mark]:
@@ -104,6 +149,10 @@ class Scanner:
             yield from self.display(
                 found, rf"\\end\s*{re.escape(closer[4:])}", name.rstrip("*") in ENVIRONMENTS
             )
+        elif self.at > self._layout_end and census.LAYOUT.search(name):
+            start = self.at
+            self.skip_to(re.escape(closer))
+            self._layout_end, self.at = self.at, start
 
     def _pass_arguments(self, kinds: str) -> None:
         """An environment's arguments are labels or layout, or else it adds maths and is refused."""
@@ -150,6 +199,7 @@ class Scanner:
 
     def left_open(self, opener: re.Match[str], stop: re.Match[str] | None) -> Iterator[Mark]:
         error = self.unclosed(opener)
+        self.taken.append(Stretch(opener.start(), stop.start() if stop else len(self.value)))
         if stop and "derivcheck" in stop[0]:
             message = f"{error.message}, and keep `derivcheck` comments outside displays"
             error = InputError(message, error.span)
@@ -160,6 +210,7 @@ class Scanner:
 
     def percent_comment(self, found: re.Match[str]) -> Iterator[Mark]:
         body = found[0].lstrip().lstrip("%")
+        self.taken.append(Stretch(*found.span()))
         if not is_ours(body):
             return
         lines = [self.text.slice(found.end() - len(body), found.end())]
@@ -217,6 +268,8 @@ class Scanner:
                 self.at = options.end()
             while self.group():
                 pass
+            if "#" in parameters and self.value[self.at - 1] != "}":  # refused below, with what it was given
+                self.taken.append(Stretch(self.at, self.value.find("\n", self.at) + 1 or len(self.value)))
             yield from self.displayed(self.text.slice(found.start(), self.at), found.start())
 
     def learn_from(self, start: int, end: int) -> None:
@@ -232,7 +285,7 @@ class Scanner:
         if defined is None:
             return
         self.at, name, groups = defined.end(), defined[1] or defined[2], DEFINERS[found[0][1:]]
-        where, learn = self.text.span(found.start(), self.at), self.shorthands.learn
+        where, learn = self.text.span(found.start(), self.at), self.learn
         bodies = [group.value for _ in range(groups) if (group := self.group(_BEFORE_GROUP))]
         if groups == 0 and (meaning := _LET.match(self.value, self.at)):
             self.at, other = meaning.end(), meaning[0].lstrip("= \t\n")
@@ -246,6 +299,9 @@ class Scanner:
             self.shorthands.parameters[name] = self.value[defined.end() : self.at - len(bodies[-1]) - 2]
             learn(name, " ".join(bodies), where)
         yield from self.defined(name, found.start())
+
+    def learn(self, name: str, body: str, where: Span, copied: bool = False) -> None:
+        self.shorthands.learn(name, body, where, copied)
 
     def _kinds(self, at: int, specification: str) -> str:
         """Of an environment's arguments, from `[2][default]` or from xparse's letters."""

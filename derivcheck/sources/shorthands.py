@@ -13,6 +13,7 @@ MAX_REVISIONS = 1_000_000
 _ENVIRONMENTS = "equation align alignat flalign xalignat gather multline eqnarray displaymath dmath dgroup"
 _ENVIRONMENTS += " IEEEeqnarray empheq numcases aligned alignedat gathered split"
 _ENVIRONMENTS += " xxalignat multlined subeqnarray subnumcases darray dseries"
+_ENVIRONMENTS += " lgathered rgathered IEEEeqnarraybox"
 ENVIRONMENTS = frozenset(_ENVIRONMENTS.split())
 ENVIRONMENT_NAME = r"[\w@*:.+ -]+"
 WORD = rf"\\(?:begin|end)\s*\{{{ENVIRONMENT_NAME}\}}|\\csname\s*[A-Za-z]+|\\[A-Za-z@]+|\\.|\$\$"

@@ -8,20 +8,25 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from derivcheck.sources.census import Stretch
 from derivcheck.sources.files import Files
 from derivcheck.sources.includes import Includes
 from derivcheck.sources.marks import Heading, Inline, Mark
 from derivcheck.sources.scanner import DEFINERS, Rule, Scanner
 from derivcheck.sources.shorthands import Shorthands
-from derivcheck.text import Text
+from derivcheck.sources.wrappers import INPUT, Wrappers
+from derivcheck.text import Span, Text
 
 _VERBATIM = r"[BL]?[Vv]erbatim|lstlisting|minted|comment|alltt|filecontents|pycode|sagesilent"
+_NEW_LISTING = "lstnewenvironment|DefineVerbatimEnvironment|newtcblisting|NewTCBListing|excludecomment"
 _CONDITIONAL = r"\\(?:if(?!f\b|thenelse)[A-Za-z@]*|else|fi)(?![A-Za-z])|\\.|%.*"
 _GROUPING = re.compile(
     r"(?P<open>\{|\\begin(?:group)?\b)|(?P<close>\}|\\end(?:group)?\b)|\\global\s*\\[a-z]+|\\[gx]def"
     r"|(?P<command>\\(?:[a-z]*(?:def|let|command)|[A-Za-z]+Command)\b)|\\.|%.*"
 )
 _OPTIONS = r"(?:\[[^\[\]]*\])?"
+_OPTION = re.compile(r"\s*\[([^\[\]]*)\]()")
+_DEFAULT = re.compile(r"\[\d\]\s*\[([^\[\]]*)\]|O\{([^{}]*)\}")
 
 
 @dataclass
@@ -31,28 +36,62 @@ class _Book:
     includes: Includes
     shorthands: Shorthands = field(default_factory=Shorthands)
     definitions: dict[str, Text] = field(default_factory=dict)  # by macro, the one in force
+    wrappers: Wrappers = field(default_factory=Wrappers)
+    listings: set[str] = field(default_factory=set)  # the author's own verbatim environments
     in_preamble: bool = False
 
 
 def scan_tex(text: Text, files: Files) -> Iterator[Mark]:
-    list(_Skimmer(text, _Book(Includes(files, text.file))).scan())
+    list(_Skimmer(text, _Book(Includes(files, text.file))).marks())
     return _TexScanner(text, _Book(Includes(files, text.file))).scan()
 
 
 class _TexScanner(Scanner):
     # TeX itself ends a display at a blank line.
     barrier = Scanner.barrier + r"|\n[^\S\n]*\n(?=\s*+[^\\$\s%])(?![^\n]*[=&])"
+    is_tex = True
 
     def __init__(self, text: Text, book: _Book) -> None:
         super().__init__(text, book.shorthands)
         self.book = book
         self.hidden: list[tuple[int, str, Text]] = []  # definitions that return where a group ends
 
-    def scan(self) -> Iterator[Mark]:
-        for mark in super().scan():
+    def marks(self) -> Iterator[Mark]:
+        for mark in super().marks():
             yield from self._restored(self.at)
             yield mark
         yield from self._restored(len(self.value))
+        self.taken += [Stretch(0, len(self.value))] if self.book.in_preamble else []
+
+    def learn(self, name: str, body: str, where: Span, copied: bool = False) -> None:
+        super().learn(name, body, where, copied)
+        self.book.wrappers.learn(name, body + "{#1}" * copied)
+
+    def _command(self, found: re.Match[str]) -> Iterator[Mark]:
+        yield from self._wrapped(found[0], found)
+        yield from super()._command(found)
+
+    def environment(self, found: re.Match[str]) -> Iterator[Mark]:
+        name = found[0].partition("{")[2][:-1]
+        yield from self._wrapped(f"\\{name}", found)
+        yield from self._verbatim(found) if name in self.book.listings else super().environment(found)
+
+    def _wrapped(self, name: str, found: re.Match[str]) -> Iterator[Mark]:
+        """What the files hold that a macro takes in. Its arguments are scanned afterwards, as any text is."""
+        if name not in self.book.wrappers:
+            return
+        default = _DEFAULT.search(self.shorthands.parameters.get(name, ""))
+        option = _OPTION.match(self.value, self.at)
+        arguments = [given[1] or given[2] or ""] if (given := option or default) else []
+        self.at = option.end() if option else self.at
+        while group := self.group():
+            arguments.append(group.value)
+        self.at, use = found.end(), self.text.slice(*found.span())
+        body = self.book.wrappers.expansion(name, arguments)
+        place = use.position()
+        text = Text(body, use.file, tuple((at, place.line, place.column) for at in range(len(body) + 1)))
+        with self.book.includes.within(text, use):
+            yield from _Expansion(text, self.book).marks()
 
     def defined(self, name: str, start: int) -> Iterator[Mark]:
         """A macro that is redefined inside braces or an environment has its old meaning after them."""
@@ -102,13 +141,19 @@ class _TexScanner(Scanner):
             r"\\documentclass\b|\\begin\s*\{document\}": self._preamble,
             r"\\end\s*\{document\}|^\\endinput\b": self._end,
             rf"\\(?:chapter|(?:sub)*section|frametitle)\b\*?{_OPTIONS}": self._heading,
-            r"\\(?:input|include|subfile|(?:sub)?import)\b\*?": self._input,
+            rf"{INPUT}\*?": self._input,
+            rf"\\(?:{_NEW_LISTING}){_OPTIONS}": self._new_listing,
             rf"\\(?:usepackage|RequirePackage)\b{_OPTIONS}": self._packages,
         }
 
     def _verbatim(self, found: re.Match[str]) -> Iterator[Mark]:
         if not self.skip_to(r"\\end\s*" + re.escape(found[0][found[0].index("{") :])):
             yield self.unclosed(found)
+
+    def _new_listing(self, found: re.Match[str]) -> Iterator[Mark]:
+        if name := self.group():
+            self.book.listings.add(name.value)
+        yield from ()
 
     def _inline_code(self, found: re.Match[str]) -> Iterator[Mark]:
         opener = self.value[self.at : self.at + 1]
@@ -127,6 +172,7 @@ class _TexScanner(Scanner):
 
     def _preamble(self, found: re.Match[str]) -> Iterator[Mark]:
         self.book.in_preamble = found[0] == r"\documentclass"
+        self.taken += [] if self.book.in_preamble else [Stretch(0, self.at)]
         yield from ()
 
     def _end(self, found: re.Match[str]) -> Iterator[Mark]:
@@ -138,13 +184,14 @@ class _TexScanner(Scanner):
             yield Heading(" ".join(title.value.split()))
 
     def _input(self, found: re.Match[str]) -> Iterator[Mark]:
-        folder = self.group() if "import" in found[0] else None
+        folder = self.group() if re.search("import|from", found[0]) else None
         name = self.group() or self._bare_name()
         if name is None:
             return
         stem = os.path.join(folder.value if folder else "", name.value.strip().strip('"'))
         # What a preamble takes in, and the project lacks, comes with TeX.
-        yield from self._take_in(name, [f"{stem}.tex", stem], needed=not self.book.in_preamble)
+        needed = not self.book.in_preamble and "IfFileExists" not in found[0]
+        yield from self._take_in(name, [f"{stem}.tex", stem], needed)
 
     def _packages(self, found: re.Match[str]) -> Iterator[Mark]:
         """A package of the author's own gives its macros. Others may change what a command means."""
@@ -155,13 +202,27 @@ class _TexScanner(Scanner):
 
     def _take_in(self, name: Text, spellings: list[str], needed: bool, kept: type = object) -> Iterator[Mark]:
         def scan(text: Text) -> Iterator[Mark]:
-            return (mark for mark in type(self)(text, self.book).scan() if isinstance(mark, kept))
+            return (mark for mark in self.scan_file(text) if isinstance(mark, kept))
 
         return self.book.includes.marks(name, spellings, scan, needed)
+
+    def scan_file(self, text: Text) -> Iterator[Mark]:
+        return _TexScanner(text, self.book).scan()
 
     def _bare_name(self) -> Text | None:
         found = re.compile(r"[^\S\n]+([^\s{}%\\]+)").match(self.value, self.at)
         return self.text.slice(*found.span(1)) if found else None
+
+
+class _Expansion(_TexScanner):
+    """Follows the inputs in the body of a macro."""
+
+    def rules(self) -> dict[str, Rule]:
+        return {
+            r"%.*": lambda found: iter(()),
+            rf"{INPUT}\*?": self._input,
+            r"\\(?:[A-Za-z]+|.)": lambda found: self._wrapped(found[0], found),
+        }
 
 
 class _Skimmer(_TexScanner):
@@ -170,3 +231,6 @@ class _Skimmer(_TexScanner):
     def rules(self) -> dict[str, Rule]:
         hiding = rf"\\(?:[%\\]|(?:{'|'.join(DEFINERS)})(?![A-Za-z]))"  # an `\input` after these may be none
         return {**self._structure_rules(), hiding: self._command}
+
+    def scan_file(self, text: Text) -> Iterator[Mark]:
+        return _Skimmer(text, self.book).marks()

@@ -1,0 +1,121 @@
+"""Finds the maths with a relation that readers see as a display, in what the scanner left of a file.
+
+It knows no environment or macro that opens a display, and goes by the look of the text alone:
+
+    \\begin{DispWithArrows} x + x &= 2x \\end{DispWithArrows}
+
+has a relation and no words, so it is a formula, and one that nothing has checked.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+RELATION = re.compile(
+    r"[=<>≤≥≠≈≔≜]|\\(?:[lg]eq?(?:slant)?|[lg]t|ne|approx|simeq|equiv|eqdef"
+    r"|(?:n|colon|triangle|def|dot|succ|prec)eqq?)(?![A-Za-z])"
+)
+# Environments whose content is laid out as a table, a picture or a program.
+LAYOUT = re.compile(
+    r"tabu|table$|tblr|tabbing|tikz|pgf|axis|picture|forest|circuit|^cd$|asy|algo|code|listing|verb|python|matlab",
+    re.I,
+)
+_DELIMITED = re.compile(
+    r"\$\$(?:[^$]|\$(?!\$))++\$\$|\\\[(?:[^\\]|\\[^][])++\\\]|^[ \t>]*\$[^$]++\$[.,; ]*(?:<!--.*)?$"
+    r"|(?:\\begin\{|^[ \t>]*(?:```+\{?math|\.\. math::).*\n\s*)(?:.++\n?)++",
+    re.M,
+)
+_ENVIRONMENT = re.compile(r"\\(begin|end)\s*\{([^{}]*)\}")
+_OPTIONS = re.compile(r"(?:(?<=\})|(?<=[a-z]{4}))(?<!\\left)\[[^\[\]]*\]")
+# What says nothing of whether a line is a formula: scripts, labels and remarks.
+_ASIDE = re.compile(r"(?:([_^])|\\(?:text\w*|math[a-z]+|[mh]box|label|tag|emph)\*?)\{[^{}]*\}")
+_PLAIN_GROUP = re.compile(r"\{[^{}=]*\}")
+_SETTING = re.compile(
+    r"\\(?:if|catcode|setbox|font|item|[a-z]*def\b)|=\s*-?[\d.]+\s*(?:pt|e[mx]|[cm]m|in)\b"
+    r"|^\s*\\[A-Za-z@]{8,}\s*=\s*(?:\d+|[\d.]*\\[A-Za-z@]+)\s*$"
+)
+_COMMAND = re.compile(r"\\[A-Za-z@]+")
+_WORD = re.compile(r"[^\W\d_]{4}|[\u3040-\ud7ff]| [^\W\d_]{3} +[\w\\]|\b[^\W\d_]{3} +[^\W\d_]{2}")
+_SENTENCE = re.compile(r"[^\W\d_]{3} +[^\W\d_]{3}")
+_ONLY_IN_MATHS = re.compile(r"[\^_]|&\s*=|\\(?:d?frac|sum|int|partial|cdot)")
+_ANGLES = re.compile(r"<[^<>\s]*>|[-=]>|<-|^[ >]+")
+# These stand in for what the scanner took: inline maths with a relation, without one, and all else.
+_STATEMENT, _EXPRESSION, _TAKEN = "\x01", "\x02", "\x03"
+_ONLY_INLINE = re.compile(r"(?:\A|\n[ \t]*\n)([\x01\x02][\x01\x02 \t=+.,;-]*+)(?=\n[ \t]*\n|\n?\Z)")
+
+_UNKNOWN = "put it between `\\[` and `\\]`, or in an environment such as `align`"
+_IN_PIECES = "write it as one formula between `$$` and `$$`"
+
+
+class Stretch(NamedTuple):
+    start: int
+    end: int
+    mend: str = ""
+
+
+def shows_display(value: str) -> bool:
+    return any(_delimited(value, Stretch(0, len(value))))
+
+
+def unseen(
+    value: str, taken: Iterable[Stretch], inline: Iterable[Stretch], doubtful: Iterable[Stretch], is_tex: bool
+) -> list[Stretch]:
+    """`doubtful` stretches were taken for code or comments, but perhaps only for want of a closer."""
+    fills = [(each, _TAKEN) for each in taken]
+    fills += [(e, _STATEMENT if RELATION.search(value, e.start, e.end) else _EXPRESSION) for e in inline]
+    pieces, at = [], 0
+    for (start, end, _), fill in sorted(fills):
+        if end > at:
+            pieces += [value[at:start], fill * (end - max(start, at))]
+            at = end
+    rest = "".join([*pieces, value[at:]])
+    found = [display for stretch in doubtful for display in _delimited(value, stretch)]
+    return sorted([*found, *_bare(rest, is_tex), *_in_pieces(rest)])
+
+
+def _delimited(value: str, stretch: Stretch) -> Iterator[Stretch]:
+    for found in _DELIMITED.finditer(value, stretch.start, stretch.end):
+        if RELATION.search(found[0].lstrip("> \t").partition("<!--")[0]):
+            yield Stretch(*found.span(), stretch.mend)
+
+
+def _in_pieces(rest: str) -> Iterator[Stretch]:
+    """A paragraph of inline maths alone, such as `$(x+y)^2$ = $x^2 + y^2$`."""
+    for found in _ONLY_INLINE.finditer(rest):
+        if re.search(r"[^\x01\x02][\x01\x02]", found[1]) and re.search(r"[\x01=]", found[1]):
+            yield Stretch(*found.span(1), _IN_PIECES)
+
+
+def _bare(rest: str, is_tex: bool) -> Iterator[Stretch]:
+    """Runs of formula lines outside any known delimiters. In Markdown only an environment makes maths."""
+    rest = _OPTIONS.sub(lambda found: " " * len(found[0]), rest)
+    run: Stretch | None = None
+    environments: list[tuple[str, bool]] = []  # those open, and whether each lies in a layout
+    closed = {name for verb, name in _ENVIRONMENT.findall(rest) if verb == "end"} - {"document"}
+    for line in re.finditer(r"[^\n\x03]*\n?", rest):
+        around = environments[-1:]
+        for verb, name in _ENVIRONMENT.findall(line[0]):
+            if verb == "begin" and name in closed:
+                environments.append((name, bool(LAYOUT.search(name) or environments and environments[-1][1])))
+                around += environments[-1:]
+            elif environments and environments[-1][0] == name:
+                environments.pop()
+        may_be_maths = not any(laid_out for _, laid_out in around) if around else is_tex
+        if may_be_maths and _is_formula(line[0]):
+            start = line.end() - len(line[0].lstrip())
+            run = Stretch(run.start if run else start, line.start() + len(line[0].rstrip()), _UNKNOWN)
+        elif run and (not line[0].strip() or not environments):
+            yield run
+            run = None
+    yield from [run] if run else ()
+
+
+def _is_formula(line: str) -> bool:
+    if not RELATION.search(line) or _STATEMENT in line or _EXPRESSION in line or _SETTING.search(line):
+        return False
+    line = _ANGLES.sub("", _ASIDE.sub(lambda found: found[1] or " ", line))
+    letters = _COMMAND.sub("\\\\", _PLAIN_GROUP.sub("{}", line))
+    is_prose = (_SENTENCE if _ONLY_IN_MATHS.search(line) else _WORD).search(letters)
+    return bool(RELATION.search(line)) and not is_prose

@@ -1,0 +1,55 @@
+"""Tells inline maths that its author set as a display, on a line of its own:
+
+    Expanding the square:
+    $(x+y)^2 = x^2 + 2xy + y^2$
+
+from inline maths that a wrapped sentence happens to leave alone on a line.
+"""
+
+from __future__ import annotations
+
+import re
+
+from derivcheck.sources.census import RELATION
+
+# What may share the line: spacing, centring, emphasis, punctuation, a number or a comment.
+_DRESS = (
+    r"[\s>*_{}~]|&\w+;|<!--.*?-->|\{/\*.*?\*/\}|</?(?!t[dh]\b|li\b)[a-z][^<>]*>|\\(?:begin|end)\{(?:center|quote|flush\w+)\}"
+    r"|\\(?:noindent|indent|center(?:ing|line)|q?quad|hfill|newline|par|pause|[Ll]arge|small|[hv]space\*?\{[^{}]*\})"
+)
+_BEFORE = re.compile(rf"(?:{_DRESS})*+")
+_AFTER = re.compile(rf"(?:{_DRESS}|[.,;。，]|\\\\(?:\[[^\[\]]*\])?|\(\w[\d.]*\)|#[\w-]+|%.*|\\$)*+")
+_BREAKS_OFF = re.compile(
+    r"(?:^|[.:!?。：$}>]|\\[])\\]|\\par|\\newline|^\s*(?:#|:::|!!!|===|```).*)[\s*_]*$|  $"
+)
+_SUPPOSES = re.compile(
+    r"\b(?:if|when\w*|where|for|with|at|suppos\w+|assum\w+|given|let|such that)\b[^.:,]*$", re.I
+)
+_NAME = r"\\?[A-Za-z]+(?:_(?:\w|\{[^{}]*\}))?"
+_VALUE = re.compile(rf"\s*{_NAME}\s*(?:{RELATION.pattern})\s*-?(?:[\d.]+|{_NAME})\s*(?:,.*)?")
+_SET_LARGE = re.compile(r"\s*\\(?:displaystyle|begin\{(?:align|gather|split|eqnarray|equation|multline))")
+_HEADING = re.compile(r":\s*$|^\s*\\text\w*\{\s*(?:if|when|for|case)\b", re.I)
+_CONTINUED = re.compile(rf"[\s>]*(?:\$|\\\()\s*(?:{RELATION.pattern})")
+_NEARBY = 400
+
+
+def is_display(value: str, start: int, end: int, formula: str, is_tex: bool) -> bool:
+    """`start` and `end` take in the delimiters."""
+    *above, before = value[max(start - _NEARBY, 0) : start].split("\n")
+    if not _BEFORE.fullmatch(before):
+        return False
+    after, _, below = value[end : end + _NEARBY].partition("\n")
+    if not _AFTER.fullmatch(after) or not (RELATION.search(formula) or _CONTINUED.match(below)):
+        return False
+    if _HEADING.search(formula):
+        return False
+    previous, following = re.sub(r"(?<!\\)%.*", "", above[-1]) if above else "", below.partition("\n")[0]
+    opens_paragraph, ends_paragraph = not previous.strip(" \t>"), bool(_BEFORE.fullmatch(following))
+    if _SET_LARGE.match(formula) or before.strip(" \t>"):
+        return True
+    if _VALUE.fullmatch(formula):  # such as `n = 1`, which more often names a case than makes a claim
+        return opens_paragraph and ends_paragraph
+    runs_on = is_tex and not ends_paragraph and "\\\\" not in after  # TeX's authors break lines anywhere
+    if opens_paragraph or _BREAKS_OFF.search(previous):
+        return not (runs_on and previous.rstrip().endswith("."))
+    return not (runs_on or _SUPPOSES.search(previous))
