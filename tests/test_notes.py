@@ -357,7 +357,7 @@ def test_the_advice_for_a_condition_in_prose_mends_it(project, name, top):
         ("multlined", "", "refuted"),
         ("xalignat", "{1}", "refuted"),
         ("xxalignat", "{1}", "refuted"),
-        ("subnumcases", "{}", "invalid"),
+        ("subnumcases", "{}", "refuted"),
         ("darray", "", "invalid"),
         ("dseries", "", "invalid"),
     ],

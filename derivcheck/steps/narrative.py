@@ -23,6 +23,7 @@ from derivcheck.text import InputError
 
 _ARROWS = ("implies", "therefore", "iff", "or")
 _MAX_STANDING = 8
+_MAX_RESTATED = 16
 
 
 class Narrative:
@@ -88,3 +89,4 @@ class Narrative:
         if comes_again or word == "naming" and not chain.is_stipulated:
             body = body_of(key, definition.readings, chain, setting)
             self._restated[name] = Restatement(step, key, body, is_afresh and word in (None, "naming"))
+            self._restated = dict(list(self._restated.items())[-_MAX_RESTATED:])
