@@ -5,6 +5,7 @@ After `(x+y)^2 = x^2 + 2xy`, a display `+ y^2` makes both `invalid`.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
@@ -17,6 +18,8 @@ from derivcheck.text import InputError
 
 Part = TypeVar("Part")
 MEND = "write the whole expression in one display or line, with `\\\\` where it breaks"
+_DELIMITER = re.compile(r"(?<!\\)(?:\$|\\[][()])")
+_MAX_GAP = 3  # in lines
 _OPERATORS = tuple("+-*/@×·")
 _RELATIONS = tuple("=<>~≤≥≈")
 
@@ -37,13 +40,8 @@ def marked(parts: Sequence[Part]) -> list[Part]:
         # A minus sign may open a new statement, or a chain that the next line goes on with.
         is_head = any(after.opening == "relation" for after in edges[n + 1 : n + 2])
         subtracts = own.opening == "minus" and not own.states
-        if (
-            own.opening == "operator"
-            or subtracts
-            and not is_head
-            or before.waits
-            and own.opening != "relation"
-        ):
+        is_sure = subtracts and not is_head and _adjoins(_line(lines[n - 1][1]), _line(lines[n][1]))
+        if own.opening == "operator" or is_sure or before.waits and own.opening != "relation":
             for half, said in ((n - 1, "goes on below"), (n, "starts above")):
                 line = _line(lines[half][1])
                 change(
@@ -51,8 +49,16 @@ def marked(parts: Sequence[Part]) -> list[Part]:
                 )
         elif subtracts and isinstance(lines[n][1], Passage):
             change(n - 1, may_go_on=True)
-            change(n + 1, may_go_on=True)
+            if is_head:
+                change(n + 1, may_go_on=True)
     return found
+
+
+def _adjoins(before: Line, line: Line) -> bool:
+    """Whether it is to be checked, and no paragraph fits between the two."""
+    end = len(before.text.value)
+    above, below = before.text.span(end, end).position, line.text.span().position
+    return line.skip is None and above.cell == below.cell and below.line - above.line <= _MAX_GAP
 
 
 def _line(part: Line | Passage) -> Line:
@@ -64,7 +70,7 @@ def _edges(part: Line | Passage) -> Edges:
     if isinstance(part, Passage) or is_latex(text):
         from derivcheck.notation.latex import display
 
-        return display.edges(text)
+        return display.edges(replace(text, value=_DELIMITER.sub(" ", text.value)))
     written = text.value.strip()
     states, waits = any(sign in written for sign in (*_RELATIONS, " in ")), written.endswith(_OPERATORS)
     if written.startswith(_OPERATORS):
