@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from derivcheck.model.claims import Claim
-from derivcheck.prove import prove
+from derivcheck.prove import Proof, prove
 from derivcheck.results import Judgement
 from derivcheck.sample import Findings, Sampler
 
@@ -22,9 +22,17 @@ def judge(claim: Claim) -> Judgement:
     if findings.counterexample:
         return _refuted(findings)
     proof = prove(claim)
-    if proof.complete and findings.held:
-        return Judgement("proved", assumed=proof.assumed, provided=proof.provided)
-    findings = sampler.witness() if proof.complete else sampler.search()
+    return _verdict(claim, proof, sampler.veto() if proof.complete else sampler.search())
+
+
+def audit(claim: Claim) -> Judgement:
+    """Runs both engines in full, where `judge` lets a finding of one cut the other short."""
+    sampler = Sampler(claim)
+    findings = sampler.glance()
+    return _verdict(claim, prove(claim), findings if findings.counterexample else sampler.search())
+
+
+def _verdict(claim: Claim, proof: Proof, findings: Findings) -> Judgement:
     if findings.counterexample:
         if proof.complete:
             raise EnginesDisagree(f"a proof was found, and so was this: {findings.counterexample}")

@@ -282,13 +282,13 @@ def test_a_counterexample_is_the_simplest(step, values, left, right):
 def test_a_point_within_rounding_of_the_edge_of_a_type_is_no_witness(assume):
     sampler = Sampler(claims("x = x", assume)[0])
     assert not sampler.glance().held
-    assert not sampler.witness().held
+    assert not sampler.veto().held
 
 
 def test_a_witness_is_one_point_that_a_glance_cannot_afford():
     sampler = Sampler(claims("integrate(sin(100*t)^2, t=0..pi) = pi/2")[0])
     assert not sampler.glance().held
-    assert sampler.witness().held == 1
+    assert sampler.veto().held == 1
 
 
 @pytest.mark.parametrize(

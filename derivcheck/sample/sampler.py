@@ -20,7 +20,7 @@ from derivcheck.sample.faults import Doubt, NoValue
 from derivcheck.sample.frames import Frame
 from derivcheck.sample.ledger import Ledger, Refuted
 from derivcheck.sample.points import Style
-from derivcheck.sample.search import FIRST_SIZES, glance, search, witness
+from derivcheck.sample.search import FIRST_SIZES, glance, search, veto
 from derivcheck.sample.shrink import shrink
 from derivcheck.sample.survey import Survey
 from derivcheck.sample.trials import MAX_POINT_WORK, Trial, compare
@@ -61,9 +61,9 @@ class Sampler:
         """A few points: enough to show that the step has a value somewhere, and to catch most slips."""
         return self._run(glance)
 
-    def witness(self) -> Findings:
-        """Where a glance found no point: one is enough to show that a proved step says something."""
-        return self._persist(witness)
+    def veto(self) -> Findings:
+        """After a glance and a proof. One point that holds shows that the proved step says something."""
+        return self._persist(veto)
 
     def search(self) -> Findings:
         """The hard look."""

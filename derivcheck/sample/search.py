@@ -1,8 +1,8 @@
-"""Which points are tried, at a glance and in the hard look."""
+"""Which points are tried, at a glance, after a proof, and in the hard look."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from itertools import cycle, islice, product
@@ -12,7 +12,7 @@ from random import Random
 from derivcheck.model.terms import Expect, Inverse, Reduce, Symbol, Term, subterms
 from derivcheck.sample.edges import cross_branches, descend
 from derivcheck.sample.ledger import SEARCH_WORK, Ledger
-from derivcheck.sample.points import REAL, Coordinate, Span, Spread, Style, magnitude
+from derivcheck.sample.points import REAL, Coordinate, Point, Span, Spread, Style, magnitude
 from derivcheck.sample.smooth import FORM
 from derivcheck.sample.survey import LARGEST_SMALL_SIZE
 from derivcheck.sample.trials import MAX_POINT_WORK, Rigour, Trial
@@ -20,6 +20,7 @@ from derivcheck.sample.trials import MAX_POINT_WORK, Rigour, Trial
 ENOUGH_POINTS, AMPLE_POINTS = 16, 24
 MAX_ROUNDS = 8
 GLANCE_WORK = 600  # a second and third point are tried while no more than this is spent
+VETO_WORK = 800  # a few milliseconds
 MAX_SWEEP = 64
 FIRST_SIZES = ((2, 3), (1,), (3, 2), (3,), (2,), (3, 4), (4, 2, 3), (5, 2), (2, 5), (4,), (6, 3))
 SIZES = (
@@ -65,12 +66,37 @@ def glance(ledger: Ledger) -> None:
             return
 
 
-def witness(ledger: Ledger) -> None:
-    """Goes on to the first point that holds."""
-    if ledger.survey.stand_ins:
-        _big(ledger)
-    else:
-        _varied(ledger, Style(), enough=1)
+def veto(ledger: Ledger) -> None:
+    """After a proof, what a glance misses most, while that is cheap: zeros, orders of indices, larger sizes.
+
+    If the glance found no point, it goes on to the first that holds.
+    """
+    if not ledger.held:
+        if ledger.survey.stand_ins:
+            _big(ledger)
+        else:
+            _varied(ledger, Style(), enough=1)
+        return
+    limit = ledger.examiner.work + VETO_WORK
+    cheapest = min(trial.work for trial in ledger.held)
+    for point, frozen in _blind_spots(ledger):
+        if (left := limit - ledger.examiner.work) < 2 * cheapest:
+            return
+        ledger.visit(point, frozen, left, "glance")
+
+
+def _blind_spots(ledger: Ledger) -> Iterator[tuple[Point, Collection[Coordinate]]]:
+    """Points, each with the coordinates that must stay as they are."""
+    first, style = ledger.held[0], Style(literals=ledger.survey.stand_ins)
+    yield ledger.point(replace(style, spread="least")), ()
+    spans = _bounded_choices(first)
+    for ends in ((0, 1), (1, 0)) if spans else ():
+        values = {at: int((span.low, span.high)[end]) for (at, span), end in zip(spans.items(), cycle(ends))}
+        yield first.point.moved(values), spans
+    if any(span.discrete for span in first.spans.values()):
+        yield ledger.point(replace(style, sizes=(3, 2), spread="positive")), ()
+        yield ledger.point(replace(style, sizes=(4, 5), spread="positive")), ()
+    yield ledger.point(replace(style, spread="negative")), ()
 
 
 def search(ledger: Ledger) -> None:
@@ -192,16 +218,20 @@ def _further_out(ledger: Ledger) -> None:
                 return
 
 
+def _bounded_choices(trial: Trial) -> dict[Coordinate, Span]:
+    return {
+        at: span
+        for at, span in trial.spans.items()
+        if span.discrete and -inf < span.low < span.high < inf and at.part != FORM
+    }
+
+
 def _choices(ledger: Ledger) -> None:
     """Every combination of the indices and other bounded choices, or a sample, at each of a few sizes."""
     ledger.allow(0.2)
     seen = set()
     for trial in _ordinary(ledger.held + ledger.misses):
-        spans = {
-            at: span
-            for at, span in trial.spans.items()
-            if span.discrete and -inf < span.low < span.high < inf and at.part != FORM
-        }
+        spans = _bounded_choices(trial)
         if spans and (ranges := tuple(spans.values())) not in seen:
             seen.add(ranges)
             for values in _combinations(ranges, ledger.random):
