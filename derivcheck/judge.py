@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from derivcheck.model import trivial
 from derivcheck.model.claims import Claim
 from derivcheck.prove import Proof, prove
 from derivcheck.results import Judgement
@@ -17,19 +18,34 @@ def _refuted(findings: Findings) -> Judgement:
 
 
 def judge(claim: Claim) -> Judgement:
+    found = _as_declared(claim)
+    doubt = trivial.doubt(claim, found.assumed) if found.holds else None
+    if doubt and not any(_as_declared(wider).verdict == "proved" for wider in doubt.wider):
+        return Judgement("invalid", doubt.message)
+    return found
+
+
+def _as_declared(claim: Claim) -> Judgement:
     sampler = Sampler(claim)
     findings = sampler.glance()
     if findings.counterexample:
         return _refuted(findings)
-    proof = prove(claim)
+    proof = _proof(claim, sampler)
     return _verdict(claim, proof, sampler.veto() if proof.complete else sampler.search())
 
 
 def audit(claim: Claim) -> Judgement:
     """Runs both engines in full, where `judge` lets a finding of one cut the other short."""
     sampler = Sampler(claim)
-    findings = sampler.glance()
-    return _verdict(claim, prove(claim), findings if findings.counterexample else sampler.search())
+    findings, proof = sampler.glance(), _proof(claim, sampler)
+    return _verdict(claim, proof, findings if findings.counterexample else sampler.search())
+
+
+def _proof(claim: Claim, sampler: Sampler) -> Proof:
+    proof = prove(claim)
+    if proof.complete and proof.provided:
+        sampler.excuse_degenerate_solutions()
+    return proof
 
 
 def _verdict(claim: Claim, proof: Proof, findings: Findings) -> Judgement:

@@ -26,6 +26,7 @@ class Ledger:
         self.held: list[Trial] = []
         self.misses: list[Trial] = []
         self.reached: dict[tuple[Term, int], Trial] = {}  # by branching term, and the sign of its margin
+        self.excuses_undefined = False
         # A claim about numbers alone has but one point.
         self.single = all(symbol.clauses for symbol in survey.symbols) and not survey.stand_ins
         self._only: dict[Rigour, Trial] = {}
@@ -51,6 +52,8 @@ class Ledger:
             self._only[rigour] = trial
         if trial.failed and point.style.literals:
             trial = replace(trial, status="doubt", reason="it fails at sizes other than those written")
+        elif trial.status == "undefined" and self.excuses_undefined:
+            trial = replace(trial, status="outside")
         elif trial.failed:
             if point.style.head:
                 trial.point.focus = trial.entry

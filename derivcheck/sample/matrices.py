@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from derivcheck.sample.balls import METER, ball, sign
+from derivcheck.sample.balls import METER, Ball, ball, sign
 from derivcheck.sample.duals import Dual, Number, plain
 from derivcheck.sample.elementary import bounded, reciprocal
 from derivcheck.sample.faults import undefined
@@ -51,6 +51,14 @@ def inverse(matrix: Matrix) -> Matrix:
     return [row[size:] for row in rows]
 
 
+def _negligible(rows: Matrix) -> Number:
+    """Bounds the determinant of a matrix whose first column is zero, or is so up to rounding."""
+    columns = [[ball(plain(entry)) for entry in column] for column in zip(*rows, strict=True)]
+    if not all(any(entry.middle or entry.radius for entry in column) for column in columns):
+        return 0
+    return Ball(0, sum(max(entry.top for entry in column) + len(rows).bit_length() for column in columns), 1)
+
+
 def determinant(rows: Matrix) -> Number:
     result: Number = 1
     while rows:
@@ -59,7 +67,7 @@ def determinant(rows: Matrix) -> Number:
             # The value is 0, but its derivatives need not be: expand along the column.
             moving = [i for i, row in enumerate(rows) if isinstance(row[0], Dual)]
             minors = [determinant([row[1:] for row in rows[:i] + rows[i + 1 :]]) for i in moving]
-            return result * dot([rows[i][0] * (-1) ** i for i in moving], minors)
+            return result * (dot([rows[i][0] * (-1) ** i for i in moving], minors) + _negligible(rows))
         top, scale = rows[at], reciprocal(rows[at][0]) * -1
         result = result * top[0] * (-1) ** at
         rows = [combined(row[1:], row[0] * scale, top[1:]) for row in rows[:at] + rows[at + 1 :]]

@@ -65,6 +65,13 @@ class Sampler:
         """After a glance and a proof. One point that holds shows that the proved step says something."""
         return self._persist(veto)
 
+    def excuse_degenerate_solutions(self) -> None:
+        """For a proof with a proviso. `X = 0` is rare among data, but not among solutions of `X @ w = X @ v`.
+
+        So where equations are assumed, a point at which the line has no value contradicts no such proof.
+        """
+        self._ledger.excuses_undefined = self._ledger.survey.assumes_equation
+
     def search(self) -> Findings:
         """The hard look."""
         return self._persist(search)

@@ -132,6 +132,12 @@ class Survey:
         )
 
     @cached_property
+    def assumes_equation(self) -> bool:
+        """One that ties real values to each other."""
+        parts = t.walk(*(assumption.condition for assumption in self.claim.assumptions))
+        return any(isinstance(p, t.Compare) and p.op == "=" and not self.is_discrete(p) for p in parts)
+
+    @cached_property
     def digits(self) -> int:
         """The bits in the longest written number: a slip may be that small."""
         return max((max(c.numerator, c.denominator).bit_length() for c in self.constants), default=0)
