@@ -26,7 +26,7 @@ _OPTIONAL = {"o": "[", "g": "{", "p": "(", "<": "<"}
 _UNITS = {"mu": 1, "pt": 1.8, "bp": 1.8, "px": 1.8, "mm": 5, "ex": 8, "em": 18, "pc": 22, "cm": 51, "in": 130}
 _NUMBER = r"(?:\d+[.,]?\d*|[.,]\d+)"
 _PART = rf"[+-]*(?:{_NUMBER}(?:true)?(?:{'|'.join(_UNITS)}|fil+)|{_NUMBER}?\\[A-Za-z]+;)"
-_LENGTH = re.compile(rf"{_PART}(?:plus{_PART})?(?:minus{_PART})?")
+_LENGTH = re.compile(rf"{_PART}(?:plus{_PART})?(?:minus{_PART})?|\\dimexpr;.*\\relax;")
 
 
 def _packed(tokens: Sequence[Token]) -> str:

@@ -26,6 +26,7 @@ _SHOWN: dict[str, tuple[int | None, int | None, int | None]] = {
 }
 COMMANDS = frozenset(_SHOWN)
 _RELATIVE = re.compile(r"([+.])(?:\((-?\d{1,3})\))?")
+_WRITTEN = re.compile(r"<[-+.,\d]+(?:\|[^<>]*)?>(.?)", re.S)
 _RANGE = re.compile(r"(\d{0,3})(-?)(\d{0,3})")
 _BREAKS = symbols.RELATIONS | symbols.ARROWS | {"&", r"\\", ",", ";"}
 
@@ -36,8 +37,7 @@ class Slide:
 
     number: int
     last: int = 1
-    shown: set[tuple[int, int]] = field(default_factory=set)
-    _overlays: int = 0
+    shown: set[tuple[int, str, int]] = field(default_factory=set)
     _pauses: int = 1
 
     def choose(self, command: Token, tokens: Tokens) -> list[Token]:
@@ -48,19 +48,17 @@ class Slide:
             choices = _SHOWN[r"\only"]
         count = 1 + max(choice or 0 for choice in choices)
         written, *parts = tokens.arguments("<" + ("g" if is_switch else "m") * count, command)
-        if written is None and re.fullmatch(r"<[-+.,\d]+>.*", source_of(tokens.ahead(12)), re.S):
-            written = tokens.optional(command, "<")
+        written = written or take_written(command, tokens)
         ranges = self._ranges(source_of(written or []), command, tokens)
         ends = [end for bounds in ranges for end in bounds if end <= MAX_SLIDES]
         self.last = max(self.last, max(ends) + (choices[2] is not None and ranges[-1][1] in ends))
         on = any(start <= self.number <= stop for start, stop in ranges)
         choice = choices[1 if on else 0 if self.number < max(stop for _, stop in ranges) else 2]
-        self._overlays += 1
         if choice is None and parts[0] is None:
             raise tokens.error("it is unclear what this hides; put that in braces after it", command)
         if choice is None:
             return []
-        self.shown.add((self._overlays, choice))
+        self.shown.add((command.start, source_of(written or []), choice))
         return parts[choice] or []
 
     def _ranges(self, written: str, command: Token, tokens: Tokens) -> list[tuple[int, int]]:
@@ -80,6 +78,12 @@ class Slide:
             start = int(found[1] or 1)
             ranges.append((start, int(found[3] or MAX_SLIDES + 1) if found[2] else start))
         return ranges
+
+
+def take_written(command: Token, tokens: Tokens, before: str = "") -> list[Token] | None:
+    """Takes what comes next if its form alone shows it to be an overlay, as that of `<2-4>` does."""
+    found = tokens.peek() == "<" and _WRITTEN.match(source_of(tokens.ahead()))
+    return tokens.optional(command, "<") if found and found[1].startswith(before) else None
 
 
 def fullest(slides: Sequence[tuple[Slide, Pieces]]) -> list[tuple[Slide, Pieces]]:

@@ -52,7 +52,8 @@ _REASON = re.compile(
     re.I,
 )
 _ARGUING = re.compile(rf"\w\s+(rule|law|identity|theorem|lemma|inequality|{words.OPENERS})$", re.I)
-_OPENING = re.compile(r"(we|note|recall|also|[a-z]+ly)\b", re.I)
+_OPENING = re.compile(r"(?i:we|note|recall|also)\b|[A-Z][a-z]*(ly|\s+\w)|[一-鿿]{4}")
+_WORD = re.compile(r"[一-鿿]{2}|[^\W\d一-鿿]{2,}")  # a Chinese word has about two characters
 _PUNCTUATION = tuple(",;:.")
 
 
@@ -62,21 +63,28 @@ def may_be_factor(row: Pieces, at: int) -> bool:
     A wide gap, punctuation or brackets set them off. Words that read as a phrase need only a space.
     """
     piece, text = row[at], row[at].text.strip()
-    if piece.font == "prose" or text.startswith(("(", "[")) or is_heading(piece) or lifts_conditions(piece):
-        return False
-    before = _gap(row[at - 1], piece.gap, piece.text[:1], text[:1]) if at else Gap.WIDE
-    after = _gap(row[at + 1], row[at + 1].gap, piece.text[-1:], text[-1:]) if row[at + 1 :] else Gap.WIDE
-    if before == Gap.WIDE and (after == Gap.WIDE or has(row[:at], symbols.RELATIONS)):
+    count = len(_WORD.findall(text))
+    if piece.font == "prose" or lifts_conditions(piece) or not at and is_heading(piece):
         return False
     if words.is_arithmetic(piece if at else piece.but(gap=Gap.NONE)):
         return False  # it is refused as a remark, with the steps that it may go on from
-    if _NEUTRAL.fullmatch(text) or words.supposes(piece) or _CITING.match(text) or _ARGUING.search(text):
+    if count < 2 and has(piece.content[:1], symbols.OPERATORS - {"."}) and unpunctuated(piece.content[1:]):
+        return True
+    before = _gap(row[at - 1], piece.gap, piece.text[:1], text[:1]) if at else Gap.WIDE
+    after = _gap(row[at + 1], row[at + 1].gap, piece.text[-1:], text[-1:]) if row[at + 1 :] else Gap.WIDE
+    stated = has(row[:at], symbols.RELATIONS)
+    if before == Gap.WIDE and (after == Gap.WIDE or stated):
         return False
-    count = len(re.findall(r"[^\W\d]{2,}", text))
-    opens_sentence = not at and (count > 1 and text[0].isupper() or bool(_OPENING.match(text)))
-    joins_statements = has(row[:at], symbols.RELATIONS) and has(row[at + 1 :], symbols.RELATIONS)
-    is_phrase = count > 2 or opens_sentence or joins_statements and after < Gap.WIDE
-    return not is_phrase or min(before, after) < Gap.WORD
+    if text.startswith("("):
+        return not count and has(piece.content[2:-2], symbols.OPERATORS - {"."})
+    if _CITING.match(text) or _ARGUING.search(text):
+        return False
+    if after == Gap.WIDE:
+        is_phrase = count > 1 and _NEUTRAL.fullmatch(text) or text == "holds"
+    else:
+        joins_statements = stated and has(row[at + 1 :], symbols.RELATIONS)
+        is_phrase = joins_statements or _TURN.match(text) or _OPENING.match(text) or words.supposes(piece)
+    return not (count > 2 or is_phrase) or min(before, after) < Gap.WORD
 
 
 def _gap(neighbour: Piece, gap: Gap, edge: str, last: str) -> Gap:
@@ -84,9 +92,9 @@ def _gap(neighbour: Piece, gap: Gap, edge: str, last: str) -> Gap:
     divides = (
         words.opens_sequel(neighbour) or words.opens_aside(neighbour) or words.opens_condition(neighbour)
     )
-    if divides or neighbour.symbol in _PUNCTUATION or last in _PUNCTUATION:
-        return Gap.WIDE
-    return max(gap, Gap.WORD) if edge.isspace() else gap
+    gap = max(gap, Gap.WORD) if edge.isspace() else gap
+    punctuated = last in _PUNCTUATION and (last != "." or gap >= Gap.WORD)  # not the dot of `const.`
+    return Gap.WIDE if divides or punctuated or neighbour.symbol in _PUNCTUATION else gap
 
 
 def stands_apart(said: str) -> bool:

@@ -35,7 +35,7 @@ def clauses_of(row: Sequence[Piece], pins: Pins = lambda pieces: None) -> list[C
             if clause.conjoined and before and before.role == "claim":
                 clause.stipulated = True  # `and` may as well join two claims
             else:
-                clause.role = "condition" if clause.role == "aside" else "hint"
+                clause.role = "condition" if clause.role == "aside" and clause.stipulated else "hint"
         elif not clause.states and (clause.role == "aside" or all(map(_is_dots, clause.pieces))):
             clause.role = "remark"
     if len(found) > 1:

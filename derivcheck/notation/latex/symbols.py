@@ -24,7 +24,7 @@ SYNONYMS = {
         ":=": "coloneqq coloneq triangleq defeq",
         "=": "equiv",
         "*": "ast",
-        "/": "div",
+        "/": "div divisionsymbol",
         ":": "colon vcentcolon",
         "[": "lbrack",
         "]": "rbrack",
@@ -44,6 +44,8 @@ SYNONYMS = {
         r"\land": "wedge",
         r"\lor": "vee",
         r"\lnot": "neg",
+        r"\left": "mleft",
+        r"\right": "mright",
         "_": "sb",
         "^": "sp",
         DOTS: "ldots cdots dotsb dotsc dotsm",
@@ -120,7 +122,8 @@ END_MARKS = commands("square blacksquare Box checkmark")
 IGNORED = commands(
     "! displaystyle textstyle scriptstyle limits nolimits nonumber notag allowbreak nobreak strut "
     "mathstrut hline tiny scriptsize footnotesize small normalsize large Large LARGE huge Huge relax "
-    "xspace negthinspace boldmath qed qedhere protect middle scriptscriptstyle"
+    "xspace negthinspace boldmath qed qedhere protect middle scriptscriptstyle "
+    "negmedspace negthickspace smallskip medskip bigskip"
 )
 SIZES = commands(" ".join(size + end for size in ("big", "Big", "bigg", "Bigg") for end in ("", *"lrm")))
 SIZES |= {r"\left", r"\right"}

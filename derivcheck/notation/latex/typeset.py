@@ -36,6 +36,7 @@ _PRIMITIVES = ("^", "_", r"\sqrt", r"\overline")
 # Here `\\` looks past blanks for its `[2pt]`. amsmath does not, so that a row may start with a bracket.
 _KERNEL_ROWS = ("array", "eqnarray", "subeqnarray")
 _GAPS = ((10, Gap.WIDE), (5, Gap.WORD), (0.1, Gap.NARROW))
+_MAY_BE_POWER = re.compile(r"\s*\[([\w +/-]{1,7}\]\s*\(|\d\]\s*\w)")
 _PUNCTUATION = (",", ".", ";")
 _DEFINES = ("def", "def.", "df", r"\Delta", r"\triangle")
 
@@ -45,7 +46,7 @@ def typeset(text: Text, macros: Mapping[str, Macro], labels: list[Pieces] | None
     if len(text.value) > MAX_LENGTH:
         raise InputError(f"a formula may have {MAX_LENGTH:,} characters; split this one", text.span(0, 1))
     slides: list[tuple[overlays.Slide, Pieces]] = []
-    while not slides or len(slides) < slides[0][0].last:
+    while len(slides) < max((slide.last for slide, _ in slides), default=1):
         slide = overlays.Slide(len(slides) + 1)
         typesetter = _Typesetter(Stream(text, macros), [] if labels is None else labels, slide)
         slides.append((slide, typesetter.row(None, "")))
@@ -111,6 +112,7 @@ class _Typesetter:
         if pieces is None:
             pieces = self._decoration(token)
         if pieces is None:
+            overlays.take_written(token, self.stream, "{")  # as in `\textbf<2>{x}`, where it hides nothing
             pieces = self._lettering(token)
         if pieces is None:
             pieces = self._structure(token)
@@ -234,7 +236,6 @@ class _Typesetter:
 
     def _text(self, token: Token) -> Pieces:
         font = symbols.TEXT_FONTS[token.text]
-        self.stream.optional(token, "<")
         written = self.stream.argument(token)
         tokens = [part for part in written if part.text not in _DOLLARS]
         # In text these two are characters, and need no argument.
@@ -265,7 +266,7 @@ class _Typesetter:
                 return (self._piece(token, self.argument(token)),)
             radicand = self.argument(token._replace(text=r"\sqrt[…]"))
             return (self._piece(token, radicand, self._read(degree, token)),)
-        if token.text[1:] in RAISED and re.match(r"\s*\[-?(\d+|\w)\]\s*\(", source_of(self.stream.ahead(8))):
+        if token.text[1:] in RAISED and _MAY_BE_POWER.match(source_of(self.stream.ahead(12))):
             message = "this is a power with the physics package, and else a product; write `^{…}` or `\\cdot`"
             raise self.stream.error(message, token)
         if token.text in symbols.FUNCTION_COMMANDS and self.stream.peek() == "{":
@@ -349,7 +350,7 @@ def _unmarked(pieces: list[Piece]) -> list[Piece]:
             if states and (apart or before.symbol in ("&", r"\\") or piece.symbol == r"\checkmark"):
                 continue
         kept.append(piece)
-        closes = piece.symbol in ("&", r"\\") or piece.is_prose or closes and piece.symbol in _PUNCTUATION
+        closes = piece.symbol == r"\\" or piece.is_prose or closes and piece.symbol in (*_PUNCTUATION, "&")
     return kept[::-1]
 
 
