@@ -23,17 +23,21 @@ LAYOUT = re.compile(
     re.I,
 )
 _DELIMITED = re.compile(
-    r"\$\$(?:[^$]|\$(?!\$))++\$\$|\\\[(?:[^\\]|\\[^][])++\\\]|^[ \t>]*\$[^$]++\$[.,; ]*(?:<!--.*)?$"
+    r"\$\$(?:[^$]|\$(?!\$))++\$\$|\\\[(?:[^\\]|\\[^][])++\\\]"
+    r"|^[ \t>]*(?:\$[^$]++\$|\\\(.*\\\))[.,; ]*(?:<!--.*)?$"
     r"|(?:\\begin\{|^[ \t>]*(?:```+\{?math|\.\. math::).*\n\s*)(?:.++\n?)++",
     re.M,
 )
 _ENVIRONMENT = re.compile(r"\\(begin|end)\s*\{([^{}]*)\}")
 _OPTIONS = re.compile(r"(?:(?<=\})|(?<=[a-z]{4}))(?<!\\left)\[[^\[\]]*\]")
-# What says nothing of whether a line is a formula: scripts, labels and remarks.
-_ASIDE = re.compile(r"(?:([_^])|\\(?:text\w*|math[a-z]+|[mh]box|label|tag|emph)\*?)\{[^{}]*\}")
+# What says nothing of whether a line is a formula: scripts, labels, titles and remarks.
+_ASIDE = re.compile(
+    r"(?:([_^])|\\(?:text\w*|math[a-z]+|[mh]box|label|tag|emph|\w*caption|\w*title|paragraph|begin\{\w+\})\*?)"
+    r"\{[^{}]*\}"
+)
 _PLAIN_GROUP = re.compile(r"\{[^{}=]*\}")
 _SETTING = re.compile(
-    r"\\(?:if|catcode|setbox|font|item|[a-z]*def\b)|=\s*-?[\d.]+\s*(?:pt|e[mx]|[cm]m|in)\b"
+    r"\\(?:if(?!f\b)|catcode|setbox|font|tt|item|[a-z]*def\b)|=\s*-?[\d.]+\s*(?:pt|e[mx]|[cm]m|in)\b"
     r"|^\s*\\[A-Za-z@]{8,}\s*=\s*(?:\d+|[\d.]*\\[A-Za-z@]+)\s*$"
 )
 _COMMAND = re.compile(r"\\[A-Za-z@]+")
@@ -45,8 +49,9 @@ _ANGLES = re.compile(r"<[^<>\s]*>|[-=]>|<-|^[ >]+")
 _STATEMENT, _EXPRESSION, _TAKEN = "\x01", "\x02", "\x03"
 _ONLY_INLINE = re.compile(r"(?:\A|\n[ \t]*\n)([\x01\x02][\x01\x02 \t=+.,;-]*+)(?=\n[ \t]*\n|\n?\Z)")
 
-_UNKNOWN = "put it between `\\[` and `\\]`, or in an environment such as `align`"
-_IN_PIECES = "write it as one formula between `$$` and `$$`"
+_OR_SKIP = ", or leave it out with a `derivcheck-next skip: …` comment"
+_UNKNOWN = "put it between `\\[` and `\\]` or in an environment such as `align`" + _OR_SKIP
+_IN_PIECES = "write it as one formula between `$$` and `$$`" + _OR_SKIP
 
 
 class Stretch(NamedTuple):
@@ -113,9 +118,9 @@ def _bare(rest: str, is_tex: bool) -> Iterator[Stretch]:
 
 
 def _is_formula(line: str) -> bool:
-    if not RELATION.search(line) or _STATEMENT in line or _EXPRESSION in line or _SETTING.search(line):
+    if not RELATION.search(line) or _SETTING.search(line):
         return False
     line = _ANGLES.sub("", _ASIDE.sub(lambda found: found[1] or " ", line))
     letters = _COMMAND.sub("\\\\", _PLAIN_GROUP.sub("{}", line))
     is_prose = (_SENTENCE if _ONLY_IN_MATHS.search(line) else _WORD).search(letters)
-    return bool(RELATION.search(line)) and not is_prose
+    return bool(RELATION.search(line)) and not (is_prose or _STATEMENT in letters or _EXPRESSION in letters)

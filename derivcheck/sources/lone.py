@@ -18,7 +18,7 @@ _DRESS = (
     r"|\\(?:noindent|indent|center(?:ing|line)|q?quad|hfill|newline|par|pause|[Ll]arge|small|[hv]space\*?\{[^{}]*\})"
 )
 _BEFORE = re.compile(rf"(?:{_DRESS})*+")
-_AFTER = re.compile(rf"(?:{_DRESS}|[.,;。，]|\\\\(?:\[[^\[\]]*\])?|\(\w[\d.]*\)|#[\w-]+|%.*|\\$)*+")
+_AFTER = re.compile(rf"(?:{_DRESS}|[.,;。，]|\\\\(?:\[[^\[\]]*\])?|[(（][^()（）]*[)）]|#[\w-]+|%.*|\\$)*+")
 _BREAKS_OFF = re.compile(
     r"(?:^|[.:!?。：$}>]|\\[])\\]|\\par|\\newline|^\s*(?:#|:::|!!!|===|```).*)[\s*_]*$|  $"
 )
@@ -27,25 +27,27 @@ _SUPPOSES = re.compile(
 )
 _NAME = r"\\?[A-Za-z]+(?:_(?:\w|\{[^{}]*\}))?"
 _VALUE = re.compile(rf"\s*{_NAME}\s*(?:{RELATION.pattern})\s*-?(?:[\d.]+|{_NAME})\s*(?:,.*)?")
-_SET_LARGE = re.compile(r"\s*\\(?:displaystyle|begin\{(?:align|gather|split|eqnarray|equation|multline))")
+_ROWS = re.compile(r"\s*(?:\\displaystyle\s*)?\\begin\{(?:align|gather|split|eqnarray|equation|multline)")
 _HEADING = re.compile(r":\s*$|^\s*\\text\w*\{\s*(?:if|when|for|case)\b", re.I)
-_CONTINUED = re.compile(rf"[\s>]*(?:\$|\\\()\s*(?:{RELATION.pattern})")
+_CONTINUED = re.compile(rf"[\s>]*(?:\$|\\\()\s*(?:{RELATION.pattern})[^$\n]*?(?:\$|\\\)){_AFTER.pattern}")
 _NEARBY = 400
 
 
 def is_display(value: str, start: int, end: int, formula: str, is_tex: bool) -> bool:
     """`start` and `end` take in the delimiters."""
     *above, before = value[max(start - _NEARBY, 0) : start].split("\n")
-    if not _BEFORE.fullmatch(before):
-        return False
     after, _, below = value[end : end + _NEARBY].partition("\n")
-    if not _AFTER.fullmatch(after) or not (RELATION.search(formula) or _CONTINUED.match(below)):
+    if _ROWS.match(formula) and not before.startswith("|"):
+        return bool(RELATION.search(formula))
+    if not _AFTER.fullmatch(after) or _HEADING.search(formula):
         return False
-    if _HEADING.search(formula):
+    if _CONTINUED.fullmatch(below.lstrip().partition("\n")[0]):  # it heads a chain, wherever it stands
+        return True
+    if not (_BEFORE.fullmatch(before) and RELATION.search(formula)):
         return False
     previous, following = re.sub(r"(?<!\\)%.*", "", above[-1]) if above else "", below.partition("\n")[0]
     opens_paragraph, ends_paragraph = not previous.strip(" \t>"), bool(_BEFORE.fullmatch(following))
-    if _SET_LARGE.match(formula) or before.strip(" \t>"):
+    if formula.lstrip().startswith(r"\displaystyle") or before.strip(" \t>"):
         return True
     if _VALUE.fullmatch(formula):  # such as `n = 1`, which more often names a case than makes a claim
         return opens_paragraph and ends_paragraph

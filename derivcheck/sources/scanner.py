@@ -88,10 +88,7 @@ class Scanner:
 
     def _unseen(self, stretch: Stretch) -> Mark:
         span = self.text.span(stretch.start, stretch.end)
-        message = (
-            f"this looks like a display, but cannot be checked as it stands: {stretch.mend}. "
-            "To leave it out, put a `derivcheck-next skip: …` comment before it"
-        )
+        message = f"this looks like a display, but cannot be checked as it stands: {stretch.mend}"
         return Display(self.text.slice(stretch.start, stretch.end), span, fault=InputError(message, span))
 
     def marks(self) -> Iterator[Mark]:
