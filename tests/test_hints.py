@@ -168,3 +168,10 @@ def test_a_tidy_repair_stands_alone_or_comes_first():
 
 def test_no_repair_only_cancels_what_was_written():
     assert [hint.fix for hint in hinted("x = x + 10")[0][1] if hint.fix] == []
+
+
+def test_a_repair_that_is_only_tested_is_not_offered():
+    ((verdict, _),) = hinted("sin(x/2)^2 = (1 - cos(x))/2")
+    ((_, hints),) = hinted("sin(x/2)^2 = (1 + cos(x))/2")
+    assert verdict == "tested"
+    assert [hint.fix for hint in hints if hint.fix] == []
