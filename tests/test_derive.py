@@ -8,6 +8,7 @@ import pytest
 from derivcheck import derive, verify_text
 from derivcheck.notation.plain import parse_expression
 from derivcheck.notation.printing import to_plain
+from derivcheck.results import Judgement
 from derivcheck.sources.load import load_text
 from derivcheck.steps import read_steps
 from derivcheck.text import Text
@@ -193,3 +194,10 @@ def test_a_derivative_that_is_assumed_to_vanish_is_still_worked_out(project, der
 def test_a_slip_is_blamed_on_the_likeliest_derivation(project, derivcheck, arguments, said):
     run = derivcheck("derive", project("a.yaml", SEVERAL), *arguments)
     assert run.status == 2 and said in run.err
+
+
+def test_a_form_that_is_only_tested_is_not_offered(monkeypatch):
+    (step,) = read_steps(load_text(f"{NAMES}steps:\n  - diff(c^2, c) = ?\n")).steps
+    assert derive.closed_form(step.scope, step.left)
+    monkeypatch.setattr(derive, "judge", lambda claim: Judgement("tested"))
+    assert derive.closed_form(step.scope, step.left) is None

@@ -365,3 +365,7 @@ def test_the_screen_admits_only_the_repair():
 def test_the_sampler_loads_neither_sympy_nor_the_prover():
     check = "import sys, derivcheck.sample; sys.exit(bool({'sympy', 'derivcheck.prove'} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", check], check=False).returncode == 0
+
+
+def test_a_point_that_is_drawn_again_counts_once():
+    assert findings("sum(k, k=1..100) = 5050").message == "held at 1 point"

@@ -77,7 +77,7 @@ class Sampler:
         return self._persist(search)
 
     def _persist(self, look: Callable[[Ledger], None]) -> Findings:
-        glanced = len(self._ledger.held)
+        glanced = list(self._ledger.held)
         findings = self._run(look)
         if findings.counterexample or findings.held:
             return findings
@@ -95,11 +95,12 @@ class Sampler:
             except Refuted as refuted:
                 return self._refuted(shrink(ledger.examiner, refuted.trial))
         if ledger.held:
-            return self._held(len(ledger.held))
+            return self._held(ledger.held)
         reasons = Counter(trial.reason for trial in ledger.misses).most_common(1)
         return Findings(None, 0, f"no point was found at which the step has a value: {reasons[0][0]}")
 
-    def _held(self, count: int) -> Findings:
+    def _held(self, trials: list[Trial]) -> Findings:
+        count = len({frozenset(trial.point.values.items()) for trial in trials})
         unsettled = sum(trial.status in ("doubt", "exhausted") for trial in self._ledger.misses)
         others = f" ({unsettled} more could not be settled)" if unsettled else ""
         return Findings(None, count, f"held at {count} point{'s' * (count > 1)}{others}")
