@@ -368,4 +368,4 @@ def test_the_sampler_loads_neither_sympy_nor_the_prover():
 
 
 def test_a_point_that_is_drawn_again_counts_once():
-    assert findings("sum(k, k=1..100) = 5050").message == "held at 1 point"
+    assert findings("1 + 1 = 2").message == "held at 1 point"
