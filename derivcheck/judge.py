@@ -14,7 +14,9 @@ class EnginesDisagree(Exception):
 
 
 def _refuted(findings: Findings) -> Judgement:
-    return Judgement("refuted", findings.message, counterexample=findings.counterexample)
+    return Judgement(
+        "invalid" if findings.is_gap else "refuted", findings.message, counterexample=findings.counterexample
+    )
 
 
 def judge(claim: Claim) -> Judgement:
@@ -53,6 +55,8 @@ def _verdict(claim: Claim, proof: Proof, findings: Findings) -> Judgement:
         if proof.complete:
             raise EnginesDisagree(f"a proof was found, and so was this: {findings.counterexample}")
         return _refuted(findings)
+    if proof.gap and findings.held:
+        return Judgement("invalid", proof.gap)
     if not findings.held:
         return Judgement("unknown", findings.message)
     if proof.vacuous:

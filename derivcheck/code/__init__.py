@@ -13,8 +13,10 @@ from derivcheck.code.program import Program
 from derivcheck.code.scalars import Computed
 from derivcheck.code.values import Memory, Tensor, Unknown, known
 from derivcheck.model.scope import Scope
+from derivcheck.model.terms import Ref
 from derivcheck.model.values import Value, reference
 from derivcheck.notation.names import canonical
+from derivcheck.notation.tree import Name
 from derivcheck.sources.files import Files
 from derivcheck.text import InputError, Text
 
@@ -54,7 +56,24 @@ def _results(program: Program, scope: Scope) -> dict[str, Value | InputError]:
             symbol = symbol.same_as
         symbol.name, symbol.hidden = name, False
         values[name] = reference(symbol, symbol.axes, row)
-    return values
+    return {name: _original(name, values, program, scope) for name in values}
+
+
+def _original(
+    name: str, values: dict[str, Value | InputError], program: Program, scope: Scope
+) -> Value | InputError:
+    """After `h = z` both name one array, so a derivative by either is the same. A copy is another array."""
+    value = values[name]
+    if isinstance(value, InputError) or not isinstance(own := value.body, Ref):
+        return value
+    source = own.symbol.clauses[0].value.at(*own.indices)
+    if not isinstance(source, Ref) or source.indices != own.indices or source.params:
+        return value
+    other = source.symbol.name
+    is_current = not source.symbol.hidden and other != name
+    if not is_current or source.symbol.domain == "integer" or not program.are_one_array(name, other):
+        return value
+    return _original(other, values, program, scope) if other in values else scope.lower(Name(other))
 
 
 def _symbol(name: str, tensor: Tensor | Unknown) -> tuple[Computed, bool]:

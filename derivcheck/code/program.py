@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from os.path import isdir, lexists
 from pathlib import Path
 
@@ -116,6 +117,17 @@ class Program(Statements):
                 ):
                     cell.value = self.namer.named(tensor, canonical(name), frame.source.at(node))
                     self.seen[name] = (cell.value, tensor.buffer.value)
+
+    def are_one_array(self, one: str, other: str) -> bool:
+        """Whether the names, as steps spell them, end up as the same array."""
+        first, second = self._final.get(one), self._final.get(other)
+        if not (isinstance(first, Tensor) and isinstance(second, Tensor)):
+            return False
+        return first.buffer is second.buffer and first.window is second.window
+
+    @cached_property
+    def _final(self) -> dict[str, Value]:
+        return {canonical(str(key)): cell.value for key, cell in self.main.cells.items()}
 
     def import_names(self, node: ast.Import | ast.ImportFrom, frame: Frame) -> None:
         for alias in node.names:

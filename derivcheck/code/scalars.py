@@ -51,6 +51,7 @@ OPPOSITES = {"=": "!=", "!=": "=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 class Computed(Symbol):
     """What the code computed. `known` is its value if it is whole or constant, for shapes and tests."""
 
+    computed = True
     origin: Span | None = field(default=None, repr=False)
     known: Array | None = field(default=None, repr=False)
     named: bool = False

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
+from derivcheck.model.ranges import bounded_by
 from derivcheck.model.terms import Array, Symbol, Term, parts_of, symbols_of, walk
 
 Relation = Literal["=", "<", "<=", ">", ">="]
@@ -31,7 +32,8 @@ class Independence:
 class Claim:
     """`left relation right`, entry by entry, wherever `first`, the head of the chain, has a value.
 
-    `left` and `right` have the same `axes`, variables included.
+    `left` and `right` have the same `axes`, variables included. `ranged` holds the variables whose range is
+    written beside the step.
     """
 
     relation: Relation
@@ -40,6 +42,12 @@ class Claim:
     first: Array
     assumptions: tuple[Assumption, ...] = ()
     independences: tuple[Independence, ...] = ()
+    ranged: frozenset[Symbol] = frozenset()
+
+    @cached_property
+    def total(self) -> frozenset[Symbol]:
+        """The variables throughout whose range every line must have a value, the first one too."""
+        return self.ranged.union(*(bounded_by(given.condition) for given in self.assumptions))
 
     @property
     def terms(self) -> tuple[Term, ...]:

@@ -87,9 +87,9 @@ def _declared(context: Context, declaration: Declaration) -> Binding:
 
 
 def _ready(name: str, value: Value) -> Binding:
-    """A defined symbol of this very name is kept, so that other values may depend on it."""
-    if isinstance(value.body, t.Ref) and value.body.symbol.name == name and value.body.symbol.clauses:
-        return Binding(value.body.symbol, value.row)
+    """A whole symbol is kept, so that other values may depend on it, and two names may share it."""
+    if isinstance(ref := value.body, t.Ref) and not ref.params and ref.indices == v.variables(value.axes):
+        return Binding(ref.symbol, value.row)
     return Binding(t.Symbol(name, clauses=[t.Clause((), value.array)]), value.row)
 
 

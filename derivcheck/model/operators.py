@@ -9,6 +9,7 @@ from derivcheck.model import matrices
 from derivcheck.model import terms as t
 from derivcheck.model import values as v
 from derivcheck.model.bindings import located
+from derivcheck.model.conventions import with_zero_log_zero
 from derivcheck.model.declarations import quoted
 from derivcheck.model.terms import Term
 from derivcheck.model.values import Value
@@ -29,7 +30,7 @@ def _add(left: Term, right: Term) -> Term:
 
 
 def _multiply(left: Term, right: Term) -> Term:
-    return t.Mul((*left.factors, right) if isinstance(left, t.Mul) else (left, right))
+    return with_zero_log_zero(t.Mul((*left.factors, right) if isinstance(left, t.Mul) else (left, right)))
 
 
 def _entrywise(word: str, combine: Callable[[Term, Term], Term]) -> Callable[[Value, Value], Value]:

@@ -12,8 +12,9 @@ from typing import TYPE_CHECKING, Literal
 
 from derivcheck.model import terms as t
 from derivcheck.model import values as v
-from derivcheck.model.declarations import free_names, names_in, quoted
+from derivcheck.model.declarations import free_names, names_in, quoted, type_word
 from derivcheck.model.values import Value
+from derivcheck.model.wholes import INFINITY
 from derivcheck.notation import tree
 from derivcheck.notation.tree import Node
 from derivcheck.text import InputError
@@ -22,6 +23,10 @@ if TYPE_CHECKING:
     from derivcheck.model.lowering import Context
 
 _DERIVATIVES = ("diff", "partial", "grad", "jacobian", "hessian")
+_EDGES: dict[tuple[str | None, t.Term], t.Term] = {
+    **{(word, t.ZERO): t.ONE for word in ("positive", "nonnegative", "probability")},
+    ("probability", t.ONE): t.MINUS_ONE,
+}
 
 
 def lower(context: Context, arguments: Mapping[str, Value], body: Node) -> Value:
@@ -102,6 +107,11 @@ def _reads(value: Value, name: str, moving: Mapping[str, t.Symbol]) -> bool:
     return bool(others) and any(symbol in others for symbol in t.symbols_of(value.array))
 
 
+def _inward(context: Context, name: str, point: t.Term) -> t.Term | None:
+    """The way into the declared domain of the name, if the point is at its edge."""
+    return _EDGES.get((type_word(context.names.declaration(name)), point))
+
+
 def continuous(context: Context, op: Literal["integral", "limit"], call: tree.Call) -> Value:
     """`integrate(e, x=a..b)` and `limit(e, x=a)`."""
     match op, call.args[1]:
@@ -112,6 +122,12 @@ def continuous(context: Context, op: Literal["integral", "limit"], call: tree.Ca
         case _:
             raise InputError("write `integrate(e, x=a..b)`" if op == "integral" else "write `limit(e, x=a)`")
     axis = t.Axis(t.Var(name), *(context.infinity(end) or context.scalar(end) for end in (start, stop)))
+    place: t.Term = axis.var
+    if op == "limit" and (inward := _inward(context, name, axis.low)):
+        # From one side only: the distance to the point is one over a variable that grows.
+        step = v.quotient(inward, axis.var)
+        place = step if axis.low is t.ZERO else t.Add((axis.low, step))
+        axis = t.Axis(axis.var, INFINITY, INFINITY)
     inner = replace(context, reals=context.reals | {axis.var})
-    value = lower(inner, {name: v.scalar(axis.var)}, call.args[0])
+    value = lower(inner, {name: v.scalar(place)}, call.args[0])
     return value.with_body(t.Reduce(op, axis, value.body))

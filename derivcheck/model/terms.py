@@ -40,6 +40,7 @@ class Symbol:
     clauses: list[Clause] = field(default_factory=list, repr=False)
     distribution: Distribution | None = field(default=None, repr=False)
     hidden: bool = field(default=False, repr=False)
+    computed: ClassVar[bool] = False  # by code, and so it must have a value
 
 
 @dataclass(frozen=True)

@@ -18,14 +18,15 @@ class Unassumed:
     """What stands beside a chain and gives it no assumption, but bears on its verdicts.
 
     `ends` are the infinite bounds of its sets. What is `perhaps` meant as a condition is a label on a
-    sign, or the `x > 0` of a set that may or may not hold 0.
+    sign, or the `x > 0` of a set that may or may not hold 0. The chain is claimed for all values of `names`.
     """
 
     ends: tuple[Node, ...] = ()
     perhaps: tuple[Node, ...] = ()
+    names: tuple[str, ...] = ()
 
     def __add__(self, other: Unassumed) -> Unassumed:
-        return Unassumed(self.ends + other.ends, self.perhaps + other.perhaps)
+        return Unassumed(self.ends + other.ends, self.perhaps + other.perhaps, self.names + other.names)
 
 
 @dataclass(frozen=True)

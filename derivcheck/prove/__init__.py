@@ -20,6 +20,7 @@ from derivcheck.prove.domain import Premise, bounded_symbols, for_all, is_contin
 from derivcheck.prove.formulas import literal_range
 from derivcheck.prove.induction import inductions
 from derivcheck.prove.needs import Needs, core, is_squared_norm
+from derivcheck.prove.obligations import unmet
 from derivcheck.prove.polys import Budget, GiveUp, OutOfWork
 from derivcheck.prove.ranges import MAX_UNROLLED
 from derivcheck.prove.search import Goal, Search, fixed, relation_goal
@@ -28,6 +29,7 @@ from derivcheck.prove.search import Goal, Search, fixed, relation_goal
 # Each plan gets a short try before any gets a long one.
 SHORT_TRY, LONG_TRY, WORK_PER_CLAIM = 10_000, 50_000, 85_000
 MANY_LAYERS = 6
+CONVERGES = "the first line converges"
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,8 @@ class Proof:
     provided: tuple[str, ...] = ()
     # Shown to have no value wherever its assumptions hold.
     vacuous: bool = False
+    # The relation holds, but a line is not shown to have a value where it must: why, and the mend.
+    gap: str = ""
 
 
 @dataclass(frozen=True)
@@ -50,12 +54,23 @@ class Plan:
 
 def prove(claim: Claim) -> Proof:
     definitions = Definitions(claim.symbols)
+    needs = Needs(Derivatives(definitions, False), is_continuous(claim, definitions), brief=True)
+    proof = _of_relation(claim, needs)
+    try:
+        gap = unmet(claim, needs) if proof.complete else ""
+    except (OutOfWork, RecursionError):
+        return Proof(False, "the prover's budget of work ran out")
+    return Proof(False, gap, gap=gap) if gap else proof
+
+
+def _of_relation(claim: Claim, needs: Needs) -> Proof:
+    definitions = needs.definitions
     declared = (literal_range(axis) for symbol in definitions.symbols for axis in symbol.axes)
     ends = tuple(found[-1] for found in declared if found)
     independent = tuple((independence.text, independence.symbols) for independence in claim.independences)
     work, failure = WORK_PER_CLAIM, None
     cut_short: list[tuple[Plan, int]] = []
-    for plan, allowed in chain(((plan, SHORT_TRY) for plan in _plans(claim, definitions)), cut_short):
+    for plan, allowed in chain(((plan, SHORT_TRY) for plan in _plans(claim, needs)), cut_short):
         attempt = Attempt(
             Budget(allowed := min(work, allowed)),
             plan.derivatives.unroll,
@@ -82,34 +97,10 @@ def prove(claim: Claim) -> Proof:
     return failure or Proof(False, "its definitions are beyond the prover")
 
 
-def whole_number_doubt(claim: Claim) -> str | None:
-    """Why the right side may lack a value at some size or index, if that cannot be ruled out.
-
-    Sampling is no evidence of this: `n - 23` is 0 at one size only.
-    """
-    definitions = Definitions(claim.symbols)
-    derivatives = Derivatives(definitions, False)
-
-    def is_on_wholes(premise: Premise) -> bool:
-        is_stated = premise.role == "given" or isinstance(core(premise.condition), Compare)
-        return is_stated and not definitions.is_real(premise.condition)
-
-    try:
-        setting = premises(claim, Needs(derivatives, False, brief=True), False)
-    except (GiveUp, RecursionError):
-        return None
-    kept = [p for p in setting if p.role in ("given", "read", "owed") and is_on_wholes(p)]
-    try:
-        if any(premise.role == "owed" for premise in kept):
-            Search(Attempt(Budget(SHORT_TRY)), derivatives).show(kept, lambda _: None)
-    except (GiveUp, OutOfWork, RecursionError) as stop:
-        return str(stop) or "the prover's budget of work ran out"
-    return None
-
-
 def _provisos(attempt: Attempt) -> tuple[str, ...]:
     conditions = (core(condition) for condition in attempt.provided)
-    return tuple(dict.fromkeys(show(condition) for condition in conditions if _is_readable(condition)))
+    shown = tuple(dict.fromkeys(show(condition) for condition in conditions if _is_readable(condition)))
+    return shown + (CONVERGES,) * attempt.may_diverge
 
 
 def _is_readable(condition: Term) -> bool:
@@ -122,13 +113,12 @@ def _has_short_ranges(claim: Claim) -> bool:
     return any(found and 1 < len(found) <= MAX_UNROLLED for found in ranges)
 
 
-def _plans(claim: Claim, definitions: Definitions) -> Iterator[Plan]:
+def _plans(claim: Claim, needs: Needs) -> Iterator[Plan]:
     """Ways to attempt the claim, the likeliest first."""
     statement = Compare(claim.relation, claim.left.body, claim.right.body)
-    goal, continuous = relation_goal(claim.left.axes, statement), is_continuous(claim, definitions)
+    goal = relation_goal(claim.left.axes, statement)
+    definitions, derivatives, continuous = needs.definitions, needs.derivatives, needs.continuous
     try:
-        derivatives = Derivatives(definitions, False)
-        needs = Needs(derivatives, continuous, brief=True)
         setting = premises(claim, needs, False)
         is_free = not any(definitions.is_real(given.condition) for given in claim.assumptions)
         if is_free and len(layers := definitions.layers(claim.subterms)) >= MANY_LAYERS:

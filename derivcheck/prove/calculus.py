@@ -32,6 +32,7 @@ def evaluated(case: Case, kind: str, index: Atom, *args: Poly) -> Poly:
     try:
         return _value(case, kind, index, *args)
     except NoClosedForm:
+        case.attempt.may_diverge = True
         return case.bind(kind, None, (index,), *args).poly
 
 

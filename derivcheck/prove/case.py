@@ -77,6 +77,8 @@ class Attempt:
     atoms: dict[tuple[Any, ...], Atom] = field(default_factory=dict)
     used: dict[str | None, None] = field(default_factory=dict)
     provided: dict[Term, None] = field(default_factory=dict)
+    # Whether an integral, series or limit was met that is not shown to have a value.
+    may_diverge: bool = False
 
 
 class Case(ABC):

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from derivcheck.model.terms import Compare, If, Logic, Reduce, Term, With, minus, symbols_of
 from derivcheck.prove.case import ANY, SIGNS, ZERO, Environment, Fact, Indices
 from derivcheck.prove.definitions import TRUE
-from derivcheck.prove.facts import pin, record
+from derivcheck.prove.facts import pin, real_symbols, record
 from derivcheck.prove.guards import split_on_a_guard
 from derivcheck.prove.kernel import Kernel
 from derivcheck.prove.needs import Always, Surely
@@ -118,6 +118,13 @@ def never_holds(case: Kernel, condition: Term) -> bool:
     return any(
         holds(case, fact.poly, ANY ^ fact.signs) for fact, _, _ in _statements(case, condition, _Place({}))
     )
+
+
+def is_free(case: Kernel, condition: Term) -> bool:
+    """Whether it is about symbols that no equation ties down, and may hold."""
+    facts = [fact for fact, _, _ in _statements(case, condition, _Place({}))]
+    is_tied = any(not case.pinned.isdisjoint(real_symbols(fact.poly)) for fact in facts)
+    return not is_tied and not never_holds(case, condition)
 
 
 def split_on(case: Kernel, condition: Term) -> None:

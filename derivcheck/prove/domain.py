@@ -32,6 +32,8 @@ from derivcheck.prove.definitions import Definitions
 from derivcheck.prove.needs import Always, Kind, Needs, Surely, core, is_infinite
 from derivcheck.prove.polys import GiveUp
 
+Role = Literal["given", "read", "owed", "sure", "range", "kink", "branch"]
+
 
 @dataclass(frozen=True)
 class Premise:
@@ -39,11 +41,12 @@ class Premise:
 
     One that is `read` or `owed`, and that does not always hold, is a proviso. A `kink` is a proviso too,
     and is of no use unless it is owed. One that is `sure` is owed with no point exempt,
-    and so is a `range`, which is of no further use.
+    and so is a `range`, which is of no further use. A `branch` is read where the equations leave its symbols
+    free, and is otherwise owed.
     """
 
     condition: Term
-    role: Literal["given", "read", "owed", "sure", "range", "kink"]
+    role: Role
     source: str | None = None
 
 
@@ -122,7 +125,8 @@ def _stage(premise: Premise, definitions: Definitions) -> int:
     return 2 if _is_equation(premise.condition) else 1
 
 
-def premises(claim: Claim, needs: Needs, kinks_are_owed: bool) -> list[Premise]:
+def suppositions(claim: Claim, needs: Needs) -> list[Premise]:
+    """What the types and the assumptions say."""
     definitions = needs.definitions
 
     def surely(condition: Term) -> Term:
@@ -136,6 +140,11 @@ def premises(claim: Claim, needs: Needs, kinks_are_owed: bool) -> list[Premise]:
             if kind in (Kind.VALUE, Kind.PIVOT) or (kind is Kind.RANGE and not core(need).free):
                 found.append(Premise(surely(need), "owed" if kind is Kind.PIVOT else "read"))
         found.append(Premise(surely(assumption.condition), "given", assumption.text))
+    return _in_order(found, definitions)
+
+
+def premises(claim: Claim, needs: Needs, kinks_are_owed: bool) -> list[Premise]:
+    found = suppositions(claim, needs)
     earlier = dict.fromkeys(needs.of(claim.first) + needs.of(claim.left))
     later = [need for need in needs.of(claim.right) if need not in earlier]
     recursions = needs.of_recursions()
@@ -147,5 +156,9 @@ def premises(claim: Claim, needs: Needs, kinks_are_owed: bool) -> list[Premise]:
             found.append(Premise(need, "owed"))
         elif kind is not Kind.ENOUGH:
             found.append(Premise(need, "read" if kind is Kind.VALUE else "kink"))
+    return _in_order(found, needs.definitions)
+
+
+def _in_order(found: list[Premise], definitions: Definitions) -> list[Premise]:
     found = [replace(p, role="sure") if Always in map(type, walk(p.condition)) else p for p in found]
     return sorted(dict.fromkeys(found), key=lambda premise: _stage(premise, definitions))

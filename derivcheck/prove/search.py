@@ -7,9 +7,21 @@ from dataclasses import dataclass, replace
 from itertools import product
 
 from derivcheck.model.show import show
-from derivcheck.model.terms import Axis, Compare, If, Reduce, Ref, Symbol, Term, Var, number, substitute
+from derivcheck.model.terms import (
+    Axis,
+    Compare,
+    If,
+    Logic,
+    Reduce,
+    Ref,
+    Symbol,
+    Term,
+    Var,
+    number,
+    substitute,
+)
 from derivcheck.prove.case import ANY, NONNEGATIVE, POSITIVE, Attempt, Fact, Split, Vacuous
-from derivcheck.prove.conditions import assume, is_evident, never_holds, split_on
+from derivcheck.prove.conditions import assume, is_evident, is_free, never_holds, split_on
 from derivcheck.prove.definitions import TRUE
 from derivcheck.prove.derivatives import Derivatives
 from derivcheck.prove.domain import Premise
@@ -31,6 +43,16 @@ class _Unpaid(Exception):
 
     def __init__(self, premise: Premise) -> None:
         self.premise = premise
+
+
+class Unshown(GiveUp):
+    """An owed condition has no proof."""
+
+    def __init__(self, condition: Term) -> None:
+        inner = core(condition)
+        wanted = show(inner) if isinstance(inner, Compare) else "each line has a value"
+        super().__init__(f"it could not show that {wanted}")
+        self.condition = condition
 
 
 @dataclass(frozen=True)
@@ -69,7 +91,16 @@ class Search:
     def _settle(self, premises: list[Premise], owed: Premise, decisions: tuple[Fact, ...]) -> None:
         setting, inner = fixed(owed.condition)
         place = premises.index(owed)
-        self.show([*setting, *premises[:place]], lambda case: _pay(case, inner, owed), decisions)
+        before = [*setting, *premises[:place]]
+        try:
+            self.show(before, lambda case: _pay(case, inner, owed), decisions)
+        except Unshown:
+            # `x*y = 1` keeps x from 0, since with it there is no solution.
+            denied = Premise(Logic("not", (inner,)), "given")
+            if owed.role != "branch" or self.show(
+                [*setting, denied, *premises[:place]], lambda _: None, decisions
+            ):
+                raise
         premises[place : place + 1] = [] if owed.role == "range" else [replace(owed, role="given")]
 
 
@@ -88,7 +119,7 @@ def _take(case: Kernel, premises: list[Premise]) -> None:
             if never_holds(case, premise.condition):
                 raise GiveUp("it differentiates at a kink")
             case.attempt.provided[premises.pop(place).condition] = None
-        elif premise.role == "read" or (premise.role == "owed" and is_evident(case, premise.condition, True)):
+        elif _is_proviso(case, premise):
             premises[place] = replace(premise, role="read")
             assume(case, premise.condition, proviso=True)
         else:
@@ -97,14 +128,19 @@ def _take(case: Kernel, premises: list[Premise]) -> None:
         refresh(case)
 
 
+def _is_proviso(case: Kernel, premise: Premise) -> bool:
+    if premise.role == "branch" and is_free(case, premise.condition):
+        return True
+    is_rare = premise.role in ("owed", "branch")
+    return premise.role == "read" or (is_rare and is_evident(case, premise.condition, True))
+
+
 def _pay(case: Kernel, condition: Term, owed: Premise) -> None:
     if is_evident(case, condition):
         return
-    if owed.role != "owed" or not is_evident(case, condition, exempting=True):
+    if owed.role not in ("owed", "branch") or not is_evident(case, condition, exempting=True):
         split_on(case, condition)
-        inner = core(owed.condition)
-        wanted = f"that {show(inner)}" if isinstance(inner, Compare) else "that each line has a value"
-        raise GiveUp(f"it could not show {wanted}")
+        raise Unshown(owed.condition)
     case.attempt.provided[owed.condition] = None
 
 

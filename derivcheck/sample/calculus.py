@@ -14,6 +14,7 @@ from derivcheck.sample.faults import Doubt, Exhausted, NoValue, undefined
 
 Function = Callable[[Number], Number]
 DIVERGES = {1: "it grows without bound", -1: "it falls without bound", 0: "it does not converge"}
+ONE_SIDED = "for a limit at 0 from above, declare its variable `positive`"
 SPARE_BITS = 10
 MAX_TERMS = 2048
 FAR_TERMS = 16
@@ -203,7 +204,10 @@ def limit(function: Function, point: Number) -> Number:
         if isinstance(above, NoValue) and isinstance(below, NoValue) and above.faults == below.faults:
             raise above
         if isinstance(above, NoValue) or isinstance(below, NoValue):
-            raise undefined("the limit does not exist from both sides")
+            # At the edge of the function's domain, one side has a limit and the other no values at all.
+            failed = [side for side in sides if isinstance(side, NoValue)]
+            is_edge = len(failed) == 1 and all(fault.site for fault in failed[0].faults)
+            raise undefined("the limit does not exist from both sides", ONE_SIDED if is_edge else "")
         if sign(plain(subtract(above, below)), max(size(above), 0)):
             raise undefined("the limits from the two sides differ")
         return above

@@ -208,4 +208,5 @@ def describe(trial: Trial) -> tuple[Counterexample, str]:
         "undefined": f"the line has no value where the chain's first line has one: {trial.reason}",
         "overrun": f"an index runs out of its array: {trial.reason}",
     }[trial.status if trial.failed else "overrun"]
-    return Counterexample(values, *_sides(trial.left, trial.right), trial.entry), message
+    counterexample = Counterexample(values, *_sides(trial.left, trial.right), trial.entry)
+    return counterexample, trial.reason if trial.is_gap else message

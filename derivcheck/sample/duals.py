@@ -7,7 +7,7 @@ from itertools import count
 from operator import add
 
 from derivcheck.sample.balls import METER, Ball, Real, sign
-from derivcheck.sample.faults import undefined
+from derivcheck.sample.faults import KINK, undefined
 
 new_tag = count().__next__
 
@@ -74,6 +74,6 @@ def side(number: Number) -> int:
     result = sign(plain(number))
     if not result and isinstance(number, Dual):
         if any(sign(part) for part in components(number)):
-            raise undefined("a derivative is taken at a kink")
+            raise undefined(KINK, "leave that point out, or state the slope there as a definition")
         METER.grazed = True
     return result

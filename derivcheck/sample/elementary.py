@@ -10,7 +10,7 @@ from mpmath import libmp
 
 from derivcheck.sample.balls import MAX_EXACT_BITS, METER, Ball, Real, ball, from_raw, sign, whole
 from derivcheck.sample.duals import Dual, Number, plain, side, subtract
-from derivcheck.sample.faults import Blurred, Doubt, undefined
+from derivcheck.sample.faults import DIVIDES, Blurred, Doubt, undefined
 
 MAX_ARGUMENT_BITS = 2048
 MAX_EXACT_FACTORIAL = 1000
@@ -26,7 +26,7 @@ def reciprocal(x: Number) -> Number:
         value = reciprocal(x.value)
         return Dual(x.tag, value, x.slope * value * value * -1)
     if not sign(x):
-        raise undefined("it divides by zero")
+        raise undefined(DIVIDES)
     return x if x in (1, -1) else ball(x).reciprocal()
 
 
@@ -61,7 +61,7 @@ def power(base: Number, exponent: Number) -> Number:
     if side(base):
         raise undefined("a negative number has whole powers only")
     if side(exponent) < 0:
-        raise undefined("it divides by zero")
+        raise undefined(DIVIDES)
     return 0 if side(exponent) else 1
 
 

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from functools import reduce
 from operator import mul
 
 from derivcheck.model import terms as t
+from derivcheck.model.conventions import log_weights
+from derivcheck.model.limits import constant
 from derivcheck.sample import binders, chance, names
-from derivcheck.sample.balls import from_fraction
-from derivcheck.sample.duals import Number, subtract, total
+from derivcheck.sample.balls import ball, from_fraction
+from derivcheck.sample.duals import Number, plain, subtract, total
 from derivcheck.sample.elementary import SMOOTH, bounded, pi, power
-from derivcheck.sample.faults import Doubt
+from derivcheck.sample.faults import Doubt, NoValue
 from derivcheck.sample.frames import Frame, Rules, infinity
 from derivcheck.sample.world import Env, World
 
@@ -32,7 +35,13 @@ def _add(frame: Frame, term: t.Add, env: Env) -> Number:
 
 
 def _mul(frame: Frame, term: t.Mul, env: Env) -> Number:
-    factors = frame.all(term.factors, env)
+    try:
+        factors = frame.all(term.factors, env)
+    except NoValue as failure:
+        with suppress(NoValue):
+            if any(not ball(plain(frame.value(weight, env))).sign for weight in log_weights(term)):
+                failure = _mended(failure, "write the case of 0 log 0 out, or assume that it does not arise")
+        raise failure from None
     return bounded(reduce(mul, factors) if factors else 1)
 
 
@@ -40,7 +49,17 @@ def _pow(frame: Frame, term: t.Pow, env: Env) -> Number:
     base, exponent = frame.all((term.base, term.exponent), env)
     if not isinstance(exponent, int) or (exponent < 0 and frame.world.survey.is_discrete(term.base)):
         frame.watch(term, env, base)
-    return power(base, exponent)
+    try:
+        return power(base, exponent)
+    except NoValue as failure:
+        written = constant(term.exponent)
+        if written and written.denominator % 2 and ball(plain(base)).sign < 0:
+            raise _mended(failure, "write a real odd root as `sign(x)*abs(x)^(1/3)`") from None
+        raise
+
+
+def _mended(failure: NoValue, mend: str) -> NoValue:
+    return NoValue(fault._replace(mend=mend) for fault in failure.faults)
 
 
 def _apply(frame: Frame, term: t.Apply, env: Env) -> Number:

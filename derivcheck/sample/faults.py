@@ -5,7 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import Literal, NamedTuple
 
-from derivcheck.model.terms import Term, Var
+from derivcheck.model.terms import Apply, Pow, Reduce, Term, Var
+
+DIVIDES = "it divides by zero"
+KINK = "a derivative is taken at a kink"
 
 
 class Doubt(Exception):
@@ -21,10 +24,34 @@ class Exhausted(Doubt):
 
 
 class Fault(NamedTuple):
-    """Why a term has no value. For a subscript out of range, `variables` are the bound ones that it holds."""
+    """Why a term has no value. For a subscript out of range, `variables` are the bound ones that it holds.
+
+    `site` is that subscript, or else the innermost term with no value. Where a convention would give it
+    one, `mend` says how to write that out.
+    """
 
     reason: str
     variables: frozenset[Var] | None = None
+    site: Term | None = None
+    mend: str = ""
+    in_code: bool = False
+
+    @property
+    def is_domain(self) -> bool:
+        """Whether a logarithm, root, series or the like is taken outside its domain."""
+        is_log = isinstance(self.site, Apply) and self.site.function == "log"
+        return (
+            self.kind == "undefined"
+            and (is_log or isinstance(self.site, Pow | Reduce))
+            and self.reason not in (DIVIDES, KINK)
+        )
+
+    def at(self, term: Term) -> Fault:
+        return self if self.site or self.kind != "undefined" else self._replace(site=term)
+
+    def computed(self) -> Fault:
+        """Code follows no convention: it gives NaN."""
+        return self._replace(in_code=True, mend="") if self.is_domain else self
 
     @property
     def kind(self) -> Literal["undefined", "overrun", "absent"]:
@@ -36,18 +63,18 @@ class Fault(NamedTuple):
         if not self.variables:
             return self
         held = (arguments[var].free if var in arguments else (var,) for var in self.variables)
-        return Fault(self.reason, frozenset().union(*held))
+        return self._replace(variables=frozenset().union(*held))
 
 
 class NoValue(Exception):
     """Holds one fault of each kind, since only the whole line can tell which of them counts."""
 
     def __init__(self, faults: Iterable[Fault]) -> None:
-        kinds: dict[frozenset[Var] | None, Fault] = {}
+        kinds: dict[tuple[object, ...], Fault] = {}
         for fault in faults:
-            kinds.setdefault(fault.variables, fault)
+            kinds.setdefault(fault[1:], fault)
         self.faults = tuple(kinds.values())
 
 
-def undefined(reason: str) -> NoValue:
-    return NoValue([Fault(reason)])
+def undefined(reason: str, mend: str = "") -> NoValue:
+    return NoValue([Fault(reason, mend=mend)])

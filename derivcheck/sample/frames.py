@@ -124,8 +124,10 @@ class Frame:
             try:
                 result = frame.memo[key] = self.rules[type(term)](frame, term, env)
             except NoValue as failure:
-                frame.memo[key] = failure.faults
-                raise NoValue(failure.faults) from None
+                # Under a stand-in, a term does not show what it depends on.
+                faults = failure.faults if frame.stand_ins else tuple(f.at(term) for f in failure.faults)
+                frame.memo[key] = faults
+                raise NoValue(faults) from None
         elif isinstance(result, tuple):
             raise NoValue(result)
         return result
@@ -265,7 +267,7 @@ class Frame:
 
 def _out_of_range(name: str, ranges: Ranges, terms: Sequence[t.Term], indices: Indices) -> NoValue:
     return NoValue(
-        Fault(f"{name} is read at {index}, outside {low}..{high}", term.free)
+        Fault(f"{name} is read at {index}, outside {low}..{high}", term.free, term)
         for term, index, (low, high) in zip(terms, indices, ranges, strict=True)
         if not low <= index <= high
     )

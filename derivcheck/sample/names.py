@@ -10,7 +10,7 @@ from derivcheck.sample.balls import METER, Ball, ball
 from derivcheck.sample.calculus import distance, size
 from derivcheck.sample.declared import Member
 from derivcheck.sample.duals import Dual, Number, new_tag, plain, slope
-from derivcheck.sample.faults import Doubt, NoValue
+from derivcheck.sample.faults import Doubt, Fault, NoValue
 from derivcheck.sample.frames import Frame, Nudge, Place, StandIn, subscripts
 from derivcheck.sample.points import Indices, Span
 from derivcheck.sample.world import Env
@@ -40,7 +40,8 @@ def ref(frame: Frame, term: t.Ref, env: Env) -> Number:
         try:
             value = _inside(frame if symbol.hidden else frame.held, clause.value, member.env, indices)
         except NoValue as failure:
-            raise _seen_from(failure, clause.params + clause.value.axes, term.params + term.indices) from None
+            inner = NoValue(map(Fault.computed, failure.faults)) if symbol.computed else failure
+            raise _seen_from(inner, clause.params + clause.value.axes, term.params + term.indices) from None
     elif symbol in frame.stand_ins:
         value = _stand_in(frame, frame.stand_ins[symbol], indices)
     elif symbol.distribution:

@@ -38,6 +38,7 @@ class Findings:
     counterexample: Counterexample | None
     held: int
     message: str
+    is_gap: bool = False  # the counterexample need not show the author wrong
 
 
 @contextmanager
@@ -109,7 +110,7 @@ class Sampler:
         examiner = self._ledger.examiner
         METER.reset(max(METER.bits, examiner.bits), examiner.goal, MAX_POINT_WORK)
         counterexample, message = describe(trial)
-        return Findings(counterexample, len(self._ledger.held), message)
+        return Findings(counterexample, len(self._ledger.held), message, trial.is_gap)
 
 
 class Screen:

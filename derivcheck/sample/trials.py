@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import partial
 from itertools import product
 from typing import Literal
 
@@ -17,6 +18,7 @@ from derivcheck.sample.duals import Number, plain
 from derivcheck.sample.evaluate import HOLDS
 from derivcheck.sample.faults import Blurred, Doubt, Exhausted, Fault, NoValue
 from derivcheck.sample.frames import Frame, infinity, subscripts
+from derivcheck.sample.gaps import gap_message
 from derivcheck.sample.points import Coordinate, Indices, Point, Span, magnitude
 from derivcheck.sample.survey import Survey
 from derivcheck.sample.world import Env, World
@@ -50,6 +52,7 @@ class Trial:
     right: Real | str = "undefined"
     margin: Real = 0
     work: int = 0
+    is_gap: bool = False  # see `gaps`; `reason` is then the whole message
 
     @property
     def spans(self) -> dict[Coordinate, Span]:
@@ -64,7 +67,8 @@ class Trial:
 class _Line:
     """The entries of one line of the chain, and the faults of those that have no value."""
 
-    def __init__(self, frame: Frame, array: t.Array, entries: list[Env]) -> None:
+    def __init__(self, frame: Frame, array: t.Array, entries: list[Env], gap: Callable[[Fault], str]) -> None:
+        self._gap = gap
         self.values: list[Real | str] = []
         self.faults: list[tuple[int, Fault]] = []
         for position, env in enumerate(entries):
@@ -75,12 +79,16 @@ class _Line:
                 self.faults += [(position, fault) for fault in failure.faults]
 
     def find(self, kind: str) -> tuple[int, Fault] | None:
-        return next((found for found in self.faults if found[1].kind == kind), None)
+        for position, fault in self.faults:
+            message = self._gap(fault)
+            if kind == ("gap" if message else fault.kind):
+                return position, fault._replace(reason=message or fault.reason)
+        return None
 
     def let_diverge(self, array: t.Array) -> None:
         """Beside `inf`, a sum, integral or limit that grows without bound has that value."""
         for end, text in INFINITE.items():
-            if isinstance(array.body, t.Reduce) and self.faults == [(0, Fault(DIVERGES[end]))]:
+            if isinstance(array.body, t.Reduce) and {f.reason for _, f in self.faults} == {DIVERGES[end]}:
                 self.values, self.faults = [text], []
 
 
@@ -123,10 +131,11 @@ def compare(frame: Frame, claim: Claim, most: int | None = None) -> Trial:
         entries = _entries(frame, claim.left, most)
     if not entries:
         return Trial("outside", world.point, "the arrays are empty", world)
-    right = _Line(frame, claim.right, entries)
-    left = first = right if right.find("absent") else _Line(frame, claim.left, entries)
+    read, owed = partial(gap_message, claim, is_owed=False), partial(gap_message, claim, is_owed=True)
+    right = _Line(frame, claim.right, entries, owed)
+    left = first = right if right.find("absent") else _Line(frame, claim.left, entries, read)
     if claim.first is not claim.left and not left.find("absent"):
-        first = _Line(frame, claim.first, _entries(frame, claim.first, most))
+        first = _Line(frame, claim.first, _entries(frame, claim.first, most), read)
     if any(infinity(side.body) for side in (claim.left, claim.right)):
         for line, array in ((left, claim.left), (right, claim.right), (first, claim.first)):
             line.let_diverge(array)
@@ -148,6 +157,10 @@ def compare(frame: Frame, claim: Claim, most: int | None = None) -> Trial:
     for line, kind, status in consequences:
         if found := line.find(kind):
             return at(0 if status == "outside" else found[0], status, found[1].reason)
+    for line in (left, right, first):
+        if found := line.find("gap"):
+            position = found[0] if line is left or line is right else 0
+            return replace(at(position, "undefined", found[1].reason), is_gap=True)
     margins = []
     for position, sides in enumerate(zip(left.values, right.values, strict=True)):
         order, margin = _order(*sides)

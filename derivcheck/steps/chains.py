@@ -128,7 +128,8 @@ class Chains:
 
     def extend(self, chain: Chain, sides: Sequence[Side], setting: Setting, origin: Origin) -> None:
         thread, cumulative = self._thread, self._cumulative
-        if (beside := chain.unassumed(setting.vocabulary)) != Unassumed():
+        quantified = Unassumed(names=tuple(sorted(chain.reach(setting.vocabulary).names)))
+        if (beside := chain.unassumed(setting.vocabulary) + quantified) != Unassumed():
             thread.unassumed.append((len(thread.entries), beside))
         unassumed = sum((each for _, each in thread.unassumed), Unassumed())
         own = setting.assuming(thread.assumed)

@@ -5,13 +5,15 @@ It may be meant of the declared values or of all the written ones, so it passes 
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from derivcheck.model.declarations import Declaration, names_in
+from derivcheck.model.claims import Claim
+from derivcheck.model.declarations import Declaration, binder, names_in
+from derivcheck.model.ranges import foremost
 from derivcheck.model.scope import Scope
+from derivcheck.model.terms import parts_of, symbols_of
 from derivcheck.notation.bounds import MIRRORED, parts
 from derivcheck.notation.printing import to_plain
 from derivcheck.notation.tree import (
@@ -72,7 +74,7 @@ def widened(step: Step, found: Judgement) -> Judgement:
     if other.verdict == "invalid":
         return found  # a reading with no meaning does not count
     if other.holds:
-        return _overrun(step, scope) or (other if other.verdict == "tested" else found)
+        return other if other.verdict == "tested" else found
     message = (
         f"the condition takes in values of `{'`, `'.join(dict.fromkeys(names))}` that are not declared, and "
         f"with them this is {other.verdict}: narrow the condition, or widen the declaration"
@@ -80,23 +82,28 @@ def widened(step: Step, found: Judgement) -> Judgement:
     return replace(other, verdict="invalid", message=message)
 
 
+def throughout(step: Step, claim: Claim) -> Claim:
+    """The claim, with the variables whose range is written beside the step."""
+    beside = step.role.unassumed
+    return ranging(claim, (*step.role.conditions, *beside.ends, *map(Name, beside.names)))
+
+
+def ranging(claim: Claim, conditions: Iterable[Node]) -> Claim:
+    """The claim, made throughout the range that the conditions give to their variables."""
+    ranged = set(claim.ranged)
+    for condition in (part for each in conditions for part in parts(each, "and", "or")):
+        index, span = binder(condition) or ("", None)
+        names = {index} if isinstance(span, Range) else set(names_in(condition))
+        named = [symbol for symbol in claim.symbols if symbol.name in names]
+        ranged.update(foremost([*named, *symbols_of(*(part for s in named for part in parts_of(s)))]))
+    return replace(claim, ranged=frozenset(ranged)) if ranged else claim
+
+
 def is_inhabited(scope: Scope, line: Node = ZERO) -> bool:
     """Whether its assumptions can hold together, at a point where the line has a value."""
     from derivcheck.judge import judge
 
     return judge(scope.claim("=", line, line, line)).verdict == "proved"
-
-
-def _overrun(step: Step, scope: Scope) -> Judgement | None:
-    """A subscript is read where it exists, which must not cut short a range written past the declared one."""
-    for end in _ends_outside(step):
-        there = scope.assuming(to_plain(end), end)
-        if is_inhabited(there) and step.judge_in(there).verdict == "unknown":
-            message = (
-                f"the range takes in `{to_plain(end)}`, past the declared one, and nothing is shown there"
-            )
-            return Judgement("invalid", f"{message}: narrow the range, or widen the declarations")
-    return None
 
 
 def empty_case(step: Step) -> Judgement | None:
@@ -117,24 +124,6 @@ def _cases_at_an_end(step: Step) -> Iterator[Node]:
             case Conditional(_, Binary("=", Name(index), end) as test, _):
                 if step.scope.kind(index) == "index" and all(name in sizes for name in names_in(end)):
                     yield test
-
-
-def _ends_outside(step: Step) -> Iterator[Node]:
-    """As equations, such as `i = n + 1`."""
-    declared = step.entry.setting.declared or step.scope
-    for condition in sorted(step.role.conditions, key=repr):
-        match condition:
-            case Binary("=", Name() as index, Range(low, high)):
-                pass
-            case Binary("and", Binary("<=", low, Name() as index), Binary("<=", same, high)) if same == index:
-                pass
-            case _:
-                continue
-        if (own := declared.declaration(index.id)) and isinstance(own.type, Range):
-            for end, below, above in ((low, low, own.type.start), (high, own.type.stop, high)):
-                with suppress(InputError):
-                    if declared.at_least(above, Binary("+", below, ONE)):
-                        yield Binary("=", index, end)
 
 
 def _written(step: Step) -> list[_Bound]:

@@ -189,8 +189,9 @@ class Step:
 
     def _claim_in(self, scope: Scope, version: _Version) -> Claim:
         if scope is self.entry.setting.scope:
-            return version.claim
-        return scope.claim(self.relation.lstrip("~"), version.left, version.right, version.first)
+            return domains.throughout(self, version.claim)
+        claim = scope.claim(self.relation.lstrip("~"), version.left, version.right, version.first)
+        return domains.throughout(self, claim)
 
     def _shown(self, version: _Version, found: Judgement) -> str:
         return f"`{to_plain(version.left)} {self.relation} {to_plain(version.right)}` ({found.verdict})"

@@ -82,10 +82,10 @@ derivations:
       - grad(E, fg(t)) = grad(E, c(t))*c(t-1)
       - grad(E, Wf) = sum((grad(E, c(q))*c(q-1)*fg(q)*(1 - fg(q))) @ h(q-1).T, q=1..T)
   - name: backward recursion
-    let: {l: 1..L, W(l): "real[d, d]", F: "real[d] -> real", p: 1..L-1}
+    let: {l: 1..L, W(l): "real[d, d]", bias(l): "real[d]", F: "real[d] -> real", p: 1..L-1}
     define:
       a(0): w0
-      z(l): W(l) @ a(l-1)
+      z(l): W(l) @ a(l-1) + bias(l)
       a(l): relu(z(l))
       e(L): grad(F(a(L)), a(L))*ind(z(L) > 0)
       e(p): (W(p+1).T @ e(p+1))*ind(z(p) > 0)
