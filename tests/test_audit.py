@@ -50,6 +50,7 @@ def test_the_engines_agree_and_would_not_if_a_wrong_step_were_proved(path, tmp_p
 
     wrong = {line for line, mark in marks.items() if mark.kind == "wrong"}
     wrong |= {line for line, step, _ in asked if step.line.expect == "refuted"}
+    wrong -= {line for line, step, _ in asked if step.relation == "~="}  # no proof is sought for digits
     monkeypatch.setattr(judge, "prove", prove_everything)
     assert {line for line, _, claims in asked if line in wrong and any(map(disagrees, claims))} == wrong
 

@@ -248,6 +248,8 @@ def test_a_tested_step_tells_of_the_points_that_could_not_be_settled():
         "0 = limit(t/(t + exp(-300)), t=0)",
         "det(A^m) = det(A)^m",
         "det(S) > 0",
+        "r < 1",
+        "ind(r < 1) = 1",
         "grad(det(A), A) = det(A) * inv(A).T",
         "(pi - r)/2 = sum(sin(k*r)/k, k=1..inf)",
         "0 = limit(log(t)/t^(1/1000), t=inf)",

@@ -238,7 +238,8 @@ class Examiner:
         again = self.test(trial.point, frozen, rigour="double")
         if not again.failed:
             return again
-        values = (again.point.values[at] for at in again.spans)
+        values = [again.point.values[at] for at in again.spans]
+        values += [1 - again.point.values[at] for at, s in again.spans.items() if s.kind == "probability"]
         tame = TAME << self.survey.digits // 2
         if METER.estimated and any(value and not 1 <= magnitude(value) * tame <= tame**2 for value in values):
             return Trial("doubt", again.point, UNTRUSTED)

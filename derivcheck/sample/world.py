@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable
+from fractions import Fraction
 from itertools import pairwise, repeat
 from math import inf
 from typing import Any, NamedTuple
@@ -45,7 +46,9 @@ class World:
         if number is None:
             if span.low > span.high:
                 raise NoValue([Fault(f"the range of {coordinate.symbol.name} is empty", frozenset())])
-            number = from_fraction(self.point.value(coordinate, span))
+            number = from_fraction(value := self.point.value(coordinate, span))
+            if span.kind == "probability" and value < 1:  # the precision must tell it from 1
+                METER.gap = max(METER.gap, int(1 / Fraction(1 - value)).bit_length())
             if self.point.slack and coordinate in self.point.slack:
                 number = ball(number).widened(self.point.slack[coordinate])
             if self._seed and self._seed[0] == coordinate:
