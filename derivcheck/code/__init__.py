@@ -13,7 +13,7 @@ from derivcheck.code.program import Program
 from derivcheck.code.scalars import Computed
 from derivcheck.code.values import Memory, Tensor, Unknown, known
 from derivcheck.model.scope import Scope
-from derivcheck.model.terms import Ref
+from derivcheck.model.terms import Ref, symbols_of
 from derivcheck.model.values import Value, reference
 from derivcheck.notation.names import canonical
 from derivcheck.notation.tree import Name
@@ -56,7 +56,10 @@ def _results(program: Program, scope: Scope) -> dict[str, Value | InputError]:
             symbol = symbol.same_as
         symbol.name, symbol.hidden = name, False
         values[name] = reference(symbol, symbol.axes, row)
-    return {name: _original(name, values, program, scope) for name in values}
+    # A number has no memory to share: one that the code reads under its new name is a node of its own.
+    read = set(symbols_of(*(clause.value for symbol, _ in found.values() for clause in symbol.clauses)))
+    aliases = [name for name, (symbol, _) in found.items() if symbol.axes or symbol not in read]
+    return values | {name: _original(name, values, program, scope) for name in aliases}
 
 
 def _original(

@@ -101,9 +101,8 @@ def _obligations(claim: Claim, needs: Needs) -> Iterator[_Obligation]:
     yield _Obligation([*(n for n in earlier if n[0] is Kind.RANGE), *computed], is_domain, _CODE)
 
     # Only a nudge that comes after a plateau can move a value off it.
-    stuck = {
-        term.target.symbol for term in claim.subterms if isinstance(term, Diff) and branches(term.target)
-    }
+    targets = (term.target for term in claim.subterms if isinstance(term, Diff))
+    stuck = {target.symbol for target in targets if branches(target)}
 
     def on_plateau(kind: Kind, need: Term) -> bool:
         if kind is Kind.KINK:
