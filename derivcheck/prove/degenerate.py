@@ -37,8 +37,10 @@ def branches(*terms: Term) -> bool:
 def _vanishing(term: Term) -> Term:
     """A simpler term that is 0, at some index, wherever this one is."""
     match term:
-        case t.Apply("abs", inner) | t.Pow(inner, t.Num()):
+        case t.Apply("abs" | "sign", inner) | t.Pow(inner, t.Num()):
             return _vanishing(inner)
+        case t.Ref(symbol, ()) if symbol.clauses:
+            return _vanishing(symbol.clauses[0].value.body)
         case t.Reduce("sum", _, t.Apply("abs") | t.Pow(t.Apply("abs"), t.Num()) as inner):
             return _vanishing(inner)
         case t.Reduce("max" | "min", _, inner) if isinstance(entry := _vanishing(inner), t.Ref):

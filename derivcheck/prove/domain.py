@@ -32,7 +32,7 @@ from derivcheck.prove.definitions import Definitions
 from derivcheck.prove.needs import Always, Kind, Needs, Surely, core, is_infinite
 from derivcheck.prove.polys import GiveUp
 
-Role = Literal["given", "read", "owed", "sure", "range", "kink", "branch"]
+Role = Literal["given", "read", "owed", "sure", "range", "kink", "branch", "possible"]
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Premise:
     One that is `read` or `owed`, and that does not always hold, is a proviso. A `kink` is a proviso too,
     and is of no use unless it is owed. One that is `sure` is owed with no point exempt,
     and so is a `range`, which is of no further use. A `branch` is read where the equations leave its symbols
-    free, and is otherwise owed.
+    free, and is otherwise owed. One that is `possible` is read, but must not fail throughout a case.
     """
 
     condition: Term

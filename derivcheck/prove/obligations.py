@@ -6,10 +6,10 @@ code, or leave out more than a null set: `relu(x)/relu(x) = 1` is not proved "pr
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
 
-from derivcheck.model.claims import Claim
+from derivcheck.model.claims import Assumption, Claim
 from derivcheck.model.ranges import is_ranged
 from derivcheck.model.show import show
 from derivcheck.model.terms import Compare, Diff, Term
@@ -28,20 +28,24 @@ from derivcheck.prove.search import Search, Unshown
 
 WORK = 30_000
 _RANGE = "each line must have a value throughout the written range", "narrow the range"
-_CODE = "what the code computes must have a value for all that is declared", "narrow the declarations"
+_CODE = "what the code computes must have a value for all that is declared", "assume it"
 _PLATEAU = "a proviso may leave out only a null set, and this may fail on more", "assume it"
 _BRANCH = "a proviso may not leave out a branch of the assumed equations' solutions", "assume it"
 
 
 @dataclass(frozen=True)
 class _Obligation:
-    """The `owed` needs are shown in their order, with the others and those `granted` taken as read."""
+    """The `owed` needs are shown in their order, with the others and those `granted` taken as read.
+
+    The assumptions that it is `without` may not be used.
+    """
 
     needs: Sequence[Need]
     owed: Callable[[Kind, Term], bool]
     why: tuple[str, str]
     role: Role = "owed"
     granted: Sequence[Term] = ()
+    without: Collection[Assumption] = ()
 
 
 def unmet(claim: Claim, needs: Needs) -> str:
@@ -50,7 +54,8 @@ def unmet(claim: Claim, needs: Needs) -> str:
         owed = [(kind, need) for kind, need in obligation.needs if obligation.owed(kind, need)]
         if not owed:
             continue
-        given = suppositions(claim, needs)
+        kept = tuple(each for each in claim.assumptions if each not in obligation.without)
+        given = suppositions(replace(claim, assumptions=kept), needs)
         setting = [*given, *(Premise(need, "read") for need in obligation.granted)]
         # Whole numbers come first, as they shape everything.
         for kind, need in sorted(obligation.needs, key=lambda need: need[0] is not Kind.RANGE):
@@ -62,7 +67,7 @@ def unmet(claim: Claim, needs: Needs) -> str:
             setting.pop()
         try:
             attempt = Attempt(Budget(WORK), bounded=bounded_symbols(given))
-            Search(attempt, needs.derivatives).show(setting, lambda _: None)
+            Search(attempt, needs.derivatives, bounding=True).show(setting, lambda _: None)
         except GiveUp as stop:
             return _message(obligation, stop.condition if isinstance(stop, Unshown) else owed[0][1])
     return ""
@@ -73,6 +78,16 @@ def _message(obligation: _Obligation, need: Term) -> str:
     if isinstance(test := core(need), Compare):
         return f"{rule}: `{show(test)}` is not shown; {mend}"
     return f"{rule}: that it exists or converges is not shown; {mend}"
+
+
+def _is_value(kind: Kind, need: Term) -> bool:
+    return kind in (Kind.VALUE, Kind.ENOUGH) and not isinstance(need, Integrable)
+
+
+def _is_computed(kind: Kind, need: Term) -> bool:
+    """The form of `sum(abs(x))` shows that it is rarely 0, where no witness could."""
+    is_rare = _is_nonzero(need) and branches(*core(need).children) and not has_plateau(core(need))
+    return _is_value(kind, need) and not is_rare
 
 
 def _is_nonzero(need: Term) -> bool:
@@ -86,9 +101,8 @@ def _obligations(claim: Claim, needs: Needs) -> Iterator[_Obligation]:
 
     def is_domain(kind: Kind, need: Term) -> bool:
         """Whether it may fail on a set that is not null. A smooth denominator is 0 rarely or always."""
-        if kind not in (Kind.VALUE, Kind.ENOUGH) or isinstance(need, Integrable):
-            return False
-        return not (_is_nonzero(need) and is_real(core(need))) or has_plateau(core(need))
+        is_smooth = _is_nonzero(need) and is_real(core(need)) and not has_plateau(core(need))
+        return _is_value(kind, need) and not is_smooth
 
     def in_range(kind: Kind, need: Term) -> bool:
         if kind is Kind.RANGE:
@@ -98,7 +112,7 @@ def _obligations(claim: Claim, needs: Needs) -> Iterator[_Obligation]:
     yield _Obligation([*earlier, *(need for need in later if need[0] is Kind.RANGE)], in_range, _RANGE)
 
     computed = [need for value in _computed(claim, needs) for need in needs.of(value)]
-    yield _Obligation([*(n for n in earlier if n[0] is Kind.RANGE), *computed], is_domain, _CODE)
+    yield _Obligation([*(n for n in earlier if n[0] is Kind.RANGE), *computed], _is_computed, _CODE)
 
     # Only a nudge that comes after a plateau can move a value off it.
     targets = (term.target for term in claim.subterms if isinstance(term, Diff))
@@ -121,6 +135,12 @@ def _obligations(claim: Claim, needs: Needs) -> Iterator[_Obligation]:
         return is_tied and not is_norm_of_nonzero(core(need), conditions)
 
     yield _Obligation(earlier, on_branch, _BRANCH, "branch")
+
+    # Nor may a premise divide a branch away, as `x^2/x = 2` does after `x^2 = 2*x`.
+    partial = [a for a in claim.assumptions if any(on_branch(*need) for need in needs.of(a.condition))]
+    for place, assumption in enumerate(partial):
+        own = needs.of(assumption.condition)
+        yield _Obligation(own, on_branch, _BRANCH, "possible", without=partial[place:])
 
 
 def _computed(claim: Claim, needs: Needs) -> Iterator[Term]:

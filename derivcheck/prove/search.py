@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import product
 
@@ -57,8 +58,11 @@ class Unshown(GiveUp):
 
 @dataclass(frozen=True)
 class Search:
+    """With `bounding`, an owed inequality that is not evident gets the full rules for inequalities."""
+
     attempt: Attempt
     derivatives: Derivatives
+    bounding: bool = False
 
     def show(self, premises: Sequence[Premise], goal: Goal, decisions: tuple[Fact, ...] = ()) -> bool:
         """Raises `GiveUp` unless the goal is reached in every case. False if no case can arise."""
@@ -93,7 +97,7 @@ class Search:
         place = premises.index(owed)
         before = [*setting, *premises[:place]]
         try:
-            self.show(before, lambda case: _pay(case, inner, owed), decisions)
+            self.show(before, lambda case: _pay(case, inner, owed, self.bounding), decisions)
         except Unshown:
             # `x*y = 1` keeps x from 0, since with it there is no solution.
             denied = Premise(Logic("not", (inner,)), "given")
@@ -131,15 +135,21 @@ def _take(case: Kernel, premises: list[Premise]) -> None:
 def _is_proviso(case: Kernel, premise: Premise) -> bool:
     if premise.role == "branch" and is_free(case, premise.condition):
         return True
+    if premise.role == "possible":
+        return not never_holds(case, premise.condition)
     is_rare = premise.role in ("owed", "branch")
     return premise.role == "read" or (is_rare and is_evident(case, premise.condition, True))
 
 
-def _pay(case: Kernel, condition: Term, owed: Premise) -> None:
+def _pay(case: Kernel, condition: Term, owed: Premise, bounding: bool) -> None:
     if is_evident(case, condition):
         return
     if owed.role not in ("owed", "branch") or not is_evident(case, condition, exempting=True):
         split_on(case, condition)
+        if bounding and isinstance(condition, Compare) and condition.op not in ("=", "!="):
+            with suppress(GiveUp):
+                relation_goal((), condition)(case)
+                return
         raise Unshown(owed.condition)
     case.attempt.provided[owed.condition] = None
 

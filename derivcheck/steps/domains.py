@@ -71,7 +71,7 @@ def widened(step: Step, found: Judgement) -> Judgement:
         if declared and (wider := _widened(scope, declared, own, step.scope)):
             scope, names = wider, [*names, declared.name]
     other = step.judge_in(scope) if names else found
-    if other.verdict == "invalid":
+    if other.verdict == "invalid" and not _has_meaning(step, scope):
         return found  # a reading with no meaning does not count
     if other.holds:
         return other if other.verdict == "tested" else found
@@ -80,6 +80,15 @@ def widened(step: Step, found: Judgement) -> Judgement:
         f"with them this is {other.verdict}: narrow the condition, or widen the declaration"
     )
     return replace(other, verdict="invalid", message=message)
+
+
+def _has_meaning(step: Step, scope: Scope) -> bool:
+    try:
+        for line in filter(None, (step.first, step.left, step.right)):
+            scope.claim("=", line, line, line)
+    except InputError:
+        return False
+    return True
 
 
 def throughout(step: Step, claim: Claim) -> Claim:
