@@ -1,5 +1,7 @@
 """No display goes unseen: it is taken, or it is an error. What readers see as no display is neither."""
 
+import json
+
 import pytest
 
 from derivcheck.sources.load import load, load_text
@@ -44,6 +46,11 @@ def read(suffix, text):
         (".md", "{% tab one %}\n\n    $$a+b=c$$\n\n{% endtab %}"),
         (".mdx", "<Tabs>\n  <TabItem>\n\n    $$a+b=c$$\n\n  </TabItem>\n</Tabs>\n{/* $$1=2$$ */}"),
         (".md", "$a+b=c$"),
+        (".md", "The rules:\n\n- $a+b=c$\n- $n = 3$"),
+        (".md", "1. **$a+b=c$** (the sum rule)"),
+        (".qmd", "(a) $a+b=c$"),
+        (".md", "<ul>\n<li>$a+b=c$</li>\n</ul>"),
+        (".tex", "\\begin{itemize}\n\\item<2->[(i)] $a+b=c$.\n\\end{itemize}"),
         (".md", "$ a+b=c $."),
         (".md", "$\na+b=c\n$"),
         (".md", "$`a+b=c`$"),
@@ -62,6 +69,12 @@ def read(suffix, text):
 )
 def test_a_display_is_taken(suffix, text):
     assert read(suffix, text) == (["a+b=c"], [])
+
+
+def test_a_code_cell_that_typesets_is_read():
+    cells = [("markdown", "<!-- derivcheck -->"), ("code", "%%latex\n$$a=b$$"), ("code", "s = '$$1=2$$'")]
+    notebook = {"cells": [{"cell_type": kind, "source": source} for kind, source in cells]}
+    assert found(load_text(json.dumps(notebook), "notes.ipynb")) == (["a=b"], [])
 
 
 def test_a_chain_of_lone_lines_keeps_its_head():
@@ -93,6 +106,15 @@ def test_a_chain_of_lone_lines_keeps_its_head():
         (".md", "<!-- to do\n\n$$a=b$$\n\n<!-- done -->", 5),
         (".md", "```{eval-rst}\n.. math::\n\n   a = b\n```", 4),
         (".qmd", "{{< include _gone.qmd >}}", 3),
+        (".md", "Then\n\n    $$\n    a=b\n    $$", 5),
+        (".md", "(a) Then\n\n        $$a=b$$", 5),
+        (".md", "{{< katex display=true >}}\na = b\n{{< /katex >}}", 3),
+        (".md", "{% katex display %}\na = b\n{% endkatex %}", 3),
+        (".md", '<script type="math/tex; mode=display">a = b</script>', 3),
+        (".md", "<d-math block>\na = b\n</d-math>", 3),
+        (".md", '<div class="math">\na = b\n</div>', 3),
+        (".mdx", '<BlockMath math="a = b" />', 3),
+        (".mdx", "<BlockMath>{String.raw`a = b`}</BlockMath>", 3),
     ],
 )
 def test_a_display_that_is_not_taken_is_an_error(suffix, text, line):
@@ -102,9 +124,14 @@ def test_a_display_that_is_not_taken_is_an_error(suffix, text, line):
 @pytest.mark.parametrize(
     ("suffix", "text"),
     [
-        (".md", "Type this:\n\n    $$a=b$$"),
-        (".md", "(a) Type this:\n\n        $$a=b$$"),
-        (".md", "<details>\n\n    echo $$\n    a=1\n\n</details>\n\n    $$a=b$$"),
+        (".md", "Type this:\n\n    echo $$a=b$$"),
+        (".md", "Suppose that:\n\n- $x + y = 1$\n- $x y > 0$"),
+        (".md", "- $x + y = 1$\n  is the first line"),
+        (".tex", "where\n\\begin{itemize}\n\\item $x + y = 1$\n\\end{itemize}"),
+        (".tex", "\\hypersetup{colorlinks=true, pdftitle=a_b}"),
+        (".md", '<div class="math" id="a">\nx^2\n</div>\n<img src="math.png" width=3>\n<!-- {!gone.md!} -->'),
+        (".mdx", '<InlineMath math="a = b" /> is the line.'),
+        (".md", "<details>\n\n    echo $$\n    a=1\n\n</details>\n\n    echo $$a=b$$"),
         (".md", "````markdown\n```python\na = 1\n```\n$$a=b$$\n````"),
         (".md", "```markdown\n$$a=b$$\n{{< include gone.md >}}\n```"),
         (".md", "From $5 = five dollars to\n$10"),
@@ -147,6 +174,12 @@ def test_a_comment_leaves_an_unseen_display_out(comment):
         (".md", "```{include} parts/one.md\n```\n```{include} parts/one.md\n:literal:\n```"),
         (".md", "````{note}\n:::{include} parts/one.md\n:::\n````"),
         (".md", '--8<-- "parts/one.md"'),
+        (".md", "--8<--\nparts/one.md\n;gone.md\n--8<--"),
+        (".md", '{% include-markdown "parts/one.md" %}\n{% include figure.html %}'),
+        (".md", "{!parts/one.md!}"),
+        (".md", "![[parts/one.md]]\n![[plot.png]]"),
+        (".md", "<!--@include: ./parts/one.md-->"),
+        (".md", "{{#include parts/one.md}}"),
         (".md", "{% include_relative parts/one.md %}"),
         (".mdx", "import One from './parts/one.mdx';\nimport Tabs from '@theme/Tabs';\n\n<One />"),
     ],

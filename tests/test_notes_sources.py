@@ -47,7 +47,7 @@ def errors(notes):
         (".md", "$x$$y$ and\n\n$$a=b$$"),
         (".md", "`$$1=2$$` and ``$$ ` $$``\n$$a=b$$"),
         (".md", "a stray ` here\n$$a=b$$\nand ` here"),
-        (".md", "    $$1=2$$\n\n~~~\n$$1=2$$\n~~~\n$$a=b$$"),
+        (".md", "    echo $$1=2$$\n\n~~~\n$$1=2$$\n~~~\n$$a=b$$"),
         (".md", "<!-- $$1=2$$ -->\n% $$1=2$$\n<pre>$$1=2$$</pre>\n\n$$a <!-- 1=2 --> =b$$"),
         (".md", "{% highlight sh %}\necho $$\n{% endhighlight %}\n$$a=b$$"),
         (".md", "See \\[1\\], and $$x$$ too.\n\n\\[2] A book\n\n$$a=b$$"),

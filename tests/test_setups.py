@@ -11,6 +11,7 @@ from derivcheck.foreign import has_our_comment, is_other_yaml
 from derivcheck.sources import yaml_nodes
 from derivcheck.sources.files import Files
 from derivcheck.sources.load import load, load_text
+from derivcheck.text import InputError
 
 SAVED = [
     ("cp1252", "$$2×x = x+x$$"),
@@ -81,3 +82,11 @@ def test_a_failed_new_leaves_nothing(project):
     with pytest.raises(OSError):
         authoring.new("deep/er/" + "n" * 300)
     assert set(Path().iterdir()) == before
+
+
+def test_init_writes_in_no_code_cell(project):
+    text = '{"cells": [{"cell_type": "code", "source": "%%latex\\n$$x + x = 2x$$"}]}'
+    path = project("a.ipynb", text)
+    with pytest.raises(InputError, match="no Markdown cell"):
+        drafting.insert(path)
+    assert path.read_text("utf-8") == text

@@ -91,7 +91,9 @@ def _in_text(raw: str, comment: str, text: Text) -> tuple[int, str]:
 
 def _in_notebook(raw: str, comment: str, text: Text) -> tuple[int, str]:
     """At the start of the first Markdown cell that is not front matter, in the layout of its source."""
-    markdown = [cell for cell in cells(text) if cell.value.strip()]
+    markdown = [cell for cell in cells(text) if cell.value.strip()[:2] not in ("", "%%")]
+    if not markdown:
+        raise InputError("this notebook has no Markdown cell to hold the comment: add one", text.position())
     first = next((cell for cell in markdown if not FRONT_MATTER.match(cell.value)), markdown[0])
     start = _sources(raw)[(first.cell or 1) - 1]
     if raw[start] == '"':

@@ -38,7 +38,7 @@ _ASIDE = re.compile(
 _PLAIN_GROUP = re.compile(r"\{[^{}=]*\}")
 _SETTING = re.compile(
     r"\\(?:if(?!f\b)|catcode|setbox|font|tt|item|[a-z]*def\b)|=\s*-?[\d.]+\s*(?:pt|e[mx]|[cm]m|in)\b"
-    r"|^\s*\\[A-Za-z@]{8,}\s*=\s*(?:\d+|[\d.]*\\[A-Za-z@]+)\s*$"
+    r"|^\s*\\[A-Za-z@]{8,}\s*=\s*(?:\d+|[\d.]*\\[A-Za-z@]+)\s*$|[{,] ?[a-z]{6,}="
 )
 _COMMAND = re.compile(r"\\[A-Za-z@]+")
 _WORD = re.compile(r"[^\W\d_]{4}|[\u3040-\ud7ff]| [^\W\d_]{3} +[\w\\]|\b[^\W\d_]{3} +[^\W\d_]{2}")
@@ -48,10 +48,17 @@ _ANGLES = re.compile(r"<[^<>\s]*>|[-=]>|<-|^[ >]+")
 # These stand in for what the scanner took: inline maths with a relation, without one, and all else.
 _STATEMENT, _EXPRESSION, _TAKEN = "\x01", "\x02", "\x03"
 _ONLY_INLINE = re.compile(r"(?:\A|\n[ \t]*\n)([\x01\x02][\x01\x02 \t=+.,;-]*+)(?=\n[ \t]*\n|\n?\Z)")
+# An element or a template's tag that is named for maths, and what stands in it up to the next tag.
+_MATHS_TAG = re.compile(
+    r"""^[ \t>]*+(?:<|\{%-?|\{\{[<%]) ?(?!end|/|.{0,40}[Ii]nline)"""
+    r"""(?:[\w-]{0,20}(?:[Mm]ath|[KkLl]a[Tt]e[Xx]|[Ee]quation)\b|\w+ (?:class|type)=["']math\b)"""
+    r"""(?: math=|[^<>%\n]{0,200}+%?>?)(?P<inside>(?:(?!</|/>|\{%|\{\{[<%]|\n[ \t]*\n).)*+)""",
+    re.M | re.S,
+)
 
 _OR_SKIP = ", or leave it out with a `derivcheck-next skip: …` comment"
 _UNKNOWN = "put it between `\\[` and `\\]` or in an environment such as `align`" + _OR_SKIP
-_IN_PIECES = "write it as one formula between `$$` and `$$`" + _OR_SKIP
+_AS_ONE = "write it as one formula between `$$` and `$$`" + _OR_SKIP
 
 
 class Stretch(NamedTuple):
@@ -77,7 +84,7 @@ def unseen(
             at = end
     rest = "".join([*pieces, value[at:]])
     found = [display for stretch in doubtful for display in _delimited(value, stretch)]
-    return sorted([*found, *_bare(rest, is_tex), *_in_pieces(rest)])
+    return sorted([*found, *_bare(rest, is_tex), *_in_pieces(rest), *_in_tags(rest)])
 
 
 def _delimited(value: str, stretch: Stretch) -> Iterator[Stretch]:
@@ -90,7 +97,14 @@ def _in_pieces(rest: str) -> Iterator[Stretch]:
     """A paragraph of inline maths alone, such as `$(x+y)^2$ = $x^2 + y^2$`."""
     for found in _ONLY_INLINE.finditer(rest):
         if re.search(r"[^\x01\x02][\x01\x02]", found[1]) and re.search(r"[\x01=]", found[1]):
-            yield Stretch(*found.span(1), _IN_PIECES)
+            yield Stretch(*found.span(1), _AS_ONE)
+
+
+def _in_tags(rest: str) -> Iterator[Stretch]:
+    """Maths that a site's own markup sets, such as `<BlockMath math="a = b" />` or `{% katex %}`."""
+    for found in _MATHS_TAG.finditer(rest):
+        if RELATION.search(re.sub(r"<\w[^<>]*>", "", found["inside"])):
+            yield Stretch(*found.span(), _AS_ONE)
 
 
 def _bare(rest: str, is_tex: bool) -> Iterator[Stretch]:

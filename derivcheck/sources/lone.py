@@ -14,10 +14,13 @@ from derivcheck.sources.census import RELATION
 
 # What may share the line: spacing, centring, emphasis, punctuation, a number or a comment.
 _DRESS = (
-    r"[\s>*_{}~]|&\w+;|<!--.*?-->|\{/\*.*?\*/\}|</?(?!t[dh]\b|li\b)[a-z][^<>]*>|\\(?:begin|end)\{(?:center|quote|flush\w+)\}"
+    r"[\s>*_{}~]|&\w+;|<!--.*?-->|\{/\*.*?\*/\}|</?(?!t[dh]\b)[a-z][^<>]*>|\\(?:begin|end)\{(?:center|quote|flush\w+)\}"
     r"|\\(?:noindent|indent|center(?:ing|line)|q?quad|hfill|newline|par|pause|[Ll]arge|small|[hv]space\*?\{[^{}]*\})"
 )
 _BEFORE = re.compile(rf"(?:{_DRESS})*+")
+_ITEM = re.compile(
+    r"[\s>]*(?:[-+*] |\(?(?:\d+|[A-Za-z]|[ivx]+)[.)] |\\item\b(?:<[^<>]*>)?(?:\[[^\[\]]*\])?|<li>)"
+)
 _AFTER = re.compile(rf"(?:{_DRESS}|[.,;。，]|\\\\(?:\[[^\[\]]*\])?|[(（][^()（）]*[)）]|#[\w-]+|%.*|\\$)*+")
 _BREAKS_OFF = re.compile(
     r"(?:^|[.:!?。：$}>]|\\[])\\]|\\par|\\newline|^\s*(?:#|:::|!!!|===|```).*)[\s*_]*$|  $"
@@ -30,6 +33,7 @@ _VALUE = re.compile(rf"\s*{_NAME}\s*(?:{RELATION.pattern})\s*-?(?:[\d.]+|{_NAME}
 _ROWS = re.compile(r"\s*(?:\\displaystyle\s*)?\\begin\{(?:align|gather|split|eqnarray|equation|multline)")
 _HEADING = re.compile(r":\s*$|^\s*\\text\w*\{\s*(?:if|when|for|case)\b", re.I)
 _CONTINUED = re.compile(rf"[\s>]*(?:\$|\\\()\s*(?:{RELATION.pattern})[^$\n]*?(?:\$|\\\)){_AFTER.pattern}")
+_RUNS_ON = re.compile(r"[ \t>]*[a-z]{2,} ")
 _NEARBY = 400
 
 
@@ -43,8 +47,11 @@ def is_display(value: str, start: int, end: int, formula: str, is_tex: bool) -> 
         return False
     if _CONTINUED.fullmatch(below.lstrip().partition("\n")[0]):  # it heads a chain, wherever it stands
         return True
-    if not (_BEFORE.fullmatch(before) and RELATION.search(formula)):
+    item = _ITEM.match(before)
+    if not (_BEFORE.fullmatch(before, item.end() if item else 0) and RELATION.search(formula)):
         return False
+    if item:
+        return not (_VALUE.fullmatch(formula) or _lists_conditions(above) or _RUNS_ON.match(below))
     previous, following = re.sub(r"(?<!\\)%.*", "", above[-1]) if above else "", below.partition("\n")[0]
     opens_paragraph, ends_paragraph = not previous.strip(" \t>"), bool(_BEFORE.fullmatch(following))
     if formula.lstrip().startswith(r"\displaystyle") or before.strip(" \t>"):
@@ -55,3 +62,9 @@ def is_display(value: str, start: int, end: int, formula: str, is_tex: bool) -> 
     if opens_paragraph or _BREAKS_OFF.search(previous):
         return not (runs_on and previous.rstrip().endswith("."))
     return not (runs_on or _SUPPOSES.search(previous))
+
+
+def _lists_conditions(above: list[str]) -> bool:
+    """Whether the words before a list, such as `Suppose that:`, make conditions of its items."""
+    prose = [line for line in above if line.strip() and not _ITEM.match(line) and "\\begin" not in line]
+    return bool(prose and _SUPPOSES.search(prose[-1].rstrip(": ")))

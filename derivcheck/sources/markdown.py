@@ -21,13 +21,18 @@ from derivcheck.text import Text, line_starts
 FRONT_MATTER = re.compile(r"---[^\S\n]*\n(?=[\w#\"-])(?:.*\n)*?(?:---|\.\.\.)[^\S\n]*(?:\n|\Z)")
 
 _MATHS_FENCE = re.compile(r"\{?(?:math|katex)\b\}?", re.I)
-# As Quarto, Jekyll, MyST, MkDocs, MDX and knitr write it.
+# As Quarto, Jekyll, MyST, MkDocs, MDX and knitr write it; then any such tag that names a page.
 _INCLUDE = re.compile(
     r"""[ \t>]*(?:\{\{<\s*include\s|\{%-?\s*include_relative\s|(?:```+|~~~+|:::+)\s*\{include\}"""
     r"""|-+8<-+ (?=["'])|import \w+ from (?=["']\.[^"']*\.mdx?["'])"""
-    r"""|```+\{r\b.*?\bchild\s*=\s*(?=["']))\s*(?:["'](?P<quoted>[^"']+)|(?P<bare>[^\s>]+))"""
+    r"""|```+\{r\b.*?\bchild\s*=\s*(?:c\()?(?=["'])"""
+    r"""|(?:(?:\{[{%][<%#-]?|<!--\s*@)\s*include[\w-]*:?\s|\{!|!\[\[)(?=\s*+[^\s{]+\.(?:md|markdown)\b))"""
+    r"""\s*(?:["'](?P<quoted>[^"']+)|(?P<bare>(?:(?!-->)[^\s>!}\]])+))"""
 )
+_SNIPPETS = re.compile(r"[ \t]*-+8<-+[ \t]*\n(?P<names>(?:[ \t]*+(?!-)\S*+\n)*+)[ \t]*-+8<-+")  # MkDocs' list
+_EMBEDDED_CODE = r"<(?:pre|code|script(?! type=.math/)|style)\b|\{%-?\s*(?:highlight|comment)\b"
 _AS_CODE = re.compile(r"(?:\n[ \t]*:[\w-]+:.*)*?\n[ \t]*:(?:literal|code):")
+_OPENS_DISPLAY = re.compile(r"[ \t>]*(?:\$\$|\\\[|\\begin\{(?:align|equation|gather|eqnarray|multline))")
 _QUOTED = re.compile(r"(?:[ \t]*+(?:[-+*]|\d+[.)])?[ \t]*+>)*")
 _LABEL = re.compile(
     r"[^\S\n]*(?:\{#([^\s{}]+)[^{}\n]*\}|\(([\w:.-]+)\)[^\S\n]*$|\n:eqlabel:`([^`\n]+)`)", re.M
@@ -87,7 +92,7 @@ class _MarkdownScanner(Scanner):
             r"^(?=[^\n])": self._line,
             r"<!--|\{\s*/\*": self._comment,
             r"`+": self._code_span,
-            r"<(?:pre|code|script|style)\b|\{%-?\s*(?:highlight|comment)\b": self._embedded_code,
+            _EMBEDDED_CODE: self._embedded_code,
             _INLINE: self.inline,
             r"\\\\\[(?![\d.]+[a-z]{2}\])": lambda found: self.display(found, r"\\\\\]"),
             **super().rules(),
@@ -104,6 +109,10 @@ class _MarkdownScanner(Scanner):
                 yield from self._include(
                     self.text.slice(*line.span()).slice(*include.span(include.lastgroup or 0))
                 )
+        elif code is None and (snippets := _SNIPPETS.match(self.value, start)):
+            self.at = snippets.end()
+            for name in re.compile(r"(?<!\S)[^\s;]+").finditer(self.value, *snippets.span("names")):
+                yield from self._include(self.text.slice(*name.span()))
         elif code:
             self.at = self._offset(code.end)
             yield from self._fenced_maths(start) if _MATHS_FENCE.match(code.info) else self._code(code, line)
@@ -118,13 +127,19 @@ class _MarkdownScanner(Scanner):
 
     def _include(self, name: Text) -> Iterator[Mark]:
         """A leading `/` means the top of the site, which is this folder or one above it."""
+        path = name.value.lstrip("/")
         return self.includes.marks(
-            name, [name.value.lstrip("/")], lambda text: scan_markdown(text, self.includes, self.shorthands)
+            name,
+            [path, f"_includes/{path}"],
+            lambda text: scan_markdown(text, self.includes, self.shorthands),
         )
 
     def _code(self, code: Code, line: re.Match[str]) -> Iterator[Mark]:
         if code.info == "{eval-rst}":
             self.doubtful.append(Stretch(line.end(), self.at, "write it in a `{math}` directive"))
+        elif not code.fence and _OPENS_DISPLAY.match(line[0]):
+            mend = "its indent makes it code, so remove the indent, or fence it if it is code"
+            self.doubtful.append(Stretch(line.start(), self.at, mend))
         elif code.mismatched and re.search(
             rf"{_OUR_COMMENT}|%\s*derivcheck", self.value[line.end() : self.at]
         ):
@@ -164,8 +179,8 @@ class _MarkdownScanner(Scanner):
             yield from directive(lines_of(body), found.start() - start)
 
     def _code_span(self, found: re.Match[str]) -> Iterator[Mark]:
-        """Backticks that do not close within their paragraph, or before a display, are text."""
-        if self.value[found.start() - 1 : found.start()] == "$" or len(found[0]) >= 3:
+        """Backticks that do not close within their paragraph, or before a display, are text, as are JSX's."""
+        if self.value.endswith(("$", "{", "String.raw"), 0, found.start()) or len(found[0]) >= 3:
             return
         ends = re.compile(rf"(?P<close>(?<!`){found[0]}(?!`))|{_BREAK}|\n[ \t>]*(?:\$\$|<!--|```|[-+*] )")
         if (end := ends.search(self.value, self.at)) and end.lastgroup:

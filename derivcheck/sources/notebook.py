@@ -16,6 +16,7 @@ from derivcheck.text import InputError, Position, Text
 MAX_VALUES = 5_000_000
 MAX_CELLS = 20_000
 
+_TYPESET = re.compile(r"\s*%%(?:latex|markdown)\b")  # code cells that Jupyter shows as it does Markdown
 # Parsing builds every value and key, so they are counted first: each follows one of these, outside strings.
 _BEFORE_VALUE = ",:{["
 _STRING = r'"[^"\\]*+(?:\\.[^"\\]*+)*+"'
@@ -30,7 +31,7 @@ def scan_notebook(text: Text, files: Files) -> Iterator[Mark]:
 
 
 def cells(text: Text) -> list[Text]:
-    """The Markdown cells, each numbered from 1 among all the cells."""
+    """The cells that are typeset, each numbered from 1 among all the cells."""
     if sum(map(text.value.count, _BEFORE_VALUE)) >= MAX_VALUES and _TOO_MANY_VALUES.match(text.value):
         raise _too_large(f"{MAX_VALUES:,} JSON values: clear its outputs", text)
     sources = _markdown_sources(text)
@@ -48,9 +49,9 @@ def _too_large(limit: str, text: Text) -> InputError:
 def _markdown_sources(text: Text) -> dict[int, str]:
     try:
         return {
-            number: cell["source"] if isinstance(cell["source"], str) else "".join(cell["source"])
+            number: "".join(cell["source"])
             for number, cell in enumerate(json.loads(text.value)["cells"], 1)
-            if cell["cell_type"] == "markdown"
+            if cell["cell_type"] == "markdown" or _TYPESET.match("".join(cell.get("source", "")))
         }
     except json.JSONDecodeError as error:
         message = f"this notebook is damaged ({error.msg}): mend it, or save it again from Jupyter"
