@@ -196,7 +196,7 @@ PROSE = rf"""
 If $i = j$, $$\D = y_i(1 - y_i)$$ => invalid
 If $i = j$, $$\D = y_i(1 + y_i)$$ => refuted
 Case 1: $i = j$. Then $$\D = y_i(1 - y_i)$$ => invalid
-We saw that $i = j$. Then $$\D = y_i(1 - y_i)$$ => refuted
+We saw that $i = j$. Then $$\D = y_i(1 - y_i)$$ => invalid
 If $i = j$, $$\D = y_i(1 - y_i)$$ Otherwise, $$\D = -y_i y_j$$ => invalid
 If $i = j$, $$\D = y_i(1 - y_i)$$ Also, $$\D = y_i(1 - y_j)$$ => refuted
 $$\D = -y_i y_j \text{{ if }} i != j$$ => true

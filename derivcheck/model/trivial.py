@@ -34,7 +34,9 @@ def doubt(claim: Claim, assumed: Collection[str]) -> Doubt | None:
     if not trivial:
         return None
     before, after = (claim.right, claim.left) if claim.left.body is t.ZERO else (claim.left, claim.right)
-    kept = t.subterms(after, *(each.condition for each in claim.assumptions if each.text in assumed))
+    # Only an equation can drop a term: a bound is said of both its sides.
+    sides = [after] if claim.relation == "=" else [before, after]
+    kept = t.subterms(*sides, *(each.condition for each in claim.assumptions if each.text in assumed))
     variables = {variable for each in trivial.values() for variable in each}
     changing = [term for term in kept if isinstance(term, Diff | Expect)]
     if all(variables.isdisjoint(t.symbols_of(term.body)) for term in changing):

@@ -54,6 +54,12 @@ _AFRESH = re.compile(
     r"(re)?define)\b|例|令|设|再",
     re.I,
 )
+_POSING = re.compile(
+    r"\b(solv(e|es|ing)|(set|equat)(s|e|es|t?ing)?\b.{0,80}\bto (zero|0)|subject to|normal equations?|"
+    r"(first-order|optimality|stationarity) conditions?|"
+    r"at (the|an?) (\w+ )?((optim|minim|maxim)(um|i[sz]er)|(stationary|critical|fixed) point))\b|求解|解方程",
+    re.I,
+)
 _INLINE = re.compile(r"\$([^$]+)\$|\\\((.+?)\\\)", re.S)
 _ARROW = re.compile(r"\$?(?:\\(?:implies|therefore|because|iff|(?:R|Longr|Leftr)ightarrow)\b|[⇒⟹∴]|=>)\$?")
 _MARKUP = re.compile(r"\\(?:begin|end|label)\{[^{}]*\}|\\[a-zA-Z]+|[*_{}]")
@@ -189,6 +195,11 @@ def starts_afresh(before: str) -> bool:
     return bool(_AFRESH.search(_INLINE.sub("", before)))
 
 
+def poses_equation(before: str) -> bool:
+    """Whether the sentence that ends this text makes what follows an equation to solve, and no identity."""
+    return bool(_POSING.search(_last_sentence(before)))
+
+
 def has_words(prose: str) -> bool:
     return any(map(str.isalnum, _MARKUP.sub("", prose)))
 
@@ -211,10 +222,13 @@ class Remark(NamedTuple):
 
 def remarks(before: str, after: str) -> list[Remark]:
     """From the text before a display, and the sentence after it if that speaks of it."""
-    sentences = _SENTENCE_END.split(before)
+    earlier = map(_remark, _SENTENCE_END.split(before))
+    found = [each for each in earlier if each.supposes or each.properties or each.formulas]
     if _LOOKING_BACK.match(after):
-        sentences += _SENTENCE_END.split(after.lstrip(" \t\n>,.(*_"))[:1]
-    return [each for each in map(_remark, sentences) if each.supposes or each.properties]
+        # A formula that only follows the display may be drawn from it.
+        later = _remark(_SENTENCE_END.split(after.lstrip(" \t\n>,.(*_"))[0])
+        found += [later] if later.supposes or later.properties else []
+    return found
 
 
 def _remark(sentence: str) -> Remark:

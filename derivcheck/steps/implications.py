@@ -19,10 +19,10 @@ from derivcheck.model.scope import Scope
 from derivcheck.notation.bounds import Unassumed, parts
 from derivcheck.notation.printing import to_plain
 from derivcheck.notation.reading import Chain, Joint, read_conditions
-from derivcheck.notation.tree import Binary, For, Name, Node, Unary
+from derivcheck.notation.tree import Binary, Call, For, Name, Node, Subscript, Unary
 from derivcheck.results import Judgement
 from derivcheck.sources.load import TEX
-from derivcheck.sources.qualifiers import Remark
+from derivcheck.sources.qualifiers import Remark, poses_equation
 from derivcheck.steps import prose
 from derivcheck.text import InputError, Text
 
@@ -226,7 +226,31 @@ def judged(step: Step) -> Judgement:
     if condition := _enough(step, role.unassumed.perhaps):
         message = f"this holds only if `{to_plain(condition)}`, which the notation does not settle"
         return _doubted(found, f"{message}: write that after `\\text{{if}}`")
+    if _is_update(step):
+        mend = "give the new value a name of its own, or skip this"
+        return _doubted(found, f"this looks like an update, which is no claim: {mend}")
+    if _is_posed(step):
+        message = "this does not always hold, and the text may pose it as an equation to solve"
+        return _doubted(found, f"{message}: correct it or, {_supposing(step, step.statement)}")
     return _remarked(step, found)
+
+
+def _is_update(step: Step) -> bool:
+    """Like `w = w - eta * g`: a variable, less or plus a multiple of something else."""
+    match step.right:
+        case Binary("+" | "-", old, Binary() as change) if old == step.left and step.entry.index == 1:
+            name = next(iter(names_in(old)), "")
+            is_variable = step.entry.setting.scope.kind(name) in ("variable", "family")
+            is_named = isinstance(old, Name | Subscript | Call)
+            return is_named and is_variable and bool(set(names_in(change)) - {name})
+    return False
+
+
+def _is_posed(step: Step) -> bool:
+    """Whether it ends a chain after words such as `At the optimum`, with no equation assumed yet."""
+    if step.relation != "=" or step.following or not poses_equation(step.line.prose[0]):
+        return False
+    return not any(map(_is_equation, step.scope.assumed))
 
 
 def _reused(step: Step, found: Judgement) -> str | None:

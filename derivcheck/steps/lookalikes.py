@@ -68,14 +68,14 @@ def as_operator(key: Node, body: Node, scope: Scope, is_used: bool) -> str | Non
 
 
 def as_twin(name: str, scope: Scope, doubted: Collection[str]) -> str | None:
-    """A known name that differs from it only by its case, or by one accent, prime, star or label."""
+    """A known name that differs from it only by case, spelling, or one accent, prime, star or label."""
     (letter, *marks), vocabulary = _parts(name), ScopeVocabulary(scope)
     for other in reversed(scope.names):
         own, *theirs = _parts(other)
         if (
             other == name
             or other in doubted
-            or own.lower() != letter.lower()
+            or not _is_alike(own.lower(), letter.lower())
             or scope.kind(other) in ("index", "size")
         ):
             continue
@@ -87,6 +87,11 @@ def as_twin(name: str, scope: Scope, doubted: Collection[str]) -> str | None:
         if fits and max(extra) + (own != letter) <= 1:
             return f"a slip for `{other}`, or a claim about it"
     return None
+
+
+def _is_alike(one: str, other: str) -> bool:
+    """`los` is like `loss`, but `rmse` is not like `mse`."""
+    return one == other or one[0] == other[0] and bool(get_close_matches(one, [other], 1, _ALIKE))
 
 
 def may_solve(name: str, scope: Scope) -> bool:

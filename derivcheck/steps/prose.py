@@ -139,7 +139,7 @@ def _formulas(remark: Remark, setting: Setting) -> tuple[list[Node], list[Node]]
             with suppress(InputError):
                 tree = read_expression(Text(f"${part}$"), setting.vocabulary, setting.macros)
                 subjects += [] if is_condition(tree) else [tree]
-    return stated if remark.supposes else [], list(dict.fromkeys(subjects))
+    return stated, list(dict.fromkeys(subjects))
 
 
 def _having(name: str, subjects: Sequence[Node], setting: Setting) -> Iterator[tuple[Node, bool]]:

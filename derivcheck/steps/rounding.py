@@ -17,6 +17,7 @@ from derivcheck.model import limits
 from derivcheck.model.claims import Claim
 from derivcheck.model.scope import Scope
 from derivcheck.model.terms import Array, Term, number, symbols_of
+from derivcheck.notation.bounds import parts
 from derivcheck.notation.names import GREEK
 from derivcheck.notation.tree import (
     Binary,
@@ -41,7 +42,7 @@ _ZEROS = Fraction(1, 20)  # and `1000`, whose zeros may only fill places
 _TIE = Fraction(1, 2**64)  # of a unit: so near a boundary, a value counts as on it
 _BASES = ("2", "10")
 _GRAVITY = ("refuted", "invalid", "unknown", "skipped", "proved")
-_WORDS = re.compile(r"\\(?:text|mathrm|mbox)\s*\{[^{}]*\}|\\([A-Za-z]+)|([^\W\d_])")
+_WORDS = re.compile(r"\\(?:text|mathrm|mbox)\s*\{[^{}]*\}|\de[-+]?\d|\\([A-Za-z]+)|([^\W\d_])")
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,19 @@ class _Numeral:
 def is_closed(*terms: Term) -> bool:
     """Whether they have no free variable, once definitions are opened."""
     return all(symbol.clauses for symbol in symbols_of(*terms))
+
+
+def pinned(scope: Scope) -> Scope:
+    """With each variable defined that an assumption such as `x = 0.5` gives a number."""
+    found = scope
+    for item in scope.assumed:
+        for part in parts(item.condition, "and") if isinstance(item.condition, Node) else ():
+            match part:
+                case Binary("=", Name(name) as key, value) if found.kind(name) == "variable":
+                    with suppress(InputError):
+                        if is_closed(found.lower(value).array):
+                            found = found.defining(key, value)
+    return scope if found is scope else found.assuming_only([])
 
 
 def is_numeric(source: str) -> bool:
@@ -87,7 +101,7 @@ def reconsidered(found: Judgement, scope: Scope, trees: Sequence[Node], in_perce
     """A refuted step, which is `invalid` if the author may mean another value that has those digits."""
     first, left, right = trees
     meant = [(first, "these digits fit the chain's first line, but not the one before: keep more digits")]
-    meant += [(_in_base(left, base), f"`log` is natural here: write `\\log_{{{base}}}`") for base in _BASES]
+    meant += in_other_bases(left)
     if in_percent:
         mend = "the percent sign divides by 100: leave it out, or put it on both sides"
         meant.append((Binary("/", left, Number("100")), mend))
@@ -97,6 +111,11 @@ def reconsidered(found: Judgement, scope: Scope, trees: Sequence[Node], in_perce
             if value != left and is_closed(claim.left, claim.right) and judged(claim, value, right).holds:
                 return replace(found, verdict="invalid", message=message)
     return found
+
+
+def in_other_bases(side: Node) -> list[tuple[Node, str]]:
+    """What it is if `log` is not meant as natural, and the mend for that."""
+    return [(_in_base(side, base), f"`log` is natural here: write `\\log_{{{base}}}`") for base in _BASES]
 
 
 def _in_base(node: Node, base: str) -> Node:

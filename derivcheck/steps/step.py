@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice, product
@@ -119,7 +120,11 @@ class Step:
         def is_number(entry: Entry | None) -> bool:
             if entry is None or isinstance(entry.readings, InputError):
                 return entry is not None and rounding.is_numeric(entry.side.span.source)
-            return entry.is_value and rounding.is_closed(entry.setting.scope.lower(entry.readings[0]).array)
+            if not entry.is_value:
+                return False
+            with suppress(InputError):
+                return rounding.is_closed(rounding.pinned(entry.setting.scope).lower(entry.readings[0]).array)
+            return False
 
         return is_number(self.entry) and is_number(self._start[0])
 
@@ -175,10 +180,19 @@ class Step:
         if self.relation == "~=":
             found = rows.checked(rounding.judged(claim, left, right), claim)
         elif (found := rows.judged(claim)).verdict == "refuted" and self.relation == "=":
-            found = rounding.excused(found, claim, left, right)
+            found = self._in_other_base(rounding.excused(found, claim, left, right), claim, version)
         in_percent = self.entry.side.span.source.rstrip().endswith("\\%")
         if found.verdict == "refuted" and (in_percent or self.relation == "~="):
             return rounding.reconsidered(found, self.entry.setting.scope, version.trees, in_percent)
+        return found
+
+    def _in_other_base(self, found: Judgement, claim: Claim, version: _Version) -> Judgement:
+        """`\\log 8 = 3` fails only by a convention."""
+        written = self._start[0].side.span.source if self._start[0] else ""
+        if "\\log" in written and rounding.is_closed(claim.left, claim.right):
+            for left, message in rounding.in_other_bases(version.left):
+                if rows.judged(self.entry.setting.scope.claim("=", left, version.right, left)).holds:
+                    return replace(found, verdict="invalid", message=message)
         return found
 
     def _mend(self, other: _Version, likeliest: _Version) -> str:
@@ -188,6 +202,7 @@ class Step:
         return ", or ".join(special) or mend(other.trees, likeliest.trees)
 
     def _claim_in(self, scope: Scope, version: _Version) -> Claim:
+        scope = rounding.pinned(scope) if self.relation == "~=" else scope
         if scope is self.entry.setting.scope:
             return domains.throughout(self, version.claim)
         claim = scope.claim(self.relation.lstrip("~"), version.left, version.right, version.first)

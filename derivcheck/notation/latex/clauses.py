@@ -20,7 +20,7 @@ from derivcheck.notation.reading import Joint
 Role = Literal["claim", "aside", "condition", "hint", "remark", "joint"]
 _WAITING = symbols.OPERATORS - {"."} | symbols.RELATIONS | symbols.BRACKETS.keys() | symbols.FUNCTION_COMMANDS
 _BOUNDS = ("<", "<=", ">", ">=")
-_INDEX_LETTERS = (*"ijklmnt", r"\ell")
+INDEX_LETTERS = (*"ijklmnt", r"\ell")
 _NUMBER = re.compile(r"-?[\d.]+")
 
 
@@ -70,7 +70,7 @@ def is_real(pieces: Sequence[Piece]) -> bool:
 
 def is_count(pieces: Pieces) -> bool:
     """Whether it gives an index a value or a range."""
-    return spelled(pieces[:1]) in _INDEX_LETTERS and spelled(pieces[1:2]) in ("=", r"\in")
+    return spelled(pieces[:1]) in INDEX_LETTERS and spelled(pieces[1:2]) in ("=", r"\in")
 
 
 def _is_names(pieces: Pieces) -> bool:
@@ -89,4 +89,4 @@ def is_hint(pieces: Pieces) -> bool:
     sides = [side[-1:] if _is_names(side) else side for side in sides]
     others = [spelled(side) for side in sides if not _NUMBER.fullmatch(spelled(side))]
     lone = len(sides) > 1 and all(len(side) == 1 for side in sides if spelled(side) in others)
-    return lone and (len(others) == 1 or any(text in _INDEX_LETTERS for text in others))
+    return lone and (len(others) == 1 or any(text in INDEX_LETTERS for text in others))

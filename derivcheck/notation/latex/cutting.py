@@ -204,7 +204,7 @@ class _Cutter:
         if words.opens_condition(piece) or words.is_otherwise([piece]):
             self.clauses.append(Clause("condition", [piece], inner=bool(self.explaining)))
             return True
-        if words.opens_aside(piece):
+        if words.opens_aside(piece) and not self._joins_operands(at):
             self.explaining = piece if self.stated else None
             return self._open("aside" if self.stated else "claim")
         if words.opens_sequel(piece):
@@ -216,6 +216,14 @@ class _Cutter:
         if at and _is_set_off(self.row, at) and current.states and self._starts_statement(at):
             return self._open(current.role, piece)
         return False
+
+    def _joins_operands(self, at: int) -> bool:
+        """As in `2x \\text{ by } y`, where nothing sets the word off and only a formula follows."""
+        piece, rest = self.row[at], self.row[at + 1 :]
+        is_close = self.stated and piece.gap < Gap.WIDE and self.row[at - 1].symbol not in _PUNCTUATION
+        if not (is_close and piece.text.strip().isalpha() and rest and rest[0].is_letter):
+            return False
+        return not has(rest, symbols.RELATIONS) and all(each.kind != "word" for each in rest)
 
     def _ends_condition(self, at: int, piece: Piece) -> bool:
         if self.stated and self._resumes_claims(at):

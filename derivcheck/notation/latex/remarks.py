@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
 from derivcheck.notation.latex import symbols, words
+from derivcheck.notation.latex.clauses import INDEX_LETTERS
 from derivcheck.notation.latex.pieces import Gap, Piece, Pieces, has, unpunctuated
 
 _SEQUELS = "and|but|so|then|hence|thus|therefore"
@@ -101,6 +103,16 @@ def stands_apart(said: str) -> bool:
     """Whether a condition that follows these words keeps its usual sense."""
     ended = said.rstrip().endswith((",", ":", ";", ".", ")"))
     return bool(ended or _NEUTRAL.fullmatch(said)) and not _CONTRARY.search(said)
+
+
+def may_assert(remark: Piece, bound: Sequence[Piece]) -> bool:
+    """Whether the bound after it may be its reason, or follow from it. That of an index is neither."""
+    if not has(bound, ["<", "<=", ">", ">="]) or any(piece.symbol in INDEX_LETTERS for piece in bound):
+        return False
+    if bound[0].gap == Gap.WIDE or is_heading(remark) or words.supposes(remark):
+        return False
+    text = remark.text.strip()
+    return bool(text.endswith(")") or _CITING.match(text) and stands_apart(text))
 
 
 def is_sequel(remark: Piece) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import Literal
 
 from derivcheck.notation.latex import remarks, symbols, words
@@ -21,6 +22,7 @@ Pins = Callable[[Sequence[Piece]], Pinned]
 
 def clauses_of(row: Sequence[Piece], pins: Pins = lambda pieces: None) -> list[Clause]:
     found = cut(row)
+    _note_remarked(found)
     _note_heads(found, pins)
     _note_pins(found, pins)
     stating = [clause for clause in found if clause.role in ("claim", "aside")]
@@ -43,6 +45,14 @@ def clauses_of(row: Sequence[Piece], pins: Pins = lambda pieces: None) -> list[C
         if len(stating) > 1 and found[-1] is stating[-1] and is_real(found[-1].pieces):
             found.insert(-1, Clause("hint", found[-1].pieces))
     return found
+
+
+def _note_remarked(clauses: Sequence[Clause]) -> None:
+    """A bound that a remark leads straight up to, as in `By monotonicity, s > 0`, may be what it claims."""
+    for before, clause in pairwise(clauses):
+        is_bound = clause.role in ("claim", "aside") and is_hint(tuple(clause.pieces))
+        if before.role == "remark" and is_bound and remarks.may_assert(before.pieces[0], clause.pieces):
+            clause.concluded = clause.stipulated = True
 
 
 def _note_heads(clauses: Sequence[Clause], pins: Pins) -> None:

@@ -20,6 +20,7 @@ _UNICODE = {
 _TOKEN = re.compile(
     r"""\\(?P<side>begin|end)\s*(?P<environment>\{[\w* ._-]+\})
     |(?P<space>\\\s)
+    |(?P<raised>⁻?[⁰¹²³⁴-⁹]+)
     |(?P<written>[^\s\\%$]|\\(?:[^\W\d_¹²³⁰-₉]+|.)|\$\$?)
     |%[^\n\r]*(?:[\n\r](?![\n\r])\s*)?  # a comment takes the line break, unless a paragraph ends there
     |\s+\Z
@@ -51,6 +52,9 @@ def _tokens(source: str) -> Iterator[Token]:
         start, end = match.span()
         if match.lastgroup == "written":
             yield Token(_plain_form(match[0]), start, end)
+        elif match.lastgroup == "raised":
+            power = unicodedata.normalize("NFKC", match[0])
+            yield from (Token(_plain_form(each), start, end) for each in f"^{{{power}}}")
         elif match.lastgroup == "environment":
             yield Token(f"\\{match['side']}{match['environment']}", start, end)
         elif match.lastgroup == "blank":
