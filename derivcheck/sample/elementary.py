@@ -45,8 +45,14 @@ def _whole_power(x: Number, n: int) -> Number:
     METER.spend(n.bit_length())
     result = x
     for digit in bin(n)[3:]:
-        result = bounded(result * result * x if digit == "1" else result * result)
+        result = _bounded_with_slopes(result * result * x if digit == "1" else result * result)
     return result
+
+
+def _bounded_with_slopes(x: Number) -> Number:
+    if isinstance(x, Dual):
+        return Dual(x.tag, _bounded_with_slopes(x.value), _bounded_with_slopes(x.slope))
+    return bounded(x)
 
 
 def power(base: Number, exponent: Number) -> Number:
