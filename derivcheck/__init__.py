@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from derivcheck.api import verify_file, verify_text
     from derivcheck.results import Report, StepResult
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["Report", "StepResult", "verify_file", "verify_text"]
 
 

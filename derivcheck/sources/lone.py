@@ -26,7 +26,7 @@ _BREAKS_OFF = re.compile(
     r"(?:^|[.:!?。：$}>]|\\[])\\]|\\par|\\newline|^\s*(?:#|:::|!!!|===|```).*)[\s*_]*$|  $"
 )
 _SUPPOSES = re.compile(
-    r"\b(?:if|when\w*|where|for|with|at|suppos\w+|assum\w+|given|let|such that)\b[^.:,]*$", re.I
+    r"\b(?:if|when\w*|where|for|with|at|suppos\w+|assum\w+|given|let|define|such that)\b[^.:,]*$", re.I
 )
 _NAME = r"\\?[A-Za-z]+(?:_(?:\w|\{[^{}]*\}))?"
 _VALUE = re.compile(rf"\s*{_NAME}\s*(?:{RELATION.pattern})\s*-?(?:[\d.]+|{_NAME})\s*(?:,.*)?")
@@ -35,6 +35,7 @@ _HEADING = re.compile(r":\s*$|^\s*\\text\w*\{\s*(?:if|when|for|case)\b", re.I)
 _CONTINUED = re.compile(rf"[\s>]*(?:\$|\\\()\s*(?:{RELATION.pattern})[^$\n]*?(?:\$|\\\)){_AFTER.pattern}")
 _RUNS_ON = re.compile(r"[ \t>]*[a-z]{2,} ")
 _NEARBY = 400
+_LONGEST_LIST = 10_000
 
 
 def is_display(value: str, start: int, end: int, formula: str, is_tex: bool) -> bool:
@@ -51,7 +52,7 @@ def is_display(value: str, start: int, end: int, formula: str, is_tex: bool) -> 
     if not (_BEFORE.fullmatch(before, item.end() if item else 0) and RELATION.search(formula)):
         return False
     if item:
-        return not (_VALUE.fullmatch(formula) or _lists_conditions(above) or _RUNS_ON.match(below))
+        return not (_VALUE.fullmatch(formula) or _lists_conditions(value, start) or _RUNS_ON.match(below))
     previous, following = re.sub(r"(?<!\\)%.*", "", above[-1]) if above else "", below.partition("\n")[0]
     opens_paragraph, ends_paragraph = not previous.strip(" \t>"), bool(_BEFORE.fullmatch(following))
     if formula.lstrip().startswith(r"\displaystyle") or before.strip(" \t>"):
@@ -64,7 +65,8 @@ def is_display(value: str, start: int, end: int, formula: str, is_tex: bool) -> 
     return not (runs_on or _SUPPOSES.search(previous))
 
 
-def _lists_conditions(above: list[str]) -> bool:
-    """Whether the words before a list, such as `Suppose that:`, make conditions of its items."""
-    prose = [line for line in above if line.strip() and not _ITEM.match(line) and "\\begin" not in line]
-    return bool(prose and _SUPPOSES.search(prose[-1].rstrip(": ")))
+def _lists_conditions(value: str, start: int) -> bool:
+    """Whether the words before a list, such as `Suppose that:` or `Define:`, make no claims of its items."""
+    above = reversed(value[max(start - _LONGEST_LIST, 0) : start].split("\n")[:-1])
+    prose = (line for line in above if line.strip() and not _ITEM.match(line) and "\\begin" not in line)
+    return bool(_SUPPOSES.search(next(prose, "").rstrip(": ")))
