@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from random import Random
 
-from derivcheck.notation.printing import to_latex
+from derivcheck.discourse.reader import read_steps
 from derivcheck.sources.load import load_text
-from derivcheck.steps import read_steps
+from derivcheck.syntax.print import to_latex
 
 STEPS_PER_FILE = 20
 WRONG_EVERY = 10

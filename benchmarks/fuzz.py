@@ -21,10 +21,10 @@ from hypothesis import strategies as st
 
 from benchmarks.clock import Overtime, at_most
 from benchmarks.corpus import ROOT, corpus
-from derivcheck.notation.printing import to_latex, to_plain, to_unicode
+from derivcheck.discourse.reader import read_steps
+from derivcheck.run.workers import MAX_RECURSION, describe
 from derivcheck.sources.load import load_text
-from derivcheck.steps import read_steps
-from derivcheck.workers import MAX_RECURSION, describe
+from derivcheck.syntax.print import to_latex, to_plain, to_unicode
 
 CASES = ROOT / "tests" / "cases"
 SECONDS = 2.0

@@ -17,10 +17,10 @@ from benchmarks.corpus import corpus
 from benchmarks.mutants import mutants
 from benchmarks.oracle.decide import POINTS, Decision, decide
 from benchmarks.oracle.problem import Problem
+from derivcheck.discourse.reader import read_steps
 from derivcheck.prove import prove
+from derivcheck.run.workers import cores, describe
 from derivcheck.sources.load import load_text
-from derivcheck.steps import read_steps
-from derivcheck.workers import cores, describe
 
 SECONDS = 10.0
 BATCH = 8  # Mutants of one step share the oracle's points, and what it computed there.

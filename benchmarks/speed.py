@@ -15,8 +15,8 @@ from pathlib import Path
 from benchmarks import book, workloads
 from benchmarks.corpus import ROOT
 from benchmarks.timing import DERIVCHECK, Run, Timer
-from derivcheck.settings import Settings
-from derivcheck.workers import cores
+from derivcheck.run.settings import Settings
+from derivcheck.run.workers import cores
 
 SIXTEEN = ROOT / "tests/cases/sixteen/sixteen.yaml"
 RECURSION = ROOT / "derivations/delta-recursion.yaml"

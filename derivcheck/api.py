@@ -7,15 +7,15 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, TypedDict, Unpack
 
-from derivcheck import cache
-from derivcheck.discover import find
-from derivcheck.grading import grade
 from derivcheck.results import Report
-from derivcheck.settings import Settings
-from derivcheck.tasks import Checked, Source
+from derivcheck.run import cache
+from derivcheck.run.discover import find
+from derivcheck.run.grading import grade
+from derivcheck.run.settings import Settings
+from derivcheck.run.tasks import Checked, Source
 
 if TYPE_CHECKING:
-    from derivcheck.schedule import Progress
+    from derivcheck.run.schedule import Progress
 
 PathName = str | os.PathLike[str]
 
@@ -51,7 +51,7 @@ def verify(
     grade({}, settings)  # a faulty baseline is reported before the work, not after it
     checked = {source: _earlier(source, settings, memory or {}) for source in sources}
     if pending := {source: known for source, known in checked.items() if known.result is None}:
-        from derivcheck.schedule import check_all
+        from derivcheck.run.schedule import check_all
 
         fresh = check_all(pending, settings, progress)
         cache.store(fresh, settings)

@@ -31,6 +31,7 @@ class Judgement:
     assumed: tuple[str, ...] = ()
     provided: tuple[str, ...] = ()
     counterexample: Counterexample | None = None
+    diagnostic: str = ""  # the stable code of a step that is not proved
 
     @property
     def holds(self) -> bool:
@@ -106,6 +107,7 @@ class StepResult:
     assumed: tuple[str, ...] = ()
     provided: tuple[str, ...] = ()
     counterexample: Counterexample | None = None
+    diagnostic: str = ""
     hints: tuple[Hint, ...] = ()
     code: CodeTrace | None = None
     why: str | None = None

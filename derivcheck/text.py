@@ -71,7 +71,9 @@ def line_starts(value: str) -> list[int]:
 
 
 class InputError(Exception):
-    """Something the author must mend. The message says what, and how."""
+    """Something the author must mend. The message says what, and how. `diagnostics` has its kinds."""
+
+    code = "input"
 
     def __init__(self, message: str, where: Span | Position | None = None) -> None:
         super().__init__(message, where)
@@ -84,4 +86,10 @@ class InputError(Exception):
 
     def or_at(self, span: Span) -> InputError:
         """This error, at `span` unless it has one of its own."""
-        return self if self.span else InputError(self.message, span)
+        return self if self.span else self.reworded(self.message, span)
+
+    def reworded(self, message: str, where: Span | Position | None = None) -> InputError:
+        """With the same code, and by default in the same place."""
+        error = InputError(message, where or self.span or self.position)
+        error.code = self.code
+        return error

@@ -10,12 +10,12 @@ from functools import cache
 
 import numpy as np
 
-from derivcheck import code
-from derivcheck.model import terms as t
-from derivcheck.model.scope import Scope
-from derivcheck.notation import tree
+from derivcheck import python
+from derivcheck import terms as t
+from derivcheck.elaborate.scope import Scope
 from derivcheck.sources.document import Declarations
 from derivcheck.sources.files import Files, lined
+from derivcheck.syntax import tree
 from derivcheck.text import InputError, Text
 
 LET = {
@@ -141,7 +141,7 @@ def evaluator(given):
 
 def read(program, scope=SCOPE):
     """Each name that the program defines: its value, or the error that it gives."""
-    extended = code.extend(scope, [lined(program, "program.py")], Files())
+    extended = python.extend(scope, [lined(program, "program.py")], Files())
     found = {}
     for name in (name for name in extended.names if name not in scope.names):
         try:

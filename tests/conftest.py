@@ -3,8 +3,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from derivcheck import workers
 from derivcheck.cli import main
+from derivcheck.run import workers
 
 
 @pytest.fixture(autouse=True, scope="session")
@@ -51,7 +51,7 @@ def plant(monkeypatch):
     """Has the workers call `action` in place of the judge, on each step whose line holds `word`."""
     if workers.START_METHOD != "fork":
         pytest.skip("only a forked worker inherits a patch")
-    from derivcheck.steps import Step
+    from derivcheck.discourse.step import Step
 
     def plant(word, action):
         judge = Step.judge

@@ -1,7 +1,7 @@
 """The declarations that the LaTeX tests read against."""
 
-from derivcheck.model.scope import Scope
-from derivcheck.model.vocabulary import ScopeVocabulary
+from derivcheck.elaborate.scope import Scope
+from derivcheck.elaborate.vocabulary import ScopeVocabulary
 from derivcheck.sources.document import Declarations
 from derivcheck.text import Text
 

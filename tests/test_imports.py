@@ -1,4 +1,4 @@
-"""Imports point one way."""
+"""Imports point one way, counting those for type checking and those inside functions."""
 
 import ast
 from graphlib import TopologicalSorter
@@ -10,14 +10,19 @@ ROOT = Path(__file__).parent.parent
 # A part may import the parts of earlier rows, and no other part of its own row.
 LAYERS = (
     "text",
-    "results",
-    "sources notation",
-    "model",
-    "code prove sample",
+    "diagnostics results",
+    "sources syntax terms",
+    "elaborate prove sample",
+    "python",
+    "discourse",
     "judge",
-    "steps",
-    "hints",
+    "hints infer",
     "derive",
+    "run",
+    "api",
+    "report",
+    "cli",
+    "__main__",
 )
 RANK = {part: rank for rank, row in enumerate(LAYERS) for part in row.split()}
 
@@ -33,37 +38,36 @@ def imports(path):
             yield from (".".join(filter(None, (*base, node.module, alias.name))) for alias in node.names)
 
 
-def files(folder):
-    return sorted((ROOT / folder).rglob("*.py"))
+def modules(folder):
+    paths = sorted((ROOT / folder).rglob("*.py"))
+    return {".".join(p.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): p for p in paths}
 
 
 @pytest.fixture(scope="module")
 def uses():
-    """Which parts of the package each part imports."""
-    found = {}
-    for path in files("derivcheck"):
-        part = path.relative_to(ROOT).parts[1].removesuffix(".py")
-        names = (name.split(".") for name in imports(path))
-        found.setdefault(part, set()).update(
-            name[1] for name in names if name[0] == "derivcheck" and name[1:]
-        )
-    return {part: used & found.keys() - {part} for part, used in found.items()}
+    """Which of our modules each one imports. The top one only offers the API, lazily."""
+    ours = modules("derivcheck")
+    del ours["derivcheck"]
+    named = {module: set(imports(path)) for module, path in ours.items()}
+    return {
+        module: {name if name in ours else name.rpartition(".")[0] for name in names} & ours.keys() - {module}
+        for module, names in named.items()
+    }
 
 
-def test_the_core_imports_only_earlier_layers(uses):
-    upward = [
-        (part, other) for part in RANK for other in uses[part] if RANK.get(other, len(LAYERS)) >= RANK[part]
-    ]
-    assert upward == []
+def test_a_part_imports_only_earlier_layers(uses):
+    pairs = [(module, other) for module in uses for other in sorted(uses[module])]
+    parts = [(pair, *(name.split(".")[1] for name in pair)) for pair in pairs]
+    assert [pair for pair, user, used in parts if user != used and RANK[used] >= RANK[user]] == []
 
 
-def test_no_parts_import_each_other_in_a_circle(uses):
+def test_no_files_import_each_other_in_a_circle(uses):
     order = list(TopologicalSorter(uses).static_order())
-    assert order.index("api") < order.index("cli")
+    assert order.index("derivcheck.api") < order.index("derivcheck.cli")
 
 
 def test_the_oracle_shares_no_code_with_the_checker():
-    used = {name for path in files("benchmarks/oracle") for name in imports(path)}
+    used = {name for path in modules("benchmarks/oracle").values() for name in imports(path)}
     assert "mpmath" in used
     assert [name for name in used if name.startswith(("derivcheck", "sympy"))] == []
     assert all(name.startswith("benchmarks.oracle") for name in used if name.startswith("benchmarks"))

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from derivcheck.discourse.reader import read_steps
 from derivcheck.sources.load import load
-from derivcheck.steps import read_steps
 
 TABLE = (Path(__file__).parent.parent / "docs" / "limits.md").read_text("utf-8").splitlines()
 STATED = {
@@ -21,23 +21,23 @@ STATED = {
     "sources.includes.MAX_INPUT_CHARACTERS",
     "errors": "sources.document.MAX_ERRORS",
     "unclosed": "sources.scanner.MAX_UNCLOSED",
-    "a plain formula": "notation.tokens.MAX_LENGTH notation.tokens.MAX_BRACKETS notation.plain.MAX_DEPTH",
-    "a LaTeX formula": "notation.latex.typeset.MAX_LENGTH notation.latex.typeset.MAX_SYMBOLS "
-    "notation.latex.typeset.MAX_NESTING notation.latex.brackets.MAX_SCRIPTS",
-    "symbols side by side": "notation.latex.display.MAX_ROW notation.latex.parser.MAX_FACTORS",
-    "macros": "notation.latex.macros.MAX_EXPANSION notation.latex.macros.MAX_DEPTH",
+    "a plain formula": "syntax.tokens.MAX_LENGTH syntax.tokens.MAX_BRACKETS syntax.plain.MAX_DEPTH",
+    "a LaTeX formula": "syntax.latex.typeset.MAX_LENGTH syntax.latex.typeset.MAX_SYMBOLS "
+    "syntax.latex.typeset.MAX_NESTING syntax.latex.brackets.MAX_SCRIPTS",
+    "symbols side by side": "discourse.displays.display.MAX_ROW elaborate.latex.parser.MAX_FACTORS",
+    "macros": "syntax.latex.macros.MAX_EXPANSION syntax.latex.macros.MAX_DEPTH",
     "your own": "sources.shorthands.MAX_REVISIONS",
-    "readings": "notation.latex.reader.MAX_READINGS steps.step.MAX_READINGS",
-    "a formula with": "model.limits.MAX_NESTING model.limits.MAX_LOWERED_NODES",
-    "a formula in index": "model.limits.MAX_TERM_DEPTH model.limits.MAX_TERM_SIZE",
-    "a number": "notation.tokens.MAX_DIGITS model.limits.MAX_DIGITS",
-    "a constant exponent": "model.limits.MAX_EXPONENT model.limits.MAX_FACTORIAL",
-    "an array's": "model.limits.MAX_LENGTH model.arrays.MAX_ITEMS",
-    "primes": "model.calls.MAX_PRIMES model.outcomes.MAX_OUTCOMES",
-    "a `python` block": "code.frames.MAX_SOURCE_CHARACTERS",
-    "in Python": "code.budget.MAX_CALL_DEPTH code.convert.MAX_ITEMS code.scalars.MAX_NUMBER_BITS "
-    "code.grids.MAX_AXES",
-    "the code of": "code.budget.MAX_WORK",
+    "readings": "elaborate.latex.reader.MAX_READINGS discourse.step.MAX_READINGS",
+    "a formula with": "terms.limits.MAX_NESTING terms.limits.MAX_LOWERED_NODES",
+    "a formula in index": "terms.limits.MAX_TERM_DEPTH terms.limits.MAX_TERM_SIZE",
+    "a number": "syntax.tokens.MAX_DIGITS terms.limits.MAX_DIGITS",
+    "a constant exponent": "terms.limits.MAX_EXPONENT terms.limits.MAX_FACTORIAL",
+    "an array's": "terms.limits.MAX_LENGTH elaborate.expressions.arrays.MAX_ITEMS",
+    "primes": "elaborate.expressions.calls.MAX_PRIMES elaborate.expressions.outcomes.MAX_OUTCOMES",
+    "a `python` block": "python.frames.MAX_SOURCE_CHARACTERS",
+    "in Python": "python.budget.MAX_CALL_DEPTH python.convert.MAX_ITEMS "
+    "python.scalars.MAX_NUMBER_BITS python.grids.MAX_AXES",
+    "the code of": "python.budget.MAX_WORK",
     "the search": "hints.sites.MAX_NODES",
 }
 

@@ -13,17 +13,17 @@ import pytest
 import yaml
 
 from benchmarks.corpus import corpus
-from derivcheck.judge import EnginesDisagree
-from derivcheck.model import terms
-from derivcheck.model.terms import Apply, Array, Diff, symbols_of
-from derivcheck.notation.plain import parse_expression
-from derivcheck.notation.printing import to_plain
-from derivcheck.notation.tree import Binary, map_children
+from derivcheck import terms
+from derivcheck.discourse.reader import read_steps
+from derivcheck.judge.claims import EnginesDisagree
 from derivcheck.prove import derivatives, elementary, prove, sums
 from derivcheck.prove.definitions import Definitions
 from derivcheck.sample import Sampler
 from derivcheck.sources.load import load_text
-from derivcheck.steps import read_steps
+from derivcheck.syntax.plain import parse_expression
+from derivcheck.syntax.print import to_plain
+from derivcheck.syntax.tree import Binary, map_children
+from derivcheck.terms import Apply, Array, Diff, symbols_of
 from derivcheck.text import Text
 
 CASES = Path(__file__).parent / "cases"

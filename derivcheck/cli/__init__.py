@@ -65,7 +65,7 @@ def _status(run: Callable[[], int]) -> int:
         complain(f"{error.filename}: {error.strerror}" if error.filename else str(error))
         return 2
     except Exception as error:
-        from derivcheck.workers import FAULT, describe
+        from derivcheck.run.workers import FAULT, describe
 
         complain(f"{FAULT}: {describe(error)}")
         return 3

@@ -33,7 +33,7 @@ def new(
 
 def examples() -> int:
     """Copy the example derivations into ./derivations/."""
-    from derivcheck.discover import LIBRARY
+    from derivcheck.run.discover import LIBRARY
 
     # A wheel holds them inside the package; a checkout, beside it.
     shipped = next(folder for folder in (_PACKAGE / LIBRARY, _PACKAGE.parent / LIBRARY) if folder.is_dir())
@@ -69,13 +69,13 @@ def init(
     insert: Annotated[bool, Option("--write", help="Insert the draft instead of printing it.")] = False,
 ) -> int:
     """Draft the declarations for a file of notes."""
-    from derivcheck import drafting
+    from derivcheck import infer
 
     if insert:
-        drafting.insert(notes)
+        infer.insert(notes)
         say(f"Wrote the draft into {notes}. Confirm its guesses, then verify the file.")
     else:
-        write(drafting.comment_for(notes).rstrip("\n") + "\n")
+        write(infer.comment_for(notes).rstrip("\n") + "\n")
     return 0
 
 

@@ -15,12 +15,12 @@ from typer.core import TyperCommand
 from derivcheck.cli import options, output
 from derivcheck.cli.options import Checking, Verifying
 from derivcheck.cli.saving import Destination
-from derivcheck.settings import Settings, project_defaults
+from derivcheck.run.settings import Settings, project_defaults
 from derivcheck.text import InputError
 
 if TYPE_CHECKING:
     from derivcheck.results import Report
-    from derivcheck.tasks import Source
+    from derivcheck.run.tasks import Source
 
 EXIT_STATUS = (
     "Exit status: 0 every step is proved, or excused; 1 a step did not pass; "
@@ -42,7 +42,7 @@ class VerifyCommand(TyperCommand):
 
 def _configure(arguments: Checking) -> tuple[Callable[[], list[Source]], Settings]:
     """Fills in the project's defaults. Returns a way to list the files, and the settings."""
-    from derivcheck.discover import LIBRARY, find
+    from derivcheck.run.discover import LIBRARY, find
 
     base, defaults = project_defaults()
     for key, value in defaults.items():
@@ -77,7 +77,7 @@ def verify(arguments: Verifying) -> int:
 def _settle_baseline_argument(arguments: Verifying) -> None:
     """In `--write-baseline notes.md`, the file is one to check and not one to write."""
     if arguments.write_baseline:
-        from derivcheck.discover import resolve
+        from derivcheck.run.discover import resolve
 
         named = Path(arguments.write_baseline)
         if named.is_dir() or _is_authored(resolve(named)):
@@ -87,7 +87,7 @@ def _settle_baseline_argument(arguments: Verifying) -> None:
 
 
 def _is_authored(path: Path) -> bool:
-    from derivcheck.foreign import is_other_yaml
+    from derivcheck.run.foreign import is_other_yaml
     from derivcheck.sources.load import SUFFIXES
 
     return path.is_file() and path.suffix.lower() in (*SUFFIXES, ".py") and not is_other_yaml(path)
@@ -95,8 +95,8 @@ def _is_authored(path: Path) -> bool:
 
 def _destinations(arguments: Verifying) -> tuple[Destination | None, Destination | None]:
     """Where the report goes, and where a new baseline does."""
-    from derivcheck.baseline import is_baseline
     from derivcheck.report.recognition import is_report
+    from derivcheck.run.baseline import is_baseline
 
     report = Destination(arguments.output, "a report", is_report) if arguments.output else None
     if arguments.write_baseline is None:
@@ -109,7 +109,7 @@ def _destinations(arguments: Verifying) -> tuple[Destination | None, Destination
 
 
 def _record(report: Report, record: Destination) -> Report:
-    from derivcheck import baseline
+    from derivcheck.run import baseline
 
     record.save(text := baseline.render(report, record.path))
     report = baseline.apply(report, record.path, text)
@@ -139,7 +139,7 @@ def _deliver(report: Report, arguments: Verifying, file: Destination | None) -> 
 @options.taking(Checking)
 def watch(arguments: Checking) -> int:
     """Check again on every save, only the steps that changed."""
-    from derivcheck.watch import rounds
+    from derivcheck.run.watch import rounds
 
     listed, settings = _configure(arguments)
     for report, news in rounds(arguments.paths or [], listed, settings):

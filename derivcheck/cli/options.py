@@ -9,7 +9,7 @@ from typing import Annotated, Any, get_type_hints
 
 from typer import Argument, BadParameter, Option
 
-from derivcheck.settings import FORMATS, is_count, is_duration
+from derivcheck.run.settings import FORMATS, is_count, is_duration
 
 
 def _only(fits: Callable[[Any], bool], wanted: str) -> Callable[[Any], Any]:

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from rich.console import Console
 
     from derivcheck.results import Report
-    from derivcheck.schedule import Progress
+    from derivcheck.run.schedule import Progress
 
 _LONG_RUN = 1.5  # seconds before a progress bar is worth showing
 

@@ -28,8 +28,8 @@ def derive(
 ) -> int:
     """Print a checked closed form of an expression."""
     from derivcheck.derive.answers import answer
-    from derivcheck.discover import resolve
-    from derivcheck.workers import bounded
+    from derivcheck.run.discover import resolve
+    from derivcheck.run.workers import bounded
 
     name, found = bounded(partial(answer, resolve(file), expression, within, latex), timeout)
     if found is None:
@@ -54,9 +54,9 @@ def graph(
 ) -> int:
     """Draw the definitions as a computation graph, with gradients."""
     from derivcheck.derive.graph import graph_of
-    from derivcheck.discover import resolve
     from derivcheck.report import pictures
-    from derivcheck.workers import bounded
+    from derivcheck.run.discover import resolve
+    from derivcheck.run.workers import bounded
 
     draw = getattr(pictures, _format(form, output, _PICTURES))
     destination = Destination(output) if output else None
@@ -74,9 +74,9 @@ def export(
     timeout: options.Patience = TIMEOUT,
 ) -> int:
     """Write a derivation as Markdown or LaTeX notes that verify."""
-    from derivcheck.discover import resolve
-    from derivcheck.export import changed_verdicts, exported
-    from derivcheck.workers import bounded
+    from derivcheck.report.export import changed_verdicts, exported
+    from derivcheck.run.discover import resolve
+    from derivcheck.run.workers import bounded
 
     form, file = _format(form, output, _NOTES), resolve(file)
     destination = Destination(output) if output else None

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from derivcheck import terms as t
 from derivcheck.derive.evaluation import evaluated
 from derivcheck.derive.expansion import Expander
 from derivcheck.derive.folding import Folder
@@ -14,13 +15,12 @@ from derivcheck.derive.products import NoForm
 from derivcheck.derive.shortening import Shortener
 from derivcheck.derive.sums import ZERO, size
 from derivcheck.derive.writing import Writer
-from derivcheck.judge import judge
-from derivcheck.model import terms as t
-from derivcheck.model.scope import Scope
-from derivcheck.notation.tree import Call, Name, Node, walk
+from derivcheck.elaborate.scope import Scope
+from derivcheck.judge.claims import judge
 from derivcheck.prove.definitions import Definitions
 from derivcheck.prove.polys import GiveUp, OutOfWork
 from derivcheck.results import Judgement
+from derivcheck.syntax.tree import Call, Name, Node, walk
 from derivcheck.text import InputError
 
 _BINDERS = tuple(map(Name, ("sum", "prod", "integrate", "limit")))

@@ -8,13 +8,13 @@ from pathlib import Path
 
 from derivcheck.derive import Form, closed_form
 from derivcheck.derive.places import first_fit
+from derivcheck.discourse.reading import is_latex, read_expression
+from derivcheck.discourse.setting import Setting
+from derivcheck.discourse.step import Step
 from derivcheck.hints.splicing import Source, mark
-from derivcheck.notation.printing import to_latex, to_plain
-from derivcheck.notation.reading import is_latex, read_expression
-from derivcheck.notation.tree import Hole, Node
 from derivcheck.results import Hint, Judgement, conditions
-from derivcheck.steps import Step
-from derivcheck.steps.setting import Setting
+from derivcheck.syntax.print import to_latex, to_plain
+from derivcheck.syntax.tree import Hole, Node
 from derivcheck.text import InputError, Text
 
 

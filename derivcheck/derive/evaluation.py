@@ -6,10 +6,8 @@ from contextlib import suppress
 from fractions import Fraction
 from math import lcm
 
+from derivcheck import terms as t
 from derivcheck.derive.products import NoForm
-from derivcheck.model import terms as t
-from derivcheck.model.claims import Claim
-from derivcheck.model.terms import Term
 from derivcheck.prove import LONG_TRY
 from derivcheck.prove.case import Attempt
 from derivcheck.prove.definitions import Definitions
@@ -19,6 +17,8 @@ from derivcheck.prove.needs import Needs
 from derivcheck.prove.polys import Atom, Budget, OutOfWork, Poly
 from derivcheck.prove.rings import factorise
 from derivcheck.prove.search import Search
+from derivcheck.terms import Term
+from derivcheck.terms.claims import Claim
 
 
 def evaluated(claim: Claim, definitions: Definitions) -> list[t.Array]:

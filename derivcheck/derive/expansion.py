@@ -11,14 +11,14 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import product as choices
 
+from derivcheck import terms as t
 from derivcheck.derive.products import NoForm, Product, canonical, factored, guarded, multiplied, opened
-from derivcheck.model import terms as t
-from derivcheck.model.integers import linear, tidy
-from derivcheck.model.terms import Axis, Ref, Symbol, Term, Var
-from derivcheck.model.values import indicator, reduced
-from derivcheck.model.wholes import as_whole, at_least, plus
+from derivcheck.elaborate.shapes.values import indicator, reduced
 from derivcheck.prove.definitions import Definitions, covers
 from derivcheck.prove.derivatives import Derivatives, Sensitivity
+from derivcheck.terms import Axis, Ref, Symbol, Term, Var
+from derivcheck.terms.integers import as_integer, at_least, plus
+from derivcheck.terms.linear import linear, tidy
 
 MAX_WORK = 20_000  # terms visited and products made
 MAX_LAYERS_APART = 3
@@ -190,7 +190,7 @@ class Expander:
 def _gaps(condition: Term) -> list[Term]:
     """Whole numbers that a comparison of whole numbers says are at least 0."""
     if not isinstance(condition, t.Compare) or not (
-        gap := as_whole(t.minus(condition.left, condition.right))
+        gap := as_integer(t.minus(condition.left, condition.right))
     ):
         return []
     back = t.negative(gap)
@@ -224,4 +224,4 @@ def _solved(condition: Term, var: Var) -> Term | None:
     if abs(slope := linear(gap).get(var, Fraction(0))) != 1:
         return None
     value = tidy(t.minus(var, t.Mul((t.Num(slope), gap))))
-    return None if var in value.free or not as_whole(value) else value
+    return None if var in value.free or not as_integer(value) else value

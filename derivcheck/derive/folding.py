@@ -8,13 +8,13 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import islice, product
 
+from derivcheck import terms as t
 from derivcheck.derive.expansion import Kept
 from derivcheck.derive.products import Product, canonical, factored, multiplied
-from derivcheck.model import terms as t
-from derivcheck.model.scope import Scope
-from derivcheck.model.terms import Ref, Symbol, Term, Var
-from derivcheck.model.values import scalar, variables
-from derivcheck.notation.tree import Call, Name, Node, walk
+from derivcheck.elaborate.scope import Scope
+from derivcheck.elaborate.shapes.values import scalar, variables
+from derivcheck.syntax.tree import Call, Name, Node, walk
+from derivcheck.terms import Ref, Symbol, Term, Var
 from derivcheck.text import InputError
 
 MAX_PLACINGS = 100

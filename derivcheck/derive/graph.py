@@ -9,15 +9,15 @@ from pathlib import Path
 
 from derivcheck.derive import closed_form
 from derivcheck.derive.places import first_fit
+from derivcheck.discourse.setting import Setting
+from derivcheck.elaborate.declarations import Rule, free_names
+from derivcheck.elaborate.scope import Scope
 from derivcheck.hints.building import call
-from derivcheck.model.declarations import Rule, free_names
-from derivcheck.model.scope import Scope
-from derivcheck.model.show import show
-from derivcheck.model.terms import Diff, parts_of, walk
-from derivcheck.notation import plain, tree
-from derivcheck.notation.printing import to_plain, to_unicode
-from derivcheck.notation.tree import Binary, Call, Name, Node
-from derivcheck.steps.setting import Setting
+from derivcheck.syntax import plain, tree
+from derivcheck.syntax.print import to_plain, to_unicode
+from derivcheck.syntax.tree import Binary, Call, Name, Node
+from derivcheck.terms import Diff, parts_of, walk
+from derivcheck.terms.show import show
 from derivcheck.text import InputError, Text
 
 MAX_EDGES = 150

@@ -7,11 +7,11 @@ from fractions import Fraction
 from itertools import product
 
 from derivcheck.derive.sums import Shorten, Summand, added, as_summand
+from derivcheck.elaborate.scope import Scope
 from derivcheck.hints import building as b
-from derivcheck.model.scope import Scope
-from derivcheck.model.terms import symbols_of
-from derivcheck.notation.printing import to_plain
-from derivcheck.notation.tree import Binary, Call, Name, Node, Unary
+from derivcheck.syntax.print import to_plain
+from derivcheck.syntax.tree import Binary, Call, Name, Node, Unary
+from derivcheck.terms import symbols_of
 
 MAX_TERMS = 8
 _MINUS = Summand(Fraction(-1))

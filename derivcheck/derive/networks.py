@@ -8,8 +8,8 @@ from fractions import Fraction
 from derivcheck.derive.products import NoForm, merged
 from derivcheck.derive.sums import ZERO, Powers, chained, entrywise, size
 from derivcheck.hints import building as b
-from derivcheck.model.terms import Var
-from derivcheck.notation.tree import Binary, Call, Name, Node
+from derivcheck.syntax.tree import Binary, Call, Name, Node
+from derivcheck.terms import Var
 
 _ONCE = Fraction(1)
 

@@ -8,10 +8,10 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import TypeVar
 
+from derivcheck.discourse.reader import read_steps, setting_under
+from derivcheck.discourse.setting import Setting
 from derivcheck.sources.document import Document
 from derivcheck.sources.load import load
-from derivcheck.steps.reader import read_steps, setting_under
-from derivcheck.steps.setting import Setting
 from derivcheck.text import InputError
 
 MAX_LISTED = 6

@@ -8,9 +8,9 @@ from fractions import Fraction
 from functools import cache
 from typing import TypeVar
 
-from derivcheck.model import terms as t
-from derivcheck.model.integers import tidy
-from derivcheck.model.terms import Axis, Term, Var
+from derivcheck import terms as t
+from derivcheck.terms import Axis, Term, Var
+from derivcheck.terms.linear import tidy
 
 MAX_NUMBER_POWER = 64
 MAX_MULTIPLIED_OUT = 64

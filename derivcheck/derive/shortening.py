@@ -13,10 +13,10 @@ from operator import mul
 
 from derivcheck.derive.products import merged
 from derivcheck.derive.sums import ZERO, Summand, added, size
+from derivcheck.elaborate.scope import Scope
 from derivcheck.hints import building as b
 from derivcheck.hints.trials import Statement, Trials
-from derivcheck.model.scope import Scope
-from derivcheck.notation.tree import Binary, Call, Name, Node, Subscript, Transpose, walk
+from derivcheck.syntax.tree import Binary, Call, Name, Node, Subscript, Transpose, walk
 from derivcheck.text import InputError
 
 MAX_PARTS = 60  # that are searched for one expression

@@ -10,9 +10,9 @@ from functools import reduce
 
 from derivcheck.derive.products import merged
 from derivcheck.hints import building as b
-from derivcheck.model.functions import FUNCTIONS
-from derivcheck.notation.printing import to_plain
-from derivcheck.notation.tree import Binary, Call, Conditional, Name, Node, Number, Prime, Transpose, Unary
+from derivcheck.syntax.print import to_plain
+from derivcheck.syntax.tree import Binary, Call, Conditional, Name, Node, Number, Prime, Transpose, Unary
+from derivcheck.terms.primitives import FUNCTIONS
 
 Powers = Mapping[Node, Fraction]
 Shorten = Callable[[Node], Node]

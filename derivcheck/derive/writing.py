@@ -8,21 +8,21 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import chain, count
 
+from derivcheck import terms as t
 from derivcheck.derive.expansion import Expander
 from derivcheck.derive.folding import Folder
 from derivcheck.derive.networks import Network
 from derivcheck.derive.products import NoForm, Product, factored, multiplied_out, over_one_denominator
 from derivcheck.derive.sums import ZERO, Summand, added, as_summand, size, transposed
+from derivcheck.elaborate.scope import Scope
+from derivcheck.elaborate.shapes.values import Value, scalar
 from derivcheck.hints import building as b
-from derivcheck.model import terms as t
-from derivcheck.model.integers import tidy
-from derivcheck.model.scope import Scope
-from derivcheck.model.terms import Axis, Ref, Term, Var
-from derivcheck.model.values import Value, scalar
-from derivcheck.model.wholes import as_whole, length, same
-from derivcheck.notation import tree
-from derivcheck.notation.tree import Binary, Call, Name, Node
 from derivcheck.prove.formulas import literal_range
+from derivcheck.syntax import tree
+from derivcheck.syntax.tree import Binary, Call, Name, Node
+from derivcheck.terms import Axis, Ref, Term, Var
+from derivcheck.terms.integers import as_integer, length, same
+from derivcheck.terms.linear import tidy
 from derivcheck.text import InputError
 
 MAX_LISTED = 4  # entries along each axis of an array that is written out
@@ -330,5 +330,5 @@ def _unsized(node: Node) -> Node:
 def _limits_an_index(factor: Term) -> bool:
     match factor:
         case t.If(t.Compare("<=", left, right), t.ONE, t.ZERO):
-            return bool(factor.free and as_whole(t.minus(left, right)))
+            return bool(factor.free and as_integer(t.minus(left, right)))
     return False

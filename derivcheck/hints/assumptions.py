@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from functools import reduce
 from itertools import combinations, permutations
 
+from derivcheck import terms
 from derivcheck.hints.building import ONE, call
 from derivcheck.hints.edits import Edit
 from derivcheck.hints.sites import Stock, built_in, sites
-from derivcheck.model import terms
-from derivcheck.model.wholes import length, same
-from derivcheck.notation import tree
-from derivcheck.notation.tree import Binary, Call, Name, Node, Number
+from derivcheck.syntax import tree
+from derivcheck.syntax.tree import Binary, Call, Name, Node, Number
+from derivcheck.terms.integers import length, same
 
 ZERO = Number("0")
 _NEED_A_SIGN = ("log", "ln", "log2", "sqrt", "abs", "relu", "sign")

@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from functools import reduce
 
-from derivcheck.notation import tree
-from derivcheck.notation.tree import Binary, Call, Name, Node, Number, Unary
+from derivcheck.syntax import tree
+from derivcheck.syntax.tree import Binary, Call, Name, Node, Number, Unary
 
 ONE, TWO = Number("1"), Number("2")
 ARITHMETIC = ("+", "-", "*", "/", "@", "^", "**")

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from derivcheck.hints.sites import Site, Stock
-from derivcheck.notation.tree import Node, Transpose, walk
+from derivcheck.syntax.tree import Node, Transpose, walk
 
 
 class Edit(NamedTuple):

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from derivcheck import terms
+from derivcheck.elaborate.declarations import names_in
+from derivcheck.elaborate.scope import Scope
 from derivcheck.hints.sites import Site, bound_by, built_in, sites
 from derivcheck.hints.splicing import Source, mark
-from derivcheck.model import terms
-from derivcheck.model.claims import Claim
-from derivcheck.model.declarations import names_in
-from derivcheck.model.scope import Scope
-from derivcheck.notation.tree import Call, Name, Node, walk
 from derivcheck.results import Hint
+from derivcheck.syntax.tree import Call, Name, Node, walk
+from derivcheck.terms.claims import Claim
 
 
 def remarks(left: Source, right: Source, claim: Claim, scope: Scope) -> Iterator[Hint]:

@@ -10,6 +10,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, islice, product, takewhile
 
+from derivcheck.discourse.entry import Entry
+from derivcheck.discourse.step import Step
 from derivcheck.hints import rules
 from derivcheck.hints.assumptions import ZERO, likely_assumptions, unlikely_assumptions
 from derivcheck.hints.building import replaced, transposed
@@ -18,12 +20,10 @@ from derivcheck.hints.remarks import remarks
 from derivcheck.hints.sites import MAX_NODES, Stock, built_in, sites, size
 from derivcheck.hints.splicing import Source, mark
 from derivcheck.hints.trials import SideName, Statement, Trials
-from derivcheck.notation.tree import Binary, Call, Hole, Name, Node, walk
 from derivcheck.results import Hint, Judgement
 from derivcheck.sample import Sampler
 from derivcheck.sources.document import Declarations
-from derivcheck.steps import Step
-from derivcheck.steps.entry import Entry
+from derivcheck.syntax.tree import Binary, Call, Hole, Name, Node, walk
 
 MAX_HINTS = 3
 MAX_REPAIRS = 2

@@ -8,13 +8,13 @@ from functools import cached_property
 from itertools import count
 from typing import Literal
 
-from derivcheck.model import terms
-from derivcheck.model.declarations import CONTINUOUS, binder, names_in, reduces
-from derivcheck.model.scope import Scope
-from derivcheck.model.values import Value
-from derivcheck.notation import tree
-from derivcheck.notation.styles.plain import is_condition
-from derivcheck.notation.tree import Binary, Call, Name, Node
+from derivcheck import terms
+from derivcheck.elaborate.declarations import CONTINUOUS, binder, names_in, reduces
+from derivcheck.elaborate.scope import Scope
+from derivcheck.elaborate.shapes.values import Value
+from derivcheck.syntax import tree
+from derivcheck.syntax.print.plain import is_condition
+from derivcheck.syntax.tree import Binary, Call, Name, Node
 from derivcheck.text import InputError
 
 MAX_NODES = 250

@@ -6,13 +6,13 @@ import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 
+from derivcheck.discourse.entry import Entry
+from derivcheck.discourse.reading import read_expression
 from derivcheck.hints.edits import Edit
 from derivcheck.hints.sites import Site
-from derivcheck.notation.reading import read_expression
-from derivcheck.notation.styles.latex import Latex
-from derivcheck.notation.styles.plain import Plain
-from derivcheck.notation.tree import Node, children, walk
-from derivcheck.steps.entry import Entry
+from derivcheck.syntax.print.latex import Latex
+from derivcheck.syntax.print.plain import Plain
+from derivcheck.syntax.tree import Node, children, walk
 from derivcheck.text import InputError, Span, Text
 
 MAX_QUOTED = 70

@@ -5,15 +5,15 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from derivcheck.elaborate.declarations import is_zero
+from derivcheck.elaborate.scope import Scope
+from derivcheck.elaborate.shapes.values import Value, conform, is_like, variables
 from derivcheck.hints.sites import Site, size
-from derivcheck.model.claims import Claim
-from derivcheck.model.declarations import is_zero
-from derivcheck.model.scope import Scope
-from derivcheck.model.terms import Entry
-from derivcheck.model.values import Value, conform, is_like, variables
-from derivcheck.notation.tree import Node
+from derivcheck.judge import rows
 from derivcheck.sample import Screen
-from derivcheck.steps import rows
+from derivcheck.syntax.tree import Node
+from derivcheck.terms import Entry
+from derivcheck.terms.claims import Claim
 from derivcheck.text import InputError
 
 # One unit is a node of a tree to lower, or this many operations of the sampler.

@@ -10,9 +10,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
-from derivcheck.model.claims import Claim
-from derivcheck.model.show import show
-from derivcheck.model.terms import Axis, Compare, Symbol, Term, walk
 from derivcheck.prove.case import Attempt
 from derivcheck.prove.definitions import Definitions
 from derivcheck.prove.derivatives import Derivatives
@@ -24,6 +21,9 @@ from derivcheck.prove.obligations import unmet
 from derivcheck.prove.polys import Budget, GiveUp, OutOfWork
 from derivcheck.prove.ranges import MAX_UNROLLED
 from derivcheck.prove.search import Goal, Search, fixed, relation_goal
+from derivcheck.terms import Axis, Compare, Symbol, Term, walk
+from derivcheck.terms.claims import Claim
+from derivcheck.terms.show import show
 
 # Units of work, each some tens of microseconds. Counting work, not time, gives every machine one verdict.
 # Each plan gets a short try before any gets a long one.

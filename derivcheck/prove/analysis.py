@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from derivcheck.model.terms import Var
 from derivcheck.prove.case import POSITIVE, Case, Undefined
 from derivcheck.prove.derivatives import SLOPES
 from derivcheck.prove.guards import demands, is_safe
@@ -21,6 +20,7 @@ from derivcheck.prove.polys import (
     term,
 )
 from derivcheck.prove.signs import holds
+from derivcheck.terms import Var
 
 SMOOTH = ("index", "exp", "log", "group", "apply", "call", "sum", "array", "det", "inverse")
 _ARGUMENT = Var("x")

@@ -23,8 +23,7 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any
 
-from derivcheck.model import terms
-from derivcheck.model.terms import Ref, Symbol, Var
+from derivcheck import terms
 from derivcheck.prove import calculus, definite, elementary, matrices, products, sums
 from derivcheck.prove.case import (
     ANY,
@@ -51,6 +50,7 @@ from derivcheck.prove.polys import (
 )
 from derivcheck.prove.rules import ruled
 from derivcheck.prove.signs import GUARD_SIGNS, holds, sign
+from derivcheck.terms import Ref, Symbol, Var
 
 TYPE_SIGNS = {"positive": POSITIVE, "probability": POSITIVE, "simplex": POSITIVE, "nonnegative": NONNEGATIVE}
 

@@ -7,7 +7,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from derivcheck.model.terms import Compare, Reduce, Term
 from derivcheck.prove.analysis import coefficients
 from derivcheck.prove.case import NONZERO, POSITIVE, SIGNS, ZERO, Case, Environment
 from derivcheck.prove.expressions import NoClosedForm
@@ -18,6 +17,7 @@ from derivcheck.prove.needs import Converges
 from derivcheck.prove.polys import NOTHING, Atom, GiveUp, Poly, add, by_dependence
 from derivcheck.prove.series import falls_fast, series
 from derivcheck.prove.signs import holds, is_finite
+from derivcheck.terms import Compare, Reduce, Term
 
 
 def _value(case: Case, kind: str, index: Atom, body: Poly, *point: Poly) -> Poly:

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from functools import wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
-from derivcheck.model.terms import Symbol, Term, Var
 from derivcheck.prove.polys import Atom, Budget, GiveUp, Monomial, Number, Poly, add, in_order, product, term
+from derivcheck.terms import Symbol, Term, Var
 
 # The signs that a value may have, as a bit set.
 NEGATIVE, ZERO, POSITIVE = 1, 2, 4

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from derivcheck.model.terms import Compare, If, Logic, Reduce, Term, With, minus, symbols_of
 from derivcheck.prove.case import ANY, SIGNS, ZERO, Environment, Fact, Indices
 from derivcheck.prove.definitions import TRUE
 from derivcheck.prove.facts import pin, real_symbols, record
@@ -15,9 +14,10 @@ from derivcheck.prove.needs import Always, Surely
 from derivcheck.prove.polys import ONE, GiveUp, Poly
 from derivcheck.prove.probability import OUTCOME
 from derivcheck.prove.ranges import points
-from derivcheck.prove.signs import Given, holds, is_whole, sign
+from derivcheck.prove.signs import Given, holds, is_integer, sign
 from derivcheck.prove.witness import is_rarely_zero
 from derivcheck.prove.written import written_sign
+from derivcheck.terms import Compare, If, Logic, Reduce, Term, With, minus, symbols_of
 
 
 @dataclass(frozen=True)
@@ -100,7 +100,7 @@ def is_evident(case: Kernel, condition: Term, exempting: bool = False) -> bool:
             if holds(case, fact.poly, fact.signs) or not sign(case, fact.poly, place.given) & ~fact.signs:
                 continue
             if written is None or all(
-                a.kind in ("index", "entry") and is_whole(a.poly) for a in fact.poly.atoms
+                a.kind in ("index", "entry") and is_integer(a.poly) for a in fact.poly.atoms
             ):
                 return False
             signs = written_sign(case, written, place.env)

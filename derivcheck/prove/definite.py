@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from derivcheck.model.terms import Symbol
 from derivcheck.prove.case import ANY, NONNEGATIVE, NONZERO, POSITIVE, ZERO, Case, Indices, memoised
 from derivcheck.prove.guards import compare
 from derivcheck.prove.matrices import subscripts, transposed
 from derivcheck.prove.polys import Atom, Monomial, Poly, by_dependence, in_and_out, term, without
 from derivcheck.prove.rules import as_pattern, components
 from derivcheck.prove.signs import holds, sign
+from derivcheck.terms import Symbol
 
 # Stands for any vector, in the test of a quadratic form.
 _PROBE = Symbol("v")

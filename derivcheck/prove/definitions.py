@@ -11,8 +11,8 @@ from fractions import Fraction
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 
-from derivcheck.model.integers import linear
-from derivcheck.model.terms import (
+from derivcheck.prove.polys import GiveUp
+from derivcheck.terms import (
     NAMING,
     ZERO,
     Add,
@@ -35,7 +35,7 @@ from derivcheck.model.terms import (
     symbols_of,
     walk,
 )
-from derivcheck.prove.polys import GiveUp
+from derivcheck.terms.linear import linear
 
 TRUE, FALSE = Logic("and", ()), Logic("or", ())
 

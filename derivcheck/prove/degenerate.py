@@ -8,10 +8,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from derivcheck.model import terms as t
-from derivcheck.model.functions import is_kinked
-from derivcheck.model.ranges import subjects
-from derivcheck.model.terms import Symbol, Term, subterms
+from derivcheck import terms as t
+from derivcheck.terms import Symbol, Term, subterms
+from derivcheck.terms.primitives import is_kinked
+from derivcheck.terms.ranges import subjects
 
 _DISCRETE = ("binary", "onehot")
 

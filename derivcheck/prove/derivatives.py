@@ -12,8 +12,10 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Literal
 
-from derivcheck.model.functions import is_kinked
-from derivcheck.model.terms import (
+from derivcheck.prove.definitions import Definitions, covers, entry_exists
+from derivcheck.prove.formulas import literal_range, minor, same, summed, times, total, when
+from derivcheck.prove.polys import GiveUp
+from derivcheck.terms import (
     MINUS_ONE,
     ONE,
     ZERO,
@@ -50,9 +52,7 @@ from derivcheck.model.terms import (
     substitute,
     subterms,
 )
-from derivcheck.prove.definitions import Definitions, covers, entry_exists
-from derivcheck.prove.formulas import literal_range, minor, same, summed, times, total, when
-from derivcheck.prove.polys import GiveUp
+from derivcheck.terms.primitives import is_kinked
 
 MAX_WRITTEN_OUT_MATRIX, MAX_REPLACED_TERMS = 5, 3000
 TWO = number(2)

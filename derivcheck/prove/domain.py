@@ -6,9 +6,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from derivcheck.model.claims import Claim
-from derivcheck.model.functions import is_kinked
-from derivcheck.model.terms import (
+from derivcheck.prove.definitions import Definitions
+from derivcheck.prove.needs import Always, Kind, Needs, Surely, core, is_infinite
+from derivcheck.prove.polys import GiveUp
+from derivcheck.terms import (
     ONE,
     ZERO,
     Axis,
@@ -28,9 +29,8 @@ from derivcheck.model.terms import (
     symbols_of,
     walk,
 )
-from derivcheck.prove.definitions import Definitions
-from derivcheck.prove.needs import Always, Kind, Needs, Surely, core, is_infinite
-from derivcheck.prove.polys import GiveUp
+from derivcheck.terms.claims import Claim
+from derivcheck.terms.primitives import is_kinked
 
 Role = Literal["given", "read", "owed", "sure", "range", "kink", "branch", "possible"]
 
@@ -77,8 +77,8 @@ def is_continuous(claim: Claim, definitions: Definitions) -> bool:
 
     def may_jump(term: Term) -> bool:
         if isinstance(term, Pow):
-            is_whole = isinstance(term.exponent, Num) and term.exponent.value.denominator == 1
-            return not is_whole and definitions.is_real(term.base)
+            is_integer = isinstance(term.exponent, Num) and term.exponent.value.denominator == 1
+            return not is_integer and definitions.is_real(term.base)
         if isinstance(term, Compare) or is_kinked(term):
             return definitions.is_real(term)
         return isinstance(term, Expect) or (isinstance(term, Reduce) and is_infinite(term))

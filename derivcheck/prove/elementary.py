@@ -42,7 +42,7 @@ from derivcheck.prove.polys import (
 )
 from derivcheck.prove.rings import factorise, lowest_terms, monic
 from derivcheck.prove.shapes import leading
-from derivcheck.prove.signs import holds, is_whole, sign
+from derivcheck.prove.signs import holds, is_integer, sign
 
 MAX_EXPONENT, MAX_BITS, MAX_TRIAL_PRIME, MAX_MULTIPLE = 10_000, 200_000, 10_000, 12
 
@@ -131,7 +131,7 @@ def general_power(case: Case, base: Poly, exponent: Poly) -> Poly:
     nonzero = decide(case, base, NONZERO)
     if nonzero is False:
         return compare(case, exponent, ZERO)
-    if nonzero and (is_whole(exponent) or holds(case, base, POSITIVE) or decide(case, base, POSITIVE)):
+    if nonzero and (is_integer(exponent) or holds(case, base, POSITIVE) or decide(case, base, POSITIVE)):
         size = exp(case, exponent * log(case, base))
         return size * choose(
             case, compare(case, base, POSITIVE), lambda: ONE, lambda: alternating(case, exponent)
@@ -208,7 +208,7 @@ def _turns(case: Case, monomial: Monomial, weight: Number) -> list[tuple[Poly, P
         two, six = (power(case, constant(n), half) * Fraction(1, 4) for n in (2, 6))
         return [(six - two, six + two)] * (int(weight * 12) % 24)
     half_turns = term((*monomial, (case.atom("pi", None), -1)), weight)
-    if is_whole(half_turns):
+    if is_integer(half_turns):
         return [(NOTHING, alternating(case, half_turns))]
     times = abs(weight.numerator) if abs(weight.numerator) <= MAX_MULTIPLE else 1
     angle = Poly({monomial: 1}) * (abs(Fraction(weight)) / times)
@@ -237,7 +237,7 @@ def _gamma(case: Case, poly: Poly) -> Poly:
         return (poly - 1) * _gamma(case, poly - 1)
     if -MAX_MULTIPLE <= poly.offset <= 0 and holds(case, poly, POSITIVE):
         return _gamma(case, poly + 1) * power(case, poly, -1)
-    if is_whole(poly) and holds(case, poly, NONPOSITIVE):
+    if is_integer(poly) and holds(case, poly, NONPOSITIVE):
         raise Undefined("it meets a pole of gamma")
     return case.atom("apply", "gamma", poly).poly
 

@@ -10,12 +10,12 @@ from typing import Any
 
 import sympy
 
-from derivcheck.model.functions import FUNCTIONS
 from derivcheck.prove.case import NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, Case
 from derivcheck.prove.elementary import apply, exp, general_power
 from derivcheck.prove.guards import is_safe
 from derivcheck.prove.polys import ONE, Atom, GiveUp, Number, Poly, add, constant, deep_atoms, product
-from derivcheck.prove.signs import holds, is_whole, sign
+from derivcheck.prove.signs import holds, is_integer, sign
+from derivcheck.terms.primitives import FUNCTIONS
 
 FLAGS = {
     POSITIVE: "positive",
@@ -41,7 +41,7 @@ class Bridge:
         if atom not in self.symbols:
             signs = sign(self.case, atom.poly)
             flags = {"real": True, **({FLAGS[signs]: True} if signs in FLAGS else {})}
-            flags |= {"integer": True} if is_whole(atom.poly) else {}
+            flags |= {"integer": True} if is_integer(atom.poly) else {}
             self.symbols[atom] = sympy.Symbol(f"s{len(self.symbols)}", **flags)
         return self.symbols[atom]
 
@@ -92,7 +92,7 @@ class Bridge:
         if name in ("add", "mul"):
             return add(parts) if name == "add" else product(parts)
         if name == "pow":
-            needed = NONNEGATIVE if not is_whole(parts[1]) else ~0
+            needed = NONNEGATIVE if not is_integer(parts[1]) else ~0
             if not holds(case, parts[0], needed & (~0 if holds(case, parts[1], POSITIVE) else NONZERO)):
                 raise NoClosedForm
             return general_power(case, *parts)

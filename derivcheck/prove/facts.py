@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from derivcheck.model.terms import Symbol
 from derivcheck.prove.case import ANY, NONNEGATIVE, NONZERO, ZERO, Case, Fact, Rule, Split, Vacuous
 from derivcheck.prove.guards import is_safe, split_on_a_guard
 from derivcheck.prove.polys import GUARDS, ONE, Atom, Poly, deep_atoms, product
 from derivcheck.prove.residuals import merged_sums
 from derivcheck.prove.rings import factorise
 from derivcheck.prove.rules import as_pattern, matches
-from derivcheck.prove.signs import has_whole_monomials, holds, is_whole, limits, sign, without_known_factors
+from derivcheck.prove.signs import has_whole_monomials, holds, is_integer, limits, sign, without_known_factors
 from derivcheck.prove.solving import gram_unknown, without_inverses
+from derivcheck.terms import Symbol
 
 # The atoms whose builders apply rules.
 SOLVABLE = ("entry", "call", "sensitivity", "chain", "prod", "sum", "inverse", "det")
@@ -193,12 +193,12 @@ def _orientations(case: Case, fact: Fact) -> Iterator[tuple[tuple[int, ...], Ato
         line = fact.poly.slope(atom)
         if atom.kind not in SOLVABLE or line is None or not fact.poly.free <= atom.free:
             continue
-        is_integer = atom.kind == "entry" and atom.head.domain == "integer"
-        if not holds(case, line[0], NONZERO) or (is_integer and not whole):
+        counts = atom.kind == "entry" and atom.head.domain == "integer"
+        if not holds(case, line[0], NONZERO) or (counts and not whole):
             continue
         value = -line[1] * case.power(line[0], -1)
         pattern = as_pattern(case, ((atom, 1),), *fact.indices)
-        if pattern is None or (is_integer and not is_whole(value)):
+        if pattern is None or (counts and not is_integer(value)):
             continue
         rule = Rule(fact.indices, *pattern, value, fact.source)
         if not _applies_within(case, rule, value):

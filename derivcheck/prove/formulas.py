@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TypeGuard
 
-from derivcheck.model.integers import linear
-from derivcheck.model.terms import (
+from derivcheck.terms import (
     MINUS_ONE,
     ONE,
     ZERO,
@@ -28,6 +27,7 @@ from derivcheck.model.terms import (
     number,
     substitute,
 )
+from derivcheck.terms.linear import linear
 
 
 def total(*terms: Term) -> Term:

@@ -41,7 +41,7 @@ from derivcheck.prove.signs import (
     flipped,
     has_whole_monomials,
     holds,
-    is_whole,
+    is_integer,
     sign,
     without_known_factors,
 )
@@ -209,7 +209,7 @@ def _step(case: Case, poly: Poly) -> Poly:
 
 
 def between(case: Case, low: Poly, value: Poly, high: Poly) -> Poly:
-    if (index := value.atom) and index.kind == "index" and index.args == (low, high) and is_whole(value):
+    if (index := value.atom) and index.kind == "index" and index.args == (low, high) and is_integer(value):
         return ONE
     return compare(case, value - low, NONNEGATIVE) * compare(case, high - value, NONNEGATIVE)
 

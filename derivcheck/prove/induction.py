@@ -9,8 +9,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from derivcheck.model.claims import Claim
-from derivcheck.model.terms import (
+from derivcheck.prove.definitions import TRUE, Definitions
+from derivcheck.prove.derivatives import Derivatives
+from derivcheck.prove.domain import Premise, for_all
+from derivcheck.terms import (
     ZERO,
     Add,
     Array,
@@ -27,9 +29,7 @@ from derivcheck.model.terms import (
     number,
     walk,
 )
-from derivcheck.prove.definitions import TRUE, Definitions
-from derivcheck.prove.derivatives import Derivatives
-from derivcheck.prove.domain import Premise, for_all
+from derivcheck.terms.claims import Claim
 
 ENTRYWISE = ("real", "positive", "nonnegative", "probability", "binary", "function")
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 
-from derivcheck.model.terms import Term, minus
 from derivcheck.prove import convexity, squares
 from derivcheck.prove.analysis import is_smooth, slope, value_at
 from derivcheck.prove.case import (
@@ -27,6 +26,7 @@ from derivcheck.prove.residuals import simplified
 from derivcheck.prove.signs import holds, without_known_factors
 from derivcheck.prove.solving import by_least_value
 from derivcheck.prove.written import written_sign
+from derivcheck.terms import Term, minus
 
 MAX_STEPS, MAX_VARIABLES, MAX_TERMS = 4, 3, 24
 # Each yields gaps such that this one is at least 0 if any of them is, and likewise above 0.

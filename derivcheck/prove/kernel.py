@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import reduce
 
-from derivcheck.model import terms
-from derivcheck.model.terms import Array, Axis, Ref, Symbol, Term, Var
+from derivcheck import terms
 from derivcheck.prove import calculus, elementary, matrices, products
 from derivcheck.prove.builder import Builder
 from derivcheck.prove.case import (
@@ -34,7 +33,8 @@ from derivcheck.prove.polys import (
 from derivcheck.prove.probability import OUTCOME, SOME_OUTCOME, has_only_moments, weight_of
 from derivcheck.prove.ranges import points
 from derivcheck.prove.rings import lowest_terms
-from derivcheck.prove.signs import holds, is_whole
+from derivcheck.prove.signs import holds, is_integer
+from derivcheck.terms import Array, Axis, Ref, Symbol, Term, Var
 
 
 class Kernel(Builder):
@@ -130,7 +130,7 @@ class Kernel(Builder):
                 later = under(self, goes_on, lambda: self.translate(terms.Logic(op, tuple(rest)), env))
                 return later if op == "and" else start + later
             case ShownWhole(part):
-                return constant(int(is_whole(self.translate(part, env))))
+                return constant(int(is_integer(self.translate(part, env))))
 
             case Integrable(mean):
                 return constant(int(has_only_moments(self.translate(mean, env))))

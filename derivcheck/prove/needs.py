@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from enum import StrEnum
 
-from derivcheck.model.functions import FUNCTIONS
-from derivcheck.model.integers import linear, tidy
-from derivcheck.model.terms import (
+from derivcheck.prove.definitions import FALSE, TRUE, covers, inside
+from derivcheck.prove.derivatives import Derivatives
+from derivcheck.prove.formulas import is_occupied
+from derivcheck.terms import (
     ONE,
     ZERO,
     Apply,
@@ -39,10 +40,9 @@ from derivcheck.model.terms import (
     symbols_of,
     walk,
 )
-from derivcheck.model.wholes import INFINITY
-from derivcheck.prove.definitions import FALSE, TRUE, covers, inside
-from derivcheck.prove.derivatives import Derivatives
-from derivcheck.prove.formulas import is_occupied
+from derivcheck.terms.integers import INFINITY
+from derivcheck.terms.linear import linear, tidy
+from derivcheck.terms.primitives import FUNCTIONS
 
 
 class Kind(StrEnum):

@@ -9,10 +9,6 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from derivcheck.model.claims import Assumption, Claim
-from derivcheck.model.ranges import is_ranged
-from derivcheck.model.show import show
-from derivcheck.model.terms import Compare, Diff, Term
 from derivcheck.prove.case import Attempt
 from derivcheck.prove.degenerate import (
     branches,
@@ -25,6 +21,10 @@ from derivcheck.prove.domain import Premise, Role, bounded_symbols, suppositions
 from derivcheck.prove.needs import Integrable, Kind, Need, Needs, core
 from derivcheck.prove.polys import Budget, GiveUp
 from derivcheck.prove.search import Search, Unshown
+from derivcheck.terms import Compare, Diff, Term
+from derivcheck.terms.claims import Assumption, Claim
+from derivcheck.terms.ranges import is_ranged
+from derivcheck.terms.show import show
 
 WORK = 30_000
 _RANGE = "each line must have a value throughout the written range", "narrow the range"

@@ -10,8 +10,6 @@ from collections.abc import Callable
 from fractions import Fraction
 from math import comb, prod
 
-from derivcheck.model.terms import ONE as UNIT
-from derivcheck.model.terms import Axis, Ref, Symbol, Var
 from derivcheck.prove.analysis import is_bounded
 from derivcheck.prove.case import POSITIVE, ZERO, Case, Indices
 from derivcheck.prove.deltas import replaced
@@ -33,6 +31,8 @@ from derivcheck.prove.polys import (
     term,
 )
 from derivcheck.prove.signs import holds
+from derivcheck.terms import ONE as UNIT
+from derivcheck.terms import Axis, Ref, Symbol, Var
 
 _SPACE = Ref(Symbol("outcomes", "integer", low=UNIT), (), ())
 WEIGHT = Symbol("weight", "positive")

@@ -21,7 +21,7 @@ from derivcheck.prove.polys import (
     term,
     without,
 )
-from derivcheck.prove.signs import holds, is_whole
+from derivcheck.prove.signs import holds, is_integer
 
 MAX_PEELED, MAX_UNROLLED = 8, 16
 # Atoms whose arguments fix how an index is counted, the most telling first.
@@ -103,7 +103,7 @@ def _occurrences(atom: Atom) -> list[Occurrence]:
             kind = "member" if getattr(atom.head, "clauses", ()) else atom.kind
             rank = (ANCHORS.index(kind), getattr(atom.head, "name", ""))
             found += [
-                ((*rank, place), arg) for place, arg in enumerate(atom.args) if arg.free and is_whole(arg)
+                ((*rank, place), arg) for place, arg in enumerate(atom.args) if arg.free and is_integer(arg)
             ]
         atom.cache["occurrences"] = [
             item for item in dict.fromkeys(found) if item[1].free.isdisjoint(atom.bound)

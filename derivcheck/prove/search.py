@@ -7,20 +7,6 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import product
 
-from derivcheck.model.show import show
-from derivcheck.model.terms import (
-    Axis,
-    Compare,
-    If,
-    Logic,
-    Reduce,
-    Ref,
-    Symbol,
-    Term,
-    Var,
-    number,
-    substitute,
-)
 from derivcheck.prove.case import ANY, NONNEGATIVE, POSITIVE, Attempt, Fact, Split, Vacuous
 from derivcheck.prove.conditions import assume, is_evident, is_free, never_holds, split_on
 from derivcheck.prove.definitions import TRUE
@@ -34,6 +20,8 @@ from derivcheck.prove.kernel import Kernel
 from derivcheck.prove.needs import core
 from derivcheck.prove.polys import ONE, GiveUp
 from derivcheck.prove.ranges import MAX_UNROLLED
+from derivcheck.terms import Axis, Compare, If, Logic, Reduce, Ref, Symbol, Term, Var, number, substitute
+from derivcheck.terms.show import show
 
 MAX_DECISIONS = 24
 Goal = Callable[[Kernel], None]

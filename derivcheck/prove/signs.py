@@ -10,7 +10,6 @@ from fractions import Fraction
 from functools import reduce
 from math import inf, lcm
 
-from derivcheck.model.integers import bounds
 from derivcheck.prove.case import (
     ANY,
     NEGATIVE,
@@ -28,6 +27,7 @@ from derivcheck.prove.case import (
 from derivcheck.prove.matching import Matcher
 from derivcheck.prove.polys import GUARDS, ONE, Atom, Monomial, Number, Poly, constant, is_natural
 from derivcheck.prove.rings import factorise
+from derivcheck.terms.linear import bounds
 
 # Polynomials with the signs that they are taken to have.
 Given = tuple[tuple[Poly, int], ...]
@@ -65,7 +65,7 @@ def is_whole_atom(atom: Atom) -> bool:
     if atom.kind == "entry":
         return bool(atom.head.domain == "integer")
     if atom.kind == "sum":
-        return is_whole(atom.args[0])
+        return is_integer(atom.args[0])
     return atom.kind in GUARDS or atom.kind == "argmax"
 
 
@@ -73,7 +73,7 @@ def has_whole_monomials(poly: Poly) -> bool:
     return all(is_whole_atom(a) and is_natural(power) for monomial in poly.terms for a, power in monomial)
 
 
-def is_whole(poly: Poly) -> bool:
+def is_integer(poly: Poly) -> bool:
     return has_whole_monomials(poly) and all(weight.denominator == 1 for weight in poly.terms.values())
 
 
@@ -97,7 +97,7 @@ def within(case: Case, indices: Indices, binding: Binding) -> bool:
         if index not in binding and not (low.free | high.free).isdisjoint(set(indices).difference(binding)):
             return False
         value = binding.get(index)
-        if value is not None and not index.head[2] and not is_whole(value):
+        if value is not None and not index.head[2] and not is_integer(value):
             return False
         gaps = [high - low] if value is None else [value - low, high - value]
         # The ends of an integral are left out: its body need not be defined there.

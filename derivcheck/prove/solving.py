@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 
-from derivcheck.model.terms import Symbol
 from derivcheck.prove.analysis import coefficients
 from derivcheck.prove.case import ANY, NONNEGATIVE, NONZERO, POSITIVE, ZERO, Case, Fact, Undefined
 from derivcheck.prove.definite import definiteness
@@ -17,6 +16,7 @@ from derivcheck.prove.polys import NOTHING, ONE, Atom, Poly, deep_atoms
 from derivcheck.prove.rings import equal
 from derivcheck.prove.signs import holds
 from derivcheck.prove.squares import by_summands
+from derivcheck.terms import Symbol
 
 
 @dataclass(frozen=True)

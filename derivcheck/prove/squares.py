@@ -8,7 +8,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from derivcheck.model.terms import Symbol
 from derivcheck.prove.case import NONNEGATIVE, POSITIVE, Case
 from derivcheck.prove.definite import definite_pair
 from derivcheck.prove.polys import NOTHING, ONE, Atom, Poly, deep_atoms, is_natural, term
@@ -16,6 +15,7 @@ from derivcheck.prove.ranges import at_point
 from derivcheck.prove.rings import equal
 from derivcheck.prove.rules import as_pattern
 from derivcheck.prove.signs import holds
+from derivcheck.terms import Symbol
 
 _SHIFT = Symbol("shift")
 

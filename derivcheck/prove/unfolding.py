@@ -6,7 +6,6 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from derivcheck.model.terms import Diff, Ref, Symbol, Var
 from derivcheck.prove.case import NONNEGATIVE, ZERO
 from derivcheck.prove.derivatives import Sensitivity
 from derivcheck.prove.guards import compare, is_safe
@@ -17,6 +16,7 @@ from derivcheck.prove.products import peeled
 from derivcheck.prove.residuals import simplified
 from derivcheck.prove.shapes import poly_shape
 from derivcheck.prove.signs import holds
+from derivcheck.terms import Diff, Ref, Symbol, Var
 
 WAYS = ("near", "backward", "forward", "member", "top", "bottom")
 MAX_STEPS, MAX_SWEEPS = 24, 3

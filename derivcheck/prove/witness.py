@@ -11,7 +11,6 @@ from fractions import Fraction
 from functools import partial
 from itertools import islice, product
 
-from derivcheck.model.terms import Symbol
 from derivcheck.prove.case import NONZERO, POSITIVE, ZERO, Case, Undefined
 from derivcheck.prove.facts import real_symbols
 from derivcheck.prove.guards import compare, is_safe, magnitude, split_on_a_guard
@@ -20,6 +19,7 @@ from derivcheck.prove.polys import NOTHING, ONE, Atom, Poly, add, constant, deep
 from derivcheck.prove.probability import WEIGHT
 from derivcheck.prove.rings import factorise
 from derivcheck.prove.signs import branches, holds
+from derivcheck.terms import Symbol
 
 MAX_WITNESSES = 60
 Values = Callable[[Case, Atom], Poly]

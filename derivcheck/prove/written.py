@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import reduce
 
-from derivcheck.model.terms import Add, Entry, Expect, Extreme, If, Mul, Num, Pow, Reduce, Ref, Term, With
 from derivcheck.prove.case import ANY, NEGATIVE, NONNEGATIVE, POSITIVE, ZERO, Environment, Undefined
 from derivcheck.prove.kernel import Kernel
 from derivcheck.prove.needs import is_infinite
 from derivcheck.prove.polys import Number, Poly
 from derivcheck.prove.probability import OUTCOME
 from derivcheck.prove.signs import flipped, holds, plus, raised, sign, sign_of_number, times
+from derivcheck.terms import Add, Entry, Expect, Extreme, If, Mul, Num, Pow, Reduce, Ref, Term, With
 
 
 def written_sign(case: Kernel, term: Term, env: Environment) -> int:

@@ -8,7 +8,7 @@ from functools import reduce
 from operator import or_
 from typing import NamedTuple
 
-from derivcheck.model import terms as t
+from derivcheck import terms as t
 from derivcheck.sample import chance, newton
 from derivcheck.sample.balls import METER, Ball, Real, ball, sign, to_fraction
 from derivcheck.sample.duals import Number, plain, subtract

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import partial
 
-from derivcheck.model import terms as t
+from derivcheck import terms as t
 from derivcheck.sample import calculus, matrices, quadrature
 from derivcheck.sample.balls import METER, sign
 from derivcheck.sample.duals import Number, plain, subtract, total

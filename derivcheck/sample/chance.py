@@ -15,7 +15,7 @@ from itertools import product
 from math import inf, prod
 from typing import TypeVar
 
-from derivcheck.model import terms as t
+from derivcheck import terms as t
 from derivcheck.sample import moments
 from derivcheck.sample.balls import METER, from_fraction, sign
 from derivcheck.sample.declared import Member

@@ -6,14 +6,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 
-from derivcheck.model.claims import Claim
-from derivcheck.model.terms import ZERO, Array, Term
 from derivcheck.sample.balls import METER, Ball, ball, to_fraction
 from derivcheck.sample.faults import Doubt
 from derivcheck.sample.ledger import Ledger
 from derivcheck.sample.points import Style
 from derivcheck.sample.sampler import _engine
 from derivcheck.sample.survey import Survey
+from derivcheck.terms import ZERO, Array, Term
+from derivcheck.terms.claims import Claim
 
 
 @dataclass(frozen=True)

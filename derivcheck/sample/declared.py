@@ -6,12 +6,12 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from itertools import product
 
-from derivcheck.model.terms import Clause, Symbol
 from derivcheck.sample.duals import Number
 from derivcheck.sample.elementary import reciprocal
 from derivcheck.sample.matrices import dot, inverse
 from derivcheck.sample.points import POSITIVE, REAL, Coordinate, Indices, Span
 from derivcheck.sample.world import Env, World
+from derivcheck.terms import Clause, Symbol
 
 Ranges = tuple[tuple[float, float], ...]
 SPANS = {

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable
 from math import inf
 
-from derivcheck.model import terms as t
+from derivcheck import terms as t
 from derivcheck.sample.balls import METER
 from derivcheck.sample.declared import Member
 from derivcheck.sample.faults import NoValue

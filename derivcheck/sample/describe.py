@@ -11,7 +11,7 @@ from math import prod
 
 from mpmath import libmp
 
-from derivcheck.model import terms as t
+from derivcheck import terms as t
 from derivcheck.results import Counterexample, Value
 from derivcheck.sample import smooth
 from derivcheck.sample.balls import MAX_EXACT_BITS, METER, Real, ball, from_fraction, to_fraction

@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import replace
 from math import inf
 
-from derivcheck.model import terms as t
+from derivcheck import terms as t
 from derivcheck.sample.balls import Real, ball
 from derivcheck.sample.ledger import SEARCH_WORK, Ledger
 from derivcheck.sample.points import Coordinate, Exact, Point

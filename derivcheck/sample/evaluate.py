@@ -6,9 +6,7 @@ from contextlib import suppress
 from functools import reduce
 from operator import mul
 
-from derivcheck.model import terms as t
-from derivcheck.model.conventions import log_weights
-from derivcheck.model.limits import constant
+from derivcheck import terms as t
 from derivcheck.sample import binders, chance, names
 from derivcheck.sample.balls import ball, from_fraction
 from derivcheck.sample.duals import Number, plain, subtract, total
@@ -16,6 +14,8 @@ from derivcheck.sample.elementary import SMOOTH, bounded, pi, power
 from derivcheck.sample.faults import Doubt, NoValue
 from derivcheck.sample.frames import Frame, Rules, infinity
 from derivcheck.sample.world import Env, World
+from derivcheck.terms.conventions import log_weights
+from derivcheck.terms.limits import constant
 
 HOLDS = {"=": (0,), "!=": (-1, 1), "<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1)}
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import Literal, NamedTuple
 
-from derivcheck.model.terms import Apply, Pow, Reduce, Term, Var
+from derivcheck.terms import Apply, Pow, Reduce, Term, Var
 
 DIVIDES = "it divides by zero"
 KINK = "a derivative is taken at a kink"

@@ -11,7 +11,7 @@ from functools import cached_property
 from math import ceil, floor, inf, prod
 from typing import Any
 
-from derivcheck.model import terms as t
+from derivcheck import terms as t
 from derivcheck.sample import balls
 from derivcheck.sample.balls import METER, TOO_MUCH, to_fraction
 from derivcheck.sample.declared import Member, Ranges

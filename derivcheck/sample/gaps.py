@@ -6,9 +6,9 @@ Or a convention may fill it, as for `0*log(0)`.
 
 from __future__ import annotations
 
-from derivcheck.model.claims import Claim
-from derivcheck.model.ranges import is_ranged
 from derivcheck.sample.faults import Fault
+from derivcheck.terms.claims import Claim
+from derivcheck.terms.ranges import is_ranged
 
 _RANGE = "a line has no value at a point of the written range: {}; narrow the range, or give it one there"
 _CODE = "the code computes no value for some declared inputs: {}; correct it, or narrow the declarations"

@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import lru_cache
 from math import ceil
 
-from derivcheck.model import terms as t
+from derivcheck import terms as t
 from derivcheck.sample.balls import ball, to_fraction
 from derivcheck.sample.calculus import MAX_TERMS, ODD
 from derivcheck.sample.duals import Number, plain, subtract

@@ -6,10 +6,10 @@ from collections.abc import Collection
 from dataclasses import replace
 from random import Random
 
-from derivcheck.model.terms import Term
 from derivcheck.sample.points import Coordinate, Point, Style
 from derivcheck.sample.survey import Survey
 from derivcheck.sample.trials import MAX_POINT_WORK, Examiner, Rigour, Trial
+from derivcheck.terms import Term
 
 SEARCH_WORK = 200_000  # each stage of the search gets a share of this
 MAX_WORK = 550_000  # leaves a step enough to confirm a failure

@@ -8,12 +8,12 @@ from __future__ import annotations
 from functools import lru_cache
 from typing import NamedTuple
 
-from derivcheck.model import terms as t
-from derivcheck.model.claims import Assumption
+from derivcheck import terms as t
 from derivcheck.sample.balls import ball
 from derivcheck.sample.duals import Number, plain, subtract
 from derivcheck.sample.elementary import reciprocal, sqrt
 from derivcheck.sample.matrices import Matrix, combined, dot
+from derivcheck.terms.claims import Assumption
 
 
 class Moments(NamedTuple):

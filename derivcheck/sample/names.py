@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from math import ceil, floor, inf
 
-from derivcheck.model import terms as t
+from derivcheck import terms as t
 from derivcheck.sample import chance, smooth
 from derivcheck.sample.balls import METER, Ball, ball
 from derivcheck.sample.calculus import distance, size

@@ -14,7 +14,7 @@ from math import inf
 from random import Random
 from typing import Literal, NamedTuple
 
-from derivcheck.model.terms import Symbol, Term
+from derivcheck.terms import Symbol, Term
 
 Exact = int | Fraction
 Indices = tuple[int, ...]

@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from operator import itemgetter
 from threading import RLock
 
-from derivcheck.model.claims import Claim
 from derivcheck.results import Counterexample
 from derivcheck.sample.assume import settle
 from derivcheck.sample.balls import METER, ball, to_fraction
@@ -24,6 +23,7 @@ from derivcheck.sample.search import FIRST_SIZES, glance, search, veto
 from derivcheck.sample.shrink import shrink
 from derivcheck.sample.survey import Survey
 from derivcheck.sample.trials import MAX_POINT_WORK, Trial, compare
+from derivcheck.terms.claims import Claim
 
 MAX_CALL_DEPTH = 30_000
 SCREEN_POINTS = 3

@@ -9,13 +9,13 @@ from itertools import cycle, islice, product
 from math import inf, prod
 from random import Random
 
-from derivcheck.model.terms import Expect, Inverse, Reduce, Symbol, Term, subterms
 from derivcheck.sample.edges import cross_branches, descend
 from derivcheck.sample.ledger import SEARCH_WORK, Ledger
 from derivcheck.sample.points import REAL, Coordinate, Point, Span, Spread, Style, magnitude
 from derivcheck.sample.smooth import FORM
 from derivcheck.sample.survey import LARGEST_SMALL_SIZE
 from derivcheck.sample.trials import MAX_POINT_WORK, Rigour, Trial
+from derivcheck.terms import Expect, Inverse, Reduce, Symbol, Term, subterms
 
 ENOUGH_POINTS, AMPLE_POINTS = 16, 24
 MAX_ROUNDS = 8

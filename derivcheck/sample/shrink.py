@@ -7,10 +7,10 @@ from decimal import Context
 from fractions import Fraction
 from itertools import chain
 
-from derivcheck.model.terms import Symbol
 from derivcheck.sample.describe import MAX_DENOMINATOR
 from derivcheck.sample.points import Coordinate, Exact, Span
 from derivcheck.sample.trials import Examiner, Trial
+from derivcheck.terms import Symbol
 
 MAX_WORK = 60_000
 HALF = Fraction(1, 2)

@@ -7,10 +7,10 @@ from fractions import Fraction
 from functools import cached_property, lru_cache
 from itertools import pairwise
 
-from derivcheck.model import terms as t
-from derivcheck.model.claims import Claim
-from derivcheck.model.functions import is_kinked
-from derivcheck.model.limits import constant
+from derivcheck import terms as t
+from derivcheck.terms.claims import Claim
+from derivcheck.terms.limits import constant
+from derivcheck.terms.primitives import is_kinked
 
 RANDOM = 1  # the bit of every term that varies with the outcome
 LARGEST_SMALL_SIZE = 8

@@ -9,8 +9,7 @@ from functools import partial
 from itertools import product
 from typing import Literal
 
-from derivcheck.model import terms as t
-from derivcheck.model.claims import Claim
+from derivcheck import terms as t
 from derivcheck.sample.assume import settle
 from derivcheck.sample.balls import METER, Real, ball, sign
 from derivcheck.sample.calculus import DIVERGES
@@ -22,6 +21,7 @@ from derivcheck.sample.gaps import gap_message
 from derivcheck.sample.points import Coordinate, Indices, Point, Span, magnitude
 from derivcheck.sample.survey import Survey
 from derivcheck.sample.world import Env, World
+from derivcheck.terms.claims import Claim
 
 Status = Literal["holds", "differs", "undefined", "overrun", "inherited", "outside", "doubt", "exhausted"]
 Rigour = Literal["glance", "full", "double"]

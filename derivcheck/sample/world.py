@@ -8,12 +8,12 @@ from itertools import pairwise, repeat
 from math import inf
 from typing import Any, NamedTuple
 
-from derivcheck.model.terms import Symbol, Term, Var
 from derivcheck.sample.balls import METER, Real, ball, from_fraction
 from derivcheck.sample.duals import Dual, Number
 from derivcheck.sample.faults import Doubt, Fault, NoValue
 from derivcheck.sample.points import Coordinate, Indices, Point, Span, magnitude
 from derivcheck.sample.survey import Survey, constants_in
+from derivcheck.terms import Symbol, Term, Var
 
 Env = dict[Var, Number]
 # A term that branches, with the values of its free variables.

@@ -5,14 +5,14 @@ from __future__ import annotations
 from dataclasses import replace
 from itertools import combinations, permutations, product
 
+from derivcheck.elaborate.declarations import binder, names_in
 from derivcheck.hints import building as b
 from derivcheck.hints.edits import Edit, Edits
 from derivcheck.hints.rules.matrices import transposes
 from derivcheck.hints.rules.scalars import symbols
 from derivcheck.hints.sites import Site, Stock, bound_by, is_sum
-from derivcheck.model.declarations import binder, names_in
-from derivcheck.notation import tree
-from derivcheck.notation.tree import Binary, Call, Name, Node
+from derivcheck.syntax import tree
+from derivcheck.syntax.tree import Binary, Call, Name, Node
 
 _FLIPPED = {
     "<": (">", "<="),

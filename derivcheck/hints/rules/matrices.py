@@ -9,8 +9,8 @@ from itertools import combinations, permutations, product
 from derivcheck.hints import building as b
 from derivcheck.hints.edits import Edit, Edits
 from derivcheck.hints.sites import Site, Stock, bound_by, built_in, is_sum
-from derivcheck.notation import tree
-from derivcheck.notation.tree import Binary, Call, Node, Unary
+from derivcheck.syntax import tree
+from derivcheck.syntax.tree import Binary, Call, Node, Unary
 
 MAX_PERMUTED = 4
 

@@ -6,12 +6,12 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import combinations
 
+from derivcheck.elaborate.declarations import names_in
 from derivcheck.hints import building as b
 from derivcheck.hints.edits import Edit, Edits
 from derivcheck.hints.sites import Site, Stock, built_in, is_sum
-from derivcheck.model.declarations import names_in
-from derivcheck.notation import tree
-from derivcheck.notation.tree import Binary, Call, Name, Number, Unary
+from derivcheck.syntax import tree
+from derivcheck.syntax.tree import Binary, Call, Name, Number, Unary
 
 _CONFUSED = (
     "sin cos", "sinh cosh tanh", "tan tanh atan", "exp log", "log log2", "max min", "sum mean", "sum prod",

@@ -14,7 +14,7 @@ from math import isclose
 from derivcheck.hints import building as b
 from derivcheck.hints.edits import Edit, Edits
 from derivcheck.hints.sites import Site, Stock
-from derivcheck.notation.tree import Binary, Name, Node
+from derivcheck.syntax.tree import Binary, Name, Node
 
 MAX_PARTS = 24
 LARGEST_DENOMINATOR = 24

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
+from derivcheck.elaborate.declarations import names_in
+from derivcheck.elaborate.shapes.values import same_shape
 from derivcheck.hints import building as b
 from derivcheck.hints.edits import Edit, Edits
 from derivcheck.hints.sites import Site, Stock, bound_by, is_sum
-from derivcheck.model.declarations import names_in
-from derivcheck.model.values import same_shape
-from derivcheck.notation import tree
-from derivcheck.notation.tree import Binary, Call, Name, Node, Number, Unary
+from derivcheck.syntax import tree
+from derivcheck.syntax.tree import Binary, Call, Name, Node, Number, Unary
 
 _Wrapping = tuple[Node, Callable[[Node], Node]] | None
 

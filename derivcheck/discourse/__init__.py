@@ -1,0 +1,1 @@
+"""Turns a document's chains into steps, each ready to be judged."""

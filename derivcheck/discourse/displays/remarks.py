@@ -1,0 +1,195 @@
+"""What a remark has to do with conditions: it may lead up to one, stand for one, or lift those before it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from derivcheck.discourse.displays.clauses import INDEX_LETTERS
+from derivcheck.syntax.latex import symbols, words
+from derivcheck.syntax.latex.pieces import Gap, Piece, Pieces, has, unpunctuated
+
+_SEQUELS = "and|but|so|then|hence|thus|therefore"
+_TURNS = f"{_SEQUELS}|similarly|likewise|now|next|finally|conversely|whereas|while|in particular"
+_HOLDING = "the|this|which|it|is|series|sum|integral|converges|convergent|absolutely|defined|exists|holds"
+_CASE = r"case\b\s*+(\d++|[a-z]\b|[ivx]+\b|\(\w+\))?"
+_NEUTRAL = re.compile(rf"[\s,(]*(({_TURNS}|{_HOLDING}|{_CASE})(?!\w)[\s.]*+)+", re.I)
+_SEQUEL = re.compile(rf"[\s,]*({_SEQUELS}|or|i\.e\.)(?!\w)", re.I)
+_TURN = re.compile(rf"({_TURNS})\b", re.I)
+_CONTRARY = re.compile(
+    r"\b(not|no|never|cannot|fail\w*|false|wrong|invalid|undefined|diverg\w*|even|only|also|except|unless)\b"
+    r"|n't|仅|只|不",
+    re.I,
+)
+_OPENER = re.compile(rf"(?<=[\s,;:)])(?:{words.OPENERS}|otherwise|else|elsewhere)\b", re.I)
+_BARE_OPENER = re.compile(rf"({words.OPENERS})\s*", re.I)
+_HEADING = re.compile(rf"[\s(]*{_CASE}[\s.:,()]*", re.I)
+_EVERY_CASE = re.compile(
+    r"\b(both|either|each|every|any|all|all the|two|three) cases?\b|\bcombin\w+ (the |these )?cases\b|"
+    r"\beither way\b|综上|两种情况",
+    re.I,
+)
+_GENERAL = re.compile(
+    rf"[\s,(]*(({_TURNS}|{_HOLDING}|valid|true|or)[\s,]+)*"
+    r"(in general|(more )?generally|(in the )?general (case|form)|always|everywhere|一般地)"
+    r"([\s,]+(true|valid|holds|we (have|get)))?[\s,.:)]*",
+    re.I,
+)
+_RESTRICTING = re.compile(
+    r"\b(cases?|else\w*|otherwise|others|rest|remain\w*|outside|inside|beyond|(non-?)?(negative|positive|zero)|"
+    r"(off-?)?diagonal|if|when|unless|together|altogether|overall|combined)\b",
+    re.I,
+)
+_ELSE = re.compile(r"\b(otherwise|else|elsewhere)\b|否则", re.I)
+_VALUE = re.compile(r"\d|\b(zero|one|vanishes)\b", re.I)
+_CITING = re.compile(
+    r"[\s,(]*(by|since|because|as|using|from|via|per|see|cf)\b|.*(由|根据|因为)", re.I | re.S
+)
+_REASON = re.compile(
+    r"\b(\w{2,}(ing|ly)|rules?|laws?|identit\w+|def\w*|theorem|lemma|eq\w*|formula|propert\w+|algebra|linearity|"
+    r"symmetry|\w+ivity|simplif\w+|expan\w+|factor\w*|cancel\w*|substitut\w+|rearrang\w+|collect\w*|"
+    r"multipl\w+|divide|add|subtract|apply|use|rewrite|step|qed|swap|reorder|regroup|group|split|distribute|"
+    r"differentiate|integrate|derivative|evaluate|insert|plug|take|pull|move|transpose|inverses?|commute|"
+    r"log\w*|exp|squares?|roots?|sums?|products?|terms?|constants?|trivial|obvious|assumption|hypothesis)\b",
+    re.I,
+)
+_ARGUING = re.compile(rf"\w\s+(rule|law|identity|theorem|lemma|inequality|{words.OPENERS})$", re.I)
+_OPENING = re.compile(r"(?i:we|note|recall|also)\b|[A-Z][a-z]*(ly|\s+\w)|[一-鿿]{4}")
+_WORD = re.compile(r"[一-鿿]{2}|[^\W\d一-鿿]{2,}")  # a Chinese word has about two characters
+_PUNCTUATION = tuple(",;:.")
+
+
+def may_be_factor(row: Pieces, at: int) -> bool:
+    """Whether these words stand so close to a formula that they may be part of it: `2x \\, \\text{mask}`.
+
+    A wide gap, punctuation or brackets set them off. Words that read as a phrase need only a space.
+    """
+    piece, text = row[at], row[at].text.strip()
+    count = len(_WORD.findall(text))
+    if piece.font == "prose" or lifts_conditions(piece) or not at and is_heading(piece):
+        return False
+    if words.is_arithmetic(piece if at else piece.but(gap=Gap.NONE)):
+        return False  # it is refused as a remark, with the steps that it may go on from
+    if count < 2 and has(piece.content[:1], symbols.OPERATORS - {"."}) and unpunctuated(piece.content[1:]):
+        return True
+    before = _gap(row[at - 1], piece.gap, piece.text[:1], text[:1]) if at else Gap.WIDE
+    after = _gap(row[at + 1], row[at + 1].gap, piece.text[-1:], text[-1:]) if row[at + 1 :] else Gap.WIDE
+    stated = has(row[:at], symbols.RELATIONS)
+    if before == Gap.WIDE and (after == Gap.WIDE or stated):
+        return False
+    if text.startswith("("):
+        return not count and has(piece.content[2:-2], symbols.OPERATORS - {"."})
+    if _CITING.match(text) or _ARGUING.search(text):
+        return False
+    if after == Gap.WIDE:
+        is_phrase = count > 1 and _NEUTRAL.fullmatch(text) or text == "holds"
+    else:
+        joins_statements = stated and has(row[at + 1 :], symbols.RELATIONS)
+        is_phrase = joins_statements or _TURN.match(text) or _OPENING.match(text) or words.supposes(piece)
+    return not (count > 2 or is_phrase) or min(before, after) < Gap.WORD
+
+
+def _gap(neighbour: Piece, gap: Gap, edge: str, last: str) -> Gap:
+    """Between words and a neighbour. They end in `edge` on that side, or without blanks in `last`."""
+    divides = (
+        words.opens_sequel(neighbour) or words.opens_aside(neighbour) or words.opens_condition(neighbour)
+    )
+    gap = max(gap, Gap.WORD) if edge.isspace() else gap
+    punctuated = last in _PUNCTUATION and (last != "." or gap >= Gap.WORD)  # not the dot of `const.`
+    return Gap.WIDE if divides or punctuated or neighbour.symbol in _PUNCTUATION else gap
+
+
+def stands_apart(said: str) -> bool:
+    """Whether a condition that follows these words keeps its usual sense."""
+    ended = said.rstrip().endswith((",", ":", ";", ".", ")"))
+    return bool(ended or _NEUTRAL.fullmatch(said)) and not _CONTRARY.search(said)
+
+
+def may_assert(remark: Piece, bound: Sequence[Piece]) -> bool:
+    """Whether the bound after it may be its reason, or follow from it. That of an index is neither."""
+    if not has(bound, ["<", "<=", ">", ">="]) or any(piece.symbol in INDEX_LETTERS for piece in bound):
+        return False
+    if bound[0].gap == Gap.WIDE or is_heading(remark) or words.supposes(remark):
+        return False
+    text = remark.text.strip()
+    return bool(text.endswith(")") or _CITING.match(text) and stands_apart(text))
+
+
+def is_sequel(remark: Piece) -> bool:
+    return bool(_SEQUEL.match(remark.text))
+
+
+def closes_sentence(between_rows: Piece) -> bool:
+    """Whether it ends the sentence that the row above is part of."""
+    text = words.said(between_rows).strip()
+    return text[:1].islower() and not _TURN.match(text) and not re.search(r"\b(we|then)\b", text)
+
+
+def is_heading(remark: Piece) -> bool:
+    """Like `Case 1:`."""
+    return remark.kind == "word" and bool(_HEADING.fullmatch(remark.text))
+
+
+def joins_cases(remark: Piece) -> bool:
+    return bool(_EVERY_CASE.search(remark.text)) and not _CONTRARY.search(remark.text)
+
+
+def is_general(remark: Piece) -> bool:
+    return bool(_GENERAL.fullmatch(remark.text))
+
+
+def lifts_conditions(remark: Piece) -> bool:
+    return joins_cases(remark) or is_general(remark)
+
+
+def may_restrict(remark: Piece) -> bool:
+    """Whether it may name a case in words. One that gives a reason does not."""
+    text = remark.text.strip(" .,;")
+    if remark.kind != "word" or _CITING.match(text):
+        return False
+    is_reason = remark.font == "prose" or _REASON.search(text) or not any(map(str.isalpha, text))
+    return bool(_RESTRICTING.search(text)) or not is_reason
+
+
+def gives_other_value(remark: Piece) -> bool:
+    """Like `(0 otherwise)`."""
+    valued = remark.parts[1:] or _VALUE.search(remark.text)
+    return bool(valued and _ELSE.search(remark.text)) and remark.font != "prose"
+
+
+def restricts(remark: Piece) -> bool:
+    """Whether it has a word that mostly names a case."""
+    return may_restrict(remark) and bool(_RESTRICTING.search(remark.text))
+
+
+def is_bare_opener(piece: Piece) -> bool:
+    return bool(_BARE_OPENER.fullmatch(piece.text))
+
+
+def case_in(piece: Piece) -> Pieces:
+    """The formula of `\\text{Case 1: $i = j$}`. Nothing if it is no such text."""
+    if len(piece.parts) != 2 or not _HEADING.match(piece.text):
+        return ()
+    formula = unpunctuated(piece.parts[1])
+    alone = all(re.fullmatch("case|[ivx]+", part.text, re.I) for part in piece.content if part.kind == "word")
+    return formula if alone and has(formula, symbols.COMPARISONS) else ()
+
+
+def parted(piece: Piece) -> tuple[Piece, Piece] | None:
+    """`\\text{by definition, for }` as a remark and the words that open a condition."""
+    text = words.said(piece)
+    cut = next((each for each in _OPENER.finditer(text) if stands_apart(text[: each.start()])), None)
+    if cut is None or words.opens_condition(piece) or words.is_otherwise([piece]):
+        return None
+    head, tail, word = text[: cut.start()], text[cut.start() :], cut[0].split()[0]
+    places = [at for at, part in enumerate(piece.content) if part.text == word]
+    if not (places := places[len(re.findall(rf"\b{word}\b", head)) :]):
+        return None
+    before, after = piece.content[: places[0]], piece.content[places[0] :]
+    early = [formula for formula in piece.parts[1:] if formula[0].start <= after[0].start]
+    if has(before, symbols.RELATIONS):
+        return None  # the condition may be that of this formula
+    remark = piece.but(text=head, parts=(before, *early), font="upright")
+    parts = (after, *piece.parts[1 + len(early) :])
+    opener = piece.but(text=tail, parts=parts, font="upright", gap=Gap.BLANK)
+    return (remark, opener) if words.opens_condition(opener) or words.is_otherwise([opener]) else None

@@ -1,5 +1,0 @@
-"""`init`: drafts the declarations of some notes from their notation."""
-
-from derivcheck.drafting.comment import comment_for, insert
-
-__all__ = ["comment_for", "insert"]

@@ -1,0 +1,261 @@
+"""The built-in names, one row each. All but the engines' own functions are written in terms of others."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import partial, reduce
+from typing import TYPE_CHECKING, Literal
+
+from derivcheck import terms as t
+from derivcheck.elaborate.declarations import is_index, names_in, reduces
+from derivcheck.elaborate.expressions import arrays, derivatives, operators, outcomes, replacing
+from derivcheck.elaborate.shapes import matrices
+from derivcheck.elaborate.shapes import values as v
+from derivcheck.elaborate.shapes.values import Value
+from derivcheck.syntax import tree
+from derivcheck.terms import Term
+from derivcheck.terms.integers import at_least, length
+from derivcheck.terms.primitives import FUNCTIONS
+from derivcheck.text import InputError
+
+if TYPE_CHECKING:
+    from derivcheck.elaborate.expressions.lowering import Context
+
+_MANY = 64
+_TWO, _HALF = t.number(2), t.number(Fraction(1, 2))
+_TWO_PI = t.Mul((_TWO, t.Constant("pi")))
+
+
+@dataclass(frozen=True)
+class BuiltIn:
+    usage: str
+    lower: Callable[[Context, tree.Call], Value]
+    least: int = 1
+    most: int = 1
+
+
+def _of_values(usage: str, function: Callable[..., Value]) -> BuiltIn:
+    count = usage.count(",") + 1
+    return BuiltIn(usage, lambda context, call: function(*map(context.lower, call.args)), count, count)
+
+
+def _by_entry(function: Callable[[Term], Term]) -> BuiltIn:
+    return _of_values("x", lambda value: value.with_body(function(value.body)))
+
+
+def _exp(x: Term) -> Term:
+    return t.Apply("exp", x)
+
+
+def _log(x: Term) -> Term:
+    return t.Apply("log", x)
+
+
+def _factorial(x: Term) -> Term:
+    return t.Apply("gamma", t.Add((x, t.ONE)))
+
+
+def _entries(context: Context, node: tree.Node) -> Value:
+    """An array whose entries are all to be folded into one number."""
+    value = context.lower(node)
+    if not value.rank and any(is_index(context.names.declaration(name)) for name in names_in(node)):
+        raise InputError("there is only one number here: name the index to run over, as in `sum(a[k], k)`")
+    return value
+
+
+def _fold(op: v.Reduction, context: Context, call: tree.Call) -> Value:
+    if len(call.args) > 1:
+        return arrays.reduction(context, op, call.args)
+    return v.total(_entries(context, call.args[0]), op)
+
+
+def _mean(context: Context, call: tree.Call) -> Value:
+    if len(call.args) > 1:
+        return arrays.reduction(context, "sum", call.args, averaged=True)
+    value = _entries(context, call.args[0])
+    return v.scalar(reduce(v.quotient, map(length, value.axes), v.total(value).body))
+
+
+def _extreme(op: Literal["max", "min"], context: Context, call: tree.Call) -> Value:
+    if len(call.args) == 1 or reduces(call, context.declares):
+        return _fold(op, context, call)
+    return v.entrywise(lambda *parts: reduce(partial(t.Extreme, op), parts), *map(context.lower, call.args))
+
+
+def _binomial(context: Context, call: tree.Call) -> Value:
+    def binomial(n: Term, k: Term) -> Term:
+        formula = v.quotient(_factorial(n), t.Mul((_factorial(k), _factorial(t.minus(n, k)))))
+        top, chosen = context.as_integer(n), context.as_integer(k)
+        if top is None or chosen is None:
+            return formula
+        if at_least(chosen, t.ZERO, context.known) and at_least(top, chosen, context.known):
+            return formula
+        none = t.Logic(
+            "or", (t.Compare("<", k, t.ZERO), v.every([t.Compare(">", k, n), t.Compare(">=", n, t.ZERO)]))
+        )
+        return t.If(none, t.ZERO, formula)
+
+    return v.entrywise(binomial, *map(context.lower, call.args))
+
+
+def _softmax(value: Value) -> Value:
+    """Along the last axis."""
+    along = Value(t.Array(value.axes[-1:], _exp(value.body)))
+    return value.with_body(v.quotient(along.body, v.total(along).body))
+
+
+def _logsumexp(value: Value) -> Value:
+    vector = matrices.column(value)
+    return v.scalar(_log(v.total(vector.with_body(_exp(vector.body))).body))
+
+
+def _norm(context: Context, call: tree.Call) -> Value:
+    value = context.lower(call.args[0])
+    order = call.args[1] if call.args[1:] else None
+    if order and value.rank > 1:
+        raise InputError("only the Frobenius norm of a matrix is built in, and it is written `norm(A)`")
+    sizes = value.with_body(t.Apply("abs", value.body))
+    if order and context.infinity(order) is t.Constant("inf"):
+        return v.total(sizes, "max")
+    power = context.scalar(order) if order else _TWO
+    if power is t.ONE or not value.rank:
+        return v.total(sizes)
+    powers = value.with_body(t.Pow(value.body if power is _TWO else sizes.body, power))
+    return v.scalar(t.Pow(v.total(powers).body, _HALF if power is _TWO else t.Pow(power, t.MINUS_ONE)))
+
+
+def _gaussian(x: Value, mean: Value, covariance: Value) -> Value:
+    gap = matrices.column(v.entrywise(t.minus, x, mean, word="minus"))
+    if gap.rank and not covariance.rank:
+        raise InputError("a vector's covariance is a matrix, such as `s^2*I`")
+    if gap.rank:
+        covariance = v.sized(covariance, gap.axes[0])
+        distance = matrices.matmul(matrices.matmul(gap.T, matrices.inverse(covariance)), gap).body
+        volume = t.Mul((t.Pow(_TWO_PI, length(gap.axes[0])), matrices.determinant(covariance).body))
+    elif covariance.rank:
+        raise InputError(f"a scalar's variance is a scalar, not `{covariance.shape}`")
+    else:
+        distance, volume = (
+            v.quotient(t.Pow(gap.body, _TWO), covariance.body),
+            t.Mul((_TWO_PI, covariance.body)),
+        )
+    return v.scalar(v.quotient(_exp(t.Mul((t.Num(-_HALF.value), distance))), t.Pow(volume, _HALF)))
+
+
+def _filled(entry: Term, context: Context, call: tree.Call) -> Value:
+    return v.shaped([context.axis(size) for size in call.args], entry)
+
+
+def _unit(context: Context, call: tree.Call) -> Value:
+    index, axis = context.integer(call.args[0]), context.axis(call.args[1])
+    context.note_subscript(index, axis)
+    (place,) = v.renewed((axis,))
+    return v.shaped((axis,), t.Entry(t.Array((place,), v.kronecker(axis.var, place.var)), (index,)))
+
+
+def _indicator(context: Context, call: tree.Call) -> Value:
+    test = operators.condition(context, call.args[0])
+    return test.with_body(v.indicator(test.body))
+
+
+def _moment(usage: str, function: Callable[..., Value]) -> BuiltIn:
+    plain = _of_values(usage, function)
+
+    def lower(context: Context, call: tree.Call) -> Value:
+        value = plain.lower(context, call)
+        if any(context.names.kind(symbol.name) == "outcome" for symbol in t.symbols_of(value.array)):
+            raise InputError("an expectation over outcomes is written as a sum, such as `sum(P(x)*f(x), x)`")
+        return value
+
+    return replace(plain, lower=lower)
+
+
+def _expectation(value: Value) -> Value:
+    return value.with_body(t.Expect(value.body))
+
+
+def _covariance(left: Value, right: Value) -> Value:
+    x, y = (v.entrywise(t.minus, side, _expectation(side)) for side in map(matrices.column, (left, right)))
+    return _expectation(matrices.matmul(x, y.T))
+
+
+def _probability(context: Context, call: tree.Call) -> Value:
+    """Of outcomes, or of an event such as `X > 0`."""
+    of_outcomes = call.given or any(context.names.kind(name) == "outcome" for name in names_in(call))
+    if of_outcomes or not all(isinstance(arg, tree.Binary | tree.Unary) for arg in call.args):
+        return v.scalar(outcomes.probability(context, call))
+    event = v.every([arrays.scalar_condition(context, arg) for arg in call.args])
+    return v.scalar(t.Expect(v.indicator(event)))
+
+
+def _independent(context: Context, call: tree.Call) -> Value:
+    raise InputError("`independent` can only be assumed, as a whole item of `assume`")
+
+
+CONSTANTS: dict[str, Callable[[], Value]] = {
+    "pi": lambda: v.scalar(t.Constant("pi")),
+    "e": lambda: v.scalar(_exp(t.ONE)),
+    "I": lambda: matrices.identity(v.counting(v.OPEN)),
+}
+
+# These may also be written with square brackets.
+BRACKETED = ("E", "Var", "Cov", "P")
+
+# What other systems call them.
+OTHER_NAMES = {
+    "trace": "tr(A)",
+    "transpose": "A.T",
+    "outer": "u @ v.T",
+    "inverse": "inv(A)",
+    "matmul": "A @ B",
+    "pow": "x^y",
+    "maximum": "max(a, b)",
+    "minimum": "min(a, b)",
+}
+
+BUILTINS: dict[str, BuiltIn] = {
+    **{name: _by_entry(partial(t.Apply, name)) for name in FUNCTIONS},
+    "ln": _by_entry(_log),
+    "log2": _by_entry(lambda x: v.quotient(_log(x), _log(_TWO))),
+    "log10": _by_entry(lambda x: v.quotient(_log(x), _log(t.number(10)))),
+    "sqrt": _by_entry(lambda x: t.Pow(x, _HALF)),
+    "sigmoid": _by_entry(lambda x: t.Pow(t.Add((t.ONE, _exp(t.negative(x)))), t.MINUS_ONE)),
+    "softplus": _by_entry(lambda x: _log(t.Add((t.ONE, _exp(x))))),
+    "relu": _by_entry(lambda x: t.Extreme("max", t.ZERO, x)),
+    "factorial": _by_entry(_factorial),
+    "binomial": BuiltIn("n, k", _binomial, 2, 2),
+    "ind": BuiltIn("x > 0", _indicator),
+    "delta": BuiltIn("i, j", lambda c, call: v.scalar(v.kronecker(*map(c.integer, call.args))), 2, 2),
+    "sum": BuiltIn("e, k=1..n", partial(_fold, "sum"), 1, _MANY),
+    "prod": BuiltIn("e, k=1..n", partial(_fold, "prod"), 1, _MANY),
+    "mean": BuiltIn("v", _mean, 1, _MANY),
+    "max": BuiltIn("a, b", partial(_extreme, "max"), 1, _MANY),
+    "min": BuiltIn("a, b", partial(_extreme, "min"), 1, _MANY),
+    "softmax": _of_values("v", _softmax),
+    "logsumexp": _of_values("v", _logsumexp),
+    "diag": _of_values("v", matrices.diagonal),
+    "tr": _of_values("A", matrices.trace),
+    "det": _of_values("A", matrices.determinant),
+    "inv": _of_values("A", matrices.inverse),
+    "dot": _of_values("u, v", matrices.dot),
+    "norm": BuiltIn("v", _norm, 1, 2),
+    "gaussian": _of_values("x, mean, cov", _gaussian),
+    "eye": BuiltIn("n", lambda context, call: matrices.identity(context.axis(call.args[0]))),
+    "ones": BuiltIn("m, n", partial(_filled, t.ONE), 1, _MANY),
+    "zeros": BuiltIn("m, n", partial(_filled, t.ZERO), 1, _MANY),
+    "unit": BuiltIn("i, n", _unit, 2, 2),
+    "integrate": BuiltIn("e, x=a..b", lambda c, call: replacing.continuous(c, "integral", call), 2, 2),
+    "limit": BuiltIn("e, x=a", lambda c, call: replacing.continuous(c, "limit", call), 2, 2),
+    "diff": BuiltIn("f, x", derivatives.diff, 2, 2),
+    "partial": BuiltIn("f, x", derivatives.partial, 2, 2),
+    "grad": BuiltIn("f, x", derivatives.grad, 2, 2),
+    "jacobian": BuiltIn("y, x", derivatives.jacobian, 2, 2),
+    "hessian": BuiltIn("f, x", derivatives.hessian, 2, 2),
+    "E": _moment("X", _expectation),
+    "Var": _moment("X", lambda value: _covariance(value, value)),
+    "Cov": _moment("X, Y", _covariance),
+    "P": BuiltIn("x | y", _probability, 1, _MANY),
+    "independent": BuiltIn("X, Y", _independent, 1, _MANY),
+}

@@ -1,0 +1,164 @@
+"""Sums of products of factors. How far an operator without brackets reaches is decided here."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Sequence
+
+from derivcheck.elaborate.latex import binders, factors, patterns, products
+from derivcheck.elaborate.latex.products import Item
+from derivcheck.elaborate.latex.reader import Reader
+from derivcheck.syntax import tree
+from derivcheck.syntax.indices import is_free
+from derivcheck.syntax.latex import symbols
+from derivcheck.syntax.latex.pieces import Gap, Piece, Pieces
+from derivcheck.syntax.tree import Node
+from derivcheck.text import InputError
+
+# Given the factors so far, with the next operator and factor still ahead: whether to stop.
+Stop = Callable[[Sequence[Item]], bool]
+MAX_FACTORS = 100
+_JOINERS = symbols.TIMES | symbols.ENTRYWISE | {"/", r"\oslash"}
+
+
+class Parser:
+    def __init__(self, reader: Reader, pieces: Sequence[Piece], around: Piece) -> None:
+        self.reader = reader
+        self.pieces: Pieces = tuple(pieces)
+        self.around = around
+        self.at = 0
+        self.in_argument = False
+        self._factors: dict[tuple[int, frozenset[str], bool], tuple[Node, int]] = {}
+
+    def read(self, pieces: Sequence[Piece], around: Piece) -> Node:
+        """Other pieces, as one expression. If there are none, the error points at `around`."""
+        return Parser(self.reader, pieces, around).whole()
+
+    def whole(self) -> Node:
+        node = self.sum()
+        if (piece := self.peek()) is not None:
+            raise self.reader.unreadable(piece)
+        return node
+
+    def peek(self, ahead: int = 0) -> Piece | None:
+        return self.pieces[self.at + ahead] if self.at + ahead < len(self.pieces) else None
+
+    def sees(self, wanted: Collection[str]) -> bool:
+        return self.at < len(self.pieces) and self.pieces[self.at].symbol in wanted
+
+    def take(self) -> Piece:
+        piece = self.peek()
+        if piece is None:
+            last = self.pieces[-1] if self.pieces else self.around
+            raise self.reader.error("an expression is missing here; write it, or remove this", last)
+        self.reader.spend(piece)
+        self.at += 1
+        return piece
+
+    def take_operator(self) -> str:
+        piece = self.take()
+        if piece.scripts or piece.accents:
+            raise self.reader.error(f"`{piece.text}` cannot carry a script or an accent", piece)
+        return piece.text
+
+    def sum(self, holds: Collection[str] | None = None, first: Item | None = None) -> Node:
+        """Terms to the end, or for as long as one of the indices that it `holds` is free in them."""
+        terms = [first or self.term()]
+        while self.sees(symbols.SIGNS):
+            if holds is not None and not self._next_term_holds(holds):
+                break
+            terms.append(self.term())
+        if len(terms) == 1 and terms[0].node:
+            return terms[0].node
+        return products.added(self.reader, patterns.summed(self.reader, terms))
+
+    def _next_term_holds(self, indices: Collection[str]) -> bool:
+        """A term that cannot be read here is left to be read, or reported, outside."""
+        before, in_argument = self.at, self.in_argument
+        ahead = self.pieces[before + 1 : before + 2]
+        if not indices or binders.rebinds(ahead, indices):
+            return False
+        try:
+            node = self.term().node
+        except InputError:
+            return False
+        finally:
+            self.at, self.in_argument = before, in_argument
+        return node is not None and any(is_free(name, node) for name in indices)
+
+    def term(self) -> Item:
+        start = self.at
+        sign = self.take_operator() if self.sees(symbols.SIGNS) else "+"
+        if self.sees([symbols.DOTS]) and ((after := self.peek(1)) is None or after.symbol in symbols.SIGNS):
+            self.take_operator()
+            return Item(sign, None, self.since(start))
+        if start == 0 and sign == "-":
+            return Item("+", self.product(negated=self.pieces[0]), self.since(start))
+        return Item(sign, self.product(), self.since(start))
+
+    def product(self, stop: Stop | None = None, negated: Piece | None = None) -> Node:
+        found = [self._factor("")]
+        while self._continues() and not (stop and stop(found)):
+            if len(found) == MAX_FACTORS:
+                raise self.reader.error(
+                    f"a product may have {MAX_FACTORS} factors; name a part of it", *found[-1].pieces
+                )
+            found.append(self._factor(self.take_operator() if self.sees(_JOINERS) else ""))
+        return self.multiplied(found, negated)
+
+    def multiplied(self, found: Sequence[Item], negated: Piece | None = None) -> Node:
+        if len(found) == 1 and found[0].node and not negated:
+            return found[0].node
+        written = patterns.multiplied(self.reader, found)
+        if negated and written[0].node:
+            pieces = (negated, *written[0].pieces)
+            node = tree.Unary("-", written[0].node, span=self.reader.span(*pieces))
+            written[0] = Item(written[0].operator, node, pieces)
+        return products.multiplied(self.reader, written)
+
+    def upcoming(self) -> tuple[str, int]:
+        """The operator before the next factor, and where that factor starts."""
+        piece = self.pieces[self.at]
+        return (piece.text, self.at + 1) if piece.symbol in _JOINERS else ("", self.at)
+
+    def _continues(self) -> bool:
+        piece = self.peek()
+        if piece is None or piece.symbol in symbols.SIGNS:
+            return False
+        if piece.gap == Gap.WIDE and piece.symbol not in _JOINERS and piece.kind != "word":
+            message = "only a gap stands before this; write `\\cdot` for a product, or `\\text` for a remark"
+            raise self.reader.error(message, piece)
+        return True
+
+    def _factor(self, operator: str) -> Item:
+        start = self.at
+        node: Node | None = None
+        if self.sees([symbols.DOTS]):
+            self.take_operator()
+        else:
+            node = self._signed()
+        return Item(operator, node, self.since(start))
+
+    def _signed(self) -> Node:
+        if not self.sees(symbols.SIGNS):
+            return self._unsigned()
+        start, sign = self.at, self.take_operator()
+        node = self._signed()
+        return node if sign == "+" else tree.Unary("-", node, span=self.reader.span(*self.since(start)))
+
+    def _unsigned(self) -> Node:
+        """Read once, though an operator may look ahead to see how far it reaches."""
+        key = (self.at, frozenset(self.reader.bound), self.in_argument)
+        if key not in self._factors:
+            self._factors[key] = factors.factor(self), self.at
+        node, self.at = self._factors[key]
+        return node
+
+    def since(self, start: int) -> Pieces:
+        return self.pieces[start : self.at]
+
+    def operand(self, stop: Stop | None = None, holds: Collection[str] = ()) -> Node:
+        """What an operator applies to: a product, and then the terms in which an index is free."""
+        start = self.at
+        negated = self.take() if self.sees(["-"]) else None
+        first = Item("+", self.product(stop, negated), self.since(start))
+        return self.sum(holds, first)

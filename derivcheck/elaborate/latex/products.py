@@ -1,0 +1,119 @@
+"""Which product two neighbours make, going by their shapes."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from derivcheck.elaborate.latex.reader import Reader
+from derivcheck.syntax import tree
+from derivcheck.syntax.latex import symbols
+from derivcheck.syntax.latex.pieces import Piece, Pieces
+from derivcheck.syntax.tree import Node
+from derivcheck.text import Span
+
+
+class Item(NamedTuple):
+    """A term, factor or entry, with the sign or operator before it. Dots have no node."""
+
+    operator: str
+    node: Node | None
+    pieces: Pieces
+
+
+def node_of(reader: Reader, item: Item) -> Node:
+    if item.node is None:
+        raise reader.unreadable(item.pieces[-1])
+    return item.node
+
+
+def added(reader: Reader, terms: Sequence[Item]) -> Node:
+    node = node_of(reader, terms[0])
+    for term in terms[1:]:
+        span = reader.span(*terms[0].pieces, *term.pieces)
+        node = tree.Binary(term.operator, node, node_of(reader, term), span=span)
+    return node
+
+
+def multiplied(reader: Reader, factors: Sequence[Item]) -> Node:
+    left, at = factors[0], 1
+    while at < len(factors):
+        end = next((n for n in range(at + 1, len(factors)) if factors[n].operator), len(factors))
+        right = factors[at]
+        if end > at + 1 and _takes_run(reader, left, factors[at:end]):
+            pieces = tuple(piece for factor in factors[at:end] for piece in factor.pieces)
+            right, at = Item(right.operator, multiplied(reader, factors[at:end]), pieces), end - 1
+        pieces = (*left.pieces, *right.pieces)
+        left, at = Item(left.operator, _product(reader, left, right, reader.span(*pieces)), pieces), at + 1
+    return node_of(reader, left)
+
+
+def _takes_run(reader: Reader, left: Item, run: Sequence[Item]) -> bool:
+    """Whether an operator's right side is all the factors that touch, or only the first of them."""
+    operator = run[0].operator
+    question = tuple(factor.pieces for factor in run)
+    if operator == "/":
+        return not reader.otherwise("divisor", question)
+    if not operator:
+        return False
+    own, first, *others = (reader.form(node_of(reader, factor)) for factor in (left, *run))
+    if own == "scalar" or all(form == "scalar" for form in others):
+        return False
+    if operator in symbols.TIMES:
+        return own == "column" and first in ("matrix", "scalar")
+    return own != first or not reader.otherwise("entrywise", question)
+
+
+def is_bold_one(piece: Piece) -> bool:
+    return piece.symbol == "1" and piece.font in ("bold", "blackboard")
+
+
+def ones(reader: Reader, piece: Piece) -> Node:
+    """Each declared size gives a reading, so the shapes around it choose."""
+    for size in reader.vocabulary.sizes:
+        if not reader.otherwise("size", piece, size):
+            return reader.call("ones", tree.Name(size), span=reader.span(piece))
+    raise reader.error("give these ones their size, as in `\\mathbf{1}_n`", piece)
+
+
+def _lacks_size(item: Item) -> bool:
+    """A bold 1 with no size written on it. In a sum it is a scalar, which broadcasts."""
+    alone = len(item.pieces) == 1 and is_bold_one(item.pieces[0])
+    return alone and item.node in (tree.ONE, tree.Transpose(tree.ONE))
+
+
+def _sized(reader: Reader, item: Item) -> Item:
+    if not _lacks_size(item):
+        return item
+    column = ones(reader, item.pieces[0])
+    return item._replace(node=column if item.node == tree.ONE else tree.Transpose(column))
+
+
+def _product(reader: Reader, before: Item, after: Item, span: Span) -> Node:
+    left, right, operator = node_of(reader, before), node_of(reader, after), after.operator
+    if operator in ("/", r"\oslash"):
+        return tree.Binary("/", left, right, span=span)
+    if operator in symbols.ENTRYWISE:
+        return tree.Binary("*", left, right, span=span)
+    if _lacks_size(before) or _lacks_size(after):
+        return _with_ones(reader, before, after, span)
+    first = reader.form(left)
+    second = "scalar" if first == "scalar" else reader.form(right)
+    if second == "scalar":
+        return tree.Binary("*", left, right, span=span)
+    if first is second is None and not any(isinstance(side, tree.Transpose) for side in (left, right)):
+        return tree.Binary("×", left, right, span=span)
+    if operator in (r"\cdot", ".") and first == second != "matrix" and first is not None:
+        return reader.call("dot", left, right, span=span)
+    if operator == "*" and first == second and (first != "matrix" or reader.otherwise("star")):
+        return tree.Binary("*", left, right, span=span)
+    return tree.Binary("@", left, right, span=span)
+
+
+def _with_ones(reader: Reader, before: Item, after: Item, span: Span) -> Node:
+    left, right = node_of(reader, before), node_of(reader, after)
+    if left == tree.Transpose(tree.ONE) and reader.form(right) == "column":
+        return reader.call("sum", right, span=span)
+    if right == tree.ONE and reader.form(left) == "row":
+        return reader.call("sum", left, span=span)
+    return _product(reader, _sized(reader, before), _sized(reader, after), span)

@@ -1,0 +1,174 @@
+"""A scope, as the LaTeX reader and printer see it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+
+from derivcheck.elaborate.declarations import is_index, names_in
+from derivcheck.elaborate.scope import Scope
+from derivcheck.elaborate.shapes.values import Value
+from derivcheck.syntax import tree
+from derivcheck.syntax.tree import Node
+from derivcheck.syntax.vocabulary import Form, Meaning
+from derivcheck.terms import ONE
+from derivcheck.terms.integers import outside, same
+from derivcheck.terms.primitives import FUNCTIONS
+from derivcheck.text import InputError, Text
+
+_SAME_FORM = {*FUNCTIONS, "ln", "sqrt", "sigmoid", "softplus", "relu", "softmax"}
+_TO_SCALAR = {"tr", "det", "norm", "sum"}
+_PRODUCTS: dict[tuple[Form | None, Form | None], Form] = {
+    ("row", "column"): "scalar",
+    ("row", "matrix"): "row",
+    ("column", "row"): "matrix",
+    ("matrix", "column"): "column",
+    ("matrix", "matrix"): "matrix",
+}
+
+
+class ScopeVocabulary:
+    def __init__(self, scope: Scope) -> None:
+        self._scope = scope
+        self._meanings: dict[str, Meaning] = {}
+        self._forms: dict[tuple[Node, frozenset[str]], Form | None] = {}
+
+    @property
+    def layout(self) -> str:
+        return self._scope.layout
+
+    @property
+    def spellings(self) -> Mapping[str, tuple[Text, ...]]:
+        return self._scope.latex
+
+    @cached_property
+    def sizes(self) -> Sequence[str]:
+        return [name for name in self._scope.names if self._scope.kind(name) == "size"]
+
+    def declares(self, name: str) -> bool:
+        return name in self._scope.table.entries
+
+    def is_builtin(self, name: str) -> bool:
+        return not self.declares(name) and self._scope.kind(name) == "builtin"
+
+    def is_index(self, name: str) -> bool:
+        return is_index(self._scope.declaration(name))
+
+    def meaning(self, name: str) -> Meaning | None:
+        if name not in self._meanings and self.declares(name):
+            self._meanings[name] = self._meaning(name)
+        return self._meanings.get(name)
+
+    def _meaning(self, name: str) -> Meaning:
+        table, kind = self._scope.table, self._scope.kind(name)
+        if arguments := table.parameters(name):
+            return Meaning("function", None, arguments=arguments)
+        declared = table.entries[name].declaration
+        params = len(declared.params or (declared.rules[-1].params if declared.rules else ()))
+        if kind in ("function", "function family"):
+            return Meaning("function", None, params)
+        try:
+            binding = table.binding(name)
+            value = (
+                binding.members[-1].value
+                if binding.members
+                else binding.value([a.var for a in binding.params])
+            )
+        except InputError:
+            value = None
+        if value is None:
+            return Meaning("value", None, params)
+        starts = [axis.low for axis in (*binding.params, *value.axes)]
+        starts += [binding.symbol.low] if binding.symbol.low and kind == "index" else []
+        whole = not value.rank and (
+            binding.symbol.domain == "integer" or kind == "defined" and self._is_whole(name)
+        )
+        return Meaning(
+            "outcome" if kind == "outcome" else "integer" if whole else "value",
+            _form(value),
+            params,
+            from_one=all(same(start, ONE) for start in starts),
+        )
+
+    def _is_whole(self, name: str) -> bool:
+        """Only whole numbers can be compared."""
+        return self.at_most(tree.Name(name), tree.Name(name))
+
+    def form(self, node: Node, bound: Iterable[str] = ()) -> Form | None:
+        key = node, frozenset(bound)
+        try:
+            return self._forms[key]
+        except KeyError:
+            return self._forms.setdefault(key, self._found_form(*key))
+
+    def _found_form(self, node: Node, bound: frozenset[str]) -> Form | None:
+        """From the forms of its parts where they settle it, since lowering each part anew is slow."""
+        match node:
+            case tree.Binary("@", left, right):
+                return _PRODUCTS.get((self.form(left, bound), self.form(right, bound)))
+            case tree.Binary("*" | "/" | "×" as op, left, right):
+                return _by_entry(self.form(left, bound), self.form(right, bound), alike=op != "×")
+            case tree.Binary("+" | "-", left, right):
+                if form := _by_entry(self.form(left, bound), self.form(right, bound), alike=True):
+                    return form
+            case tree.Transpose(operand):
+                form = self.form(operand, bound)
+                return "row" if form == "column" else "column" if form == "row" else form
+            case tree.Unary("-", operand) | tree.Binary("^" | "**", operand, tree.Number()):
+                return self.form(operand, bound)
+            case tree.Call(tree.Name(name), (operand,), ()) if name not in bound and self.is_builtin(name):
+                if name in _SAME_FORM:
+                    return self.form(operand, bound)
+                if name in _TO_SCALAR:
+                    return self.form(operand, bound) and "scalar"
+        try:
+            return _form(self._scope.lower(node, sorted(self._unbound(node) | bound)))
+        except InputError:
+            return None
+
+    def _unbound(self, *nodes: Node) -> frozenset[str]:
+        """Undeclared names pass as indices here: something further out may bind them."""
+        return frozenset(name for node in nodes for name in names_in(node) if self._is_unknown(name))
+
+    def _is_unknown(self, name: str) -> bool:
+        return not self.declares(name) and self._scope.kind(name) is None
+
+    def mentions(self, name: str) -> frozenset[str]:
+        declared = self._scope.declaration(name)
+        return self._scope.table.needs(name) if declared and not declared.type else frozenset()
+
+    def at_most(self, left: Node, right: Node) -> bool:
+        try:
+            return self._scope.at_least(right, left, sorted(self._unbound(left, right)))
+        except InputError:
+            return False
+
+    def lacks(self, member: tree.Call) -> bool:
+        name = member.function.id if isinstance(member.function, tree.Name) else ""
+        if self._scope.kind(name) != "family" or self._scope.table.entries[name].declaration.type:
+            return False
+        try:
+            members = self._scope.table.binding(name).members
+            places = [self._scope.lower(param).body for param in member.args]
+        except InputError:
+            return False
+        ranging = any(isinstance(param, tree.Name) and self.is_index(param.id) for param in member.args)
+        return all(
+            any(outside(*place, ()) for place in old.ranges(places))
+            or ranging
+            and all(axis.low is axis.high for axis in old.params)
+            for old in members
+            if len(old.params) == len(places)
+        )
+
+
+def _by_entry(left: Form | None, right: Form | None, alike: bool) -> Form | None:
+    """A scalar fits any form, and two arrays fit if they are `alike`."""
+    if left == "scalar":
+        return right
+    return left if right == "scalar" or alike and left == right else None
+
+
+def _form(value: Value) -> Form:
+    forms: tuple[Form, ...] = ("scalar", "row" if value.row else "column", "matrix")
+    return forms[value.rank] if value.rank < len(forms) else "array"

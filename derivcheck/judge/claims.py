@@ -1,0 +1,70 @@
+"""The only place where the engines' findings become a verdict."""
+
+from __future__ import annotations
+
+from derivcheck.judge import trivial
+from derivcheck.prove import Proof, prove
+from derivcheck.results import Judgement
+from derivcheck.sample import Findings, Sampler
+from derivcheck.terms.claims import Claim
+
+
+class EnginesDisagree(Exception):
+    """A step was both proved and refuted: a fault in the checker, never a pass."""
+
+
+def _refuted(findings: Findings) -> Judgement:
+    return Judgement(
+        "invalid" if findings.is_gap else "refuted", findings.message, counterexample=findings.counterexample
+    )
+
+
+def judge(claim: Claim) -> Judgement:
+    found = _as_declared(claim)
+    doubt = trivial.doubt(claim, found.assumed) if found.holds else None
+    if doubt and not any(_as_declared(wider).verdict == "proved" for wider in doubt.wider):
+        return Judgement("invalid", doubt.message)
+    return found
+
+
+def _as_declared(claim: Claim) -> Judgement:
+    sampler = Sampler(claim)
+    findings = sampler.glance()
+    if findings.counterexample:
+        return _refuted(findings)
+    proof = _proof(claim, sampler)
+    return _verdict(claim, proof, sampler.veto() if proof.complete else sampler.search())
+
+
+def audit(claim: Claim) -> Judgement:
+    """Runs both engines in full, where `judge` lets a finding of one cut the other short."""
+    sampler = Sampler(claim)
+    findings, proof = sampler.glance(), _proof(claim, sampler)
+    return _verdict(claim, proof, findings if findings.counterexample else sampler.search())
+
+
+def _proof(claim: Claim, sampler: Sampler) -> Proof:
+    proof = prove(claim)
+    if proof.complete and proof.provided:
+        sampler.excuse_degenerate_solutions()
+    return proof
+
+
+def _verdict(claim: Claim, proof: Proof, findings: Findings) -> Judgement:
+    if findings.counterexample:
+        if proof.complete:
+            raise EnginesDisagree(f"a proof was found, and so was this: {findings.counterexample}")
+        return _refuted(findings)
+    if proof.gap and findings.held:
+        return Judgement("invalid", proof.gap)
+    if not findings.held:
+        return Judgement("unknown", findings.message)
+    if proof.vacuous:
+        return Judgement("unknown", proof.reason)
+    if proof.complete:
+        return Judgement("proved", assumed=proof.assumed, provided=proof.provided)
+    if claim.relation != "=":
+        return Judgement("unknown", f"neither a proof nor a counterexample was found: {proof.reason}")
+    assumed = tuple(a.text for a in claim.assumptions) + tuple(i.text for i in claim.independences)
+    message = f"{findings.message}, but no proof was found: {proof.reason}"
+    return Judgement("tested", message, assumed, proof.provided)

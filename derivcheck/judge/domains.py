@@ -1,0 +1,212 @@
+"""A step whose written condition reaches past a declaration, as `\\forall x \\in \\mathbb{R}` may.
+
+It may be meant of the declared values or of all the written ones, so it passes only if it holds for both.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from derivcheck.elaborate.declarations import Declaration, binder, names_in
+from derivcheck.elaborate.scope import Scope
+from derivcheck.results import Judgement
+from derivcheck.sources.document import Declarations
+from derivcheck.syntax.bounds import MIRRORED, parts
+from derivcheck.syntax.print import to_plain
+from derivcheck.syntax.tree import (
+    ONE,
+    ZERO,
+    Binary,
+    Call,
+    Conditional,
+    Name,
+    Node,
+    Range,
+    Subscript,
+    Unary,
+    walk,
+)
+from derivcheck.terms import parts_of, symbols_of
+from derivcheck.terms.claims import Claim
+from derivcheck.terms.ranges import foremost
+from derivcheck.text import InputError, Text
+
+if TYPE_CHECKING:
+    from derivcheck.discourse.step import Step
+
+_INFINITE = (Name("inf"), Unary("-", Name("inf")))
+_UNIT: dict[str, Node] = {">=": ZERO, "<=": ONE}
+_LIMITS: dict[str, dict[str, Node]] = {
+    "positive": {">": ZERO},
+    "nonnegative": {">=": ZERO},
+    "probability": {">": ZERO, "<": ONE},
+    "size": {">=": ONE},
+    "natural": {">=": ZERO},
+    "integer": {},
+    **dict.fromkeys(("binary", "onehot", "simplex"), _UNIT),
+    **{word: {} for word in ("symmetric", "posdef", "orthogonal")},
+}
+_SQUARE = ("symmetric", "posdef", "orthogonal")
+_WHOLE = ("size", "natural", "integer", "range")
+
+
+@dataclass(frozen=True)
+class _Bound:
+    """`member` is a name, or one of its entries or members."""
+
+    member: Node
+    op: str
+    end: Node
+
+
+def widened(step: Step, found: Judgement) -> Judgement:
+    """The verdict of a step that holds for what is declared."""
+    scope, bounds = step.scope, _written(step)
+    names: list[str] = []
+    for member in dict.fromkeys(bound.member for bound in bounds):
+        declared = step.scope.declaration(_name(member))
+        own = [bound for bound in bounds if bound.member == member]
+        if declared and (wider := _widened(scope, declared, own, step.scope)):
+            scope, names = wider, [*names, declared.name]
+    other = step.judge_in(scope) if names else found
+    if other.verdict == "invalid" and not _has_meaning(step, scope):
+        return found  # a reading with no meaning does not count
+    if other.holds:
+        return other if other.verdict == "tested" else found
+    message = (
+        f"the condition takes in values of `{'`, `'.join(dict.fromkeys(names))}` that are not declared, and "
+        f"with them this is {other.verdict}: narrow the condition, or widen the declaration"
+    )
+    return replace(other, verdict="invalid", message=message)
+
+
+def _has_meaning(step: Step, scope: Scope) -> bool:
+    try:
+        for line in filter(None, (step.first, step.left, step.right)):
+            scope.claim("=", line, line, line)
+    except InputError:
+        return False
+    return True
+
+
+def throughout(step: Step, claim: Claim) -> Claim:
+    """The claim, with the variables whose range is written beside the step."""
+    beside = step.role.unassumed
+    return ranging(claim, (*step.role.conditions, *beside.ends, *map(Name, beside.names)))
+
+
+def ranging(claim: Claim, conditions: Iterable[Node]) -> Claim:
+    """The claim, made throughout the range that the conditions give to their variables."""
+    ranged = set(claim.ranged)
+    for condition in (part for each in conditions for part in parts(each, "and", "or")):
+        index, span = binder(condition) or ("", None)
+        names = {index} if isinstance(span, Range) else set(names_in(condition))
+        named = [symbol for symbol in claim.symbols if symbol.name in names]
+        ranged.update(foremost([*named, *symbols_of(*(part for s in named for part in parts_of(s)))]))
+    return replace(claim, ranged=frozenset(ranged)) if ranged else claim
+
+
+def is_inhabited(scope: Scope, line: Node = ZERO) -> bool:
+    """Whether its assumptions can hold together, at a point where the line has a value."""
+    from derivcheck.judge.claims import judge
+
+    return judge(scope.claim("=", line, line, line)).verdict == "proved"
+
+
+def empty_case(step: Step) -> Judgement | None:
+    """A subscript that is read where it exists must not remove a whole case, such as `l = L`."""
+    for test in _cases_at_an_end(step):
+        there = step.scope.assuming(to_plain(test), test)
+        if step.left and step.judge_in(there).verdict == "unknown" and is_inhabited(there, step.left):
+            message = f"nothing is shown in the case `{to_plain(test)}`"
+            return Judgement("invalid", f"{message}: see that its subscripts and members exist")
+    return None
+
+
+def _cases_at_an_end(step: Step) -> Iterator[Node]:
+    """The tests of its right side that set an index to a size or a number."""
+    sizes = step.entry.setting.vocabulary.sizes
+    for node in walk(step.right) if step.right else ():
+        match node:
+            case Conditional(_, Binary("=", Name(index), end) as test, _):
+                if step.scope.kind(index) == "index" and all(name in sizes for name in names_in(end)):
+                    yield test
+
+
+def _written(step: Step) -> list[_Bound]:
+    unassumed = step.role.unassumed
+    tests = [part for each in step.role.conditions for part in parts(each, "and", "or")]
+    found = [bound for test in (*sorted(tests, key=repr), *unassumed.ends) for bound in _bounds(test)]
+    # Whether `\mathbb{R}^+` holds 0 is for the declaration to say.
+    strict = [bound for test in unassumed.perhaps for bound in _bounds(test)]
+    return [opened if (opened := replace(bound, op=bound.op[0])) in strict else bound for bound in found]
+
+
+def _bounds(test: Node) -> Iterator[_Bound]:
+    if not isinstance(test, Binary) or isinstance(test.right, Range):
+        return
+    if test.op in ("<", "<=", ">", ">="):
+        yield _Bound(test.left, test.op, test.right)
+        yield _Bound(test.right, test.op.translate(MIRRORED), test.left)
+    elif test.op == "=" and not _name(test.right):
+        yield from (_Bound(test.left, op, test.right) for op in (">=", "<="))
+
+
+def _name(member: Node) -> str:
+    match member:
+        case Subscript(base) | Call(base):
+            return _name(base)
+    return member.id if isinstance(member, Name) else ""
+
+
+def _widened(scope: Scope, declared: Declaration, bounds: Sequence[_Bound], narrow: Scope) -> Scope | None:
+    """Without those of its declared limits that the bounds overstep. None if they overstep none."""
+    axes = declared.type.indices if isinstance(declared.type, Subscript) else ()
+    kind = declared.type.base if isinstance(declared.type, Subscript) else declared.type
+    word = "range" if isinstance(kind, Range) else kind.id if isinstance(kind, Name) else ""
+    limits = {">=": kind.start, "<=": kind.stop} if isinstance(kind, Range) else _LIMITS.get(word)
+    if limits is None:
+        return None
+    # Two constant ends name a set. One alone, or an equation, more likely picks from the declared values.
+    ends = [
+        bound for bound in bounds if all(narrow.kind(n) in ("size", "builtin") for n in names_in(bound.end))
+    ]
+    is_set = len({bound.op[0] for bound in ends}) == 2 and len({bound.end for bound in ends}) > 1
+    kept = {
+        op: end
+        for op, end in limits.items()
+        if not any(
+            _oversteps(narrow, bound, op, end, word in _WHOLE, is_set and bound in ends) for bound in bounds
+        )
+    }
+    everything = sum(bound.end in _INFINITE for bound in bounds) > 1
+    if kept == limits and not (everything or is_set and word == "binary"):
+        return None
+    kind = Name("integer" if word in _WHOLE and not everything else "real")
+    kind = Subscript(kind, axes * (2 if word in _SQUARE else 1)) if axes else kind
+    key = Call(Name(declared.name), declared.params) if declared.params else Name(declared.name)
+    scope = scope.extended(Declarations(let=((Text(to_plain(key)), Text(to_plain(kind))),)))
+    for limit in (Binary(op, bounds[0].member, end) for op, end in kept.items()):
+        scope = scope.assuming(to_plain(limit), limit)
+    return scope
+
+
+def _oversteps(scope: Scope, bound: _Bound, op: str, limit: Node, whole: bool, is_set: bool) -> bool:
+    """The end of a set does if it ever lies outside the limit, and any other bound if it always does."""
+    from derivcheck.judge.claims import judge
+
+    if bound.op[0] != op[0] or (bound.op, bound.end) == (op, limit):
+        return False
+    if bound.end in _INFINITE:
+        return True
+    if whole and bound.op != op:
+        limit = Binary("-" if op == ">=" else "+", limit, ONE)
+    inside = op if bound.op != op and not whole and len(op) == 1 else op[0] + "="
+    outside = inside[0].translate(MIRRORED) + "=" * (len(inside) == 1)
+    try:
+        claim = scope.claim(inside if is_set else outside, bound.end, limit, bound.end)
+    except InputError:
+        return False
+    return (judge(claim).verdict == "proved") != is_set

@@ -1,1 +1,0 @@
-"""Names, shapes and layouts: syntax trees become typed terms."""

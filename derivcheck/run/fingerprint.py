@@ -1,0 +1,88 @@
+"""Keys under which a verdict can be used again after an edit. They take no parsing, and no line number."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from hashlib import sha256
+
+from derivcheck.discourse.entry import Entry
+from derivcheck.discourse.reading import PlainSide
+from derivcheck.discourse.step import Step
+from derivcheck.elaborate.declarations import names_in
+from derivcheck.run.tasks import Keys
+from derivcheck.syntax.tree import Node
+
+
+def stands_on_its_neighbours(step: Step) -> bool:
+    """Whether it is judged on the chain's head and the line before it, with no broken line to pass over."""
+    chain = step.entry.chain
+    return chain[0].is_value and chain[step.entry.index - 1].is_value
+
+
+def fingerprints(steps: Sequence[Step]) -> tuple[Keys, ...]:
+    shared: dict[int, str] = {}
+    chains: dict[int, tuple[list[str], str]] = {}
+
+    def once(value: object) -> str:
+        if id(value) not in shared:
+            shared[id(value)] = _hash(value)
+        return shared[id(value)]
+
+    def own(entry: Entry) -> str:
+        setting, span = entry.setting, entry.side.span
+        context = _in_reach(entry, once) or setting.digest, str(setting.error), once(setting.macros)
+        return _hash((context, once(span.text.value), span.start, span.end, entry.relation))
+
+    def of_chain(step: Step) -> tuple[list[str], str]:
+        chain = step.entry.chain
+        if id(chain) not in chains:
+            entries = [own(entry) for entry in chain]
+            # A hint may bring in any name, so a failure rests on every declaration.
+            chains[id(chain)] = entries, _hash((entries, [entry.setting.digest for entry in chain]))
+        return chains[id(chain)]
+
+    def of_role(step: Step) -> object:
+        role, line = step.role, step.line
+        linked = [
+            [(of_chain(other)[1], other.entry.index, other.role.flags, other.line.skip) for other in group]
+            for group in role.links
+        ]
+        beside = [[text.value for text in group] for group in (line.qualifiers, line.excluded)]
+        return linked, role.flags, line.expect, line.is_qualifier, line.may_go_on, beside
+
+    def keys(step: Step) -> Keys:
+        (entries, whole), index = of_chain(step), step.entry.index
+        near = _hash(
+            (entries[0], entries[index - 1], entries[index], index == 1, step.line.skip, of_role(step))
+        )
+        at = step.position
+        return Keys(near, _hash((near, whole, index, at.file, at.cell, at.column)))
+
+    return tuple(map(keys, steps))
+
+
+def _in_reach(entry: Entry, digest: Callable[[object], str]) -> str | None:
+    """A key for only those declarations that the entry and the assumptions mention, directly or not.
+
+    None where that cannot be told: LaTeX is read by all the names, `P` is of all the outcomes, and code
+    hides what it read.
+    """
+    scope, side = entry.setting.scope, entry.side
+    conditions = [condition for _, condition in scope.assumed if isinstance(condition, Node)]
+    if not isinstance(side, PlainSide) or len(conditions) < len(scope.assumed):
+        return None
+    names = [name for tree in (side.link.expression, *conditions) for name in names_in(tree)]
+    found: dict[str, str] = {}
+    for name in names:
+        if name not in found:
+            declared = scope.declaration(name)
+            if name == "P" and not declared or declared and (declared.value or declared.error):
+                return None
+            found[name] = digest(declared)
+            names += declared.mentions if declared else ()
+    spellings = {name: [text.value for text in texts] for name, texts in scope.latex.items()}
+    return _hash((sorted(found.items()), scope.assumed, scope.layout, spellings))
+
+
+def _hash(value: object) -> str:
+    return sha256(ascii(value).encode()).hexdigest()[:32]

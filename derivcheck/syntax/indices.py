@@ -1,0 +1,50 @@
+"""Which indices of a tree are free, and which readings of `\\sum_{i \\ne j}` that leaves possible."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+
+from derivcheck.syntax import tree
+from derivcheck.syntax.tree import Node
+
+
+def is_free(name: str, node: Node) -> bool:
+    match node:
+        case tree.Name(other):
+            return other == name
+        case tree.For(_, binders) | tree.Call(tree.Name("sum" | "prod" | "max" | "min"), (_, *binders)):
+            ranges = [item.right for item in binders if _binds(item, name) and isinstance(item, tree.Binary)]
+            if ranges or tree.Name(name) in binders:
+                return any(is_free(name, span) for span in ranges)
+        case tree.Call(tree.Name("integrate" | "limit"), (_, tree.Binary("=", tree.Name(bound), place))):
+            if bound == name:
+                return is_free(name, place)
+    return any(is_free(name, child) for child in tree.children(node))
+
+
+def _binds(item: Node, name: str) -> bool:
+    return (
+        isinstance(item, tree.Binary) and item.left == tree.Name(name) and isinstance(item.right, tree.Range)
+    )
+
+
+def also_summed(reading: Sequence[Node], likeliest: Sequence[Node]) -> set[str]:
+    """The indices that one reading of some expressions sums over, and the likeliest does not."""
+    return set(_summed(reading) - _summed(likeliest))
+
+
+def is_possible(reading: Sequence[Node], likeliest: Sequence[Node]) -> bool:
+    """A sum cannot be a double one if its second index is free somewhere else."""
+    return not any(is_free(name, node) for name in also_summed(reading, likeliest) for node in reading)
+
+
+def _summed(nodes: Sequence[Node]) -> Counter[str]:
+    """The indices after the first, in sums with a condition."""
+    found: Counter[str] = Counter()
+    for part in (part for node in nodes for part in tree.walk(node)):
+        match part:
+            case tree.Call(tree.Name("sum" | "prod" | "max" | "min"), (_, _, *others, tree.Binary())):
+                names = (other.left if isinstance(other, tree.Binary) else other for other in others)
+                found.update(name.id for name in names if isinstance(name, tree.Name))
+    return found

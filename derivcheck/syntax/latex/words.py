@@ -1,0 +1,208 @@
+"""The words that matter in a formula: those that open a condition, and those that join two statements."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from derivcheck.discourse.reading import Joint
+from derivcheck.elaborate.latex.reader import Reader
+from derivcheck.syntax.latex import symbols
+from derivcheck.syntax.latex.pieces import Gap, Piece, Pieces, has, rows_of, spelled, unpunctuated
+
+OPENERS = (
+    "if|when|whenever|in the case|for the case|for all|for each|for every|for any|for|provided that|provided|"
+    "assuming that|assuming|given that|given|such that|as long as|in case|unless|except"
+)
+_LEADS = "only|this|which|is|holds|valid|true"
+_CONDITION = re.compile(
+    rf"[\s,(]*(?:(?:{_LEADS})\s+)*(?:({OPENERS})\b|当|若|如果|对于?(?:所有|任意))", re.IGNORECASE
+)
+_IDLE = re.compile(
+    r"[\s,(]*for (brevity|simplicity|convenience|clarity|short|now|example|instance|later|"
+    r"(both|either|each|every|all) cases?)\b|[\s,(]*(in|for) the case of\b",
+    re.I,
+)
+_OTHERWISE = re.compile(
+    r"[\s,(]*((and|but|or|while|whereas)[\s,]+)?"
+    r"(otherwise|else|elsewhere|(every|any)where else|if not|o[./]?w\.?|for the rest|"
+    r"((in|for) )?((all|any|every|the) )*(other|remaining) (cases?|values?|points?|entries)|"
+    r"其[他它余](情况)?|否则)([\s,]+we (have|get|obtain))?[\s,.:)]*",
+    re.IGNORECASE,
+)
+_ASIDE = re.compile(r"[\s,(]*(where|with|since|because|as|using|by|其中|因为|由于)[\s:,]*", re.IGNORECASE)
+_BECAUSE = re.compile(r"(\b(since|because)|因为|由于)\W*$", re.IGNORECASE)
+_STIPULATING = (
+    r"(\b(where|with|at|let(ting)?|set(ting)?|put(ting)?|tak(e|ing)|choos(e|ing)|substitut(e|ing)|"
+    r"suppos(e|ing)|assume)( that)?\b|其中|令|设)"
+)
+_LEADS_ON = re.compile(rf"\b({OPENERS})\s*$", re.IGNORECASE)
+_SEQUEL = re.compile(r"[\s,]*((and|or|so|then|hence|thus|therefore|i\.e\.|所以|则)[\s,:]*)+", re.IGNORECASE)
+_JOINTS: dict[str, Joint] = {
+    **dict.fromkeys((r"\implies", "implies", "which implies", "this implies", "implies that"), "implies"),
+    **dict.fromkeys((r"\iff", "iff", "if and only if", "当且仅当"), "iff"),
+    **dict.fromkeys((r"\therefore", "so", "and so", "hence", "thus", "therefore", "所以"), "therefore"),
+    **dict.fromkeys((r"\impliedby", r"\lor", "or", "或"), "or"),
+}
+_OPERATIONS = "plus|minus|times|divided by|multiplied by"
+# With a colon, words such as `Squared error:` are a heading.
+_ARITHMETIC = re.compile(rf"\s*({_OPERATIONS}|twice|half|squared|cubed|to the power)\b(?!.*\w\s*:\s*$)", re.I)
+_ONLY = re.compile(r"\bonly\b|仅|只", re.IGNORECASE)
+_LOGIC = {"and": r"\land", "且": r"\land", "or": r"\lor", "或": r"\lor", "not": r"\lnot"}
+_FILLERS = {
+    *re.split("[| ]", f"{OPENERS}|{_LEADS}"),
+    "where",
+    "with",
+    "we",
+    "have",
+    "get",
+    "obtain",
+    "then",
+    "当",
+    "若",
+    "如果",
+    "时",
+} - {
+    "unless",
+    "except",
+}
+
+
+def opens_condition(piece: Piece) -> bool:
+    worded = piece.kind == "word" and _CONDITION.match(piece.text) and not _IDLE.match(piece.text)
+    return bool(worded and not joint(piece)) or piece.symbol == r"\forall"
+
+
+def is_otherwise(pieces: Sequence[Piece]) -> bool:
+    return bool(_OTHERWISE.fullmatch(spelled(pieces)))
+
+
+def opens_aside(piece: Piece) -> bool:
+    return piece.symbol == r"\because" or piece.kind == "word" and bool(_ASIDE.fullmatch(piece.text))
+
+
+def gives_reason(piece: Piece) -> bool:
+    """Whether it opens an aside without supposing anything, or ends as `(true because)` does."""
+    return not stipulates(piece) and (opens_aside(piece) or bool(_BECAUSE.search(piece.text)))
+
+
+def stipulates(piece: Piece) -> bool:
+    """Whether the formula after these words, or inside them, may be set and not claimed."""
+    inside = piece.parts[1:] or has(_inside(piece), ["="])
+    pattern = rf"^[\s,(]*{_STIPULATING}" if inside else rf"{_STIPULATING}[\s:]*$"
+    if piece.kind != "word":
+        return False
+    leads_on = _LEADS_ON.search(piece.text) and not opens_condition(piece)
+    return bool(leads_on or re.search(pattern, piece.text, re.IGNORECASE))
+
+
+def formulas_in(remark: Piece) -> Sequence[Pieces]:
+    """What stands between dollars in it, or without them in `\\text{where x = 2}`."""
+    if remark.kind != "word":
+        return ()
+    return remark.parts[1:] or ([_inside(remark)] if stipulates(remark) else ())
+
+
+def said(piece: Piece) -> str:
+    """Its text, without the brackets that an `\\intertext` is given."""
+    return piece.text[1:-1] if piece.font == "prose" and piece.kind == "word" else piece.text
+
+
+def opens_sequel(piece: Piece) -> bool:
+    worded = piece.kind == "word" and _SEQUEL.fullmatch(piece.text)
+    return bool(worded or joint(piece)) or piece.symbol == r"\land"
+
+
+def answers_if(piece: Piece) -> bool:
+    return piece.kind == "word" and piece.text.strip(" ,").lower() in ("then", "则")
+
+
+def joint(piece: Piece) -> Joint | None:
+    return _JOINTS.get(piece.text.strip(" ,:").lower())
+
+
+def is_arithmetic(remark: Piece) -> bool:
+    """Like `\\text{+ const}`, or `\\text{times 2}` with no gap before it."""
+    worded = remark.gap < Gap.WIDE and _ARITHMETIC.match(remark.text)
+    return bool(worded) or remark.text.lstrip().startswith(("+", "=", "×", "·"))
+
+
+def continues_sum(remark: Piece) -> bool:
+    """Whether, at the start of a row, it takes the row before as an operand."""
+    return is_arithmetic(remark) and bool(re.match(rf"\s*({_OPERATIONS}|[+×·])", remark.text, re.IGNORECASE))
+
+
+def says_only(piece: Piece) -> bool:
+    return piece.kind == "word" and bool(_ONLY.search(piece.text))
+
+
+def supposes(remark: Piece) -> bool:
+    """Whether it is no more than a word such as `let`."""
+    return bool(re.fullmatch(rf"[\s,(]*{_STIPULATING}[\s:]*", remark.text, re.IGNORECASE))
+
+
+def ends_in_and(piece: Piece) -> bool:
+    return piece.symbol == r"\land" or piece.kind == "word" and bool(re.search(r"(\band|且)\s*$", piece.text))
+
+
+def narrows(piece: Piece) -> bool:
+    """Whether it opens a condition on the condition before it."""
+    return bool(re.match(r"[\s,]*such that", piece.text))
+
+
+def opened(reader: Reader, pieces: Sequence[Piece]) -> Pieces:
+    """A condition as maths alone: its text is opened, and the words that add nothing are left out."""
+    result: list[Piece] = []
+    for piece in pieces:
+        for part in reader.nest(_inside(piece)) if piece.is_prose and piece.parts else (piece,):
+            word = part.text.lower() if part.kind == "word" or not part.text.isascii() else ""
+            if word in _LOGIC:
+                result.append(Piece(_LOGIC[word], part.start, part.end))
+            elif word not in _FILLERS and part.symbol != r"\forall":
+                result.append(part.but(gap=min(part.gap, Gap.NARROW)))
+            elif result and result[-1].symbol not in (",", *_LOGIC.values()):
+                result.append(Piece(",", part.start, part.end))
+    return unpunctuated(result[2:] if spelled(result[:2]) == "if" and result[3:] else result)
+
+
+def _inside(piece: Piece) -> Pieces:
+    """The brackets of `\\text{(if }` need no partner."""
+    content = unpunctuated(piece.content)
+    text = said(piece).strip(" .,")
+    opens = text.startswith("(") and (text.endswith(")") or text.count("(") > text.count(")"))
+    closes = text.endswith(")") and (opens or text.count("(") < text.count(")"))
+    return content[opens : len(content) - closes]
+
+
+def branches(cases: Piece) -> list[tuple[Pieces, Pieces | None]]:
+    """Each row's value and condition. That of `otherwise` is None."""
+    found: list[tuple[Pieces, Pieces | None]] = []
+    for written in rows_of(cases):
+        row = unpunctuated(written)
+        cut = next((at for at in range(1, len(row)) if _starts_condition(row, at)), len(row))
+        test = tuple(piece for piece in row[cut:] if piece.symbol != "&")
+        found.append((unpunctuated(row[:cut]), None if is_otherwise(unpunctuated(test)) else test))
+    return found
+
+
+def _starts_condition(row: Pieces, at: int) -> bool:
+    piece = row[at]
+    if opens_condition(piece) or is_otherwise([piece]):
+        return True
+    beside = {row[at - 1].symbol, *(after.symbol for after in row[at + 1 : at + 2])}
+    divides = piece.symbol == "&" and not beside & symbols.RELATIONS
+    return divides or row[at - 1].symbol == "," and piece.gap >= Gap.NARROW
+
+
+def is_logic(piece: Piece) -> bool:
+    return (
+        piece.symbol in (r"\land", r"\lor") or piece.kind == "word" and piece.text.strip().lower() in _LOGIC
+    )
+
+
+def is_universal(piece: Piece) -> bool:
+    return piece.symbol == r"\forall" or bool(re.search(r"for (all|each|every|any)\b|所有|任意", piece.text))
+
+
+def is_quantifier(piece: Piece) -> bool:
+    return is_universal(piece) or piece.text.strip() == "for"

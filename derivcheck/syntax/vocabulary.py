@@ -1,0 +1,61 @@
+"""What the LaTeX reader asks of the declarations, to settle what the notation leaves open."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+from derivcheck.syntax.tree import Call, Node
+from derivcheck.text import Text
+
+Form = Literal["scalar", "column", "row", "matrix", "array"]
+
+
+@dataclass(frozen=True)
+class Meaning:
+    """`form` is that of the value or of a family's member; None if it cannot be told.
+
+    `params` counts a family's parameters, and a defined function has `arguments`.
+    `from_one` says that all its ranges start at 1.
+    """
+
+    kind: Literal["value", "integer", "function", "outcome"]
+    form: Form | None = "scalar"
+    params: int = 0
+    arguments: tuple[str, ...] = ()
+    from_one: bool = True
+
+
+class Vocabulary(Protocol):
+    @property
+    def layout(self) -> str: ...
+
+    @property
+    def spellings(self) -> Mapping[str, tuple[Text, ...]]:
+        """What `latex:` gives for each name."""
+
+    @property
+    def sizes(self) -> Sequence[str]: ...
+
+    def declares(self, name: str) -> bool: ...
+
+    def is_builtin(self, name: str) -> bool:
+        """Whether it is built in, and not hidden by a declaration."""
+
+    def is_index(self, name: str) -> bool: ...
+
+    def form(self, node: Node, bound: Iterable[str] = ()) -> Form | None:
+        """With those indices bound around it. None if it has no meaning as it stands."""
+
+    def lacks(self, member: Call) -> bool:
+        """Whether it is of a defined family, none of whose definitions covers it."""
+
+    def meaning(self, name: str) -> Meaning | None:
+        """None unless the name is declared or defined."""
+
+    def mentions(self, name: str) -> frozenset[str]:
+        """The names that a definition depends on, directly or through others."""
+
+    def at_most(self, left: Node, right: Node) -> bool:
+        """Whether the declarations show that one whole number never exceeds another."""

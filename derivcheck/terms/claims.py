@@ -1,0 +1,63 @@
+"""What one step claims: all that the engines are told."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from derivcheck.terms import Array, Symbol, Term, parts_of, symbols_of, walk
+from derivcheck.terms.ranges import bounded_by
+
+Relation = Literal["=", "<", "<=", ">", ">="]
+
+
+@dataclass(frozen=True)
+class Assumption:
+    """A condition. One about arrays, or with `for`, is wrapped in `Reduce("all", …)`."""
+
+    text: str
+    condition: Term
+
+
+@dataclass(frozen=True)
+class Independence:
+    """The random symbols are mutually independent; given one family, its members are."""
+
+    text: str
+    symbols: tuple[Symbol, ...]
+
+
+@dataclass(frozen=True)
+class Claim:
+    """`left relation right`, entry by entry, wherever `first`, the head of the chain, has a value.
+
+    `left` and `right` have the same `axes`, variables included. `ranged` holds the variables whose range is
+    written beside the step.
+    """
+
+    relation: Relation
+    left: Array
+    right: Array
+    first: Array
+    assumptions: tuple[Assumption, ...] = ()
+    independences: tuple[Independence, ...] = ()
+    ranged: frozenset[Symbol] = frozenset()
+
+    @cached_property
+    def total(self) -> frozenset[Symbol]:
+        """The variables throughout whose range every line must have a value, the first one too."""
+        return self.ranged.union(*(bounded_by(given.condition) for given in self.assumptions))
+
+    @property
+    def terms(self) -> tuple[Term, ...]:
+        return (self.left, self.right, self.first, *(a.condition for a in self.assumptions))
+
+    @cached_property
+    def symbols(self) -> list[Symbol]:
+        return symbols_of(*self.terms)
+
+    @cached_property
+    def subterms(self) -> list[Term]:
+        """Also those of the declarations and definitions that it depends on."""
+        return walk(*self.terms, *(part for symbol in self.symbols for part in parts_of(symbol)))

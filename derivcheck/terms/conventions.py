@@ -1,0 +1,50 @@
+"""Textbook conventions that give a value where arithmetic gives none: `p*log(p)` is 0 at p = 0."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from derivcheck import terms as t
+from derivcheck.terms import Term
+from derivcheck.terms.ranges import subjects
+
+
+def _factors(term: Term) -> Iterator[Term]:
+    """Those above and below the line alike."""
+    yield term
+    match term:
+        case t.Mul(parts):
+            yield from (factor for part in parts for factor in _factors(part))
+        case t.Pow(base, t.MINUS_ONE):
+            yield from _factors(base)
+
+
+def _logarithms(term: Term) -> Iterator[Term]:
+    """The arguments of those in which it is linear."""
+    match term:
+        case t.Apply("log", argument):
+            yield argument
+        case t.Add() | t.Mul():
+            yield from (argument for part in term.children for argument in _logarithms(part))
+
+
+def _multipliers(term: Term) -> Iterator[Term]:
+    if isinstance(term, t.Mul):
+        yield from (factor for part in term.factors for factor in _multipliers(part))
+    else:
+        yield term
+
+
+def log_weights(product: t.Mul) -> list[Term]:
+    """The p of `p*log(p)`, `p*log(p/q)` or `p*(log(p) - log(q))`."""
+    inside = {factor for argument in _logarithms(product) for factor in _factors(argument)}
+    return [factor for factor in _multipliers(product) if factor in inside] if inside else []
+
+
+def with_zero_log_zero(product: t.Mul) -> Term:
+    """A label's entries are often 0. Any other weight is 0 only rarely, which a proviso covers."""
+    for weight in log_weights(product):
+        domains = {symbol.domain for symbol in subjects(weight)}
+        if weight is t.ZERO or (domains and domains <= {"binary", "onehot"}):
+            return t.If(t.Compare("=", weight, t.ZERO), t.ZERO, product)
+    return product
