@@ -34,8 +34,9 @@ def doubt(claim: Claim, assumed: Collection[str]) -> Doubt | None:
     if not trivial:
         return None
     before, after = (claim.right, claim.left) if claim.left.body is t.ZERO else (claim.left, claim.right)
-    # Only an equation can drop a term: a bound is said of both its sides.
-    sides = [after] if claim.relation == "=" else [before, after]
+    # Only an equation can drop a term. A bound is said of both sides, and so is a balance such as `a - b = 0`.
+    drops = claim.relation == "=" and not (after.body is t.ZERO and _is_balance(before))
+    sides = [after] if drops else [before, after]
     kept = t.subterms(*sides, *(each.condition for each in claim.assumptions if each.text in assumed))
     variables = {variable for each in trivial.values() for variable in each}
     changing = [term for term in kept if isinstance(term, Diff | Expect)]
@@ -43,6 +44,12 @@ def doubt(claim: Claim, assumed: Collection[str]) -> Doubt | None:
         return None
     shown = next((term for term in changing if term in trivial), next(iter(trivial)))
     return Doubt(_message(shown, trivial[shown][0]), _wider(claim, trivial, before, kept))
+
+
+def _is_balance(side: Array) -> bool:
+    """Whether it holds several derivatives or moments, none of them inside another."""
+    terms = {term for term in t.subterms(side) if isinstance(term, Diff | Expect)}
+    return len(terms.difference(t.walk(*(term.body for term in terms)))) > 1
 
 
 def _wider(claim: Claim, trivial: Trivial, before: Array, kept: list[Term]) -> Iterator[Claim]:

@@ -37,11 +37,15 @@ derivations:
       - Cov(u, v) = E(u*v) - E(u)*E(v) + Var(u)  # ill-formed
       - Var(u) - 7*Var(c) = Var(u + c)  # ill-formed
       - E(log(s)) >= log(E(s))  # ill-formed
+      - grad(L, x) + 7 * W.T @ grad(L, z) = 0  # ill-formed
+      - E(u*v) - E(u)*E(v) = 0  # ill-formed
       - assume: E(u) = 0
       - E(u^2) = 0  # ill-formed
   - name: these drop a trivial term, or hold whatever depends on what
     steps:
       - 0 = diff(u, v)
+      - Var(u) = 0
+      - diff(u + v, w) - diff(u, w) - diff(v, w) = 0
       - diff(u*v, w) = u * diff(v, w) + v * diff(u, w)
       - diff(diff(u*v, w), w) = diff(diff(u, w), w)*v + 2*diff(u, w)*diff(v, w) + u*diff(diff(v, w), w)
       - diff((c - w)^2, w) = 2 * (c - w) * (diff(c, w) - 1) = 2 * (w - c)
