@@ -51,7 +51,7 @@ def plant(monkeypatch):
     """Has the workers call `action` in place of the judge, on each step whose line holds `word`."""
     if workers.START_METHOD != "fork":
         pytest.skip("only a forked worker inherits a patch")
-    from derivcheck.discourse.step import Step
+    from derivcheck.discourse.steps.step import Step
 
     def plant(word, action):
         judge = Step.judge

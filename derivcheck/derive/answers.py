@@ -9,8 +9,8 @@ from pathlib import Path
 from derivcheck.derive import Form, closed_form
 from derivcheck.derive.places import first_fit
 from derivcheck.discourse.reading import is_latex, read_expression
-from derivcheck.discourse.setting import Setting
-from derivcheck.discourse.step import Step
+from derivcheck.discourse.steps.setting import Setting
+from derivcheck.discourse.steps.step import Step
 from derivcheck.hints.splicing import Source, mark
 from derivcheck.results import Hint, Judgement, conditions
 from derivcheck.syntax.print import to_latex, to_plain

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from derivcheck.discourse.reader import read_steps, setting_under
-from derivcheck.discourse.setting import Setting
+from derivcheck.discourse.steps.setting import Setting
 from derivcheck.sources.document import Document
 from derivcheck.sources.load import load
 from derivcheck.text import InputError

@@ -8,15 +8,15 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
-from derivcheck.discourse import breaks
-from derivcheck.discourse.chains import Chains, Origin
-from derivcheck.discourse.definitions import Made, Marked, body_of, name_of, settle, with_ranges
-from derivcheck.discourse.implications import attach
-from derivcheck.discourse.narrative import Narrative
+from derivcheck.discourse.chaining import breaks
+from derivcheck.discourse.chaining.builder import Chains, Origin
+from derivcheck.discourse.chaining.implications import attach
+from derivcheck.discourse.chaining.sides import KnownSide, display_chains, line_chains, passage_chains
+from derivcheck.discourse.notes.definitions import Made, Marked, body_of, name_of, settle, with_ranges
+from derivcheck.discourse.notes.narrative import Narrative
 from derivcheck.discourse.reading import Chain, PlainChain, is_latex
-from derivcheck.discourse.setting import Setting
-from derivcheck.discourse.sides import KnownSide, display_chains, line_chains, passage_chains
-from derivcheck.discourse.step import Step
+from derivcheck.discourse.steps.setting import Setting
+from derivcheck.discourse.steps.step import Step
 from derivcheck.elaborate.scope import Scope
 from derivcheck.results import Definition, Displays
 from derivcheck.sources.document import Declarations, Derivation, Document, Errors, Line

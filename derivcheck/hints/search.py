@@ -10,8 +10,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, islice, product, takewhile
 
-from derivcheck.discourse.entry import Entry
-from derivcheck.discourse.step import Step
+from derivcheck.discourse.steps.entry import Entry
+from derivcheck.discourse.steps.step import Step
 from derivcheck.hints import rules
 from derivcheck.hints.assumptions import ZERO, likely_assumptions, unlikely_assumptions
 from derivcheck.hints.building import replaced, transposed

@@ -34,7 +34,7 @@ from derivcheck.terms.ranges import foremost
 from derivcheck.text import InputError, Text
 
 if TYPE_CHECKING:
-    from derivcheck.discourse.step import Step
+    from derivcheck.discourse.steps.step import Step
 
 _INFINITE = (Name("inf"), Unary("-", Name("inf")))
 _UNIT: dict[str, Node] = {">=": ZERO, "<=": ONE}

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import derivcheck.judge.claims  # noqa: F401  (loaded before the fork)
 from derivcheck.discourse.reader import Reading, read_steps
-from derivcheck.discourse.step import Step
+from derivcheck.discourse.steps.step import Step
 from derivcheck.results import FileResult, Formula, Judgement, Problem, StepResult
 from derivcheck.run.dependencies import Dependencies
 from derivcheck.run.excerpts import Excerpts

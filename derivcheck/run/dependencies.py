@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from derivcheck.discourse.reading import Macros
-from derivcheck.discourse.step import Step
+from derivcheck.discourse.steps.step import Step
 from derivcheck.elaborate.declarations import Declaration, is_index, names_in, type_word
 from derivcheck.elaborate.scope import Scope
 from derivcheck.run.slicing import Slicer

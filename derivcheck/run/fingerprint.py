@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from hashlib import sha256
 
-from derivcheck.discourse.entry import Entry
 from derivcheck.discourse.reading import PlainSide
-from derivcheck.discourse.step import Step
+from derivcheck.discourse.steps.entry import Entry
+from derivcheck.discourse.steps.step import Step
 from derivcheck.elaborate.declarations import names_in
 from derivcheck.run.tasks import Keys
 from derivcheck.syntax.tree import Node

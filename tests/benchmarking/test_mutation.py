@@ -8,7 +8,7 @@ from benchmarks import book, mutation, workloads
 from benchmarks.corpus import read_problems
 from benchmarks.mutants import mutants
 from benchmarks.oracle.decide import decide
-from derivcheck.discourse.step import Step
+from derivcheck.discourse.steps.step import Step
 from derivcheck.prove import Proof
 from derivcheck.results import Judgement
 

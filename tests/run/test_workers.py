@@ -118,7 +118,7 @@ def test_it_works_without_fork(monkeypatch):
 STUCK = """
 import os
 from derivcheck.cli import main
-from derivcheck.discourse.step import Step
+from derivcheck.discourse.steps.step import Step
 Step.judge = lambda step: (print(os.getpid(), flush=True), 9**9**9)
 main(["verify", "--timeout", "600", "--jobs", "1", "a.yaml"])
 """

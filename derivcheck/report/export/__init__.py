@@ -10,10 +10,10 @@ from typing import Any
 import yaml
 
 from derivcheck.api import verify_file, verify_text
-from derivcheck.discourse.entry import Entry
 from derivcheck.discourse.reader import read_steps, setting_under
-from derivcheck.discourse.setting import Setting
-from derivcheck.discourse.step import Step
+from derivcheck.discourse.steps.entry import Entry
+from derivcheck.discourse.steps.setting import Setting
+from derivcheck.discourse.steps.step import Step
 from derivcheck.elaborate.declarations import Declaration, Rule
 from derivcheck.report.export.formats import FORMATS, Format, tex_text
 from derivcheck.sources.document import Declarations

@@ -8,12 +8,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextlib import suppress
 
-from derivcheck.discourse.definitions import body_of, name_of
-from derivcheck.discourse.implications import Restatement
-from derivcheck.discourse.lookalikes import repeats
+from derivcheck.discourse.chaining.implications import Restatement
+from derivcheck.discourse.notes.definitions import body_of, name_of
+from derivcheck.discourse.notes.lookalikes import repeats
 from derivcheck.discourse.reading import Chain
-from derivcheck.discourse.setting import Setting
-from derivcheck.discourse.step import Step
+from derivcheck.discourse.steps.setting import Setting
+from derivcheck.discourse.steps.step import Step
 from derivcheck.elaborate.scope import Scope
 from derivcheck.sources.document import Line
 from derivcheck.sources.notes import Passage

@@ -9,9 +9,9 @@ from functools import cached_property
 from itertools import islice, product
 from typing import Literal
 
-from derivcheck.discourse import breaks, cases, implications
-from derivcheck.discourse.entry import Entry
+from derivcheck.discourse.chaining import breaks, cases, implications
 from derivcheck.discourse.reading import mend
+from derivcheck.discourse.steps.entry import Entry
 from derivcheck.elaborate.scope import Scope
 from derivcheck.judge import domains, rounding, rows
 from derivcheck.results import Judgement

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from derivcheck.discourse.reading import Side
-from derivcheck.discourse.setting import Setting
+from derivcheck.discourse.steps.setting import Setting
 from derivcheck.syntax.tree import Hole, Node, walk
 from derivcheck.text import InputError, Span
 

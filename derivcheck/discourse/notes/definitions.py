@@ -7,13 +7,13 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from derivcheck.discourse import lookalikes
-from derivcheck.discourse.chains import Origin
-from derivcheck.discourse.entry import Entry
+from derivcheck.discourse.chaining.builder import Origin
+from derivcheck.discourse.chaining.sides import KnownSide
+from derivcheck.discourse.notes import lookalikes
 from derivcheck.discourse.reading import Chain, only_reading
-from derivcheck.discourse.setting import Setting
-from derivcheck.discourse.sides import KnownSide
-from derivcheck.discourse.step import Step
+from derivcheck.discourse.steps.entry import Entry
+from derivcheck.discourse.steps.setting import Setting
+from derivcheck.discourse.steps.step import Step
 from derivcheck.elaborate.declarations import Declaration, binder, names_in, quoted, rule_of
 from derivcheck.elaborate.scope import Scope
 from derivcheck.results import Definition

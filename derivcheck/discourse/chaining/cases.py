@@ -7,8 +7,8 @@ from dataclasses import replace
 from functools import partial, reduce
 from typing import TYPE_CHECKING
 
-from derivcheck.discourse import implications
-from derivcheck.discourse.setting import Setting
+from derivcheck.discourse.chaining import implications
+from derivcheck.discourse.steps.setting import Setting
 from derivcheck.elaborate.declarations import binder
 from derivcheck.judge import domains
 from derivcheck.results import Judgement
@@ -16,7 +16,7 @@ from derivcheck.syntax.bounds import exclude, parts, signs, touch
 from derivcheck.syntax.tree import Binary, Call, Conditional, Name, Node, Subscript, Unary, children, walk
 
 if TYPE_CHECKING:
-    from derivcheck.discourse.step import Step
+    from derivcheck.discourse.steps.step import Step
 
 _AMBIGUOUS: dict[implications.Doubt, str] = {
     "case": "this row may be a new case ({}), or keep the conditions before it ({}): "

@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from derivcheck.discourse import cases
-from derivcheck.discourse.entry import Entry
-from derivcheck.discourse.implications import Argument, Doubt
+from derivcheck.discourse.chaining import cases
+from derivcheck.discourse.chaining.implications import Argument, Doubt
 from derivcheck.discourse.reading import Chain, Side
-from derivcheck.discourse.setting import Setting
-from derivcheck.discourse.step import Step
+from derivcheck.discourse.steps.entry import Entry
+from derivcheck.discourse.steps.setting import Setting
+from derivcheck.discourse.steps.step import Step
 from derivcheck.sources.document import Derivation, Line
 from derivcheck.syntax.bounds import Reach, Unassumed
 from derivcheck.syntax.tree import Node

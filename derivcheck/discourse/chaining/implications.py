@@ -13,7 +13,7 @@ from functools import partial, reduce
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Literal
 
-from derivcheck.discourse import prose
+from derivcheck.discourse.notes import prose
 from derivcheck.discourse.reading import Chain, Joint, read_conditions
 from derivcheck.elaborate.declarations import names_in, rule_of
 from derivcheck.elaborate.declarations.layers import Assumed
@@ -27,7 +27,7 @@ from derivcheck.syntax.tree import Binary, Call, For, Name, Node, Subscript, Una
 from derivcheck.text import InputError, Text
 
 if TYPE_CHECKING:
-    from derivcheck.discourse.step import Step
+    from derivcheck.discourse.steps.step import Step
 
 Doubt = Literal["case", "general", "words"]
 _MAX_CASES = 4

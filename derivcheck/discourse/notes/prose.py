@@ -13,7 +13,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from derivcheck.discourse.reading import read_conditions, read_expression
-from derivcheck.discourse.setting import Setting
+from derivcheck.discourse.steps.setting import Setting
 from derivcheck.elaborate.declarations import Declaration, names_in
 from derivcheck.elaborate.scope import Scope
 from derivcheck.sources.document import Declarations
