@@ -34,7 +34,7 @@ def doubt(claim: Claim, assumed: Collection[str]) -> Doubt | None:
     if not trivial:
         return None
     before, after = (claim.right, claim.left) if claim.left.body is t.ZERO else (claim.left, claim.right)
-    # Only an equation can drop a term. A bound is said of both sides, and so is a balance such as `a - b = 0`.
+    # Only an equation can drop a term. A bound is said of both sides, as is a balance like `a - b = 0`.
     drops = claim.relation == "=" and not (after.body is t.ZERO and _is_balance(before))
     sides = [after] if drops else [before, after]
     kept = t.subterms(*sides, *(each.condition for each in claim.assumptions if each.text in assumed))
