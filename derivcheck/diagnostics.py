@@ -92,3 +92,9 @@ class PythonError(InputError):
     """Python code that a step needs is not read."""
 
     code = "python"
+
+
+class GraphvizError(InputError):
+    """Graphviz is missing, or could not draw the graph."""
+
+    code = "graphviz"

@@ -12,21 +12,21 @@ from derivcheck.sources.load import load
 TABLE = (Path(__file__).parent.parent / "docs" / "limits.md").read_text("utf-8").splitlines()
 STATED = {
     "a file's size": "sources.files.MAX_FILE_BYTES sources.files.MAX_NOTEBOOK_BYTES sources.files.MAX_LINES",
-    "a notebook": "sources.notebook.MAX_VALUES sources.notebook.MAX_CELLS sources.files.MAX_LINES",
-    "YAML": "sources.yaml_nodes.MAX_CHARACTERS sources.yaml_nodes.MAX_NESTING",
-    "formulas that start": "sources.yaml_nodes.MAX_REREAD",
+    "a notebook": "sources.markdown.notebook.MAX_VALUES sources.markdown.notebook.MAX_CELLS sources.files.MAX_LINES",
+    "YAML": "sources.yaml.nodes.MAX_CHARACTERS sources.yaml.nodes.MAX_NESTING",
+    "formulas that start": "sources.yaml.nodes.MAX_REREAD",
     "a computation graph": "derive.graph.MAX_EDGES",
-    "`use`": "sources.yaml_file.MAX_USE_DEPTH",
-    "`\\input`": "sources.includes.MAX_INPUTS sources.includes.MAX_INPUT_DEPTH "
-    "sources.includes.MAX_INPUT_CHARACTERS",
+    "`use`": "sources.yaml.reader.MAX_USE_DEPTH",
+    "`\\input`": "sources.notes.includes.MAX_INPUTS sources.notes.includes.MAX_INPUT_DEPTH "
+    "sources.notes.includes.MAX_INPUT_CHARACTERS",
     "errors": "sources.document.MAX_ERRORS",
-    "unclosed": "sources.scanner.MAX_UNCLOSED",
+    "unclosed": "sources.notes.scanner.MAX_UNCLOSED",
     "a plain formula": "syntax.tokens.MAX_LENGTH syntax.tokens.MAX_BRACKETS syntax.plain.MAX_DEPTH",
     "a LaTeX formula": "syntax.latex.typeset.MAX_LENGTH syntax.latex.typeset.MAX_SYMBOLS "
     "syntax.latex.typeset.MAX_NESTING syntax.latex.brackets.MAX_SCRIPTS",
     "symbols side by side": "discourse.displays.display.MAX_ROW elaborate.latex.parser.MAX_FACTORS",
     "macros": "syntax.latex.macros.MAX_EXPANSION syntax.latex.macros.MAX_DEPTH",
-    "your own": "sources.shorthands.MAX_REVISIONS",
+    "your own": "sources.notes.shorthands.MAX_REVISIONS",
     "readings": "elaborate.latex.reader.MAX_READINGS discourse.step.MAX_READINGS",
     "a formula with": "terms.limits.MAX_NESTING terms.limits.MAX_LOWERED_NODES",
     "a formula in index": "terms.limits.MAX_TERM_DEPTH terms.limits.MAX_TERM_SIZE",

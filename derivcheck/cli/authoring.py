@@ -9,7 +9,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from derivcheck.cli.output import say, write
-from derivcheck.text import InputError
+from derivcheck.diagnostics import FileError, UsageError
 
 _PACKAGE = Path(__file__).parent.parent
 
@@ -24,9 +24,9 @@ def new(
 
     path = Path(name if name.lower().endswith((".yaml", ".yml")) else f"{name}.yaml")
     if path.name == ".yaml":
-        raise InputError("give the new file a name, as in `derivcheck new gradients`")
+        raise UsageError("give the new file a name, as in `derivcheck new gradients`")
     if not _create({path: (_PACKAGE / "cli" / "template.yaml").read_bytes()}):
-        raise InputError(f"{path} already exists, and is left alone; choose another name")
+        raise FileError(f"{path} already exists, and is left alone; choose another name")
     say(f"Wrote {path}. Check it with: derivcheck verify {shlex.quote(str(path))}")
     return 0
 
@@ -83,7 +83,7 @@ def schema() -> int:
     """Print the JSON Schema of a derivation file, for editors."""
     import json
 
-    from derivcheck.sources.schema import schema as described
+    from derivcheck.sources.yaml.schema import schema as described
 
     write(json.dumps(described(), indent=2) + "\n")
     return 0

@@ -15,8 +15,8 @@ from typer.core import TyperCommand
 from derivcheck.cli import options, output
 from derivcheck.cli.options import Checking, Verifying
 from derivcheck.cli.saving import Destination
+from derivcheck.diagnostics import UsageError
 from derivcheck.run.settings import Settings, project_defaults
-from derivcheck.text import InputError
 
 if TYPE_CHECKING:
     from derivcheck.results import Report
@@ -49,7 +49,7 @@ def _configure(arguments: Checking) -> tuple[Callable[[], list[Source]], Setting
         if getattr(arguments, key, None) in (None, []):
             setattr(arguments, key, value)
     if not arguments.paths and not LIBRARY.is_dir():
-        raise InputError("there is no derivations/ here; name a file or folder, or run `derivcheck examples`")
+        raise UsageError("there is no derivations/ here; name a file or folder, or run `derivcheck examples`")
     paths = arguments.paths = arguments.paths or [LIBRARY]
     chosen = {part.name: getattr(arguments, part.name) for part in fields(Settings)}
     settings = Settings(**{key: value for key, value in chosen.items() if value is not None})
@@ -102,9 +102,9 @@ def _destinations(arguments: Verifying) -> tuple[Destination | None, Destination
     if arguments.write_baseline is None:
         return report, None
     if not arguments.baseline:
-        raise InputError("say where to write the baseline: --baseline FILE --write-baseline")
+        raise UsageError("say where to write the baseline: --baseline FILE --write-baseline")
     if report and os.path.realpath(report.path) == os.path.realpath(arguments.baseline):
-        raise InputError(f"the report and the baseline cannot both go to {report.path}; name two files")
+        raise UsageError(f"the report and the baseline cannot both go to {report.path}; name two files")
     return report, Destination(arguments.baseline, "a baseline", is_baseline)
 
 
@@ -139,7 +139,7 @@ def _deliver(report: Report, arguments: Verifying, file: Destination | None) -> 
 @options.taking(Checking)
 def watch(arguments: Checking) -> int:
     """Check again on every save, only the steps that changed."""
-    from derivcheck.run.watch import rounds
+    from derivcheck.cli.watching import rounds
 
     listed, settings = _configure(arguments)
     for report, news in rounds(arguments.paths or [], listed, settings):

@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import TextIO
 
 from derivcheck.cli import output
-from derivcheck.text import InputError
+from derivcheck.diagnostics import FileError
 
 MAX_BYTES = 256 * 2**20  # a larger file is not read to see whose it is
 
@@ -68,12 +68,12 @@ class Destination:
         if self.stream or self._is_device():
             return
         if not stat.S_ISREG(found.st_mode):
-            raise InputError(f"{self.path} is not a file; give the name of a file to write")
+            raise FileError(f"{self.path} is not a file; give the name of a file to write")
         if found.st_size > MAX_BYTES or (found.st_size and not self._holds_our_text()):
             why = f"is not {self.kind} that derivcheck wrote" if self.kind else "already exists"
-            raise InputError(f"{self.path} {why}, and is left alone; choose another name, or remove it")
+            raise FileError(f"{self.path} {why}, and is left alone; choose another name, or remove it")
         if not os.access(self.path, os.W_OK):
-            raise InputError(f"{self.path} is read-only, and is left alone; choose another name")
+            raise FileError(f"{self.path} is read-only, and is left alone; choose another name")
 
     def _holds_our_text(self) -> bool:
         return self.is_ours(self.path.read_text("utf-8-sig", "replace"))

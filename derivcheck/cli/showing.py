@@ -10,7 +10,7 @@ from typer import Argument, Option
 from derivcheck.cli import options
 from derivcheck.cli.output import complain, say, write
 from derivcheck.cli.saving import Destination
-from derivcheck.text import InputError
+from derivcheck.diagnostics import UsageError
 
 TIMEOUT = 60.0
 # Each format, with the suffixes that ask for it. The first is the default.
@@ -95,7 +95,7 @@ def _format(chosen: str | None, output: Path | None, formats: dict[str, tuple[st
         if output.suffix.lower() in suffixes:
             return form
     known = ", ".join(suffixes[0] for suffixes in formats.values())
-    raise InputError(f"the name {output} does not say which format: end it in {known}, or give --format")
+    raise UsageError(f"the name {output} does not say which format: end it in {known}, or give --format")
 
 
 def _deliver(text: str, destination: Destination | None) -> None:

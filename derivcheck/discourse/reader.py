@@ -21,8 +21,8 @@ from derivcheck.elaborate.scope import Scope
 from derivcheck.results import Definition, Displays
 from derivcheck.sources.document import Declarations, Derivation, Document, Errors, Line
 from derivcheck.sources.files import Files
-from derivcheck.sources.marks import Inline
-from derivcheck.sources.notes import Notes, Passage, Unchecked
+from derivcheck.sources.notes.marks import Inline
+from derivcheck.sources.notes.passages import Notes, Passage, Unchecked
 from derivcheck.text import InputError
 
 _PROSE = re.compile(r"\\(?:text|mbox)")

@@ -14,9 +14,9 @@ from derivcheck.infer.survey import survey
 from derivcheck.sources.encodings import encoding_of
 from derivcheck.sources.files import Files
 from derivcheck.sources.load import NOTEBOOK, TEX, YAML, scan
-from derivcheck.sources.markdown import FRONT_MATTER
-from derivcheck.sources.marks import Directive, Display, Mark
-from derivcheck.sources.notebook import cells
+from derivcheck.sources.markdown.notebook import cells
+from derivcheck.sources.markdown.scanner import FRONT_MATTER
+from derivcheck.sources.notes.marks import Directive, Display, Mark
 from derivcheck.text import InputError, Position, Text
 
 _NEWLINE = re.compile(r"\r\n|\r|\n")

@@ -13,7 +13,7 @@ from derivcheck.discourse.reading import NO_MACROS
 from derivcheck.elaborate.latex.scripts import bracketed, index_cells
 from derivcheck.elaborate.latex.spelling import aliases, label, stem
 from derivcheck.elaborate.scope import Scope
-from derivcheck.sources.marks import Display, Inline, Mark
+from derivcheck.sources.notes.marks import Display, Inline, Mark
 from derivcheck.syntax.latex import symbols
 from derivcheck.syntax.latex.brackets import nest
 from derivcheck.syntax.latex.pieces import Gap, Piece, Pieces, everything_in, spelled, split, split_at

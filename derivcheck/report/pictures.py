@@ -6,8 +6,8 @@ import shutil
 import subprocess
 from typing import TYPE_CHECKING
 
+from derivcheck.diagnostics import GraphvizError
 from derivcheck.report.wording import visible
-from derivcheck.text import InputError
 
 if TYPE_CHECKING:
     from derivcheck.derive.graph import Edge, Graph
@@ -76,7 +76,9 @@ def dot(graph: Graph) -> str:
 
 def svg(graph: Graph) -> str:
     if (program := shutil.which("dot")) is None:
-        raise InputError("SVG needs Graphviz, whose `dot` was not found: install it, or use --format mermaid")
+        raise GraphvizError(
+            "SVG needs Graphviz, whose `dot` was not found: install it, or use --format mermaid"
+        )
     try:
         drawn = subprocess.run(
             [program, "-Tsvg"],
@@ -86,7 +88,7 @@ def svg(graph: Graph) -> str:
             timeout=LAYOUT_SECONDS,
         )
     except subprocess.TimeoutExpired:
-        raise InputError(f"Graphviz took more than {LAYOUT_SECONDS} s: draw a part with --loss") from None
+        raise GraphvizError(f"Graphviz took more than {LAYOUT_SECONDS} s: draw a part with --loss") from None
     if drawn.returncode:
-        raise InputError(f"Graphviz failed: {drawn.stderr.strip()}")
+        raise GraphvizError(f"Graphviz failed: {drawn.stderr.strip()}")
     return drawn.stdout

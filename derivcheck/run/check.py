@@ -13,12 +13,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import derivcheck.judge.claims  # noqa: F401  (loaded before the fork)
+from derivcheck.diagnostics import LimitError
 from derivcheck.discourse.reader import Reading, read_steps
 from derivcheck.discourse.steps.step import Step
 from derivcheck.results import FileResult, Formula, Judgement, Problem, StepResult
-from derivcheck.run.dependencies import Dependencies
+from derivcheck.run.baseline.dependencies import Dependencies
+from derivcheck.run.cache.keys import fingerprints, stands_on_its_neighbours
 from derivcheck.run.excerpts import Excerpts
-from derivcheck.run.fingerprint import fingerprints, stands_on_its_neighbours
 from derivcheck.run.settings import Settings
 from derivcheck.run.tasks import Inputs, Keys, Outline, Reusable, Source, StepTask
 from derivcheck.run.workers import Allow
@@ -87,7 +88,7 @@ class Checker:
             yield self._time_to_read(source, inputs)
             reading = read_steps(document)
         except RecursionError:
-            error = InputError("this file nests too deeply to be read: name some parts under `define`")
+            error = LimitError("this file nests too deeply to be read: name some parts under `define`")
             document, reading = Document(str(source.path)), Reading((), (error,))
         keys = fingerprints(reading.steps)
         return _Open(source, document.title, reading, keys, excerpts, Dependencies(document, inputs))

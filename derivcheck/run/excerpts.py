@@ -48,7 +48,7 @@ class Excerpts:
             text = Files().read(Path(name)) if given is None else lined(given, name)
             if not name.lower().endswith(".ipynb"):
                 return {None: text.value.split("\n")}
-            from derivcheck.sources.notebook import cells
+            from derivcheck.sources.markdown.notebook import cells
 
             return {cell.cell: cell.value.split("\n") for cell in cells(text)}
         except InputError:

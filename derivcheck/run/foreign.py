@@ -35,7 +35,7 @@ def is_other_yaml(path: Path) -> bool:
 
 def has_our_comment(path: Path) -> bool:
     """A misspelt one counts."""
-    from derivcheck.sources.marks import is_ours
+    from derivcheck.sources.notes.marks import is_ours
 
     return any(map(is_ours, set(_COMMENT.findall(_skim(path) or ""))))
 

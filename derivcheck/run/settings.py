@@ -9,8 +9,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from derivcheck.diagnostics import UsageError
 from derivcheck.sources.files import Files, project_root
-from derivcheck.text import InputError, Position
+from derivcheck.text import Position
 
 FORMATS = ("text", "json", "github", "junit", "html")
 
@@ -84,19 +85,19 @@ def _table(file: Path) -> dict[str, Any] | None:
     try:
         table = tomllib.loads(text).get("tool", {}).get("derivcheck")
     except (tomllib.TOMLDecodeError, RecursionError, AttributeError) as error:
-        raise InputError(f"this is not a valid pyproject.toml: {error}", Position(str(file))) from None
+        raise UsageError(f"this is not a valid pyproject.toml: {error}", Position(str(file))) from None
     if not isinstance(table, dict | None):
-        raise InputError("write the settings as a table, under [tool.derivcheck]", Position(str(file)))
+        raise UsageError("write the settings as a table, under [tool.derivcheck]", Position(str(file)))
     return table
 
 
 def _checked(key: str, value: Any, file: Path) -> Any:
     if key not in _KEYS:
         message = f"[tool.derivcheck] has no setting `{key}`; there are: {', '.join(_KEYS)}"
-        raise InputError(message, Position(str(file)))
+        raise UsageError(message, Position(str(file)))
     fits, wanted = _KEYS[key]
     if not fits(value):
-        raise InputError(f"`{key}` in [tool.derivcheck] must be {wanted}", Position(str(file)))
+        raise UsageError(f"`{key}` in [tool.derivcheck] must be {wanted}", Position(str(file)))
     if key == "paths":
         return [_inside(name, file) for name in value]
     return _inside(value, file) if _KEYS[key] is _FILE else value
@@ -106,5 +107,5 @@ def _inside(name: str, file: Path) -> Path:
     """A pull request can edit the settings, so they name nothing outside the project."""
     path = file.parent / name
     if not path.resolve().is_relative_to(project_root(file)):
-        raise InputError(f"`{name}` in [tool.derivcheck] lies outside the project", Position(str(file)))
+        raise UsageError(f"`{name}` in [tool.derivcheck] lies outside the project", Position(str(file)))
     return path

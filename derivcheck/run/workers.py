@@ -19,6 +19,7 @@ from multiprocessing.connection import Connection, wait
 from pathlib import Path
 from typing import Any, Literal, TypeVar, cast
 
+from derivcheck.diagnostics import LimitError
 from derivcheck.text import InputError
 
 MAX_MEMORY = 1 << 30  # bytes that a worker may add to what it starts with
@@ -142,7 +143,7 @@ def bounded(job: Callable[[], Result], seconds: float) -> Result:
                     return cast(Result, message)
                 if message.cause == "crash":
                     raise RuntimeError(message.detail)
-                raise InputError(message.complaint())
+                raise LimitError(message.complaint())
     finally:
         worker.stop()
 
@@ -153,9 +154,9 @@ def _whole(task: tuple[Callable[[], object], float]) -> Iterator[object]:
     try:
         yield job()
     except InputError as error:
-        yield InputError(error.message, error.position)
+        yield error.reworded(error.message, error.position)
     except RecursionError:
-        yield InputError("this nests too deeply: name some parts under `define`")
+        yield LimitError("this nests too deeply: name some parts under `define`")
 
 
 def cores() -> int:

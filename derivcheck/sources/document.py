@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
+from derivcheck.diagnostics import LimitError
 from derivcheck.text import InputError, Position, Text
 
 MAX_ERRORS = 100
@@ -88,4 +89,4 @@ class Errors:
             if len(self._found) > MAX_ERRORS:
                 first = next(iter(self))
                 message = f"this file has more than {MAX_ERRORS} errors. The first is here: {first}"
-                raise InputError(message, first.span or first.position)
+                raise LimitError(message, first.span or first.position)

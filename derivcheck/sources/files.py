@@ -10,8 +10,9 @@ from contextvars import ContextVar
 from itertools import count, repeat
 from pathlib import Path
 
+from derivcheck.diagnostics import FileError
 from derivcheck.sources.encodings import encoding_of
-from derivcheck.text import InputError, Position, Text, line_starts
+from derivcheck.text import Position, Text, line_starts
 
 MAX_FILE_BYTES = 8 * 2**20
 MAX_NOTEBOOK_BYTES = 64 * 2**20  # notebooks carry their pictures
@@ -90,15 +91,15 @@ class Files:
         try:
             real = Path(os.path.realpath(path))
             if not real.is_relative_to(root) or ".git" in real.relative_to(root).parts:
-                raise InputError(f"`{path}` leads outside the project: copy that file into {root}", where)
+                raise FileError(f"`{path}` leads outside the project: copy that file into {root}", where)
             content = _content(path)
             record[path] = _digest(path, content)
             value = content.decode(encoding_of(content))
         except UnicodeDecodeError as error:
             line = error.object[: error.start].decode(error.encoding, "replace").count("\n") + 1
             message = "the text is damaged here, or in an unknown encoding: save it as UTF-8"
-            raise InputError(message, Position(str(path), line)) from None
+            raise FileError(message, Position(str(path), line)) from None
         except (OSError, ValueError) as error:
-            raise InputError(f"cannot read `{path}`: {getattr(error, 'strerror', error)}", where) from None
+            raise FileError(f"cannot read `{path}`: {getattr(error, 'strerror', error)}", where) from None
         self._roots[str(path)] = root
         return lined(value, str(path))

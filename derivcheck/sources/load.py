@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from derivcheck.diagnostics import FileError
 from derivcheck.sources.document import Document
 from derivcheck.sources.files import Files, lined
 from derivcheck.text import InputError, Position, Text
 
 if TYPE_CHECKING:
-    from derivcheck.sources.marks import Mark
+    from derivcheck.sources.notes.marks import Mark
 
 YAML = (".yaml", ".yml")
 MARKDOWN = (".md", ".mdx", ".markdown", ".qmd", ".rmd", ".myst")
@@ -41,31 +42,31 @@ def scan(text: Text, files: Files) -> Iterator[Mark]:
     """The comments, headings and formulas of notes, in order."""
     suffix = Path(text.file).suffix.lower()
     if suffix in TEX:
-        from derivcheck.sources.tex import scan_tex
+        from derivcheck.sources.tex.scanner import scan_tex
 
         return scan_tex(text, files)
     if suffix in NOTEBOOK:
-        from derivcheck.sources.notebook import scan_notebook
+        from derivcheck.sources.markdown.notebook import scan_notebook
 
         return scan_notebook(text, files)
     if suffix in MARKDOWN:
-        from derivcheck.sources.includes import Includes
-        from derivcheck.sources.markdown import scan_markdown
+        from derivcheck.sources.markdown.scanner import scan_markdown
+        from derivcheck.sources.notes.includes import Includes
 
         return scan_markdown(text, Includes(files, text.file))
     known = ", ".join((*MARKDOWN, *TEX, *NOTEBOOK))
     message = (
         f"the name does not say what kind of file this is: notes end in {known}, and derivations in .yaml"
     )
-    raise InputError(message, Position(text.file))
+    raise FileError(message, Position(text.file))
 
 
 def _read(text: Text, files: Files, context: Path | None, shared: bool) -> Document:
-    from derivcheck.sources.yaml_file import read_comment, read_yaml
+    from derivcheck.sources.yaml.reader import read_comment, read_yaml
 
     if Path(text.file).suffix.lower() in (*YAML, ""):
         return read_yaml(text, files)
-    from derivcheck.sources.notes import read_notes
+    from derivcheck.sources.notes.passages import read_notes
 
     opening = read_comment(files.read(context), files) if context else None
     return read_notes(text.file, scan(text, files), files, opening, shared)

@@ -10,7 +10,7 @@ from __future__ import annotations
 
 import re
 
-from derivcheck.sources.census import RELATION
+from derivcheck.sources.notes.unseen import RELATION
 
 # What may share the line: spacing, centring, emphasis, punctuation, a number or a comment.
 _DRESS = (

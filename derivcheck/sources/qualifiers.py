@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from derivcheck.sources.marks import Display, Inline, Mark
+from derivcheck.sources.notes.marks import Display, Inline, Mark
 from derivcheck.text import Text
 
 MAX_QUALIFIERS = 8

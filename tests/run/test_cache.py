@@ -5,11 +5,11 @@ from pathlib import Path
 import pytest
 
 from derivcheck import verify_file
+from derivcheck.cli.watching import check_again, rounds
 from derivcheck.results import Judgement
 from derivcheck.run import cache
 from derivcheck.run.discover import find
 from derivcheck.run.settings import Settings
-from derivcheck.run.watch import check_again, rounds
 
 FILE = "use: n.yaml\nsteps:\n  - x + x = c*x\n  - x * 1 = x\n"
 NOTATION = "let: {x: real}\ndefine: {c: 2}\n"

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from derivcheck.sources.load import load, load_text
-from derivcheck.sources.notes import Passage
+from derivcheck.sources.notes.passages import Passage
 
 ON = {".tex": "% derivcheck\n\n", ".mdx": "{/* derivcheck */}\n\n"}
 

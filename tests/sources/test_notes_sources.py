@@ -7,7 +7,7 @@ import pytest
 
 from derivcheck.sources.document import Declarations
 from derivcheck.sources.load import load, load_text
-from derivcheck.sources.notes import Passage, Unchecked
+from derivcheck.sources.notes.passages import Passage, Unchecked
 
 ON = {".md": "<!-- derivcheck -->\n\n", ".qmd": "<!-- derivcheck -->\n\n", ".tex": "% derivcheck\n\n"}
 

@@ -4,11 +4,12 @@ from textwrap import dedent
 import pytest
 import yaml
 
-from derivcheck.sources import files, schema
+from derivcheck.sources import files
 from derivcheck.sources.document import Declarations
 from derivcheck.sources.files import Files, lined
 from derivcheck.sources.load import load, load_text
-from derivcheck.sources.yaml_file import read_comment
+from derivcheck.sources.yaml import schema
+from derivcheck.sources.yaml.reader import read_comment
 
 
 def read(source):

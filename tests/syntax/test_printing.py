@@ -8,7 +8,7 @@ from derivcheck.elaborate.scope import Scope
 from derivcheck.elaborate.vocabulary import ScopeVocabulary
 from derivcheck.sample import Sampler
 from derivcheck.sources.files import Files, lined
-from derivcheck.sources.yaml_file import read_comment
+from derivcheck.sources.yaml.reader import read_comment
 from derivcheck.syntax import tree
 from derivcheck.syntax.plain import parse_expression
 from derivcheck.syntax.print import to_latex, to_plain, to_unicode

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 
 from derivcheck.discourse.reading import is_latex
 from derivcheck.sources.document import Line
-from derivcheck.sources.notes import Passage
+from derivcheck.sources.notes.passages import Passage
 from derivcheck.syntax.bounds import Edges
 from derivcheck.text import InputError
 

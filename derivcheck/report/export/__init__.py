@@ -10,6 +10,7 @@ from typing import Any
 import yaml
 
 from derivcheck.api import verify_file, verify_text
+from derivcheck.diagnostics import UsageError
 from derivcheck.discourse.reader import read_steps, setting_under
 from derivcheck.discourse.steps.entry import Entry
 from derivcheck.discourse.steps.setting import Setting
@@ -18,10 +19,9 @@ from derivcheck.elaborate.declarations import Declaration, Rule
 from derivcheck.report.export.formats import FORMATS, Format, tex_text
 from derivcheck.sources.document import Declarations
 from derivcheck.sources.load import load
-from derivcheck.sources.notes import Notes
+from derivcheck.sources.notes.passages import Notes
 from derivcheck.syntax.print import to_latex, to_plain
 from derivcheck.syntax.tree import Arrow, Call, Name, Node, Random, Subscript
-from derivcheck.text import InputError
 
 _SIGNS = {"<=": r"\le", ">=": r"\ge", "~=": r"\approx", "in": r"\in"}
 _TIMES = r" \times "
@@ -34,7 +34,7 @@ def exported(path: Path, form: str) -> str:
     if reading.errors:
         raise reading.errors[0]
     if isinstance(document, Notes) or not reading.steps:
-        raise InputError(f"{path} is not a YAML file with steps, so there is nothing to export")
+        raise UsageError(f"{path} is not a YAML file with steps, so there is nothing to export")
     outer = setting_under(document.layers, document.file)
     blocks = [style.opening, *_introduced(style, document.title, document.about, 1)]
     blocks += [_comment(style, "derivcheck", _keys([layer])) for layer in document.layers]

@@ -14,6 +14,7 @@ from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
+from derivcheck.diagnostics import UsageError
 from derivcheck.results import Definition, FileResult, Report, StepResult
 from derivcheck.sources.files import Files
 from derivcheck.text import InputError, Position
@@ -93,6 +94,6 @@ def _parse(text: str, path: Path) -> Counter[_Failure]:
             return Counter(_Failure(**entry) for entry in data["failures"])
     except (ValueError, KeyError, TypeError, RecursionError) as error:
         where = Position(str(path), getattr(error, "lineno", 1))
-        raise InputError(f"this is not a baseline, or it is damaged: remove it, and {mend}", where) from None
+        raise UsageError(f"this is not a baseline, or it is damaged: remove it, and {mend}", where) from None
     message = f"this baseline is of a later version than {VERSION}: update derivcheck, or {mend}"
-    raise InputError(message, Position(str(path)))
+    raise UsageError(message, Position(str(path)))

@@ -9,8 +9,9 @@ from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
+from derivcheck.diagnostics import FileError, LimitError
 from derivcheck.sources.files import Files
-from derivcheck.sources.marks import Mark, Unclosed
+from derivcheck.sources.notes.marks import Mark, Unclosed
 from derivcheck.text import InputError, Text
 
 MAX_INPUT_DEPTH = 30
@@ -34,7 +35,7 @@ class Includes:
             yield Unclosed(error)
             return
         if text and os.path.realpath(text.file) in self._open:
-            yield InputError(f"`{name.value}` takes itself in: remove this line", name.span())
+            yield FileError(f"`{name.value}` takes itself in: remove this line", name.span())
         elif text:
             with self.within(text, name):
                 yield from scan(text)
@@ -51,7 +52,7 @@ class Includes:
         ):
             if count > limit:
                 message = f"this takes in more than {limit:,} {unit}: check the chapters one by one"
-                raise InputError(message, name.span())
+                raise LimitError(message, name.span())
         self._open.append(os.path.realpath(text.file))
         yield
         self._open.pop()

@@ -8,13 +8,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from derivcheck.sources.census import Stretch
 from derivcheck.sources.files import Files
-from derivcheck.sources.includes import Includes
-from derivcheck.sources.marks import Heading, Inline, Mark
-from derivcheck.sources.scanner import DEFINERS, Rule, Scanner
-from derivcheck.sources.shorthands import Shorthands
-from derivcheck.sources.wrappers import INPUT, Wrappers
+from derivcheck.sources.notes.includes import Includes
+from derivcheck.sources.notes.marks import Heading, Inline, Mark
+from derivcheck.sources.notes.scanner import DEFINERS, Rule, Scanner
+from derivcheck.sources.notes.shorthands import Shorthands
+from derivcheck.sources.notes.unseen import Stretch
+from derivcheck.sources.tex.wrappers import INPUT, Wrappers
 from derivcheck.text import Span, Text
 
 _VERBATIM = r"[BL]?[Vv]erbatim|lstlisting|minted|comment|alltt|filecontents|pycode|sagesilent"

@@ -7,10 +7,12 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 from heapq import merge
 
-from derivcheck.sources import census, lone
-from derivcheck.sources.census import Stretch
-from derivcheck.sources.marks import Display, Inline, Mark, Unclosed, directive, is_ours
-from derivcheck.sources.shorthands import ENVIRONMENT_NAME, ENVIRONMENTS, WORD, Shorthands
+from derivcheck.diagnostics import LimitError, UnseenError
+from derivcheck.sources import lone
+from derivcheck.sources.notes import unseen
+from derivcheck.sources.notes.marks import Display, Inline, Mark, Unclosed, directive, is_ours
+from derivcheck.sources.notes.shorthands import ENVIRONMENT_NAME, ENVIRONMENTS, WORD, Shorthands
+from derivcheck.sources.notes.unseen import Stretch
 from derivcheck.text import InputError, Span, Text
 
 Rule = Callable[[re.Match[str]], Iterator[Mark]]
@@ -82,14 +84,14 @@ class Scanner:
     def scan(self) -> Iterator[Mark]:
         """The marks, and among them the displays that only the census finds."""
         marks = [(self.at, mark) for mark in self.marks()]
-        missed = census.unseen(self.value, self.taken, self.inlines, self.doubtful, self.is_tex)
+        missed = unseen.displays(self.value, self.taken, self.inlines, self.doubtful, self.is_tex)
         faults = [(stretch.start, self._unseen(stretch)) for stretch in missed]
         return (mark for _, mark in merge(marks, faults, key=lambda placed: placed[0]))
 
     def _unseen(self, stretch: Stretch) -> Mark:
         span = self.text.span(stretch.start, stretch.end)
         message = f"this looks like a display, but cannot be checked as it stands: {stretch.mend}"
-        return Display(self.text.slice(stretch.start, stretch.end), span, fault=InputError(message, span))
+        return Display(self.text.slice(stretch.start, stretch.end), span, fault=UnseenError(message, span))
 
     def marks(self) -> Iterator[Mark]:
         rules = self.rules()
@@ -129,9 +131,9 @@ class Scanner:
         self._unclosed += 1
         if self._unclosed > MAX_UNCLOSED:
             message = f"more than {MAX_UNCLOSED:,} displays or comments are not closed: close them"
-            raise InputError(message, self.text.span(*opener.span()))
+            raise LimitError(message, self.text.span(*opener.span()))
         message = f"`{opener[0].strip()}` is not closed, so what follows it cannot be checked: close it"
-        return InputError(message, self.text.span(*opener.span()))
+        return UnseenError(message, self.text.span(*opener.span()))
 
     def inline(self, found: re.Match[str], delimiter: int = 1) -> Iterator[Mark]:
         start, end = found.span()
@@ -146,7 +148,7 @@ class Scanner:
             yield from self.display(
                 found, rf"\\end\s*{re.escape(closer[4:])}", name.rstrip("*") in ENVIRONMENTS
             )
-        elif self.at > self._layout_end and census.LAYOUT.search(name):
+        elif self.at > self._layout_end and unseen.LAYOUT.search(name):
             start = self.at
             self.skip_to(re.escape(closer))
             self._layout_end, self.at = self.at, start
@@ -169,7 +171,7 @@ class Scanner:
         for half in (opener, end) if self.shorthands.own and not whole else ():
             if self.shorthands.effect(half[0]).adds:
                 message = f"`{half[0]}` adds maths of its own to this display: write that in the formula"
-                yield Unclosed(InputError(message, self.text.span(*half.span())))
+                yield Unclosed(UnseenError(message, self.text.span(*half.span())))
                 return
         inside = (opener.start(), end.end()) if whole else (start, end.start())
         yield from self.displayed(self.text.slice(*inside), opener.start())
@@ -199,7 +201,7 @@ class Scanner:
         self.taken.append(Stretch(opener.start(), stop.start() if stop else len(self.value)))
         if stop and "derivcheck" in stop[0]:
             message = f"{error.message}, and keep `derivcheck` comments outside displays"
-            error = InputError(message, error.span)
+            error = error.reworded(message)
         yield Unclosed(error)
 
     def displayed(self, formula: Text, start: int) -> Iterator[Mark]:

@@ -24,7 +24,7 @@ from derivcheck.sources.files import digest, project_root
 MAX_ENTRIES = 5_000
 MAX_BYTES = 200 * 2**20
 
-_PACKAGE = Path(__file__).parent.parent
+_PACKAGE = Path(__file__).parents[2]
 _RESULT_MODULES = ("derivcheck.results", "derivcheck.text")
 _CHECKSUM = hashlib.sha256().digest_size
 _SUFFIX = ".verdicts"  # nothing else in the folder is ours to remove

@@ -14,6 +14,7 @@ from typing import Any
 import yaml
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
+from derivcheck.diagnostics import FormatError, LimitError
 from derivcheck.text import InputError, Position, Text, line_starts
 
 MAX_CHARACTERS = 2_000_000
@@ -47,7 +48,7 @@ class YamlSource:
     def __init__(self, text: Text) -> None:
         if len(text.value) > MAX_CHARACTERS:
             message = f"this YAML has more than {MAX_CHARACTERS:,} characters: split it into several files"
-            raise InputError(message, text.position())
+            raise LimitError(message, text.position())
         self.text = text
         self._lines = text.value.translate(_SPACES).split("\n")
         self._starts = line_starts(text.value)
@@ -70,11 +71,11 @@ class YamlSource:
                 if reread > MAX_REREAD or not self._mask(error):
                     raise self._explain(error) from None
             except RecursionError:
-                raise InputError(_TOO_DEEP, self.text.position()) from None
+                raise LimitError(_TOO_DEEP, self.text.position()) from None
             except (yaml.reader.ReaderError, UnicodeEncodeError):
                 found = yaml.reader.Reader.NON_PRINTABLE.search(self.text.value)
                 where = self.text.position(found.start() if found else 0)
-                raise InputError("YAML cannot hold this control character: remove it", where) from None
+                raise FormatError("YAML cannot hold this control character: remove it", where) from None
 
     def _mask(self, error: yaml.MarkedYAMLError) -> bool:
         """Hide from YAML the character that it stumbled on, if that is part of a formula."""
@@ -114,7 +115,7 @@ class YamlSource:
             (True, f"check the indentation, or {_QUOTE}"),
         )
         mend = next(mend for applies, mend in mends if applies)
-        return InputError(f"this is not valid YAML ({problem}): {mend}", self.text.position(offset))
+        return FormatError(f"this is not valid YAML ({problem}): {mend}", self.text.position(offset))
 
     def _weigh(self, node: Node, weights: dict[int, int], depth: int) -> int:
         """The size of a node with its aliases written out, which is what reading it will cost."""
@@ -122,14 +123,14 @@ class YamlSource:
             self._aliased.add(id(node))
             return weights[id(node)]
         if depth > MAX_NESTING:
-            raise InputError(_TOO_DEEP, self.position(node))
+            raise LimitError(_TOO_DEEP, self.position(node))
         if isinstance(node, ScalarNode):
             weight = 1 + len(node.value)
         else:
             parts = node.value if isinstance(node, SequenceNode) else [n for pair in node.value for n in pair]
             weight = 1 + sum(self._weigh(part, weights, depth + 1) for part in parts)
         if weight > min(2 * MAX_CHARACTERS, 100_000 + 20 * len(self.text.value)):
-            raise InputError("aliases repeat too much text: share it with `use` instead", self.position(node))
+            raise LimitError("aliases repeat too much text: share it with `use` instead", self.position(node))
         weights[id(node)] = weight
         return weight
 
@@ -154,7 +155,7 @@ class YamlSource:
     def scalar(self, node: Node) -> Text:
         """A scalar's value, each character anchored where it stands, through any quotes and folds."""
         if not isinstance(node, ScalarNode):
-            raise InputError("expected text here: put it in single quotes", self.position(node))
+            raise FormatError("expected text here: put it in single quotes", self.position(node))
         start, end = self._extent(node)
         source, value = self.text.value, node.value
         if not node.style and end - start == len(value) and "\n" not in source[start:end]:
@@ -185,7 +186,7 @@ class YamlSource:
             step := (_STEP if node.style else _LIKELY_STEP).search(whole.value)
         ):
             mend = "line it up with the other steps, or if it is none, join it to the line above"
-            raise InputError(
+            raise FormatError(
                 f"YAML takes this step for part of the text above: {mend}", whole.span(*step.span(1))
             )
         if self._loses_backslashes(node):
@@ -199,17 +200,17 @@ class YamlSource:
         written = self.written(node)
         if self._loses_backslashes(node):
             message = "in double quotes YAML takes `\\f` or `\\b` for a control character: use single quotes"
-            raise InputError(message, written.span())
+            raise FormatError(message, written.span())
         if node.tag not in _PLAIN_TAGS or (written.value.startswith("&") and id(node) not in self._aliased):
             sign = written.value[:1]
-            raise InputError(
+            raise FormatError(
                 f"YAML gives a leading `{sign}` a meaning: remove it, or {_QUOTE}", written.span()
             )
         if isinstance(node, ScalarNode):
             for dash in re.finditer(r"\n( *)- ", "" if node.style else written.value):
                 if len(dash[1]) < node.start_mark.column:
                     message = "YAML joins this to the line above: line its `-` up with the other items"
-                    raise InputError(message, written.span(dash.end(1)))
+                    raise FormatError(message, written.span(dash.end(1)))
             return self.scalar(node) if node.value or node.style != ">" else written
         if getattr(node, "flow_style", False):
             return written
@@ -217,7 +218,7 @@ class YamlSource:
             item, before = node.value[0], self._lines[node.start_mark.line][: node.start_mark.column]
             if before.strip() and not item.style:
                 return self.text.slice(self._extent(node)[0], self._extent(item)[1])
-        raise InputError(f"YAML reads this as a list or a mapping: {_QUOTE}", written.span())
+        raise FormatError(f"YAML reads this as a list or a mapping: {_QUOTE}", written.span())
 
     def items(self, node: Node) -> list[Node | Text]:
         """One value, or a list of them. In `[f(x, y) = 1, z > 0]` only the outer commas divide."""
@@ -231,7 +232,7 @@ class YamlSource:
         if not node.flow_style or not any(_unclosed(item.value) for item in plain):
             return list(node.value)
         if len(plain) < len(node.value):
-            raise InputError("YAML splits this list at every comma: quote each formula", self.position(node))
+            raise FormatError("YAML splits this list at every comma: quote each formula", self.position(node))
         return list(self._rejoined(map(self._extent, plain)))
 
     def entries(self, node: MappingNode) -> Iterator[tuple[Node | Text, Node]]:

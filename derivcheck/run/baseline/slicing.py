@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from derivcheck.sources.document import Declarations, Derivation, Document
 from derivcheck.sources.files import Files
-from derivcheck.sources.notes import Notes, Passage
+from derivcheck.sources.notes.passages import Notes, Passage
 from derivcheck.syntax.names import canonical
 from derivcheck.text import InputError
 

@@ -10,12 +10,21 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from derivcheck.sources.blocks import Code, code_blocks
-from derivcheck.sources.census import RELATION, Stretch
-from derivcheck.sources.includes import Includes
-from derivcheck.sources.marks import Display, Heading, Inline, Mark, Unclosed, directive, is_ours, lines_of
-from derivcheck.sources.scanner import Rule, Scanner
-from derivcheck.sources.shorthands import Shorthands
+from derivcheck.sources.markdown.code_blocks import Code, code_blocks
+from derivcheck.sources.notes.includes import Includes
+from derivcheck.sources.notes.marks import (
+    Display,
+    Heading,
+    Inline,
+    Mark,
+    Unclosed,
+    directive,
+    is_ours,
+    lines_of,
+)
+from derivcheck.sources.notes.scanner import Rule, Scanner
+from derivcheck.sources.notes.shorthands import Shorthands
+from derivcheck.sources.notes.unseen import RELATION, Stretch
 from derivcheck.text import Text, line_starts
 
 FRONT_MATTER = re.compile(r"---[^\S\n]*\n(?=[\w#\"-])(?:.*\n)*?(?:---|\.\.\.)[^\S\n]*(?:\n|\Z)")

@@ -17,7 +17,7 @@ from derivcheck.discourse.reading import Macros
 from derivcheck.discourse.steps.step import Step
 from derivcheck.elaborate.declarations import Declaration, is_index, names_in, type_word
 from derivcheck.elaborate.scope import Scope
-from derivcheck.run.slicing import Slicer
+from derivcheck.run.baseline.slicing import Slicer
 from derivcheck.sources.document import Document
 from derivcheck.syntax.names import canonical
 from derivcheck.syntax.print import to_plain

@@ -13,7 +13,7 @@ from itertools import accumulate
 
 from markdown_it import MarkdownIt
 
-from derivcheck.sources.census import shows_display
+from derivcheck.sources.notes.unseen import shows_display
 
 _MAX_DEPTH = 8
 _UNUSED = ["inline", "reference", "html_block"]

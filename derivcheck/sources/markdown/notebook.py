@@ -6,11 +6,12 @@ import json
 import re
 from collections.abc import Iterator
 
+from derivcheck.diagnostics import FormatError, LimitError
 from derivcheck.sources.files import MAX_LINES, Files, lined
-from derivcheck.sources.includes import Includes
-from derivcheck.sources.markdown import scan_markdown
-from derivcheck.sources.marks import Mark
-from derivcheck.sources.shorthands import Shorthands
+from derivcheck.sources.markdown.scanner import scan_markdown
+from derivcheck.sources.notes.includes import Includes
+from derivcheck.sources.notes.marks import Mark
+from derivcheck.sources.notes.shorthands import Shorthands
 from derivcheck.text import InputError, Position, Text
 
 MAX_VALUES = 5_000_000
@@ -43,7 +44,7 @@ def cells(text: Text) -> list[Text]:
 
 
 def _too_large(limit: str, text: Text) -> InputError:
-    return InputError(f"this notebook has more than {limit}", Position(text.file))
+    return LimitError(f"this notebook has more than {limit}", Position(text.file))
 
 
 def _markdown_sources(text: Text) -> dict[int, str]:
@@ -55,7 +56,7 @@ def _markdown_sources(text: Text) -> dict[int, str]:
         }
     except json.JSONDecodeError as error:
         message = f"this notebook is damaged ({error.msg}): mend it, or save it again from Jupyter"
-        raise InputError(message, Position(text.file, error.lineno, error.colno)) from None
+        raise FormatError(message, Position(text.file, error.lineno, error.colno)) from None
     except (KeyError, TypeError, ValueError, RecursionError):
         message = "this is not a notebook of format 4: open it in Jupyter and save it again"
-        raise InputError(message, Position(text.file)) from None
+        raise FormatError(message, Position(text.file)) from None

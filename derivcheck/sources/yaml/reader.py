@@ -12,11 +12,12 @@ from typing import TypeVar
 
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
-from derivcheck.sources import schema
+from derivcheck.diagnostics import FormatError, LimitError
 from derivcheck.sources.document import Declarations, Derivation, Document, Errors, Line
 from derivcheck.sources.files import Files
-from derivcheck.sources.schema import Key
-from derivcheck.sources.yaml_nodes import YamlSource, is_empty, pairs
+from derivcheck.sources.yaml import schema
+from derivcheck.sources.yaml.nodes import YamlSource, is_empty, pairs
+from derivcheck.sources.yaml.schema import Key
 from derivcheck.text import InputError, Text
 
 MAX_USE_DEPTH = 30
@@ -80,7 +81,7 @@ class _Reader:
             self.errors.add(error)
 
     def _complain(self, message: str, node: Node) -> None:
-        self.errors.add(InputError(message, self.source.written(node).span()))
+        self.errors.add(FormatError(message, self.source.written(node).span()))
 
     def _entries(self, node: Node | None, example: str) -> Iterator[tuple[Text, Node]]:
         if node is None or is_empty(node):
@@ -96,7 +97,7 @@ class _Reader:
                     message = (
                         f"`{name.value}` is already given on line {seen[name.value]}: keep one of the two"
                     )
-                    raise InputError(message, name.span())
+                    raise FormatError(message, name.span())
                 seen[name.value] = name.position().line
                 yield name, value
 
@@ -107,7 +108,7 @@ class _Reader:
                 found[name.value] = value
             else:
                 message = f"unknown key `{name.value}`: {_suggest(name.value, known)}"
-                self.errors.add(InputError(message, name.span()))
+                self.errors.add(FormatError(message, name.span()))
         return found
 
     def word(self, keys: dict[str, Node], name: str) -> str | None:
@@ -150,7 +151,7 @@ class _Reader:
             with self._carrying_on():
                 if is_empty(value):
                     mend = f"write one entry on each line, as in `{example}`"
-                    raise InputError(f"nothing follows `{name.value}`: {mend}", name.span())
+                    raise FormatError(f"nothing follows `{name.value}`: {mend}", name.span())
                 found.append((name, read(value)))
         return tuple(found)
 
@@ -181,9 +182,9 @@ class _Reader:
         real = os.path.realpath(text.file)
         if real in map(os.path.realpath, self.trail):
             circle = " → ".join(map(os.path.basename, (*self.trail, text.file)))
-            raise InputError(f"files use each other in a circle ({circle}): remove one `use`", name.span())
+            raise FormatError(f"files use each other in a circle ({circle}): remove one `use`", name.span())
         if len(self.trail) > MAX_USE_DEPTH:
-            raise InputError(
+            raise LimitError(
                 f"`use` nests more than {MAX_USE_DEPTH} deep: list the files in one", name.span()
             )
         if real in used:
@@ -211,7 +212,7 @@ class _Reader:
     def _steps(self, node: Node) -> tuple[Line | Declarations, ...]:
         with self._carrying_on():
             if isinstance(node, ScalarNode) and node.style == ">":
-                raise InputError(
+                raise FormatError(
                     "`>` joins all the lines into one: write `steps: |`", self.source.position(node)
                 )
             if isinstance(node, ScalarNode) and node.style:

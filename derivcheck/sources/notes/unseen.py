@@ -71,7 +71,7 @@ def shows_display(value: str) -> bool:
     return any(_delimited(value, Stretch(0, len(value))))
 
 
-def unseen(
+def displays(
     value: str, taken: Iterable[Stretch], inline: Iterable[Stretch], doubtful: Iterable[Stretch], is_tex: bool
 ) -> list[Stretch]:
     """`doubtful` stretches were taken for code or comments, but perhaps only for want of a closer."""

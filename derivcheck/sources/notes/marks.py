@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from typing import Literal
 
+from derivcheck.diagnostics import FormatError
 from derivcheck.text import InputError, Span, Text
 
 Kind = Literal["on", "next", "off"]
@@ -94,7 +95,7 @@ def directive(lines: Sequence[Text], margin: int | None = None) -> Iterator[Mark
     span, kind = first.span(*word.span(1)), _KINDS.get(word[1])
     if kind is None:
         known = "`derivcheck`, `derivcheck-next` or `derivcheck-off`"
-        yield InputError(f"`{word[1]}` is not understood: start the comment with {known}", span)
+        yield FormatError(f"`{word[1]}` is not understood: start the comment with {known}", span)
         return
     head = first.slice(len(first.value) - len(first.value[word.end() :].lstrip()))
     indent = min((len(t.value) - len(t.value.lstrip()) for t in rest if t.value.strip()), default=0)

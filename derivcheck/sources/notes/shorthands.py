@@ -6,7 +6,8 @@ import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from derivcheck.text import InputError, Span
+from derivcheck.diagnostics import LimitError
+from derivcheck.text import Span
 
 MAX_REVISIONS = 1_000_000
 
@@ -77,7 +78,7 @@ class Shorthands:
                 self._revisions += 1 + len(self._bodies[user])
                 if self._revisions > MAX_REVISIONS:
                     message = "the macros that open displays are too entangled: write some of them out"
-                    raise InputError(message, where)
+                    raise LimitError(message, where)
                 if self._note(user, self._total(self._bodies[user])):
                     changed.append(user)
 

@@ -7,11 +7,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from derivcheck.diagnostics import FormatError
 from derivcheck.sources.document import Declarations, Derivation, Document, Errors, Line
 from derivcheck.sources.files import Files
-from derivcheck.sources.marks import Directive, Display, Heading, Inline, Mark, Unclosed
+from derivcheck.sources.notes.marks import Directive, Display, Heading, Inline, Mark, Unclosed
 from derivcheck.sources.qualifiers import MAX_QUALIFIERS, lead_in, prose_around, qualifiers
-from derivcheck.sources.yaml_file import Comment, read_comment
+from derivcheck.sources.yaml.reader import Comment, read_comment
 from derivcheck.text import InputError, Text
 
 _OWNER = re.compile(r"(.+\.(?:\w*md|mdx|markdown|tex|ipynb)):\s*", re.I)
@@ -99,7 +100,7 @@ class _At:
         for place, key in self._unmet.items():
             if not shared or _LINES.fullmatch(place) or place != key.value:
                 mend = f"give the display's line or label, or `other.md:{place}` if it is in another file"
-                yield InputError(f"{Path(self._file).name} has no display at `{place}`: {mend}", key.span())
+                yield FormatError(f"{Path(self._file).name} has no display at `{place}`: {mend}", key.span())
 
 
 @dataclass
@@ -148,7 +149,7 @@ class _Reader:
         comment = read_comment(directive.body, self.files)
         self.errors.add(*comment.errors)
         if comment.at:
-            self.errors.add(InputError("`at` belongs in a file given with --context", directive.span))
+            self.errors.add(FormatError("`at` belongs in a file given with --context", directive.span))
         if directive.kind == "on":
             self._declare(comment, directive)
         elif self.checking is not False:
@@ -160,7 +161,7 @@ class _Reader:
         for option in comment.options:
             mend = "write it in a `derivcheck-next` comment, or under `at` in a context file"
             where = directive.span if directive else None
-            self.errors.add(InputError(f"`{option}` is about one display: {mend}", where))
+            self.errors.add(FormatError(f"`{option}` is about one display: {mend}", where))
 
     def _display(self, display: Display, preceding: Sequence[Mark], following: Sequence[Mark]) -> None:
         comments = self.at.comments(display)
@@ -195,5 +196,5 @@ class _Reader:
     def _drop_pending(self) -> None:
         for directive, _ in self.pending:
             message = "no display follows this comment: move it before one, or remove it"
-            self.errors.add(InputError(message, directive.span))
+            self.errors.add(FormatError(message, directive.span))
         self.pending.clear()
