@@ -18,6 +18,7 @@ from benchmarks.mutants import mutants
 from benchmarks.oracle.decide import POINTS, Decision, decide
 from benchmarks.oracle.problem import Problem
 from derivcheck.discourse.reader import read_steps
+from derivcheck.judge.steps import judge_step
 from derivcheck.prove import prove
 from derivcheck.run.workers import cores, describe
 from derivcheck.sources.load import load_text
@@ -76,7 +77,7 @@ def _checked(problem: Problem) -> tuple[str, bool, str]:
         proved_alone = step.error is None and prove(step.claim).complete
     try:
         with at_most(SECONDS):
-            judgement = step.judge()
+            judgement = judge_step(step)
     except Overtime:
         return "unknown", proved_alone, "out of time"
     return judgement.verdict, proved_alone, f"{judgement.message} {judgement.counterexample or ''}"

@@ -51,12 +51,12 @@ def plant(monkeypatch):
     """Has the workers call `action` in place of the judge, on each step whose line holds `word`."""
     if workers.START_METHOD != "fork":
         pytest.skip("only a forked worker inherits a patch")
-    from derivcheck.discourse.steps.step import Step
+    from derivcheck.judge import steps
 
     def plant(word, action):
-        judge = Step.judge
+        judge = steps.judge_step
         monkeypatch.setattr(
-            Step, "judge", lambda step: action() if word in step.line.text.value else judge(step)
+            steps, "judge_step", lambda step: action() if word in step.line.text.value else judge(step)
         )
 
     return plant

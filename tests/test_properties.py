@@ -16,6 +16,7 @@ from benchmarks.corpus import corpus
 from derivcheck import terms
 from derivcheck.discourse.reader import read_steps
 from derivcheck.judge.claims import EnginesDisagree
+from derivcheck.judge.steps import judge_step
 from derivcheck.prove import derivatives, elementary, prove, sums
 from derivcheck.prove.definitions import Definitions
 from derivcheck.sample import Sampler
@@ -124,7 +125,7 @@ def reordered(problem, rng):
 
 
 def verdict_of(problem):
-    return only_step(problem.as_yaml()).judge().verdict
+    return judge_step(only_step(problem.as_yaml())).verdict
 
 
 def test_names_and_order_change_no_verdict():
@@ -170,7 +171,7 @@ def test_a_planted_wrong_rule_never_lets_a_false_step_pass(monkeypatch, plant, l
     step = step_of(line)
     assert prove(step.claim).complete, "the planted rule must fool the prover"
     with suppress(EnginesDisagree):
-        assert step.judge().verdict == "refuted"
+        assert judge_step(step).verdict == "refuted"
 
 
 def test_the_output_is_the_same_under_any_hash_seed_and_number_of_workers():

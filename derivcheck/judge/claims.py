@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from derivcheck.judge import trivial
+from derivcheck.judge.verdicts import Code, doubted, invalid, unknown
 from derivcheck.prove import Proof, prove
 from derivcheck.results import Judgement
 from derivcheck.sample import Findings, Sampler
@@ -14,16 +15,17 @@ class EnginesDisagree(Exception):
 
 
 def _refuted(findings: Findings) -> Judgement:
-    return Judgement(
-        "invalid" if findings.is_gap else "refuted", findings.message, counterexample=findings.counterexample
-    )
+    point = findings.counterexample
+    code: Code = "no-value" if point and "undefined" in (point.left, point.right) else "false"
+    found = Judgement("refuted", findings.message, counterexample=point, diagnostic=code)
+    return doubted(found, "no-value", found.message) if findings.is_gap else found
 
 
 def judge(claim: Claim) -> Judgement:
     found = _as_declared(claim)
     doubt = trivial.doubt(claim, found.assumed) if found.holds else None
     if doubt and not any(_as_declared(wider).verdict == "proved" for wider in doubt.wider):
-        return Judgement("invalid", doubt.message)
+        return invalid("vacuous", doubt.message)
     return found
 
 
@@ -56,15 +58,15 @@ def _verdict(claim: Claim, proof: Proof, findings: Findings) -> Judgement:
             raise EnginesDisagree(f"a proof was found, and so was this: {findings.counterexample}")
         return _refuted(findings)
     if proof.gap and findings.held:
-        return Judgement("invalid", proof.gap)
+        return invalid("range", proof.gap)
     if not findings.held:
-        return Judgement("unknown", findings.message)
+        return unknown("unproved", findings.message)
     if proof.vacuous:
-        return Judgement("unknown", proof.reason)
+        return unknown("vacuous", proof.reason)
     if proof.complete:
         return Judgement("proved", assumed=proof.assumed, provided=proof.provided)
     if claim.relation != "=":
-        return Judgement("unknown", f"neither a proof nor a counterexample was found: {proof.reason}")
+        return unknown("unproved", f"neither a proof nor a counterexample was found: {proof.reason}")
     assumed = tuple(a.text for a in claim.assumptions) + tuple(i.text for i in claim.independences)
     message = f"{findings.message}, but no proof was found: {proof.reason}"
-    return Judgement("tested", message, assumed, proof.provided)
+    return Judgement("tested", message, assumed, proof.provided, diagnostic="unproved")

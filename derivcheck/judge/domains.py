@@ -5,12 +5,15 @@ It may be meant of the declared values or of all the written ones, so it passes 
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
-from derivcheck.elaborate.declarations import Declaration, binder, names_in
+from derivcheck.discourse.steps.step import Step
+from derivcheck.elaborate.declarations import Declaration, names_in
 from derivcheck.elaborate.scope import Scope
+from derivcheck.judge.claims import judge
+from derivcheck.judge.readings import judge_in
+from derivcheck.judge.verdicts import doubted, invalid
 from derivcheck.results import Judgement
 from derivcheck.sources.document import Declarations
 from derivcheck.syntax.bounds import MIRRORED, parts
@@ -28,13 +31,7 @@ from derivcheck.syntax.tree import (
     Unary,
     walk,
 )
-from derivcheck.terms import parts_of, symbols_of
-from derivcheck.terms.claims import Claim
-from derivcheck.terms.ranges import foremost
 from derivcheck.text import InputError, Text
-
-if TYPE_CHECKING:
-    from derivcheck.discourse.steps.step import Step
 
 _INFINITE = (Name("inf"), Unary("-", Name("inf")))
 _UNIT: dict[str, Node] = {">=": ZERO, "<=": ONE}
@@ -49,7 +46,7 @@ _LIMITS: dict[str, dict[str, Node]] = {
     **{word: {} for word in ("symmetric", "posdef", "orthogonal")},
 }
 _SQUARE = ("symmetric", "posdef", "orthogonal")
-_WHOLE = ("size", "natural", "integer", "range")
+_INTEGERS = ("size", "natural", "integer", "range")
 
 
 @dataclass(frozen=True)
@@ -70,7 +67,7 @@ def widened(step: Step, found: Judgement) -> Judgement:
         own = [bound for bound in bounds if bound.member == member]
         if declared and (wider := _widened(scope, declared, own, step.scope)):
             scope, names = wider, [*names, declared.name]
-    other = step.judge_in(scope) if names else found
+    other = judge_in(step, scope) if names else found
     if other.verdict == "invalid" and not _has_meaning(step, scope):
         return found  # a reading with no meaning does not count
     if other.holds:
@@ -79,7 +76,7 @@ def widened(step: Step, found: Judgement) -> Judgement:
         f"the condition takes in values of `{'`, `'.join(dict.fromkeys(names))}` that are not declared, and "
         f"with them this is {other.verdict}: narrow the condition, or widen the declaration"
     )
-    return replace(other, verdict="invalid", message=message)
+    return doubted(other, "range", message)
 
 
 def _has_meaning(step: Step, scope: Scope) -> bool:
@@ -91,38 +88,19 @@ def _has_meaning(step: Step, scope: Scope) -> bool:
     return True
 
 
-def throughout(step: Step, claim: Claim) -> Claim:
-    """The claim, with the variables whose range is written beside the step."""
-    beside = step.role.unassumed
-    return ranging(claim, (*step.role.conditions, *beside.ends, *map(Name, beside.names)))
-
-
-def ranging(claim: Claim, conditions: Iterable[Node]) -> Claim:
-    """The claim, made throughout the range that the conditions give to their variables."""
-    ranged = set(claim.ranged)
-    for condition in (part for each in conditions for part in parts(each, "and", "or")):
-        index, span = binder(condition) or ("", None)
-        names = {index} if isinstance(span, Range) else set(names_in(condition))
-        named = [symbol for symbol in claim.symbols if symbol.name in names]
-        ranged.update(foremost([*named, *symbols_of(*(part for s in named for part in parts_of(s)))]))
-    return replace(claim, ranged=frozenset(ranged)) if ranged else claim
-
-
 def is_inhabited(scope: Scope, line: Node = ZERO) -> bool:
     """Whether its assumptions can hold together, at a point where the line has a value."""
-    from derivcheck.judge.claims import judge
-
     return judge(scope.claim("=", line, line, line)).verdict == "proved"
 
 
-def empty_case(step: Step) -> Judgement | None:
+def with_every_case(step: Step, found: Judgement) -> Judgement:
     """A subscript that is read where it exists must not remove a whole case, such as `l = L`."""
     for test in _cases_at_an_end(step):
         there = step.scope.assuming(to_plain(test), test)
-        if step.left and step.judge_in(there).verdict == "unknown" and is_inhabited(there, step.left):
+        if step.left and judge_in(step, there).verdict == "unknown" and is_inhabited(there, step.left):
             message = f"nothing is shown in the case `{to_plain(test)}`"
-            return Judgement("invalid", f"{message}: see that its subscripts and members exist")
-    return None
+            return invalid("range", f"{message}: see that its subscripts and members exist")
+    return found
 
 
 def _cases_at_an_end(step: Step) -> Iterator[Node]:
@@ -178,13 +156,14 @@ def _widened(scope: Scope, declared: Declaration, bounds: Sequence[_Bound], narr
         op: end
         for op, end in limits.items()
         if not any(
-            _oversteps(narrow, bound, op, end, word in _WHOLE, is_set and bound in ends) for bound in bounds
+            _oversteps(narrow, bound, op, end, word in _INTEGERS, is_set and bound in ends)
+            for bound in bounds
         )
     }
     everything = sum(bound.end in _INFINITE for bound in bounds) > 1
     if kept == limits and not (everything or is_set and word == "binary"):
         return None
-    kind = Name("integer" if word in _WHOLE and not everything else "real")
+    kind = Name("integer" if word in _INTEGERS and not everything else "real")
     kind = Subscript(kind, axes * (2 if word in _SQUARE else 1)) if axes else kind
     key = Call(Name(declared.name), declared.params) if declared.params else Name(declared.name)
     scope = scope.extended(Declarations(let=((Text(to_plain(key)), Text(to_plain(kind))),)))
@@ -193,17 +172,15 @@ def _widened(scope: Scope, declared: Declaration, bounds: Sequence[_Bound], narr
     return scope
 
 
-def _oversteps(scope: Scope, bound: _Bound, op: str, limit: Node, whole: bool, is_set: bool) -> bool:
+def _oversteps(scope: Scope, bound: _Bound, op: str, limit: Node, is_integer: bool, is_set: bool) -> bool:
     """The end of a set does if it ever lies outside the limit, and any other bound if it always does."""
-    from derivcheck.judge.claims import judge
-
     if bound.op[0] != op[0] or (bound.op, bound.end) == (op, limit):
         return False
     if bound.end in _INFINITE:
         return True
-    if whole and bound.op != op:
+    if is_integer and bound.op != op:
         limit = Binary("-" if op == ">=" else "+", limit, ONE)
-    inside = op if bound.op != op and not whole and len(op) == 1 else op[0] + "="
+    inside = op if bound.op != op and not is_integer and len(op) == 1 else op[0] + "="
     outside = inside[0].translate(MIRRORED) + "=" * (len(inside) == 1)
     try:
         claim = scope.claim(inside if is_set else outside, bound.end, limit, bound.end)

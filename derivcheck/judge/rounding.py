@@ -5,48 +5,39 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from decimal import Context, Decimal
 from fractions import Fraction
 from itertools import product
 
-from derivcheck.elaborate.scope import Scope
+from derivcheck.diagnostics import LimitError
+from derivcheck.discourse.steps.numbers import is_closed
+from derivcheck.judge.verdicts import invalid, unknown, unreadable
 from derivcheck.results import Counterexample, Judgement
 from derivcheck.sample.closed import Enclosure, enclose
-from derivcheck.syntax.bounds import parts
-from derivcheck.syntax.names import GREEK
 from derivcheck.syntax.tree import (
     Binary,
-    Call,
     Items,
-    Name,
     Node,
     Number,
     Transpose,
     Unary,
-    map_children,
     walk,
 )
-from derivcheck.terms import Array, Term, limits, number, symbols_of
+from derivcheck.terms import Array, limits, number
 from derivcheck.terms.claims import Claim
-from derivcheck.text import InputError
 
 MAX_ENTRIES = 100
 MAX_ROUNDED_DIGITS = 12  # more are a float's, and `=` is then meant exactly
 _NO_DIGITS = Fraction(1, 100)  # the share by which `22/7` may be off
 _ZEROS = Fraction(1, 20)  # and `1000`, whose zeros may only fill places
 _TIE = Fraction(1, 2**64)  # of a unit: so near a boundary, a value counts as on it
-_BASES = ("2", "10")
 _GRAVITY = ("refuted", "invalid", "unknown", "skipped", "proved")
-_WORDS = re.compile(r"\\(?:text|mathrm|mbox)\s*\{[^{}]*\}|\de[-+]?\d|\\([A-Za-z]+)|([^\W\d_])")
 
 
 @dataclass(frozen=True)
 class _Numeral:
-    """`unit` is that of its last digit, and `coarse` that of the last one before a whole number's zeros."""
+    """`unit` is that of its last digit, and `coarse` that of the last one before an integer's zeros."""
 
     value: Fraction
     unit: Fraction
@@ -56,72 +47,17 @@ class _Numeral:
         return _Numeral(self.value * factor, self.unit * abs(factor), self.coarse * abs(factor))
 
 
-def is_closed(*terms: Term) -> bool:
-    """Whether they have no free variable, once definitions are opened."""
-    return all(symbol.clauses for symbol in symbols_of(*terms))
-
-
-def pinned(scope: Scope) -> Scope:
-    """With each variable defined that an assumption such as `x = 0.5` gives a number."""
-    found = scope
-    for item in scope.assumed:
-        for part in parts(item.condition, "and") if isinstance(item.condition, Node) else ():
-            match part:
-                case Binary("=", Name(name) as key, value) if found.kind(name) == "variable":
-                    with suppress(InputError):
-                        if is_closed(found.lower(value).array):
-                            found = found.defining(key, value)
-    return scope if found is scope else found.assuming_only([])
-
-
-def is_numeric(source: str) -> bool:
-    """Whether a side that cannot be read has digits and no variable."""
-    named = any(letter or command.removeprefix("var") in GREEK for command, letter in _WORDS.findall(source))
-    return not named and any(map(str.isdecimal, source))
-
-
-def excused(found: Judgement, claim: Claim, left: Node, right: Node) -> Judgement:
-    """A refuted equation, which is `invalid` if it fails only by the rounding of a decimal."""
+def is_rounded(claim: Claim, left: Node, right: Node) -> bool:
+    """Whether a refuted equation fails only by the rounding of a decimal."""
     decimals = [n.digits for side in (left, right) for n in walk(side) if isinstance(n, Number)]
     lengths = [len(Decimal(digits).as_tuple().digits) for digits in decimals if not digits.isdecimal()]
     if not lengths or max(lengths) > MAX_ROUNDED_DIGITS or not is_closed(claim.left, claim.right):
-        return found
+        return False
     # In `0.5 * 5 = 2` nothing shown was rounded.
     last = _numerals(right) or _numerals(left)
     if last and all(numeral.unit == 1 for numeral in last):
-        return found
-    if judged(claim, left, right).verdict in ("proved", "skipped"):
-        message = "the sides agree only after rounding: write `\\approx`, or `~=` in plain notation"
-        return replace(found, verdict="invalid", message=message)
-    return found
-
-
-def reconsidered(found: Judgement, scope: Scope, trees: Sequence[Node], in_percent: bool) -> Judgement:
-    """A refuted step, which is `invalid` if the author may mean another value that has those digits."""
-    first, left, right = trees
-    meant = [(first, "these digits fit the chain's first line, but not the one before: keep more digits")]
-    meant += in_other_bases(left)
-    if in_percent:
-        mend = "the percent sign divides by 100: leave it out, or put it on both sides"
-        meant.append((Binary("/", left, Number("100")), mend))
-    for value, message in meant:
-        with suppress(InputError):
-            claim = scope.claim("=", value, right, value)
-            if value != left and is_closed(claim.left, claim.right) and judged(claim, value, right).holds:
-                return replace(found, verdict="invalid", message=message)
-    return found
-
-
-def in_other_bases(side: Node) -> list[tuple[Node, str]]:
-    """What it is if `log` is not meant as natural, and the mend for that."""
-    return [(_in_base(side, base), f"`log` is natural here: write `\\log_{{{base}}}`") for base in _BASES]
-
-
-def _in_base(node: Node, base: str) -> Node:
-    node = map_children(node, lambda child: _in_base(child, base))
-    if isinstance(node, Call) and node.function == Name("log"):
-        return Binary("/", node, Call(node.function, (Number(base),)))
-    return node
+        return False
+    return judged(claim, left, right).verdict in ("proved", "skipped")
 
 
 def judged(claim: Claim, left: Node, right: Node) -> Judgement:
@@ -131,14 +67,16 @@ def judged(claim: Claim, left: Node, right: Node) -> Judgement:
         value, shown = shown, value
     places = _places(value)
     if places is None or places != _places(shown):
-        return Judgement("invalid", f"an approximation is checked on up to {MAX_ENTRIES} entries: pick some")
+        return unreadable(
+            LimitError(f"an approximation is checked on up to {MAX_ENTRIES} entries: pick some")
+        )
     verdicts = []
     for at, place in enumerate(places):
         indices = tuple(map(number, place))
         one, other = enclose(value.at(*indices)), enclose(shown.at(*indices))
         if isinstance(one, str) or isinstance(other, str):
-            return Judgement(
-                "unknown", f"a side could not be computed: {one if isinstance(one, str) else other}"
+            return unknown(
+                "unproved", f"a side could not be computed: {one if isinstance(one, str) else other}"
             )
         found = _to_digits(one, numerals[at % len(numerals)]) if numerals else _nearly(one, other)
         if found.verdict in ("refuted", "invalid"):
@@ -158,8 +96,8 @@ def _to_digits(value: Enclosure, shown: _Numeral) -> Judgement:
     if size - below <= low and high <= size + max(unit - tie, loose):
         return Judgement("proved", "to the digits shown")
     if high < size - shown.coarse + tie or low > size + shown.coarse - tie:
-        return Judgement("refuted", "the value does not have the digits shown")
-    return Judgement("invalid", "this is not the value rounded or truncated: correct its last digits")
+        return Judgement("refuted", "the value does not have the digits shown", diagnostic="false")
+    return invalid("rounding", "this is not the value rounded or truncated: correct its last digits")
 
 
 def _nearly(one: Enclosure, other: Enclosure) -> Judgement:
@@ -168,7 +106,7 @@ def _nearly(one: Enclosure, other: Enclosure) -> Judgement:
     both_zero = all(each.low <= 0 <= each.high for each in (one, other))
     if both_zero or distance <= _NO_DIGITS * max(abs(one.low), abs(other.low)):
         return Judgement("proved", "to within 1%")
-    return Judgement("invalid", "the sides are over 1% apart: write one as a decimal, or skip this step")
+    return invalid("rounding", "the sides are over 1% apart: write one as a decimal, or skip this step")
 
 
 def _numerals(node: Node) -> list[_Numeral]:

@@ -12,6 +12,7 @@ from itertools import chain
 
 from derivcheck import terms as t
 from derivcheck.judge.claims import judge
+from derivcheck.judge.verdicts import doubted, invalid, unknown
 from derivcheck.results import Judgement
 from derivcheck.terms import Axis, Term
 from derivcheck.terms.claims import Claim
@@ -119,7 +120,7 @@ def _coverage(claim: Claim, gap: _Place) -> Judgement:
     if point := found.counterexample:
         values = ", ".join(f"{name} = {value}" for name, value in point.values.items())
         where = f"at {values}" if values else "here"
-        return Judgement("invalid", f"no row of `cases` applies {where}: {_ADD_A_ROW}")
+        return invalid("cases", f"no row of `cases` applies {where}: {_ADD_A_ROW}")
     return _explained(found, f"no row of `cases` applies somewhere: {_ADD_A_ROW}")
 
 
@@ -152,8 +153,8 @@ def _equal(claim: Claim, left: t.Array, right: t.Array) -> Judgement:
 
 def _explained(found: Judgement, fault: str) -> Judgement:
     if found.verdict == "refuted":
-        return replace(found, verdict="invalid", message=fault)
-    return found if found.verdict == "proved" else Judgement("unknown", f"it may be that {fault}")
+        return doubted(found, "cases", fault)
+    return found if found.verdict == "proved" else unknown("unproved", f"it may be that {fault}")
 
 
 def _is_row(term: Term) -> bool:

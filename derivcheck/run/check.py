@@ -12,10 +12,10 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import derivcheck.judge.claims  # noqa: F401  (loaded before the fork)
 from derivcheck.diagnostics import LimitError
 from derivcheck.discourse.reader import Reading, read_steps
 from derivcheck.discourse.steps.step import Step
+from derivcheck.judge import steps as judge
 from derivcheck.results import FileResult, Formula, Judgement, Problem, StepResult
 from derivcheck.run.baseline.dependencies import Dependencies
 from derivcheck.run.cache.keys import fingerprints, stands_on_its_neighbours
@@ -101,7 +101,7 @@ class Checker:
         excerpts = file.excerpts
         try:
             yield (result := replace(self._described(step, result), uses=file.dependencies.digest(step)))
-            judgement = step.judge()
+            judgement = judge.judge_step(step)
         except RecursionError:
             yield replace(result, message="this step nests too deeply to be checked: split it")
             return

@@ -8,7 +8,6 @@ from benchmarks import book, mutation, workloads
 from benchmarks.corpus import read_problems
 from benchmarks.mutants import mutants
 from benchmarks.oracle.decide import decide
-from derivcheck.discourse.steps.step import Step
 from derivcheck.prove import Proof
 from derivcheck.results import Judgement
 
@@ -95,13 +94,13 @@ def test_planted_faults_are_reported(problems, monkeypatch):
     assert not mutation.examine(true).disagreement and not mutation.examine(false).disagreement
     monkeypatch.setattr(mutation, "prove", lambda claim: Proof(True))
     assert "prover alone" in mutation.examine(false).disagreement
-    monkeypatch.setattr(Step, "judge", lambda step: Judgement("tested"))
+    monkeypatch.setattr("benchmarks.mutation.judge_step", lambda step: Judgement("tested"))
     monkeypatch.setattr(mutation, "prove", lambda claim: Proof(False))
     missed = mutation.examine(false)
     assert not missed.disagreement and "| false | 1 | 0 | 1 |" in mutation.summary([missed])
-    monkeypatch.setattr(Step, "judge", lambda step: Judgement("proved"))
+    monkeypatch.setattr("benchmarks.mutation.judge_step", lambda step: Judgement("proved"))
     assert "is proved" in mutation.examine(false).disagreement
-    monkeypatch.setattr(Step, "judge", lambda step: Judgement("refuted"))
+    monkeypatch.setattr("benchmarks.mutation.judge_step", lambda step: Judgement("refuted"))
     assert "refuted" in mutation.examine(true).disagreement
 
 

@@ -8,6 +8,7 @@ import pytest
 
 from derivcheck import verify_file
 from derivcheck.discourse.reader import read_steps
+from derivcheck.judge.steps import judge_step
 from derivcheck.results import Displays
 from derivcheck.sources.load import load_text
 from derivcheck.syntax.print import to_plain
@@ -26,7 +27,7 @@ def read(*lines):
 
 def verdicts(reading):
     names = {"proved": "true", "tested": "true"}
-    return [(s.position.line, names.get(verdict := s.judge().verdict, verdict)) for s in reading.steps]
+    return [(s.position.line, names.get(verdict := judge_step(s).verdict, verdict)) for s in reading.steps]
 
 
 def used(reading):

@@ -4,6 +4,7 @@
 import pytest
 
 from derivcheck.discourse.reader import read_steps
+from derivcheck.judge.steps import judge_step
 from derivcheck.sources.load import load_text
 
 TOP = r"""<!-- derivcheck
@@ -228,14 +229,14 @@ z^{(l+1)} = w^{(l+1)} a^{(l)}, \quad l = 0, \dots, L-1 => true
 
 
 def last_verdict(notes):
-    verdict = read_steps(load_text(notes, "notes.md")).steps[-1].judge().verdict
+    verdict = judge_step(read_steps(load_text(notes, "notes.md")).steps[-1]).verdict
     return "true" if verdict in ("proved", "tested") else verdict
 
 
 def judged(display):
     reading = read_steps(load_text(f"{TOP}$${display}$$", "notes.md"))
     assert not reading.errors
-    return [step.judge() for step in reading.steps]
+    return [judge_step(step) for step in reading.steps]
 
 
 def table(text, before="", verdicts=""):

@@ -4,6 +4,7 @@
 import pytest
 
 from derivcheck.discourse.reader import read_steps
+from derivcheck.judge.steps import judge_step
 from derivcheck.sources.load import load_text
 
 TOP = """<!-- derivcheck
@@ -187,7 +188,7 @@ def judged(notes):
     lines = notes.replace("$$ ", "$$\n").replace(" $$", "\n$$")
     reading = read_steps(load_text(f"{TOP}\n{lines}\n", "notes.md"))
     assert not reading.errors
-    return [step.judge() for step in reading.steps]
+    return [judge_step(step) for step in reading.steps]
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ import json
 import pytest
 
 from derivcheck.discourse.reader import read_steps
+from derivcheck.judge.steps import judge_step
 from derivcheck.sources.load import load_text
 
 TOP = """<!-- derivcheck
@@ -200,7 +201,7 @@ y + \cancelto{0}{x} = y + x + 1 => refuted
 def judged(display):
     reading = read_steps(load_text(f"{TOP}$${display}$$", "notes.md"))
     assert not reading.errors
-    return [step.judge() for step in reading.steps]
+    return [judge_step(step) for step in reading.steps]
 
 
 TABLES = (ROWS, CONJUNCTIONS, SETS, WORDS, DOMAINS, CASES, LABELS)

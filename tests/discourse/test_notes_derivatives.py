@@ -3,6 +3,7 @@
 import pytest
 
 from derivcheck.discourse.reader import read_steps
+from derivcheck.judge.steps import judge_step
 from derivcheck.sources.load import load_text
 
 TOP = "<!-- derivcheck let: {n: size, i: 1..n, x: real, eta: real, 'W, G': 'real[n, n]', g: function} -->\n"
@@ -60,7 +61,7 @@ def read(lines):
     ],
 )
 def test_the_verdicts(lines, verdicts):
-    assert [step.judge().verdict for step in read(lines).steps] == verdicts.split()
+    assert [judge_step(step).verdict for step in read(lines).steps] == verdicts.split()
 
 
 @pytest.mark.parametrize(
@@ -68,6 +69,6 @@ def test_the_verdicts(lines, verdicts):
 )
 def test_the_message_names_the_function_and_the_mend(lines):
     reading = read(lines)
-    [message] = [step.judge().message for step in reading.steps]
+    [message] = [judge_step(step).message for step in reading.steps]
     assert all(part in message for part in ("derivative", "`h`", "`:=`"))
     assert len(reading.definitions) == 1

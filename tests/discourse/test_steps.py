@@ -3,6 +3,7 @@
 import pytest
 
 from derivcheck.discourse.reader import read_steps
+from derivcheck.judge.steps import judge_step
 from derivcheck.sources.load import load_text
 from derivcheck.syntax.print import to_plain
 
@@ -19,7 +20,7 @@ def test_derivations_share_the_files_code_unless_they_declare_something():
     derivations = "- steps: [z = 2*x]\n" * 2 + "- {define: {x: y}, steps: [z = 2*y]}\n"
     found = read_steps(load_text(f"{LET}python: z = 2 * x\nderivations:\n{derivations}")).steps
     assert found[0].scope is found[1].scope
-    assert [step.judge().verdict for step in found] == ["proved"] * 3
+    assert [judge_step(step).verdict for step in found] == ["proved"] * 3
 
 
 def claims(*lines):
@@ -73,8 +74,8 @@ def test_a_step_stands_at_its_relation_sign():
 
 
 def test_the_domain_is_that_of_the_first_line_with_a_meaning():
-    assert [step.judge().verdict for step in steps("log(x)", "= log(abs(x))", "= log(x)")][1] != "refuted"
-    assert [step.judge().verdict for step in steps("zz", "= log(abs(x))", "= log(x)")][1] == "refuted"
+    assert [judge_step(step).verdict for step in steps("log(x)", "= log(abs(x))", "= log(x)")][1] != "refuted"
+    assert [judge_step(step).verdict for step in steps("zz", "= log(abs(x))", "= log(x)")][1] == "refuted"
 
 
 def test_an_assumption_holds_from_where_it_stands():
@@ -89,11 +90,11 @@ def test_what_is_said_of_a_first_line_goes_to_its_step():
 
 def test_an_open_line_never_passes():
     [step] = steps("{step: 'x + x = ?', trust: me}")
-    assert step.is_open and step.judge().verdict == "invalid"
+    assert step.is_open and judge_step(step).verdict == "invalid"
 
 
 def test_two_readings_must_agree():
-    differing, agreeing = (step.judge() for step in steps(r"$\ln p \, y = y \ln p$", r"$\ln p \, y = 5$"))
+    differing, agreeing = (judge_step(step) for step in steps(r"$\ln p \, y = y \ln p$", r"$\ln p \, y = 5$"))
     assert differing.verdict == "invalid" and "refuted" in differing.message
     assert differing.message.count("ln(") == 4
     assert agreeing.verdict == "refuted"
@@ -111,4 +112,4 @@ def test_a_shared_declaration_that_cannot_be_read_is_reported_once():
 
 @pytest.mark.parametrize("line", ["x in real = 2*", "x = x in real = 2*"])
 def test_an_unreadable_line_that_also_claims_a_shape_is_invalid(line):
-    assert [step.judge().verdict for step in steps(line)] == ["invalid"]
+    assert [judge_step(step).verdict for step in steps(line)] == ["invalid"]

@@ -4,6 +4,7 @@ import pytest
 
 from derivcheck.discourse.reader import read_steps
 from derivcheck.hints import hints_for, trials
+from derivcheck.judge.steps import judge_step
 from derivcheck.sources.load import load_text
 
 HEAD = """\
@@ -31,7 +32,7 @@ steps: |
 def hinted(*lines):
     """Each step's verdict and hints."""
     steps = read_steps(load_text(HEAD + "".join(f"  {line}\n" for line in lines), "a.yaml")).steps
-    judged = [(step, step.judge()) for step in steps]
+    judged = [(step, judge_step(step)) for step in steps]
     return [(j.verdict, hints_for(s, j) if j.verdict in ("refuted", "invalid") else ()) for s, j in judged]
 
 

@@ -9,6 +9,7 @@ from marks import FILES, ROOT, name_of, unmarked
 from derivcheck.discourse.reader import read_steps
 from derivcheck.judge import claims as engines
 from derivcheck.judge.claims import EnginesDisagree, audit
+from derivcheck.judge.steps import judge_step
 from derivcheck.prove import Proof
 from derivcheck.run import workers
 from derivcheck.sample import Sampler
@@ -32,7 +33,7 @@ def claims_of(step):
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(engines, "Sampler", recording)
-        step.judge()
+        judge_step(step)
     return list(dict.fromkeys(claims))
 
 

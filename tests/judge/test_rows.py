@@ -3,6 +3,7 @@
 import pytest
 
 from derivcheck.discourse.reader import read_steps
+from derivcheck.judge.steps import judge_step
 from derivcheck.sources.load import load_text
 from derivcheck.syntax.plain import parse_expression
 from derivcheck.syntax.print import to_latex
@@ -11,7 +12,7 @@ from derivcheck.text import Text
 
 def judged(display):
     notes = f"<!-- derivcheck\nlet:\n  x: real\n-->\n\n$${display}$$\n"
-    return read_steps(load_text(notes, "notes.md", None)).steps[-1].judge()
+    return judge_step(read_steps(load_text(notes, "notes.md", None)).steps[-1])
 
 
 def test_a_first_match_is_printed_so_that_it_reads_back():

@@ -118,8 +118,8 @@ def test_it_works_without_fork(monkeypatch):
 STUCK = """
 import os
 from derivcheck.cli import main
-from derivcheck.discourse.steps.step import Step
-Step.judge = lambda step: (print(os.getpid(), flush=True), 9**9**9)
+from derivcheck.judge import steps
+steps.judge_step = lambda step: (print(os.getpid(), flush=True), 9**9**9)
 main(["verify", "--timeout", "600", "--jobs", "1", "a.yaml"])
 """
 

@@ -3,6 +3,7 @@
 import pytest
 
 from derivcheck.discourse.reader import read_steps
+from derivcheck.judge.steps import judge_step
 from derivcheck.sources.load import load_text
 
 TOP = {".tex": "% derivcheck let: {x: real}", ".md": "<!-- derivcheck let: {x: real} -->"}
@@ -17,7 +18,7 @@ def read(macros, body, suffix=".tex"):
 
 def verdicts(reading):
     assert not reading.errors
-    return [(step.position.line, step.judge().verdict) for step in reading.steps]
+    return [(step.position.line, judge_step(step).verdict) for step in reading.steps]
 
 
 @pytest.mark.parametrize("suffix", TOP)

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from derivcheck.discourse.chaining import cases
-from derivcheck.discourse.chaining.implications import Argument, Doubt
+from derivcheck.discourse.chaining.implications import Argument
 from derivcheck.discourse.reading import Chain, Side
 from derivcheck.discourse.steps.entry import Entry
 from derivcheck.discourse.steps.setting import Setting
-from derivcheck.discourse.steps.step import Step
+from derivcheck.discourse.steps.step import Doubt, Step
 from derivcheck.sources.document import Derivation, Line
 from derivcheck.syntax.bounds import Reach, Unassumed
 from derivcheck.syntax.tree import Node

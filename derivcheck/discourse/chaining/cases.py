@@ -3,29 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial, reduce
-from typing import TYPE_CHECKING
 
-from derivcheck.discourse.chaining import implications
 from derivcheck.discourse.steps.setting import Setting
 from derivcheck.elaborate.declarations import binder
-from derivcheck.judge import domains
-from derivcheck.results import Judgement
 from derivcheck.syntax.bounds import exclude, parts, signs, touch
 from derivcheck.syntax.tree import Binary, Call, Conditional, Name, Node, Subscript, Unary, children, walk
 
-if TYPE_CHECKING:
-    from derivcheck.discourse.steps.step import Step
-
-_AMBIGUOUS: dict[implications.Doubt, str] = {
-    "case": "this row may be a new case ({}), or keep the conditions before it ({}): "
-    "repeat the left side for a new case, or else repeat those conditions on this row",
-    "general": "this row may be meant in general ({}), or keep the conditions before it ({}): "
-    "write `\\text{{in general}}`, or else repeat those conditions on this row",
-    "words": "this row may keep the conditions before it ({}), or a remark may name another case ({}): "
-    "write the row's condition after `\\text{{if}}`, or write `\\text{{otherwise}}`",
-}
 _PIECEWISE = ("delta", "ind", "abs", "sign", "max", "min", "relu")
 
 
@@ -91,17 +75,3 @@ def subjects(condition: Node, setting: Setting) -> set[str]:
             names |= {node.id, *setting.vocabulary.mentions(node.id)}
         pending += [node.base] if isinstance(node, Subscript) else children(node)
     return names.difference(setting.vocabulary.sizes) or names
-
-
-def reconciled(found: Judgement, cumulative: Step, doubt: implications.Doubt) -> Judgement:
-    """A step's verdict under one reading of its conditions, given the same step under the other."""
-    if found.verdict in ("invalid", "unknown") or cumulative.error:
-        return found
-    if not domains.is_inhabited(cumulative.entry.setting.scope):
-        return found
-    other = implications.judged(cumulative)
-    undecided = doubt == "words" and other.verdict == "unknown"
-    if (found.verdict == "refuted") == (other.verdict == "refuted") and not undecided:
-        return found
-    shown = found if found.verdict == "refuted" else other
-    return replace(shown, verdict="invalid", message=_AMBIGUOUS[doubt].format(found.verdict, other.verdict))

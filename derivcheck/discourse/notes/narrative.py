@@ -8,12 +8,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextlib import suppress
 
-from derivcheck.discourse.chaining.implications import Restatement
 from derivcheck.discourse.notes.definitions import body_of, name_of
 from derivcheck.discourse.notes.lookalikes import repeats
 from derivcheck.discourse.reading import Chain
 from derivcheck.discourse.steps.setting import Setting
-from derivcheck.discourse.steps.step import Step
+from derivcheck.discourse.steps.step import Restatement, Step
 from derivcheck.elaborate.scope import Scope
 from derivcheck.sources.document import Line
 from derivcheck.sources.notes.passages import Passage

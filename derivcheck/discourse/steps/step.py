@@ -1,37 +1,101 @@
-"""One relation between two expressions of a chain, and what it claims."""
+"""One relation between two expressions of a chain, and what it claims.
+
+The chain `a = b <= c` has the steps `a = b` and `b <= c`.
+"""
 
 from __future__ import annotations
 
-import re
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import islice, product
 from typing import Literal
 
-from derivcheck.discourse.chaining import breaks, cases, implications
-from derivcheck.discourse.reading import mend
+from derivcheck.diagnostics import LimitError, NoClaimError, UnsupportedError
+from derivcheck.discourse.steps import numbers
 from derivcheck.discourse.steps.entry import Entry
+from derivcheck.elaborate.declarations import binder, names_in, rule_of
 from derivcheck.elaborate.scope import Scope
-from derivcheck.judge import domains, rounding, rows
-from derivcheck.results import Judgement
 from derivcheck.sources.document import Derivation, Line
+from derivcheck.sources.qualifiers import Remark
+from derivcheck.syntax.bounds import Unassumed, parts
 from derivcheck.syntax.indices import is_possible
 from derivcheck.syntax.print import to_plain
-from derivcheck.syntax.tree import Binary, Hole, Node
+from derivcheck.syntax.tree import (
+    Binary,
+    Hole,
+    Name,
+    Node,
+    Range,
+)
+from derivcheck.terms import parts_of, symbols_of
 from derivcheck.terms.claims import Claim
+from derivcheck.terms.ranges import foremost
 from derivcheck.text import InputError, Position
 
 MAX_READINGS = 64
 _ORDERS = ("<", "<=", ">", ">=")
-_MENDS = {
-    r"\\cancelto": "write what `\\cancelto` claims under `assume`, or leave it out",
-    r"(\\R|\\mathbb\s*\{?R\}?)[_^]\{?[+-]\}?(?![+-])": "say whether the set holds 0, as in `\\R_{>0}`",
-}
+# Why a row may not keep the conditions before it: it may be a new case, be meant in general, or have words.
+Doubt = Literal["case", "general", "words"]
 
 
 @dataclass(frozen=True)
-class _Version:
+class Restatement:
+    """A step that may instead give a defined name a new meaning. It `is_likely` to after `Example 2`."""
+
+    step: Step
+    key: Node
+    body: Node
+    is_likely: bool
+
+    @property
+    def name(self) -> str:
+        return rule_of(self.key, self.body)[0]
+
+
+@dataclass
+class Role:
+    """What the document around a step makes of it."""
+
+    premises: Sequence[Step] = ()  # what it follows from, by `\implies` or the like
+    converse: Sequence[Step] = ()  # before `\iff`: the steps after it, from which it follows too
+    equivalents: Sequence[Step] = ()  # on either side of `\iff`: the steps on its left
+    # A `\therefore` that opens a display may draw on the display before, or on anything else. What follows
+    # it may use only premises that hold, and those are claims if their `conclusions` do not need them.
+    is_loose: bool = False
+    conclusions: Sequence[Step] = ()
+    stipulations: Sequence[Step] = ()  # the statements beside it, after `where` or the like
+    beside: Sequence[Step] = ()  # of a reason: the step under whose conditions it is given
+
+    conditions: frozenset[Node] = frozenset()  # written on its row, or on earlier rows of its chain
+    unassumed: Unassumed = Unassumed()
+    # If its row may or may not keep earlier conditions: the same step under the other reading, and why.
+    cumulative: Sequence[Step] = ()
+    doubt: Doubt = "case"
+
+    remarks: Sequence[Remark] = ()  # from the prose nearby
+    restated: Sequence[Restatement] = ()  # the steps so far that may give a name a new meaning
+
+    may_be_supposed: bool = False  # it opens an implication
+    is_alternative: bool = False  # `or` joins it to its neighbour
+    is_quoted: bool = False  # it stands inside a remark
+    is_stipulated: bool = False  # it follows a word such as `where` or `let`
+
+    @property
+    def links(self) -> tuple[Sequence[Step], ...]:
+        argued = self.premises, self.converse, self.conclusions, self.equivalents, self.beside
+        return *argued, self.stipulations, self.cumulative, [each.step for each in self.restated]
+
+    @property
+    def flags(self) -> tuple[object, ...]:
+        kinds = self.may_be_supposed, self.is_alternative, self.is_quoted, self.is_stipulated, self.is_loose
+        said = self.remarks, [each.is_likely for each in self.restated]
+        return *kinds, *said, self.doubt, self.unassumed, bool(self.conditions)
+
+
+@dataclass(frozen=True)
+class Version:
     """A step under one reading of its lines."""
 
     left: Node
@@ -52,7 +116,7 @@ class Step:
     line: Line
     derivation: Derivation
     notation: Literal["plain", "latex"] = "plain"
-    role: implications.Role = field(default_factory=implications.Role, repr=False)
+    role: Role = field(default_factory=Role, repr=False)
 
     @property
     def position(self) -> Position:
@@ -61,12 +125,12 @@ class Step:
     @cached_property
     def scope(self) -> Scope:
         """With its premises assumed."""
-        return implications.under(self, self.entry.setting.scope, self.role.premises)
+        return self.under(self.entry.setting.scope, self.role.premises)
 
     @property
     def statement(self) -> Node | None:
         """The step as a condition, if it has just one meaning and is an equation or a bound."""
-        versions = self._versions
+        versions = self.versions
         if isinstance(versions, InputError) or self.relation in ("in", "~="):
             return None
         found = {Binary(self.relation, version.left, version.right) for version in versions}
@@ -92,7 +156,7 @@ class Step:
         """The first line of the chain that has a meaning."""
         if self._valid:
             return self._valid.first
-        return self._head.tree if self._head else None
+        return self.head.tree if self.head else None
 
     @property
     def following(self) -> Entry | None:
@@ -110,8 +174,8 @@ class Step:
         """Why it is not checked."""
         if self.line.skip is not None:
             return self.line.skip
-        if self.role.is_quoted and isinstance(self._versions, InputError):
-            return f"in a remark, and not checked: {self._versions.message}"
+        if self.role.is_quoted and isinstance(self.versions, InputError):
+            return f"in a remark, and not checked: {self.versions.message}"
         return "an approximation" if self.entry.relation == "~=" and not self._is_between_numbers else None
 
     @cached_property
@@ -120,11 +184,11 @@ class Step:
 
         def is_number(entry: Entry | None) -> bool:
             if entry is None or isinstance(entry.readings, InputError):
-                return entry is not None and rounding.is_numeric(entry.side.span.source)
+                return entry is not None and numbers.is_numeric(entry.side.span.source)
             if not entry.is_value:
                 return False
             with suppress(InputError):
-                return rounding.is_closed(rounding.pinned(entry.setting.scope).lower(entry.readings[0]).array)
+                return numbers.is_closed(numbers.pinned(entry.setting.scope).lower(entry.readings[0]).array)
             return False
 
         return is_number(self.entry) and is_number(self._start[0])
@@ -132,85 +196,43 @@ class Step:
     @property
     def error(self) -> InputError | None:
         """Why it is meaningless."""
-        return self._versions if self.skip is None and isinstance(self._versions, InputError) else None
+        return self.versions if self.skip is None and isinstance(self.versions, InputError) else None
 
     @property
     def claim(self) -> Claim:
         """Under the likeliest reading. Raises InputError."""
-        if isinstance(self._versions, InputError):
-            raise self._versions
-        return self._claim_in(self.scope, self._versions[0])
+        if isinstance(self.versions, InputError):
+            raise self.versions
+        return self.claim_in(self.scope, self.versions[0])
 
-    def judge(self) -> Judgement:
-        if self.skip is not None:
-            return Judgement("skipped", self.skip)
-        if self.error:
-            return self.judge_in(self.scope)
-        found, role = implications.judged(self), self.role
-        if found.verdict == "refuted" and self.line.may_go_on:
-            message = "this fails, but the display that starts with `-` may continue the one before it"
-            return replace(found, verdict="invalid", message=f"{message}: correct this, or {breaks.MEND}")
-        if found.holds and (role.conditions or role.unassumed.ends):
-            found = domains.widened(self, found)
-        if found.holds and found.provided and self.notation == "latex":
-            found = domains.empty_case(self) or found
-        return cases.reconciled(found, role.cumulative[0], role.doubt) if role.cumulative else found
+    def claim_in(self, scope: Scope, version: Version) -> Claim:
+        """In its own scope, or one that differs in its assumptions. Raises InputError."""
+        scope = numbers.pinned(scope) if self.relation == "~=" else scope
+        claim = version.claim
+        if scope is not self.entry.setting.scope:
+            claim = scope.claim(self.relation.lstrip("~"), version.left, version.right, version.first)
+        beside = self.role.unassumed
+        return _throughout(claim, (*self.role.conditions, *beside.ends, *map(Name, beside.names)))
 
-    def judge_in(self, scope: Scope) -> Judgement:
-        """By itself, in its own scope or one that differs in its assumptions."""
-        if isinstance(self._versions, InputError):
-            return Judgement("invalid", self._versions.message)
-        likeliest, *others = self._versions
-        try:
-            claims = [self._claim_in(scope, version) for version in self._versions]
-        except InputError as error:
-            return Judgement("invalid", error.message)
-        found = self._judged(claims[0], likeliest)
-        for other, claim in zip(others, claims[1:], strict=True):
-            second = self._judged(claim, other)
-            if {found.verdict, second.verdict} == {"proved", "tested"}:
-                found = found if found.verdict == "tested" else second
-            elif second.verdict != found.verdict:
-                shown = [self._shown(likeliest, found), self._shown(other, second)]
-                advice = self._mend(other, likeliest)
-                return Judgement("invalid", f"this can be read as {' or as '.join(shown)}: {advice}")
-        return found
+    def under(self, scope: Scope, premises: Sequence[Step]) -> Scope:
+        """The scope, with as much of the premises assumed as can be."""
+        return reduce(assuming, filter(None, map(self.assumable, premises)), scope)
 
-    def _judged(self, claim: Claim, version: _Version) -> Judgement:
-        left, right = version.left, version.right
-        if self.relation == "~=":
-            found = rows.checked(rounding.judged(claim, left, right), claim)
-        elif (found := rows.judged(claim)).verdict == "refuted" and self.relation == "=":
-            found = self._in_other_base(rounding.excused(found, claim, left, right), claim, version)
-        in_percent = self.entry.side.span.source.rstrip().endswith("\\%")
-        if found.verdict == "refuted" and (in_percent or self.relation == "~="):
-            return rounding.reconsidered(found, self.entry.setting.scope, version.trees, in_percent)
-        return found
+    def assumable(self, premise: Step) -> Node | None:
+        """What the premise states, if that applies here and its names still mean the same."""
+        applies = premise.role.conditions <= self.role.conditions and not premise.role.is_alternative
+        statement = premise.statement if applies else None
+        here, there = self.entry.setting.scope, premise.entry.setting.scope
+        return statement if statement and here.agrees_with(there, statement) else None
 
-    def _in_other_base(self, found: Judgement, claim: Claim, version: _Version) -> Judgement:
-        """`\\log 8 = 3` fails only by a convention."""
-        written = self._start[0].side.span.source if self._start[0] else ""
-        if "\\log" in written and rounding.is_closed(claim.left, claim.right):
-            for left, message in rounding.in_other_bases(version.left):
-                if rows.judged(self.entry.setting.scope.claim("=", left, version.right, left)).holds:
-                    return replace(found, verdict="invalid", message=message)
-        return found
+    @property
+    def sides(self) -> list[Node]:
+        return [side for side in (self.left, self.right) if side]
 
-    def _mend(self, other: _Version, likeliest: _Version) -> str:
-        """Brackets settle most readings, but not those that some commands have."""
-        written = "".join(each.side.span.source for each in (self._head, self._start[0], self.entry) if each)
-        special = [advice for pattern, advice in _MENDS.items() if re.search(pattern, written)]
-        return ", or ".join(special) or mend(other.trees, likeliest.trees)
-
-    def _claim_in(self, scope: Scope, version: _Version) -> Claim:
-        scope = rounding.pinned(scope) if self.relation == "~=" else scope
-        if scope is self.entry.setting.scope:
-            return domains.throughout(self, version.claim)
-        claim = scope.claim(self.relation.lstrip("~"), version.left, version.right, version.first)
-        return domains.throughout(self, claim)
-
-    def _shown(self, version: _Version, found: Judgement) -> str:
-        return f"`{to_plain(version.left)} {self.relation} {to_plain(version.right)}` ({found.verdict})"
+    @property
+    def start(self) -> Entry | None:
+        """The entry that is its left side."""
+        return self._start[0]
 
     @cached_property
     def _start(self) -> tuple[Entry | None, str]:
@@ -229,42 +251,44 @@ class Step:
         return blocking, own
 
     @cached_property
-    def _head(self) -> Entry | None:
+    def head(self) -> Entry | None:
+        """The first entry of its chain that has a meaning."""
         return next((entry for entry in islice(self.entry.chain, self.entry.index) if entry.is_value), None)
 
     @property
-    def _valid(self) -> _Version | None:
-        return None if isinstance(self._versions, InputError) else self._versions[0]
+    def _valid(self) -> Version | None:
+        return None if isinstance(self.versions, InputError) else self.versions[0]
 
     @cached_property
-    def _versions(self) -> list[_Version] | InputError:
+    def versions(self) -> list[Version] | InputError:
+        """One for each reading that has a meaning, the likeliest first."""
         try:
             return self._read()
         except InputError as error:
-            return error if error.position else InputError(error.message, self.entry.sign)
+            return error if error.position else error.reworded(error.message, self.entry.sign)
 
-    def _read(self) -> list[_Version]:
+    def _read(self) -> list[Version]:
         entry, (start, relation) = self.entry, self._start
         if entry.setting.error:
             raise entry.setting.error
         if start is None:
             raise _alone(entry)
         if relation == ":=":
-            raise InputError("this defines nothing here: write `=`, or use `define`", entry.sign)
+            raise UnsupportedError("this defines nothing here: write `=`, or use `define`", entry.sign)
         if start.index > 0:
             _meaningful(entry)  # the slip in an earlier line is another step's failure
         lefts, rights = _meaningful(start), _meaningful(entry)
         if relation not in ("=", "~=", "in", *_ORDERS):
-            raise InputError(f"`{entry.sign.source}` is not a relation that can be checked", entry.sign)
-        heads = [None] if self._head in (None, start) else _meaningful(self._head)
+            raise UnsupportedError(f"`{entry.sign.source}` is not a relation that can be checked", entry.sign)
+        heads = [None] if self.head in (None, start) else _meaningful(self.head)
         if len(lefts) * len(rights) * len(heads) > MAX_READINGS:
-            raise InputError("this can be read in too many ways: add brackets", entry.side.span)
+            raise LimitError("this can be read in too many ways: add brackets", entry.side.span)
         versions, errors = [], []
         for head, left, right in product(heads, lefts, rights):
             first = head or left
             try:
                 claim = entry.setting.scope.claim(relation.lstrip("~"), left, right, first)
-                versions.append(_Version(left, right, first, claim))
+                versions.append(Version(left, right, first, claim))
             except InputError as error:
                 errors.append(error)
         if not versions:
@@ -291,7 +315,24 @@ def _meaningful(entry: Entry) -> tuple[Node, ...]:
 
 def _alone(entry: Entry) -> InputError:
     if entry.relation is not None:
-        return InputError("nothing stands before this sign: start the chain with an expression", entry.sign)
+        return NoClaimError("nothing stands before this sign: start the chain with an expression", entry.sign)
     if isinstance(entry.written, InputError):
         return entry.written
-    return InputError("this states nothing: a relation such as `=` is missing before or after it", entry.sign)
+    return NoClaimError(
+        "this states nothing: a relation such as `=` is missing before or after it", entry.sign
+    )
+
+
+def assuming(scope: Scope, condition: Node) -> Scope:
+    return scope.assuming(to_plain(condition), condition)
+
+
+def _throughout(claim: Claim, conditions: Iterable[Node]) -> Claim:
+    """The claim, made throughout the range that the conditions give to their variables."""
+    ranged = set(claim.ranged)
+    for condition in (part for each in conditions for part in parts(each, "and", "or")):
+        index, span = binder(condition) or ("", None)
+        names = {index} if isinstance(span, Range) else set(names_in(condition))
+        named = [symbol for symbol in claim.symbols if symbol.name in names]
+        ranged.update(foremost([*named, *symbols_of(*(part for s in named for part in parts_of(s)))]))
+    return replace(claim, ranged=frozenset(ranged)) if ranged else claim

@@ -1,0 +1,98 @@
+"""The code of each way in which a step is not proved, and what passes. This loads neither engine.
+
+invalid("update", "this looks like an update, …")    # reported as [update]
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Literal
+
+from derivcheck.diagnostics import FileError, LimitError
+from derivcheck.results import UNDECIDED, Judgement, StepResult
+from derivcheck.text import InputError
+
+Code = Literal[
+    "false",
+    "no-value",
+    "range",
+    "unproved",
+    "vacuous",
+    "cases",
+    "unsure-case",
+    "may-be-supposed",
+    "may-be-claim",
+    "reused-name",
+    "needs-condition",
+    "continued",
+    "update",
+    "convention",
+    "rounding",
+    "timeout",
+    "fault",
+]
+# A step that cannot be read has the code of its error instead: see `diagnostics`.
+CODES: dict[Code, str] = {
+    "false": "The two sides differ at the counterexample.",
+    "no-value": "A side has no value at a point where it must have one.",
+    "range": "A written range or case takes in values that are not declared, or entries that do not exist.",
+    "unproved": "Neither a proof nor a counterexample was found.",
+    "vacuous": "It holds only because its assumptions cannot hold together, or because a term is trivial.",
+    "cases": "The rows of `cases` overlap and differ, or leave a gap.",
+    "unsure-case": "The verdict turns on whether a row keeps the conditions before it.",
+    "may-be-supposed": "It does not always hold, and may be a premise or an equation to solve.",
+    "may-be-claim": "A new name on the left may be a definition, or a claim about something known.",
+    "reused-name": "The verdict turns on whether a name has been given a new meaning.",
+    "needs-condition": "It fails as declared, but may hold under a condition or a statement near it.",
+    "continued": "It fails, but the next display may continue it.",
+    "update": "It looks like an update, such as `w = w - g`, which is no claim.",
+    "convention": "It holds only by a convention, such as another base of `log` or an implied sum.",
+    "rounding": "The digits shown are not quite those of the value, or `=` stands for `≈`.",
+    "timeout": "The check was stopped before it had a verdict.",
+    "fault": "derivcheck itself failed on this step.",
+}
+
+
+def passes(step: StepResult) -> bool:
+    if step.fault:
+        return False
+    if step.verdict == "skipped":
+        return True
+    if step.expect:
+        return step.verdict == step.expect
+    return step.verdict == "proved" or (step.trust is not None and step.verdict in UNDECIDED)
+
+
+def invalid(code: Code, message: str) -> Judgement:
+    return Judgement("invalid", message, diagnostic=code)
+
+
+def unknown(code: Code, message: str) -> Judgement:
+    return Judgement("unknown", message, diagnostic=code)
+
+
+def doubted(found: Judgement, code: Code, message: str) -> Judgement:
+    """`invalid` in place of what was found. A counterexample is kept."""
+    return replace(found, verdict="invalid", message=message, diagnostic=code)
+
+
+def unreadable(error: InputError) -> Judgement:
+    return Judgement("invalid", error.message, diagnostic=error.code)
+
+
+def timed_out(message: str) -> Judgement:
+    """Of a step whose worker ran out of time or memory."""
+    return unknown("timeout", message)
+
+
+def faulted(message: str) -> Judgement:
+    return unknown("fault", message)
+
+
+def too_deep() -> Judgement:
+    message = "this step nests too deeply to be checked: split it"
+    return Judgement("unknown", message, diagnostic=LimitError.code)
+
+
+def file_changed() -> Judgement:
+    return Judgement("unknown", "the file changed while it was being checked", diagnostic=FileError.code)
