@@ -10,7 +10,7 @@ from pathlib import Path
 from derivcheck.derive import closed_form
 from derivcheck.derive.places import first_fit
 from derivcheck.discourse.steps.setting import Setting
-from derivcheck.elaborate.declarations import Rule, free_names
+from derivcheck.elaborate.declarations.declaration import Rule, free_names
 from derivcheck.elaborate.scope import Scope
 from derivcheck.hints.building import call
 from derivcheck.syntax import plain, tree

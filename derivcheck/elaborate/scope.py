@@ -12,18 +12,11 @@ from typing import Literal, get_args
 from derivcheck import terms as t
 from derivcheck.discourse import reading
 from derivcheck.discourse.reading import NO_MACROS, Macros
-from derivcheck.elaborate import sides
-from derivcheck.elaborate.declarations import (
-    Declaration,
-    assumptions,
-    binder,
-    free_names,
-    layers,
-    names_in,
-    rule_of,
-)
-from derivcheck.elaborate.declarations.layers import Assumed
-from derivcheck.elaborate.declarations.names import Kind, Names
+from derivcheck.elaborate import relations
+from derivcheck.elaborate.declarations import assumptions, blocks
+from derivcheck.elaborate.declarations.blocks import Assumed
+from derivcheck.elaborate.declarations.declaration import Declaration, binder, free_names, names_in, rule_of
+from derivcheck.elaborate.declarations.table import Kind, Names
 from derivcheck.elaborate.expressions import builtins
 from derivcheck.elaborate.expressions.lowering import Context, Lowered
 from derivcheck.elaborate.expressions.outcomes import Joint
@@ -100,12 +93,12 @@ class Scope:
 
     def extended(self, declarations: Declarations, macros: Macros = NO_MACROS) -> Scope:
         """With one more layer, but for its `python`."""
-        layer = layers.read(declarations, _plain_only)
+        layer = blocks.read(declarations, _plain_only)
         if any(map(reading.is_latex, (*(body for _, body in declarations.define), *declarations.assume))):
             # LaTeX is read by the shapes of its names, so each reading may tell the next one more.
             for _ in range(_MAX_READINGS):
                 scope = self._with_layer(layer, declarations.layout)
-                before, layer = layer, layers.read(declarations, partial(scope._read, macros))
+                before, layer = layer, blocks.read(declarations, partial(scope._read, macros))
                 if layer.trees == before.trees:
                     break
         return self._with_layer(layer, declarations.layout)
@@ -115,7 +108,7 @@ class Scope:
 
         return reading.read_expression(text, ScopeVocabulary(self), macros)
 
-    def _with_layer(self, layer: layers.Layer, layout: str | None = None) -> Scope:
+    def _with_layer(self, layer: blocks.Layer, layout: str | None = None) -> Scope:
         stated, table = _independences(layer.assumed), self.table
         if layer.declarations or layout or stated:
             table = table.extended(layer.declarations.values(), layout, stated)
@@ -132,7 +125,7 @@ class Scope:
         name, rule = rule_of(key, body)
         earlier = self.declaration(name)
         kept = [old for old in earlier.rules if self._differ(old.params, rule.params)] if earlier else []
-        return self._with_layer(layers.Layer({name: Declaration(name, rules=(*kept, rule))}))
+        return self._with_layer(blocks.Layer({name: Declaration(name, rules=(*kept, rule))}))
 
     def _differ(self, left: tuple[Node, ...], right: tuple[Node, ...]) -> bool:
         """Whether two keys name different members of a family, rather than the same function twice."""
@@ -148,7 +141,7 @@ class Scope:
         return len(left) == len(right) and all(a and b for a, b in places) and any(a != b for a, b in places)
 
     def assuming(self, text: str, condition: Node) -> Scope:
-        return self._with_layer(layers.Layer(assumed=[Assumed(text, condition)]))
+        return self._with_layer(blocks.Layer(assumed=[Assumed(text, condition)]))
 
     def assuming_only(self, assumed: Iterable[Assumed]) -> Scope:
         """With these in place of its assumptions."""
@@ -196,7 +189,7 @@ class Scope:
             else Declaration(name, error=value)
             for name, value in values.items()
         }
-        return self._with_layer(layers.Layer(declarations))
+        return self._with_layer(blocks.Layer(declarations))
 
     def _context(self, bound: Iterable[str] | Mapping[str, Value] = ()) -> Context:
         context = Context(self.table, shared=self._shared)
@@ -246,9 +239,9 @@ class Scope:
         """`first` heads the chain. The relation `in` has a type on its right."""
         with _bounded(right):
             if relation == "in":
-                sign, before, after = sides.typed(self._context(), left, right)
+                sign, before, after = relations.typed(self._context(), left, right)
             else:
-                sign, (before, after) = _RELATIONS[relation], sides.paired(self.lower, left, right)
+                sign, (before, after) = _RELATIONS[relation], relations.paired(self.lower, left, right)
             head = before if first is left else v.sized(self.lower(first), before.grid[0])
         independences = tuple(fact for fact in self._facts if isinstance(fact, Independence))
         return Claim(sign, before.array, after.array, head.array, self.assumptions, independences)
@@ -256,4 +249,4 @@ class Scope:
     def shape_equation(self, node: Node) -> str:
         """The shapes of a line's terms and factors, as in `(1×m)(m×n) + (1×n)`."""
         with _bounded(node):
-            return sides.shape_equation(self.lower, node)
+            return relations.shape_equation(self.lower, node)

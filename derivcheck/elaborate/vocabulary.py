@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
-from derivcheck.elaborate.declarations import is_index, names_in
+from derivcheck.elaborate.declarations.declaration import is_index, names_in
 from derivcheck.elaborate.scope import Scope
 from derivcheck.elaborate.shapes.values import Value
 from derivcheck.syntax import tree

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from derivcheck import terms
-from derivcheck.elaborate.declarations import names_in
+from derivcheck.elaborate.declarations.declaration import names_in
 from derivcheck.elaborate.scope import Scope
 from derivcheck.hints.sites import Site, bound_by, built_in, sites
 from derivcheck.hints.splicing import Source, mark

@@ -9,7 +9,7 @@ from itertools import count
 from typing import Literal
 
 from derivcheck import terms
-from derivcheck.elaborate.declarations import CONTINUOUS, binder, names_in, reduces
+from derivcheck.elaborate.declarations.declaration import CONTINUOUS, binder, names_in, reduces
 from derivcheck.elaborate.scope import Scope
 from derivcheck.elaborate.shapes.values import Value
 from derivcheck.syntax import tree

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from derivcheck.elaborate.declarations import is_zero
+from derivcheck.elaborate.declarations.declaration import is_zero
 from derivcheck.elaborate.scope import Scope
 from derivcheck.elaborate.shapes.values import Value, conform, is_like, variables
 from derivcheck.hints.sites import Site, size

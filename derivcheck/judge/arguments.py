@@ -9,8 +9,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from derivcheck.discourse.steps.step import Step
-from derivcheck.elaborate.declarations import names_in
-from derivcheck.elaborate.declarations.layers import Assumed
+from derivcheck.elaborate.declarations.blocks import Assumed
+from derivcheck.elaborate.declarations.declaration import names_in
 from derivcheck.elaborate.scope import Scope
 from derivcheck.judge.readings import is_proved_in, judge_in
 from derivcheck.judge.verdicts import doubted

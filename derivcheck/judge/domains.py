@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from derivcheck.discourse.steps.step import Step
-from derivcheck.elaborate.declarations import Declaration, names_in
+from derivcheck.elaborate.declarations.declaration import Declaration, names_in
 from derivcheck.elaborate.scope import Scope
 from derivcheck.judge.claims import judge
 from derivcheck.judge.readings import judge_in

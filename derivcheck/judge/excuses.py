@@ -14,7 +14,7 @@ from typing import NamedTuple
 from derivcheck.discourse.notes import prose
 from derivcheck.discourse.reading import read_conditions
 from derivcheck.discourse.steps.step import Step, assuming
-from derivcheck.elaborate.declarations import names_in
+from derivcheck.elaborate.declarations.declaration import names_in
 from derivcheck.judge.arguments import holds_alone, is_equation
 from derivcheck.judge.readings import holds_in, judge_in
 from derivcheck.judge.verdicts import Code, doubted

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import partial, reduce
 
 from derivcheck.discourse.steps.setting import Setting
-from derivcheck.elaborate.declarations import binder
+from derivcheck.elaborate.declarations.declaration import binder
 from derivcheck.syntax.bounds import exclude, parts, signs, touch
 from derivcheck.syntax.tree import Binary, Call, Conditional, Name, Node, Subscript, Unary, children, walk
 

@@ -14,7 +14,7 @@ from derivcheck.discourse.reading import Chain, only_reading
 from derivcheck.discourse.steps.entry import Entry
 from derivcheck.discourse.steps.setting import Setting
 from derivcheck.discourse.steps.step import Step
-from derivcheck.elaborate.declarations import Declaration, binder, names_in, quoted, rule_of
+from derivcheck.elaborate.declarations.declaration import Declaration, binder, names_in, quoted, rule_of
 from derivcheck.elaborate.scope import Scope
 from derivcheck.results import Definition
 from derivcheck.sources.qualifiers import Cue

@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Collection
 from difflib import get_close_matches
 
-from derivcheck.elaborate.declarations import names_in, rule_of
+from derivcheck.elaborate.declarations.declaration import names_in, rule_of
 from derivcheck.elaborate.expressions.builtins import BUILTINS
 from derivcheck.elaborate.scope import Scope
 from derivcheck.elaborate.vocabulary import ScopeVocabulary

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from derivcheck.discourse.reading import read_conditions, read_expression
 from derivcheck.discourse.steps.setting import Setting
-from derivcheck.elaborate.declarations import Declaration, names_in
+from derivcheck.elaborate.declarations.declaration import Declaration, names_in
 from derivcheck.elaborate.scope import Scope
 from derivcheck.sources.document import Declarations
 from derivcheck.sources.qualifiers import Remark

@@ -8,7 +8,7 @@ from functools import cached_property
 from hashlib import sha256
 
 from derivcheck.discourse.reading import NO_MACROS, Macros
-from derivcheck.elaborate.declarations import binder
+from derivcheck.elaborate.declarations.declaration import binder
 from derivcheck.elaborate.scope import Scope
 from derivcheck.elaborate.vocabulary import ScopeVocabulary
 from derivcheck.sources.document import Declarations

@@ -15,7 +15,7 @@ from typing import Literal
 from derivcheck.diagnostics import LimitError, NoClaimError, UnsupportedError
 from derivcheck.discourse.steps import numbers
 from derivcheck.discourse.steps.entry import Entry
-from derivcheck.elaborate.declarations import binder, names_in, rule_of
+from derivcheck.elaborate.declarations.declaration import binder, names_in, rule_of
 from derivcheck.elaborate.scope import Scope
 from derivcheck.sources.document import Derivation, Line
 from derivcheck.sources.qualifiers import Remark

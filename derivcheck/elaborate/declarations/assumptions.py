@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from derivcheck import terms as t
-from derivcheck.elaborate.declarations import quoted
+from derivcheck.elaborate.declarations.declaration import quoted
 from derivcheck.elaborate.expressions import arrays, operators, outcomes
 from derivcheck.elaborate.shapes import values as v
 from derivcheck.syntax import tree

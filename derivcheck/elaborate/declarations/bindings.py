@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import takewhile
 
 from derivcheck import terms as t
-from derivcheck.elaborate.declarations import Rule, quoted
+from derivcheck.elaborate.declarations.declaration import Rule, quoted
 from derivcheck.elaborate.shapes import values as v
 from derivcheck.elaborate.shapes.values import Value
 from derivcheck.syntax.tree import Node

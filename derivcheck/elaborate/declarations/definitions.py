@@ -11,18 +11,17 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from derivcheck import terms as t
-from derivcheck.elaborate.declarations import (
+from derivcheck.elaborate.declarations import recursion, types
+from derivcheck.elaborate.declarations.bindings import Binding, Faulty, Member, Unshaped, same_ranges
+from derivcheck.elaborate.declarations.declaration import (
     Declaration,
     Rule,
     binder,
-    given,
     is_zero,
     names_in,
     quoted,
-    recursion,
     type_word,
 )
-from derivcheck.elaborate.declarations.bindings import Binding, Faulty, Member, Unshaped, same_ranges
 from derivcheck.elaborate.shapes import values as v
 from derivcheck.elaborate.shapes.values import Value
 from derivcheck.syntax import tree
@@ -77,7 +76,7 @@ def _declared(context: Context, declaration: Declaration) -> Binding:
     if declaration.error:
         raise declaration.error
     if declaration.type:
-        return given.declare(context, declaration, declaration.type)
+        return types.declare(context, declaration, declaration.type)
     if declaration.value:
         return _ready(name, declaration.value)
     if parameters := context.names.parameters(name):

@@ -9,8 +9,8 @@ from itertools import product
 from typing import NamedTuple
 
 from derivcheck import terms as t
-from derivcheck.elaborate.declarations import quoted
 from derivcheck.elaborate.declarations.bindings import Binding, Faulty, Member
+from derivcheck.elaborate.declarations.declaration import quoted
 from derivcheck.terms import Axis, Term
 from derivcheck.terms.integers import at_least
 from derivcheck.terms.linear import tidy

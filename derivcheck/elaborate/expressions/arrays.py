@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from derivcheck import terms as t
-from derivcheck.elaborate.declarations import binder, names_in, quoted
+from derivcheck.elaborate.declarations.declaration import binder, names_in, quoted
 from derivcheck.elaborate.expressions import operators
 from derivcheck.elaborate.shapes import matrices
 from derivcheck.elaborate.shapes import values as v

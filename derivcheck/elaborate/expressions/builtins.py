@@ -9,8 +9,8 @@ from functools import partial, reduce
 from typing import TYPE_CHECKING, Literal
 
 from derivcheck import terms as t
-from derivcheck.elaborate.declarations import is_index, names_in, reduces
-from derivcheck.elaborate.expressions import arrays, derivatives, operators, outcomes, replacing
+from derivcheck.elaborate.declarations.declaration import is_index, names_in, reduces
+from derivcheck.elaborate.expressions import arrays, derivatives, operators, outcomes, substitution
 from derivcheck.elaborate.shapes import matrices
 from derivcheck.elaborate.shapes import values as v
 from derivcheck.elaborate.shapes.values import Value
@@ -246,8 +246,8 @@ BUILTINS: dict[str, BuiltIn] = {
     "ones": BuiltIn("m, n", partial(_filled, t.ONE), 1, _MANY),
     "zeros": BuiltIn("m, n", partial(_filled, t.ZERO), 1, _MANY),
     "unit": BuiltIn("i, n", _unit, 2, 2),
-    "integrate": BuiltIn("e, x=a..b", lambda c, call: replacing.continuous(c, "integral", call), 2, 2),
-    "limit": BuiltIn("e, x=a", lambda c, call: replacing.continuous(c, "limit", call), 2, 2),
+    "integrate": BuiltIn("e, x=a..b", lambda c, call: substitution.continuous(c, "integral", call), 2, 2),
+    "limit": BuiltIn("e, x=a", lambda c, call: substitution.continuous(c, "limit", call), 2, 2),
     "diff": BuiltIn("f, x", derivatives.diff, 2, 2),
     "partial": BuiltIn("f, x", derivatives.partial, 2, 2),
     "grad": BuiltIn("f, x", derivatives.grad, 2, 2),

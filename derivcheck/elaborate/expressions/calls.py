@@ -8,9 +8,9 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from derivcheck import terms as t
-from derivcheck.elaborate.declarations import quoted
 from derivcheck.elaborate.declarations.bindings import Binding, ranged
-from derivcheck.elaborate.expressions import builtins, replacing
+from derivcheck.elaborate.declarations.declaration import quoted
+from derivcheck.elaborate.expressions import builtins, substitution
 from derivcheck.elaborate.shapes import values as v
 from derivcheck.elaborate.shapes.values import Value
 from derivcheck.syntax import tree
@@ -147,7 +147,9 @@ def _expanded(context: Context, name: str, *args: Value) -> Value:
         raise InputError(f"these functions go round in a circle: {circle}; {advice}")
     declared = context.names.entries[name].declaration
     arguments = dict(zip(declared.parameters, args, strict=True))
-    return replacing.lower(replace(context, local={}, expanding=expanding), arguments, declared.rules[0].body)
+    return substitution.lower(
+        replace(context, local={}, expanding=expanding), arguments, declared.rules[0].body
+    )
 
 
 def _primed(apply: Callable[[Value], Value], argument: Value, primes: int) -> Value:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from derivcheck import terms as t
-from derivcheck.elaborate.declarations import quoted
 from derivcheck.elaborate.declarations.bindings import Member
+from derivcheck.elaborate.declarations.declaration import quoted
 from derivcheck.elaborate.shapes import values as v
 from derivcheck.elaborate.shapes.values import Value
 from derivcheck.syntax import tree

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from derivcheck import terms as t
-from derivcheck.elaborate.declarations import binder, is_index, names_in, nearest, quoted
 from derivcheck.elaborate.declarations.bindings import Binding, located
+from derivcheck.elaborate.declarations.declaration import binder, is_index, names_in, nearest, quoted
 from derivcheck.elaborate.expressions import arrays, builtins, calls, operators
 from derivcheck.elaborate.shapes import values as v
 from derivcheck.elaborate.shapes.values import Value
@@ -20,7 +20,7 @@ from derivcheck.terms.show import show
 from derivcheck.text import InputError
 
 if TYPE_CHECKING:
-    from derivcheck.elaborate.declarations.names import Names
+    from derivcheck.elaborate.declarations.table import Names
 
 _MISPLACED: dict[type[Node], str] = {
     tree.Hole: "`?` stands for a result that is still to be written",

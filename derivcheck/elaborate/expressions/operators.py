@@ -6,8 +6,8 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Literal
 
 from derivcheck import terms as t
-from derivcheck.elaborate.declarations import quoted
 from derivcheck.elaborate.declarations.bindings import located
+from derivcheck.elaborate.declarations.declaration import quoted
 from derivcheck.elaborate.shapes import matrices
 from derivcheck.elaborate.shapes import values as v
 from derivcheck.elaborate.shapes.values import Value

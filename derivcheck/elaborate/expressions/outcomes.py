@@ -14,7 +14,7 @@ from itertools import combinations
 from typing import TYPE_CHECKING
 
 from derivcheck import terms as t
-from derivcheck.elaborate.declarations import quoted
+from derivcheck.elaborate.declarations.declaration import quoted
 from derivcheck.elaborate.shapes import values as v
 from derivcheck.syntax import tree
 from derivcheck.syntax.tree import Node
@@ -22,7 +22,7 @@ from derivcheck.terms import Axis, Term
 from derivcheck.text import InputError
 
 if TYPE_CHECKING:
-    from derivcheck.elaborate.declarations.names import Names
+    from derivcheck.elaborate.declarations.table import Names
     from derivcheck.elaborate.expressions.lowering import Context
 
 MAX_OUTCOMES = 12

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from itertools import combinations, permutations, product
 
-from derivcheck.elaborate.declarations import binder, names_in
+from derivcheck.elaborate.declarations.declaration import binder, names_in
 from derivcheck.hints import building as b
 from derivcheck.hints.edits import Edit, Edits
 from derivcheck.hints.rules.matrices import transposes

@@ -6,7 +6,7 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import combinations
 
-from derivcheck.elaborate.declarations import names_in
+from derivcheck.elaborate.declarations.declaration import names_in
 from derivcheck.hints import building as b
 from derivcheck.hints.edits import Edit, Edits
 from derivcheck.hints.sites import Site, Stock, built_in, is_sum

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from derivcheck.elaborate.declarations import names_in
+from derivcheck.elaborate.declarations.declaration import names_in
 from derivcheck.elaborate.shapes.values import same_shape
 from derivcheck.hints import building as b
 from derivcheck.hints.edits import Edit, Edits

@@ -15,7 +15,7 @@ from derivcheck.discourse.reader import read_steps, setting_under
 from derivcheck.discourse.steps.entry import Entry
 from derivcheck.discourse.steps.setting import Setting
 from derivcheck.discourse.steps.step import Step
-from derivcheck.elaborate.declarations import Declaration, Rule
+from derivcheck.elaborate.declarations.declaration import Declaration, Rule
 from derivcheck.report.export.formats import FORMATS, Format, tex_text
 from derivcheck.sources.document import Declarations
 from derivcheck.sources.load import load

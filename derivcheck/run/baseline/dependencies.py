@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from derivcheck.discourse.reading import Macros
 from derivcheck.discourse.steps.step import Step
-from derivcheck.elaborate.declarations import Declaration, is_index, names_in, type_word
+from derivcheck.elaborate.declarations.declaration import Declaration, is_index, names_in, type_word
 from derivcheck.elaborate.scope import Scope
 from derivcheck.run.baseline.slicing import Slicer
 from derivcheck.sources.document import Document

@@ -8,7 +8,7 @@ from hashlib import sha256
 from derivcheck.discourse.reading import PlainSide
 from derivcheck.discourse.steps.entry import Entry
 from derivcheck.discourse.steps.step import Step
-from derivcheck.elaborate.declarations import names_in
+from derivcheck.elaborate.declarations.declaration import names_in
 from derivcheck.run.tasks import Keys
 from derivcheck.syntax.tree import Node
 

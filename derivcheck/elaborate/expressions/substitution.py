@@ -11,7 +11,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Literal
 
 from derivcheck import terms as t
-from derivcheck.elaborate.declarations import free_names, names_in, quoted, type_word
+from derivcheck.elaborate.declarations.declaration import free_names, names_in, quoted, type_word
 from derivcheck.elaborate.shapes import values as v
 from derivcheck.elaborate.shapes.values import Value
 from derivcheck.syntax import tree

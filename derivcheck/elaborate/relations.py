@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from derivcheck import terms as t
-from derivcheck.elaborate.declarations import given, is_zero, names_in, quoted
+from derivcheck.elaborate.declarations import types
+from derivcheck.elaborate.declarations.declaration import is_zero, names_in, quoted
 from derivcheck.elaborate.expressions.lowering import Context
 from derivcheck.elaborate.shapes import values as v
 from derivcheck.elaborate.shapes.values import Value
@@ -40,7 +41,7 @@ def typed(context: Context, node: Node, kind: Node) -> tuple[Relation, Value, Va
     """What is left of `node in kind` once the shape is seen to fit."""
     value = context.lower(node)
     symbol = t.Symbol("type")
-    expected = given.of_type(context, symbol, kind).value()
+    expected = types.of_type(context, symbol, kind).value()
     if symbol.domain not in _CLAIMED_TYPES or symbol.distribution:
         raise InputError("a step can claim only the types `real`, `positive` and `nonnegative`", kind.span)
     if (fitted := v.conform(value, expected)) is None:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Literal
 
 from derivcheck import terms as t
-from derivcheck.elaborate.declarations import Declaration, binder, nearest, quoted
 from derivcheck.elaborate.declarations.bindings import Binding
+from derivcheck.elaborate.declarations.declaration import Declaration, binder, nearest, quoted
 from derivcheck.elaborate.shapes import values as v
 from derivcheck.syntax import tree
 from derivcheck.syntax.tree import Node

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from itertools import takewhile
 from typing import NamedTuple, TypeVar
 
-from derivcheck.elaborate.declarations import Declaration, quoted, rule_of, split_key
+from derivcheck.elaborate.declarations.declaration import Declaration, quoted, rule_of, split_key
 from derivcheck.sources.document import MAX_ERRORS, Declarations
 from derivcheck.syntax import plain, tree
 from derivcheck.syntax.tree import Node

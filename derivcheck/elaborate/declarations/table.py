@@ -7,16 +7,9 @@ from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 from typing import Literal
 
-from derivcheck.elaborate.declarations import (
-    Declaration,
-    binder,
-    definitions,
-    free_names,
-    given,
-    is_index,
-    type_word,
-)
+from derivcheck.elaborate.declarations import definitions, types
 from derivcheck.elaborate.declarations.bindings import Binding, Faulty
+from derivcheck.elaborate.declarations.declaration import Declaration, binder, free_names, is_index, type_word
 from derivcheck.elaborate.expressions.lowering import Context
 from derivcheck.elaborate.expressions.outcomes import Joint
 from derivcheck.elaborate.shapes.values import drafting
@@ -125,7 +118,7 @@ class Names:
         if declared.params:
             return "family"
         kinds: dict[str | None, Kind] = {"size": "size", "index": "index", "outcome": "outcome"}
-        return kinds.get(type_word(declared), "random" if given.is_random(declared.type) else "variable")
+        return kinds.get(type_word(declared), "random" if types.is_random(declared.type) else "variable")
 
     def parameters(self, name: str) -> tuple[str, ...]:
         """Those of a defined function. If they are all indices, it is a family."""
@@ -199,7 +192,7 @@ class Names:
         for name in group:
             entry = self.entries[name]
             entry.needs = needs.difference(self.parameters(name))
-            if entry.declaration.type and not given.is_random(entry.declaration.type):
+            if entry.declaration.type and not types.is_random(entry.declaration.type):
                 entry.needs = frozenset(other for other in needs if is_index(self.declaration(other)))
             elif entry.declaration.value:
                 entry.needs = frozenset(other for other in needs if self.kind(other) != "size")
