@@ -8,11 +8,12 @@ from pathlib import Path
 
 from derivcheck.derive import Form, closed_form
 from derivcheck.derive.places import first_fit
-from derivcheck.discourse.reading import is_latex, read_expression
 from derivcheck.discourse.steps.setting import Setting
 from derivcheck.discourse.steps.step import Step
+from derivcheck.elaborate.formulas import read_expression
 from derivcheck.hints.splicing import Source, mark
 from derivcheck.results import Hint, Judgement, conditions
+from derivcheck.syntax.notation import is_latex
 from derivcheck.syntax.print import to_latex, to_plain
 from derivcheck.syntax.tree import Hole, Node
 from derivcheck.text import InputError, Text

@@ -14,7 +14,7 @@ from derivcheck.discourse.chaining.implications import attach
 from derivcheck.discourse.chaining.sides import KnownSide, display_chains, line_chains, passage_chains
 from derivcheck.discourse.notes.definitions import Made, Marked, body_of, name_of, settle, with_ranges
 from derivcheck.discourse.notes.narrative import Narrative
-from derivcheck.discourse.reading import Chain, PlainChain, is_latex
+from derivcheck.discourse.reading import Chain, PlainChain
 from derivcheck.discourse.steps.setting import Setting
 from derivcheck.discourse.steps.step import Step
 from derivcheck.elaborate.scope import Scope
@@ -23,6 +23,7 @@ from derivcheck.sources.document import Declarations, Derivation, Document, Erro
 from derivcheck.sources.files import Files
 from derivcheck.sources.notes.marks import Inline
 from derivcheck.sources.notes.passages import Notes, Passage, Unchecked
+from derivcheck.syntax.notation import is_latex
 from derivcheck.text import InputError
 
 _PROSE = re.compile(r"\\(?:text|mbox)")

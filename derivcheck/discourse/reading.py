@@ -1,40 +1,18 @@
-"""Reads a formula in whichever notation it is written. Plain text imports nothing of LaTeX."""
+"""Splits a line or a display into chains of sides. Plain text imports nothing of LaTeX."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Literal, Protocol
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
 
 from derivcheck.syntax import plain
 from derivcheck.syntax.bounds import Reach, Unassumed
-from derivcheck.syntax.indices import also_summed, is_possible
-from derivcheck.syntax.latex.macro import Macro
-from derivcheck.syntax.tree import Link, Node
+from derivcheck.syntax.joints import Joint
+from derivcheck.syntax.notation import NO_MACROS, Macros, is_latex
+from derivcheck.syntax.tree import Definition, Link, Node
 from derivcheck.syntax.vocabulary import Vocabulary
-from derivcheck.text import InputError, Span, Text
-
-
-@dataclass(frozen=True)
-class Macros:
-    """The author's macros, by name without the backslash."""
-
-    table: Mapping[str, Macro] = field(default_factory=dict)
-
-    def extended(self, text: Text) -> Macros:
-        """With every definition that stands in the text: a preamble, a whole file or a display."""
-        if "\\" not in text.value:
-            return self
-        from derivcheck.syntax.latex.macros import with_definitions
-
-        table = with_definitions(text, self.table)
-        return self if table is self.table else Macros(table)
-
-
-NO_MACROS = Macros()
-# What joins a statement to the one before it. `or` stands for any joint that claims neither of them,
-# and `quoted` for a formula inside a remark.
-Joint = Literal["implies", "therefore", "iff", "or", "quoted"]
+from derivcheck.text import Span, Text
 
 
 class Side(Protocol):
@@ -51,14 +29,6 @@ class Side(Protocol):
 
     def read(self, vocabulary: Vocabulary) -> tuple[Node, ...]:
         """Every reading that the notation allows, the likeliest first. Raises InputError if there is none."""
-
-
-@dataclass(frozen=True)
-class Definition:
-    """`target` is a tree such as a key of `define` gives; `readings` are those of the second side, if any."""
-
-    target: Node
-    readings: tuple[Node, ...]
 
 
 class Chain(Protocol):
@@ -141,10 +111,6 @@ class PlainChain:
         return None
 
 
-def is_latex(text: Text) -> bool:
-    return "$" in text.value or "\\" in text.value
-
-
 def split_line(
     text: Text, macros: Macros = NO_MACROS, vocabulary: Vocabulary | None = None
 ) -> Sequence[Chain]:
@@ -152,9 +118,11 @@ def split_line(
     if not is_latex(text):
         links = plain.parse_line(text)
         return [PlainChain([PlainSide(link, link.expression.span or text.span()) for link in links])]
-    from derivcheck.elaborate.latex import mixed
+    from derivcheck.discourse.displays import lines
 
-    return mixed.split_line(text, macros.table, vocabulary)
+    return lines.whole_chains(text, macros.table, vocabulary) or [
+        PlainChain(lines.mixed_sides(text, macros.table))
+    ]
 
 
 def split_display(
@@ -175,34 +143,3 @@ def read_conditions(text: Text, vocabulary: Vocabulary, macros: Macros) -> Seque
     from derivcheck.discourse.displays import display
 
     return display.read_conditions(text, vocabulary, macros.table)
-
-
-def read_expression(text: Text, vocabulary: Vocabulary, macros: Macros = NO_MACROS) -> Node:
-    """An expression or condition in a declaration, where only one reading will do."""
-    if not is_latex(text):
-        return plain.parse_expression(text)
-    from derivcheck.elaborate.latex import mixed
-
-    return only_reading(mixed.read_expression(text, vocabulary, macros.table), text.span())
-
-
-def only_reading(readings: Sequence[Node], where: Span, key: Node | None = None) -> Node:
-    """Without the `key` that they define, any index may be free, so no sum is taken for a double one."""
-    first = readings[0]
-    if key is None:
-        readings = [each for each in readings if not also_summed([each], [first])]
-    else:
-        readings = [each for each in readings if is_possible([key, each], [key, first])]
-    if len(readings) > 1:
-        from derivcheck.syntax.print import to_plain
-
-        shown = " or as ".join(f"`{to_plain(reading)}`" for reading in readings[:2])
-        raise InputError(f"this can be read as {shown}; {mend(readings[1:2], [first])}", where)
-    return first
-
-
-def mend(reading: Sequence[Node], likeliest: Sequence[Node]) -> str:
-    """How to tell two readings apart."""
-    if also_summed(reading, likeliest):
-        return "list the indices of the sum, as in `\\sum_{i,j : i < j}` or `\\sum_{i : i < j}`"
-    return "add brackets to say which"

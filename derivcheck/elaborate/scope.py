@@ -10,8 +10,6 @@ from functools import cached_property, partial
 from typing import Literal, get_args
 
 from derivcheck import terms as t
-from derivcheck.discourse import reading
-from derivcheck.discourse.reading import NO_MACROS, Macros
 from derivcheck.elaborate import relations
 from derivcheck.elaborate.declarations import assumptions, blocks
 from derivcheck.elaborate.declarations.blocks import Assumed
@@ -20,10 +18,12 @@ from derivcheck.elaborate.declarations.table import Kind, Names
 from derivcheck.elaborate.expressions import builtins
 from derivcheck.elaborate.expressions.lowering import Context, Lowered
 from derivcheck.elaborate.expressions.outcomes import Joint
+from derivcheck.elaborate.formulas import read_expression
 from derivcheck.elaborate.shapes import values as v
 from derivcheck.elaborate.shapes.values import Value
 from derivcheck.sources.document import Declarations
 from derivcheck.syntax import plain, tree
+from derivcheck.syntax.notation import NO_MACROS, Macros, is_latex
 from derivcheck.syntax.tree import Node
 from derivcheck.terms import limits
 from derivcheck.terms.claims import Assumption, Claim, Independence, Relation
@@ -44,7 +44,7 @@ def _bounded(node: Node) -> Iterator[None]:
 
 
 def _plain_only(text: Text) -> Node:
-    return tree.Hole() if reading.is_latex(text) else plain.parse_expression(text)
+    return tree.Hole() if is_latex(text) else plain.parse_expression(text)
 
 
 def _independences(assumed: Iterable[Assumed]) -> tuple[tree.Call, ...]:
@@ -94,7 +94,7 @@ class Scope:
     def extended(self, declarations: Declarations, macros: Macros = NO_MACROS) -> Scope:
         """With one more layer, but for its `python`."""
         layer = blocks.read(declarations, _plain_only)
-        if any(map(reading.is_latex, (*(body for _, body in declarations.define), *declarations.assume))):
+        if any(map(is_latex, (*(body for _, body in declarations.define), *declarations.assume))):
             # LaTeX is read by the shapes of its names, so each reading may tell the next one more.
             for _ in range(_MAX_READINGS):
                 scope = self._with_layer(layer, declarations.layout)
@@ -106,7 +106,7 @@ class Scope:
     def _read(self, macros: Macros, text: Text) -> Node:
         from derivcheck.elaborate.vocabulary import ScopeVocabulary
 
-        return reading.read_expression(text, ScopeVocabulary(self), macros)
+        return read_expression(text, ScopeVocabulary(self), macros)
 
     def _with_layer(self, layer: blocks.Layer, layout: str | None = None) -> Scope:
         stated, table = _independences(layer.assumed), self.table

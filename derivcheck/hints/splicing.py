@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 
-from derivcheck.discourse.reading import read_expression
 from derivcheck.discourse.steps.entry import Entry
+from derivcheck.elaborate.formulas import read_expression
 from derivcheck.hints.edits import Edit
 from derivcheck.hints.sites import Site
 from derivcheck.syntax.print.latex import Latex

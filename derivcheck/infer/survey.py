@@ -9,7 +9,6 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
-from derivcheck.discourse.reading import NO_MACROS
 from derivcheck.elaborate.latex.scripts import bracketed, index_cells
 from derivcheck.elaborate.latex.spelling import aliases, label, stem
 from derivcheck.elaborate.scope import Scope
@@ -18,6 +17,7 @@ from derivcheck.syntax.latex import symbols
 from derivcheck.syntax.latex.brackets import nest
 from derivcheck.syntax.latex.pieces import Gap, Piece, Pieces, everything_in, spelled, split, split_at
 from derivcheck.syntax.latex.typeset import typeset
+from derivcheck.syntax.notation import NO_MACROS
 from derivcheck.text import InputError
 
 _SCOPE = Scope()

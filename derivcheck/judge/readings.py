@@ -10,9 +10,9 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from derivcheck.diagnostics import AmbiguityError
-from derivcheck.discourse.reading import mend
 from derivcheck.discourse.steps.numbers import is_closed
 from derivcheck.discourse.steps.step import Step, Version
+from derivcheck.elaborate.formulas import mend
 from derivcheck.elaborate.scope import Scope
 from derivcheck.judge import rounding, rows
 from derivcheck.judge.verdicts import Code, doubted, unreadable

@@ -185,3 +185,11 @@ def map_children(node: Node, change: Callable[[Node], Node]) -> Node:
             value = tuple(map(change, value))
         parts.append(value)
     return type(node)(*parts, span=node.span)
+
+
+@dataclass(frozen=True)
+class Definition:
+    """`target` is a tree such as a key of `define` gives; `readings` are those of the second side, if any."""
+
+    target: Node
+    readings: tuple[Node, ...]

@@ -8,6 +8,7 @@ import pytest
 from latex_scope import VOCABULARY
 
 from derivcheck.discourse import reading
+from derivcheck.elaborate.formulas import read_expression
 from derivcheck.syntax.print import to_plain
 from derivcheck.text import InputError, Text
 
@@ -123,10 +124,10 @@ def test_a_step_stands_where_its_sign_does():
 
 
 def test_a_declaration_takes_one_reading_only():
-    assumption = reading.read_expression(Text(r"$u_k > 0 \text{ for all } k$"), VOCABULARY)
+    assumption = read_expression(Text(r"$u_k > 0 \text{ for all } k$"), VOCABULARY)
     assert to_plain(assumption) == "u[k] > 0 for k"
     with pytest.raises(InputError, match=r"`ln\(x\) \* y` or as `ln\(x \* y\)`"):
-        reading.read_expression(Text(r"\ln x y"), VOCABULARY)
+        read_expression(Text(r"\ln x y"), VOCABULARY)
 
 
 @pytest.mark.parametrize("source", ["a = $b", "2$x$ = x"])

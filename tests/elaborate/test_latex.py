@@ -6,6 +6,7 @@ from latex_scope import VOCABULARY
 
 from derivcheck.discourse import reading
 from derivcheck.syntax import plain
+from derivcheck.syntax.notation import Macros
 from derivcheck.text import InputError, Text
 
 
@@ -200,7 +201,7 @@ def test_input_past_a_limit_is_refused(source):
 
 
 def test_spans_point_into_the_authors_text_through_macros():
-    macros = reading.Macros().extended(Text(r"\newcommand{\at}[2]{#1^{(#2)}} % \newcommand{\at}{x}"))
+    macros = Macros().extended(Text(r"\newcommand{\at}[2]{#1^{(#2)}} % \newcommand{\at}{x}"))
     [chain] = reading.split_display(Text(r"2 \at{W}{l+1} - (a + \mathbf{u}_i)^2"), macros)
     [node] = chain.sides[0].read(VOCABULARY)
     assert node.left.right.span.source == r"\at{W}{l+1}"

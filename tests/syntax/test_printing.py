@@ -3,7 +3,7 @@ from random import Random
 
 import pytest
 
-from derivcheck.discourse.reading import read_expression
+from derivcheck.elaborate.formulas import read_expression
 from derivcheck.elaborate.scope import Scope
 from derivcheck.elaborate.vocabulary import ScopeVocabulary
 from derivcheck.sample import Sampler

@@ -10,10 +10,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from derivcheck.discourse.reading import is_latex
 from derivcheck.sources.document import Line
 from derivcheck.sources.notes.passages import Passage
 from derivcheck.syntax.bounds import Edges
+from derivcheck.syntax.notation import is_latex
 from derivcheck.text import InputError
 
 Part = TypeVar("Part")

@@ -9,8 +9,9 @@ from bisect import bisect
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from derivcheck.discourse.reading import Chain, Joint
+from derivcheck.discourse.reading import Chain
 from derivcheck.discourse.steps.step import Step
+from derivcheck.syntax.joints import Joint
 from derivcheck.syntax.tree import Node
 from derivcheck.text import Text
 

@@ -7,8 +7,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from derivcheck.discourse import reading
-from derivcheck.discourse.reading import Chain, Macros, PlainChain, Side
+from derivcheck.discourse.reading import Chain, PlainChain, Side
 from derivcheck.sources.document import Line
+from derivcheck.syntax.notation import Macros, is_latex
 from derivcheck.syntax.tree import Node
 from derivcheck.syntax.vocabulary import Vocabulary
 from derivcheck.text import InputError, Span, Text
@@ -41,7 +42,7 @@ def line_chains(line: Line, macros: Macros, vocabulary: Vocabulary | None = None
     try:
         return reading.split_line(text, macros, vocabulary)
     except InputError as error:
-        sides = [] if reading.is_latex(text) else _pieces(text)
+        sides = [] if is_latex(text) else _pieces(text)
         faults = sum(isinstance(side, KnownSide) for side in sides)
         return [PlainChain(sides if faults == 1 else [_unreadable(text, error)])]
 
@@ -63,7 +64,7 @@ def _unreadable(text: Text, error: InputError) -> KnownSide:
         alone = not re.search(r"[<>~≤≥≈]|\\(?:[lg]e|approx|sim|propto)", text.value[leading.end() :])
         relation = _RELATIONS.get(leading[1], "?") if alone else "?"
         return KnownSide(relation, text.span(*leading.span(1)), text.span(), error)
-    first = re.search(r"[=<>≤≥]" if reading.is_latex(text) else r"(?<=\s)[=<>≤≥]=?(?=\s)", text.value)
+    first = re.search(r"[=<>≤≥]" if is_latex(text) else r"(?<=\s)[=<>≤≥]=?(?=\s)", text.value)
     return KnownSide(None, first and text.span(*first.span()), text.span(), error)
 
 

@@ -9,17 +9,18 @@ from dataclasses import dataclass
 from derivcheck.discourse.displays import remarks
 from derivcheck.discourse.displays.cutting import UNSAID
 from derivcheck.discourse.displays.roles import Pinned
-from derivcheck.discourse.reading import Definition, Joint, only_reading
+from derivcheck.elaborate.formulas import only_reading
 from derivcheck.elaborate.latex import conditions, defining, sets, shapes
 from derivcheck.elaborate.latex.parser import Parser
 from derivcheck.elaborate.latex.reader import Reader, name_set, readings
 from derivcheck.elaborate.latex.spelling import name_at
 from derivcheck.syntax import tree
 from derivcheck.syntax.bounds import Reach, Unassumed, parts
+from derivcheck.syntax.joints import Joint
 from derivcheck.syntax.latex import symbols, words
 from derivcheck.syntax.latex.pieces import Gap, Piece, Pieces, span_of, split_at
 from derivcheck.syntax.print.plain import is_condition
-from derivcheck.syntax.tree import Node
+from derivcheck.syntax.tree import Definition, Node
 from derivcheck.syntax.vocabulary import Vocabulary
 from derivcheck.text import InputError, Span, Text
 

@@ -10,11 +10,10 @@ from derivcheck.discourse.displays import remarks
 from derivcheck.discourse.displays.chains import Condition, LatexChain, LatexSide, pinned
 from derivcheck.discourse.displays.clauses import Clause, is_operator, is_real, waits
 from derivcheck.discourse.displays.roles import clauses_of
-from derivcheck.discourse.reading import Joint
 from derivcheck.elaborate.latex import conditions
 from derivcheck.syntax.bounds import Edges
+from derivcheck.syntax.joints import Joint
 from derivcheck.syntax.latex import symbols, words
-from derivcheck.syntax.latex.macro import Macro
 from derivcheck.syntax.latex.pieces import (
     Gap,
     Piece,
@@ -28,6 +27,7 @@ from derivcheck.syntax.latex.pieces import (
     unpunctuated,
 )
 from derivcheck.syntax.latex.typeset import typeset
+from derivcheck.syntax.macro import Macro
 from derivcheck.syntax.tree import Node
 from derivcheck.syntax.vocabulary import Vocabulary
 from derivcheck.text import InputError, Text

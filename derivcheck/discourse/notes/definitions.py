@@ -10,11 +10,12 @@ from dataclasses import dataclass, replace
 from derivcheck.discourse.chaining.builder import Origin
 from derivcheck.discourse.chaining.sides import KnownSide
 from derivcheck.discourse.notes import lookalikes
-from derivcheck.discourse.reading import Chain, only_reading
+from derivcheck.discourse.reading import Chain
 from derivcheck.discourse.steps.entry import Entry
 from derivcheck.discourse.steps.setting import Setting
 from derivcheck.discourse.steps.step import Step
 from derivcheck.elaborate.declarations.declaration import Declaration, binder, names_in, quoted, rule_of
+from derivcheck.elaborate.formulas import only_reading
 from derivcheck.elaborate.scope import Scope
 from derivcheck.results import Definition
 from derivcheck.sources.qualifiers import Cue

@@ -12,9 +12,10 @@ from functools import partial, reduce
 from itertools import combinations
 from typing import NamedTuple
 
-from derivcheck.discourse.reading import read_conditions, read_expression
+from derivcheck.discourse.reading import read_conditions
 from derivcheck.discourse.steps.setting import Setting
 from derivcheck.elaborate.declarations.declaration import Declaration, names_in
+from derivcheck.elaborate.formulas import read_expression
 from derivcheck.elaborate.scope import Scope
 from derivcheck.sources.document import Declarations
 from derivcheck.sources.qualifiers import Remark

@@ -7,12 +7,12 @@ from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from hashlib import sha256
 
-from derivcheck.discourse.reading import NO_MACROS, Macros
 from derivcheck.elaborate.declarations.declaration import binder
 from derivcheck.elaborate.scope import Scope
 from derivcheck.elaborate.vocabulary import ScopeVocabulary
 from derivcheck.sources.document import Declarations
 from derivcheck.sources.files import Files
+from derivcheck.syntax.notation import NO_MACROS, Macros
 from derivcheck.syntax.print import to_plain
 from derivcheck.syntax.tree import Binary, Name, Node, Range
 from derivcheck.text import InputError, Text

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from typing import Protocol
 
-from derivcheck.discourse.reading import Definition
 from derivcheck.elaborate.latex import calls, scripts
 from derivcheck.elaborate.latex.parser import Parser
 from derivcheck.elaborate.latex.reader import SHAPELESS, Reader, name_set, readings
@@ -14,16 +13,31 @@ from derivcheck.elaborate.latex.spelling import Spelled, label, name_at, stem, w
 from derivcheck.syntax import tree
 from derivcheck.syntax.indices import is_free
 from derivcheck.syntax.latex.pieces import Piece, Pieces, everything_in, split_at
-from derivcheck.syntax.tree import Node
+from derivcheck.syntax.tree import Definition, Node
 from derivcheck.syntax.vocabulary import Meaning, Vocabulary
-from derivcheck.text import InputError
-
-if TYPE_CHECKING:
-    from derivcheck.discourse.displays.chains import LatexSide
+from derivcheck.text import InputError, Span, Text
 
 _FREE_TO_DEFINE = ("delta", "gamma", "e", "E", "P", "I", "pi")
 _DOTS = ("dot", "ddot")
 _PRIMES = ("'", r"\prime")
+
+
+class Side(Protocol):
+    @property
+    def text(self) -> Text: ...
+
+    @property
+    def pieces(self) -> Pieces: ...
+
+    @property
+    def span(self) -> Span: ...
+
+    @property
+    def relation(self) -> str | None: ...
+
+    def parser(self, reader: Reader) -> Parser: ...
+
+    def tree(self, reader: Reader) -> Node: ...
 
 
 @dataclass(frozen=True)
@@ -41,7 +55,7 @@ class _Head:
         return "_".join((self.stem, *self.labels))
 
 
-def definition(left: LatexSide, right: LatexSide, vocabulary: Vocabulary, anew: bool) -> Definition | None:
+def definition(left: Side, right: Side, vocabulary: Vocabulary, anew: bool) -> Definition | None:
     """A right side that cannot be read gives no readings, and the left side is still defined."""
     insisted = anew or right.relation == ":="
     try:
@@ -187,7 +201,7 @@ def _parameters(reader: Reader, fence: Piece) -> tuple[str, ...]:
     return tuple(names) if len(set(names)) == len(cells) else ()
 
 
-def _settled(head: _Head, parser: Parser, right: LatexSide) -> Definition:
+def _settled(head: _Head, parser: Parser, right: Side) -> Definition:
     """Take the subscript as indices if the right side bears that out, and else as part of the name."""
     vocabulary = parser.reader.vocabulary
     indices = _indices(parser, head.lower, right) if head.lower else ()
@@ -209,7 +223,7 @@ def _settled(head: _Head, parser: Parser, right: LatexSide) -> Definition:
 
 
 def _as_family(
-    head: _Head, indices: tuple[Node, ...], entry: Definition, reader: Reader, right: LatexSide
+    head: _Head, indices: tuple[Node, ...], entry: Definition, reader: Reader, right: Side
 ) -> Definition | None:
     """`h_t` is a member if it is an array, or if it is defined by earlier ones."""
     if head.upper or head.arguments:
@@ -224,7 +238,7 @@ def _ids(nodes: Sequence[Node]) -> list[str]:
     return [node.id for node in nodes if isinstance(node, tree.Name)]
 
 
-def _indices(parser: Parser, lower: Piece, right: LatexSide) -> tuple[Node, ...]:
+def _indices(parser: Parser, lower: Piece, right: Side) -> tuple[Node, ...]:
     """The subscript's letters, if each is an index or could be one."""
     reader = parser.reader
     cells = scripts.index_cells(lower.content, 2)
@@ -242,9 +256,7 @@ def _target(name: str, params: tuple[Node, ...], indices: tuple[Node, ...], argu
     return tree.Subscript(node, indices) if indices else node
 
 
-def _defined(
-    target: Node, right: LatexSide, vocabulary: Vocabulary, arguments: Sequence[str] = ()
-) -> Definition:
+def _defined(target: Node, right: Side, vocabulary: Vocabulary, arguments: Sequence[str] = ()) -> Definition:
     head = target.base if isinstance(target, tree.Subscript) else target
     name, params = (head.function, head.args) if isinstance(head, tree.Call) else (head, ())
     own = Meaning("function", None) if arguments else Meaning("value", None, len(params))

@@ -3,21 +3,18 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from derivcheck.discourse.displays.chains import LatexChain, LatexSide
-from derivcheck.discourse.displays.display import split_display
-from derivcheck.discourse.reading import Chain, PlainChain, Side
 from derivcheck.elaborate.latex import conditions
 from derivcheck.elaborate.latex.parser import Parser
 from derivcheck.elaborate.latex.reader import Reader, readings
 from derivcheck.syntax import plain, tree
 from derivcheck.syntax.latex import symbols, words
-from derivcheck.syntax.latex.macro import Macro
 from derivcheck.syntax.latex.pieces import Piece, Pieces, has, outermost, unpunctuated
 from derivcheck.syntax.latex.typeset import typeset
-from derivcheck.syntax.tree import Link, Node
+from derivcheck.syntax.macro import Macro
+from derivcheck.syntax.tree import Node
 from derivcheck.syntax.vocabulary import Vocabulary
 from derivcheck.text import InputError, Span, Text
 
@@ -26,7 +23,7 @@ _DELIMITED = re.compile(r"\s*(?:\\\[(.*)\\\]|\\\((.*)\\\))\s*", re.DOTALL)
 
 
 @dataclass(frozen=True)
-class _Line:
+class Line:
     """`masked` has a name where each formula starts, and `formulas` holds each by that place."""
 
     text: Text
@@ -51,42 +48,11 @@ class _Line:
         return self.text.span(span.start, formula.end() if formula else span.end)
 
 
-@dataclass(frozen=True)
-class _MixedSide:
-    line: _Line
-    link: Link
-
-    @property
-    def relation(self) -> str | None:
-        return self.link.relation
-
-    @property
-    def sign(self) -> Span | None:
-        return self.line.placed(self.link.sign)
-
-    @property
-    def span(self) -> Span:
-        return self.line.placed(self.link.expression.span) or self.line.text.span()
-
-    def read(self, vocabulary: Vocabulary) -> tuple[Node, ...]:
-        return readings(self.span, vocabulary, lambda reader: self.line.filled(reader, self.link.expression))
-
-
-def split_line(text: Text, macros: Mapping[str, Macro], vocabulary: Vocabulary | None) -> Sequence[Chain]:
-    if whole := _whole_formula(text):
-        chains = split_display(whole, macros, vocabulary)
-        if any(chain.sides or not chain.remarks for chain in chains):
-            return [_restored(chain, text) for chain in chains]
-        raise InputError("this line holds no formula; write one, or remove it", text.span())
-    line = _masked(text, macros)
-    return [PlainChain([side for link in plain.parse_line(line.masked) for side in _sides(line, link)])]
-
-
 def read_expression(text: Text, vocabulary: Vocabulary, macros: Mapping[str, Macro]) -> tuple[Node, ...]:
-    if whole := _whole_formula(text):
+    if whole := whole_formula(text):
         pieces = typeset(whole, macros)
         return readings(text.span(), vocabulary, lambda reader: _expression(reader, pieces, whole))
-    line = _masked(text, macros)
+    line = with_stand_ins(text, macros)
     node = plain.parse_expression(line.masked)
     return readings(text.span(), vocabulary, lambda reader: line.filled(reader, node))
 
@@ -96,11 +62,7 @@ def _only(text: Text, start: int, end: int) -> Text:
     return replace(text, value=" " * start + text.value[start:end])
 
 
-def _restored(chain: LatexChain, text: Text) -> LatexChain:
-    return replace(chain, sides=tuple(replace(side, text=text) for side in chain.sides))
-
-
-def _whole_formula(text: Text) -> Text | None:
+def whole_formula(text: Text) -> Text | None:
     value = text.value
     if match := _DELIMITED.fullmatch(value):
         return _only(text, *match.span(match.lastindex or 0))
@@ -111,7 +73,7 @@ def _whole_formula(text: Text) -> Text | None:
     return _only(text, *match.span(2)) if match else None
 
 
-def _masked(text: Text, macros: Mapping[str, Macro]) -> _Line:
+def with_stand_ins(text: Text, macros: Mapping[str, Macro]) -> Line:
     masked = _FORMULA.sub(lambda match: "f".ljust(len(match[0])), text.value)
     if "$" in masked:
         at = masked.index("$")
@@ -121,20 +83,7 @@ def _masked(text: Text, macros: Mapping[str, Macro]) -> _Line:
         raise InputError(
             "an operator is missing before this formula; write `*`", text.span(joined, joined + 1)
         )
-    return _Line(text, replace(text, value=masked), formulas, macros)
-
-
-def _sides(line: _Line, link: Link) -> Sequence[Side]:
-    """A formula that is a whole side may hold further relations."""
-    formula = line.formula_at(link.expression)
-    chains = split_display(formula, line.macros) if formula else []
-    whole = len(chains) == 1 and chains[0].sides and not (chains[0].asked or chains[0].said)
-    if not whole or link.sign and chains[0].sides[0].mark:
-        return [_MixedSide(line, link)]
-    first, *others = _restored(chains[0], line.text).sides
-    if link.sign and link.relation:
-        first = LatexSide(line.text, Piece(link.relation, link.sign.start, link.sign.end), first.pieces)
-    return [first, *others]
+    return Line(text, replace(text, value=masked), formulas, macros)
 
 
 def _expression(reader: Reader, written: Pieces, formula: Text) -> Node:

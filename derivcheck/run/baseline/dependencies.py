@@ -13,13 +13,13 @@ from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
-from derivcheck.discourse.reading import Macros
 from derivcheck.discourse.steps.step import Step
 from derivcheck.elaborate.declarations.declaration import Declaration, is_index, names_in, type_word
 from derivcheck.elaborate.scope import Scope
 from derivcheck.run.baseline.slicing import Slicer
 from derivcheck.sources.document import Document
 from derivcheck.syntax.names import canonical
+from derivcheck.syntax.notation import Macros
 from derivcheck.syntax.print import to_plain
 from derivcheck.syntax.tree import Node
 from derivcheck.terms import Array, Symbol, Term, Var, parts_of, subterms, symbols_of

@@ -5,7 +5,7 @@ r"""The commands of LaTeX and of common packages, as macros that the author's ow
 
 from __future__ import annotations
 
-from derivcheck.syntax.latex.macro import Macro, macro
+from derivcheck.syntax.macro import Macro, macro
 
 Table = dict[str, Macro]
 

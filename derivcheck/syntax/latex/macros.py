@@ -8,9 +8,9 @@ from contextlib import suppress
 
 from derivcheck.syntax.latex.arguments import Argument, Tokens
 from derivcheck.syntax.latex.commands import COMMANDS, REDEFINED
-from derivcheck.syntax.latex.macro import Macro
 from derivcheck.syntax.latex.symbols import ALIGNMENTS
 from derivcheck.syntax.latex.tokens import Token, source_of, tokenize
+from derivcheck.syntax.macro import Macro
 from derivcheck.text import InputError, Text
 
 MAX_EXPANSION = 50_000

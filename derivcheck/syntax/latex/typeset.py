@@ -9,10 +9,10 @@ from itertools import groupby, permutations
 from derivcheck.syntax.latex import environments, overlays, symbols
 from derivcheck.syntax.latex.arguments import is_length, width
 from derivcheck.syntax.latex.commands import RAISED
-from derivcheck.syntax.latex.macro import Macro
 from derivcheck.syntax.latex.macros import Stream
 from derivcheck.syntax.latex.pieces import Gap, Piece, Pieces, depths, has, outermost, spelled
 from derivcheck.syntax.latex.tokens import Token, source_of
+from derivcheck.syntax.macro import Macro
 from derivcheck.text import InputError, Text
 
 MAX_LENGTH = 50_000

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from derivcheck.discourse.reading import Joint
 from derivcheck.elaborate.latex.reader import Reader
+from derivcheck.syntax.joints import Joint
 from derivcheck.syntax.latex import symbols
 from derivcheck.syntax.latex.pieces import Gap, Piece, Pieces, has, rows_of, spelled, unpunctuated
 
