@@ -2,12 +2,18 @@
 
     raise ShapeError("`A` is `m×n`, so it has no inverse", node.span)    # reported as [shape]
 
-docs/diagnostics.md lists these codes, and those of the verdicts in `results`.
+docs/diagnostics.md lists these codes, and those of the verdicts in `judge.verdicts`.
 """
 
 from __future__ import annotations
 
 from derivcheck.text import InputError
+
+# The codes of what is reported without being raised.
+FAULT = "fault"
+NOTHING_CHECKED = "nothing-checked"
+NO_CLOSED_FORM = "no-closed-form"
+EXPORT_DIFFERS = "export-differs"
 
 
 class FileError(InputError):
@@ -38,6 +44,12 @@ class LimitError(InputError):
     """The input is past one of the documented limits."""
 
     code = "limit"
+
+
+class TimeLimitError(InputError):
+    """The work took longer than `--timeout` allows."""
+
+    code = "timeout"
 
 
 class MalformedError(InputError):

@@ -10,7 +10,7 @@ from derivcheck.text import Position
 Verdict = Literal["proved", "tested", "refuted", "invalid", "unknown", "skipped"]
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
 UNDECIDED: tuple[Verdict, ...] = ("tested", "unknown")  # neither a proof nor a mistake was found
-# Whole numbers stay numbers; other values are exact text, and arrays are nested lists.
+# Integers stay numbers; other values are exact text, and arrays are nested lists.
 Value = int | str | list["Value"]
 
 
@@ -142,6 +142,7 @@ class Problem:
 
     position: Position
     message: str
+    diagnostic: str
     excerpt: Excerpt | None = None
     fault: bool = False
 
@@ -154,6 +155,10 @@ class Definition:
     position: Position
     used: bool
     passed: bool = True
+
+    @property
+    def diagnostic(self) -> str:
+        return "" if self.used else "unused"
 
 
 @dataclass(frozen=True)

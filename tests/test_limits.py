@@ -12,7 +12,8 @@ from derivcheck.sources.load import load
 TABLE = (Path(__file__).parent.parent / "docs" / "limits.md").read_text("utf-8").splitlines()
 STATED = {
     "a file's size": "sources.files.MAX_FILE_BYTES sources.files.MAX_NOTEBOOK_BYTES sources.files.MAX_LINES",
-    "a notebook": "sources.markdown.notebook.MAX_VALUES sources.markdown.notebook.MAX_CELLS sources.files.MAX_LINES",
+    "a notebook": "sources.markdown.notebook.MAX_VALUES sources.markdown.notebook.MAX_CELLS "
+    "sources.files.MAX_LINES",
     "YAML": "sources.yaml.nodes.MAX_CHARACTERS sources.yaml.nodes.MAX_NESTING",
     "formulas that start": "sources.yaml.nodes.MAX_REREAD",
     "a computation graph": "derive.graph.MAX_EDGES",

@@ -6,21 +6,46 @@ A command returns its exit status, and imports what it needs only when it runs, 
 import atexit
 import gc
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from functools import wraps
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from derivcheck import __version__
 from derivcheck.cli import authoring, checking, showing
 from derivcheck.cli.output import complain, standard_streams
+from derivcheck.diagnostics import FAULT, FileError, UsageError
 from derivcheck.text import InputError
 
 _CLOSED_PIPE = 141  # as a shell reports a program that SIGPIPE has ended
 _OBJECTS_BETWEEN_COLLECTIONS = 500_000
 
+
+@contextmanager
+def _usage_coded() -> Iterator[None]:
+    """Typer prints its own complaints about the arguments, so their code goes into the message."""
+    try:
+        yield
+    except typer.TyperException as error:
+        error.message = f"{error.message} [{UsageError.code}]".lstrip()
+        raise
+
+
+class _Program(TyperGroup):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        with _usage_coded() if args else nullcontext():  # with no arguments, the "error" is the help page
+            return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: Any) -> Any:
+        with _usage_coded():
+            return super().invoke(ctx)
+
+
 app = typer.Typer(
+    cls=_Program,
     add_completion=False,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
@@ -55,19 +80,19 @@ def _status(run: Callable[[], int]) -> int:
         sys.stdout.flush()
         return status
     except InputError as error:
-        complain(f"{error.position}: {error}" if error.position else str(error))
+        complain(f"{error.position}: {error}" if error.position else str(error), error.code)
         return 2
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:
         return _CLOSED_PIPE
     except OSError as error:
-        complain(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+        complain(f"{error.filename}: {error.strerror}" if error.filename else str(error), FileError.code)
         return 2
     except Exception as error:
-        from derivcheck.run.workers import FAULT, describe
+        from derivcheck.run.workers import FAULT_MESSAGE, describe
 
-        complain(f"{FAULT}: {describe(error)}")
+        complain(f"{FAULT_MESSAGE}: {describe(error)}", FAULT)
         return 3
 
 

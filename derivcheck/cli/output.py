@@ -28,9 +28,11 @@ def say(message: str, stream: TextIO | None = None) -> None:
     print(visible(message), file=_lenient(stream or sys.stdout))
 
 
-def complain(message: str) -> None:
+def complain(message: str, diagnostic: str) -> None:
+    from derivcheck.report.wording import coded
+
     with suppress(OSError):  # the exit status still tells
-        say(f"derivcheck: {message}", sys.stderr)
+        say(f"derivcheck: {coded(message, diagnostic)}", sys.stderr)
 
 
 @contextmanager

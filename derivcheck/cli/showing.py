@@ -10,7 +10,7 @@ from typer import Argument, Option
 from derivcheck.cli import options
 from derivcheck.cli.output import complain, say, write
 from derivcheck.cli.saving import Destination
-from derivcheck.diagnostics import UsageError
+from derivcheck.diagnostics import EXPORT_DIFFERS, NO_CLOSED_FORM, UsageError
 
 TIMEOUT = 60.0
 # Each format, with the suffixes that ask for it. The first is the default.
@@ -33,7 +33,7 @@ def derive(
 
     name, found = bounded(partial(answer, resolve(file), expression, within, latex), timeout)
     if found is None:
-        complain("no closed form was found")
+        complain("no closed form was found", NO_CLOSED_FORM)
         return 1
     say(found.text)
     sys.stdout.flush()
@@ -84,7 +84,7 @@ def export(
     changes = changed_verdicts(file, text, (output or file).with_suffix(_NOTES[form][0]))
     _deliver(text, destination)
     for change in changes:
-        complain(change)
+        complain(change, EXPORT_DIFFERS)
     return 1 if changes else 0
 
 

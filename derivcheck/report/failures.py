@@ -28,9 +28,9 @@ def failure(item: StepResult | Problem | Definition) -> Failure:
             shown = wording.visible(f"step: {item.statement}")
             return Failure(place, item.verdict, [reason, shown, *details], width)
         case Problem():
-            return Failure(item.position, "error", wording.visible(item.message).splitlines())
+            return Failure(item.position, "error", wording.visible(wording.headline(item)).splitlines())
         case Definition():
-            return Failure(item.position, "unused", [wording.visible(wording.unused(item.name))])
+            return Failure(item.position, "unused", [wording.visible(wording.headline(item))])
 
 
 def failures(file: FileResult) -> list[Failure]:

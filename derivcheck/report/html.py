@@ -85,7 +85,8 @@ def _file(number: int, file: FileResult) -> Iterator[str]:
     if file.title:
         yield f'<p class="path">{_text(file.file)}</p>'
     for error in file.errors:
-        yield f'<div class="detail fail">{_diagnostic(error.position, error.message, error.excerpt)}</div>'
+        diagnostic = _diagnostic(error.position, wording.headline(error), error.excerpt)
+        yield f'<div class="detail fail">{diagnostic}</div>'
     for name, group in groupby(file.steps, wording.heading):
         yield "<article>" + f"<h3>{_text(name)}</h3>" * bool(name)
         for step, starts in wording.chained(group):
@@ -95,7 +96,7 @@ def _file(number: int, file: FileResult) -> Iterator[str]:
         yield f"<p>{_text(listed)}</p>"
     for made in file.definitions:
         if not made.used:
-            diagnostic = _diagnostic(made.position, wording.unused(made.name), None)
+            diagnostic = _diagnostic(made.position, wording.headline(made), None)
             yield f'<div class="detail {"unknown" if made.passed else "fail"}">{diagnostic}</div>'
     yield "</section>"
 

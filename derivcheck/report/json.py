@@ -6,7 +6,7 @@ import json
 from dataclasses import asdict
 from typing import Any
 
-from derivcheck.results import CodeTrace, FileResult, Report, StepResult
+from derivcheck.results import CodeTrace, Definition, FileResult, Problem, Report, StepResult
 from derivcheck.text import Position
 
 _AS_THEY_ARE = ("message", "assumed", "provided", "why", "expect", "trust", "shapes", "baselined", "fault")
@@ -16,11 +16,8 @@ def render(report: Report) -> str:
     """Escaped, so that nothing in a user's text is a command to a terminal or a CI runner."""
     data = {
         "steps": [_step(step) for step in report.steps],
-        "errors": [_place(error.position) | {"message": error.message} for error in report.errors],
-        "definitions": [
-            _place(made.position) | {"name": made.name, "used": made.used, "passed": made.passed}
-            for made in report.definitions
-        ],
+        "errors": [_entry(error, "message") for error in report.errors],
+        "definitions": [_entry(made, "name", "used", "passed") for made in report.definitions],
         "files": [_file(file) for file in report.files],
         "summary": report.summary,
         "passed": report.passed,
@@ -33,6 +30,10 @@ def _place(position: Position) -> dict[str, Any]:
     return {"file": position.file, **cell, "line": position.line, "column": position.column}
 
 
+def _entry(item: Problem | Definition, *keys: str) -> dict[str, Any]:
+    return _place(item.position) | {key: getattr(item, key) for key in (*keys, "diagnostic")}
+
+
 def _step(step: StepResult) -> dict[str, Any]:
     return {
         **_place(step.position),
@@ -42,6 +43,7 @@ def _step(step: StepResult) -> dict[str, Any]:
         "right": step.right and step.right.plain,
         "verdict": step.verdict,
         "passed": step.passed,
+        "diagnostic": step.diagnostic,
         **{name: getattr(step, name) for name in _AS_THEY_ARE},
         "counterexample": step.counterexample and asdict(step.counterexample),
         "hints": [asdict(hint) for hint in step.hints],

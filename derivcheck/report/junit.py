@@ -8,7 +8,6 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from derivcheck.report import wording
 from derivcheck.report.failures import failure
 from derivcheck.results import UNDECIDED, Definition, FileResult, Problem, Report, StepResult
-from derivcheck.text import Position
 
 _MAX_NAME = 200  # GitLab cuts longer ones, which could make two alike
 
@@ -17,7 +16,7 @@ def render(report: Report) -> str:
     root = Element("testsuites", name="derivcheck")
     files = [file for file in report.files if not file.is_empty]
     if not report.steps and not report.errors:
-        files.append(FileResult("derivcheck", errors=(Problem(Position("."), wording.conclusion(report)),)))
+        files.append(FileResult("derivcheck", errors=(wording.NO_STEP,)))
     root.extend(map(_suite, files))
     _count(root)
     indent(root)

@@ -12,6 +12,7 @@ _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _JSON_KEYS = {"steps", "errors", "definitions", "files", "summary", "passed"}
 _CONCLUSION = (
     r"(Passed\.|No step was found\. Notes are checked from their first `derivcheck` comment on\."
+    r"( \[[a-z-]+\])?"
     r"|Failed: (\d+ (steps? did not pass|unused definitions?|errors?)(, )?)+\."
     r"( derivcheck itself is at fault; please report it\.)?)"
 )

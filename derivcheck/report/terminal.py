@@ -141,7 +141,8 @@ class _Page:
             yield from layout.excerpt(indent, excerpt, style)
 
     def problem(self, error: Problem) -> Iterator[Text]:
-        yield from self.diagnostic(0, error.position, f"error: {error.message}", error.excerpt, "bold red")
+        message = f"error: {wording.headline(error)}"
+        yield from self.diagnostic(0, error.position, message, error.excerpt, "bold red")
         yield Text()
 
     def definitions(self, file: FileResult) -> Iterator[Text]:
@@ -151,6 +152,6 @@ class _Page:
             yield from self.layout.paragraph(0, listed)
         for made in idle:
             style = "yellow" if made.passed else "bold red"
-            yield from self.diagnostic(0, made.position, wording.unused(made.name), None, style)
+            yield from self.diagnostic(0, made.position, wording.headline(made), None, style)
         if listed or idle:
             yield Text()

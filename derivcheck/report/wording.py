@@ -6,11 +6,14 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import astuple, replace
 
+from derivcheck.diagnostics import NOTHING_CHECKED
 from derivcheck.results import (
     UNDECIDED,
     Counterexample,
+    Definition,
     Displays,
     FileResult,
+    Problem,
     Report,
     StepResult,
     Value,
@@ -23,11 +26,22 @@ _UNSAFE = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]"
 )
 _RELATIONS = {"<=": "≤", ">=": "≥", "~=": "≈", "in": "∈"}
+NO_STEP = Problem(
+    Position("."),
+    "No step was found. Notes are checked from their first `derivcheck` comment on.",
+    NOTHING_CHECKED,
+)
 
 
 def visible(text: str) -> str:
     """Spells out each character that a terminal, a page or a CI runner would obey."""
     return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text).replace("##[", r"##\x5b")
+
+
+def coded(message: str, diagnostic: str) -> str:
+    """With its code at the end of the first line, which is all that some CI services show."""
+    first, newline, rest = message.partition("\n")
+    return f"{first} [{diagnostic}]{newline}{rest}" if diagnostic else message
 
 
 def count(number: int, noun: str) -> str:
@@ -92,8 +106,19 @@ def place(step: StepResult) -> Position:
     return step.excerpt.position if step.excerpt and step.verdict == "invalid" else step.position
 
 
-def headline(step: StepResult) -> str:
-    """Why a step did not pass."""
+def headline(item: StepResult | Problem | Definition) -> str:
+    """What is wrong, and its code."""
+    match item:
+        case StepResult():
+            message = _why_not_passed(item)
+        case Problem():
+            message = item.message
+        case Definition():
+            message = f"`{item.name}` is defined here, but no step uses it; is the left side mistyped?"
+    return coded(message, item.diagnostic)
+
+
+def _why_not_passed(step: StepResult) -> str:
     if step.expect and step.verdict != step.expect and not step.fault:
         return f"expected {step.expect}, but it is {step.verdict}" + f": {step.message}" * bool(step.message)
     if step.verdict == "tested":
@@ -140,10 +165,6 @@ def definitions(file: FileResult) -> str:
     return listed and f"Taken as definitions: {listed}"
 
 
-def unused(name: str) -> str:
-    return f"`{name}` is defined here, but no step uses it; is the left side mistyped?"
-
-
 def _displays(counts: list[Displays]) -> str:
     checked, defined, skipped, off = map(sum, zip(*map(astuple, counts), strict=True))
     return (
@@ -177,7 +198,7 @@ def conclusion(report: Report) -> str:
     if report.passed:
         return "Passed."
     if not steps and not report.errors:
-        return "No step was found. Notes are checked from their first `derivcheck` comment on."
+        return headline(NO_STEP)
     failures = (
         (sum(not step.passed for step in steps), "step", " did not pass"),
         (sum(not made.passed for made in report.definitions), "unused definition", ""),

@@ -145,7 +145,7 @@ class Checker:
 def _outline(file: _Open) -> Outline:
     name, reading = str(file.source.path), file.reading
     errors = tuple(
-        Problem(error.position or Position(name), error.message, file.excerpts.of_error(error))
+        Problem(error.position or Position(name), error.message, error.code, file.excerpts.of_error(error))
         for error in reading.errors
     )
     steps = tuple(_blank(step, file.excerpts) for step in reading.steps)

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
+from derivcheck.diagnostics import NOTHING_CHECKED
 from derivcheck.results import UNDECIDED, FileResult, Problem, Report, StepResult
 from derivcheck.run.foreign import has_our_comment
 from derivcheck.run.settings import Settings
@@ -89,7 +90,7 @@ def _unchecked(file: FileResult) -> FileResult:
         why = "no display in it states a relation; write a step as a display, such as `$$a = b$$`"
     otherwise = "If that is intended, leave the file out, or name its folder"
     message = f"nothing was checked in this file: {why}. {otherwise}"
-    return replace(file, errors=(Problem(Position(file.file), message),))
+    return replace(file, errors=(Problem(Position(file.file), message, NOTHING_CHECKED),))
 
 
 def _parts(checked: Mapping[Source, Checked]) -> set[Source]:

@@ -54,7 +54,7 @@ class _File:
 
     def abandon(self, ended: Ended) -> None:
         name, message = str(self.source.path), ended.complaint(" while reading this file: split it")
-        problem = Problem(Position(name), message, fault=ended.cause == "crash")
+        problem = Problem(Position(name), message, ended.diagnostic, fault=ended.cause == "crash")
         self.checked.result = FileResult(name, errors=(problem,))
         self.checked.unsure.add(name)
         self.read.setdefault(self.source.path, digest(self.source.path))

@@ -19,7 +19,7 @@ from multiprocessing.connection import Connection, wait
 from pathlib import Path
 from typing import Any, Literal, TypeVar, cast
 
-from derivcheck.diagnostics import LimitError
+from derivcheck.diagnostics import FAULT, LimitError, TimeLimitError
 from derivcheck.text import InputError
 
 MAX_MEMORY = 1 << 30  # bytes that a worker may add to what it starts with
@@ -30,7 +30,7 @@ _PR_SET_PDEATHSIG = 1
 # At Python's default, the collector goes over what one step builds many times before that step is done.
 _OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
-FAULT = "a fault in derivcheck itself"
+FAULT_MESSAGE = "a fault in derivcheck itself"
 START_METHOD = "fork" if "fork" in multiprocessing.get_all_start_methods() else "spawn"
 
 Work = Callable[[Any], Iterator[object]]
@@ -51,9 +51,13 @@ class Ended:
     cause: Literal["finished", "time", "memory", "crash"]
     detail: str = ""
 
+    @property
+    def diagnostic(self) -> str:
+        return {"time": TimeLimitError.code, "memory": LimitError.code, "crash": FAULT}.get(self.cause, "")
+
     def complaint(self, circumstance: str = "") -> str:
         if self.cause == "crash":
-            return f"{FAULT}: {self.detail}"
+            return f"{FAULT_MESSAGE}: {self.detail}"
         return f"ran out of {self.cause}{circumstance}" + "; --timeout allows more" * (self.cause == "time")
 
 
@@ -143,7 +147,7 @@ def bounded(job: Callable[[], Result], seconds: float) -> Result:
                     return cast(Result, message)
                 if message.cause == "crash":
                     raise RuntimeError(message.detail)
-                raise LimitError(message.complaint())
+                raise (TimeLimitError if message.cause == "time" else LimitError)(message.complaint())
     finally:
         worker.stop()
 

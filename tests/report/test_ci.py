@@ -87,7 +87,9 @@ def test_the_summary_keeps_the_authors_text_as_text_and_within_githubs_limit():
 
 def test_junit_has_a_distinct_case_for_each_step():
     steps = [WRONG, replace(WRONG, message="<\x00>"), replace(WRONG, verdict="skipped", passed=True)]
-    root = ElementTree.fromstring(junit.render(report_of(*steps, errors=(Problem(WRONG.position, "bad"),))))
+    root = ElementTree.fromstring(
+        junit.render(report_of(*steps, errors=(Problem(WRONG.position, "bad", "file"),)))
+    )
     assert [root.get(key) for key in ("tests", "failures", "errors", "skipped")] == ["4", "2", "1", "1"]
     assert len({case.get("name") for case in root.iter("testcase")}) == 4
     assert root.find(".//failure").text.startswith("a,b.md:3:5: refuted\n100%")

@@ -52,7 +52,7 @@ def hostile_report():
         right=Formula(HOSTILE, HOSTILE, r"\href{https://example.com}{x} \text{<script>}"),
         excerpt=Excerpt(Position(HOSTILE, 5, 3), HOSTILE, 4),
     )  # fmt: skip
-    return report_of(step, title=HOSTILE, errors=(Problem(Position(HOSTILE), HOSTILE),))
+    return report_of(step, title=HOSTILE, errors=(Problem(Position(HOSTILE), HOSTILE, "file"),))
 
 
 def shown(report, encoding="utf-8", quiet=False):
