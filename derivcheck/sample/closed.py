@@ -6,12 +6,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 
-from derivcheck.sample.balls import METER, Ball, ball, to_fraction
-from derivcheck.sample.faults import Doubt
-from derivcheck.sample.ledger import Ledger
-from derivcheck.sample.points import Style
-from derivcheck.sample.sampler import _engine
-from derivcheck.sample.survey import Survey
+from derivcheck.sample.evaluate.analysis import Survey
+from derivcheck.sample.evaluate.points import Style
+from derivcheck.sample.numbers.balls import Ball, ball, to_fraction
+from derivcheck.sample.numbers.faults import Doubt
+from derivcheck.sample.recursion import deep_recursion
+from derivcheck.sample.search.search_log import Ledger
 from derivcheck.terms import ZERO, Array, Term
 from derivcheck.terms.claims import Claim
 
@@ -28,12 +28,15 @@ class Enclosure:
 def enclose(term: Term) -> Enclosure | str:
     """Or else why no value was found."""
     value = Array((), term)
-    with _engine():
+    with deep_recursion():
         ledger = Ledger(Survey(Claim("=", value, Array((), ZERO), value)))
         trial = ledger.examiner.test(ledger.point(Style()), rigour="double")
         if trial.status in ("holds", "differs") and not isinstance(trial.left, str):
-            found = ball(trial.left)
+            found = ball(ledger.examiner.ctx, trial.left)
             with suppress(Doubt):
-                middle, radius = to_fraction(trial.left), to_fraction(Ball(found.radius, found.exponent))
-                return Enclosure(middle - radius, middle + radius, METER.estimated)
+                middle, radius = (
+                    to_fraction(trial.left),
+                    to_fraction(Ball(ledger.examiner.ctx, found.radius, found.exponent)),
+                )
+                return Enclosure(middle - radius, middle + radius, ledger.examiner.ctx.estimated)
         return trial.reason or "it is too large or too small"

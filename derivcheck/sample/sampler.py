@@ -2,33 +2,30 @@
 
 from __future__ import annotations
 
-import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from operator import itemgetter
-from threading import RLock
 
 from derivcheck.results import Counterexample
-from derivcheck.sample.assume import settle
-from derivcheck.sample.balls import METER, ball, to_fraction
-from derivcheck.sample.describe import describe
-from derivcheck.sample.duals import Number, plain
-from derivcheck.sample.faults import Doubt, NoValue
-from derivcheck.sample.frames import Frame
-from derivcheck.sample.ledger import Ledger, Refuted
-from derivcheck.sample.points import Style
-from derivcheck.sample.search import FIRST_SIZES, glance, search, veto
-from derivcheck.sample.shrink import shrink
-from derivcheck.sample.survey import Survey
-from derivcheck.sample.trials import MAX_POINT_WORK, Trial, compare
+from derivcheck.sample.evaluate.analysis import Survey
+from derivcheck.sample.evaluate.frames import Frame
+from derivcheck.sample.evaluate.points import Style
+from derivcheck.sample.numbers.balls import certain_sign, to_fraction
+from derivcheck.sample.numbers.duals import Number, plain
+from derivcheck.sample.numbers.faults import Doubt, NoValue
+from derivcheck.sample.recursion import deep_recursion
+from derivcheck.sample.search.assumptions import settle
+from derivcheck.sample.search.describe import describe
+from derivcheck.sample.search.search_log import Ledger, Refuted
+from derivcheck.sample.search.shrink import shrink
+from derivcheck.sample.search.stages import FIRST_SIZES, glance, search, veto
+from derivcheck.sample.search.trials import MAX_POINT_WORK, Trial, compare
 from derivcheck.terms.claims import Claim
 
-MAX_CALL_DEPTH = 30_000
 SCREEN_POINTS = 3
 SCREEN_WORK = 30_000
-_LOCK = RLock()
 
 
 @dataclass(frozen=True)
@@ -41,21 +38,9 @@ class Findings:
     is_gap: bool = False  # the counterexample need not show the author wrong
 
 
-@contextmanager
-def _engine() -> Iterator[None]:
-    """One thread at a time has the meter, and room to recurse through a deep network."""
-    with _LOCK:
-        before = sys.getrecursionlimit()
-        sys.setrecursionlimit(max(before, MAX_CALL_DEPTH))
-        try:
-            yield
-        finally:
-            sys.setrecursionlimit(before)
-
-
 class Sampler:
     def __init__(self, claim: Claim) -> None:
-        with _engine():
+        with deep_recursion():
             self._ledger = Ledger(Survey(claim))
 
     def glance(self) -> Findings:
@@ -84,13 +69,13 @@ class Sampler:
             return findings
         inherited = [trial for trial in self._ledger.misses if trial.status == "inherited"]
         if inherited and not glanced:
-            with _engine():
+            with deep_recursion():
                 return self._refuted(min(inherited, key=lambda trial: trial.work))
         return self._held(glanced) if glanced else findings
 
     def _run(self, look: Callable[[Ledger], None]) -> Findings:
         ledger = self._ledger
-        with _engine():
+        with deep_recursion():
             try:
                 look(ledger)
             except Refuted as refuted:
@@ -108,7 +93,7 @@ class Sampler:
 
     def _refuted(self, trial: Trial) -> Findings:
         examiner = self._ledger.examiner
-        METER.reset(max(METER.bits, examiner.bits), examiner.goal, MAX_POINT_WORK)
+        examiner.ctx.reset(max(examiner.ctx.bits, examiner.bits), examiner.goal, MAX_POINT_WORK)
         counterexample, message = describe(trial)
         return Findings(counterexample, len(self._ledger.held), message, trial.is_gap)
 
@@ -118,9 +103,10 @@ class Screen:
 
     def __init__(self, claim: Claim) -> None:
         self.work = 0
-        with _engine():
+        with deep_recursion():
             self._survey = Survey(claim)
             self._ledger = Ledger(self._survey)
+            self._ctx = self._ledger.examiner.ctx
             usable: list[tuple[bool, int, Frame]] = []
             for sizes in sorted(FIRST_SIZES, key=lambda sizes: sizes == (1,)):  # size 1 hides most slips
                 before, frame = self.work, self._settled(Style(sizes, literals=self._survey.stand_ins))
@@ -133,30 +119,32 @@ class Screen:
 
     def _settled(self, style: Style) -> Frame | None:
         with self._metered(), suppress(NoValue, Doubt, RecursionError):
-            return settle(self._survey, self._ledger.point(style))
+            return settle(self._ctx, self._survey, self._ledger.point(style))
         return None
 
     @contextmanager
     def _metered(self) -> Iterator[None]:
-        METER.reset(self._ledger.examiner.bits, self._ledger.examiner.goal, SCREEN_WORK)
+        self._ctx.reset(self._ledger.examiner.bits, self._ledger.examiner.goal, SCREEN_WORK)
         try:
             yield
         finally:
-            self.work += SCREEN_WORK - METER.work
+            self.work += SCREEN_WORK - self._ctx.work
 
     def _trial(self, frame: Frame, claim: Claim) -> Trial:
         with self._metered(), suppress(NoValue, Doubt, RecursionError):
             own = self._survey.claim
             if (claim.assumptions, claim.independences) == (own.assumptions, own.independences):
                 return _compare_briefly(frame, claim)
-            if other := settle(Survey(claim, self._survey.dependence), frame.world.point.moved({})):
+            if other := settle(
+                self._ctx, Survey(claim, self._survey.dependence), frame.world.point.moved({})
+            ):
                 return _compare_briefly(other, claim)
         return Trial("doubt", frame.world.point)
 
     def admits(self, claim: Claim) -> bool:
         """False if `claim` seems to fail at one of the points, or has a value at none."""
         statuses = set()
-        with _engine():
+        with deep_recursion():
             self._survey.dependence.learn(*claim.terms)
             for frame in self._frames:
                 if (trial := self._trial(frame, claim)).failed:
@@ -167,7 +155,7 @@ class Screen:
     def sides(self, claim: Claim) -> list[tuple[float, float]] | None:
         """Left and right of every entry at each point, in a fixed order. None if one has no value."""
         pairs = []
-        with _engine(), self._metered(), suppress(NoValue, Doubt, RecursionError, OverflowError):
+        with deep_recursion(), self._metered(), suppress(NoValue, Doubt, RecursionError, OverflowError):
             self._survey.dependence.learn(*claim.terms)
             for frame in self._frames:
                 for env, _ in frame.entries(claim.left.axes, {}):
@@ -185,4 +173,4 @@ def _compare_briefly(frame: Frame, claim: Claim) -> Trial:
 
 def _float(number: Number) -> float:
     value = plain(number)
-    return float(to_fraction(value)) if ball(value).sign else 0.0
+    return float(to_fraction(value)) if certain_sign(value) else 0.0

@@ -9,7 +9,8 @@ import pytest
 
 from derivcheck.discourse.reader import read_steps
 from derivcheck.judge.claims import judge
-from derivcheck.sample import Sampler, Screen, trials
+from derivcheck.sample import Sampler, Screen
+from derivcheck.sample.search import trials
 from derivcheck.sources.load import load_text
 
 LET = """

@@ -1,0 +1,337 @@
+"""Random variables and their means.
+
+Variables draw on sources of chance, and those that are assumed independent never share one. A source is a
+finite set of atoms with arbitrary weights, a standard normal and a uniform draw. Every variable that shares a
+source depends on its atom, so that they are dependent in no special way, yet each keeps its distribution.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
+from fractions import Fraction
+from functools import cache, partial
+from itertools import product
+from math import inf, prod
+from typing import TypeVar
+
+from derivcheck import terms as t
+from derivcheck.sample.evaluate import moments
+from derivcheck.sample.evaluate.analysis import Survey
+from derivcheck.sample.evaluate.declared import Member
+from derivcheck.sample.evaluate.degrees import Degrees
+from derivcheck.sample.evaluate.frames import Draw, Frame
+from derivcheck.sample.evaluate.points import POSITIVE, REAL, Coordinate, Indices, Span
+from derivcheck.sample.evaluate.quadrature import integral
+from derivcheck.sample.evaluate.world import Env, World
+from derivcheck.sample.numbers.balls import from_fraction, sign
+from derivcheck.sample.numbers.duals import Number, plain, subtract
+from derivcheck.sample.numbers.elementary import exp, pi, power, reciprocal, sqrt
+from derivcheck.sample.numbers.faults import Fault, NoValue
+from derivcheck.sample.numbers.matrices import dot
+
+Result = TypeVar("Result")
+ACROSS: dict[str, Sequence[int | Fraction]] = {
+    "normal": (-(1 << 40), -1, Fraction(1, 3), 1 << 40),
+    "uniform": (Fraction(1 - (1 << 20), 1 << 20), Fraction(1, 3), Fraction((1 << 20) - 1, 1 << 20)),
+}
+MAX_DEGREE = 24
+SOURCE_WORK = 3
+DEGREES = {"bernoulli": 0, "normal": 1, "uniform": 1, "any": 2}  # in the continuous draws
+CONTINUOUS = ("normal", "uniform")
+
+
+class _Undrawn(Exception):
+    """A mean must branch on `key`: over these weighted outcomes, or by the named standard distribution."""
+
+    def __init__(self, key: Coordinate, law: list[Number] | str) -> None:
+        self.key, self.law = key, law
+
+
+def _kind(symbol: t.Symbol) -> str:
+    return symbol.distribution.name if symbol.distribution else ""
+
+
+def _apart(survey: Survey, *symbols: t.Symbol) -> bool:
+    """Whether two symbols, or the members of one family, are assumed independent."""
+    groups = [independence.symbols for independence in survey.claim.independences]
+    return symbols in groups or (len(symbols) > 1 and any(set(symbols) <= set(group) for group in groups))
+
+
+def _arrangement(world: World, symbol: t.Symbol, what: str, most: int) -> int:
+    """A choice that the assumptions leave open; 0 shares the most."""
+    coordinate = Coordinate(symbol, (), (what,))
+    if world.style.tangled:
+        world.point.values.setdefault(coordinate, 0)
+    return world.choice(coordinate, 0, most)
+
+
+def _sharing(world: World, symbol: t.Symbol) -> list[t.Symbol]:
+    """The symbols with this one's source."""
+    colours = world.colours
+    if not colours:
+        random = [symbol for symbol in world.survey.symbols if symbol.distribution]
+        for new in random:
+            colour = _arrangement(world, new, "source", len(random) - 1)
+            while any(colours[old] == colour and _apart(world.survey, new, old) for old in colours):
+                colour += 1
+            colours[new] = colour
+    return [other for other in colours if colours[other] == colours.get(symbol)] or [symbol]
+
+
+class _Source:
+    def __init__(self, frame: Frame, member: Member) -> None:
+        self.world, self.draw, self.root = frame.world, frame.draw, frame.root
+        self.symbols = _sharing(self.world, member.symbol)
+        separate = _apart(self.world.survey, member.symbol) or bool(
+            member.params and _arrangement(self.world, member.symbol, "members apart", 1)
+        )
+        self.params = member.params if separate and member.params else (1,)
+        kinds = set(map(_kind, self.symbols))
+        self.continuous = [kind for kind in CONTINUOUS if kind in kinds]
+        self.lone = len(self.symbols) == 1 and not member.ranges and (separate or not member.params)
+
+    def coordinate(self, *part: Hashable) -> Coordinate:
+        return Coordinate(self.symbols[0], self.params, part)
+
+    def outcome(self, key: Coordinate, law: Callable[[], list[Number] | str], span: Span) -> Number:
+        """Outside every mean, it is one more coordinate of the point."""
+        if self.draw is None:
+            return self.world.number(key, span)
+        if key not in self.draw.outcomes:
+            raise _Undrawn(key, law())
+        return self.draw.outcomes[key]
+
+    def atoms(self) -> int:
+        """A covariance of full rank takes more atoms than the vector has entries."""
+        ranges = (self.root.range(symbol.axes[0], {}) for symbol in self.symbols if self.moments(symbol))
+        more = sum(int(max(high - low, 0)) for low, high in ranges)
+        return self.world.choice(Coordinate(self.symbols[0], (), ("atoms",)), 2, inf) + more
+
+    def moments(self, symbol: t.Symbol) -> moments.Moments | None:
+        if self.world.style.head or symbol.domain != "real":  # whitening keeps neither like entries nor signs
+            return None
+        return moments.assumed(symbol, self.world.survey.claim.assumptions)
+
+    def weights(self) -> list[Number]:
+        key, built = self.coordinate("weights"), self.world.built
+        if key not in built:
+            self.world.ctx.spend(atoms := self.atoms())
+            raw = [self.world.number(self.coordinate("weight", atom), POSITIVE) for atom in range(atoms)]
+            share = reciprocal(self.world.ctx, sum(raw))
+            built[key] = [weight * share for weight in raw]
+        weights: list[Number] = built[key]
+        return weights
+
+    def atom(self) -> Number:
+        return self.outcome(self.coordinate("atom"), self.weights, Span("integer", 0, self.atoms() - 1))
+
+    def standard(self, kind: str) -> Number:
+        """Normal, or uniform between -1 and 1."""
+        return self.outcome(
+            self.coordinate(kind), lambda: kind, REAL if kind == "normal" else Span("real", -1, 1)
+        )
+
+
+def _require(holds: bool, member: Member) -> None:
+    if not holds:
+        raise NoValue([Fault(f"{member.symbol.name} has no such distribution", frozenset())])
+
+
+def _flip(member: Member, atom: Number) -> int:
+    return member.world.choice(member.coordinate("flip", atom), 0, 1)
+
+
+def _raw(member: Member, indices: Indices, atom: Number) -> Number:
+    member.world.ctx.spend(2)
+    return replace(member, outcome=("at", atom)).entry(indices)
+
+
+def _on_atom(source: _Source, member: Member, indices: Indices, atom: Number) -> Number:
+    given = source.moments(member.symbol)
+    if not given or source.continuous:
+        return _raw(member, indices, atom)
+    key, built = member.coordinate("outcomes"), member.world.built
+    if key not in built:
+        weights, root = source.weights(), source.root
+        member.world.ctx.afford(len(weights) ** 3)
+        entries = list(member.every())
+        raw = [[_raw(member, at, each) for each in range(len(weights))] for at in entries]
+
+        def row(array: t.Array, *outer: int) -> list[Number]:
+            variables = [axis.var for axis in array.axes]
+            return root.each(array.body, [dict(zip(variables, outer + at, strict=True)) for at in entries])
+
+        mean = row(given.mean) if given.mean else None
+        spread = [row(given.spread, *at) for at in entries]
+        built[key] = dict(
+            zip(
+                entries,
+                moments.reshaped(member.world.ctx, raw, weights, mean, spread, given.centred),
+                strict=True,
+            )
+        )
+    outcome: Number = built[key][indices][atom]
+    return outcome
+
+
+def _loadings(source: _Source, member: Member, indices: Indices) -> list[tuple[Number, str, int]]:
+    """The weight of each continuous draw of the source, and of its square, in an arbitrary variable."""
+    powers = product(source.continuous, (1, 2))
+    return [(member.world.number(member.coordinate(*each, indices), REAL), *each) for each in powers]
+
+
+def _arbitrary(source: _Source, member: Member, indices: Indices, atom: Number) -> Number:
+    draws = (
+        weight * power(member.world.ctx, source.standard(kind), n)
+        for weight, kind, n in _loadings(source, member, indices)
+    )
+    return _on_atom(source, member, indices, atom) + sum(draws)
+
+
+def _success(source: _Source, member: Member, p: Number, atom: Number) -> Number:
+    """The chance of a 1 on this atom. Over all atoms it comes to p."""
+    tilts = {
+        each: member.world.number(member.coordinate("tilt", each), Span("probability"))
+        for each in range(source.atoms())
+    }
+    assert isinstance(atom, int)
+    return p + p * subtract(1, p) * subtract(
+        tilts[atom], dot(member.world.ctx, tilts.values(), source.weights())
+    )
+
+
+def _bernoulli(source: _Source, member: Member, p: Number) -> Number:
+    def law() -> list[Number]:
+        chance = p if source.lone else _success(source, member, p, source.atom())
+        return [subtract(1, chance), chance]
+
+    _require(sign(plain(p)) >= 0 and sign(plain(subtract(1, p))) >= 0, member)
+    return source.outcome(member.coordinate("coin"), law, Span("integer", 0, 1))
+
+
+def value(frame: Frame, member: Member, indices: Indices) -> Number:
+    """One entry of a random variable."""
+    source, distribution = _Source(frame, member), member.symbol.distribution
+    assert distribution
+    frame.ctx.spend(SOURCE_WORK)
+    frame.world.drawn[member.symbol, member.params] = None
+    law = frame.draw.law if frame.draw else frame.root
+
+    if distribution.name == "any":
+        return _arbitrary(source, member, indices, source.atom())
+    first, *rest = law.all([array.body for array in distribution.args], member.env)
+    if distribution.name == "bernoulli":
+        return _bernoulli(source, member, first)
+    flip = 0 if source.lone else _flip(member, source.atom())
+    draw = source.standard(distribution.name) * (1 - 2 * flip)
+    if distribution.name == "normal":
+        _require(sign(plain(rest[0])) >= 0, member)
+        return first + sqrt(frame.ctx, rest[0]) * draw
+    _require(sign(plain(subtract(rest[0], first))) > 0, member)
+    return (first + rest[0] + subtract(rest[0], first) * draw) * frame.ctx.half
+
+
+def _degree_in(draw: Coordinate, frame: Frame, symbol: t.Symbol, member: Member | None) -> int:
+    """Of a random variable in one continuous draw. With no `member`, of any member of the family."""
+    shares = draw.symbol in _sharing(frame.world, symbol)
+    if shares and (member is None or _Source(frame, member).params == draw.params):
+        return DEGREES[_kind(symbol)]
+    return 0
+
+
+@cache
+def _exact_rule(kind: str, degree: int) -> list[tuple[int, Fraction]]:
+    """Whole nodes with the weights that make the mean of any polynomial of this degree exact."""
+    reach = max(degree // 2, 1)
+    nodes, rule = range(-reach, reach + 1), []
+    for node in nodes:
+        lagrange = [Fraction(1)]
+        for other in (other for other in nodes if other != node):
+            lagrange = [
+                (a - other * b) / (node - other)
+                for a, b in zip([Fraction(0), *lagrange], [*lagrange, Fraction(0)], strict=True)
+            ]
+        moments = [
+            Fraction(prod(range(1, k, 2))) if kind == "normal" else Fraction(1, k + 1)
+            for k in range(len(nodes))
+        ]
+        rule.append(
+            (node, sum((c * m for c, m in zip(lagrange[::2], moments[::2], strict=True)), Fraction(0)))
+        )
+    return rule
+
+
+def surely(frame: Frame, work: Callable[[Frame], list[Result]]) -> list[Result]:
+    """What `work` gives on every outcome; for a continuous draw, across its range."""
+
+    def given(outcomes: dict[Hashable, Number]) -> list[Result]:
+        try:
+            return work(frame.child(("draw", *outcomes.items()), Draw(outcomes, frame)))
+        except _Undrawn as undrawn:
+            key, law = undrawn.key, undrawn.law
+        options = ACROSS[law] if isinstance(law, str) else [k for k, weight in enumerate(law) if weight]
+        return [
+            result
+            for option in options
+            for result in given({**outcomes, key: from_fraction(frame.ctx, option)})
+        ]
+
+    return given({})
+
+
+def expectation(frame: Frame, term: t.Expect, env: Env) -> Number:
+    """Branches on each draw as the body first asks for it, so only the chance that matters is summed over."""
+
+    @cache
+    def degree_in(draw: Coordinate) -> float:
+        return Degrees(partial(_degree_in, draw)).of(frame, term.body, env)
+
+    def mean(outcomes: dict[Hashable, Number]) -> Number:
+        try:
+            return frame.child(("draw", *outcomes.items()), Draw(outcomes, frame)).value(term.body, env)
+        except _Undrawn as undrawn:
+            key, law = undrawn.key, undrawn.law
+
+        def given(outcome: Number) -> Number:
+            return mean({**outcomes, key: outcome})
+
+        if not isinstance(law, str):
+            return sum(given(outcome) * weight for outcome, weight in enumerate(law) if weight)
+        if (degree := degree_in(key)) <= MAX_DEGREE:
+            return sum(
+                given(x) * from_fraction(frame.ctx, weight) for x, weight in _exact_rule(law, int(degree))
+            )
+        if law == "uniform":
+            return integral(frame, given, -1, 1) * frame.ctx.half
+        return integral(
+            frame, lambda x: given(x) * exp(frame.ctx, x * x * frame.ctx.half * -1), None, None
+        ) * reciprocal(frame.ctx, sqrt(frame.ctx, pi(frame.ctx) * 2))
+
+    return mean({})
+
+
+def table(frame: Frame, member: Member, text: Callable[[Number], str]) -> str:
+    """A random variable in words: what it is on each atom of its source, and the atoms' probabilities."""
+    source, distribution = _Source(frame, member), member.symbol.distribution
+    assert distribution
+    kind, args = distribution.name, frame.all([array.body for array in distribution.args], member.env)
+    if kind != "any" and source.lone:
+        return f"{kind}({', '.join(map(text, args))})"
+
+    def entry(atom: int, indices: Indices) -> str:
+        if kind == "bernoulli":
+            return f"bernoulli({text(_success(source, member, args[0], atom))})"
+        if kind != "any":
+            return f"{kind}({', '.join(map(text, args))}){' mirrored' * _flip(member, atom)}"
+        loadings = _loadings(source, member, indices)
+        parts = [f"{text(weight)} * (standard {draw})^{n}" for weight, draw, n in loadings if weight]
+        return " + ".join([text(_on_atom(source, member, indices, atom)), *parts])
+
+    rows = [", ".join(entry(atom, at) for at in member.every()) for atom in range(source.atoms())]
+    values = ", ".join(f"[{row}]" if member.ranges else row for row in rows)
+    owner = source.symbols[0]
+    name = f"{owner.name}({', '.join(map(str, source.params))})" if owner.params else owner.name
+    alone = owner is member.symbol and member.params in ((), source.params)
+    chances = f"with probabilities {', '.join(map(text, source.weights()))}"
+    return f"{values} {chances if alone else f'on the outcomes of {name}, {chances}'}"
