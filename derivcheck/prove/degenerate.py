@@ -7,9 +7,13 @@ and under `x*y = 0` so is x on one of two branches.
 from __future__ import annotations
 
 from collections.abc import Sequence
+from math import inf, prod
 
 from derivcheck import terms as t
+from derivcheck.prove.definitions import Definitions
+from derivcheck.prove.formulas import literal_range
 from derivcheck.terms import Symbol, Term, subterms
+from derivcheck.terms.integers import length
 from derivcheck.terms.primitives import is_kinked
 from derivcheck.terms.ranges import subjects
 
@@ -132,3 +136,35 @@ def _degree(term: Term, known: dict[Term, int]) -> int:
             case _:
                 known[term] = 2 * _is_real(term)
     return known[term]
+
+
+def fits_rank(test: Term, definitions: Definitions) -> Term | None:
+    """For `det(M) != 0`, where the form of M bounds its rank by a number: that M is no larger.
+
+    `x @ x.T` has rank 1, and so an inverse only if x has one entry.
+    """
+    known: dict[Term, float] = {}
+
+    def rank(entry: Term) -> float:
+        if entry not in known:
+            known[entry] = by_form(entry) if {row.var, column.var} <= entry.free else 1
+        return known[entry]
+
+    def by_form(entry: Term) -> float:
+        match entry:
+            case t.Add(parts):
+                return sum(map(rank, parts))
+            case t.Mul(parts):
+                return prod(map(rank, parts))
+            case t.Entry(array, indices):
+                return rank(array.at(*indices))
+            case t.Ref(symbol) if symbol.clauses and symbol not in definitions.recursive:
+                return rank(definitions.template(symbol).at(entry))
+            case t.Reduce("sum", axis, body) if values := literal_range(axis):
+                return (values.stop - values.start) * rank(body)
+        return inf
+
+    match test:
+        case t.Compare("!=", t.Det(t.Array((row, column), body)), t.ZERO) if (most := rank(body)) < inf:
+            return t.Compare("<=", length(row), t.number(int(most)))
+    return None

@@ -99,6 +99,18 @@ def core(condition: Term) -> Term:
     return condition
 
 
+def with_core(condition: Term, new: Term) -> Term:
+    """Another test, under the same quantifiers and guards."""
+    match condition:
+        case Reduce("all", axis, inner):
+            return Reduce("all", axis, with_core(inner, new))
+        case If(guard, inner, otherwise):
+            return If(guard, with_core(inner, new), otherwise)
+        case Surely(inner) | Always(inner):
+            return type(condition)(with_core(inner, new))
+    return new
+
+
 def _guarded(guard: Term, needs: Iterable[Need]) -> Iterator[Need]:
     return ((kind, If(guard, condition, TRUE)) for kind, condition in needs)
 

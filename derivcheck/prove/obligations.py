@@ -10,18 +10,20 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from derivcheck.prove.case import Attempt
+from derivcheck.prove.definitions import Definitions
 from derivcheck.prove.degenerate import (
     branches,
     branching_symbols,
+    fits_rank,
     has_plateau,
     is_norm_of_nonzero,
     may_stick,
 )
 from derivcheck.prove.domain import Premise, Role, bounded_symbols, suppositions
-from derivcheck.prove.needs import Integrable, Kind, Need, Needs, core
+from derivcheck.prove.needs import Integrable, Kind, Need, Needs, core, with_core
 from derivcheck.prove.polys import Budget, GiveUp
 from derivcheck.prove.search import Search, Unshown
-from derivcheck.terms import Compare, Diff, Term
+from derivcheck.terms import Compare, Diff, Ref, Symbol, Term, parts_of
 from derivcheck.terms.claims import Assumption, Claim
 from derivcheck.terms.ranges import is_ranged
 from derivcheck.terms.show import show
@@ -30,6 +32,7 @@ WORK = 30_000
 _RANGE = "each line must have a value throughout the written range", "narrow the range"
 _CODE = "what the code computes must have a value for all that is declared", "assume it"
 _PLATEAU = "a proviso may leave out only a null set, and this may fail on more", "assume it"
+_RANK = "a matrix of low rank has an inverse only if it is as small as its rank", "correct the matrix"
 _BRANCH = "a proviso may not leave out a branch of the assumed equations' solutions", "assume it"
 
 
@@ -94,6 +97,22 @@ def _is_nonzero(need: Term) -> bool:
     return isinstance(test := core(need), Compare) and test.op == "!="
 
 
+def _counts(test: Term, integer: Symbol, definitions: Definitions) -> bool:
+    """Whether the test depends on the integer, other than by the member of a recursion that it picks."""
+    pending, seen = [test], {test}
+    for part in pending:
+        inner = part.children
+        if isinstance(part, Ref):
+            if part.symbol is integer:
+                return True
+            if part.symbol in definitions.recursive:
+                continue
+            inner += parts_of(part.symbol) if part.symbol.clauses else ()
+        pending += [term for term in inner if term not in seen]
+        seen.update(inner)
+    return False
+
+
 def _obligations(claim: Claim, needs: Needs) -> Iterator[_Obligation]:
     is_real = needs.definitions.is_real
     earlier = list(dict.fromkeys(needs.of(claim.first) + needs.of(claim.left)))
@@ -104,13 +123,26 @@ def _obligations(claim: Claim, needs: Needs) -> Iterator[_Obligation]:
         is_smooth = _is_nonzero(need) and is_real(core(need)) and not has_plateau(core(need))
         return _is_value(kind, need) and not is_smooth
 
+    integers = [symbol for symbol in claim.total if symbol.domain == "integer"]
+
+    def varies_with_integer(kind: Kind, need: Term) -> bool:
+        """Even a smooth denominator may be 0 throughout one value of an integer: `1 - b^t` at t = 0."""
+        is_denominator = kind is Kind.VALUE and _is_nonzero(need)
+        return is_denominator and any(_counts(core(need), symbol, needs.definitions) for symbol in integers)
+
     def in_range(kind: Kind, need: Term) -> bool:
         if kind is Kind.RANGE:
             return not core(need).free and is_ranged(core(need), claim.total)
-        return is_ranged(core(need), claim.total) and is_domain(kind, need)
+        return is_ranged(core(need), claim.total) and is_domain(kind, need) or varies_with_integer(kind, need)
 
     yield _Obligation([*earlier, *(need for need in later if need[0] is Kind.RANGE)], in_range, _RANGE)
 
+    sizes = [
+        (Kind.PIVOT, with_core(need, fits))
+        for kind, need in earlier
+        if kind is Kind.VALUE and (fits := fits_rank(core(need), needs.definitions))
+    ]
+    yield _Obligation([*(n for n in earlier if n[0] is Kind.RANGE), *sizes], lambda *n: n in sizes, _RANK)
     computed = [need for value in _computed(claim, needs) for need in needs.of(value)]
     yield _Obligation([*(n for n in earlier if n[0] is Kind.RANGE), *computed], _is_computed, _CODE)
 

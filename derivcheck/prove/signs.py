@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable, Iterator
 from fractions import Fraction
 from functools import reduce
-from math import inf, lcm
+from math import inf, lcm, prod
 
 from derivcheck.prove.case import (
     ANY,
@@ -25,14 +25,25 @@ from derivcheck.prove.case import (
     memoised,
 )
 from derivcheck.prove.matching import Matcher
-from derivcheck.prove.polys import GUARDS, ONE, Atom, Monomial, Number, Poly, constant, is_natural
+from derivcheck.prove.polys import (
+    GUARDS,
+    ONE,
+    Atom,
+    Monomial,
+    Number,
+    Poly,
+    add,
+    constant,
+    is_natural,
+    size_of,
+)
 from derivcheck.prove.rings import factorise
 from derivcheck.terms.linear import bounds
 
 # Polynomials with the signs that they are taken to have.
 Given = tuple[tuple[Poly, int], ...]
 GUARD_SIGNS = {"delta": ZERO, "step": NONNEGATIVE, "zero": ZERO, "positive": POSITIVE}
-MAX_BRANCHING_GUARDS, MAX_UNKNOWNS = 4, 40
+MAX_BRANCHING_GUARDS, MAX_UNKNOWNS, MAX_LOGARITHM_WEIGHT = 4, 40, 100
 
 
 def sign_of_number(value: Number) -> int:
@@ -130,7 +141,7 @@ def _sign(case: Case, poly: Poly, given: Given) -> int:
     else:
         parts = (times(sign_of_number(w), _sign_of_powers(case, m, given)) for m, w in poly.terms.items())
         signs = reduce(plus, parts)
-    for finer in (_by_linear_reasoning, _by_branches, _by_factors):
+    for finer in (_by_linear_reasoning, _by_branches, _by_factors, _by_monotonicity):
         if signs.bit_count() > 1:
             signs &= finer(case, poly, given)
     return signs
@@ -163,6 +174,31 @@ def _by_factors(case: Case, poly: Poly, given: Given) -> int:
     weight, factors = factorise(poly)
     found = (raised(sign(case, base, given), power) for base, power in factors.items())
     return reduce(times, found, sign_of_number(weight))
+
+
+def _is_exponential(case: Case, poly: Poly) -> bool:
+    """Whether its atoms are exponentials, with perhaps some positive entries."""
+    others = [atom for atom in poly.atoms if atom.kind != "exp"]
+    return len(others) < len(poly.atoms) and all(
+        a.kind == "entry" and holds(case, a.poly, POSITIVE) for a in others
+    )
+
+
+def _by_monotonicity(case: Case, poly: Poly, given: Given) -> int:
+    """exp(a) - exp(b) has the sign of a - b, and log(9) - log(10) that of 9 - 10."""
+    if len(poly.terms) == 2 and prod(poly.terms.values()) < 0 and _is_exponential(case, poly):
+        parts = (
+            (sign_of_number(w), case.build("log", None, (), (Poly({m: w}),))) for m, w in poly.terms.items()
+        )
+        return sign(case, add(part if signs == POSITIVE else -part for signs, part in parts), given)
+    if not all(atom.kind == "log" and atom.args[0].value for atom in poly.atoms):
+        return ANY
+    ratio = Fraction(1)
+    for monomial, weight in cleared(poly).terms.items():
+        if [power for _, power in monomial] != [1] or size_of(weight) > MAX_LOGARITHM_WEIGHT:
+            return ANY
+        ratio *= Fraction(size_of(monomial[0][0].args[0].offset)) ** int(weight)
+    return sign_of_number(ratio - 1)
 
 
 @memoised

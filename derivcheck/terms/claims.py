@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from derivcheck.terms import Array, Symbol, Term, parts_of, symbols_of, walk
-from derivcheck.terms.ranges import bounded_by
+from derivcheck.terms import Array, Compare, Logic, Reduce, Ref, Symbol, Term, parts_of, symbols_of, walk
+from derivcheck.terms.ranges import subjects
 
 Relation = Literal["=", "<", "<=", ">", ">="]
 
@@ -47,7 +48,7 @@ class Claim:
     @cached_property
     def total(self) -> frozenset[Symbol]:
         """The variables throughout whose range every line must have a value, the first one too."""
-        return self.ranged.union(*(bounded_by(given.condition) for given in self.assumptions))
+        return self.ranged.union(*(_bounded_by(given.condition) for given in self.assumptions))
 
     @property
     def terms(self) -> tuple[Term, ...]:
@@ -61,3 +62,18 @@ class Claim:
     def subterms(self) -> list[Term]:
         """Also those of the declarations and definitions that it depends on."""
         return walk(*self.terms, *(part for symbol in self.symbols for part in parts_of(symbol)))
+
+
+def _bounded_by(condition: Term) -> Iterator[Symbol]:
+    """The variables whose range an assumption gives.
+
+    `abs(x) < 1`, `x != 0` and `2 <= i <= n` each give one. `x < y` and `det(A) != 0` give none.
+    """
+    match condition:
+        case Reduce("all", _, inner):
+            yield from _bounded_by(inner)
+        case Logic(_, parts):
+            yield from (symbol for part in parts for symbol in _bounded_by(part))
+        case Compare("<" | "<=" | ">" | ">=") | Compare("!=", Ref()) | Compare("!=", _, Ref()):
+            own = subjects(condition)
+            yield from own if len(own) == 1 else ()
