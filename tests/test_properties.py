@@ -138,11 +138,14 @@ def test_names_and_order_change_no_verdict():
 
 
 def wrong_slope(patch):
-    patch.setitem(derivatives.SLOPES, "cos", lambda x: Apply("sin", x))
+    right = derivatives.slope_of
+    patch.setattr(
+        derivatives, "slope_of", lambda name, x: Apply("sin", x) if name == "cos" else right(name, x)
+    )
 
 
 def wrong_normal_form(patch):
-    patch.setitem(elementary.NORMAL_FORMS, "cosh", elementary.NORMAL_FORMS["sinh"])
+    patch.setitem(elementary.NORMAL_FORMS, "cosh", lambda case, x: elementary.apply(case, "sinh", x))
 
 
 def wrong_on_one_side(patch):

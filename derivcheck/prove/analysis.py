@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from derivcheck.prove.case import POSITIVE, Case, Undefined
-from derivcheck.prove.derivatives import SLOPES
 from derivcheck.prove.guards import demands, is_safe
 from derivcheck.prove.matrices import inverse, subscripts
 from derivcheck.prove.polys import (
@@ -20,7 +19,9 @@ from derivcheck.prove.polys import (
     term,
 )
 from derivcheck.prove.signs import holds
+from derivcheck.prove.slopes import slope_of
 from derivcheck.terms import Var
+from derivcheck.terms.primitives import FUNCTIONS
 
 SMOOTH = ("index", "exp", "log", "group", "apply", "call", "sum", "array", "det", "inverse")
 _ARGUMENT = Var("x")
@@ -41,7 +42,9 @@ def exponent_and_rest(monomial: Monomial) -> tuple[Poly, Monomial]:
 
 
 def is_bounded(atom: Atom, power: Number) -> bool:
-    return power > 0 and (atom.kind == "alternating" or atom.head in ("sin", "cos", "erf", "atan"))
+    return power > 0 and (
+        atom.kind == "alternating" or atom.kind == "apply" and FUNCTIONS[atom.head].bound is not None
+    )
 
 
 def is_smooth_form(poly: Poly, index: Atom) -> bool:
@@ -101,8 +104,8 @@ def _slope(case: Case, atom: Atom, index: Atom) -> Poly:
     match atom.kind:
         case "group":
             return slope(case, atom.args[0], index)
-        case "exp" | "log" | "apply" if (name := atom.head or atom.kind) in SLOPES:
-            outer = case.translate(SLOPES[name](_ARGUMENT), {_ARGUMENT: atom.args[0]})
+        case "exp" | "log" | "apply":
+            outer = case.translate(slope_of(atom.head or atom.kind, _ARGUMENT), {_ARGUMENT: atom.args[0]})
             return outer * slope(case, atom.args[0], index)
         case "call" if all(
             part.kind != "array" for arg in atom.args for part in arg.atoms if index in part.free

@@ -7,14 +7,13 @@ is that a nudge reaches a member through each definition that reads what was nud
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
-from fractions import Fraction
 from typing import Literal
 
 from derivcheck.prove.definitions import Definitions, covers, entry_exists
 from derivcheck.prove.formulas import literal_range, minor, same, summed, times, total, when
 from derivcheck.prove.polys import GiveUp
+from derivcheck.prove.slopes import slope_of
 from derivcheck.terms import (
     MINUS_ONE,
     ONE,
@@ -27,7 +26,6 @@ from derivcheck.terms import (
     Chain,
     Clause,
     Compare,
-    Constant,
     Det,
     Diff,
     Entry,
@@ -47,31 +45,12 @@ from derivcheck.terms import (
     With,
     map_children,
     minus,
-    negative,
-    number,
     substitute,
     subterms,
 )
 from derivcheck.terms.primitives import is_kinked
 
 MAX_WRITTEN_OUT_MATRIX, MAX_REPLACED_TERMS = 5, 3000
-TWO = number(2)
-SLOPES: dict[str, Callable[[Term], Term]] = {
-    "exp": lambda x: Apply("exp", x),
-    "log": lambda x: Pow(x, MINUS_ONE),
-    "sin": lambda x: Apply("cos", x),
-    "cos": lambda x: negative(Apply("sin", x)),
-    "tan": lambda x: Pow(Apply("cos", x), number(-2)),
-    "sinh": lambda x: Apply("cosh", x),
-    "cosh": lambda x: Apply("sinh", x),
-    "tanh": lambda x: minus(ONE, Pow(Apply("tanh", x), TWO)),
-    "atan": lambda x: Pow(Add((ONE, Pow(x, TWO))), MINUS_ONE),
-    "erf": lambda x: Mul(
-        (TWO, Pow(Constant("pi"), number(Fraction(-1, 2))), Apply("exp", negative(Pow(x, TWO))))
-    ),
-    "abs": lambda x: Apply("sign", x),
-    "sign": lambda x: ZERO,
-}
 
 
 class Sensitivity(Term):
@@ -148,8 +127,8 @@ class Derivatives:
             case Pow(base, exponent):
                 by_base = times(exponent, Pow(base, minus(exponent, ONE)), slope(base))
                 return total(by_base, times(term, Apply("log", base), slope(exponent)))
-            case Apply(name, argument) if name in SLOPES:
-                return times(SLOPES[name](argument), slope(argument))
+            case Apply(name, argument):
+                return times(slope_of(name, argument), slope(argument))
             case Call(args=args):
                 return total(*(self._by_argument(term, place, nudge) for place in range(len(args))))
             case If(condition, then, otherwise):
@@ -170,9 +149,7 @@ class Derivatives:
                 return self._of_replacement(term, nudge)
             case Expect(body) if nudge.symbol.distribution is None and not self._may_jump(body):
                 return Expect(slope(body))
-        raise GiveUp(
-            f"there is no rule for the derivative of {getattr(term, 'function', type(term).__name__)}"
-        )
+        raise GiveUp(f"there is no rule for the derivative of {type(term).__name__}")
 
     def _may_jump(self, body: Term, *variables: Var) -> bool:
         """A jump that moves adds to the derivative of a mean or an integral what the rule inside misses."""

@@ -12,6 +12,7 @@ from math import factorial
 
 from sympy import factorint
 
+from derivcheck import terms
 from derivcheck.prove.case import (
     NEGATIVE,
     NONNEGATIVE,
@@ -36,6 +37,7 @@ from derivcheck.prove.polys import (
     add,
     constant,
     is_natural,
+    plain,
     product,
     size_of,
     term,
@@ -43,6 +45,7 @@ from derivcheck.prove.polys import (
 from derivcheck.prove.rings import factorise, lowest_terms, monic
 from derivcheck.prove.shapes import leading
 from derivcheck.prove.signs import holds, is_integer, sign
+from derivcheck.terms.primitives import FUNCTIONS
 
 MAX_EXPONENT, MAX_BITS, MAX_TRIAL_PRIME, MAX_MULTIPLE = 10_000, 200_000, 10_000, 12
 
@@ -217,16 +220,6 @@ def _turns(case: Case, monomial: Monomial, weight: Number) -> list[tuple[Poly, P
     return [(sine if weight > 0 else -sine, cosine.poly)] * times
 
 
-def _odd(name: str) -> Callable[[Case, Poly], Poly]:
-    def function(case: Case, poly: Poly) -> Poly:
-        if not poly:
-            return poly
-        way = 1 if poly.terms[leading(poly)] > 0 else -1
-        return case.atom("apply", name, poly * way).poly * way
-
-    return function
-
-
 def _gamma(case: Case, poly: Poly) -> Poly:
     """Shifted to an argument whose constant is in (0, 1], where no pole is in the way."""
     if poly == constant(Fraction(1, 2)):
@@ -242,36 +235,52 @@ def _gamma(case: Case, poly: Poly) -> Poly:
     return case.atom("apply", "gamma", poly).poly
 
 
-def _tanh(case: Case, poly: Poly) -> Poly:
-    return ONE - power(case, exp(case, poly * 2) + 1, -1) * 2
-
-
-def _tan(case: Case, poly: Poly) -> Poly:
-    sine, cosine = _sine_and_cosine(case, poly)
-    return sine * power(case, cosine, -1)
-
-
+# The primitives whose laws are more than a row of the table can say.
 NORMAL_FORMS: dict[str, Callable[[Case, Poly], Poly]] = {
     "exp": exp,
     "log": log,
     "sin": lambda case, x: _sine_and_cosine(case, x)[0],
     "cos": lambda case, x: _sine_and_cosine(case, x)[1],
-    "tan": _tan,
-    "sinh": lambda case, x: (exp(case, x) - exp(case, -x)) * Fraction(1, 2),
-    "cosh": lambda case, x: (exp(case, x) + exp(case, -x)) * Fraction(1, 2),
-    "tanh": _tanh,
-    "atan": _odd("atan"),
-    "erf": _odd("erf"),
     "gamma": _gamma,
     "abs": magnitude,
     "sign": lambda case, x: compare(case, x, POSITIVE) - compare(case, x, NEGATIVE),
 }
+_ARGUMENT = terms.Var("x")
+_FORMS = {name: row.form(_ARGUMENT) for name, row in FUNCTIONS.items() if row.form}
+
+
+def _primitive(case: Case, name: str, poly: Poly) -> Poly:
+    if name in NORMAL_FORMS:
+        return NORMAL_FORMS[name](case, poly)
+    if name in _FORMS:
+        return _of_form(case, _FORMS[name], poly)
+    if not FUNCTIONS[name].odd:
+        return case.atom("apply", name, poly).poly
+    if not poly:
+        return poly
+    way = 1 if poly.terms[leading(poly)] > 0 else -1
+    return case.atom("apply", name, poly * way).poly * way
+
+
+def _of_form(case: Case, form: terms.Term, argument: Poly) -> Poly:
+    """Quicker than `case.translate`, which would bring each sum and argument to lowest terms again."""
+    parts = (_of_form(case, part, argument) for part in form.children)
+    match form:
+        case terms.Add():
+            return add(parts)
+        case terms.Mul():
+            return product(parts)
+        case terms.Pow(_, terms.Num(exponent)):
+            return power(case, next(parts), plain(exponent))
+        case terms.Apply(name):
+            return _primitive(case, name, next(parts))
+    return case.translate(form, {_ARGUMENT: argument})
 
 
 @memoised
 def apply(case: Case, name: str, poly: Poly) -> Poly:
     lifted = lift(case, poly, lambda part: apply(case, name, part))
-    return NORMAL_FORMS[name](case, lowest_terms(poly)) if lifted is None else lifted
+    return _primitive(case, name, lowest_terms(poly)) if lifted is None else lifted
 
 
 def sign_of_function(case: Case, atom: Atom) -> int:
@@ -281,7 +290,7 @@ def sign_of_function(case: Case, atom: Atom) -> int:
         return sign(case, magnitude(case, atom.args[0]) - 1)
     if atom.kind == "pow":
         return NONNEGATIVE if not inner & NEGATIVE else NONZERO | ZERO
-    if atom.head in ("atan", "erf"):
+    if FUNCTIONS[atom.head].odd and FUNCTIONS[atom.head].increasing:
         return inner
     if atom.head == "gamma":
         return POSITIVE if inner == POSITIVE else NONZERO

@@ -15,7 +15,7 @@ from derivcheck.prove.elementary import apply, exp, general_power
 from derivcheck.prove.guards import is_safe
 from derivcheck.prove.polys import ONE, Atom, GiveUp, Number, Poly, add, constant, deep_atoms, product
 from derivcheck.prove.signs import holds, is_integer, sign
-from derivcheck.terms.primitives import FUNCTIONS
+from derivcheck.prove.slopes import PRIMITIVE_NAMES, SYMPY_FUNCTIONS
 
 FLAGS = {
     POSITIVE: "positive",
@@ -25,6 +25,13 @@ FLAGS = {
     NONZERO: "nonzero",
 }
 NUMERIC = ("pi", "exp", "log", "group", "apply")
+_OPERATIONS = {
+    sympy.Add: "add",
+    sympy.Mul: "mul",
+    sympy.Pow: "pow",
+    sympy.factorial: "factorial",
+    **PRIMITIVE_NAMES,
+}
 
 
 class NoClosedForm(GiveUp):
@@ -67,7 +74,7 @@ class Bridge:
             return sympy.log(inner if holds(self.case, atom.args[0], POSITIVE) else sympy.Abs(inner))
         if atom.kind in ("group", "alternating"):
             return inner if atom.kind == "group" else (-1) ** inner
-        return getattr(sympy, atom.head or atom.kind)(inner)
+        return SYMPY_FUNCTIONS[atom.head or atom.kind](inner)
 
     def back(self, expression: Any) -> Poly:
         """Refuses what is not shown to be real."""
@@ -85,8 +92,7 @@ class Bridge:
             return exp(case, ONE)
         if isinstance(expression, sympy.Piecewise):  # An antiderivative is checked afterwards.
             return self.back(expression.args[0].expr)
-        name = type(expression).__name__.lower()
-        if name not in ("add", "mul", "pow", "factorial", *FUNCTIONS):
+        if (name := _OPERATIONS.get(expression.func)) is None:
             raise NoClosedForm
         parts = [self.back(arg) for arg in expression.args]
         if name in ("add", "mul"):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from fractions import Fraction
 
 import sympy
 
@@ -27,6 +26,8 @@ from derivcheck.prove.polys import (
 from derivcheck.prove.residuals import simplified
 from derivcheck.prove.rings import denominator, lowest_terms, monic, scaled
 from derivcheck.prove.signs import holds, is_finite
+from derivcheck.terms import Term
+from derivcheck.terms.primitives import FUNCTIONS
 
 MAX_ORDER = 8
 
@@ -73,7 +74,7 @@ def _of_monomial(case: Case, index: Atom, monomial: Monomial, point: Poly) -> Po
     """A finite limit."""
     if not monomial:
         return ONE
-    if all(atom.kind == "apply" and atom.head in ("erf", "atan") and power == 1 for atom, power in monomial):
+    if all(_plateau(atom) and power == 1 for atom, power in monomial):
         return product(
             _of_step_function(case, atom, limit(case, index, atom.args[0], point, "+"))
             for atom, _ in monomial
@@ -95,10 +96,18 @@ def _of_monomial(case: Case, index: Atom, monomial: Monomial, point: Poly) -> Po
     return NOTHING
 
 
+def _plateau(atom: Atom) -> Term | None:
+    """The limit at infinity of a function that is odd, increasing and bounded, as `erf` is."""
+    row = FUNCTIONS[atom.head] if atom.kind == "apply" else None
+    return row.bound if row and row.odd and row.increasing else None
+
+
 def _of_step_function(case: Case, atom: Atom, argument: Poly) -> Poly:
     if is_finite(argument):
         return apply(case, atom.head, argument)
-    height = ONE if atom.head == "erf" else case.atom("pi", None).poly * Fraction(1, 2)
+    plateau = _plateau(atom)
+    assert plateau is not None
+    height = case.translate(plateau, {})
     return height if holds(case, argument, POSITIVE) else -height
 
 

@@ -10,6 +10,7 @@ from fractions import Fraction
 from functools import reduce
 from math import inf, lcm, prod
 
+from derivcheck import terms
 from derivcheck.prove.case import (
     ANY,
     NEGATIVE,
@@ -39,6 +40,7 @@ from derivcheck.prove.polys import (
 )
 from derivcheck.prove.rings import factorise
 from derivcheck.terms.linear import bounds
+from derivcheck.terms.primitives import FUNCTIONS
 
 # Polynomials with the signs that they are taken to have.
 Given = tuple[tuple[Poly, int], ...]
@@ -217,7 +219,7 @@ def limits(case: Case, atom: Atom) -> Given:
         return tuple(((own - case.translate(end, places)) * way, NONNEGATIVE) for end, way in ends if end)
     if atom.kind == "entry" and atom.head.domain in ("probability", "simplex"):
         return ((ONE - own, POSITIVE if atom.head.domain == "probability" else NONNEGATIVE),)
-    if atom.kind in GUARDS or (atom.kind == "apply" and atom.head in ("sin", "cos", "erf")):
+    if atom.kind in GUARDS or (atom.kind == "apply" and FUNCTIONS[atom.head].bound is terms.ONE):
         return ((ONE - own, NONNEGATIVE), (own + 1, NONNEGATIVE))
     if atom.kind == "pi":
         return ((own - Fraction(314, 100), POSITIVE), (constant(Fraction(315, 100)) - own, POSITIVE))

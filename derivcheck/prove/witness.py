@@ -20,6 +20,7 @@ from derivcheck.prove.probability import WEIGHT
 from derivcheck.prove.rings import factorise
 from derivcheck.prove.signs import branches, holds
 from derivcheck.terms import Symbol
+from derivcheck.terms.primitives import FUNCTIONS
 
 MAX_WITNESSES = 60
 Values = Callable[[Case, Atom], Poly]
@@ -48,10 +49,16 @@ def _is_defined(atom: Atom) -> bool:
 
 
 def _is_analytic(case: Case, poly: Poly) -> bool:
-    """A root, or a turn of `atan`, could join two functions of which one is 0."""
+    """A root, or another function with a branch point, could join two functions of which one is 0."""
     atoms = list(deep_atoms(poly))
     kinds = ("zero", "positive", "argmax", "pow", "when", "integral", "limit", "series", "sensitivity")
-    if any(atom.kind in kinds or atom.head == "atan" or _is_defined(atom) for atom in atoms):
+    if any(
+        atom.kind in kinds
+        or atom.kind == "apply"
+        and not FUNCTIONS[atom.head].meromorphic
+        or _is_defined(atom)
+        for atom in atoms
+    ):
         return False
     inner = (poly, *(arg for atom in atoms for arg in atom.args))
     roots = (atom for part in inner for m in part.terms for atom, power in m if power.denominator > 1)
