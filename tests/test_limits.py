@@ -35,9 +35,9 @@ STATED = {
     "a constant exponent": "terms.limits.MAX_EXPONENT terms.limits.MAX_FACTORIAL",
     "an array's": "terms.limits.MAX_LENGTH elaborate.expressions.arrays.MAX_ITEMS",
     "primes": "elaborate.expressions.calls.MAX_PRIMES elaborate.expressions.outcomes.MAX_OUTCOMES",
-    "a `python` block": "python.frames.MAX_SOURCE_CHARACTERS",
-    "in Python": "python.budget.MAX_CALL_DEPTH python.convert.MAX_ITEMS "
-    "python.scalars.MAX_NUMBER_BITS python.grids.MAX_AXES",
+    "a `python` block": "python.interpreter.frames.MAX_SOURCE_CHARACTERS",
+    "in Python": "python.budget.MAX_CALL_DEPTH python.objects.convert.MAX_ITEMS "
+    "python.arrays.scalars.MAX_NUMBER_BITS python.arrays.grids.MAX_AXES",
     "the code of": "python.budget.MAX_WORK",
     "the search": "hints.sites.MAX_NODES",
 }

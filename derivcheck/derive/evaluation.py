@@ -39,7 +39,7 @@ def evaluated(claim: Claim, definitions: Definitions) -> list[t.Array]:
 
 
 def _product(poly: Poly) -> Term:
-    """Each factor has whole coefficients: `2*n + 1`, and not `n + 1/2`."""
+    """Each factor has integer coefficients: `2*n + 1`, and not `n + 1/2`."""
     weight, factors = factorise(poly)
     parts: list[Term] = []
     for base, power in factors.items():

@@ -188,7 +188,7 @@ class Expander:
 
 
 def _gaps(condition: Term) -> list[Term]:
-    """Whole numbers that a comparison of whole numbers says are at least 0."""
+    """Integers that a comparison of integers says are at least 0."""
     if not isinstance(condition, t.Compare) or not (
         gap := as_integer(t.minus(condition.left, condition.right))
     ):

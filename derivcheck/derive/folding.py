@@ -65,7 +65,7 @@ class Folder:
 
     def folded(self, whole: Product) -> Product:
         powers = {f.derivative if isinstance(f, Kept) else f: power for f, power in whole.powers.items()}
-        # Roots of a product that have come to a whole power fall apart here.
+        # Roots of a product that have come to an integer power fall apart here.
         whole = _logistic(replace(factored(replace(whole, powers=powers).body), axes=whole.axes))
         for _ in range(MAX_ROUNDS):
             before = whole

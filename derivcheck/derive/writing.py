@@ -298,7 +298,7 @@ class Writer:
             if not indices and self.scope.kind("delta") == "builtin":
                 delta = b.call("delta", *sorted(map(self._whole, sides), key=repr))
                 with suppress(NoForm):
-                    self._value(delta)  # it takes only whole numbers
+                    self._value(delta)  # it takes only integers
                     return self.shorten(delta)
         return self.shorten(b.call("ind", self._condition(condition, indices)))
 

@@ -14,7 +14,7 @@ NODE_COST = 10
 _left: ContextVar[float] = ContextVar("left", default=inf)
 
 
-class TooMuch(Exception):
+class BudgetExceeded(Exception):
     """Ends the reading, where an `InputError` ends only the innermost statement."""
 
 
@@ -30,4 +30,4 @@ def limited() -> Iterator[None]:
 def spend(work: int) -> None:
     _left.set(_left.get() - work)
     if _left.get() < 0:
-        raise TooMuch("it is too long once its loops and calls are written out")
+        raise BudgetExceeded("it is too long once its loops and calls are written out")

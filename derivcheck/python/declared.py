@@ -5,16 +5,17 @@ from __future__ import annotations
 from dataclasses import replace
 from functools import partial
 
+from derivcheck.diagnostics import PythonError
 from derivcheck.elaborate.scope import Scope
 from derivcheck.elaborate.shapes import values as v
-from derivcheck.python import grids
-from derivcheck.python.convert import as_grid
-from derivcheck.python.facts import Facts, is_integer
-from derivcheck.python.grids import Grid, Kind
+from derivcheck.python.arrays import grids
+from derivcheck.python.arrays.facts import Facts, is_integer
+from derivcheck.python.arrays.grids import Grid, Kind
+from derivcheck.python.arrays.scalars import shifted
+from derivcheck.python.arrays.views import reshaping
 from derivcheck.python.naming import Namer
-from derivcheck.python.scalars import shifted
-from derivcheck.python.values import UNBOUND, Buffer, Library, Tensor, Unknown, Value, fresh
-from derivcheck.python.windows import reshaping
+from derivcheck.python.objects.convert import as_grid
+from derivcheck.python.objects.values import UNBOUND, Buffer, LibraryRef, Tensor, Unknown, Value, fresh
 from derivcheck.syntax import tree
 from derivcheck.syntax.names import canonical
 from derivcheck.terms import ONE, Array, Ref, Symbol, walk
@@ -43,22 +44,22 @@ def declared(scope: Scope, namer: Namer, spelling: str) -> Value:
     if kind in (None, "builtin"):
         return UNBOUND
     if kind == "function":
-        return Library(name, (), partial(_call, scope, namer, name))
+        return LibraryRef(name, (), partial(_call, scope, namer, name))
     try:
         if kind in ("outcome", "function family"):
-            raise InputError(f"the {kind} `{name}` has no counterpart in NumPy")
+            raise PythonError(f"the {kind} `{name}` has no counterpart in NumPy")
         grid = _defined(scope, namer, name) if kind == "defined" else _variable(scope, namer, name)
     except InputError as error:
-        return Unknown(InputError(error.message))
-    return Tensor(Buffer(grid, born=0), immutable=not grid.ndim)
+        return Unknown(PythonError(error.message))
+    return Tensor(Buffer(grid, created=0), immutable=not grid.ndim)
 
 
 def _variable(scope: Scope, namer: Namer, name: str) -> Grid:
     """A family is an array whose first axes are its parameters."""
-    binding = scope.table.binding(name)
+    binding = scope.container.binding(name)
     symbol, axes = binding.symbol, (*binding.symbol.params, *binding.symbol.axes)
     if symbol.clauses or any(axis.free or INFINITY in walk(axis) for axis in axes):
-        raise InputError(f"the family `{name}` is no array: it must be in `let`, with members of one shape")
+        raise PythonError(f"the family `{name}` is no array: it must be in `let`, with members of one shape")
     entry = Ref(symbol, v.variables(symbol.params), v.variables(symbol.axes))
     if is_label(symbol):
         return namer.to_grid(Array(axes, shifted(entry, -1)), "label")
@@ -67,17 +68,17 @@ def _variable(scope: Scope, namer: Namer, name: str) -> Grid:
 
 
 def _defined(scope: Scope, namer: Namer, name: str) -> Grid:
-    """A definition such as `M: N + 1` is a whole number, and can be a size."""
+    """A definition such as `M: N + 1` is an integer, and can be a size."""
     value = scope.lower(tree.Name(name))
-    whole = None if value.rank else as_integer(value.body)
+    integer = None if value.rank else as_integer(value.body)
     if (
-        whole is None
-        or not is_integer(whole)
-        or any(isinstance(t, Ref) and is_label(t.symbol) for t in walk(whole))
+        integer is None
+        or not is_integer(integer)
+        or any(isinstance(t, Ref) and is_label(t.symbol) for t in walk(integer))
     ):
         return namer.to_grid(value.array, "float", value.row)
     symbol, grid = namer.define(name, grids.scalar(value.body, "int"), None)
-    symbol.known = Array((), whole)
+    symbol.known = Array((), integer)
     return grid
 
 

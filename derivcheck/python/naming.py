@@ -5,10 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 
 from derivcheck.elaborate.shapes.values import Value
-from derivcheck.python import grids
-from derivcheck.python.grids import Grid, Kind
-from derivcheck.python.scalars import Computed, opened, placed, plus, shifted, subtract
-from derivcheck.python.values import Tensor
+from derivcheck.python.arrays import grids
+from derivcheck.python.arrays.grids import Grid, Kind
+from derivcheck.python.arrays.scalars import Computed, inlined, plus, shifted, substituted, subtract
+from derivcheck.python.objects.values import Tensor
 from derivcheck.terms import ONE, Array, Axis, Clause, Num, Ref, Term, Var, bindings, integers
 from derivcheck.terms.linear import tidy
 from derivcheck.text import Span
@@ -35,7 +35,7 @@ def _reference(symbol: Computed, grid: Grid) -> Grid:
 
 
 def symbol_of(grid: Grid) -> Computed | None:
-    """The symbol of which the grid is the whole."""
+    """The symbol that the grid refers to, if it is all of that symbol and nothing else."""
     body = grid.array.body
     if not (isinstance(body, Ref) and isinstance(symbol := body.symbol, Computed)):
         return None
@@ -60,7 +60,7 @@ class Namer:
             self.starts.setdefault(integers.length(axis), set()).add(axis.low)
 
         def entry(*at: Term) -> Term:
-            return placed(array.body, bindings(array.axes, tuple(map(_index, at[row:], array.axes))))
+            return substituted(array.body, bindings(array.axes, tuple(map(_index, at[row:], array.axes))))
 
         return grids.build((ONE,) * row + tuple(map(integers.length, array.axes)), kind, entry)
 
@@ -79,13 +79,13 @@ class Namer:
         """A hidden symbol for the grid, and the grid in terms of it."""
         value = self.to_value(grid).array
         symbol = Computed(name, axes=value.axes, clauses=[Clause((), value)], hidden=True, origin=origin)
-        body = opened(value.body)
+        body = inlined(value.body)
         if grid.kind not in grids.FRACTIONAL or isinstance(body, Num):
             symbol.known = Array(value.axes, body)
         return symbol, _reference(symbol, grid)
 
     def share(self, tensor: Tensor, name: str, origin: Span) -> None:
-        """Whole numbers and truth values stay as they are, since subscripts and shapes reason about them."""
+        """Integers and truth values stay as they are, since subscripts and shapes reason about them."""
         content = tensor.buffer.value
         if (
             isinstance(content, Grid)

@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterator
 
 from derivcheck.elaborate.scope import Scope
+from derivcheck.python.arrays.scalars import Computed
 from derivcheck.python.declared import is_label
-from derivcheck.python.scalars import Computed
 from derivcheck.results import CodeLine, CodeTrace, Counterexample, Value
 from derivcheck.terms import Ref, Symbol, Term, symbols_of, walk
 from derivcheck.terms.claims import Claim
@@ -31,7 +31,7 @@ def trace(claim: Claim, counterexample: Counterexample, scope: Scope) -> CodeTra
         if isinstance(symbol, Computed) and symbol.origin and not symbol.hidden
     )
     given = {symbol.name: symbol for symbol in symbols if not symbol.clauses}
-    rows = {name for name in given if scope.kind(name) == "variable" and scope.table.binding(name).row}
+    rows = {name for name in given if scope.kind(name) == "variable" and scope.container.binding(name).row}
     return CodeTrace(lines, "\n".join(_statements(given, rows, counterexample.values)))
 
 

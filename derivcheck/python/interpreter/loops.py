@@ -1,13 +1,13 @@
-"""A loop whose length is not fixed, read once for all its turns.
+"""A loop of symbolic length, read once for all its iterations.
 
-Whatever the body changes is given a placeholder for its value at the start of a turn. The body then yields
+Whatever the body changes is given a placeholder for its value at the start of an iteration. The body then yields
 one formula for its value at the end, and two forms of that formula have a closed result:
 
-- a fill: turn k changes only the slice at one position, another for each k;
+- a fill: iteration k changes only the slice at one position, another for each k;
 - an accumulation: the placeholder plus, or times, something that does not depend on it.
 
-A slice that only turn k changes still holds its first value when turn k starts. Any other use of
-a placeholder carries state from turn to turn, and leaves what depends on it unknown.
+A slice that only iteration k changes still holds its first value when iteration k starts. Any other use of
+a placeholder carries state from iteration to iteration, and leaves what depends on it unknown.
 """
 
 from __future__ import annotations
@@ -16,26 +16,27 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 
-from derivcheck.python import grids
-from derivcheck.python import scalars as s
-from derivcheck.python.branches import Jump
-from derivcheck.python.convert import behind, gathered, rows
-from derivcheck.python.facts import Facts
-from derivcheck.python.grids import Grid
-from derivcheck.python.values import (
+from derivcheck.diagnostics import PythonError
+from derivcheck.python.arrays import grids
+from derivcheck.python.arrays import scalars as s
+from derivcheck.python.arrays.facts import Facts
+from derivcheck.python.arrays.grids import Grid
+from derivcheck.python.arrays.views import IndexMap
+from derivcheck.python.interpreter.branches import Jump
+from derivcheck.python.objects.convert import backing_array, rows, stack_over
+from derivcheck.python.objects.values import (
     Buffer,
     Cell,
     Growing,
     Keys,
+    LazySequence,
     Memory,
-    Series,
     Tensor,
     Unknown,
     Value,
     fresh,
     maybe_view,
 )
-from derivcheck.python.windows import Window
 from derivcheck.terms import (
     ONE,
     ZERO,
@@ -61,13 +62,13 @@ MAX_PASSES = 6
 
 
 @dataclass(eq=False)
-class _Carried:
-    """What the loop changes: its `first` value, and the placeholder for its value at a turn's `start`."""
+class _LoopCarried:
+    """What the loop changes: its `first` value, and the placeholder for its value at an iteration's `start`."""
 
     first: Grid
     symbol: Symbol = field(default_factory=lambda: Symbol("the value from the turn before"))
     start: Grid = field(init=False)
-    # For a fill: the axis, and the position on it that the turn changes.
+    # For a fill: the axis, and the position on it that the iteration changes.
     slice: tuple[int, Term] | None = None
 
     def __post_init__(self) -> None:
@@ -82,14 +83,14 @@ class Loop:
         self, memory: Memory, length: Term, body: Callable[[Term], Jump | None], where: Span
     ) -> None:
         self.memory, self.body, self.where = memory, body, where
-        self.turn = Axis(Var("n"), ONE, length)
-        self.facts = memory.facts.within(self.turn)
+        self.iteration = Axis(Var("n"), ONE, length)
+        self.facts = memory.facts.within(self.iteration)
         self.runs = memory.facts.ordered(ONE, length)
-        self.error = InputError(
+        self.error = PythonError(
             "this loop's length is not fixed, so it is read only where it adds to a sum or fills an array",
             where,
         )
-        self.carried: dict[Cell, _Carried] = {}
+        self.carried: dict[Cell, _LoopCarried] = {}
         self.buffers: dict[Cell, Buffer] = {}
         self.complete = True
 
@@ -99,7 +100,7 @@ class Loop:
         for _ in range(MAX_PASSES):
             before, ends = ends, {cell: cell.value for cell in ends} | self._pass(ends)
             if before.keys() == ends.keys() and all(
-                _form(before[cell]) == _form(ends[cell]) for cell in ends
+                _signature(before[cell]) == _signature(ends[cell]) for cell in ends
             ):
                 break
         else:
@@ -108,7 +109,7 @@ class Loop:
         return list(ends)
 
     def attempt(self) -> list[Cell] | None:
-        """The same, but only if nothing is left unknown that writing the turns out might tell."""
+        """The same, but only if nothing is left unknown that writing the iterations out might tell."""
         try:
             with self.memory.trial(self.memory.facts) as changes:
                 cells = self.run()
@@ -120,7 +121,7 @@ class Loop:
         return cells
 
     def _pass(self, earlier: dict[Cell, Value]) -> dict[Cell, Value]:
-        """What one turn leaves in each cell, when the cells that earlier passes changed hold placeholders."""
+        """What one iteration leaves in each cell, when the cells that earlier passes changed hold placeholders."""
         # Nothing may be changed through a variable that the loop assigns: what it shares is not known.
         guard = Buffer(grids.scalar(ZERO, "int"))
         self.carried, self.buffers = {}, {}
@@ -128,24 +129,29 @@ class Loop:
         with self.memory.trial(self.facts) as changes:
             for cell, value in starts.items():
                 self.memory.set(cell, value)
-            jump = self.body(self.turn.var)
+            jump = self.body(self.iteration.var)
         if (jump and jump.kind != "continue") or guard in changes:
             raise changes[guard].error if guard in changes else self.error
         return changes
 
     def _start(self, cell: Cell, end: Value, guard: Buffer, changed: dict[Cell, Value]) -> Value:
         if isinstance(cell, Buffer) and isinstance(cell.value, Grid):
-            self.carried[cell] = _Carried(cell.value)
+            self.carried[cell] = _LoopCarried(cell.value)
             return self.carried[cell].start
         first = cell.value
         if first == Keys(()):
             return Growing()
-        if _form(first) and _form(end) and first.buffer not in changed and (self.runs or not end.shape):
+        if (
+            _signature(first)
+            and _signature(end)
+            and first.buffer not in changed
+            and (self.runs or not end.shape)
+        ):
             try:
                 if any(map(self._varies, end.shape)):
                     raise self.error
                 kind = (grids.promoted if end.shape else grids.one_of)(first.grid, end.grid)
-                self.carried[cell] = _Carried(Grid(grids.stretched(first.grid, end.shape).array, kind))
+                self.carried[cell] = _LoopCarried(Grid(grids.broadcast_to(first.grid, end.shape).array, kind))
             except InputError:
                 return Unknown(self.error, (guard,))
             start = self.carried[cell].start
@@ -158,63 +164,72 @@ class Loop:
         formulas = {cell: grid for cell in self.carried if (grid := self._formula(cell, ends[cell]))}
         for cell, grid in formulas.items():
             self.carried[cell].slice = self._changed_slice(self.carried[cell], grid)
-        closed = {cell: self._closed(self.carried[cell], grid) for cell, grid in formulas.items()}
+        closed = {cell: self._closed_form(self.carried[cell], grid) for cell, grid in formulas.items()}
         if any(buffer.updated and not closed.get(cell) for cell, buffer in self.buffers.items()):
             raise self.error
         anything = (*(cell.value for cell in ends if not isinstance(cell, Buffer)), *ends.values())
         results = {
             cell: _holding(cell, grid, end)
             if (grid := closed.get(cell))
-            else self._appended(end, ends) or self._lost(cell, end, anything)
+            else self._appended(end, ends) or self._unknown_after(cell, end, anything)
             for cell, end in ends.items()
         }
         for cell, result in results.items():
             self.memory.set(cell, result)
 
-    def _lost(self, cell: Cell, end: Value, anything: tuple[Value, ...]) -> Unknown:
-        """A variable that each turn sets afresh is only a temporary, and no loss."""
-        if _form(end) and not end.buffer.sources and not self._carries(self._untouched(end.grid.array)):
-            error = InputError("a variable that each turn of this loop sets is not read after it", self.where)
+    def _unknown_after(self, cell: Cell, end: Value, anything: tuple[Value, ...]) -> Unknown:
+        """A variable that each iteration sets afresh is only a temporary, and no loss."""
+        if (
+            _signature(end)
+            and not end.buffer.sources
+            and not self._carries(self._with_initial_slices(end.grid.array))
+        ):
+            error = PythonError(
+                "a variable that each turn of this loop sets is not read after it", self.where
+            )
             return Unknown(error, (cell.value, end))
         self.complete = False
         cause = end.buffer.value if isinstance(end, Tensor) else end
         return Unknown(cause.error if isinstance(cause, Unknown) else self.error, anything)
 
-    def _appended(self, end: Value, changed: dict[Cell, Value]) -> Series | None:
-        """The list to which each turn appends one number, array or such list."""
+    def _appended(self, end: Value, changed: dict[Cell, Value]) -> LazySequence | None:
+        """The list to which each iteration appends one number, array or such list."""
         if not (isinstance(end, Growing) and len(end.items) == 1):
             return None
-        item = behind(end.items[0])
-        if not _form(item) or item.buffer in changed or any(map(self._varies, item.shape)):
+        item = backing_array(end.items[0])
+        if not _signature(item) or item.buffer in changed or any(map(self._varies, item.shape)):
             return None
         if item.shape and not self.runs:
             return None
-        grid = gathered(self.turn, Grid(self._untouched(item.grid.array), item.grid.kind))
+        grid = stack_over(self.iteration, Grid(self._with_initial_slices(item.grid.array), item.grid.kind))
         return None if self._carries(grid.array) else rows(grid, item)
 
     def _formula(self, cell: Cell, end: Value) -> Grid | None:
         if isinstance(cell, Buffer):
             return end if isinstance(end, Grid) else None
         start = self.carried[cell].start
-        if not (_form(end) and grids.same_shape(end.shape, start.shape)):
+        if not (_signature(end) and grids.same_shape(end.shape, start.shape)):
             return None
         grid: Grid = end.grid
         if start.kind == "mixed":
             return grid if self.runs else Grid(grid.array, "mixed")
         return grid if grid.kind == start.kind else None
 
-    def _changed_slice(self, carried: _Carried, end: Grid) -> tuple[int, Term] | None:
+    def _changed_slice(self, carried: _LoopCarried, end: Grid) -> tuple[int, Term] | None:
         at = grids.positions_of(end.array.axes)
         for test in (part for part in walk(end.array.body) if isinstance(part, Compare) and part.op == "="):
             gap = s.subtract(test.left, test.right)
             for axis, var in enumerate(at):
-                if abs(sign := linear(gap).get(var, 0)) != 1 or abs(linear(gap).get(self.turn.var, 0)) != 1:
+                if (
+                    abs(sign := linear(gap).get(var, 0)) != 1
+                    or abs(linear(gap).get(self.iteration.var, 0)) != 1
+                ):
                     continue
                 position = tidy(s.subtract(var, s.times(number(sign), gap)))
-                others = {part for part in linear(position) if part and part is not self.turn.var}
+                others = {part for part in linear(position) if part and part is not self.iteration.var}
                 if any(self._varies(part) for part in others):
                     continue
-                if s.settled(end.array.body, partial(_is_equation, gap)) is carried.start.at(*at):
+                if s.simplified(end.array.body, partial(_is_equation, gap)) is carried.start.at(*at):
                     return axis, position
         return None
 
@@ -225,8 +240,8 @@ class Loop:
     def _carries(self, term: Term) -> bool:
         return any(carried.occurs_in(term) for carried in self.carried.values())
 
-    def _untouched(self, term: AnyTerm) -> AnyTerm:
-        """The term with first values for the slices that only this turn changes."""
+    def _with_initial_slices(self, term: AnyTerm) -> AnyTerm:
+        """The term with first values for the slices that only this iteration changes."""
         by_symbol = {carried.symbol: carried for carried in self.carried.values()}
 
         def rule(part: Term) -> Term:
@@ -238,30 +253,30 @@ class Loop:
 
         return s.rewritten(term, rule)
 
-    def _closed(self, carried: _Carried, end: Grid) -> Grid | None:
+    def _closed_form(self, carried: _LoopCarried, end: Grid) -> Grid | None:
         if carried.slice and (filled := self._filled(carried, end, *carried.slice)):
             return filled
         at = grids.positions_of(end.array.axes)
         for op in ("sum", "prod"):
-            step = _step(op, carried, end.array.body, at, self.facts)
-            if step is not None and not self._carries(step := self._untouched(step)):
-                total = grids.fold(op, self.turn.high, partial(_at_turn, step, self.turn.var))
-                body = (s.plus if op == "sum" else s.times)(carried.first.at(*at), s.settled(total))
-                return Grid(Array(end.array.axes, s.bounded(body)), end.kind)
+            step = _increment(op, carried, end.array.body, at, self.facts)
+            if step is not None and not self._carries(step := self._with_initial_slices(step)):
+                total = grids.fold(op, self.iteration.high, partial(_at_iteration, step, self.iteration.var))
+                body = (s.plus if op == "sum" else s.times)(carried.first.at(*at), s.simplified(total))
+                return Grid(Array(end.array.axes, s.size_checked(body)), end.kind)
         return None
 
-    def _filled(self, carried: _Carried, end: Grid, axis: int, position: Term) -> Grid | None:
-        axes = (*end.array.axes[:axis], self.turn, *end.array.axes[axis + 1 :])
+    def _filled(self, carried: _LoopCarried, end: Grid, axis: int, position: Term) -> Grid | None:
+        axes = (*end.array.axes[:axis], self.iteration, *end.array.axes[axis + 1 :])
         at = grids.positions_of(axes)
-        place = Window(axes, (*at[:axis], position, *at[axis + 1 :]))
-        entry = self._untouched(end.at(*place.positions))
+        place = IndexMap(axes, (*at[:axis], position, *at[axis + 1 :]))
+        entry = self._with_initial_slices(end.at(*place.positions))
         if self._carries(entry):
             return None
         return place.write(carried.first, Grid(Array(axes, entry), end.kind), self.memory.facts)
 
 
 def _holding(cell: Cell, result: Grid, end: Value) -> Value:
-    """A variable's last array may be its first, if no turn replaced it, or be held by a temporary too."""
+    """A variable's last array may be its first, if no iteration replaced it, or be held by a temporary too."""
     if isinstance(cell, Buffer):
         return result
     tensor = maybe_view(result, cell.value) if end.buffer.sources else fresh(result)
@@ -269,15 +284,15 @@ def _holding(cell: Cell, result: Grid, end: Value) -> Value:
     return tensor
 
 
-def _form(value: Value) -> tuple[object, ...] | None:
+def _signature(value: Value) -> tuple[object, ...] | None:
     """The shape and kind of a tensor that can be read."""
     if isinstance(value, Tensor) and isinstance(value.buffer.value, Grid):
         return (len(value.shape), tuple(length is ONE for length in value.shape), value.buffer.value.kind)
     return None
 
 
-def _at_turn(step: Term, turn: Var, position: Term) -> Term:
-    return s.placed(step, {turn: position})
+def _at_iteration(step: Term, iteration: Var, position: Term) -> Term:
+    return s.substituted(step, {iteration: position})
 
 
 def _is_equation(gap: Term, test: Compare) -> bool:
@@ -285,18 +300,18 @@ def _is_equation(gap: Term, test: Compare) -> bool:
     return test.op == "=" and (same(gap, other) or same(s.plus(gap, other), ZERO))
 
 
-def _step(op: str, carried: _Carried, term: Term, at: tuple[Term, ...], facts: Facts) -> Term | None:
+def _increment(op: str, carried: _LoopCarried, term: Term, at: tuple[Term, ...], facts: Facts) -> Term | None:
     """What the term adds to, or multiplies into, the placeholder's entry at `at`."""
     join, group = (s.plus, Add) if op == "sum" else (s.times, Mul)
     if isinstance(term, Ref) and term.symbol is carried.symbol:
         own = all(facts.ordered(one, other, one) for one, other in zip(term.indices, at, strict=True))
         return join() if own else None
     if isinstance(term, If):
-        then = _step(op, carried, term.then, at, facts.given(term.condition))
-        otherwise = _step(op, carried, term.otherwise, at, facts)
+        then = _increment(op, carried, term.then, at, facts.given(term.condition))
+        otherwise = _increment(op, carried, term.otherwise, at, facts)
         return then and otherwise and s.choose(If(term.condition, ONE, ZERO), then, otherwise)
     if isinstance(term, group):
         for place, part in enumerate(term.children):
-            if carried.occurs_in(part) and (step := _step(op, carried, part, at, facts)):
+            if carried.occurs_in(part) and (step := _increment(op, carried, part, at, facts)):
                 return join(step, *term.children[:place], *term.children[place + 1 :])
     return None

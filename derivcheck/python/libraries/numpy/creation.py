@@ -1,25 +1,21 @@
-"""The NumPy functions and array methods that are read.
-
-Each is one Python function with NumPy's own parameter names, so an argument that is not read is refused.
-A first parameter `memory` is supplied by the reader.
-"""
+"""NumPy's functions that make an array, convert its type, or change it in place."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from functools import partial
-from typing import TypeVar
 
 from derivcheck import terms as t
-from derivcheck.python import grids, windows
-from derivcheck.python import scalars as s
-from derivcheck.python.convert import as_grid, as_integer, as_shape, as_switch
-from derivcheck.python.grids import Grid, Kind
-from derivcheck.python.indexing import cast, locate, write
-from derivcheck.python.operators import ENTRYWISE
-from derivcheck.python.values import (
-    YES,
-    Library,
+from derivcheck.diagnostics import PythonError
+from derivcheck.python.arrays import grids, views
+from derivcheck.python.arrays import scalars as s
+from derivcheck.python.arrays.grids import Grid, Kind
+from derivcheck.python.libraries.numpy.arranging import item_of
+from derivcheck.python.libraries.table import Functions
+from derivcheck.python.objects.convert import as_constant_bool, as_grid, as_integer, as_shape, as_tensor
+from derivcheck.python.objects.indexing import cast, integer_range, locate, write
+from derivcheck.python.objects.values import (
+    TRUE,
+    LibraryRef,
     Memory,
     Tensor,
     Value,
@@ -30,10 +26,10 @@ from derivcheck.python.values import (
     new_number,
 )
 from derivcheck.terms import ONE, ZERO, Term
-from derivcheck.text import InputError
 
-Reader = TypeVar("Reader", bound=Callable[..., Value])
-FUNCTIONS: dict[str, Callable[..., Value]] = {}
+FUNCTIONS = Functions("numpy")
+reads = FUNCTIONS.reads
+
 TYPES: dict[str, Kind] = {
     **dict.fromkeys(("float", "float32", "float64", "double", "single"), "float"),
     **dict.fromkeys(("int", "int32", "int64", "intp"), "int"),
@@ -41,23 +37,12 @@ TYPES: dict[str, Kind] = {
 }
 
 
-def reads(names: str) -> Callable[[Reader], Reader]:
-    """`.sum` is an array's method, and a name with no dot is NumPy's."""
-
-    def register(reader: Reader) -> Reader:
-        for name in names.split():
-            FUNCTIONS[f"array{name}" if name[0] == "." else name if "." in name else f"numpy.{name}"] = reader
-        return reader
-
-    return register
-
-
 def as_kind(dtype: Value, default: Kind) -> Kind:
     if known(dtype) is None:
         return default
-    name = dtype.name.rpartition(".")[2] if isinstance(dtype, Library) else dtype
+    name = dtype.name.rpartition(".")[2] if isinstance(dtype, LibraryRef) else dtype
     if not isinstance(name, str) or name not in TYPES:
-        raise InputError("the types that are read are float, int and bool, with 32 or 64 bits")
+        raise PythonError("the types that are read are float, int and bool, with 32 or 64 bits")
     return TYPES[name]
 
 
@@ -67,14 +52,6 @@ def converted(value: Value, dtype: Value) -> Grid:
     return grid if dtype is None or (grid.kind, kind) == ("label", "int") else cast(grid, kind)
 
 
-def as_tensor(value: Value) -> Tensor:
-    return value if isinstance(value, Tensor) else fresh(as_grid(value))
-
-
-for _name, _function in ENTRYWISE.items():
-    reads(f"scipy.special.{_name}" if _name in ("erf", "expit") else _name)(_function)
-for _name, _other in {"absolute": "abs", "true_divide": "divide", "pow": "power", "atan": "arctan"}.items():
-    reads(_name)(ENTRYWISE[_other])
 for _name in ("float32", "float64", "int32", "int64"):
     reads(_name)(partial(lambda dtype, x, /: maybe_view(converted(x, dtype), x), _name))
 
@@ -83,8 +60,8 @@ for _name in ("float32", "float64", "int32", "int64"):
 
 
 @reads("array copy")
-def _array(object: Value, dtype: Value = None, *, copy: Value = YES) -> Value:
-    return new_array(converted(object, dtype)) if as_switch(copy) else _asarray(object, dtype)
+def _array(object: Value, dtype: Value = None, *, copy: Value = TRUE) -> Value:
+    return new_array(converted(object, dtype)) if as_constant_bool(copy) else _asarray(object, dtype)
 
 
 @reads("asarray")
@@ -96,30 +73,23 @@ def _asarray(a: Value, dtype: Value = None) -> Value:
 
 
 @reads(".copy .astype")
-def _astype(a: Tensor, dtype: Value = None, *, copy: Value = YES) -> Value:
+def astype(a: Tensor, dtype: Value = None, *, copy: Value = TRUE) -> Value:
     return fresh(converted(a, dtype)) if a.immutable else _array(a, dtype, copy=copy)
-
-
-@reads("copy.copy copy.deepcopy")
-def _copy(x: Value) -> Value:
-    if not isinstance(x, Tensor):
-        raise InputError("the module `copy` is read for numbers and arrays")
-    return _astype(x)
 
 
 @reads("full")
 def _full(shape: Value, fill_value: Value, dtype: Value = None) -> Value:
     lengths = as_shape(shape)
     if any((s.as_int(length) or 0) < 0 for length in lengths):
-        raise InputError("an array cannot have a negative length")
-    return new_array(grids.stretched(converted(fill_value, dtype), lengths))
+        raise PythonError("an array cannot have a negative length")
+    return new_array(grids.broadcast_to(converted(fill_value, dtype), lengths))
 
 
 @reads("full_like")
 def _full_like(a: Value, fill_value: Value, dtype: Value = None) -> Value:
     model = as_grid(a)
     kind = as_kind(dtype, "int" if model.kind == "label" else model.kind)
-    return new_array(grids.stretched(cast(as_grid(fill_value), kind), model.shape))
+    return new_array(grids.broadcast_to(cast(as_grid(fill_value), kind), model.shape))
 
 
 def _filling(name: str, entry: Term) -> None:
@@ -134,7 +104,7 @@ _filling("ones", ONE)
 def _emptied(array: Tensor) -> Value:
     """Its entries are any numbers at all, so no step that depends on them passes."""
     if array.grid.kind != "float" or any(length.free for length in array.shape):
-        raise InputError("`empty` is read for floats, with a shape that no loop changes; use `zeros`")
+        raise PythonError("`empty` is read for floats, with a shape that no loop changes; use `zeros`")
     symbol = t.Symbol(grids.UNINITIALISED, axes=grids.new_axes(array.shape))
     return new_array(grids.build(array.shape, "float", lambda *at: t.Ref(symbol, (), at)))
 
@@ -154,7 +124,7 @@ reads("identity")(lambda n, dtype=None: _eye(n, dtype=dtype))
 
 @reads("arange")
 def _arange(memory: Memory, *ends: Value, dtype: Value = None) -> Value:
-    run = FUNCTIONS["builtins.range"](memory, *ends)
+    run = integer_range(memory, *ends)
     return fresh(converted(run, dtype))
 
 
@@ -164,15 +134,15 @@ def _arange(memory: Memory, *ends: Value, dtype: Value = None) -> Value:
 @reads(".fill")
 def _fill(memory: Memory, a: Tensor, value: Value) -> None:
     if a.immutable:
-        raise InputError("a number cannot be filled")
-    write(memory, a, FUNCTIONS["array.item"](value).grid)
+        raise PythonError("a number cannot be filled")
+    write(memory, a, item_of(value).grid)
 
 
 @reads("fill_diagonal")
 def _fill_diagonal(memory: Memory, a: Value, val: Value) -> None:
     if as_tensor(val).buffer is as_tensor(a).buffer:
-        raise InputError("`fill_diagonal` changes these values while it reads them; pass a `.copy()`")
-    write(memory, as_tensor(a).view(windows.diagonal(as_grid(a).shape)), as_grid(val))
+        raise PythonError("`fill_diagonal` changes these values while it reads them; pass a `.copy()`")
+    write(memory, as_tensor(a).view(views.diagonal(as_grid(a).shape)), as_grid(val))
 
 
 @reads("numpy.add.at")
@@ -182,9 +152,9 @@ def _add_at(memory: Memory, a: Value, indices: Value, b: Value, /) -> None:
         or a.immutable
         or grids.promoted(a.grid, as_grid(b), least="int") != a.grid.kind
     ):
-        raise InputError("`np.add.at` needs an array of numbers whose type holds the sums")
+        raise PythonError("`np.add.at` needs an array of numbers whose type holds the sums")
     place, _ = locate(a.shape, indices, memory.facts)
-    added = grids.stretched(as_grid(b), place.shape)
+    added = grids.broadcast_to(as_grid(b), place.shape)
 
     def entry(*at: Term) -> Term:
         def share(*own: Term) -> Term:

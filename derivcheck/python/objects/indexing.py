@@ -5,45 +5,55 @@ from __future__ import annotations
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
 
-from derivcheck.python import grids
-from derivcheck.python.convert import (
-    as_fixed,
+from derivcheck.diagnostics import PythonError
+from derivcheck.python.arrays import grids
+from derivcheck.python.arrays.facts import Facts, is_integer
+from derivcheck.python.arrays.grids import Grid, Shape
+from derivcheck.python.arrays.scalars import (
+    as_indicator,
+    as_int,
+    choose,
+    inlined,
+    plus,
+    shifted,
+    subtract,
+    times,
+)
+from derivcheck.python.arrays.views import IndexMap, index_map
+from derivcheck.python.objects.convert import (
+    as_constant_int,
     as_grid,
     as_integer,
     as_key,
-    counted,
+    as_sequence,
+    clamped_length,
     describe,
     is_list,
     items,
-    series,
 )
-from derivcheck.python.facts import Facts, is_integer
-from derivcheck.python.grids import Grid, Shape
-from derivcheck.python.scalars import as_int, choose, flag, opened, plus, shifted, subtract, times
-from derivcheck.python.values import (
+from derivcheck.python.objects.values import (
     Buffer,
+    Container,
     Keys,
+    LazySequence,
     Memory,
     Nonzero,
     Selection,
-    Series,
-    Table,
     Tensor,
     Unknown,
     Value,
     fresh,
     known,
     new_list,
+    new_number,
 )
-from derivcheck.python.windows import Window, window
 from derivcheck.terms import MINUS_ONE, ONE, ZERO, Array, If, Term, number
 from derivcheck.terms.linear import tidy
 from derivcheck.terms.show import show
-from derivcheck.text import InputError
 
 
 @dataclass(frozen=True)
-class _Run:
+class _Slice:
     """What a slice takes from one axis; `first` is a position."""
 
     first: Term
@@ -51,10 +61,10 @@ class _Run:
     length: Term
 
 
-def _run(part: slice, length: Term, facts: Facts) -> _Run:
-    step = 1 if part.step is None else as_fixed(part.step)
+def _slice(part: slice, length: Term, facts: Facts) -> _Slice:
+    step = 1 if part.step is None else as_constant_int(part.step)
     if not step:
-        raise InputError("a slice has the step 0")
+        raise PythonError("a slice has the step 0")
     low, high = (ZERO, length) if step > 0 else (MINUS_ONE, shifted(length, -1))
 
     def end(value: Value, default: Term) -> Term:
@@ -64,16 +74,16 @@ def _run(part: slice, length: Term, facts: Facts) -> _Run:
         if facts.ordered(index, MINUS_ONE):
             index = tidy(plus(index, length))
         elif not facts.ordered(ZERO, index):
-            raise InputError(f"the end `{show(index)}` of a slice may have either sign; `assume` which")
+            raise PythonError(f"the end `{show(index)}` of a slice may have either sign; `assume` which")
         for candidate, chain in ((index, (low, index, high)), (low, (index, low)), (high, (high, index))):
             if facts.ordered(*chain):
                 return candidate
         size = show(length)
-        raise InputError(f"a slice may run out of an axis of length {size}; `assume` a larger {size}")
+        raise PythonError(f"a slice may run out of an axis of length {size}; `assume` a larger {size}")
 
     start, stop = end(part.start, low if step > 0 else high), end(part.stop, high if step > 0 else low)
-    span = counted(subtract(stop, start) if step > 0 else subtract(start, stop), facts)
-    return _Run(shifted(start, 1), step, strided(span, abs(step)))
+    span = clamped_length(subtract(stop, start) if step > 0 else subtract(start, stop), facts)
+    return _Slice(shifted(start, 1), step, strided(span, abs(step)))
 
 
 def strided(span: Term, step: int) -> Term:
@@ -81,13 +91,28 @@ def strided(span: Term, step: int) -> Term:
     if (fixed := as_int(span)) is not None:
         return number(-(-fixed // step))
     if step > 1:
-        raise InputError(f"steps of {step} are read only over a fixed length, not over `{show(span)}`")
+        raise PythonError(f"steps of {step} are read only over a fixed length, not over `{show(span)}`")
     return span
+
+
+def integer_range(memory: Memory, *ends: Value) -> LazySequence:
+    if not 1 <= len(ends) <= 3:
+        raise PythonError("a range takes one to three whole numbers")
+    start, stop = map(as_integer, ends[:2]) if ends[1:] else (ZERO, as_integer(ends[0]))
+    step = as_constant_int(ends[2]) if ends[2:] else 1
+    if not step:
+        raise PythonError("a range has the step 0")
+    span = clamped_length(subtract(stop, start) if step > 0 else subtract(start, stop), memory.facts)
+
+    def item(position: Term) -> Value:
+        return new_number(tidy(plus(start, times(number(step), shifted(position, -1)))))
+
+    return LazySequence(strided(span, abs(step)), item)
 
 
 def _positions(index: Grid, length: Term, facts: Facts) -> Grid:
     if index.kind not in ("int", "label"):
-        raise InputError(f"an index of type {index.kind} is not read here")
+        raise PythonError(f"an index of type {index.kind} is not read here")
     inside = facts.within(*index.array.axes)
 
     def position(term: Term) -> Term:
@@ -97,27 +122,27 @@ def _positions(index: Grid, length: Term, facts: Facts) -> Grid:
             return shifted(term, 1)
         if inside.ordered(ZERO, plus(term, length), shifted(length, -1)):
             return shifted(plus(term, length), 1)
-        raise InputError(
+        raise PythonError(
             f"the index `{show(tidy(term))}` is not known to lie in an axis of length {show(length)}, "
             "on one side of 0; declare or `assume` its range"
         )
 
-    return Grid(Array(index.array.axes, position(opened(index.array.body))), "int")
+    return Grid(Array(index.array.axes, position(inlined(index.array.body))), "int")
 
 
-def locate(shape: Shape, index: Value, facts: Facts) -> tuple[Window, bool]:
+def locate(shape: Shape, index: Value, facts: Facts) -> tuple[IndexMap, bool]:
     """Where a subscript points, and whether NumPy gives a view of that."""
     written = list(index) if isinstance(index, tuple) else [index]
     spare = len(shape) - sum(part is not None and part is not ... for part in written)
     if spare < 0 or written.count(...) > 1:
-        raise InputError(f"too many indices for an array of shape {grids.show_shape(shape)}")
+        raise PythonError(f"too many indices for an array of shape {grids.show_shape(shape)}")
     lengths = iter(shape)
-    parts: list[_Run | Grid | None] = []
+    parts: list[_Slice | Grid | None] = []
     for part in written if ... in written else [*written, ...]:
         if part is ...:
-            parts += [_Run(ONE, 1, next(lengths)) for _ in range(spare)]
+            parts += [_Slice(ONE, 1, next(lengths)) for _ in range(spare)]
         elif isinstance(part, slice):
-            parts.append(_run(part, next(lengths), facts))
+            parts.append(_slice(part, next(lengths), facts))
         else:
             parts.append(None if part is None else _positions(as_grid(part), next(lengths), facts))
     picks = [at for at, part in enumerate(written) if not (part in (None, ...) or isinstance(part, slice))]
@@ -127,7 +152,7 @@ def locate(shape: Shape, index: Value, facts: Facts) -> tuple[Window, bool]:
     )
 
 
-def _window(parts: list[_Run | Grid | None], together: bool) -> Window:
+def _window(parts: list[_Slice | Grid | None], together: bool) -> IndexMap:
     """The axes of index arrays go where the first one stands if they stand together, else in front."""
     picked = grids.broadcast(*(part.shape for part in parts if isinstance(part, Grid)))
     plain = [part.length if part else ONE for part in parts if not isinstance(part, Grid)]
@@ -143,7 +168,7 @@ def _window(parts: list[_Run | Grid | None], together: bool) -> Window:
                 result.append(tidy(plus(part.first, times(number(part.step), shifted(place, -1)))))
         return result
 
-    return window((*plain[:start], *picked, *plain[start:]), positions)
+    return index_map((*plain[:start], *picked, *plain[start:]), positions)
 
 
 def _mask(tensor: Tensor, index: Value) -> Grid | None:
@@ -155,19 +180,19 @@ def _mask(tensor: Tensor, index: Value) -> Grid | None:
         return None
     if not grids.same_shape(index.shape, tensor.shape[: len(index.shape)]):
         shapes = f"{grids.show_shape(index.shape)} does not fit {grids.show_shape(tensor.shape)}"
-        raise InputError(f"a mask of shape {shapes}")
+        raise PythonError(f"a mask of shape {shapes}")
     return index.grid
 
 
 def _list_key(count: int, index: Value) -> int:
-    fixed = as_fixed(index)
+    fixed = as_constant_int(index)
     if not -count <= fixed < count:
-        raise InputError(f"there is no item {fixed} among {count}")
+        raise PythonError(f"there is no item {fixed} among {count}")
     return fixed % count
 
 
-def _table_key(table: Table, index: Value) -> Hashable:
-    return _list_key(len(table.order), index) if table.is_list else as_key(index)
+def _container_key(container: Container, index: Value) -> Hashable:
+    return _list_key(len(container.order), index) if container.is_list else as_key(index)
 
 
 def get_item(memory: Memory, owner: Value, index: Value) -> Value:
@@ -175,34 +200,34 @@ def get_item(memory: Memory, owner: Value, index: Value) -> Value:
         if mask := _mask(owner, index):
             return Selection(mask, fresh(owner.grid))
         place, is_view = locate(owner.shape, index, memory.facts)
-        whole = place.shape or index is ... or (isinstance(index, tuple) and ... in index)
-        return owner.view(place) if is_view and whole else fresh(place.read(owner.grid))
+        is_array = place.shape or index is ... or (isinstance(index, tuple) and ... in index)
+        return owner.view(place) if is_view and is_array else fresh(place.read(owner.grid))
     if isinstance(index, slice) and (isinstance(owner, tuple | str) or is_list(owner)):
         cut = slice(
-            *(None if end is None else as_fixed(end) for end in (index.start, index.stop, index.step))
+            *(None if end is None else as_constant_int(end) for end in (index.start, index.stop, index.step))
         )
         if cut.step == 0:
-            raise InputError("a slice has the step 0")
+            raise PythonError("a slice has the step 0")
         return new_list(items(owner)[cut]) if is_list(owner) else owner[cut]
     if isinstance(owner, tuple | str):
         return owner[_list_key(len(owner), index)]
-    if isinstance(owner, Table):
-        if (key := _table_key(owner, index)) not in owner.order:
-            raise InputError(f"the dict has no key {key!r}")
+    if isinstance(owner, Container):
+        if (key := _container_key(owner, index)) not in owner.order:
+            raise PythonError(f"the dict has no key {key!r}")
         return owner.get(key)
-    if isinstance(owner, Series) and not owner.once and isinstance(index, Tensor) and not index.shape:
-        return series(owner).item(_positions(index.grid, owner.length, memory.facts).at())
-    raise InputError(f"a subscript of {describe(owner)} is not read")
+    if isinstance(owner, LazySequence) and not owner.once and isinstance(index, Tensor) and not index.shape:
+        return as_sequence(owner).item(_positions(index.grid, owner.length, memory.facts).at())
+    raise PythonError(f"a subscript of {describe(owner)} is not read")
 
 
 def set_item(memory: Memory, owner: Value, index: Value, value: Value) -> None:
-    if isinstance(owner, Table):
-        keys, key = owner.order, _table_key(owner, index)
+    if isinstance(owner, Container):
+        keys, key = owner.order, _container_key(owner, index)
         if key not in keys:
             memory.set(owner.state, Keys((*keys, key)))
         memory.set(owner.cell(key), value)
     elif not isinstance(owner, Tensor) or owner.immutable:
-        raise InputError(f"an entry of {describe(owner)} cannot be assigned to")
+        raise PythonError(f"an entry of {describe(owner)} cannot be assigned to")
     elif mask := _mask(owner, index):
         write(memory, owner, _masked(owner.grid, mask, value))
     else:
@@ -214,15 +239,15 @@ def selected(mask: Grid, ndim: int, value: Value) -> Grid:
     if isinstance(value, Selection):
         at = grids.positions_of(mask.array.axes)
         alike = grids.same_shape(mask.shape, value.mask.shape) and value.values.ndim == ndim
-        if not (alike and opened(mask.at(*at)) is opened(value.mask.at(*at))):
-            raise InputError("selections by two different masks are not read together")
+        if not (alike and inlined(mask.at(*at)) is inlined(value.mask.at(*at))):
+            raise PythonError("selections by two different masks are not read together")
         return value.values
     if (grid := as_grid(value)).ndim > ndim - mask.ndim:
-        raise InputError("a selection by a mask is read with numbers, and with selections by the same mask")
+        raise PythonError("a selection by a mask is read with numbers, and with selections by the same mask")
     return grid
 
 
-def blended(mask: Grid, chosen: Grid, others: Grid) -> Grid:
+def masked_merge(mask: Grid, chosen: Grid, others: Grid) -> Grid:
     def entry(*at: Term) -> Term:
         return choose(mask.at(*at[: mask.ndim]), chosen.at(*at), others.at(*at))
 
@@ -230,7 +255,9 @@ def blended(mask: Grid, chosen: Grid, others: Grid) -> Grid:
 
 
 def _masked(old: Grid, mask: Grid, value: Value) -> Grid:
-    return blended(mask, cast(grids.stretched(selected(mask, old.ndim, value), old.shape), old.kind), old)
+    return masked_merge(
+        mask, cast(grids.broadcast_to(selected(mask, old.ndim, value), old.shape), old.kind), old
+    )
 
 
 def cast(grid: Grid, kind: grids.Kind) -> Grid:
@@ -239,10 +266,10 @@ def cast(grid: Grid, kind: grids.Kind) -> Grid:
         return grid
     grids.promoted(grid, replace(grid, kind=kind))
     if kind == "bool":
-        return grids.combine(kind, flag, grid)
+        return grids.combine(kind, as_indicator, grid)
     if kind != "float" and grid.kind in grids.FRACTIONAL:
-        if not is_integer(body := opened(grid.array.body)):
-            raise InputError("a real number would be rounded if the array holds integers; make it of floats")
+        if not is_integer(body := inlined(grid.array.body)):
+            raise PythonError("a real number would be rounded if the array holds integers; make it of floats")
         return Grid(Array(grid.array.axes, body), kind)
     return replace(grid, kind=kind)
 
@@ -252,12 +279,12 @@ def write(memory: Memory, target: Tensor, values: Grid) -> None:
     buffer = target.buffer
     content: Grid = known(buffer.value)
     if buffer.sources:
-        raise InputError("this array may or may not share memory with another; change a `.copy()` of it")
+        raise PythonError("this array may or may not share memory with another; change a `.copy()` of it")
     while values.ndim > len(target.shape) and values.shape[0] is ONE:
-        values = window(values.shape[1:], lambda *rest: (ONE, *rest)).read(values)
-    values = cast(grids.stretched(values, target.shape), content.kind)
+        values = index_map(values.shape[1:], lambda *rest: (ONE, *rest)).read(values)
+    values = cast(grids.broadcast_to(values, target.shape), content.kind)
     replace_content(
-        memory, buffer, target.window.write(content, values, memory.facts) if target.window else values
+        memory, buffer, target.index_map.write(content, values, memory.facts) if target.index_map else values
     )
 
 
@@ -265,7 +292,7 @@ def replace_content(memory: Memory, buffer: Buffer, content: Grid | Unknown) -> 
     memory.set(buffer, content)
     for copy in buffer.copies:
         if not isinstance(copy.value, Unknown):
-            error = InputError(
+            error = PythonError(
                 "this array may or may not share memory with one that has changed; use `.copy()`"
             )
             replace_content(memory, copy, content if isinstance(content, Unknown) else Unknown(error))

@@ -1,4 +1,4 @@
-"""Python's operators, and NumPy's functions that go entry by entry."""
+"""Python's operators, and the elementwise functions that libraries offer under names of their own."""
 
 from __future__ import annotations
 
@@ -9,30 +9,39 @@ from fractions import Fraction
 from functools import partial
 from typing import Literal
 
-from derivcheck.python import grids
-from derivcheck.python import scalars as s
+from derivcheck.diagnostics import PythonError
+from derivcheck.python.arrays import grids
+from derivcheck.python.arrays import scalars as s
+from derivcheck.python.arrays.facts import is_integer
+from derivcheck.python.arrays.grids import Grid, Kind
 from derivcheck.python.budget import spend
-from derivcheck.python.convert import MAX_ITEMS, as_fixed, as_grid, as_key, describe, is_list, items
-from derivcheck.python.facts import is_integer
-from derivcheck.python.grids import Grid, Kind
-from derivcheck.python.indexing import selected, write
-from derivcheck.python.values import (
+from derivcheck.python.objects.convert import (
+    MAX_ITEMS,
+    as_constant_int,
+    as_grid,
+    as_key,
+    describe,
+    is_list,
+    items,
+)
+from derivcheck.python.objects.indexing import selected, write
+from derivcheck.python.objects.values import (
+    BoolLiteral,
+    Container,
     Keys,
-    Library,
+    LazySequence,
+    LibraryRef,
     Memory,
     Selection,
-    Series,
-    Table,
     Tensor,
-    Truth,
     Value,
     fresh,
     known,
     new_list,
+    new_number,
 )
-from derivcheck.terms import MINUS_ONE, ONE, ZERO, Apply, Extreme, Num, Term, number
+from derivcheck.terms import MINUS_ONE, ONE, ZERO, Apply, Constant, Extreme, Num, Term, number, primitives
 from derivcheck.terms.linear import tidy
-from derivcheck.text import InputError
 
 
 @dataclass(frozen=True)
@@ -45,11 +54,11 @@ class Entrywise:
 
     def __call__(self, *values: Value) -> Value:
         if len(values) != self.arity:
-            raise InputError(f"{self.arity} arguments are read here, not {len(values)}")
+            raise PythonError(f"{self.arity} arguments are read here, not {len(values)}")
         if chosen := next((value for value in values if isinstance(value, Selection)), None):
             result = self._apply([selected(chosen.mask, chosen.values.ndim, value) for value in values])
             if not grids.same_shape(result.shape, chosen.values.shape):
-                raise InputError("a selection by a mask is not read with an operand that widens it")
+                raise PythonError("a selection by a mask is not read with an operand that widens it")
             return Selection(chosen.mask, fresh(result))
         return fresh(self._apply([as_grid(value) for value in values]))
 
@@ -63,7 +72,7 @@ def _real(*operands: Grid) -> Kind:
 
 def _numeric(*operands: Grid) -> Kind:
     if (kind := grids.promoted(*operands)) == "bool":
-        raise InputError("Python and NumPy differ on this for booleans; convert with `1 * ...` first")
+        raise PythonError("Python and NumPy differ on this for booleans; convert with `1 * ...` first")
     return kind
 
 
@@ -78,19 +87,19 @@ def _compared(*operands: Grid) -> Kind:
 
 def _logical(*operands: Grid) -> Kind:
     if grids.promoted(*operands) != "bool":
-        raise InputError("`&`, `|`, `^` and `~` are read for booleans only")
+        raise PythonError("`&`, `|`, `^` and `~` are read for booleans only")
     return "bool"
 
 
 def _inverted(operand: Grid) -> Kind:
     if not operand.ndim:
-        raise InputError("Python and NumPy differ on `~` of one boolean; use `not`")
+        raise PythonError("Python and NumPy differ on `~` of one boolean; use `not`")
     return _logical(operand)
 
 
 def _inexact(operand: Grid) -> Kind:
     if operand.kind != "float":
-        raise InputError("the reciprocal of an integer is rounded; write `1 / x`")
+        raise PythonError("the reciprocal of an integer is rounded; write `1 / x`")
     return "float"
 
 
@@ -100,21 +109,21 @@ def _multiplied(left: Grid, right: Grid) -> Kind:
 
 def _raised(base: Grid, exponent: Grid) -> Kind:
     kind = _numeric(base, exponent)
-    power = s.opened(exponent.array.body)
+    power = s.inlined(exponent.array.body)
     if kind == "float" or (isinstance(power, Num) and power.value >= 0):
         return kind
     if base.ndim or exponent.ndim:
-        raise InputError("an integer array is raised to a power that may be negative; make it a float")
+        raise PythonError("an integer array is raised to a power that may be negative; make it a float")
     return "mixed"
 
 
 def _floor_divide(left: Term, right: Term) -> Term:
-    left, right = s.opened(left), s.opened(right)
+    left, right = s.inlined(left), s.inlined(right)
     if isinstance(left, Num) and isinstance(right, Num) and right.value:
         return number(left.value // right.value)
     if isinstance(right, Num) and right.value and is_integer(quotient := s.divide(left, right)):
         return tidy(quotient)
-    raise InputError("`//` and `%` are read only where the quotient is fixed or exact")
+    raise PythonError("`//` and `%` are read only where the quotient is fixed or exact")
 
 
 def _extreme(op: Literal["max", "min"], left: Term, right: Term) -> Term:
@@ -128,13 +137,16 @@ def _applied(name: str) -> Callable[[Term], Term]:
 
 
 def _differ(left: Term, right: Term) -> Term:
-    return s.compare("!=", s.flag(left), s.flag(right))
+    return s.compare("!=", s.as_indicator(left), s.as_indicator(right))
 
 
+CONSTANTS = {
+    "pi": partial(new_number, Constant("pi"), "float"),
+    "e": partial(new_number, Apply("exp", ONE), "float"),
+}
 exp, log = _applied("exp"), _applied("log")
 REAL_FUNCTIONS: dict[str, Callable[[Term], Term]] = {
-    **{name: _applied(name) for name in ("exp", "log", "sin", "cos", "tan", "sinh", "cosh", "tanh", "erf")},
-    "arctan": _applied("atan"),
+    **{name: _applied(name) for name in primitives.FUNCTIONS},
     "fabs": _applied("abs"),
     "sqrt": lambda x: s.power(x, number(Fraction(1, 2))),
     "log1p": lambda x: log(s.plus(ONE, x)),
@@ -164,6 +176,7 @@ ENTRYWISE = {
     "positive": Entrywise(lambda x: x, _numeric),
     "square": Entrywise(lambda x: s.power(x, number(2)), _numeric),
     "reciprocal": Entrywise(partial(s.divide, ONE), _inexact),
+    # These two primitives keep an integer an integer.
     "abs": Entrywise(_applied("abs"), _numeric),
     "sign": Entrywise(_applied("sign"), _numeric),
     "logical_and": Entrywise(partial(s.connect, "and"), _tested, 2),
@@ -178,7 +191,7 @@ ENTRYWISE = {
 
 
 def _is_sequence(value: Value) -> bool:
-    return isinstance(value, tuple | str | Series) or is_list(value)
+    return isinstance(value, tuple | str | LazySequence) or is_list(value)
 
 
 def _is_array(value: Value) -> bool:
@@ -191,7 +204,7 @@ def binary(name: str, left: Value, right: Value) -> Value:
     if name == "matmul":
         return fresh(grids.matmul(as_grid(left), as_grid(right)))
     if name not in ENTRYWISE:
-        raise InputError("this operator is not read")
+        raise PythonError("this operator is not read")
     if _is_array(left) or _is_array(right) or all(isinstance(side, Tensor) for side in (left, right)):
         return ENTRYWISE[name](left, right)
     if name in ("equal", "not_equal"):
@@ -207,31 +220,31 @@ def equal(left: Value, right: Value) -> Term:
         return as_grid(ENTRYWISE["equal"](left, right)).at()
     for side in (left, right):
         if not (known(side) is None or isinstance(side, str | tuple) or getattr(side, "immutable", False)):
-            raise InputError("`==` and `in` are read for numbers, text, None and tuples")
+            raise PythonError("`==` and `in` are read for numbers, text, None and tuples")
     if isinstance(left, tuple) != isinstance(right, tuple) and Tensor in (type(left), type(right)):
-        raise InputError("Python and NumPy differ on whether a number equals a tuple")
+        raise PythonError("Python and NumPy differ on whether a number equals a tuple")
     if isinstance(left, tuple) and isinstance(right, tuple):
         return s.connect("and", *map(equal, left, right)) if len(left) == len(right) else ZERO
     return s.truth(left == right)
 
 
 def contains(container: Value, item: Value) -> Term:
-    if isinstance(container, Table) and not container.is_list:
+    if isinstance(container, Container) and not container.is_list:
         return s.truth(as_key(item) in container.order)
     if isinstance(container, str) and isinstance(item, str):
         return s.truth(item in container)
     if isinstance(known(container), Tensor | str):
-        raise InputError("`in` is read for tuples, lists and dicts")
+        raise PythonError("`in` is read for tuples, lists and dicts")
     return s.connect("or", *(equal(item, other) for other in items(container)))
 
 
 def identical(left: Value, right: Value) -> Term:
     sides = (known(left), known(right))
-    if None in sides and not any(isinstance(side, Library) for side in sides):
+    if None in sides and not any(isinstance(side, LibraryRef) for side in sides):
         return s.truth(left is right)
-    if all(isinstance(side, Tensor) and isinstance(side.buffer, Truth) for side in sides):
+    if all(isinstance(side, Tensor) and isinstance(side.buffer, BoolLiteral) for side in sides):
         return equal(left, right)
-    raise InputError("`is` is read for None, True and False")
+    raise PythonError("`is` is read for None, True and False")
 
 
 def _sequences(name: str, left: Value, right: Value) -> Value:
@@ -241,33 +254,33 @@ def _sequences(name: str, left: Value, right: Value) -> Value:
         parts = right if isinstance(right, tuple) else (right,)
         if left.count("%") == len(parts):
             pieces = iter(parts)
-            return short(re.sub("%.", lambda _: as_text(next(pieces)), left))
+            return limit_length(re.sub("%.", lambda _: as_text(next(pieces)), left))
     if isinstance(left, tuple | str) or is_list(left):
         start = items(left) if is_list(left) else left
         if name == "add" and type(left) is type(right) and is_list(left) == is_list(right):
-            joined = short(start + (items(right) if is_list(right) else right))
+            joined = limit_length(start + (items(right) if is_list(right) else right))
             return new_list(joined) if is_list(left) else joined
         if name == "multiply":
-            repeated = short(start * min(as_fixed(right), MAX_ITEMS + 1))
+            repeated = limit_length(start * min(as_constant_int(right), MAX_ITEMS + 1))
             return new_list(repeated) if is_list(left) else repeated
-    raise InputError(f"this operator is not read for {describe(left)} and {describe(right)}")
+    raise PythonError(f"this operator is not read for {describe(left)} and {describe(right)}")
 
 
-def short(sequence: Value) -> Value:
+def limit_length(sequence: Value) -> Value:
     if len(sequence) > MAX_ITEMS:
-        raise InputError(f"a list, tuple or text is longer than {MAX_ITEMS}")
+        raise PythonError(f"a list, tuple or text is longer than {MAX_ITEMS}")
     return sequence
 
 
 def as_text(value: Value) -> str:
-    return value if isinstance(value, str) else str(as_fixed(value))
+    return value if isinstance(value, str) else str(as_constant_int(value))
 
 
 def in_place(memory: Memory, name: str, target: Value, operand: Value) -> Value:
     """`target op= operand`: what the target is afterwards."""
     if is_list(target):
         if name != "add" or isinstance(operand, Tensor):
-            raise InputError("a list is updated in place only by `+=` with a list or tuple")
+            raise PythonError("a list is updated in place only by `+=` with a list or tuple")
         extend(memory, target, items(operand))
         return target
     result = binary(name, target, operand)
@@ -283,15 +296,17 @@ def in_place(memory: Memory, name: str, target: Value, operand: Value) -> Value:
 def put(memory: Memory, target: Value, result: Value) -> None:
     """What `out=` and the operators in place do with a result."""
     if not isinstance(target, Tensor) or target.immutable:
-        raise InputError(f"a result cannot be put into {describe(target)}")
+        raise PythonError(f"a result cannot be put into {describe(target)}")
     grid = as_grid(result)
     if grids.promoted(grid, target.grid) != target.grid.kind and target.grid.kind != "mixed":
-        raise InputError(f"NumPy does not put a result of type {grid.kind} in an array of {target.grid.kind}")
-    write(memory, target, grids.stretched(grid, target.shape))
+        raise PythonError(
+            f"NumPy does not put a result of type {grid.kind} in an array of {target.grid.kind}"
+        )
+    write(memory, target, grids.broadcast_to(grid, target.shape))
 
 
-def extend(memory: Memory, target: Table, new: list[Value]) -> None:
-    count = len(short([*target.order, *new]))
+def extend(memory: Memory, target: Container, new: list[Value]) -> None:
+    count = len(limit_length([*target.order, *new]))
     for key, value in enumerate(new, count - len(new)):
         memory.set(target.cell(key), value)
     memory.set(target.state, Keys(tuple(range(count))))

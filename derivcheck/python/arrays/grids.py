@@ -1,4 +1,4 @@
-"""Array values that never change, and NumPy's rules for combining them.
+"""A `Grid` is an immutable array with a dtype kind. Here are broadcasting, reductions and contractions.
 
 Positions count from 1, as the language's do: Python's index `k` is the position `k + 1`.
 An axis broadcasts only if its length is written as 1. Lengths that agree for some sizes alone are refused.
@@ -10,16 +10,25 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from derivcheck.diagnostics import PythonError
+from derivcheck.python.arrays.scalars import (
+    as_int,
+    choose,
+    compare,
+    plus,
+    size_checked,
+    substituted,
+    subtract,
+    times,
+)
 from derivcheck.python.budget import NODE_COST, spend
-from derivcheck.python.scalars import as_int, bounded, choose, compare, placed, plus, subtract, times
 from derivcheck.terms import ONE, Array, Axis, Reduce, Term, Var, bindings
 from derivcheck.terms.integers import same
 from derivcheck.terms.linear import tidy
 from derivcheck.terms.show import show
-from derivcheck.text import InputError
 
-# A label is a whole number that was declared from 1 and that the code sees from 0.
-# What is mixed is an integer for some inputs and a float for others, as `max(0, x)` is.
+# A label is an integer that was declared from 1 and that the code sees from 0.
+# A mixed value is an integer for some inputs and a float for others, as `max(0, x)` is.
 Kind = Literal["bool", "label", "int", "mixed", "float"]
 KINDS: tuple[Kind, ...] = ("bool", "label", "int", "mixed", "float")
 FRACTIONAL = ("mixed", "float")
@@ -48,7 +57,9 @@ class Grid:
 
     def at(self, *positions: Term) -> Term:
         """The entry that broadcasting puts at these positions, of which there may be more than axes."""
-        return placed(self.array.body, bindings(self.array.axes, positions[len(positions) - self.ndim :]))
+        return substituted(
+            self.array.body, bindings(self.array.axes, positions[len(positions) - self.ndim :])
+        )
 
 
 def new_axes(shape: Iterable[Term]) -> tuple[Axis, ...]:
@@ -62,10 +73,10 @@ def positions_of(axes: Iterable[Axis]) -> tuple[Term, ...]:
 
 def build(shape: Shape, kind: Kind, entry: Callable[..., Term]) -> Grid:
     if len(shape) > MAX_AXES:
-        raise InputError(f"an array has more than {MAX_AXES} axes")
+        raise PythonError(f"an array has more than {MAX_AXES} axes")
     spend(NODE_COST * (1 + len(shape)))
     axes = new_axes(shape)
-    return Grid(Array(axes, bounded(entry(*positions_of(axes)))), kind)
+    return Grid(Array(axes, size_checked(entry(*positions_of(axes)))), kind)
 
 
 def scalar(term: Term, kind: Kind) -> Grid:
@@ -86,21 +97,21 @@ def broadcast(*shapes: Shape) -> Shape:
         lengths = [shape[-back] for shape in shapes if len(shape) >= back and shape[-back] is not ONE]
         if not all(same(lengths[0], length) for length in lengths):
             shown = " and ".join(map(show_shape, shapes))
-            raise InputError(f"the shapes {shown} do not broadcast for all sizes")
+            raise PythonError(f"the shapes {shown} do not broadcast for all sizes")
         result.append(lengths[0] if lengths else ONE)
     return tuple(result)
 
 
-def stretched(grid: Grid, shape: Shape) -> Grid:
+def broadcast_to(grid: Grid, shape: Shape) -> Grid:
     if not same_shape(broadcast(grid.shape, shape), shape):
-        raise InputError(f"a value of shape {show_shape(grid.shape)} does not fit {show_shape(shape)}")
+        raise PythonError(f"a value of shape {show_shape(grid.shape)} does not fit {show_shape(shape)}")
     return build(shape, grid.kind, grid.at)
 
 
 def promoted(*grids: Grid, least: Kind = "bool") -> Kind:
     """The kind of a result that is calculated from these."""
     if any(grid.kind == "label" for grid in grids):
-        raise InputError(LABEL_ADVICE)
+        raise PythonError(LABEL_ADVICE)
     return max(least, *(grid.kind for grid in grids), key=KINDS.index)
 
 
@@ -109,7 +120,7 @@ def one_of(*grids: Grid) -> Kind:
     if all(grid.kind == promoted(*grids) for grid in grids):
         return grids[0].kind
     if any(grid.kind == "bool" for grid in grids):
-        raise InputError("this is a boolean for some inputs and a number for others; convert with `1 * ...`")
+        raise PythonError("this is a boolean for some inputs and a number for others; convert with `1 * ...`")
     return "mixed"
 
 
@@ -120,7 +131,7 @@ def combine(kind: Kind, rule: Callable[..., Term], *grids: Grid) -> Grid:
 
 def axis_number(axis: int, ndim: int) -> int:
     if not -ndim <= axis < ndim:
-        raise InputError(f"an array with {ndim} axes has no axis {axis}")
+        raise PythonError(f"an array with {ndim} axes has no axis {axis}")
     return axis % ndim
 
 
@@ -155,7 +166,7 @@ def contract(operands: Sequence[tuple[Grid, Sequence[object]]], result: Sequence
     """Einstein summation: each operand has a label for each axis, and labels not in `result` are summed."""
     kind = promoted(*(grid for grid, _ in operands))
     if kind == "bool":
-        raise InputError("a product of boolean arrays is a logical one; convert one with `.astype(float)`")
+        raise PythonError("a product of boolean arrays is a logical one; convert one with `.astype(float)`")
     lengths: dict[object, Term] = {}
     for grid, labels in operands:
         for label, length in zip(labels, grid.shape, strict=True):
@@ -164,7 +175,7 @@ def contract(operands: Sequence[tuple[Grid, Sequence[object]]], result: Sequence
                 lengths[label] = length if known is ONE else known
             elif not same(known, length):
                 shown = " and ".join(show_shape(grid.shape) for grid, _ in operands)
-                raise InputError(f"the shapes {shown} do not fit: {show(known)} is not {show(length)}")
+                raise PythonError(f"the shapes {shown} do not fit: {show(known)} is not {show(length)}")
     summed = [label for label in lengths if label not in result]
 
     def entry(*outer: Term) -> Term:
@@ -179,7 +190,7 @@ def contract(operands: Sequence[tuple[Grid, Sequence[object]]], result: Sequence
 
 def matmul(left: Grid, right: Grid) -> Grid:
     if not (left.ndim and right.ndim):
-        raise InputError("`@` does not take a scalar; use `*`")
+        raise PythonError("`@` does not take a scalar; use `*`")
     rows, columns = ["row"][: left.ndim - 1], ["column"][: right.ndim - 1]
     first, second = (range(2 - grid.ndim, 0) for grid in (left, right))
     operands = [(left, [*first, *rows, "inner"]), (right, [*second, "inner", *columns])]
@@ -196,13 +207,13 @@ def tensordot(left: Grid, right: Grid, pairs: Sequence[tuple[int, int]]) -> Grid
 
 def concatenate(grids: Sequence[Grid], axis: int) -> Grid:
     if not grids:
-        raise InputError("there are no arrays to join")
+        raise PythonError("there are no arrays to join")
     axis = axis_number(axis, grids[0].ndim)
     before, after = grids[0].shape[:axis], grids[0].shape[axis + 1 :]
     ends: list[Term] = [plus()]
     for grid in grids:
         if grid.ndim != grids[0].ndim or not same_shape(grid.shape, (*before, grid.shape[axis], *after)):
-            raise InputError(f"the shapes {show_shape(grids[0].shape)} and {show_shape(grid.shape)} differ")
+            raise PythonError(f"the shapes {show_shape(grids[0].shape)} and {show_shape(grid.shape)} differ")
         ends.append(tidy(plus(ends[-1], grid.shape[axis])))
 
     def entry(first: int, last: int, at: tuple[Term, ...]) -> Term:

@@ -1,4 +1,4 @@
-"""Arithmetic on single terms. Constants fold, and a truth value is the number 0 or 1, as in NumPy."""
+"""Arithmetic on scalar terms. Constants are folded, and a truth value is the number 0 or 1, as in NumPy."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from fractions import Fraction
 from math import prod
 from typing import Any, cast
 
+from derivcheck.diagnostics import PythonError
 from derivcheck.python.budget import spend
 from derivcheck.terms import (
     MINUS_ONE,
@@ -36,7 +37,7 @@ from derivcheck.terms import (
 )
 from derivcheck.terms.limits import admit
 from derivcheck.terms.linear import linear, tidy
-from derivcheck.text import InputError, Span
+from derivcheck.text import Span
 
 MAX_NUMBER_BITS = 4096
 
@@ -49,7 +50,7 @@ OPPOSITES = {"=": "!=", "!=": "=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 
 @dataclass(eq=False)
 class Computed(Symbol):
-    """What the code computed. `known` is its value if it is whole or constant, for shapes and tests."""
+    """A result of the code. `known` is its value if it is an integer or a constant, for shapes and tests."""
 
     computed = True
     origin: Span | None = field(default=None, repr=False)
@@ -59,25 +60,25 @@ class Computed(Symbol):
 
 
 @dataclass(eq=False)
-class Hot(Symbol):
+class HotIndex(Symbol):
     """For each row of the one-hot array `of`, the index of its 1. A subscript by it becomes a sum."""
 
     of: Symbol | None = field(default=None, repr=False)
 
 
 def is_hot(where: Ref, index: Term) -> Term:
-    assert isinstance(where.symbol, Hot) and where.symbol.of
+    assert isinstance(where.symbol, HotIndex) and where.symbol.of
     return If(Compare("=", Ref(where.symbol.of, (), (*where.indices, index)), ONE), ONE, ZERO)
 
 
 def _hot_among(terms: Iterable[Term]) -> Ref | None:
     parts = (part for term in terms for part in linear(term))
-    return next((part for part in parts if isinstance(part, Ref) and isinstance(part.symbol, Hot)), None)
+    return next((part for part in parts if isinstance(part, Ref) and isinstance(part.symbol, HotIndex)), None)
 
 
 def constant(value: int | Fraction) -> Num:
     if max(value.numerator.bit_length(), value.denominator.bit_length()) > MAX_NUMBER_BITS:
-        raise InputError(f"a number has more than {MAX_NUMBER_BITS} bits")
+        raise PythonError(f"a number has more than {MAX_NUMBER_BITS} bits")
     return number(value)
 
 
@@ -103,11 +104,11 @@ def subtract(left: Term, right: Term) -> Term:
 
 
 def power(base: Term, exponent: Term) -> Term:
-    if isinstance(base, Num) and base.value and (whole := as_int(exponent)) is not None:
+    if isinstance(base, Num) and base.value and (integer := as_int(exponent)) is not None:
         bits = max(base.value.numerator.bit_length(), base.value.denominator.bit_length()) - 1
-        if bits * abs(whole) > MAX_NUMBER_BITS:
-            raise InputError(f"a number has more than {MAX_NUMBER_BITS} bits")
-        return constant(base.value**whole)
+        if bits * abs(integer) > MAX_NUMBER_BITS:
+            raise PythonError(f"a number has more than {MAX_NUMBER_BITS} bits")
+        return constant(base.value**integer)
     return Pow(base, exponent)
 
 
@@ -130,15 +131,15 @@ def truth(value: bool) -> Term:
 def compare(op: Any, left: Term, right: Term) -> Term:
     if isinstance(left, Num) and isinstance(right, Num):  # by far the commonest case
         return truth(COMPARISONS[op](left.value, right.value))
-    gap = linear(subtract(opened(left), opened(right)))
+    gap = linear(subtract(inlined(left), inlined(right)))
     if gap.keys() <= {None}:
         return truth(COMPARISONS[op](gap.get(None, 0), 0))
     return If(Compare(op, left, right), ONE, ZERO)
 
 
-def flag(term: Term) -> Term:
+def as_indicator(term: Term) -> Term:
     """1 where the term is not 0: either a constant or `If(condition, 1, 0)`."""
-    term = opened(term)
+    term = inlined(term)
     if isinstance(term, If):
         test = If(term.condition, ONE, ZERO)
         if term is test:
@@ -151,14 +152,14 @@ def flag(term: Term) -> Term:
 
 
 def choose(test: Term, then: Term, otherwise: Term) -> Term:
-    test = flag(test)
+    test = as_indicator(test)
     if isinstance(test, If):
         return then if then is otherwise else If(test.condition, then, otherwise)
     return then if test is ONE else otherwise
 
 
 def negation(test: Term) -> Term:
-    match flag(test):
+    match as_indicator(test):
         case If(Compare(op, left, right)):
             return compare(OPPOSITES[op], left, right)
         case If(condition):
@@ -169,7 +170,7 @@ def negation(test: Term) -> Term:
 
 def connect(op: Any, *tests: Term) -> Term:
     """`and` or `or` of truth values."""
-    flags = [flag(test) for test in tests]
+    flags = [as_indicator(test) for test in tests]
     if (deciding := truth(op == "or")) in flags:
         return deciding
     parts = tuple(dict.fromkeys(test.condition for test in flags if isinstance(test, If)))
@@ -192,13 +193,13 @@ def rewritten(term: AnyTerm, rule: Callable[[Term], Term]) -> AnyTerm:
     return cast(AnyTerm, result)
 
 
-def opened(term: Term) -> Term:
+def inlined(term: Term) -> Term:
     """The term with the names of known values replaced by those values."""
 
     def rule(part: Term) -> Term:
         match part:
             case Ref(Computed(known=Array() as value), _, indices):
-                return settled(value.at(*indices))
+                return simplified(value.at(*indices))
         return _folded(part)
 
     return rewritten(term, rule) if _mentions_known(term) else term
@@ -210,7 +211,7 @@ def _mentions_known(term: Term) -> bool:
     return any(isinstance(part, Ref) and getattr(part.symbol, "known", None) for part in parts)
 
 
-def settled(term: Term, false: Callable[[Compare], bool] = lambda _: False) -> Term:
+def simplified(term: Term, false: Callable[[Compare], bool] = lambda _: False) -> Term:
     """Fold what has become constant, taking the comparisons that `false` picks out not to hold."""
 
     def holds(condition: Term) -> Term:
@@ -251,10 +252,10 @@ def _folded(term: Term) -> Term:
     return term
 
 
-def placed(term: Term, values: Mapping[Var, Term]) -> Term:
-    return term if term.free.isdisjoint(values) else settled(substitute(term, values))
+def substituted(term: Term, values: Mapping[Var, Term]) -> Term:
+    return term if term.free.isdisjoint(values) else simplified(substitute(term, values))
 
 
-def bounded(term: Term) -> Term:
+def size_checked(term: Term) -> Term:
     admit(term)
     return term

@@ -1,4 +1,4 @@
-"""What code that cannot be read could change.
+"""Invalidates whatever unread code could change, so that no stale value is ever used in a proof.
 
 It can change whatever it can reach: the arrays, containers and objects that it is given, and whatever
 a function that it is given can reach. Other libraries are trusted not to look into the caller's frames,
@@ -11,21 +11,21 @@ import ast
 from collections.abc import Iterable, Iterator, Sequence
 
 from derivcheck.python.budget import spend
-from derivcheck.python.frames import Frame, Function, Method, all_nodes, assigned_names
-from derivcheck.python.indexing import replace_content
-from derivcheck.python.values import (
+from derivcheck.python.interpreter.frames import Frame, Function, Method, all_nodes, assigned_names
+from derivcheck.python.objects.indexing import replace_content
+from derivcheck.python.objects.values import (
     UNBOUND,
     Buffer,
     Class,
+    Container,
     Growing,
     Instance,
-    Library,
+    LazySequence,
+    LibraryRef,
     Memory,
     Parent,
     Selection,
-    Series,
     Store,
-    Table,
     Tensor,
     Unknown,
     Value,
@@ -37,7 +37,7 @@ REFLECTIVE = {
     "exec", "eval", "globals", "locals", "vars", "getattr", "setattr", "delattr", "breakpoint",
     "__import__", "__builtins__",
 }  # fmt: skip
-INNARDS = {
+INTERNAL_ATTRIBUTES = {
     "__dict__", "__globals__", "__builtins__", "__code__", "__closure__", "__defaults__", "__kwdefaults__",
     "__getattribute__", "__setattr__", "f_globals", "f_locals",
 }  # fmt: skip
@@ -51,11 +51,13 @@ def mentioned(memory: Memory, nodes: Sequence[ast.AST], frame: Frame) -> list[Va
         if isinstance(node, ast.Name):
             values.append(value := frame.owner(node.id).cell(node.id).value)
             if node.id in REFLECTIVE and value is UNBOUND:
-                values += everything(memory, frame)
+                values += all_namespaces(memory, frame)
             elif node.id == "super":
                 values.append(frame.receiver)
-        elif isinstance(node, ast.Attribute) and (node.attr in INNARDS or _changes_library(node, frame)):
-            values += everything(memory, frame)
+        elif isinstance(node, ast.Attribute) and (
+            node.attr in INTERNAL_ATTRIBUTES or _changes_library(node, frame)
+        ):
+            values += all_namespaces(memory, frame)
         elif isinstance(node, ast.Import):
             values += [memory.package(alias.name) for alias in node.names]
         elif isinstance(node, ast.ImportFrom):
@@ -68,11 +70,14 @@ def _changes_library(node: ast.Attribute, frame: Frame) -> bool:
     while isinstance(root, ast.Attribute):
         root = root.value
     owner = frame.owner(root.id).cell(root.id).value if isinstance(root, ast.Name) else None
-    return isinstance(owner, Library) and not isinstance(node.ctx, ast.Load)
+    return isinstance(owner, LibraryRef) and not isinstance(node.ctx, ast.Load)
 
 
-def everything(memory: Memory, frame: Frame) -> list[Value]:
-    return [frame.names, *(everything(memory, frame.parent) if frame.parent else memory.packages.values())]
+def all_namespaces(memory: Memory, frame: Frame) -> list[Value]:
+    return [
+        frame.names,
+        *(all_namespaces(memory, frame.parent) if frame.parent else memory.packages.values()),
+    ]
 
 
 def _parts(memory: Memory, value: Value) -> Iterable[Value]:
@@ -81,13 +86,13 @@ def _parts(memory: Memory, value: Value) -> Iterable[Value]:
             return value
         case slice():
             return (value.start, value.stop, value.step)
-        case Library(name) if name == "builtins" or name.removeprefix("builtins.") in REFLECTIVE:
+        case LibraryRef(name) if name == "builtins" or name.removeprefix("builtins.") in REFLECTIVE:
             return memory.packages.values()
         case Tensor(buffer, immutable=False):
             return (buffer,)
         case Buffer():
             return value.sources
-        case Unknown(reach=parts) | Series(reach=parts) | Library(bound=parts) | Growing(parts):
+        case Unknown(reach=parts) | LazySequence(reach=parts) | LibraryRef(bound=parts) | Growing(parts):
             return parts
         case Selection():
             return (value.tensor,)
@@ -114,13 +119,13 @@ def _reached(memory: Memory, values: Iterable[Value]) -> Iterator[Value]:
             yield value
 
 
-def spoil(memory: Memory, error: InputError, values: Iterable[Value]) -> None:
+def invalidate(memory: Memory, error: InputError, values: Iterable[Value]) -> None:
     """Code that was not read may have changed these, and may call any function that it was ever given."""
     lost = Unknown(error)
     for value in _reached(memory, [*values, *memory.escaped]):
         if isinstance(value, Buffer) and not isinstance(value.value, Unknown):
             replace_content(memory, value, lost)
-        elif isinstance(value, Store | Series) and not isinstance(value.state.value, Unknown):
+        elif isinstance(value, Store | LazySequence) and not isinstance(value.state.value, Unknown):
             memory.set(value.state, lost)
         elif isinstance(value, Function):
             memory.escaped[value] = None
@@ -141,9 +146,9 @@ def unknown(memory: Memory, error: InputError, operands: Sequence[Value]) -> Unk
     An object of the user's among the operands could run any of its methods, and an iterator could be used up.
     """
     for value in _reached(memory, operands):
-        iterator = isinstance(value, Series) and value.once
-        if iterator or (isinstance(value, Function | Store) and not isinstance(value, Table)):
-            spoil(memory, error, operands)
+        iterator = isinstance(value, LazySequence) and value.once
+        if iterator or (isinstance(value, Function | Store) and not isinstance(value, Container)):
+            invalidate(memory, error, operands)
             break
     return Unknown(error, tuple(operands))
 
@@ -156,7 +161,7 @@ def taint(memory: Memory, error: InputError, nodes: Sequence[ast.AST], frame: Fr
         memory.set(frame.names.state, Unknown(error))
     stores = (part.ctx for part in parts if isinstance(part, ast.Subscript | ast.Attribute))
     if any(isinstance(part, _EFFECTS) for part in parts) or not all(isinstance(c, ast.Load) for c in stores):
-        spoil(memory, error, values)
+        invalidate(memory, error, values)
         _unbind_outer(memory, Unknown(error), parts, frame)
     result = unknown(memory, error, values)
     for name in assigned_names(nodes):

@@ -8,8 +8,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from derivcheck.diagnostics import LimitError, PythonError
 from derivcheck.python.budget import spend
-from derivcheck.python.values import Store, Value
+from derivcheck.python.objects.values import Store, Value
 from derivcheck.text import InputError, Span, Text, line_starts
 
 MAX_SOURCE_CHARACTERS = 100_000
@@ -42,16 +43,18 @@ class Source:
     def parse(self) -> list[ast.stmt]:
         if len(self.text.value) > MAX_SOURCE_CHARACTERS:
             message = f"Python code is read up to {MAX_SOURCE_CHARACTERS:,} characters: split it into modules"
-            raise InputError(message, self.line(1))
+            raise LimitError(message, self.line(1))
         spend(len(self.text.value) // _CHARACTERS_PER_WORK)
         try:
             with warnings.catch_warnings(action="ignore"):
                 # As bytes, so that a `coding` comment means what it does to Python.
                 return ast.parse(self.text.value.encode()).body
         except SyntaxError as error:
-            raise InputError(f"this is not valid Python: {error.msg}", self.line(error.lineno or 1)) from None
+            raise PythonError(
+                f"this is not valid Python: {error.msg}", self.line(error.lineno or 1)
+            ) from None
         except (ValueError, RecursionError, MemoryError):
-            raise InputError("this Python code is nested too deeply, or is not text", self.line(1)) from None
+            raise PythonError("this Python code is nested too deeply, or is not text", self.line(1)) from None
 
 
 def all_nodes(nodes: Iterable[ast.AST]) -> list[ast.AST]:
@@ -193,3 +196,7 @@ class Function:
 class Method:
     function: Function
     receiver: Value
+
+
+def located(error: InputError, node: ast.AST, frame: Frame) -> InputError:
+    return error.or_at(frame.source.at(node))

@@ -1,4 +1,4 @@
-"""NumPy's views, and its ways to choose and arrange entries: more rows of `library.FUNCTIONS`."""
+"""NumPy's views, and its functions that select, join and rearrange entries."""
 
 from __future__ import annotations
 
@@ -6,15 +6,25 @@ from collections.abc import Callable
 from functools import partial
 
 from derivcheck import terms as t
-from derivcheck.python import grids, windows
-from derivcheck.python import scalars as s
-from derivcheck.python.convert import as_axes, as_fixed, as_grid, as_integer, as_shape, items, several
-from derivcheck.python.grids import Grid
-from derivcheck.python.indexing import cast
-from derivcheck.python.library import as_tensor, reads
-from derivcheck.python.operators import ENTRYWISE
-from derivcheck.python.values import (
-    NOUGHT,
+from derivcheck.diagnostics import PythonError
+from derivcheck.python.arrays import grids, views
+from derivcheck.python.arrays import scalars as s
+from derivcheck.python.arrays.grids import Grid
+from derivcheck.python.libraries.table import Functions
+from derivcheck.python.objects.convert import (
+    as_axes,
+    as_constant_int,
+    as_grid,
+    as_integer,
+    as_shape,
+    as_tensor,
+    items,
+    one_or_many,
+)
+from derivcheck.python.objects.indexing import cast
+from derivcheck.python.objects.operators import ENTRYWISE
+from derivcheck.python.objects.values import (
+    INT_ZERO,
     Memory,
     Nonzero,
     Tensor,
@@ -26,7 +36,9 @@ from derivcheck.python.values import (
     number_or_array,
 )
 from derivcheck.terms import ONE, ZERO, Term, number
-from derivcheck.text import InputError
+
+FUNCTIONS = Functions("numpy")
+reads = FUNCTIONS.reads
 
 # Views
 
@@ -39,25 +51,25 @@ def _spread(parts: tuple[Value, ...]) -> Value:
 def _transpose(a: Value, axes: Value = None) -> Value:
     shape = as_tensor(a).shape
     order = as_axes(axes, len(shape))
-    return as_tensor(a).view(windows.transposing(shape, order[::-1] if axes is None else order))
+    return as_tensor(a).view(views.transposing(shape, order[::-1] if axes is None else order))
 
 
 @reads("swapaxes .swapaxes")
 def _swapaxes(a: Value, axis1: Value, axis2: Value) -> Value:
     shape = as_tensor(a).shape
-    one, other = (grids.axis_number(as_fixed(axis), len(shape)) for axis in (axis1, axis2))
+    one, other = (grids.axis_number(as_constant_int(axis), len(shape)) for axis in (axis1, axis2))
     order = [{one: other, other: one}.get(axis, axis) for axis in range(len(shape))]
-    return as_tensor(a).view(windows.transposing(shape, order))
+    return as_tensor(a).view(views.transposing(shape, order))
 
 
 def _reshaped(a: Value, shape: grids.Shape) -> Tensor:
-    return as_tensor(a).view(windows.reshaping(as_tensor(a).shape, shape))
+    return as_tensor(a).view(views.reshaping(as_tensor(a).shape, shape))
 
 
 @reads("expand_dims")
 def _expand_dims(a: Value, axis: Value) -> Value:
     old = iter(shape := as_grid(a).shape)
-    ndim = len(shape) + len(several(axis))
+    ndim = len(shape) + len(one_or_many(axis))
     new = as_axes(axis, ndim)
     return _reshaped(a, tuple(ONE if at in new else next(old) for at in range(ndim)))
 
@@ -69,7 +81,7 @@ def _squeeze(memory: Memory, a: Value, axis: Value = None) -> Value:
     if axis is None:
         dropped = [at for at in dropped if not memory.facts.ordered(number(2), shape[at])]
     if any(shape[at] is not ONE for at in dropped):
-        raise InputError(
+        raise PythonError(
             f"which axes of {grids.show_shape(shape)} have length 1 depends on the sizes; name them"
         )
     return _reshaped(a, tuple(length for at, length in enumerate(shape) if at not in dropped))
@@ -85,14 +97,18 @@ def flat(a: Value) -> Grid:
     return _reshaped(a, (t.MINUS_ONE,)).grid
 
 
+@reads(".item")
+def item_of(a: Value) -> Tensor:
+    return fresh(_reshaped(a, ()).grid)
+
+
 reads("reshape")(lambda a, shape: _reshaped(a, as_shape(shape)))
 reads(".reshape")(lambda a, *shape: _reshaped(a, as_shape(_spread(shape))))
 reads(".transpose")(lambda a, *axes: _transpose(a, _spread(axes) if axes else None))
 reads("ravel .ravel")(lambda a: maybe_view(flat(a), a))
 reads(".flatten")(lambda a: fresh(flat(a)))
-reads(".item")(lambda a: fresh(_reshaped(a, ()).grid))
 reads("broadcast_to")(
-    lambda array, shape: number_or_array(grids.stretched(as_grid(array), as_shape(shape)), array)
+    lambda array, shape: number_or_array(grids.broadcast_to(as_grid(array), as_shape(shape)), array)
 )
 reads("shape")(lambda a: tuple(map(new_number, as_grid(a).shape)))
 reads("ndim")(lambda a: new_number(number(as_grid(a).ndim)))
@@ -101,7 +117,7 @@ reads("size")(lambda a: new_number(s.times(*as_grid(a).shape)))
 
 @reads("diagonal .diagonal")
 def diagonal(a: Value) -> Value:
-    return maybe_view(windows.diagonal(as_grid(a).shape).read(as_grid(a)), a)
+    return maybe_view(views.diagonal(as_grid(a).shape).read(as_grid(a)), a)
 
 
 @reads("flip")
@@ -112,7 +128,7 @@ def _flip(m: Value, axis: Value = None) -> Value:
     def positions(*at: Term) -> list[Term]:
         return [s.subtract(s.shifted(shape[k], 1), p) if k in flipped else p for k, p in enumerate(at)]
 
-    return as_tensor(m).view(windows.window(shape, positions)) if shape else fresh(as_grid(m))
+    return as_tensor(m).view(views.index_map(shape, positions)) if shape else fresh(as_grid(m))
 
 
 # Choosing and arranging
@@ -123,7 +139,7 @@ def _where(condition: Value, /, *choices: Value) -> Value:
     if not choices:
         return Nonzero(fresh(cast(as_grid(condition), "bool")))
     if len(choices) != 2:
-        raise InputError("`where` takes both choices, or neither")
+        raise PythonError("`where` takes both choices, or neither")
     test, then, otherwise = map(as_grid, (condition, *choices))
     grids.promoted(test)
     return new_array(grids.combine(grids.promoted(then, otherwise), s.choose, test, then, otherwise))
@@ -155,7 +171,7 @@ reads("diagflat")(lambda v: _diag(fresh(flat(v))))
 def _triangle(op: str, m: Value, k: Value = None) -> Value:
     grid, offset = as_grid(m), ZERO if k is None else as_integer(k)
     if grid.ndim < 2:
-        raise InputError("a triangle is read for a matrix")
+        raise PythonError("a triangle is read for a matrix")
 
     def entry(*at: Term) -> Term:
         return s.choose(s.compare(op, at[-1], s.plus(at[-2], offset)), grid.at(*at), ZERO)
@@ -167,8 +183,8 @@ reads("tril")(partial(_triangle, "<="))
 reads("triu")(partial(_triangle, ">="))
 
 
-def _joined(join: Callable[[list[Grid], int], Grid], arrays: Value, axis: Value = NOUGHT) -> Value:
-    return fresh(join([as_grid(item) for item in items(arrays)], as_fixed(axis)))
+def _joined(join: Callable[[list[Grid], int], Grid], arrays: Value, axis: Value = INT_ZERO) -> Value:
+    return fresh(join([as_grid(item) for item in items(arrays)], as_constant_int(axis)))
 
 
 @reads("hstack")
@@ -187,14 +203,14 @@ def _tile(A: Value, reps: Value) -> Value:
     counts, shape = as_shape(reps), as_grid(A).shape
     counts, shape = (ONE,) * (len(shape) - len(counts)) + counts, (ONE,) * (len(counts) - len(shape)) + shape
     if not all(ONE in pair for pair in zip(counts, shape, strict=True)):
-        raise InputError("only an axis of length 1 can be repeated")
-    return new_array(grids.stretched(as_grid(A), tuple(map(s.times, counts, shape))))
+        raise PythonError("only an axis of length 1 can be repeated")
+    return new_array(grids.broadcast_to(as_grid(A), tuple(map(s.times, counts, shape))))
 
 
 @reads("repeat .repeat")
 def _repeat(a: Value, repeats: Value, axis: Value) -> Value:
     ndim = as_grid(a).ndim
-    along = grids.axis_number(as_fixed(axis), ndim)
+    along = grids.axis_number(as_constant_int(axis), ndim)
     return _tile(a, tuple(repeats if at == along else new_number(ONE) for at in range(ndim)))
 
 
@@ -205,20 +221,20 @@ def _pad(
     pad_width: Value,
     mode: Value = "constant",
     *,
-    constant_values: Value = NOUGHT,
+    constant_values: Value = INT_ZERO,
 ) -> Value:
     grid = as_grid(array)
     if mode != "constant" or as_grid(constant_values).array.body is not ZERO:
-        raise InputError("only padding with zeros is read")
-    widths = grids.stretched(as_grid(pad_width), (number(grid.ndim), number(2)))
+        raise PythonError("only padding with zeros is read")
+    widths = grids.broadcast_to(as_grid(pad_width), (number(grid.ndim), number(2)))
     before, after = (
         [as_integer(new_number(widths.at(number(k + 1), number(end)), widths.kind)) for k in range(grid.ndim)]
         for end in (1, 2)
     )
     if not all(memory.facts.ordered(ZERO, width) for width in before + after):
-        raise InputError("a width of the padding may be negative")
+        raise PythonError("a width of the padding may be negative")
     shape = tuple(s.shifted(s.plus(*parts), 0) for parts in zip(before, grid.shape, after, strict=True))
-    inner = windows.window(grid.shape, lambda *at: list(map(s.plus, at, before)))
+    inner = views.index_map(grid.shape, lambda *at: list(map(s.plus, at, before)))
     return new_array(
         inner.write(grids.build(shape, grids.promoted(grid), lambda *_: ZERO), grid, memory.facts)
     )

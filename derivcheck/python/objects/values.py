@@ -9,9 +9,10 @@ from itertools import count
 from math import inf
 from typing import Any
 
-from derivcheck.python.facts import Facts
-from derivcheck.python.grids import Grid, Kind, Shape, scalar
-from derivcheck.python.windows import Window
+from derivcheck.diagnostics import PythonError
+from derivcheck.python.arrays.facts import Facts
+from derivcheck.python.arrays.grids import Grid, Kind, Shape, scalar
+from derivcheck.python.arrays.views import IndexMap
 from derivcheck.terms import ONE, ZERO, Term
 from derivcheck.text import InputError
 
@@ -19,13 +20,16 @@ from derivcheck.text import InputError
 # Numbers are `Tensor`s.
 Value = Any
 UNBOUND = object()
+# Orders cells by age. Only the order of its numbers is ever used, so readings do not affect each other.
 _clock = count(1)
 
 
 @dataclass(eq=False)
 class Cell:
+    """One mutable slot: a variable, an attribute, an item or an array's contents."""
+
     value: Value = None
-    born: int = field(default_factory=_clock.__next__)
+    created: int = field(default_factory=_clock.__next__)
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +42,7 @@ class Unknown:
 
 def known(value: Value) -> Value:
     if isinstance(value, Unknown):
-        raise InputError(value.error.message, value.error.span)
+        raise PythonError(value.error.message, value.error.span)
     return value
 
 
@@ -56,7 +60,7 @@ class Buffer(Cell):
     updated: bool = False
 
 
-class Truth(Buffer):
+class BoolLiteral(Buffer):
     """Python's own `True` or `False`. What a comparison gives may be NumPy's, which `is` tells apart."""
 
 
@@ -68,7 +72,7 @@ class Tensor:
     """
 
     buffer: Buffer
-    window: Window | None = None
+    index_map: IndexMap | None = None
     immutable: bool = False
     alias: tuple[Grid, Grid] | None = None
 
@@ -77,18 +81,20 @@ class Tensor:
         content: Grid = known(self.buffer.value)
         if self.alias and self.alias[0] is content:
             return self.alias[1]
-        return self.window.read(content) if self.window else content
+        return self.index_map.read(content) if self.index_map else content
 
     @property
     def shape(self) -> Shape:
         content: Grid = known(self.buffer.value)
-        return (self.window or content).shape
+        return (self.index_map or content).shape
 
-    def view(self, window: Window) -> Tensor:
+    def view(self, index_map: IndexMap) -> Tensor:
         if self.immutable:
-            return number_or_array(window.read(self.grid))
-        alias = self.alias and (self.alias[0], window.read(self.alias[1]))
-        return Tensor(self.buffer, self.window.through(window) if self.window else window, False, alias)
+            return number_or_array(index_map.read(self.grid))
+        alias = self.alias and (self.alias[0], index_map.read(self.alias[1]))
+        return Tensor(
+            self.buffer, self.index_map.through(index_map) if self.index_map else index_map, False, alias
+        )
 
 
 def fresh(grid: Grid) -> Tensor:
@@ -104,7 +110,7 @@ def new_number(term: Term, kind: Kind = "int") -> Tensor:
     return fresh(scalar(term, kind))
 
 
-NOUGHT, YES = new_number(ZERO), new_number(ONE, "bool")
+INT_ZERO, TRUE = new_number(ZERO), new_number(ONE, "bool")
 
 
 def maybe_view(grid: Grid, *originals: Value) -> Tensor:
@@ -143,14 +149,14 @@ class Nonzero:
 
 @dataclass(eq=False)
 class Store:
-    """Values by key. Once `state` holds `Unknown`, nothing in it can be relied on."""
+    """A namespace or container: cells by key. Once `state` holds `Unknown`, nothing in it can be relied on."""
 
     state: Cell = field(default_factory=Cell)
     cells: dict[Hashable, Cell] = field(default_factory=dict)
 
     def cell(self, key: Hashable) -> Cell:
         if key not in self.cells:
-            self.cells[key] = Cell(UNBOUND, self.state.born)
+            self.cells[key] = Cell(UNBOUND, self.state.created)
         return self.cells[key]
 
     def get(self, key: Hashable) -> Value:
@@ -162,37 +168,40 @@ class Store:
 @dataclass(frozen=True)
 class Keys:
     keys: tuple[Hashable, ...]
-    born: int = field(default_factory=_clock.__next__, compare=False)
+    created: int = field(default_factory=_clock.__next__, compare=False)
 
 
 @dataclass(frozen=True, eq=False)
 class Growing:
-    """What one turn of a loop of any length has appended to a list."""
+    """What one iteration of a loop of symbolic length has appended to a list."""
 
     items: tuple[Value, ...] = ()
 
 
 @dataclass(eq=False)
-class Table(Store):
-    """A list or a dict. `state` holds its `Keys`. A list that a loop fills has `Growing`, then a `Series`."""
+class Container(Store):
+    """A list or a dict. `state` holds its `Keys`.
+
+    For a list that a loop of symbolic length fills, it holds `Growing` and afterwards a `LazySequence`.
+    """
 
     is_list: bool = False
 
     @property
     def order(self) -> tuple[Hashable, ...]:
         if not isinstance(state := known(self.state.value), Keys):
-            raise InputError("this is not read for a list whose length is not fixed")
+            raise PythonError("this is not read for a list whose length is not fixed")
         return state.keys
 
     def values(self) -> list[Value]:
         return [self.get(key) for key in self.order]
 
 
-def new_dict(items: dict[Hashable, Value], is_list: bool = False) -> Table:
-    return Table(Cell(Keys(tuple(items))), {key: Cell(value) for key, value in items.items()}, is_list)
+def new_dict(items: dict[Hashable, Value], is_list: bool = False) -> Container:
+    return Container(Cell(Keys(tuple(items))), {key: Cell(value) for key, value in items.items()}, is_list)
 
 
-def new_list(items: list[Value]) -> Table:
+def new_list(items: list[Value]) -> Container:
     return new_dict(dict(enumerate(items)), is_list=True)
 
 
@@ -204,7 +213,7 @@ class Module(Store):
 
     def cell(self, key: Hashable) -> Cell:
         if self.given and key not in self.cells:
-            self.cells[key] = Cell(self.given(str(key)), self.state.born)
+            self.cells[key] = Cell(self.given(str(key)), self.state.created)
         return super().cell(key)
 
 
@@ -226,7 +235,7 @@ class Instance(Store):
 
 
 @dataclass(eq=False)
-class Series:
+class LazySequence:
     """Items by position, from 1, fetched when they are needed. `state` holds `Unknown` once it is used up."""
 
     length: Term
@@ -238,13 +247,13 @@ class Series:
     def check_length(self) -> None:
         """Python's views and iterators follow a list or dict that grows or shrinks."""
         for source in self.reach:
-            if isinstance(source, Series):
+            if isinstance(source, LazySequence):
                 source.check_length()
             elif (
-                isinstance(source, Table)
-                and getattr(known(source.state.value), "born", inf) > self.state.born
+                isinstance(source, Container)
+                and getattr(known(source.state.value), "created", inf) > self.state.created
             ):
-                raise InputError("a list or dict changes its length while a loop, view or iterator is on it")
+                raise PythonError("a list or dict changes its length while a loop, view or iterator is on it")
 
 
 @dataclass(frozen=True, eq=False)
@@ -256,10 +265,10 @@ class Parent:
 
 
 @dataclass(frozen=True)
-class Library:
-    """Something of Python's or NumPy's, by its dotted name. A method has its object in `bound`.
+class LibraryRef:
+    """A library's module, function or type, by its dotted name. A method has its object in `bound`.
 
-    One that is in no table brings its `function`.
+    A function that the derivation declares is in no library, and has its model in `function`.
     """
 
     name: str
@@ -269,7 +278,10 @@ class Library:
 
 @dataclass(eq=False)
 class Memory:
-    """Makes every change, so that code can be tried out and taken back."""
+    """Every write goes through here, so that a branch or a loop body can be read in a `trial` and undone.
+
+    `escaped` has the functions that unread code was given, and so may call at any later time.
+    """
 
     facts: Facts
     escaped: dict[Value, None] = field(default_factory=dict)
@@ -278,10 +290,10 @@ class Memory:
 
     def package(self, path: str) -> Store:
         """The modules that have been read from the path's top-level package, by their paths."""
-        return self.packages.setdefault(path.partition(".")[0], Store(Cell(born=0)))
+        return self.packages.setdefault(path.partition(".")[0], Store(Cell(created=0)))
 
     def set(self, cell: Cell, value: Value) -> None:
-        if self.trials and cell.born < self.trials[-1][0]:
+        if self.trials and cell.created < self.trials[-1][0]:
             self.trials[-1][1].setdefault(cell, cell.value)
         cell.value = value
 

@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Literal
 
-from derivcheck.python import grids
+from derivcheck.diagnostics import PythonError
+from derivcheck.python.arrays import grids
+from derivcheck.python.arrays.grids import Grid
+from derivcheck.python.arrays.scalars import choose, negation
 from derivcheck.python.budget import spend
-from derivcheck.python.grids import Grid
-from derivcheck.python.scalars import choose, negation
-from derivcheck.python.values import Buffer, Keys, Memory, Tensor, Unknown, Value, maybe_view
+from derivcheck.python.objects.values import Buffer, Keys, Memory, Tensor, Unknown, Value, maybe_view
 from derivcheck.terms import Term
 from derivcheck.terms.show import show
 from derivcheck.text import InputError, Span
@@ -40,7 +41,7 @@ def fork(memory: Memory, test: Term, then: Block, otherwise: Block, where: Span)
         if jump and jump.kind == "raise":
             memory.apply(changes)
             return other
-    error = InputError(
+    error = PythonError(
         f"whether `{show(test.children[0])}` holds is not known, and the branches differ", where
     )
     if (first and first.kind) != (second and second.kind):
