@@ -6,8 +6,8 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from derivcheck.derive import Form, closed_form
-from derivcheck.derive.places import first_fit
+from derivcheck.derive.questions import find_setting
+from derivcheck.derive.search import Form, closed_form
 from derivcheck.discourse.steps.setting import Setting
 from derivcheck.discourse.steps.step import Step
 from derivcheck.elaborate.formulas import read_expression
@@ -43,7 +43,7 @@ def answer(path: Path, question: str, within: str | None, latex: bool) -> tuple[
         setting.scope.lower(tree)
         return tree
 
-    name, setting, tree = first_fit(path, within, question, read)
+    name, setting, tree = find_setting(path, within, question, read)
     form = closed_form(setting.scope, tree)
     return name, _written(form, setting, latex or is_latex(text)) if form else None
 

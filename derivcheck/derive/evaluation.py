@@ -1,4 +1,4 @@
-"""Integrals, limits and series, as the prover's normal form has them."""
+"""Evaluates integrals, limits and series by converting the prover's normal form back to a term."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from fractions import Fraction
 from math import lcm
 
 from derivcheck import terms as t
-from derivcheck.derive.products import NoForm
+from derivcheck.derive.products import NoClosedForm
 from derivcheck.prove import LONG_TRY
 from derivcheck.prove.case import Attempt
 from derivcheck.prove.definitions import Definitions
@@ -24,14 +24,14 @@ from derivcheck.terms.claims import Claim
 def evaluated(claim: Claim, definitions: Definitions) -> list[t.Array]:
     """The left side as a sum and as a product, if it is a scalar that comes to no bound variable."""
     if claim.left.axes:
-        raise NoForm
+        raise NoClosedForm
     derivatives, cases = Derivatives(definitions, False), list[Poly]()
     Search(Attempt(Budget(LONG_TRY)), derivatives).show(
         premises(claim, Needs(derivatives, True), False),
         lambda kernel: cases.append(kernel.translate(claim.left.body, {})),
     )
     if not cases:
-        raise NoForm
+        raise NoClosedForm
     forms = [_term(cases[0])]
     with suppress(OutOfWork):
         forms.append(_product(cases[0]))
@@ -73,4 +73,4 @@ def _atom(atom: Atom) -> Term:
             return t.Apply(atom.head or atom.kind, args[0])
         case "pow":
             return t.Pow(*args)
-    raise NoForm
+    raise NoClosedForm

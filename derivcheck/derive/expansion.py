@@ -1,6 +1,6 @@
 """Works out derivatives, and sums away their Kronecker deltas.
 
-Only what a delta stands in is multiplied out, so the author's brackets and names survive. Nothing here has
+Only what contains a delta is multiplied out, so the author's brackets and names survive. Nothing here has
 to be sound: the judge sees every form before the author does.
 """
 
@@ -12,7 +12,15 @@ from fractions import Fraction
 from itertools import product as choices
 
 from derivcheck import terms as t
-from derivcheck.derive.products import NoForm, Product, canonical, factored, guarded, multiplied, opened
+from derivcheck.derive.products import (
+    NoClosedForm,
+    Product,
+    canonical,
+    factored,
+    freshened,
+    guarded,
+    multiplied,
+)
 from derivcheck.elaborate.shapes.values import indicator, reduced
 from derivcheck.prove.definitions import Definitions, covers
 from derivcheck.prove.derivatives import Derivatives, Sensitivity
@@ -24,8 +32,8 @@ MAX_WORK = 20_000  # terms visited and products made
 MAX_LAYERS_APART = 3
 
 
-class Kept(Term):
-    """A derivative that is left to stand, as the next layer's is in a recursion."""
+class Unevaluated(Term):
+    """A derivative that is not worked out, as the next layer's is in a recursion."""
 
     derivative: t.Diff
 
@@ -33,7 +41,7 @@ class Kept(Term):
 class Expander:
     """If `generic`, a free index is taken to be at no special value and at no end of its range.
 
-    Unless `unfold`, a derivative through a recursion that the author has a name for is left to stand.
+    Unless `unfold`, a derivative through a recursion that the author has a name for is not worked out.
     """
 
     def __init__(
@@ -42,20 +50,20 @@ class Expander:
         self.definitions, self.derivatives = definitions, Derivatives(definitions, False)
         self.generic, self.unfold = generic, unfold
         self.ranges: dict[Var, Axis] = {}
-        self.given = [gap for condition in assumed for gap in _gaps(condition)]
+        self.given = [gap for condition in assumed for gap in _nonnegative_terms(condition)]
         self.work = MAX_WORK
         bodies = (clause.value.body for symbol in definitions.symbols for clause in symbol.clauses)
         self.named = [part.target.symbol for part in t.walk(*bodies) if isinstance(part, t.Diff)]
 
-    def opened(self, axes: tuple[Axis, ...], body: Term) -> tuple[tuple[Axis, ...], Term]:
-        axes, body = opened(axes, body)
+    def freshened(self, axes: tuple[Axis, ...], body: Term) -> tuple[tuple[Axis, ...], Term]:
+        axes, body = freshened(axes, body)
         self.ranges |= {axis.var: axis for axis in axes}
         return axes, body
 
     def spend(self) -> None:
         self.work -= 1
         if self.work < 0:
-            raise NoForm
+            raise NoClosedForm
 
     def expand(self, term: Term) -> list[Product]:
         """The term as a sum. Its outermost sums are always taken apart."""
@@ -63,38 +71,44 @@ class Expander:
             case t.Add(parts):
                 return [product for part in parts for product in self.expand(part)]
             case t.Reduce("sum", axis, body):
-                (axis,), body = self.opened((axis,), body)
-                inner = (replace(product, axes=(axis, *product.axes)) for product in self._spread(body))
-                return [settled for product in inner for settled in self._settled(product)]
-        return [settled for product in self._spread(term) for settled in self._settled(product)]
+                (axis,), body = self.freshened((axis,), body)
+                inner = (replace(product, axes=(axis, *product.axes)) for product in self._distribute(body))
+                return [simplified for product in inner for simplified in self._eliminate_deltas(product)]
+        return [
+            simplified for product in self._distribute(term) for simplified in self._eliminate_deltas(product)
+        ]
 
-    def _is_live(self, term: Term) -> bool:
+    def _needs_expansion(self, term: Term) -> bool:
         """Whether it holds a derivative or a delta, outside any function."""
         self.spend()
         match term:
             case t.Add(parts) | t.Mul(parts):
-                return any(map(self._is_live, parts))
+                return any(map(self._needs_expansion, parts))
             case t.Reduce("sum", _, body) | t.Entry(t.Array(_, body)):
-                return self._is_live(body)
+                return self._needs_expansion(body)
             case t.If(_, then, otherwise):
-                return t.ZERO in (then, otherwise) or self._is_live(then) or self._is_live(otherwise)
+                return (
+                    t.ZERO in (then, otherwise)
+                    or self._needs_expansion(then)
+                    or self._needs_expansion(otherwise)
+                )
             case Ref(symbol):
                 return symbol not in self.definitions.symbols  # the derivative of a definition
         return isinstance(term, t.Diff | t.With | Sensitivity)
 
-    def _spread(self, term: Term) -> list[Product]:
-        if not self._is_live(term):
+    def _distribute(self, term: Term) -> list[Product]:
+        if not self._needs_expansion(term):
             return [found] if (found := factored(term)).weight else []
         match term:
             case t.Mul(factors):
-                return [self._joined(parts) for parts in choices(*map(self._spread, factors))]
+                return [self._joined(parts) for parts in choices(*map(self._distribute, factors))]
             case t.Entry(array, indices):
-                return self._spread(array.at(*indices))
+                return self._distribute(array.at(*indices))
             case t.If(condition, then, otherwise):
                 branches = ((condition, then), (_negated(condition), otherwise))
                 return [product for branch in branches for product in self._branch(*branch)]
             case Ref(symbol):
-                return self._spread(self.definitions.template(symbol).at(term))
+                return self._distribute(self.definitions.template(symbol).at(term))
             case t.Diff():
                 return self._derivative(term)
             case t.With():
@@ -115,7 +129,7 @@ class Expander:
         if value is t.ZERO or self._truth(condition) is False:
             return []
         guards = Product(powers={canonical(indicator(part)): Fraction(1) for part in _parts(condition)})
-        return [guards * product for product in self._spread(value)]
+        return [guards * product for product in self._distribute(value)]
 
     def _derivative(self, term: t.Diff) -> list[Product]:
         found = self.expand(self.derivatives.resolved(term))
@@ -123,31 +137,31 @@ class Expander:
             return found
         start = term.target.symbol
         if start in self.named and not self.unfold:
-            return [factored(Kept(term))]
+            return [factored(Unevaluated(term))]
         recursive = self.definitions.recursive
         stops = [s for s in self.named if s in recursive] or ([start] if start in recursive else recursive)
-        return self.expand(self._one_layer_back(term.body, term.target, [*stops, start]))
+        return self.expand(self._chain_rule(term.body, term.target, [*stops, start]))
 
-    def _one_layer_back(self, body: Term, target: Ref, stops: list[Symbol]) -> Term:
+    def _chain_rule(self, body: Term, target: Ref, stops: list[Symbol]) -> Term:
         """The chain rule over each definition that reads the target, as far as one of `stops`."""
         shares = [self.derivatives.of(body, target, "recursive")]
         for symbol in filter(lambda s: self.definitions.depends(body, s), self.definitions.recursive):
             for clause in symbol.clauses:
-                axes, value = self.opened(clause.params + clause.value.axes, clause.value.body)
+                axes, value = self.freshened(clause.params + clause.value.axes, clause.value.body)
                 if (local := self.derivatives.of(value, target, "recursive")) is not t.ZERO:
                     places, count = tuple(axis.var for axis in axes), len(clause.params)
                     reader = Ref(symbol, places[:count], places[count:])
                     onward = (
-                        Kept(t.Diff(body, reader, False))
+                        Unevaluated(t.Diff(body, reader, False))
                         if symbol in stops
-                        else self._one_layer_back(body, reader, [*stops, symbol])
+                        else self._chain_rule(body, reader, [*stops, symbol])
                     )
                     share = guarded([covers(symbol, clause, reader.params)], t.Mul((onward, local)))
                     shares.append(reduced("sum", axes, share))
         return t.Add(tuple(shares))
 
-    def _settled(self, product: Product) -> list[Product]:
-        """With each delta that fixes a summed index used up, and each evident condition gone."""
+    def _eliminate_deltas(self, product: Product) -> list[Product]:
+        """Substitutes each summed index that a delta fixes, and drops conditions that evidently hold."""
         if point := next((axis for axis in product.axes if axis.low is axis.high), None):
             rest = reduced("sum", [axis for axis in product.axes if axis is not point], product.body)
             return self.expand(t.substitute(rest, {point.var: point.low}))
@@ -175,19 +189,19 @@ class Expander:
                 return op == "or" if (op == "or") in truths else None if None in truths else op == "and"
             case t.Compare("!="):
                 return self._truth(t.Logic("not", (_negated(condition),)))
-            case t.Compare(op) if gaps := _gaps(condition):
-                if all(self._is_natural(gap) for gap in gaps):
+            case t.Compare(op) if gaps := _nonnegative_terms(condition):
+                if all(self._is_nonnegative(gap) for gap in gaps):
                     return True
-                if any(self._is_natural(plus(t.negative(gap), -1)) for gap in gaps):
+                if any(self._is_nonnegative(plus(t.negative(gap), -1)) for gap in gaps):
                     return False
                 return op != "=" if self.generic and not gaps[0].free else None
         return None
 
-    def _is_natural(self, whole: Term) -> bool:
-        return at_least(whole, t.ZERO, self.ranges.values(), self.given)
+    def _is_nonnegative(self, integer: Term) -> bool:
+        return at_least(integer, t.ZERO, self.ranges.values(), self.given)
 
 
-def _gaps(condition: Term) -> list[Term]:
+def _nonnegative_terms(condition: Term) -> list[Term]:
     """Integers that a comparison of integers says are at least 0."""
     if not isinstance(condition, t.Compare) or not (
         gap := as_integer(t.minus(condition.left, condition.right))

@@ -9,7 +9,7 @@ from fractions import Fraction
 from itertools import islice, product
 
 from derivcheck import terms as t
-from derivcheck.derive.expansion import Kept
+from derivcheck.derive.expansion import Unevaluated
 from derivcheck.derive.products import Product, canonical, factored, multiplied
 from derivcheck.elaborate.scope import Scope
 from derivcheck.elaborate.shapes.values import scalar, variables
@@ -17,7 +17,7 @@ from derivcheck.syntax.tree import Call, Name, Node, walk
 from derivcheck.terms import Ref, Symbol, Term, Var
 from derivcheck.text import InputError
 
-MAX_PLACINGS = 100
+MAX_BINDINGS = 100
 MAX_ROUNDS = 8
 # Built-ins that lowering writes out, of one number and of a whole array.
 _OF_ENTRIES = ("sigmoid", "softplus", "relu", "log2", "log10", "factorial")
@@ -63,18 +63,20 @@ class Folder:
             if name == "logsumexp":
                 yield from self._of_call(scope, Call(Name("softmax"), call.args))
 
-    def folded(self, whole: Product) -> Product:
-        powers = {f.derivative if isinstance(f, Kept) else f: power for f, power in whole.powers.items()}
+    def folded(self, total: Product) -> Product:
+        powers = {
+            f.derivative if isinstance(f, Unevaluated) else f: power for f, power in total.powers.items()
+        }
         # Roots of a product that have come to an integer power fall apart here.
-        whole = _logistic(replace(factored(replace(whole, powers=powers).body), axes=whole.axes))
+        total = _logistic(replace(factored(replace(total, powers=powers).body), axes=total.axes))
         for _ in range(MAX_ROUNDS):
-            before = whole
+            before = total
             for pattern in self._patterns:
-                whole = _folded(whole, pattern)
-            if whole is before:
+                total = _folded(total, pattern)
+            if total is before:
                 break
-        inner = (Product(powers={self._within(factor): power}) for factor, power in whole.powers.items())
-        return replace(whole, powers={}) * multiplied(inner)
+        inner = (Product(powers={self._within(factor): power}) for factor, power in total.powers.items())
+        return replace(total, powers={}) * multiplied(inner)
 
     def _within(self, factor: Term) -> Term:
         """Brackets are folded too, so that those that are equal cancel."""
@@ -108,46 +110,46 @@ def _complement(denominator: Term) -> Term:
     return t.minus(t.ONE, t.Pow(denominator, t.MINUS_ONE))
 
 
-def _logistic(whole: Product) -> Product:
+def _logistic(total: Product) -> Product:
     """`u / (1 + u)` is `1 - s`, where `s = 1 / (1 + u)`."""
-    for factor, power in whole.powers.items():
+    for factor, power in total.powers.items():
         match factor:
             case t.Add((t.ONE, t.Apply("exp") as u) | (t.Apply("exp") as u, t.ONE)) if power <= -1:
-                if whole.powers.get(canonical(u), 0) >= 1:
+                if total.powers.get(canonical(u), 0) >= 1:
                     return _logistic(
-                        whole * factored(t.Mul((_complement(factor), factor, t.Pow(u, t.MINUS_ONE))))
+                        total * factored(t.Mul((_complement(factor), factor, t.Pow(u, t.MINUS_ONE))))
                     )
-    return whole
+    return total
 
 
-def _fillings(whole: Product, pattern: _Pattern) -> Iterator[tuple[Term, ...]]:
+def _candidate_bindings(total: Product, pattern: _Pattern) -> Iterator[tuple[Term, ...]]:
     """What the holes might be: any argument for a function's, and any subscript for a name's."""
-    parts = list(t.walk(*whole.powers))
+    parts = list(t.walk(*total.powers))
     if not isinstance(pattern.short, t.Call):
         parts = [place for part in parts if isinstance(part, Ref) for place in part.params + part.indices]
-    free = frozenset[Var]().union(*(factor.free for factor in whole.powers))
+    free = frozenset[Var]().union(*(factor.free for factor in total.powers))
     usable = [part for part in dict.fromkeys(parts) if part.free <= free]
-    return islice(product(usable, repeat=len(pattern.holes)), MAX_PLACINGS)
+    return islice(product(usable, repeat=len(pattern.holes)), MAX_BINDINGS)
 
 
 def _kind(factor: Term) -> object:
     return factor.symbol if isinstance(factor, Ref | t.Call) else getattr(factor, "function", type(factor))
 
 
-def _folded(whole: Product, pattern: _Pattern) -> Product:
-    if not {*map(_kind, factored(pattern.long).powers)} <= {*map(_kind, whole.powers)}:
-        return whole
-    for filling in _fillings(whole, pattern):
+def _folded(total: Product, pattern: _Pattern) -> Product:
+    if not {*map(_kind, factored(pattern.long).powers)} <= {*map(_kind, total.powers)}:
+        return total
+    for filling in _candidate_bindings(total, pattern):
         values = dict(zip(pattern.holes, filling, strict=True))
         long = factored(t.substitute(pattern.long, values))
-        if times := _times(whole, long):
-            whole = whole * long**-times * factored(t.substitute(pattern.short, values)) ** times
-    return whole
+        if times := _multiplicity(total, long):
+            total = total * long**-times * factored(t.substitute(pattern.short, values)) ** times
+    return total
 
 
-def _times(whole: Product, part: Product) -> int:
-    """How often the part goes into the whole; below 0 if it divides it."""
-    ratios = [whole.powers.get(factor, Fraction(0)) / power for factor, power in part.powers.items()]
+def _multiplicity(total: Product, part: Product) -> int:
+    """How often the part goes into the total; below 0 if it divides it."""
+    ratios = [total.powers.get(factor, Fraction(0)) / power for factor, power in part.powers.items()]
     if not ratios or not part.weight:
         return 0
     if min(ratios) >= 0 or all(power < 0 for power in part.powers.values()):

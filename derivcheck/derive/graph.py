@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from derivcheck.derive import closed_form
-from derivcheck.derive.places import first_fit
+from derivcheck.derive.questions import find_setting
+from derivcheck.derive.search import closed_form
+from derivcheck.diagnostics import LimitError, UsageError
 from derivcheck.discourse.steps.setting import Setting
 from derivcheck.elaborate.declarations.declaration import Rule, free_names
 from derivcheck.elaborate.scope import Scope
@@ -47,15 +48,15 @@ class Graph:
 
 
 def graph_of(path: Path, within: str | None, loss: str | None) -> Graph:
-    derivation, setting, (names, end) = first_fit(path, within, loss or "", partial(_chosen, loss))
+    derivation, setting, (names, end) = find_setting(path, within, loss or "", partial(_chosen, loss))
     scope, shown = setting.scope, partial(to_unicode, vocabulary=setting.vocabulary)
     links = [
         (name, rule, *read) for name in names for rule in _rules(scope, name) for read in _reads(scope, rule)
     ]
     if len(links) > MAX_EDGES:
-        raise InputError(f"this graph has more than {MAX_EDGES} edges: draw a part of it with --loss")
+        raise LimitError(f"this graph has more than {MAX_EDGES} edges: draw a part of it with --loss")
     edges = [
-        Edge(source, name, _gradient(setting, end, _whole(rule), member))
+        Edge(source, name, _gradient(setting, end, _defined_array(rule), member))
         for name, rule, source, member in links
     ]
     values: dict[str, tuple[str, ...]] = {edge.source: () for edge in edges}
@@ -68,7 +69,7 @@ def graph_of(path: Path, within: str | None, loss: str | None) -> Graph:
 def _gradient(setting: Setting, loss: str | None, target: Node, source: Node) -> str:
     """A family is one node, so its edges say which member they are about, and for which layers."""
     try:
-        form = closed_form(setting.scope, _flow(setting.scope, loss, target, source), unfold=False)
+        form = closed_form(setting.scope, _edge_gradient(setting.scope, loss, target, source), unfold=False)
     except InputError:
         return ""
     text = to_unicode(form.tree, setting.vocabulary) if form else ""
@@ -99,13 +100,13 @@ def _chosen(loss: str | None, setting: Setting) -> tuple[list[str], str | None]:
     scope = setting.scope
     names = [n for n in scope.names if _rules(scope, n) and _is_value(scope, n) and _is_forward(scope, n)]
     if not names:
-        raise InputError("there is nothing to draw: a graph shows the names under `define`")
+        raise UsageError("there is nothing to draw: a graph shows the names under `define`")
     scalars = [name for name in names if scope.kind(name) == "defined" and not scope.lower(Name(name)).rank]
     if loss is None:
         ends = [name for name in scalars if not any(name in scope.table.needs(other) for other in names)]
         loss = max(reversed(ends), key=lambda name: len(scope.table.needs(name)), default=None)
     elif (loss := to_plain(plain.parse_expression(Text(loss, "--loss")))) not in scalars:
-        raise InputError(f"`{loss}` is not a defined scalar; there are: {', '.join(scalars) or 'none'}")
+        raise UsageError(f"`{loss}` is not a defined scalar; there are: {', '.join(scalars) or 'none'}")
     return [name for name in names if loss in (None, name) or name in scope.table.needs(loss or name)], loss
 
 
@@ -122,11 +123,11 @@ def _reads(scope: Scope, rule: Rule) -> Iterator[tuple[str, Node]]:
             yield from ((name, member) for member in members or [Name(name)])
 
 
-def _whole(rule: Rule) -> Node:
+def _defined_array(rule: Rule) -> Node:
     return rule.head.base if isinstance(rule.head, tree.Subscript) else rule.head
 
 
-def _flow(scope: Scope, loss: str | None, target: Node, source: Node) -> Node:
+def _edge_gradient(scope: Scope, loss: str | None, target: Node, source: Node) -> Node:
     """The part of the loss's gradient by `source` that passes through `target`, in the shape of `source`."""
     if loss is None:
         return call("partial", target, source)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from itertools import product
 
-from derivcheck.derive.sums import Shorten, Summand, added, as_summand
+from derivcheck.derive.summands import Shorten, Summand, as_summand, factored_sum
 from derivcheck.elaborate.scope import Scope
 from derivcheck.hints import building as b
 from derivcheck.syntax.print import to_plain
@@ -27,7 +27,7 @@ def by_moments(scope: Scope, expression: Node, shorten: Shorten) -> Iterator[Nod
             if max(len(left), len(right)) <= MAX_TERMS:
                 pairs = product(left, right)
                 terms = [a * c * as_summand(shorten(_moment(x, y)), False) for (a, x), (c, y) in pairs]
-                total = added(terms, shorten)
+                total = factored_sum(terms, shorten)
                 yield total.tree if total.weight else b.number(0)
 
 

@@ -18,7 +18,7 @@ MAX_MULTIPLIED_OUT = 64
 Factor = TypeVar("Factor")
 
 
-class NoForm(Exception):
+class NoClosedForm(Exception):
     """This way of writing the expression leads nowhere."""
 
 
@@ -31,7 +31,9 @@ class Product:
     axes: tuple[Axis, ...] = ()
 
     def __mul__(self, other: Product) -> Product:
-        return Product(self.weight * other.weight, merged(self.powers, other.powers), self.axes + other.axes)
+        return Product(
+            self.weight * other.weight, add_exponents(self.powers, other.powers), self.axes + other.axes
+        )
 
     def __pow__(self, exponent: int) -> Product:
         return Product(self.weight**exponent, {f: power * exponent for f, power in self.powers.items()})
@@ -44,7 +46,7 @@ class Product:
         return t.Mul((t.Num(self.weight), *parts))
 
 
-def merged(*parts: Mapping[Factor, Fraction]) -> dict[Factor, Fraction]:
+def add_exponents(*parts: Mapping[Factor, Fraction]) -> dict[Factor, Fraction]:
     """The powers of a product of products."""
     powers: dict[Factor, Fraction] = {}
     for part in parts:
@@ -77,7 +79,7 @@ def factored(term: Term) -> Product:
     return Product(powers={canonical(term): Fraction(1)})
 
 
-def multiplied_out(products: list[Product]) -> list[Product]:
+def expand_brackets(products: list[Product]) -> list[Product]:
     """With no bracket left among the factors; the same products if that would make too many."""
     pending, done = products[::-1], list[Product]()
     while pending:
@@ -103,7 +105,7 @@ def over_one_denominator(products: list[Product]) -> list[Product]:
             if isinstance(factor, t.Add) and power < 0 and not product.axes:
                 below[factor] = min(power, below.get(factor, power))
     denominator = Product(powers=below)
-    return [part * denominator for part in multiplied_out([p * denominator**-1 for p in products])]
+    return [part * denominator for part in expand_brackets([p * denominator**-1 for p in products])]
 
 
 @cache
@@ -112,7 +114,7 @@ def _bound(depth: int, place: int) -> Var:
 
 
 def canonical(term: Term) -> Term:
-    """With tidy subscripts, and bound variables that are named by their depth. Open it with `opened`."""
+    """With tidy subscripts, and bound variables named by depth, so that equal terms are one object."""
 
     def visit(part: Term, names: dict[Var, Term], depth: int) -> Term:
         if isinstance(part, Var):
@@ -129,7 +131,7 @@ def canonical(term: Term) -> Term:
     return visit(term, {}, 0)
 
 
-def opened(axes: tuple[Axis, ...], body: Term) -> tuple[tuple[Axis, ...], Term]:
+def freshened(axes: tuple[Axis, ...], body: Term) -> tuple[tuple[Axis, ...], Term]:
     """The axes and the body, in variables that nothing else has."""
     fresh: dict[Var, Term] = {axis.var: Var(axis.var.name) for axis in axes}
     return tuple(t.substitute(axis, fresh) for axis in axes), t.substitute(body, fresh)

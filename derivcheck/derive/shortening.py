@@ -11,8 +11,8 @@ from fractions import Fraction
 from itertools import combinations_with_replacement, islice
 from operator import mul
 
-from derivcheck.derive.products import merged
-from derivcheck.derive.sums import ZERO, Summand, added, size
+from derivcheck.derive.products import add_exponents
+from derivcheck.derive.summands import ZERO, Summand, factored_sum, size
 from derivcheck.elaborate.scope import Scope
 from derivcheck.hints import building as b
 from derivcheck.hints.trials import Statement, Trials
@@ -79,7 +79,7 @@ class Shortener:
         for (one, these), (other, those) in combinations_with_replacement(
             [(b.ONE, (1.0,) * len(wanted)), *atoms], 2
         ):
-            powers = merged(*({atom: Fraction(1)} for atom in (one, other) if atom != b.ONE))
+            powers = add_exponents(*({atom: Fraction(1)} for atom in (one, other) if atom != b.ONE))
             arrays = {
                 atom: power for atom, power in powers.items() if is_array and self.scope.lower(atom).rank
             }
@@ -92,7 +92,7 @@ class Shortener:
             yield found.tree
         for values, term in table.items():
             found = rounded.get(_rounded([a - c for a, c in zip(wanted, values, strict=True)]))
-            if found and (total := added([term, found], lambda node: node)).weight:
+            if found and (total := factored_sum([term, found], lambda node: node)).weight:
                 yield total.tree
 
 

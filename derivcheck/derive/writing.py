@@ -9,11 +9,11 @@ from fractions import Fraction
 from itertools import chain, count
 
 from derivcheck import terms as t
+from derivcheck.derive.contraction import TensorNetwork
 from derivcheck.derive.expansion import Expander
 from derivcheck.derive.folding import Folder
-from derivcheck.derive.networks import Network
-from derivcheck.derive.products import NoForm, Product, factored, multiplied_out, over_one_denominator
-from derivcheck.derive.sums import ZERO, Summand, added, as_summand, size, transposed
+from derivcheck.derive.products import NoClosedForm, Product, expand_brackets, factored, over_one_denominator
+from derivcheck.derive.summands import ZERO, Summand, as_summand, factored_sum, size, transposed
 from derivcheck.elaborate.scope import Scope
 from derivcheck.elaborate.shapes.values import Value, scalar
 from derivcheck.hints import building as b
@@ -47,18 +47,18 @@ class Writer:
         self.bound: dict[Var, str] = {}
 
     def array(self, array: t.Array, row: bool = False) -> Node:
-        axes, body = self.expander.opened(array.axes, array.body)
+        axes, body = self.expander.freshened(array.axes, array.body)
         node = None
         if self.matrices and len(axes) <= 2 or not axes:
-            with suppress(NoForm):
+            with suppress(NoClosedForm):
                 node = self.write(body, tuple(axis.var for axis in axes))
         if axes and all(0 < len(literal_range(axis) or ()) <= MAX_LISTED for axis in axes):
-            with suppress(NoForm):
+            with suppress(NoClosedForm):
                 node = min(filter(None, (node, self._listed(axes, body))), key=size)
         if node is None:
             with self._binding(axes) as binders:
                 node = tree.For(self.write(body), binders) if axes else self.write(body)
-        return self._polished(self._turn(node) if row and node != ZERO else node)
+        return self._tidy_notation(self._transpose(node) if row and node != ZERO else node)
 
     def _listed(self, axes: tuple[Axis, ...], body: Term) -> Node:
         if not axes:
@@ -66,18 +66,18 @@ class Writer:
         entries = (t.substitute(body, {axes[0].var: t.number(k)}) for k in literal_range(axes[0]) or ())
         return tree.Items(tuple(self._listed(axes[1:], entry) for entry in entries))
 
-    def _polished(self, node: Node) -> Node:
+    def _tidy_notation(self, node: Node) -> Node:
         """With `^` for `**`, `I` for `eye(n)` and one transpose for two, where they mean the same."""
-        match node := tree.map_children(node, self._polished):
+        match node := tree.map_children(node, self._tidy_notation):
             case Binary("**", base, exponent):
-                with suppress(NoForm):
+                with suppress(NoClosedForm):
                     return Binary("^" if self._value(base).rank < 2 else "**", base, exponent)
             case Binary("+" | "-" as op, tree.Transpose(left), tree.Transpose(right)):
                 return tree.Transpose(Binary(op, left, right))
             case Binary("+" | "-" as op, left, right) if self.scope.kind("I") == "builtin":
-                if (short := _unsized(left)) != left and not self._is_scalar(right):
+                if (short := _as_identity(left)) != left and not self._is_scalar(right):
                     return Binary(op, short, right)
-                if (short := _unsized(right)) != right and not self._is_scalar(left):
+                if (short := _as_identity(right)) != right and not self._is_scalar(left):
                     return Binary(op, left, short)
         return node
 
@@ -85,13 +85,13 @@ class Writer:
         """The scalar, column or matrix that has this entry. Any other variable in it is bound."""
         products = [self.folder.folded(part) for part in self.expander.expand(term)]
         ways = [products]
-        for other in (multiplied_out(products), over_one_denominator(products)) if products[1:] else ():
+        for other in (expand_brackets(products), over_one_denominator(products)) if products[1:] else ():
             if len(other) > len(products) and other not in ways:
                 ways.append(list(map(self.folder.folded, other)))
         return min((self._sum(way, indices) for way in ways), key=size)
 
     def _sum(self, products: list[Product], indices: Indices) -> Node:
-        total = added([self._summand(product, indices) for product in products], self.shorten)
+        total = factored_sum([self._summand(product, indices) for product in products], self.shorten)
         return self.shorten(total.tree) if total.weight else ZERO
 
     def shorten(self, node: Node) -> Node:
@@ -101,21 +101,21 @@ class Writer:
         try:
             return self.scope.lower(node, {name: scalar(var) for var, name in self.bound.items()})
         except InputError:
-            raise NoForm from None
+            raise NoClosedForm from None
 
     def _is_scalar(self, node: Node) -> bool:
-        with suppress(NoForm):
+        with suppress(NoClosedForm):
             return not self._value(node).rank
         return False
 
-    def _turn(self, node: Node) -> Node:
-        return self._unturned(transposed(node, self._is_scalar))
+    def _transpose(self, node: Node) -> Node:
+        return self._drop_transposes(transposed(node, self._is_scalar))
 
-    def _unturned(self, node: Node) -> Node:
+    def _drop_transposes(self, node: Node) -> Node:
         """With no transpose on a matrix that is declared symmetric, or on its inverse."""
         if isinstance(node, tree.Transpose) and self._is_symmetric(node.operand):
             return node.operand
-        return tree.map_children(node, self._unturned)
+        return tree.map_children(node, self._drop_transposes)
 
     def _is_symmetric(self, node: Node) -> bool:
         match node:
@@ -125,25 +125,25 @@ class Writer:
                 return getattr(declared.type, "base", None) in (Name("symmetric"), Name("posdef"))
         return False
 
-    def _whole(self, term: Term) -> Node:
+    def _integer(self, term: Term) -> Node:
         """An index or a size."""
         match tidy(term):
             case t.Add(parts):
                 summands = [self._summand(factored(part), ()) for part in parts]
-                return added(summands, lambda node: node).tree
+                return factored_sum(summands, lambda node: node).tree
             case t.ZERO:
                 return ZERO
         return self._summand(factored(tidy(term)), ()).tree
 
     def _length(self, index: Var) -> Node:
-        return self._whole(length(self.expander.ranges[index]))
+        return self._integer(length(self.expander.ranges[index]))
 
     @contextmanager
     def _binding(self, axes: Sequence[Axis]) -> Iterator[tuple[Node, ...]]:
         before, binders = dict(self.bound), []
         try:
             for axis in axes:
-                ends = tree.Range(self._whole(axis.low), self._whole(axis.high))
+                ends = tree.Range(self._integer(axis.low), self._integer(axis.high))
                 own = [axis.var.name] if axis.var.name.isidentifier() else []
                 names = chain((*own, *"kjimpq"), (f"k{number}" for number in count(2)))
                 name = next(name for name in names if name not in {*self.taken, *self.bound.values()})
@@ -161,7 +161,7 @@ class Writer:
         }
         layers = tuple(axis for axis in product.axes if axis.var in outer)
         if self.matrices and layers != product.axes:
-            with suppress(NoForm):
+            with suppress(NoClosedForm):
                 return self._summed(product, indices, layers)
         return self._summed(product, indices, product.axes)
 
@@ -178,7 +178,7 @@ class Writer:
         return self._contracted(constant, ()) * as_summand(self.shorten(total), bool(indices))
 
     def _contracted(self, product: Product, indices: Indices) -> Summand:
-        network = Network(self._length, self._turn, self.shorten)
+        network = TensorNetwork(self._length, self._transpose, self.shorten)
         order = [*indices, *(axis.var for axis in product.axes)]
         if not order and (limits := [factor for factor in product.powers if _limits_an_index(factor)]):
             # Beyond the limit a subscript may be out of range, so a factor of 0 would not do.
@@ -189,7 +189,7 @@ class Writer:
         for factor, power in product.powers.items():
             own = tuple(var for var in order if var in factor.free)
             if len(own) > 2:
-                raise NoForm
+                raise NoClosedForm
             network.add(self._factor(factor, own), own, power)
         network.contract(order[len(indices) :])
         result = Summand(product.weight, arrays=network.array(indices))
@@ -240,12 +240,12 @@ class Writer:
             case t.Inverse(matrix, row, column):
                 return self._entry(b.call("inv", self.array(matrix)), (row, column), indices)
             case t.Reduce(op, axis, body) if not indices and op != "all":
-                (axis,), body = self.expander.opened((axis,), body)
+                (axis,), body = self.expander.freshened((axis,), body)
                 with self._binding((axis,)) as (binder,):
                     if op == "limit":
                         binder = Binary("=", Name(self.bound[axis.var]), self.write(axis.low))
                     return b.call("integrate" if op == "integral" else op, self.write(body), binder)
-        raise NoForm
+        raise NoClosedForm
 
     def _call(self, call: t.Call, indices: Indices) -> Node:
         function, args = self._member(call.symbol, call.params), call.args
@@ -253,7 +253,7 @@ class Writer:
             primed = tree.Prime(function, len(call.slots)) if call.slots else function
             return Call(primed, (self._part(args[0].body, indices),))
         if any(arg.free.intersection(indices) for arg in args):
-            raise NoForm
+            raise NoClosedForm
         node: Node = Call(function, written := tuple(map(self.array, args)))
         places = call.indices
         # It has no prime, so this holds only of an argument that is a name.
@@ -264,26 +264,26 @@ class Writer:
 
     def _member(self, symbol: t.Symbol, params: tuple[Term, ...]) -> Node:
         name = self.folder.written.get(symbol) or Name(symbol.name)
-        return Call(name, tuple(map(self._whole, params))) if params else name
+        return Call(name, tuple(map(self._integer, params))) if params else name
 
     def _entry(self, base: Node, places: tuple[Term, ...], indices: Indices) -> Node:
         """The part of an array that these subscripts run over."""
         running = [place for place in places if place in indices]
         if not running:
             if indices:
-                raise NoForm
-            return tree.Subscript(base, tuple(map(self._whole, places))) if places else base
+                raise NoClosedForm
+            return tree.Subscript(base, tuple(map(self._integer, places))) if places else base
         for axis, place in zip(self._value(base).axes, places, strict=False):
             own = self.expander.ranges[place] if isinstance(place, Var) and place in indices else axis
             if not (same(axis.low, own.low) and same(axis.high, own.high)):
-                raise NoForm
+                raise NoClosedForm
         if len(running) < len(places):
             base = tree.Subscript(
-                base, tuple(tree.Colon() if p in indices else self._whole(p) for p in places)
+                base, tuple(tree.Colon() if p in indices else self._integer(p) for p in places)
             )
         if len(running) > len(indices):
             return b.call("diag", base)
-        return self._turn(base) if self._value(base).row or tuple(running) != indices else base
+        return self._transpose(base) if self._value(base).row or tuple(running) != indices else base
 
     def _choice(self, condition: Term, then: Term, otherwise: Term, indices: Indices) -> Node:
         if (then, otherwise) != (t.ONE, t.ZERO):
@@ -294,10 +294,10 @@ class Writer:
             if len(indices) == 2 and {*sides} == {*indices}:
                 return b.call("eye", self._length(indices[0]))
             if len(indices) == 1 and indices[0] in sides and self.expander.ranges[indices[0]].low is t.ONE:
-                return b.call("unit", self._whole(sides[sides[0] is indices[0]]), self._length(indices[0]))
+                return b.call("unit", self._integer(sides[sides[0] is indices[0]]), self._length(indices[0]))
             if not indices and self.scope.kind("delta") == "builtin":
-                delta = b.call("delta", *sorted(map(self._whole, sides), key=repr))
-                with suppress(NoForm):
+                delta = b.call("delta", *sorted(map(self._integer, sides), key=repr))
+                with suppress(NoClosedForm):
                     self._value(delta)  # it takes only integers
                     return self.shorten(delta)
         return self.shorten(b.call("ind", self._condition(condition, indices)))
@@ -314,10 +314,10 @@ class Writer:
                 return Binary(
                     op, self._condition(t.Logic(op, tuple(earlier)), indices), self._condition(last, indices)
                 )
-        raise NoForm
+        raise NoClosedForm
 
 
-def _unsized(node: Node) -> Node:
+def _as_identity(node: Node) -> Node:
     """`I` for `eye(n)`, also in a multiple of it."""
     match node:
         case Call(Name("eye")):

@@ -56,7 +56,7 @@ def declared(scope: Scope, namer: Namer, spelling: str) -> Value:
 
 def _variable(scope: Scope, namer: Namer, name: str) -> Grid:
     """A family is an array whose first axes are its parameters."""
-    binding = scope.container.binding(name)
+    binding = scope.table.binding(name)
     symbol, axes = binding.symbol, (*binding.symbol.params, *binding.symbol.axes)
     if symbol.clauses or any(axis.free or INFINITY in walk(axis) for axis in axes):
         raise PythonError(f"the family `{name}` is no array: it must be in `let`, with members of one shape")

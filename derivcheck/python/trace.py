@@ -31,7 +31,7 @@ def trace(claim: Claim, counterexample: Counterexample, scope: Scope) -> CodeTra
         if isinstance(symbol, Computed) and symbol.origin and not symbol.hidden
     )
     given = {symbol.name: symbol for symbol in symbols if not symbol.clauses}
-    rows = {name for name in given if scope.kind(name) == "variable" and scope.container.binding(name).row}
+    rows = {name for name in given if scope.kind(name) == "variable" and scope.table.binding(name).row}
     return CodeTrace(lines, "\n".join(_statements(given, rows, counterexample.values)))
 
 

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from derivcheck import derive, verify_text
+from derivcheck import verify_text
+from derivcheck.derive import search
 from derivcheck.discourse.reader import read_steps
 from derivcheck.results import Judgement
 from derivcheck.sources.load import load_text
@@ -71,7 +72,7 @@ def scope_of(text):
 
 
 def form(scope, question):
-    found = derive.closed_form(scope, parse_expression(Text(question)))
+    found = search.closed_form(scope, parse_expression(Text(question)))
     return found and to_plain(found.tree)
 
 
@@ -99,7 +100,7 @@ def test_a_shifted_subscript_is_read_only_in_range():
 
 
 def test_a_wrong_form_is_never_shown(monkeypatch):
-    monkeypatch.setattr(derive.Writer, "array", lambda *_: parse_expression(Text("diag(y) + y @ y.T")))
+    monkeypatch.setattr(search.Writer, "array", lambda *_: parse_expression(Text("diag(y) + y @ y.T")))
     assert form(scope_of(NAMES), "diff(y, a)") is None
 
 
@@ -198,6 +199,6 @@ def test_a_slip_is_blamed_on_the_likeliest_derivation(project, derivcheck, argum
 
 def test_a_form_that_is_only_tested_is_not_offered(monkeypatch):
     (step,) = read_steps(load_text(f"{NAMES}steps:\n  - diff(c^2, c) = ?\n")).steps
-    assert derive.closed_form(step.scope, step.left)
-    monkeypatch.setattr(derive, "judge", lambda claim: Judgement("tested"))
-    assert derive.closed_form(step.scope, step.left) is None
+    assert search.closed_form(step.scope, step.left)
+    monkeypatch.setattr(search, "judge", lambda claim: Judgement("tested"))
+    assert search.closed_form(step.scope, step.left) is None

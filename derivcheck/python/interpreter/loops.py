@@ -1,13 +1,13 @@
-"""A loop of symbolic length, read once for all its iterations.
+"""Summarises a loop of symbolic length: its body is read once, for all iterations.
 
-Whatever the body changes is given a placeholder for its value at the start of an iteration. The body then yields
-one formula for its value at the end, and two forms of that formula have a closed result:
+Whatever the body changes gets a placeholder for its value at the start of an iteration. The body then
+yields a formula for its value at the end. Two kinds of formula have a closed form:
 
-- a fill: iteration k changes only the slice at one position, another for each k;
-- an accumulation: the placeholder plus, or times, something that does not depend on it.
+- a fill, as in `y[k] = f(x[k])`: each iteration changes only one slice, and a different one;
+- an accumulation, as in `s += x[k]`: the placeholder plus, or times, something that does not depend on it.
 
-A slice that only iteration k changes still holds its first value when iteration k starts. Any other use of
-a placeholder carries state from iteration to iteration, and leaves what depends on it unknown.
+A slice that only iteration k changes still holds its initial value when iteration k starts. Any other use
+of a placeholder is a loop-carried dependence, and leaves what depends on it unknown.
 """
 
 from __future__ import annotations
@@ -63,7 +63,7 @@ MAX_PASSES = 6
 
 @dataclass(eq=False)
 class _LoopCarried:
-    """What the loop changes: its `first` value, and the placeholder for its value at an iteration's `start`."""
+    """What the loop changes: its `first` value, and a placeholder for it at an iteration's `start`."""
 
     first: Grid
     symbol: Symbol = field(default_factory=lambda: Symbol("the value from the turn before"))
@@ -121,7 +121,7 @@ class Loop:
         return cells
 
     def _pass(self, earlier: dict[Cell, Value]) -> dict[Cell, Value]:
-        """What one iteration leaves in each cell, when the cells that earlier passes changed hold placeholders."""
+        """What one iteration leaves in each cell, given placeholders in those that earlier passes changed."""
         # Nothing may be changed through a variable that the loop assigns: what it shares is not known.
         guard = Buffer(grids.scalar(ZERO, "int"))
         self.carried, self.buffers = {}, {}
@@ -276,7 +276,7 @@ class Loop:
 
 
 def _holding(cell: Cell, result: Grid, end: Value) -> Value:
-    """A variable's last array may be its first, if no iteration replaced it, or be held by a temporary too."""
+    """A variable's final array may still be its initial one, or be shared with a temporary."""
     if isinstance(cell, Buffer):
         return result
     tensor = maybe_view(result, cell.value) if end.buffer.sources else fresh(result)

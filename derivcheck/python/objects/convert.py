@@ -115,7 +115,7 @@ def as_integer(value: Value) -> Term:
 def as_constant_int(value: Value) -> int:
     integer = as_integer(value)
     if (fixed := as_int(integer)) is None:
-        raise PythonError(f"a fixed whole number is needed, not `{show(whole)}`")
+        raise PythonError(f"a fixed whole number is needed, not `{show(integer)}`")
     return fixed
 
 

@@ -149,7 +149,7 @@ class Nonzero:
 
 @dataclass(eq=False)
 class Store:
-    """A namespace or container: cells by key. Once `state` holds `Unknown`, nothing in it can be relied on."""
+    """A namespace or container. Once `state` holds `Unknown`, none of its cells can be relied on."""
 
     state: Cell = field(default_factory=Cell)
     cells: dict[Hashable, Cell] = field(default_factory=dict)

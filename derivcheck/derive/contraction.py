@@ -1,12 +1,12 @@
-"""Turns a sum of products of entries into matrix products, one summed index at a time."""
+"""Contracts a tensor network one summed index at a time: `sum(A[i, k] * x[k], k)` becomes `A @ x`."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from fractions import Fraction
 
-from derivcheck.derive.products import NoForm, merged
-from derivcheck.derive.sums import ZERO, Powers, chained, entrywise, size
+from derivcheck.derive.products import NoClosedForm, add_exponents
+from derivcheck.derive.summands import ZERO, Powers, entrywise, matrix_product, size
 from derivcheck.hints import building as b
 from derivcheck.syntax.tree import Binary, Call, Name, Node
 from derivcheck.terms import Var
@@ -14,25 +14,28 @@ from derivcheck.terms import Var
 _ONCE = Fraction(1)
 
 
-class Network:
+class TensorNetwork:
     """Factors by the indices that they have: scalars, columns and matrices."""
 
     def __init__(
-        self, length: Callable[[Var], Node], turn: Callable[[Node], Node], shorten: Callable[[Node], Node]
+        self,
+        length: Callable[[Var], Node],
+        transpose: Callable[[Node], Node],
+        shorten: Callable[[Node], Node],
     ) -> None:
-        self.length, self.turn, self.shorten = length, turn, shorten
+        self.length, self.transpose, self.shorten = length, transpose, shorten
         self.factors: dict[tuple[Var, ...], Powers] = {}
 
     def add(self, node: Node, indices: tuple[Var, ...], power: Fraction = _ONCE) -> None:
         if indices not in self.factors and indices[::-1] in self.factors:
-            node, indices = self.turn(node), indices[::-1]
-        self.factors[indices] = merged(self.factors.get(indices, {}), {node: power})
+            node, indices = self.transpose(node), indices[::-1]
+        self.factors[indices] = add_exponents(self.factors.get(indices, {}), {node: power})
 
     def _powers(self, *indices: Var) -> Powers:
         """Removes the factors that have these indices, and returns them in this order of axes."""
         if indices in self.factors:
             return self.factors.pop(indices)
-        return {self.turn(node): power for node, power in self.factors.pop(indices[::-1], {}).items()}
+        return {self.transpose(node): power for node, power in self.factors.pop(indices[::-1], {}).items()}
 
     def _take(self, *indices: Var) -> Node | None:
         powers = self._powers(*indices)
@@ -59,14 +62,14 @@ class Network:
                     self._into(other, index)
                 case [row, column]:
                     parts = self._take(row, index), self._diagonal(index), self._take(index, column)
-                    self.add(self.shorten(chained(*filter(None, parts))), (row, column))
+                    self.add(self.shorten(matrix_product(*filter(None, parts))), (row, column))
                 case _:
-                    raise NoForm
+                    raise NoClosedForm
 
     def _into(self, kept: Var, summed: Var) -> None:
         """A matrix times a column. Rows that each sum to 1, as labels do, leave no factor."""
         matrix, column = entrywise(self._powers(kept, summed)), self._take(summed)
-        product = chained(matrix, column or self._ones(summed))
+        product = matrix_product(matrix, column or self._ones(summed))
         if column or self.shorten(Binary("-", product, b.ONE)) != ZERO:
             self.add(self.shorten(product), (kept,))
 
@@ -81,7 +84,11 @@ class Network:
             case [(Call(Name("diag"), (matrix,)), 1)]:
                 return b.call("tr", matrix)
             case [(left, 1), (right, 1)]:
-                return min(chained(self.turn(left), right), chained(self.turn(right), left), key=size)
+                return min(
+                    matrix_product(self.transpose(left), right),
+                    matrix_product(self.transpose(right), left),
+                    key=size,
+                )
         return b.call("sum", entrywise(powers))
 
     def _diagonal(self, index: Var) -> Node | None:
@@ -96,7 +103,7 @@ class Network:
         matrix = self._take(row, column)
         if matrix is None:
             left, right = (self._take(index) or self._ones(index) for index in indices)
-            return {chained(left, self.turn(right)): _ONCE}
+            return {matrix_product(left, self.transpose(right)): _ONCE}
         if isinstance(matrix, Call) and matrix.function == Name("eye"):
-            return {b.call("diag", entrywise(merged(self._powers(row), self._powers(column)))): _ONCE}
-        return {chained(*filter(None, (self._diagonal(row), matrix, self._diagonal(column)))): _ONCE}
+            return {b.call("diag", entrywise(add_exponents(self._powers(row), self._powers(column)))): _ONCE}
+        return {matrix_product(*filter(None, (self._diagonal(row), matrix, self._diagonal(column)))): _ONCE}

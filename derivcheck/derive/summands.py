@@ -1,4 +1,4 @@
-"""Builds products and sums of trees as an author would write them, with common factors taken out."""
+"""Sums and products of syntax trees, with common factors taken out: `A @ x + A @ y` becomes `A @ (x + y)`."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import reduce
 
-from derivcheck.derive.products import merged
+from derivcheck.derive.products import add_exponents
 from derivcheck.hints import building as b
 from derivcheck.syntax.print import to_plain
 from derivcheck.syntax.tree import Binary, Call, Conditional, Name, Node, Number, Prime, Transpose, Unary
@@ -29,7 +29,7 @@ class Summand:
     arrays: Powers = field(default_factory=dict)
 
     def __mul__(self, other: Summand) -> Summand:
-        scalars, arrays = merged(self.scalars, other.scalars), merged(self.arrays, other.arrays)
+        scalars, arrays = add_exponents(self.scalars, other.scalars), add_exponents(self.arrays, other.arrays)
         return Summand(self.weight * other.weight, scalars, arrays)
 
     @property
@@ -39,7 +39,7 @@ class Summand:
         above[:0] = [b.number(abs(self.weight.numerator))] * (abs(self.weight.numerator) != 1)
         below[:0] = [b.number(self.weight.denominator)] * (self.weight.denominator != 1)
         node = entrywise(self.arrays) if self.arrays else b.ONE
-        node = _before(_product(above), node) if above else node
+        node = _scaled(_product(above), node) if above else node
         node = Binary("/", node, _product(below)) if below else node
         return node if self.weight > 0 else _minus(node)
 
@@ -52,9 +52,9 @@ def _is_product(node: Node) -> bool:
     return isinstance(node, Binary) and node.op in ("*", "/", "@")
 
 
-def _before(scale: Node, node: Node) -> Node:
+def _scaled(scale: Node, node: Node) -> Node:
     if isinstance(node, Binary) and _is_product(node):
-        return Binary(node.op, _before(scale, node.left), node.right)
+        return Binary(node.op, _scaled(scale, node.left), node.right)
     return scale if node == b.ONE else Binary("*", scale, node)
 
 
@@ -64,7 +64,7 @@ def _minus(node: Node) -> Node:
     return node.operand if isinstance(node, Unary) else Unary("-", node)
 
 
-def _rank(node: Node) -> tuple[int, str]:
+def _sort_key(node: Node) -> tuple[int, str]:
     is_bracket = isinstance(node, Conditional) or isinstance(node, Binary) and node.op in "+-@"
     text = to_plain(node)
     return -1 if isinstance(node, Number) else 2 if is_bracket else int("(" in text), text
@@ -72,7 +72,7 @@ def _rank(node: Node) -> tuple[int, str]:
 
 def _product(nodes: list[Node]) -> Node:
     """In one order, so that equal products are equal trees. Brackets come last."""
-    ordered = sorted(nodes, key=_rank)
+    ordered = sorted(nodes, key=_sort_key)
     return reduce(lambda left, right: Binary("*", left, right), ordered) if nodes else b.ONE
 
 
@@ -88,7 +88,7 @@ def entrywise(powers: Powers) -> Node:
     return Binary("/", above, _product(below)) if below else above
 
 
-def chained(*nodes: Node) -> Node:
+def matrix_product(*nodes: Node) -> Node:
     return b.product([factor for node in nodes for factor in b.factors(node)])
 
 
@@ -99,7 +99,7 @@ def _is_ones(node: Node) -> bool:
 def transposed(node: Node, is_scalar: Callable[[Node], bool]) -> Node:
     """With the transpose moved inward where that is no longer."""
 
-    def turned(part: Node) -> Node:
+    def transpose(part: Node) -> Node:
         return part if is_scalar(part) else transposed(part, is_scalar)
 
     match node:
@@ -110,17 +110,17 @@ def transposed(node: Node, is_scalar: Callable[[Node], bool]) -> Node:
         case Call(Name("eye")):
             return node
         case Binary("@", left, right):
-            return chained(turned(right), turned(left))
+            return matrix_product(transpose(right), transpose(left))
         case Binary("*", left, Binary("@") as right) if is_scalar(Binary("@", Transpose(left), right)):
-            return chained(turned(right), b.call("diag", min(left, turned(left), key=size)))
+            return matrix_product(transpose(right), b.call("diag", min(left, transpose(left), key=size)))
         case Binary(op, left, right) if op != "^":
-            inward: Node = Binary(op, turned(left), turned(right))
+            inward: Node = Binary(op, transpose(left), transpose(right))
         case Unary("-", operand):
-            inward = _minus(turned(operand))
+            inward = _minus(transpose(operand))
         case Call(function, (argument,)) if (
             isinstance(function, Prime) or getattr(function, "id", "") in _BY_ENTRY
         ):
-            inward = Call(function, (turned(argument),))
+            inward = Call(function, (transpose(argument),))
         case _:
             return Transpose(node)
     return min(inward, Transpose(node), key=lambda tree: (to_plain(tree).count(".T"), size(tree)))
@@ -135,15 +135,18 @@ def _splits(term: Summand) -> Iterator[tuple[_Split, Summand]]:
     one = Fraction(1)
     for node, power in (term.arrays or term.scalars).items():
         if power == 1 and len(term.arrays) <= 1:
-            bare = Summand(term.weight, merged(term.scalars, {} if term.arrays else {node: -one}))
-            for side, factor, rest in _ends(node):
+            bare = Summand(term.weight, add_exponents(term.scalars, {} if term.arrays else {node: -one}))
+            for side, factor, rest in _outer_operations(node):
                 yield (side, factor, bool(term.arrays)), replace(bare, arrays=_powers_in(rest))
     for node, power in term.arrays.items():
-        yield ("*", node, _unit(power)), replace(term, arrays=merged(term.arrays, {node: -_unit(power)}))
+        yield (
+            ("*", node, _unit(power)),
+            replace(term, arrays=add_exponents(term.arrays, {node: -_unit(power)})),
+        )
     for node, power in term.scalars.items():
         yield (
             ("scale", node, _unit(power)),
-            replace(term, scalars=merged(term.scalars, {node: -_unit(power)})),
+            replace(term, scalars=add_exponents(term.scalars, {node: -_unit(power)})),
         )
 
 
@@ -151,7 +154,7 @@ def _unit(power: Fraction) -> Fraction:
     return power / max(abs(power), Fraction(1))
 
 
-def _ends(node: Node) -> Iterator[tuple[str, Node, Node]]:
+def _outer_operations(node: Node) -> Iterator[tuple[str, Node, Node]]:
     """The linear operations that stand outermost, each with its operand."""
     if (chain := b.factors(node))[1:]:
         yield "left", chain[0], b.product(chain[1:])
@@ -164,7 +167,9 @@ def _powers_in(node: Node) -> Powers:
     """Undoes `entrywise`."""
     match node:
         case Binary("*" | "/" as op, left, right):
-            return merged(_powers_in(left), {n: p if op == "*" else -p for n, p in _powers_in(right).items()})
+            return add_exponents(
+                _powers_in(left), {n: p if op == "*" else -p for n, p in _powers_in(right).items()}
+            )
         case Binary("**", base, exponent) if power := b.whole(exponent):
             return {base: Fraction(power)}
     return {} if node == b.ONE else {node: Fraction(1)}
@@ -177,11 +182,11 @@ def _rejoined(split: _Split, inner: Summand) -> Summand:
         return (Summand(arrays=taken) if side == "*" else Summand(scalars=taken)) * inner
     operand = entrywise(inner.arrays)
     factors = (node, operand) if side == "left" else (operand, node)
-    whole = Call(node, (operand,)) if side == "call" else chained(*factors)
+    whole = Call(node, (operand,)) if side == "call" else matrix_product(*factors)
     return replace(inner, arrays={}) * as_summand(whole, is_array=bool(power))
 
 
-def _collected(terms: list[Summand]) -> list[Summand]:
+def _collect_like_terms(terms: list[Summand]) -> list[Summand]:
     like: dict[object, Summand] = {}
     for term in terms:
         key = frozenset(term.scalars.items()), frozenset(term.arrays.items())
@@ -195,9 +200,9 @@ def as_summand(node: Node, is_array: bool) -> Summand:
     return Summand(weight, arrays=powers) if is_array else Summand(weight, powers)
 
 
-def added(terms: list[Summand], shorten: Shorten) -> Summand:
+def factored_sum(terms: list[Summand], shorten: Shorten) -> Summand:
     """The sum as one product. `shorten` may replace each bracket by something equal."""
-    terms = _collected(terms)
+    terms = _collect_like_terms(terms)
     if len(terms) <= 1:
         return terms[0] if terms else Summand(Fraction(0))
     splits = [dict(_splits(term)) for term in terms]
@@ -205,10 +210,10 @@ def added(terms: list[Summand], shorten: Shorten) -> Summand:
     if not shared or shared[0][1] == 1:
         return _bracket(terms, shorten)
     split = shared[0][0]
-    inner = _rejoined(split, added([own[split] for own in splits if split in own], shorten))
+    inner = _rejoined(split, factored_sum([own[split] for own in splits if split in own], shorten))
     first = next(place for place, own in enumerate(splits) if split in own)
     others = [term for term, own in zip(terms, splits, strict=True) if split not in own]
-    return added([*others[:first], inner, *others[first:]], shorten)
+    return factored_sum([*others[:first], inner, *others[first:]], shorten)
 
 
 def _bracket(terms: list[Summand], shorten: Shorten) -> Summand:
