@@ -1,33 +1,47 @@
-"""Limits on the work of reading, counted so that they do not depend on the machine."""
+"""Limits the work of one reading. Work is counted, not timed, so the limit is the same on every machine.
+
+    with Budget(MAX_WORK).charged():
+        ...    # `spend` raises BudgetExceeded once it is used up
+
+Each reading makes its own budget. Almost every operation on terms spends, down to indexing an array, so
+the budget in force is found through a context variable, not passed to each. It can only end a reading,
+which leaves names unknown; it never changes what a name is read as.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from math import inf
+from dataclasses import dataclass
 
 MAX_WORK = 200_000
 MAX_CALL_DEPTH = 25
 NODE_COST = 10
-
-_left: ContextVar[float] = ContextVar("left", default=inf)
 
 
 class BudgetExceeded(Exception):
     """Ends the reading, where an `InputError` ends only the innermost statement."""
 
 
-@contextmanager
-def limited() -> Iterator[None]:
-    token = _left.set(MAX_WORK)
-    try:
-        yield
-    finally:
-        _left.reset(token)
+@dataclass
+class Budget:
+    left: int
+
+    @contextmanager
+    def charged(self) -> Iterator[None]:
+        token = _in_force.set(self)
+        try:
+            yield
+        finally:
+            _in_force.reset(token)
+
+
+_in_force: ContextVar[Budget | None] = ContextVar("budget", default=None)
 
 
 def spend(work: int) -> None:
-    _left.set(_left.get() - work)
-    if _left.get() < 0:
-        raise BudgetExceeded("it is too long once its loops and calls are written out")
+    if budget := _in_force.get():
+        budget.left -= work
+        if budget.left < 0:
+            raise BudgetExceeded("it is too long once its loops and calls are written out")

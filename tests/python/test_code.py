@@ -8,7 +8,7 @@ import pytest
 from code_oracle import assert_agrees, inputs, read
 
 from derivcheck import verify_file, verify_text
-from derivcheck.python import budget
+from derivcheck.python.interpreter import program as reader
 from derivcheck.text import InputError
 
 START = "import math\nimport numpy as np\nimport foreign\n"
@@ -177,7 +177,7 @@ def test_refused_with_its_reason(program, reason):
 
 
 def test_the_work_of_reading_is_limited(monkeypatch):
-    monkeypatch.setattr(budget, "MAX_WORK", 5000)
+    monkeypatch.setattr(reader, "MAX_WORK", 5000)
     found = read("early = X * 2\nout = c\nfor k in range(999):\n  out = out * out\nlate = Y")
     assert [isinstance(found[name], InputError) for name in ("early", "out", "late")] == [False, True, True]
     assert "too long" in found["out"].message
@@ -307,7 +307,7 @@ def test_an_import_that_is_not_read_taints_its_own_module_alone(project, guarded
 
 
 def test_parsing_a_module_counts_as_work(project, monkeypatch):
-    monkeypatch.setattr(budget, "MAX_WORK", 5000)
+    monkeypatch.setattr(reader, "MAX_WORK", 5000)
     project("picking.py", "pick = lambda X, y: X[range(len(y)), y]\n" + "#" * 50_000)
     [step] = verify_file(project("spec.yaml", SPEC.format(first="from picking import pick"))).steps
     assert step.verdict == "invalid" and "too long" in step.message

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 
 from derivcheck.diagnostics import PythonError
 from derivcheck.python.arrays.facts import Facts
-from derivcheck.python.budget import BudgetExceeded, limited
+from derivcheck.python.budget import MAX_WORK, Budget, BudgetExceeded
 from derivcheck.python.interpreter.assignments import assign
 from derivcheck.python.interpreter.frames import (
     Frame,
@@ -48,7 +48,7 @@ def read_program(
     bodies = [frame.source.parse() for frame in frames]
     for body in bodies:
         top.scan(body)
-    with limited():
+    with Budget(MAX_WORK).charged():
         for body, frame in zip(bodies, frames, strict=True):
             _read_block(state, body, frame)
     return top
@@ -66,7 +66,7 @@ def _read_block(state: State, body: list[ast.stmt], frame: Frame) -> None:
 
 def _give_up(state: State, error: InputError, rest: list[ast.stmt], frame: Frame) -> None:
     try:
-        with limited():
+        with Budget(MAX_WORK).charged():
             taint(state.memory, error, rest, frame)
     except (BudgetExceeded, RecursionError):
         state.top.module.state.value = Unknown(error)
