@@ -9,6 +9,7 @@ from code_oracle import assert_agrees, inputs, read
 
 from derivcheck import verify_file, verify_text
 from derivcheck.python.interpreter import program as reader
+from derivcheck.terms.primitives import FUNCTIONS
 from derivcheck.text import InputError
 
 START = "import math\nimport numpy as np\nimport foreign\n"
@@ -174,6 +175,13 @@ def test_refused_with_its_reason(program, reason):
     error = read(START + program)["out"]
     assert isinstance(error, InputError)
     assert reason in error.message
+
+
+@pytest.mark.parametrize("row", [row for row in FUNCTIONS.values() if row.numpy], ids=lambda row: row.name)
+def test_a_primitive_is_read_under_the_name_in_its_row(row):
+    function = row.numpy if "." in row.numpy else f"np.{row.numpy}"
+    code = f"import scipy.special; out = {function}(1 + a * a)"
+    assert verdicts(code, f"out = {row.name}(1 + a^2)") == ["proved"]
 
 
 def test_the_work_of_reading_is_limited(monkeypatch):

@@ -9,28 +9,13 @@ from functools import partial
 from derivcheck.diagnostics import PythonError
 from derivcheck.python.interpreter.attributes import set_attribute
 from derivcheck.python.interpreter.expressions import OPERATORS, attempt, evaluate, load_attribute
-from derivcheck.python.interpreter.frames import (
-    Frame,
-    located,
-)
+from derivcheck.python.interpreter.frames import Frame, located
 from derivcheck.python.interpreter.state import State
-from derivcheck.python.interpreter.taint import (
-    INTERNAL_ATTRIBUTES,
-    all_namespaces,
-    invalidate,
-    unknown,
-)
+from derivcheck.python.interpreter.taint import INTERNAL_ATTRIBUTES, all_namespaces, invalidate, unknown
 from derivcheck.python.interpreter.variables import bind, look_up, share
 from derivcheck.python.objects import convert, operators
 from derivcheck.python.objects.indexing import get_item, set_item
-from derivcheck.python.objects.values import (
-    LibraryRef,
-    Tensor,
-    Unknown,
-    Value,
-    fresh,
-    new_list,
-)
+from derivcheck.python.objects.values import LibraryRef, Tensor, Unknown, Value, fresh, new_list
 from derivcheck.text import InputError
 
 

@@ -8,17 +8,10 @@ from inspect import Parameter, Signature
 from derivcheck.diagnostics import PythonError
 from derivcheck.python.budget import MAX_CALL_DEPTH, BudgetExceeded
 from derivcheck.python.interpreter.attributes import bound_to, in_class
-from derivcheck.python.interpreter.frames import (
-    Frame,
-    Function,
-    Method,
-    located,
-)
+from derivcheck.python.interpreter.frames import Frame, Function, Method, located
 from derivcheck.python.interpreter.library_calls import call_library
 from derivcheck.python.interpreter.state import State
-from derivcheck.python.interpreter.taint import (
-    invalidate,
-)
+from derivcheck.python.interpreter.taint import invalidate
 from derivcheck.python.interpreter.variables import share
 from derivcheck.python.objects.convert import describe
 from derivcheck.python.objects.values import (

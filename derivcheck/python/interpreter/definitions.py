@@ -8,18 +8,9 @@ from dataclasses import replace
 from derivcheck.diagnostics import PythonError
 from derivcheck.python.interpreter.calls import call
 from derivcheck.python.interpreter.expressions import evaluate, make_function
-from derivcheck.python.interpreter.frames import (
-    Frame,
-    Function,
-    mangle,
-)
+from derivcheck.python.interpreter.frames import Frame, Function, mangle
 from derivcheck.python.interpreter.state import State
-from derivcheck.python.objects.values import (
-    Class,
-    LibraryRef,
-    Value,
-    known,
-)
+from derivcheck.python.objects.values import Class, LibraryRef, Value, known
 
 _BINDINGS = {
     "builtins.staticmethod": "static",

@@ -15,18 +15,9 @@ from derivcheck.python.budget import NODE_COST, spend
 from derivcheck.python.interpreter.attributes import get_attribute
 from derivcheck.python.interpreter.branches import Jump, fork
 from derivcheck.python.interpreter.calls import call
-from derivcheck.python.interpreter.frames import (
-    Frame,
-    Function,
-    Method,
-    located,
-)
+from derivcheck.python.interpreter.frames import Frame, Function, Method, located
 from derivcheck.python.interpreter.state import State
-from derivcheck.python.interpreter.taint import (
-    INTERNAL_ATTRIBUTES,
-    taint,
-    unknown,
-)
+from derivcheck.python.interpreter.taint import INTERNAL_ATTRIBUTES, taint, unknown
 from derivcheck.python.interpreter.variables import look_up
 from derivcheck.python.objects import convert, operators
 from derivcheck.python.objects.indexing import get_item

@@ -9,24 +9,12 @@ from pathlib import Path
 
 from derivcheck.diagnostics import PythonError
 from derivcheck.python.budget import BudgetExceeded
-from derivcheck.python.interpreter.frames import (
-    Frame,
-    Source,
-)
+from derivcheck.python.interpreter.frames import Frame, Source
 from derivcheck.python.interpreter.state import State
-from derivcheck.python.interpreter.taint import (
-    invalidate,
-)
+from derivcheck.python.interpreter.taint import invalidate
 from derivcheck.python.interpreter.variables import bind
 from derivcheck.python.objects import convert
-from derivcheck.python.objects.values import (
-    UNBOUND,
-    LibraryRef,
-    Module,
-    Unknown,
-    Value,
-    known,
-)
+from derivcheck.python.objects.values import UNBOUND, LibraryRef, Module, Unknown, Value, known
 from derivcheck.text import InputError, Text
 
 

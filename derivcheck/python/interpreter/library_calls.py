@@ -11,12 +11,7 @@ from derivcheck.python.interpreter.taint import invalidate, unknown
 from derivcheck.python.libraries.table import Libraries, Model
 from derivcheck.python.objects.convert import describe
 from derivcheck.python.objects.operators import Entrywise, put
-from derivcheck.python.objects.values import (
-    LibraryRef,
-    Memory,
-    Unknown,
-    Value,
-)
+from derivcheck.python.objects.values import LibraryRef, Memory, Unknown, Value
 from derivcheck.text import InputError, Span
 
 

@@ -9,24 +9,15 @@ from derivcheck.diagnostics import PythonError
 from derivcheck.python.arrays.facts import Facts
 from derivcheck.python.budget import MAX_WORK, Budget, BudgetExceeded
 from derivcheck.python.interpreter.assignments import assign
-from derivcheck.python.interpreter.frames import (
-    Frame,
-    Source,
-)
+from derivcheck.python.interpreter.frames import Frame, Source
 from derivcheck.python.interpreter.imports import new_module, run_module
 from derivcheck.python.interpreter.state import State
 from derivcheck.python.interpreter.statements import execute_block
-from derivcheck.python.interpreter.taint import (
-    taint,
-)
+from derivcheck.python.interpreter.taint import taint
 from derivcheck.python.interpreter.toplevel import TopLevel
 from derivcheck.python.libraries.table import Libraries
 from derivcheck.python.naming import Namer
-from derivcheck.python.objects.values import (
-    Memory,
-    Unknown,
-    Value,
-)
+from derivcheck.python.objects.values import Memory, Unknown, Value
 from derivcheck.sources.files import Files
 from derivcheck.text import InputError, Text
 

@@ -12,16 +12,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from derivcheck.python.interpreter.branches import Jump
-from derivcheck.python.interpreter.frames import (
-    Frame,
-)
+from derivcheck.python.interpreter.frames import Frame
 from derivcheck.python.interpreter.toplevel import TopLevel
 from derivcheck.python.libraries.table import Libraries
 from derivcheck.python.naming import Namer
-from derivcheck.python.objects.values import (
-    Memory,
-    Value,
-)
+from derivcheck.python.objects.values import Memory, Value
 from derivcheck.sources.files import Files
 
 

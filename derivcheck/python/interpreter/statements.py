@@ -23,19 +23,10 @@ from derivcheck.python.interpreter.frames import (
 from derivcheck.python.interpreter.imports import import_names
 from derivcheck.python.interpreter.loops import Loop
 from derivcheck.python.interpreter.state import State
-from derivcheck.python.interpreter.taint import (
-    taint,
-    unknown,
-)
+from derivcheck.python.interpreter.taint import taint, unknown
 from derivcheck.python.interpreter.variables import bind, share
 from derivcheck.python.objects import convert
-from derivcheck.python.objects.values import (
-    UNBOUND,
-    Buffer,
-    Cell,
-    Tensor,
-    Value,
-)
+from derivcheck.python.objects.values import UNBOUND, Buffer, Cell, Tensor, Value
 from derivcheck.terms import ONE, ZERO, Term
 from derivcheck.text import InputError
 

@@ -7,17 +7,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from derivcheck.python.budget import spend
-from derivcheck.python.interpreter.frames import (
-    assigned_names,
-    own_nodes,
-)
+from derivcheck.python.interpreter.frames import assigned_names, own_nodes
 from derivcheck.python.naming import Namer
-from derivcheck.python.objects.values import (
-    Module,
-    Tensor,
-    Unknown,
-    Value,
-)
+from derivcheck.python.objects.values import Module, Tensor, Unknown, Value
 from derivcheck.syntax.names import canonical
 from derivcheck.text import Span
 

@@ -6,23 +6,10 @@ import ast
 import builtins
 
 from derivcheck.diagnostics import PythonError
-from derivcheck.python.interpreter.frames import (
-    Frame,
-)
+from derivcheck.python.interpreter.frames import Frame
 from derivcheck.python.interpreter.state import State
-from derivcheck.python.interpreter.taint import (
-    REFLECTIVE,
-    all_namespaces,
-    invalidate,
-)
-from derivcheck.python.objects.values import (
-    UNBOUND,
-    Container,
-    LibraryRef,
-    Tensor,
-    Unknown,
-    Value,
-)
+from derivcheck.python.interpreter.taint import REFLECTIVE, all_namespaces, invalidate
+from derivcheck.python.objects.values import UNBOUND, Container, LibraryRef, Tensor, Unknown, Value
 
 
 def look_up(state: State, name: str, node: ast.AST, frame: Frame) -> Value:

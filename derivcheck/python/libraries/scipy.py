@@ -5,10 +5,7 @@ from __future__ import annotations
 from derivcheck.python.libraries.numpy.reductions import reduced
 from derivcheck.python.libraries.table import Functions, Library
 from derivcheck.python.objects.operators import ENTRYWISE, binary
-from derivcheck.python.objects.values import (
-    TRUE,
-    Value,
-)
+from derivcheck.python.objects.values import TRUE, Value
 from derivcheck.terms import primitives
 
 FUNCTIONS = Functions("scipy.special")

@@ -13,14 +13,7 @@ from derivcheck.python.libraries.numpy.reductions import reduced
 from derivcheck.python.libraries.table import Functions
 from derivcheck.python.objects.convert import as_axes, as_constant_int, as_grid, items
 from derivcheck.python.objects.operators import ENTRYWISE, binary
-from derivcheck.python.objects.values import (
-    Tensor,
-    Value,
-    fresh,
-    new_array,
-    new_number,
-    number_or_array,
-)
+from derivcheck.python.objects.values import Tensor, Value, fresh, new_array, new_number, number_or_array
 from derivcheck.terms import Array, Det, Inverse, number
 
 FUNCTIONS = Functions("numpy")

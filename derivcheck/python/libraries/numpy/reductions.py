@@ -14,14 +14,7 @@ from derivcheck.python.libraries.table import Functions
 from derivcheck.python.objects.convert import as_axes, as_constant_bool, as_constant_int, as_grid
 from derivcheck.python.objects.indexing import masked_merge
 from derivcheck.python.objects.operators import ENTRYWISE, binary
-from derivcheck.python.objects.values import (
-    TRUE,
-    Selection,
-    Tensor,
-    Value,
-    fresh,
-    new_number,
-)
+from derivcheck.python.objects.values import TRUE, Selection, Tensor, Value, fresh, new_number
 from derivcheck.terms import ZERO, Array, Clause, Reduce, Ref, Term
 from derivcheck.terms.integers import length, same
 

@@ -13,6 +13,7 @@ for _name in ENTRYWISE.keys() - primitives.FUNCTIONS.keys() - {"expit"}:
     reads(_name)(ENTRYWISE[_name])
 for _row in primitives.FUNCTIONS.values():
     if _row.numpy and "." not in _row.numpy:
-        reads(_row.numpy)(ENTRYWISE[_row.name])
-for _alias, _name in {"absolute": "abs", "true_divide": "divide", "pow": "power", "atan": "atan"}.items():
+        # NumPy 2 has the short name too: `atan` beside `arctan`.
+        reads(f"{_row.numpy} {_row.name}")(ENTRYWISE[_row.name])
+for _alias, _name in {"absolute": "abs", "true_divide": "divide", "pow": "power"}.items():
     reads(_alias)(ENTRYWISE[_name])

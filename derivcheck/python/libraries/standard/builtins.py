@@ -15,20 +15,9 @@ from derivcheck.python.libraries.numpy.creation import astype
 from derivcheck.python.libraries.numpy.reductions import reduced
 from derivcheck.python.libraries.table import Functions
 from derivcheck.python.objects import convert
-from derivcheck.python.objects.convert import (
-    as_grid,
-    as_integer,
-    as_number,
-    consume,
-    from_plain,
-    listed,
-)
+from derivcheck.python.objects.convert import as_grid, as_integer, as_number, consume, from_plain, listed
 from derivcheck.python.objects.indexing import cast, integer_range
-from derivcheck.python.objects.operators import (
-    ENTRYWISE,
-    as_text,
-    binary,
-)
+from derivcheck.python.objects.operators import ENTRYWISE, as_text, binary
 from derivcheck.python.objects.values import (
     INT_ZERO,
     Class,

@@ -9,19 +9,9 @@ from derivcheck.diagnostics import PythonError
 from derivcheck.python.arrays import scalars as s
 from derivcheck.python.libraries.table import Functions
 from derivcheck.python.objects import convert
-from derivcheck.python.objects.convert import (
-    as_constant_int,
-    as_key,
-    consume,
-    from_plain,
-    listed,
-)
+from derivcheck.python.objects.convert import as_constant_int, as_key, consume, from_plain, listed
 from derivcheck.python.objects.indexing import set_item
-from derivcheck.python.objects.operators import (
-    as_text,
-    extend,
-    limit_length,
-)
+from derivcheck.python.objects.operators import as_text, extend, limit_length
 from derivcheck.python.objects.values import (
     Container,
     Growing,
