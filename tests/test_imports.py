@@ -10,7 +10,7 @@ ROOT = Path(__file__).parent.parent
 # A part may import the parts of earlier rows, and no other part of its own row.
 LAYERS = (
     "text",
-    "diagnostics results",
+    "diagnostics lexicon results",
     "sources syntax terms",
     "elaborate prove sample",
     "python",

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+from derivcheck.lexicon import Joint
 from derivcheck.syntax import plain
 from derivcheck.syntax.bounds import Reach, Unassumed
-from derivcheck.syntax.joints import Joint
 from derivcheck.syntax.notation import NO_MACROS, Macros, is_latex
 from derivcheck.syntax.tree import Definition, Link, Node
 from derivcheck.syntax.vocabulary import Vocabulary

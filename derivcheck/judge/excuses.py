@@ -20,7 +20,7 @@ from derivcheck.judge.readings import holds_in, judge_in
 from derivcheck.judge.verdicts import Code, doubted
 from derivcheck.results import Judgement
 from derivcheck.sources.load import TEX
-from derivcheck.sources.qualifiers import poses_equation
+from derivcheck.sources.notes.qualifiers import poses_equation
 from derivcheck.syntax.print import to_plain
 from derivcheck.syntax.tree import Binary, Call, Name, Node, Subscript, Unary
 from derivcheck.text import InputError, Text

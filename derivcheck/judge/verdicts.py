@@ -28,6 +28,7 @@ Code = Literal[
     "update",
     "convention",
     "rounding",
+    "expect",
     "timeout",
     "fault",
 ]
@@ -48,9 +49,16 @@ CODES: dict[Code, str] = {
     "update": "It looks like an update, such as `w = w - g`, which is no claim.",
     "convention": "It holds only by a convention, such as another base of `log` or an implied sum.",
     "rounding": "The digits shown are not quite those of the value, or `=` stands for `≈`.",
+    "expect": "Its verdict is not the one that `expect` names.",
     "timeout": "The check was stopped before it had a verdict.",
     "fault": "derivcheck itself failed on this step.",
 }
+
+
+def graded(step: StepResult) -> StepResult:
+    passed = passes(step)
+    is_unexpected = step.expect and not (passed or step.fault)
+    return replace(step, passed=passed, diagnostic="expect" if is_unexpected else step.diagnostic)
 
 
 def passes(step: StepResult) -> bool:
@@ -81,8 +89,11 @@ def unreadable(error: InputError) -> Judgement:
 
 
 def timed_out(message: str) -> Judgement:
-    """Of a step whose worker ran out of time or memory."""
     return unknown("timeout", message)
+
+
+def out_of_memory(message: str) -> Judgement:
+    return Judgement("unknown", message, diagnostic=LimitError.code)
 
 
 def faulted(message: str) -> Judgement:

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 
 from derivcheck.discourse.reading import Chain
 from derivcheck.discourse.steps.step import Step
-from derivcheck.syntax.joints import Joint
+from derivcheck.lexicon import Joint
 from derivcheck.syntax.tree import Node
 from derivcheck.text import Text
 

@@ -14,9 +14,9 @@ from derivcheck.elaborate.latex import conditions, defining, sets, shapes
 from derivcheck.elaborate.latex.parser import Parser
 from derivcheck.elaborate.latex.reader import Reader, name_set, readings
 from derivcheck.elaborate.latex.spelling import name_at
+from derivcheck.lexicon import Joint
 from derivcheck.syntax import tree
 from derivcheck.syntax.bounds import Reach, Unassumed, parts
-from derivcheck.syntax.joints import Joint
 from derivcheck.syntax.latex import symbols, words
 from derivcheck.syntax.latex.pieces import Gap, Piece, Pieces, span_of, split_at
 from derivcheck.syntax.print.plain import is_condition

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from derivcheck.elaborate.latex import sets
-from derivcheck.syntax.joints import Joint
+from derivcheck.lexicon import Joint
 from derivcheck.syntax.latex import symbols, words
 from derivcheck.syntax.latex.pieces import Piece, Pieces, has, spelled, split_at
 

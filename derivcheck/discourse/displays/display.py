@@ -11,8 +11,8 @@ from derivcheck.discourse.displays.chains import Condition, LatexChain, LatexSid
 from derivcheck.discourse.displays.clauses import Clause, is_operator, is_real, waits
 from derivcheck.discourse.displays.roles import clauses_of
 from derivcheck.elaborate.latex import conditions
+from derivcheck.lexicon import Joint
 from derivcheck.syntax.bounds import Edges
-from derivcheck.syntax.joints import Joint
 from derivcheck.syntax.latex import symbols, words
 from derivcheck.syntax.latex.pieces import (
     Gap,

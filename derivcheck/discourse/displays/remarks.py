@@ -5,56 +5,34 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
+from derivcheck import lexicon
 from derivcheck.discourse.displays.clauses import INDEX_LETTERS
 from derivcheck.syntax.latex import symbols, words
 from derivcheck.syntax.latex.pieces import Gap, Piece, Pieces, has, unpunctuated
 
-_SEQUELS = "and|but|so|then|hence|thus|therefore"
-_TURNS = f"{_SEQUELS}|similarly|likewise|now|next|finally|conversely|whereas|while|in particular"
-_HOLDING = "the|this|which|it|is|series|sum|integral|converges|convergent|absolutely|defined|exists|holds"
-_CASE = r"case\b\s*+(\d++|[a-z]\b|[ivx]+\b|\(\w+\))?"
-_NEUTRAL = re.compile(rf"[\s,(]*(({_TURNS}|{_HOLDING}|{_CASE})(?!\w)[\s.]*+)+", re.I)
-_SEQUEL = re.compile(rf"[\s,]*({_SEQUELS}|or|i\.e\.)(?!\w)", re.I)
-_TURN = re.compile(rf"({_TURNS})\b", re.I)
-_CONTRARY = re.compile(
-    r"\b(not|no|never|cannot|fail\w*|false|wrong|invalid|undefined|diverg\w*|even|only|also|except|unless)\b"
-    r"|n't|仅|只|不",
-    re.I,
+_NEUTRAL = re.compile(rf"[\s,(]*({lexicon.TURNS + lexicon.HOLDS + lexicon.CASE}[\s.]*+)+", re.I)
+_SEQUEL = re.compile(
+    rf"[\s,]*{(lexicon.GOES_ON + lexicon.BUT + lexicon.OR + lexicon.THAT_IS).in_english}", re.I
 )
-_OPENER = re.compile(rf"(?<=[\s,;:)])(?:{words.OPENERS}|otherwise|else|elsewhere)\b", re.I)
-_BARE_OPENER = re.compile(rf"({words.OPENERS})\s*", re.I)
-_HEADING = re.compile(rf"[\s(]*{_CASE}[\s.:,()]*", re.I)
-_EVERY_CASE = re.compile(
-    r"\b(both|either|each|every|any|all|all the|two|three) cases?\b|\bcombin\w+ (the |these )?cases\b|"
-    r"\beither way\b|综上|两种情况",
-    re.I,
-)
+_TURN = re.compile(f"{lexicon.TURNS}", re.I)
+_MAIN_CLAUSE = re.compile(f"{lexicon.OPENS_MAIN_CLAUSE}")
+_CONTRARY = re.compile(f"{lexicon.DENIES}", re.I)
+_OPENER = re.compile(rf"(?<=[\s,;:)]){(lexicon.OPENS_CONDITION + lexicon.ELSE).in_english}", re.I)
+_BARE_OPENER = re.compile(rf"{lexicon.OPENS_CONDITION.in_english}\s*", re.I)
+_HEADING = re.compile(rf"[\s(]*{lexicon.CASE}[\s.:,()]*", re.I)
+_EVERY_CASE = re.compile(f"{lexicon.EVERY_CASE}", re.I)
 _GENERAL = re.compile(
-    rf"[\s,(]*(({_TURNS}|{_HOLDING}|valid|true|or)[\s,]+)*"
-    r"(in general|(more )?generally|(in the )?general (case|form)|always|everywhere|一般地)"
-    r"([\s,]+(true|valid|holds|we (have|get)))?[\s,.:)]*",
+    rf"[\s,(]*({lexicon.TURNS + lexicon.HOLDS + lexicon.IS_TRUE + lexicon.OR.in_english}[\s,]+)*"
+    rf"{lexicon.IN_GENERAL}([\s,]+{lexicon.IS_TRUE + lexicon.WE_HAVE})?[\s,.:)]*",
     re.I,
 )
-_RESTRICTING = re.compile(
-    r"\b(cases?|else\w*|otherwise|others|rest|remain\w*|outside|inside|beyond|(non-?)?(negative|positive|zero)|"
-    r"(off-?)?diagonal|if|when|unless|together|altogether|overall|combined)\b",
-    re.I,
-)
-_ELSE = re.compile(r"\b(otherwise|else|elsewhere)\b|否则", re.I)
-_VALUE = re.compile(r"\d|\b(zero|one|vanishes)\b", re.I)
-_CITING = re.compile(
-    r"[\s,(]*(by|since|because|as|using|from|via|per|see|cf)\b|.*(由|根据|因为)", re.I | re.S
-)
-_REASON = re.compile(
-    r"\b(\w{2,}(ing|ly)|rules?|laws?|identit\w+|def\w*|theorem|lemma|eq\w*|formula|propert\w+|algebra|linearity|"
-    r"symmetry|\w+ivity|simplif\w+|expan\w+|factor\w*|cancel\w*|substitut\w+|rearrang\w+|collect\w*|"
-    r"multipl\w+|divide|add|subtract|apply|use|rewrite|step|qed|swap|reorder|regroup|group|split|distribute|"
-    r"differentiate|integrate|derivative|evaluate|insert|plug|take|pull|move|transpose|inverses?|commute|"
-    r"log\w*|exp|squares?|roots?|sums?|products?|terms?|constants?|trivial|obvious|assumption|hypothesis)\b",
-    re.I,
-)
-_ARGUING = re.compile(rf"\w\s+(rule|law|identity|theorem|lemma|inequality|{words.OPENERS})$", re.I)
-_OPENING = re.compile(r"(?i:we|note|recall|also)\b|[A-Z][a-z]*(ly|\s+\w)|[一-鿿]{4}")
+_RESTRICTING = re.compile(f"{lexicon.NAMES_CASE}", re.I)
+_ELSE = re.compile(f"{lexicon.ELSE}", re.I)
+_VALUE = re.compile(rf"\d|{lexicon.VALUES}", re.I)
+_CITING = re.compile(rf"[\s,(]*{lexicon.CITES}", re.I | re.S)
+_REASON = re.compile(f"{lexicon.METHODS}", re.I)
+_ARGUING = re.compile(rf"\w\s+{lexicon.RESULTS + lexicon.OPENS_CONDITION.in_english}$", re.I)
+_OPENING = re.compile(rf"(?i:{lexicon.OPENS_SENTENCE})|[A-Z][a-z]*(ly|\s+\w)|[一-鿿]{{4}}")
 _WORD = re.compile(r"[一-鿿]{2}|[^\W\d一-鿿]{2,}")  # a Chinese word has about two characters
 _PUNCTUATION = tuple(",;:.")
 
@@ -122,7 +100,7 @@ def is_sequel(remark: Piece) -> bool:
 def closes_sentence(between_rows: Piece) -> bool:
     """Whether it ends the sentence that the row above is part of."""
     text = words.said(between_rows).strip()
-    return text[:1].islower() and not _TURN.match(text) and not re.search(r"\b(we|then)\b", text)
+    return text[:1].islower() and not _TURN.match(text) and not _MAIN_CLAUSE.search(text)
 
 
 def is_heading(remark: Piece) -> bool:

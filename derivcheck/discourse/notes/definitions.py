@@ -18,7 +18,7 @@ from derivcheck.elaborate.declarations.declaration import Declaration, binder, n
 from derivcheck.elaborate.formulas import only_reading
 from derivcheck.elaborate.scope import Scope
 from derivcheck.results import Definition
-from derivcheck.sources.qualifiers import Cue
+from derivcheck.sources.notes.qualifiers import Cue
 from derivcheck.syntax.plain import parse_expression
 from derivcheck.syntax.print import to_plain
 from derivcheck.syntax.tree import Binary, Name, Node, Range, Subscript, map_children, walk

@@ -16,7 +16,7 @@ from derivcheck.discourse.steps.step import Restatement, Step
 from derivcheck.elaborate.scope import Scope
 from derivcheck.sources.document import Line
 from derivcheck.sources.notes.passages import Passage
-from derivcheck.sources.qualifiers import Cue, Remark, cue, has_words, remarks, starts_afresh
+from derivcheck.sources.notes.qualifiers import Cue, Remark, cue, has_words, remarks, starts_afresh
 from derivcheck.syntax.tree import Node
 from derivcheck.text import InputError
 

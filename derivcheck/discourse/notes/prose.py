@@ -18,7 +18,7 @@ from derivcheck.elaborate.declarations.declaration import Declaration, names_in
 from derivcheck.elaborate.formulas import read_expression
 from derivcheck.elaborate.scope import Scope
 from derivcheck.sources.document import Declarations
-from derivcheck.sources.qualifiers import Remark
+from derivcheck.sources.notes.qualifiers import Remark
 from derivcheck.syntax.plain import parse_expression
 from derivcheck.syntax.print import to_plain
 from derivcheck.syntax.print.plain import is_condition

@@ -18,7 +18,7 @@ from derivcheck.discourse.steps.entry import Entry
 from derivcheck.elaborate.declarations.declaration import binder, names_in, rule_of
 from derivcheck.elaborate.scope import Scope
 from derivcheck.sources.document import Derivation, Line
-from derivcheck.sources.qualifiers import Remark
+from derivcheck.sources.notes.qualifiers import Remark
 from derivcheck.syntax.bounds import Unassumed, parts
 from derivcheck.syntax.indices import is_possible
 from derivcheck.syntax.print import to_plain

@@ -11,7 +11,7 @@ from derivcheck.diagnostics import FormatError
 from derivcheck.sources.document import Declarations, Derivation, Document, Errors, Line
 from derivcheck.sources.files import Files
 from derivcheck.sources.notes.marks import Directive, Display, Heading, Inline, Mark, Unclosed
-from derivcheck.sources.qualifiers import MAX_QUALIFIERS, lead_in, prose_around, qualifiers
+from derivcheck.sources.notes.qualifiers import MAX_QUALIFIERS, lead_in, prose_around, qualifiers
 from derivcheck.sources.yaml.reader import Comment, read_comment
 from derivcheck.text import InputError, Text
 

@@ -8,8 +8,7 @@ from functools import cached_property
 from heapq import merge
 
 from derivcheck.diagnostics import LimitError, UnseenError
-from derivcheck.sources import lone
-from derivcheck.sources.notes import unseen
+from derivcheck.sources.notes import lone, unseen
 from derivcheck.sources.notes.marks import Display, Inline, Mark, Unclosed, directive, is_ours
 from derivcheck.sources.notes.shorthands import ENVIRONMENT_NAME, ENVIRONMENTS, WORD, Shorthands
 from derivcheck.sources.notes.unseen import Stretch

@@ -6,6 +6,7 @@ import re
 from collections.abc import Mapping, Sequence
 from itertools import groupby, permutations
 
+from derivcheck import lexicon
 from derivcheck.syntax.latex import environments, overlays, symbols
 from derivcheck.syntax.latex.arguments import is_length, width
 from derivcheck.syntax.latex.commands import RAISED
@@ -20,7 +21,7 @@ MAX_SYMBOLS = 5000
 MAX_NESTING = 60
 _ARGUMENTS = {r"\frac": 2, r"\binom": 2, "^": 1, "_": 1}
 _INFIX = {r"\over": r"\frac", r"\choose": r"\binom"}
-_CASE_WORDS = re.compile("other|else|case", re.I)
+_CASE_WORDS = re.compile(f"{lexicon.MAY_TAG_CASE}", re.I)
 _DIGRAPHS = {":=": ":=", "<=": "<=", ">=": ">=", "==": "=", r"\not=": "!=", "..": "..", "...": symbols.DOTS}
 _DIGRAPHS |= {
     r"\cdot\cdot": r"\cdot\cdot",

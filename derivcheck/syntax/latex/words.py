@@ -1,70 +1,55 @@
-"""The words that matter in a formula: those that open a condition, and those that join two statements."""
+"""What a piece of text does in a formula: it may open a condition or an aside, or join two statements.
+
+`\\text{only if }` opens a condition, and `\\text{for simplicity}` does not. The words are in `lexicon`.
+"""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Sequence
 
+from derivcheck import lexicon
 from derivcheck.elaborate.latex.reader import Reader
-from derivcheck.syntax.joints import Joint
+from derivcheck.lexicon import Joint
 from derivcheck.syntax.latex import symbols
 from derivcheck.syntax.latex.pieces import Gap, Piece, Pieces, has, rows_of, spelled, unpunctuated
 
-OPENERS = (
-    "if|when|whenever|in the case|for the case|for all|for each|for every|for any|for|provided that|provided|"
-    "assuming that|assuming|given that|given|such that|as long as|in case|unless|except"
-)
-_LEADS = "only|this|which|is|holds|valid|true"
-_CONDITION = re.compile(
-    rf"[\s,(]*(?:(?:{_LEADS})\s+)*(?:({OPENERS})\b|当|若|如果|对于?(?:所有|任意))", re.IGNORECASE
-)
-_IDLE = re.compile(
-    r"[\s,(]*for (brevity|simplicity|convenience|clarity|short|now|example|instance|later|"
-    r"(both|either|each|every|all) cases?)\b|[\s,(]*(in|for) the case of\b",
+_CONDITION = re.compile(rf"[\s,(]*(?:{lexicon.LEADS_TO_CONDITION}\s+)*{lexicon.OPENS_CONDITION}", re.I)
+_IDLE = re.compile(rf"[\s,(]*{lexicon.NO_CONDITION}", re.I)
+_OTHERWISE = re.compile(
+    rf"[\s,(]*({(lexicon.AND + lexicon.OR + lexicon.BUT + lexicon.WHEREAS).in_english}[\s,]+)?"
+    rf"{lexicon.OTHERWISE}([\s,]+{lexicon.WE_HAVE})?[\s,.:)]*",
     re.I,
 )
-_OTHERWISE = re.compile(
-    r"[\s,(]*((and|but|or|while|whereas)[\s,]+)?"
-    r"(otherwise|else|elsewhere|(every|any)where else|if not|o[./]?w\.?|for the rest|"
-    r"((in|for) )?((all|any|every|the) )*(other|remaining) (cases?|values?|points?|entries)|"
-    r"其[他它余](情况)?|否则)([\s,]+we (have|get|obtain))?[\s,.:)]*",
-    re.IGNORECASE,
-)
-_ASIDE = re.compile(r"[\s,(]*(where|with|since|because|as|using|by|其中|因为|由于)[\s:,]*", re.IGNORECASE)
-_BECAUSE = re.compile(r"(\b(since|because)|因为|由于)\W*$", re.IGNORECASE)
-_STIPULATING = (
-    r"(\b(where|with|at|let(ting)?|set(ting)?|put(ting)?|tak(e|ing)|choos(e|ing)|substitut(e|ing)|"
-    r"suppos(e|ing)|assume)( that)?\b|其中|令|设)"
-)
-_LEADS_ON = re.compile(rf"\b({OPENERS})\s*$", re.IGNORECASE)
-_SEQUEL = re.compile(r"[\s,]*((and|or|so|then|hence|thus|therefore|i\.e\.|所以|则)[\s,:]*)+", re.IGNORECASE)
+_ASIDE = re.compile(rf"[\s,(]*{lexicon.OPENS_ASIDE}[\s:,]*", re.I)
+_BECAUSE = re.compile(rf"{lexicon.BECAUSE}\W*$", re.I)
+_STIPULATING = rf"{lexicon.SETS_IN_FORMULA}( that\b)?"
+_LEADS_ON = re.compile(rf"{lexicon.OPENS_CONDITION.in_english}\s*$", re.I)
+_SEQUEL = re.compile(rf"[\s,]*({lexicon.GOES_ON + lexicon.OR.in_english + lexicon.THAT_IS}[\s,:]*)+", re.I)
 _JOINTS: dict[str, Joint] = {
-    **dict.fromkeys((r"\implies", "implies", "which implies", "this implies", "implies that"), "implies"),
-    **dict.fromkeys((r"\iff", "iff", "if and only if", "当且仅当"), "iff"),
-    **dict.fromkeys((r"\therefore", "so", "and so", "hence", "thus", "therefore", "所以"), "therefore"),
-    **dict.fromkeys((r"\impliedby", r"\lor", "or", "或"), "or"),
+    r"\implies": "implies",
+    r"\iff": "iff",
+    r"\therefore": "therefore",
+    r"\impliedby": "or",
+    r"\lor": "or",
+    **{word: joint for joint, words in lexicon.JOINTS.items() for word in words.entries},
 }
-_OPERATIONS = "plus|minus|times|divided by|multiplied by"
 # With a colon, words such as `Squared error:` are a heading.
-_ARITHMETIC = re.compile(rf"\s*({_OPERATIONS}|twice|half|squared|cubed|to the power)\b(?!.*\w\s*:\s*$)", re.I)
-_ONLY = re.compile(r"\bonly\b|仅|只", re.IGNORECASE)
-_LOGIC = {"and": r"\land", "且": r"\land", "or": r"\lor", "或": r"\lor", "not": r"\lnot"}
+_ARITHMETIC = re.compile(rf"\s*{lexicon.ARITHMETIC}(?!.*\w\s*:\s*$)", re.I)
+_OPERATION = re.compile(rf"\s*({lexicon.OPERATIONS}|[+×·])", re.I)
+_ONLY = re.compile(f"{lexicon.ONLY}", re.I)
+_FINAL_AND = re.compile(rf"{lexicon.AND}\s*$")
+_SUCH_THAT = re.compile(rf"[\s,]*{lexicon.SUCH_THAT}")
+_FOR_ALL = re.compile(f"{lexicon.FOR_ALL}")
+_LOGIC = {
+    word: symbol
+    for symbol, words in ((r"\land", lexicon.AND), (r"\lor", lexicon.OR), (r"\lnot", lexicon.NOT))
+    for word in words.entries
+}
 _FILLERS = {
-    *re.split("[| ]", f"{OPENERS}|{_LEADS}"),
-    "where",
-    "with",
-    "we",
-    "have",
-    "get",
-    "obtain",
-    "then",
-    "当",
-    "若",
-    "如果",
-    "时",
-} - {
-    "unless",
-    "except",
+    word
+    for entry in (lexicon.IF + lexicon.LEADS_TO_CONDITION + lexicon.FILLS_CONDITION).entries
+    for word in entry.split()
 }
 
 
@@ -114,7 +99,7 @@ def opens_sequel(piece: Piece) -> bool:
 
 
 def answers_if(piece: Piece) -> bool:
-    return piece.kind == "word" and piece.text.strip(" ,").lower() in ("then", "则")
+    return piece.kind == "word" and piece.text.strip(" ,").lower() in lexicon.THEN.entries
 
 
 def joint(piece: Piece) -> Joint | None:
@@ -129,7 +114,7 @@ def is_arithmetic(remark: Piece) -> bool:
 
 def continues_sum(remark: Piece) -> bool:
     """Whether, at the start of a row, it takes the row before as an operand."""
-    return is_arithmetic(remark) and bool(re.match(rf"\s*({_OPERATIONS}|[+×·])", remark.text, re.IGNORECASE))
+    return is_arithmetic(remark) and bool(_OPERATION.match(remark.text))
 
 
 def says_only(piece: Piece) -> bool:
@@ -142,12 +127,12 @@ def supposes(remark: Piece) -> bool:
 
 
 def ends_in_and(piece: Piece) -> bool:
-    return piece.symbol == r"\land" or piece.kind == "word" and bool(re.search(r"(\band|且)\s*$", piece.text))
+    return piece.symbol == r"\land" or piece.kind == "word" and bool(_FINAL_AND.search(piece.text))
 
 
 def narrows(piece: Piece) -> bool:
     """Whether it opens a condition on the condition before it."""
-    return bool(re.match(r"[\s,]*such that", piece.text))
+    return bool(_SUCH_THAT.match(piece.text))
 
 
 def opened(reader: Reader, pieces: Sequence[Piece]) -> Pieces:
@@ -201,8 +186,8 @@ def is_logic(piece: Piece) -> bool:
 
 
 def is_universal(piece: Piece) -> bool:
-    return piece.symbol == r"\forall" or bool(re.search(r"for (all|each|every|any)\b|所有|任意", piece.text))
+    return piece.symbol == r"\forall" or bool(_FOR_ALL.search(piece.text))
 
 
 def is_quantifier(piece: Piece) -> bool:
-    return is_universal(piece) or piece.text.strip() == "for"
+    return is_universal(piece) or piece.text.strip() in lexicon.FOR.entries

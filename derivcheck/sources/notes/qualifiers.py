@@ -6,26 +6,18 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
+from derivcheck import lexicon
 from derivcheck.sources.notes.marks import Display, Inline, Mark
 from derivcheck.text import Text
 
 MAX_QUALIFIERS = 8
 
-_LEADS = "[Tt]his|[Ii]t|which|that|but|is|holds?|valid|true|only|evaluated"
-# With a capital, most of these open a sentence about the next display.
-_WORDS = "[Ww]here|[Hh]ere|[Pp]rovided|for|with|when|whenever|if|at|assuming|given|as long as|such that"
-_OPENING = re.compile(rf"[\s>,.(*_]*(?:(?:{_LEADS})\s+)*(?:(?:{_WORDS})\b|其中|当)")
+_OPENING = re.compile(rf"[\s>,.(*_]*(?:{lexicon.LEADS_TO_QUALIFIER}\s+)*{lexicon.QUALIFIES}")
 _SENTENCE_END = re.compile(r"[.;?!]\s|。|\n[ \t>]*\n[ \t>]*(?=\w)")
 _OWN_WORDS = re.compile(r"(?:\s|&|\\q?quad|\\begin\{[^{}]*\})*\\(?:text\w*|mbox)\s*\{([^{}]*)")
 _COMMENT = re.compile(r"<!--.*?-->|\{/\*.*?\*/\}|(?<!\\)%.*?$", re.M | re.S)
-_SUPPOSING = re.compile(
-    r"\b(if|when\w*|for|suppos\w+|assum\w+|cases?|given|consider|provided|let|as long as)\b"
-    r"(?! we (?!have|assume))|[当若设]|如果|对于",
-    re.I,
-)
-_OTHERWISE = re.compile(
-    r"\b(otherwise|else\w*|others?|remaining|if not|whereas|while)\b|否则|其[他它余]", re.I
-)
+_SUPPOSING = re.compile(f"{lexicon.SUPPOSES_CASE}(?! we (?!have|assume))", re.I)  # not `for we know`
+_OTHERWISE = re.compile(f"{lexicon.MAY_MEAN_OTHERWISE}", re.I)
 _MAX_PROSE = 400
 _MAX_CONTEXT = 2000  # with its comments
 
@@ -33,83 +25,29 @@ _MAX_CONTEXT = 2000  # with its comments
 # and `let` naming.
 Cue = Literal["concluding", "inferring", "computing", "rewriting", "naming"]
 _CUES = re.compile(
-    r"(?P<naming>\b(?:defin(?:es?|ing)|defined(?= as| by|\W*$)|denot\w+|call\w*|introduc\w+)\b|记|定义)"
-    r"|(?P<setting>\b(?:let(?:ting)?|where|with|consider|suppose|write|set|put|take)\b|令|设|其中)"
-    r"|(?P<inferring>\b(?:so(?! far| called|-called)|hence|thus|therefore|consequently|it follows|implies|"
-    r"means|conclude|deduce|solv(?:e|ing)|rearranging|to (?:zero|0))\b|所以|因此|于是|从而|故|解得)"
-    r"|(?P<reason>\b(?:because|since)\b|因为|由于)"
-    r"|(?P<rewriting>\b(?:simplif\w+|expan[ds]\w*|rewrit\w+|equivalent\w*|substitut\w+|plug\w*|factor(?:ing|i[sz]\w+)|"
-    r"multiply\w* out|reduces? to|equals|the same as|be written|in other words|"
-    r"that is|i\.e)\b|展开|化简|代入)"
-    r"|\b(?:giv(?:es|ing)|yield\w*|get|obtain\w*|find|leads? to|arrive at|becomes?|then(?=\W*$))\b|得",
+    f"(?P<naming>{lexicon.DEFINES})|(?P<setting>{lexicon.SETS_IN_PROSE})|(?P<inferring>{lexicon.INFERS})"
+    f"|(?P<reason>{lexicon.BECAUSE})|(?P<rewriting>{lexicon.REWRITES})|{lexicon.COMPUTES}",
     re.I,
 )
-_FILLER = re.compile(
-    r"(?:\W|\b(?:we|one|have|has|gets?|obtains?|finds?|see|that|which|this|it|finally|then|gives|yields|for|x)\b"
-    r"|我们|可|得|到|有)*+",
-    re.I,
-)
-_AFRESH = re.compile(
-    r"\b(examples?|exercises?|problems?|now|next|another|instead|second|new|let|consider|suppose|take|"
-    r"(re)?define)\b|例|令|设|再",
-    re.I,
-)
-_POSING = re.compile(
-    r"\b(solv(e|es|ing)|(set|equat)(s|e|es|t?ing)?\b.{0,80}\bto (zero|0)|subject to|normal equations?|"
-    r"(first-order|optimality|stationarity) conditions?|"
-    r"at (the|an?) (\w+ )?((optim|minim|maxim)(um|i[sz]er)|(stationary|critical|fixed) point))\b|求解|解方程",
-    re.I,
-)
+_FILLER = re.compile(rf"(?:\W|\bx\b|{lexicon.FILLS_SENTENCE})*+", re.I)  # `x` stands for a formula
+_AFRESH = re.compile(f"{lexicon.STARTS_AFRESH}", re.I)
+_POSING = re.compile(f"{lexicon.POSES_EQUATION}", re.I)
+_SUMMATION = re.compile(f"{lexicon.SUMMATION_CONVENTION}", re.I)
 _INLINE = re.compile(r"\$([^$]+)\$|\\\((.+?)\\\)", re.S)
 _ARROW = re.compile(r"\$?(?:\\(?:implies|therefore|because|iff|(?:R|Longr|Leftr)ightarrow)\b|[⇒⟹∴]|=>)\$?")
 _MARKUP = re.compile(r"\\(?:begin|end|label)\{[^{}]*\}|\\[a-zA-Z]+|[*_{}]")
-_RESTRICTING = re.compile(
-    r"\b(where|here|with|since|because|as|unless|requir\w+|needs?)\b|其中|因为|由于", re.I
-)
-_LOOKING_BACK = re.compile(
-    r"[\s>,.(*_]*(?:[a-z]|(?:This|That|It|Here|Where|Provided|Note|The (?:last|above))\b|其中|当|这)"
-)
-_STANDING = re.compile(r"\W*((we|now|also|will)\s+)*(assume|suppose|let|throughout|from now on|假?设)", re.I)
-_DENIED = re.compile(
-    r"(\bnot|n't|\bwhether|\beven (if|when|for))\b(?! (zero|singular|negative))[^,;]*|\bor not\b|"
-    r"\b(non-?|a|skew-|anti-?)symmetric",
-    re.I,
-)
-_PROPERTIES = {
-    "definite": r"(positive[ -])?(semi-?)?definite|psd|spd|covariance matri\w+|正定",
-    "nonnegative": r"(non-?|not )negative|非负",
-    "nonzero": r"(non-?|not )zero|非零",
-    "positive": r"positive|正数|为正",
-    "negative": r"negative|负数",
-    "binary": r"binary",
-    "symmetric": r"symmetric|hermitian|对称",
-    "invertible": r"invertible|(non-?|not )singular|full[ -](\w+ )?rank|linearly independent|"
-    r"可逆|满秩",
-    "orthogonal": r"orthogonal|orthonormal|unitary|perpendicular|正交",
-    "idempotent": r"idempotent|projection|幂等",
-    "diagonal": r"diagonal matri\w+|(?<=is )diagonal|(?<=be )diagonal",
-    "normalised": r"normali[sz]ed|unit (vector|norm|length)s?|sums? to (one|1)|"
-    r"probability vector|one-hot|单位向量",
-    "centred": r"cent(er|r)ed|zero[ -]mean|mean[ -]zero|零均值",
-    "independent": r"independent|uncorrelated|i\.?i\.?d|独立",
-    "defined": r"(is|are) (well[ -])?defined(?! as| by)|exists?|converges?|makes? sense|存在|收敛",
-    "commuting": r"commut\w+|可交换",
-}
-_PROPERTY = re.compile(
-    "|".join(rf"(?P<{name}>(?<![a-z])(?:{words})(?![a-z]))" for name, words in _PROPERTIES.items()), re.I
-)
+_RESTRICTING = re.compile(f"{lexicon.RESTRICTS + lexicon.WHERE + lexicon.BECAUSE}", re.I)
+_LOOKING_BACK = re.compile(rf"[\s>,.(*_]*(?:[a-z]|{lexicon.LOOKS_BACK})")
+_STANDING = re.compile(rf"\W*({lexicon.LEADS_TO_SUPPOSING}\s+)*{lexicon.SUPPOSES_FROM_NOW}", re.I)
+_DENIED = re.compile(f"{lexicon.WITHHOLDS}[^,;]*|{lexicon.NO_PROPERTY}", re.I)
+_PROPERTY = re.compile("|".join(f"(?P<{name}>{words})" for name, words in lexicon.PROPERTIES.items()), re.I)
 # What is said of a formula, in `$A$ is stochastic` or `for small $x$`. After `the` it is only named.
 _PREDICATE = re.compile(
-    r"(?:\$|\b[A-Za-z]\b)\s+(?:is|are|be|has|have|lies?)\s+(?!the\b)([^,;:]*?)"
+    rf"(?:\$|\b[A-Za-z]\b)\s+{lexicon.IS}\s+(?!the\b)([^,;:]*?)"
     r"(?=[,;:]|\b(?:and|then|we)\b|$)"
     r"|\b[Ff]or\s+(?!the\b)((?:[a-z-]{2,}\s+|a\s+){1,3})\$"
 )
-_NEUTRAL = re.compile(
-    r"(?:\W|\d|\b(?:an?|any|all|each|every|some|two|both|of|in|by|size|length|shape|dimensions?|real|"
-    r"square|general|arbitrary|fixed|given|known|constants?|single|one|numbers?|scalars?|vectors?|matri\w+|column|row|"
-    r"random|variables?|functions?|values?|points?|inputs?|examples?|as|above|before|defined|\w)\b)*+",
-    re.I,
-)
+_NEUTRAL = re.compile(rf"(?:\W|\d|{lexicon.UNRESTRICTIVE}|\b\w\b)*+", re.I)
 _BARE_NAME = re.compile(r"(?<![\w'.])(?!a \w|I )([^\W\d_])(?![\w'])")
 
 
@@ -198,6 +136,12 @@ def starts_afresh(before: str) -> bool:
 def poses_equation(before: str) -> bool:
     """Whether the sentence that ends this text makes what follows an equation to solve, and no identity."""
     return bool(_POSING.search(_last_sentence(before)))
+
+
+def implies_sums(marks: Iterable[Mark]) -> bool:
+    """Whether the text around the displays, anywhere, mentions the summation convention."""
+    texts = {mark.whole.text.value for mark in marks if isinstance(mark, Display)}
+    return any(_SUMMATION.search(_COMMENT.sub("", text)) for text in texts)
 
 
 def has_words(prose: str) -> bool:

@@ -10,6 +10,7 @@ from __future__ import annotations
 
 import re
 
+from derivcheck import lexicon
 from derivcheck.sources.notes.unseen import RELATION
 
 # What may share the line: spacing, centring, emphasis, punctuation, a number or a comment.
@@ -25,9 +26,7 @@ _AFTER = re.compile(rf"(?:{_DRESS}|[.,;。，]|\\\\(?:\[[^\[\]]*\])?|[(（][^()�
 _BREAKS_OFF = re.compile(
     r"(?:^|[.:!?。：$}>]|\\[])\\]|\\par|\\newline|^\s*(?:#|:::|!!!|===|```).*)[\s*_]*$|  $"
 )
-_SUPPOSES = re.compile(
-    r"\b(?:if|when\w*|where|for|with|at|suppos\w+|assum\w+|given|let|define|such that)\b[^.:,]*$", re.I
-)
+_SUPPOSES = re.compile(f"{lexicon.SUPPOSES_OR_SETS}[^.:,]*$", re.I)
 _NAME = r"\\?[A-Za-z]+(?:_(?:\w|\{[^{}]*\}))?"
 _VALUE = re.compile(rf"\s*{_NAME}\s*(?:{RELATION.pattern})\s*-?(?:[\d.]+|{_NAME})\s*(?:,.*)?")
 _ROWS = re.compile(r"\s*(?:\\displaystyle\s*)?\\begin\{(?:align|gather|split|eqnarray|equation|multline)")

@@ -1,0 +1,256 @@
+"""Every word of prose or of a remark that means something to derivcheck, by meaning, in English and Chinese.
+
+    re.search(f"{BECAUSE}", "true because")    # a table stands in a pattern for any one of its words
+
+The tables say which words there are. Where a word must stand to count is for their users to say:
+`syntax.latex.words` and `discourse.displays.remarks` inside a formula, and `sources.notes` around one.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Words:
+    """Two lists, divided by `, `. Each entry is a regular expression, and mostly just a word."""
+
+    english: str
+    chinese: str = ""
+
+    def __add__(self, other: Words) -> Words:
+        chinese = ", ".join(filter(None, (self.chinese, other.chinese)))
+        return Words(f"{self.english}, {other.english}", chinese)
+
+    def __str__(self) -> str:
+        """An English word must not touch a letter or digit. Chinese has no spaces, so it may touch that."""
+        english = rf"(?<![^\W_一-鿿])(?:{self.english})(?![^\W_一-鿿])"
+        return (
+            f"(?:{english}|{self.chinese})".replace(", ", "|") if self.chinese else english.replace(", ", "|")
+        )
+
+    @property
+    def entries(self) -> list[str]:
+        return [entry for words in (self.english, self.chinese) if words for entry in words.split(", ")]
+
+    @property
+    def in_english(self) -> Words:
+        return Words(self.english)
+
+
+# Conditions: `\text{if } x > 0`.
+
+FOR_ALL = Words("for all, for each, for every, for any", "所有, 任意")
+FOR = Words("for")
+SUCH_THAT = Words("such that")
+# After these, a formula is assumed. A longer entry comes before its own start.
+IF = (
+    Words("if, when, whenever, in the case, for the case", "当, 若, 如果, 对于?所有, 对于?任意")
+    + FOR_ALL.in_english
+    + Words("for, provided that, provided, assuming that, assuming, given that, given, as long as, in case")
+    + SUCH_THAT
+)
+UNLESS = Words("unless, except")
+OPENS_CONDITION = IF + UNLESS
+LEADS_TO_CONDITION = Words("only, this, which, is, holds, valid, true")  # `this holds only if`
+FILLS_CONDITION = Words("where, with, we, have, get, obtain, then", "时")  # these add nothing to one
+THEN = Words("then", "则")  # answers an `if`
+ONLY = Words("only", "仅, 只")
+# These start like a condition, and are none.
+NO_CONDITION = Words(
+    "for brevity, for simplicity, for convenience, for clarity, for short, for now, for example, "
+    "for instance, for later, for (both|either|each|every|all) cases?, (in|for) the case of"
+)
+# Before a condition, these leave its sense as it is: `the series converges for`.
+HOLDS = Words(
+    "the, this, which, it, is, series, sum, integral, converges, convergent, "
+    "absolutely, defined, exists, holds"
+)
+# And these may change it: `fails for`.
+DENIES = (
+    Words(
+        r"not, no, never, cannot, [a-z]*n't, fail\w*, false, wrong, invalid, "
+        r"undefined, diverg\w*, even, also",
+        "不",
+    )
+    + ONLY
+    + UNLESS
+)
+# In a sentence, these may put a condition on a display near it.
+SUPPOSES = Words(r"if, when\w*, for, suppos\w+, assum\w+, given, let", "当, 若, 设, 如果, 对于")
+SUPPOSES_CASE = SUPPOSES + Words("cases?, consider, provided, as long as")
+RESTRICTS = Words(r"here, as, unless, requir\w+, needs?")
+SUPPOSES_FROM_NOW = Words("assume, suppose, let, letting, throughout, from now on", "假?设")
+LEADS_TO_SUPPOSING = Words("we, now, also, will")
+# A clause that goes on from the display before it. With a capital, most of these speak of the next one.
+QUALIFIES = (
+    Words(
+        "[Ww]here, [Hh]ere, [Pp]rovided, for, with, when, whenever, if, at, assuming, given, as long as",
+        "其中, 当",
+    )
+    + SUCH_THAT
+)
+LEADS_TO_QUALIFIER = LEADS_TO_CONDITION + Words("This, [Ii]t, that, but, hold, evaluated")
+LOOKS_BACK = Words("This, That, It, Here, Where, Provided, Note, The last, The above", "其中, 当, 这")
+
+# Cases.
+
+CASE = Words(r"case\b\s*+(\d++|[a-z]\b|[ivx]+\b|\(\w+\))?")  # `Case 1`
+ELSE = Words("otherwise, else, elsewhere", "否则")
+OTHERWISE = ELSE + Words(
+    r"everywhere else, anywhere else, if not, o[./]?w\.?, for the rest, "
+    r"((in|for) )?((all|any|every|the) )*(other|remaining) (cases?|values?|points?|entries)",
+    "其[他它余](情况)?",
+)
+WHEREAS = Words("whereas, while")
+MAY_MEAN_OTHERWISE = ELSE + WHEREAS + Words("others?, remaining, if not", "其[他它余]")
+MAY_TAG_CASE = Words(r"another, other\w*, else\w*, cases?\d*, subcases?")  # in `\tag{…}`
+NAMES_CASE = ELSE.in_english + Words(
+    r"cases?, others, rest, remain\w*, outside, inside, beyond, (non-?)?(negative|positive|zero), "
+    r"(off-?)?diagonal, if, when, unless, together, altogether, overall, combined"
+)
+EVERY_CASE = Words(
+    r"(both|either|each|every|any|all|all the|two|three) cases?, combin\w+ (the |these )?cases, either way",
+    "综上, 两种情况",
+)
+IN_GENERAL = Words(
+    "in general, (more )?generally, (in the )?general (case|form), always, everywhere", "一般地"
+)
+IS_TRUE = Words("true, valid, holds")
+WE_HAVE = Words("we have, we get, we obtain")
+VALUES = Words("zero, one, vanishes")
+
+# Joining statements.
+
+AND = Words("and", "且")
+OR = Words("or", "或")
+NOT = Words("not")
+BUT = Words("but")
+THAT_IS = Words(r"i\.e\.")
+THEREFORE = Words("so, and so, hence, thus, therefore", "所以")
+# `or` stands for any joint that claims neither statement, and `quoted` for a formula inside a remark.
+Joint = Literal["implies", "therefore", "iff", "or", "quoted"]
+JOINTS: dict[Joint, Words] = {
+    "implies": Words("implies, which implies, this implies, implies that"),
+    "iff": Words("iff, if and only if", "当且仅当"),
+    "therefore": THEREFORE,
+    "or": OR,
+}
+GOES_ON = THEREFORE + THEN + AND.in_english
+TURNS = (GOES_ON + BUT + WHEREAS).in_english + Words(
+    "similarly, likewise, now, next, finally, conversely, in particular"
+)
+OPENS_SENTENCE = Words("we, note, recall, also")
+OPENS_MAIN_CLAUSE = Words("we, then")
+
+# Giving a reason.
+
+BECAUSE = Words("because, since", "因为, 由于")
+WHERE = Words("where, with", "其中")
+BY = Words("by, as, using")
+OPENS_ASIDE = WHERE + BECAUSE + BY
+CITES = BECAUSE.in_english + BY + Words("from, via, per, see, cf", ".*由, .*根据, .*因为")
+RESULTS = Words("rule, law, identity, theorem, lemma, inequality")
+# A remark with one of these says how a step was made, and names no case.
+METHODS = Words(
+    r"\w{2,}(ing|ly), rules?, laws?, identit\w+, def\w*, theorem, lemma, eq\w*, formula, propert\w+, "
+    r"algebra, linearity, symmetry, \w+ivity, simplif\w+, expan\w+, factor\w*, cancel\w*, "
+    r"substitut\w+, rearrang\w+, "
+    r"collect\w*, multipl\w+, divide, add, subtract, apply, use, rewrite, step, qed, swap, reorder, regroup, "
+    r"group, split, distribute, differentiate, integrate, derivative, evaluate, insert, plug, take, pull, "
+    r"move, transpose, inverses?, commute, log\w*, exp, squares?, roots?, sums?, products?, terms?, "
+    r"constants?, trivial, obvious, assumption, hypothesis"
+)
+
+# Defining and setting.
+
+DEFINES = Words(r"defin(?:es?|ing), defined(?= as| by|\W*$), denot\w+, call\w*, introduc\w+", "记, 定义")
+LET = WHERE + Words("let, letting, set, put, take, suppose", "令, 设")
+SETS_IN_PROSE = LET + Words("consider, write")
+SETS_IN_FORMULA = LET + Words(
+    "at, setting, putting, taking, choose, choosing, substitute, substituting, supposing, assume"
+)
+SUPPOSES_OR_SETS = (SUPPOSES + WHERE + SUCH_THAT).in_english + Words("at, define")
+STARTS_AFRESH = Words(
+    "examples?, exercises?, problems?, now, next, another, instead, second, new, let, consider, suppose, "
+    "take, (re)?define",
+    "例, 令, 设, 再",
+)
+
+# Concluding and computing.
+
+INFERS = Words(
+    "so(?! far| called|-called), hence, thus, therefore, consequently, it follows, implies, means, conclude, "
+    "deduce, solve, solving, rearranging, to zero, to 0",
+    "所以, 因此, 于是, 从而, 故, 解得",
+)
+REWRITES = Words(
+    r"simplif\w+, expan[ds]\w*, rewrit\w+, equivalent\w*, substitut\w+, plug\w*, factor(?:ing|i[sz]\w+), "
+    r"multiply\w* out, reduces? to, equals, the same as, be written, in other words, that is, i\.e",
+    "展开, 化简, 代入",
+)
+COMPUTES = Words(
+    r"gives, giving, yield\w*, get, obtain\w*, find, leads? to, arrive at, becomes?, then(?=\W*$)", "得"
+)
+# These may stand between one of the above and its formula.
+FILLS_SENTENCE = Words(
+    "we, one, have, has, gets?, obtains?, finds?, see, that, which, this, it, "
+    "finally, then, gives, yields, for",
+    "我们, 可, 得, 到, 有",
+)
+POSES_EQUATION = Words(
+    r"solve, solves, solving, (set|equat)(s|e|es|t?ing)?\b.{0,80}\bto (zero|0), subject to, "
+    r"normal equations?, (first-order|optimality|stationarity) conditions?, "
+    r"at (the|an?) (\w+ )?((optim|minim|maxim)(um|i[sz]er)|(stationary|critical|fixed) point)",
+    "求解, 解方程",
+)
+SUMMATION_CONVENTION = Words(
+    r"einstein(?:'s)?[ -](?:summation|sum|convention|notation), summation convention, "
+    r"repeated ind(?:ex|ices) (?:is|are) (?:\w+ )?summed, sum\w* over repeated indices",
+    "爱因斯坦求和, 求和约定",
+)
+
+# Arithmetic in words.
+
+OPERATIONS = Words("plus, minus, times, divided by, multiplied by")
+ARITHMETIC = OPERATIONS + Words("twice, half, squared, cubed, to the power")
+
+# Properties: `let $A$ be symmetric`. `discourse.notes.prose` has the condition that each may stand for.
+
+PROPERTIES = {
+    "definite": Words(r"(positive[ -])?(semi-?)?definite, psd, spd, covariance matri\w+", "正定"),
+    "nonnegative": Words("non-?negative, not negative", "非负"),
+    "nonzero": Words("non-?zero, not zero", "非零"),
+    "positive": Words("positive", "正数, 为正"),
+    "negative": Words("negative", "负数"),
+    "binary": Words("binary"),
+    "symmetric": Words("symmetric, hermitian", "对称"),
+    "invertible": Words(
+        r"invertible, non-?singular, not singular, full[ -](\w+ )?rank, linearly independent", "可逆, 满秩"
+    ),
+    "orthogonal": Words("orthogonal, orthonormal, unitary, perpendicular", "正交"),
+    "idempotent": Words("idempotent, projection", "幂等"),
+    "diagonal": Words(r"diagonal matri\w+, (?<=is )diagonal, (?<=be )diagonal"),
+    "normalised": Words(
+        "normali[sz]ed, unit (vector|norm|length)s?, sums? to (one|1), probability vector, one-hot",
+        "单位向量",
+    ),
+    "centred": Words("cent(er|r)ed, zero[ -]mean, mean[ -]zero", "零均值"),
+    "independent": Words(r"independent, uncorrelated, i\.?i\.?d", "独立"),
+    "defined": Words(
+        "(is|are) (well[ -])?defined(?! as| by), exists?, converges?, makes? sense", "存在, 收敛"
+    ),
+    "commuting": Words(r"commut\w+", "可交换"),
+}
+# What follows one of these in its clause is not supposed.
+WITHHOLDS = Words(r"(not|[a-z]*n't|whether|even (if|when|for))(?! (zero|singular|negative))")
+NO_PROPERTY = Words("or not, (non-?|a|skew-|anti-?)symmetric")
+IS = Words("is, are, be, has, have, lies?")
+# To say that something is one of these restricts nothing.
+UNRESTRICTIVE = Words(
+    r"an?, any, all, each, every, some, two, both, of, in, by, size, length, shape, dimensions?, real, "
+    r"square, general, arbitrary, fixed, given, known, constants?, single, one, numbers?, scalars?, "
+    r"vectors?, matri\w+, column, row, random, variables?, functions?, values?, points?, inputs?, "
+    r"examples?, as, above, before, defined"
+)
