@@ -1,4 +1,4 @@
-"""The command line.
+"""The command line: `main(["verify", "notes.md"])` does what `derivcheck verify notes.md` does.
 
 A command returns its exit status, and imports what it needs only when it runs, so that `--help` stays quick.
 """

@@ -16,9 +16,10 @@ from derivcheck.diagnostics import LimitError
 from derivcheck.discourse.reader import Reading, read_steps
 from derivcheck.discourse.steps.step import Step
 from derivcheck.judge import steps as judge
+from derivcheck.judge import verdicts
 from derivcheck.results import FileResult, Formula, Judgement, Problem, StepResult
 from derivcheck.run.baseline.dependencies import Dependencies
-from derivcheck.run.cache.keys import fingerprints, stands_on_its_neighbours
+from derivcheck.run.cache.keys import keys_of, stands_on_its_neighbours
 from derivcheck.run.excerpts import Excerpts
 from derivcheck.run.settings import Settings
 from derivcheck.run.tasks import Inputs, Keys, Outline, Reusable, Source, StepTask
@@ -71,7 +72,7 @@ class Checker:
         if isinstance(task, Source):
             yield _outline(file)
         elif file.keys[task.index : task.index + 1] != (task.keys,):
-            yield replace(task.blank, message="the file changed while it was being checked")
+            yield task.blank.judged(verdicts.file_changed())
         else:
             yield Allow(self._settings.timeout)
             yield from self._check(file.reading.steps[task.index], task.blank, file)
@@ -90,7 +91,7 @@ class Checker:
         except RecursionError:
             error = LimitError("this file nests too deeply to be read: name some parts under `define`")
             document, reading = Document(str(source.path)), Reading((), (error,))
-        keys = fingerprints(reading.steps)
+        keys = keys_of(reading.steps)
         return _Open(source, document.title, reading, keys, excerpts, Dependencies(document, inputs))
 
     def _time_to_read(self, source: Source, paths: Iterable[Path]) -> Allow:
@@ -103,7 +104,7 @@ class Checker:
             yield (result := replace(self._described(step, result), uses=file.dependencies.digest(step)))
             judgement = judge.judge_step(step)
         except RecursionError:
-            yield replace(result, message="this step nests too deeply to be checked: split it")
+            yield result.judged(verdicts.too_deep())
             return
         result = result.judged(judgement)
         if step.error:

@@ -5,13 +5,11 @@ It looks at the text alone, so that a derivation with broken YAML is still recog
 
 from __future__ import annotations
 
-import os
 import re
 from pathlib import Path
 from textwrap import dedent
 
-from derivcheck.sources.encodings import encoding_of
-from derivcheck.sources.files import MAX_FILE_BYTES
+from derivcheck.sources.files import skim
 from derivcheck.sources.load import YAML
 
 _KEY = r"""(?:^|\A\s*\{{(?:[^\n]*,)?\s*)["']?(?:{})["']? *:"""  # at the margin, or in a one-line mapping
@@ -25,7 +23,7 @@ _COMMENT = re.compile(r'(?:<!--|%|/\*)(?=(?:[\s",]|\\[nrt]){0,200}([^"\\]{5,30})
 
 
 def is_other_yaml(path: Path) -> bool:
-    if path.suffix.lower() not in YAML or (text := _skim(path)) is None:
+    if path.suffix.lower() not in YAML or (text := skim(path)) is None:
         return False
     text = dedent(text)
     steps = _STEPS.search(text)
@@ -37,16 +35,4 @@ def has_our_comment(path: Path) -> bool:
     """A misspelt one counts."""
     from derivcheck.sources.notes.marks import is_ours
 
-    return any(map(is_ours, set(_COMMENT.findall(_skim(path) or ""))))
-
-
-def _skim(path: Path) -> str | None:
-    """A file's text, however damaged or large."""
-    if not os.path.isfile(path):
-        return None
-    try:
-        with path.open("rb") as file:
-            data = file.read(MAX_FILE_BYTES)
-    except OSError:
-        return None
-    return data.decode(encoding_of(data), "replace").removeprefix("\ufeff").replace("\r", "\n")
+    return any(map(is_ours, set(_COMMENT.findall(skim(path) or ""))))

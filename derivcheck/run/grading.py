@@ -1,4 +1,4 @@
-"""From verdicts to a report: what passes, and which files' results count."""
+"""From verdicts to a report: which files' results count, under `strict` and the baseline."""
 
 from __future__ import annotations
 
@@ -8,7 +8,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from derivcheck.diagnostics import NOTHING_CHECKED
-from derivcheck.results import UNDECIDED, FileResult, Problem, Report, StepResult
+from derivcheck.judge import verdicts
+from derivcheck.results import FileResult, Problem, Report
 from derivcheck.run.foreign import has_our_comment
 from derivcheck.run.settings import Settings
 from derivcheck.run.tasks import Checked, Source
@@ -29,16 +30,6 @@ def grade(checked: Mapping[Source, Checked], settings: Settings) -> Report:
     return baseline.apply(report, Path(settings.baseline))
 
 
-def _passes(step: StepResult) -> bool:
-    if step.fault:
-        return False
-    if step.verdict == "skipped":
-        return True
-    if step.expect:
-        return step.verdict == step.expect
-    return step.verdict == "proved" or (step.trust is not None and step.verdict in UNDECIDED)
-
-
 def _graded(source: Source, checked: Checked, settings: Settings) -> FileResult:
     file, strict = checked.result, settings.strict
     assert file is not None
@@ -46,7 +37,7 @@ def _graded(source: Source, checked: Checked, settings: Settings) -> FileResult:
         return replace(file, errors=tuple(error for error in file.errors if error.fault))
     return replace(
         file,
-        steps=tuple(replace(step, passed=_passes(step)) for step in file.steps),
+        steps=tuple(map(verdicts.graded, file.steps)),
         definitions=tuple(replace(made, passed=made.used or not strict) for made in file.definitions),
     )
 

@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
 
+from derivcheck.judge import verdicts
 from derivcheck.results import FileResult, Problem, StepResult
 from derivcheck.run.settings import Settings
 from derivcheck.run.tasks import Checked, Inputs, Keys, Outline, Reusable, Source, StepTask
@@ -42,11 +43,14 @@ class _File:
 
     def finish(self, index: int, ended: Ended, timeout: float) -> None:
         step, keys = self.steps[index], self.keys[index]
+        is_unjudged = step.verdict == "unknown" and not step.message
         if ended.cause == "crash":
             message = f"{step.message} (then {ended.complaint()})" if step.message else ended.complaint()
             step = replace(step, message=message, fault=True)
-        elif ended.cause != "finished" and step.verdict == "unknown" and not step.message:
-            step = replace(step, message=ended.complaint(f" after {timeout:g} s" * (ended.cause == "time")))
+        elif ended.cause == "time" and is_unjudged:
+            step = step.judged(verdicts.timed_out(ended.complaint(f" after {timeout:g} s")))
+        elif ended.cause == "memory" and is_unjudged:
+            step = step.judged(verdicts.out_of_memory(ended.complaint()))
         key = keys.near if index in self.reusable else keys.whole
         self.steps[index] = self.checked.verdicts[key] = step
         if ended.cause != "finished" or step.verdict == "unknown":

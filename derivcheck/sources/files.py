@@ -53,6 +53,18 @@ def digest(path: Path) -> str | None:
         return None
 
 
+def skim(path: Path) -> str | None:
+    """A file's text, however damaged or large, to tell what kind of file it is."""
+    if not os.path.isfile(path):
+        return None
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_FILE_BYTES)
+    except OSError:
+        return None
+    return data.decode(encoding_of(data), "replace").removeprefix("\ufeff").replace("\r", "\n")
+
+
 def _digest(path: Path, content: bytes) -> str:
     return hashlib.sha256(os.fsencode(os.path.realpath(path)) + b"\0" + content).hexdigest()
 

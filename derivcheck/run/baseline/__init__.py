@@ -1,6 +1,10 @@
-"""Lets the failures of an old book stand, so that only new ones fail.
+"""Lets recorded failures stand, so that only new ones fail.
 
-A failure is known by its file, its verdict, what it says and a digest of what it uses, and not by its line.
+    path.write_text(render(report, path))
+    apply(report, path).passed    # True, until a step fails in a new way
+
+A failure is known by its file, its verdict, its statement and a digest of what it uses (`dependencies`),
+and not by its line.
 """
 
 from __future__ import annotations
@@ -77,9 +81,8 @@ def apply(report: Report, path: Path, text: str | None = None) -> Report:
 
 
 def _failure(item: StepResult | Definition, baseline: Path) -> _Failure:
-    folder = (
-        baseline.resolve().parent if baseline.is_file() or not baseline.exists() else Path.cwd()
-    )  # a pipe
+    is_pipe = baseline.exists() and not baseline.is_file()
+    folder = Path.cwd() if is_pipe else baseline.resolve().parent
     file = Path(os.path.relpath(os.path.realpath(item.position.file), folder)).as_posix()
     if isinstance(item, Definition):
         return _Failure(file, "unused", item.name, "")

@@ -2,6 +2,8 @@
 
 For `diff(y, x) = 4` it changes when `y: 3*x` becomes `y: -7*x`, when `x` gets another type or assumption, or
 when a macro or code gives `y` another value. It stays when lines move, or unrelated ones are edited.
+
+Users commit these digests, so a change to what is hashed needs a new baseline version.
 """
 
 from __future__ import annotations
@@ -17,6 +19,7 @@ from derivcheck.discourse.steps.step import Step
 from derivcheck.elaborate.declarations.declaration import Declaration, is_index, names_in, type_word
 from derivcheck.elaborate.scope import Scope
 from derivcheck.run.baseline.slicing import Slicer
+from derivcheck.run.reach import reachable
 from derivcheck.sources.document import Document
 from derivcheck.syntax.names import canonical
 from derivcheck.syntax.notation import Macros
@@ -65,17 +68,14 @@ class Dependencies:
         return sha256(ascii(sorted(set(texts))).encode()).hexdigest()[:16]
 
     def _reach(self, names: Iterable[str], scope: Scope, macros: Macros) -> set[str]:
-        found, pending = set(), list(names)
-        while pending:
-            if (name := pending.pop()) not in found:
-                found.add(name)
-                if declared := scope.declaration(name):
-                    pending += self._meaning(declared, macros).names
-                elif name == "P":
-                    pending += (
-                        each for each in scope.names if type_word(scope.declaration(each)) == "outcome"
-                    )
-        return found
+        def mentions(name: str) -> Iterable[str]:
+            if declared := scope.declaration(name):
+                return self._meaning(declared, macros).names
+            if name == "P":  # a probability ranges over every outcome
+                return [each for each in scope.names if type_word(scope.declaration(each)) == "outcome"]
+            return ()
+
+        return set(reachable(names, mentions))
 
     def _assumptions(self, used: set[str], scope: Scope, macros: Macros) -> Iterator[str]:
         """Those about a name in `used`, to which they add their other names."""
@@ -129,9 +129,9 @@ def _unread(source: str, macros: Macros) -> _Meaning:
             if name not in called and (macro := macros.table.get(name)):
                 called.add(name)
                 texts.append(f"{macro.body} {macro.default or ''}")
-    words = _WORD.findall(whole := " ".join(texts))
-    letters = filter(str.isalpha, _COMMAND.sub(" ", whole)) if "\\" in whole else ()
-    return _Meaning("".join(whole.split()), frozenset(map(canonical, (*words, *letters))))
+    words = _WORD.findall(joined := " ".join(texts))
+    letters = filter(str.isalpha, _COMMAND.sub(" ", joined)) if "\\" in joined else ()
+    return _Meaning("".join(joined.split()), frozenset(map(canonical, (*words, *letters))))
 
 
 def _structure(array: Array) -> str:

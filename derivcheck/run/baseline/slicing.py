@@ -12,6 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from derivcheck.run.reach import reachable
 from derivcheck.sources.document import Declarations, Derivation, Document
 from derivcheck.sources.files import Files
 from derivcheck.sources.notes.passages import Notes, Passage
@@ -66,14 +67,12 @@ class Slicer:
 
     def behind(self, name: str) -> dict[str, list[str]]:
         """For this name and each that it rests on, the statements that set it, in their order."""
-        found: dict[str, list[str]] = {}
-        pending = [name]
-        while pending:
-            if (name := canonical(pending.pop())) not in found:
-                statements = self._writers.get(name, [])
-                found[name] = [statement.text for statement in statements]
-                pending += (read for statement in statements for read in statement.reads)
-        return found
+
+        def reads(name: str) -> Iterator[str]:
+            return (canonical(read) for statement in self._writers.get(name, ()) for read in statement.reads)
+
+        names = reachable([canonical(name)], reads)
+        return {name: [statement.text for statement in self._writers.get(name, ())] for name in names}
 
 
 def _layers(document: Document) -> Iterator[Declarations]:

@@ -1,4 +1,10 @@
-"""Results kept between runs, one entry a file, in the user's cache folder."""
+"""Results kept between runs, one entry a file, in the user's cache folder.
+
+    store({source: checked}, settings)
+    recall(source, settings)    # `checked` again, or None once a file that it read has changed
+
+`keys` names each step, so that `watch` can keep its verdict through an edit elsewhere in the file.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,8 @@
-"""Keys under which a verdict can be used again after an edit. They take no parsing, and no line number."""
+"""Keys under which a verdict can be used again after an edit. They hold no line number.
+
+A key must change whenever the verdict might, and is made before any LaTeX is parsed, so it errs towards
+covering too much. A baseline's digest has the opposite aim: see `baseline.dependencies`.
+"""
 
 from __future__ import annotations
 
@@ -9,6 +13,7 @@ from derivcheck.discourse.reading import PlainSide
 from derivcheck.discourse.steps.entry import Entry
 from derivcheck.discourse.steps.step import Step
 from derivcheck.elaborate.declarations.declaration import names_in
+from derivcheck.run.reach import reachable
 from derivcheck.run.tasks import Keys
 from derivcheck.syntax.tree import Node
 
@@ -19,7 +24,7 @@ def stands_on_its_neighbours(step: Step) -> bool:
     return chain[0].is_value and chain[step.entry.index - 1].is_value
 
 
-def fingerprints(steps: Sequence[Step]) -> tuple[Keys, ...]:
+def keys_of(steps: Sequence[Step]) -> tuple[Keys, ...]:
     shared: dict[int, str] = {}
     chains: dict[int, tuple[list[str], str]] = {}
 
@@ -30,7 +35,7 @@ def fingerprints(steps: Sequence[Step]) -> tuple[Keys, ...]:
 
     def own(entry: Entry) -> str:
         setting, span = entry.setting, entry.side.span
-        context = _in_reach(entry, once) or setting.digest, str(setting.error), once(setting.macros)
+        context = _declarations_used(entry, once) or setting.digest, str(setting.error), once(setting.macros)
         return _hash((context, once(span.text.value), span.start, span.end, entry.relation))
 
     def of_chain(step: Step) -> tuple[list[str], str]:
@@ -61,7 +66,7 @@ def fingerprints(steps: Sequence[Step]) -> tuple[Keys, ...]:
     return tuple(map(keys, steps))
 
 
-def _in_reach(entry: Entry, digest: Callable[[object], str]) -> str | None:
+def _declarations_used(entry: Entry, digest: Callable[[object], str]) -> str | None:
     """A key for only those declarations that the entry and the assumptions mention, directly or not.
 
     None where that cannot be told: LaTeX is read by all the names, `P` is of all the outcomes, and code
@@ -72,16 +77,13 @@ def _in_reach(entry: Entry, digest: Callable[[object], str]) -> str | None:
     if not isinstance(side, PlainSide) or len(conditions) < len(scope.assumed):
         return None
     names = [name for tree in (side.link.expression, *conditions) for name in names_in(tree)]
-    found: dict[str, str] = {}
-    for name in names:
-        if name not in found:
-            declared = scope.declaration(name)
-            if name == "P" and not declared or declared and (declared.value or declared.error):
-                return None
-            found[name] = digest(declared)
-            names += declared.mentions if declared else ()
+    used = reachable(names, lambda name: found.mentions if (found := scope.declaration(name)) else ())
+    declared = {name: scope.declaration(name) for name in used}
+    if any((found.value or found.error) if found else name == "P" for name, found in declared.items()):
+        return None
+    digests = sorted((name, digest(found)) for name, found in declared.items())
     spellings = {name: [text.value for text in texts] for name, texts in scope.latex.items()}
-    return _hash((sorted(found.items()), scope.assumed, scope.layout, spellings))
+    return _hash((digests, scope.assumed, scope.layout, spellings))
 
 
 def _hash(value: object) -> str:

@@ -1,6 +1,6 @@
 """Finds the displays and comments of Markdown, with the habits of Quarto, MyST, MkDocs, MDX and Jekyll.
 
-`blocks` says which lines are code. markdown-it's maths plugins miss displays, so those are found here.
+`code_blocks` says which lines are code. markdown-it's maths plugins miss displays, so those are found here.
 """
 
 from __future__ import annotations
@@ -11,13 +11,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from derivcheck.sources.markdown.code_blocks import Code, code_blocks
+from derivcheck.sources.notes.commands import DISPLAYS
 from derivcheck.sources.notes.includes import Includes
 from derivcheck.sources.notes.marks import (
     Display,
     Heading,
+    HiddenMaths,
     Inline,
     Mark,
-    Unclosed,
     directive,
     is_ours,
     lines_of,
@@ -41,7 +42,7 @@ _INCLUDE = re.compile(
 _SNIPPETS = re.compile(r"[ \t]*-+8<-+[ \t]*\n(?P<names>(?:[ \t]*+(?!-)\S*+\n)*+)[ \t]*-+8<-+")  # MkDocs' list
 _EMBEDDED_CODE = r"<(?:pre|code|script(?! type=.math/)|style)\b|\{%-?\s*(?:highlight|comment)\b"
 _AS_CODE = re.compile(r"(?:\n[ \t]*:[\w-]+:.*)*?\n[ \t]*:(?:literal|code):")
-_OPENS_DISPLAY = re.compile(r"[ \t>]*(?:\$\$|\\\[|\\begin\{(?:align|equation|gather|eqnarray|multline))")
+_OPENS_DISPLAY = re.compile(rf"[ \t>]*(?:\$\$|\\\[|\\begin\{{(?:{'|'.join(sorted(DISPLAYS))}))")
 _QUOTED = re.compile(r"(?:[ \t]*+(?:[-+*]|\d+[.)])?[ \t]*+>)*")
 _LABEL = re.compile(
     r"[^\S\n]*(?:\{#([^\s{}]+)[^{}\n]*\}|\(([\w:.-]+)\)[^\S\n]*$|\n:eqlabel:`([^`\n]+)`)", re.M
@@ -175,7 +176,7 @@ class _MarkdownScanner(Scanner):
         end = self.skip_to("-->" if is_html else r"\*/\s*\}")
         if end is None:
             ours = is_ours(self.value[self.at : self.at + _NEARBY])
-            yield self.unclosed(found) if ours else Unclosed(self.unclosed(found))
+            yield self.unclosed(found) if ours else HiddenMaths(self.unclosed(found))
             return
         start = self._line_start(found.start())
         body = self._unquoted(self.text.slice(found.end(), end.start()), start)

@@ -1,4 +1,4 @@
-"""The files that one document takes in, as by `\\input{chapter}`: where they lie, and their limits."""
+"""The files that one document includes, as by `\\input{chapter}`: where they lie, and their limits."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from pathlib import Path
 
 from derivcheck.diagnostics import FileError, LimitError
 from derivcheck.sources.files import Files
-from derivcheck.sources.notes.marks import Mark, Unclosed
+from derivcheck.sources.notes.marks import HiddenMaths, Mark
 from derivcheck.text import InputError, Text
 
 MAX_INPUT_DEPTH = 30
@@ -32,7 +32,7 @@ class Includes:
         try:
             text = self._find(name, spellings, needed)
         except InputError as error:
-            yield Unclosed(error)
+            yield HiddenMaths(error)
             return
         if text and os.path.realpath(text.file) in self._open:
             yield FileError(f"`{name.value}` takes itself in: remove this line", name.span())

@@ -67,13 +67,13 @@ class Inline:
 
 
 @dataclass(frozen=True)
-class Unclosed:
-    """A fault that hides maths but no comment, and so matters only where checking is on."""
+class HiddenMaths:
+    """An unclosed display or a missing include. It hides no comment, so counts only where checking is on."""
 
     error: InputError
 
 
-Mark = Heading | Directive | Display | Inline | Unclosed | InputError
+Mark = Heading | Directive | Display | Inline | HiddenMaths | InputError
 
 
 def is_ours(comment: str) -> bool:

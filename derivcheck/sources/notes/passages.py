@@ -10,8 +10,14 @@ from pathlib import Path
 from derivcheck.diagnostics import FormatError
 from derivcheck.sources.document import Declarations, Derivation, Document, Errors, Line
 from derivcheck.sources.files import Files
-from derivcheck.sources.notes.marks import Directive, Display, Heading, Inline, Mark, Unclosed
-from derivcheck.sources.notes.qualifiers import MAX_QUALIFIERS, lead_in, prose_around, qualifiers
+from derivcheck.sources.notes.marks import Directive, Display, Heading, HiddenMaths, Inline, Mark
+from derivcheck.sources.notes.qualifiers import (
+    MAX_QUALIFIERS,
+    implies_sums,
+    lead_in,
+    prose_around,
+    qualifiers,
+)
 from derivcheck.sources.yaml.reader import Comment, read_comment
 from derivcheck.text import InputError, Text
 
@@ -43,6 +49,7 @@ class Notes(Document):
     """`parts` are in the order of the file. A derivation among them is one that a comment holds."""
 
     parts: tuple[Part, ...] = ()
+    implies_sums: bool = False  # its prose mentions the summation convention
 
 
 def read_notes(
@@ -56,7 +63,9 @@ def read_notes(
     for at, mark in enumerate(found):
         reader.take(mark, found[max(at - MAX_QUALIFIERS, 0) : at], found[at + 1 : at + 1 + MAX_QUALIFIERS])
     reader.finish(shared)
-    return Notes(file, errors=tuple(reader.errors), parts=tuple(reader.parts))
+    return Notes(
+        file, errors=tuple(reader.errors), parts=tuple(reader.parts), implies_sums=implies_sums(found)
+    )
 
 
 class _At:
@@ -130,7 +139,7 @@ class _Reader:
                 self._display(mark, preceding, following)
             case Inline():
                 self.parts.append(mark)
-            case Unclosed(error):
+            case HiddenMaths(error):
                 if self.checking or self.pending:
                     self.errors.add(error)
                     self.pending.clear()

@@ -9,8 +9,16 @@ from heapq import merge
 
 from derivcheck.diagnostics import LimitError, UnseenError
 from derivcheck.sources.notes import lone, unseen
-from derivcheck.sources.notes.marks import Display, Inline, Mark, Unclosed, directive, is_ours
-from derivcheck.sources.notes.shorthands import ENVIRONMENT_NAME, ENVIRONMENTS, WORD, Shorthands
+from derivcheck.sources.notes.commands import (
+    DEFINER,
+    DEFINERS,
+    DISPLAYS,
+    ENVIRONMENT_NAME,
+    LAYOUT,
+    environment_name,
+)
+from derivcheck.sources.notes.marks import Display, HiddenMaths, Inline, Mark, directive, is_ours
+from derivcheck.sources.notes.shorthands import WORD, Shorthands
 from derivcheck.sources.notes.unseen import Stretch
 from derivcheck.text import InputError, Span, Text
 
@@ -18,15 +26,6 @@ Rule = Callable[[re.Match[str]], Iterator[Mark]]
 
 MAX_UNCLOSED = 1_000
 
-# The number of braced groups that follow each command's name.
-DEFINERS = dict.fromkeys(("newcommand", "renewcommand", "providecommand", "DeclareRobustCommand"), 1)
-DEFINERS |= dict.fromkeys(("def", "gdef", "edef", "xdef", "DeclareMathOperator"), 1) | {"let": 0}
-DEFINERS |= dict.fromkeys(("NewDocumentCommand", "RenewDocumentCommand", "DeclareDocumentCommand"), 2)
-DEFINERS |= dict.fromkeys(("newenvironment", "renewenvironment", "DeclarePairedDelimiter"), 2)
-DEFINERS |= dict.fromkeys(("newrobustcmd", "renewrobustcmd", "NewEnviron", "RenewEnviron"), 1)
-DEFINERS |= {f"{verb}DocumentEnvironment": 3 for verb in ("New", "Renew", "Provide", "Declare")}
-DEFINERS |= {"ProvideDocumentCommand": 2}
-_DEFINER = re.compile(rf"\\(?:{'|'.join(DEFINERS)})(?![A-Za-z])")
 _DEFINED = re.compile(rf"\*?\s*(?:\{{\s*(\\[\w@]+|\\.|{ENVIRONMENT_NAME})\s*\}}|(\\[A-Za-z@]+|\\.))")
 _LET = re.compile(r"\s*=?\s*(?:\\[A-Za-z@]+|\\?.)")
 _BEFORE_GROUP = re.compile(r"(?:\s|%.*\n|\[[^\[\]]*\]|#\d(?:\s*\\[A-Za-z]++)?|[^\s%\[{}\\#]){0,80}+(?=\{)")
@@ -62,10 +61,10 @@ class Scanner:
     def __init__(self, text: Text, shorthands: Shorthands | None = None) -> None:
         self.text, self.value, self.at = text, text.value, 0
         self.shorthands = shorthands or Shorthands()
-        self._absent: set[str] = set()
+        self._absent: set[str] = set()  # closers that the rest lacks, so that none is searched for twice
         self._unclosed = 0
         self._layout_end = 0  # of the table, picture or program that was last entered
-        # What the census need not search, and what it must search although it was passed over.
+        # For `unseen`: what it need not search, and what it must search although the rules passed over it.
         self.taken: list[Stretch] = []
         self.inlines: list[Stretch] = []
         self.doubtful: list[Stretch] = []
@@ -81,7 +80,7 @@ class Scanner:
         }
 
     def scan(self) -> Iterator[Mark]:
-        """The marks, and among them the displays that only the census finds."""
+        """The marks, and among them the displays that only `unseen` finds."""
         marks = [(self.at, mark) for mark in self.marks()]
         missed = unseen.displays(self.value, self.taken, self.inlines, self.doubtful, self.is_tex)
         faults = [(stretch.start, self._unseen(stretch)) for stretch in missed]
@@ -140,14 +139,12 @@ class Scanner:
         yield Inline(self.text.slice(start + delimiter, end - delimiter), self.text.span(start, end))
 
     def environment(self, found: re.Match[str]) -> Iterator[Mark]:
-        name = found[0].partition("{")[2][:-1]
+        name = environment_name(found[0])
         closer = rf"\end{{{name}}}"
         if self.shorthands.effect(found[0]).opens or self.shorthands.effect(closer).opens:
             self._pass_arguments(self.shorthands.arguments.get(name, ""))
-            yield from self.display(
-                found, rf"\\end\s*{re.escape(closer[4:])}", name.rstrip("*") in ENVIRONMENTS
-            )
-        elif self.at > self._layout_end and unseen.LAYOUT.search(name):
+            yield from self.display(found, rf"\\end\s*{re.escape(closer[4:])}", name.rstrip("*") in DISPLAYS)
+        elif self.at > self._layout_end and LAYOUT.search(name):
             start = self.at
             self.skip_to(re.escape(closer))
             self._layout_end, self.at = self.at, start
@@ -170,7 +167,7 @@ class Scanner:
         for half in (opener, end) if self.shorthands.own and not whole else ():
             if self.shorthands.effect(half[0]).adds:
                 message = f"`{half[0]}` adds maths of its own to this display: write that in the formula"
-                yield Unclosed(UnseenError(message, self.text.span(*half.span())))
+                yield HiddenMaths(UnseenError(message, self.text.span(*half.span())))
                 return
         inside = (opener.start(), end.end()) if whole else (start, end.start())
         yield from self.displayed(self.text.slice(*inside), opener.start())
@@ -201,7 +198,7 @@ class Scanner:
         if stop and "derivcheck" in stop[0]:
             message = f"{error.message}, and keep `derivcheck` comments outside displays"
             error = error.reworded(message)
-        yield Unclosed(error)
+        yield HiddenMaths(error)
 
     def displayed(self, formula: Text, start: int) -> Iterator[Mark]:
         yield Display(formula, self.text.span(start, self.at))
@@ -247,7 +244,7 @@ class Scanner:
         name = found[0]
         if name[1:] in DEFINERS:
             yield from self._definition(found)
-        elif name in self.shorthands.own or name[1:] in ENVIRONMENTS and self.opens_bare(name):
+        elif name in self.shorthands.own or name[1:] in DISPLAYS and self.opens_bare(name):
             yield from self._shorthand(found)
 
     def _shorthand(self, found: re.Match[str]) -> Iterator[Mark]:
@@ -258,9 +255,7 @@ class Scanner:
         if delimited := _DELIMITED.fullmatch(parameters):
             yield from self.display(found, re.escape(delimited[1]) + "(?![A-Za-z])")
         elif effect.depth > 0 or effect.toggles:
-            yield from self.display(
-                found, None, whole=bool(parameters.strip()) or found[0][1:] in ENVIRONMENTS
-            )
+            yield from self.display(found, None, whole=bool(parameters.strip()) or found[0][1:] in DISPLAYS)
         else:
             if parameters.strip() and (options := _OPTIONS.match(self.value, self.at)):
                 self.at = options.end()
@@ -272,9 +267,9 @@ class Scanner:
 
     def learn_from(self, start: int, end: int) -> None:
         """Takes note of the shorthands that a formula defines."""
-        if _DEFINER.search(self.value, start, end):
+        if DEFINER.search(self.value, start, end):
             inner = Scanner(self.text.slice(start, end), self.shorthands)
-            while found := _DEFINER.search(inner.value, inner.at):
+            while found := DEFINER.search(inner.value, inner.at):
                 inner.at = found.end()
                 list(inner._definition(found))
 

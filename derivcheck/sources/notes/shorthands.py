@@ -7,16 +7,11 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from derivcheck.diagnostics import LimitError
+from derivcheck.sources.notes.commands import DISPLAYS, ENVIRONMENT_NAME
 from derivcheck.text import Span
 
 MAX_REVISIONS = 1_000_000
 
-_ENVIRONMENTS = "equation align alignat flalign xalignat gather multline eqnarray displaymath dmath dgroup"
-_ENVIRONMENTS += " IEEEeqnarray empheq numcases aligned alignedat gathered split"
-_ENVIRONMENTS += " xxalignat multlined subeqnarray subnumcases darray dseries"
-_ENVIRONMENTS += " lgathered rgathered IEEEeqnarraybox"
-ENVIRONMENTS = frozenset(_ENVIRONMENTS.split())
-ENVIRONMENT_NAME = r"[\w@*:.+ -]+"
 WORD = rf"\\(?:begin|end)\s*\{{{ENVIRONMENT_NAME}\}}|\\csname\s*[A-Za-z]+|\\[A-Za-z@]+|\\.|\$\$"
 # Lengths and a command's plain arguments are layout. Any other letter, digit or sign is maths.
 _ARGUMENTS = r"(?:(?<=[\w}])(?:\{[^{}\\$]*\}|\[[^\[\]\\$]*\])++)?"
@@ -40,7 +35,7 @@ class Effect(NamedTuple):
 
 _NONE, _OPEN, _CLOSE = Effect(), Effect(1, opens=True), Effect(-1)
 _DELIMITERS = {r"\[": _OPEN, r"\]": _CLOSE, "$$": Effect(opens=True, toggles=True)}
-_COMMANDS = {rf"\{name}": _OPEN for name in ENVIRONMENTS} | {rf"\end{name}": _CLOSE for name in ENVIRONMENTS}
+_COMMANDS = {rf"\{name}": _OPEN for name in DISPLAYS} | {rf"\end{name}": _CLOSE for name in DISPLAYS}
 
 
 def _command(word: str) -> str:
@@ -72,14 +67,14 @@ class Shorthands:
         self._bodies[name] = [] if copied else words
         for word in self._bodies[name]:
             self._users.setdefault(_command(word), {})[name] = None
-        changed = [name] if self._note(name, effect) else []
+        changed = [name] if self._update(name, effect) else []
         while changed:
             for user in self._users.get(changed.pop(), ()):
                 self._revisions += 1 + len(self._bodies[user])
                 if self._revisions > MAX_REVISIONS:
                     message = "the macros that open displays are too entangled: write some of them out"
                     raise LimitError(message, where)
-                if self._note(user, self._total(self._bodies[user])):
+                if self._update(user, self._total(self._bodies[user])):
                     changed.append(user)
 
     def _total(self, words: list[str]) -> Effect:
@@ -94,8 +89,8 @@ class Shorthands:
         # The bound keeps macros that double each other from making huge numbers.
         return Effect(max(-9, min(depth, 9)), opens, toggles, adds and bool(depth or toggles))
 
-    def _note(self, name: str, effect: Effect) -> bool:
-        """Whether it is news. An opener is never forgotten, since its redefinition may be a local one."""
+    def _update(self, name: str, effect: Effect) -> bool:
+        """Whether the effect has changed. An opener is never forgotten: its redefinition may be local."""
         earlier = self.own.get(name, _NONE)
         if effect == earlier or effect == _NONE and earlier.opens:
             return False

@@ -13,15 +13,13 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from derivcheck.sources.notes.commands import COMMAND, LAYOUT
+
 RELATION = re.compile(
     r"[=<>≤≥≠≈≔≜]|\\(?:[lg]eq?(?:slant)?|[lg]t|ne|approx|simeq|equiv|eqdef"
     r"|(?:n|colon|triangle|def|dot|succ|prec)eqq?)(?![A-Za-z])"
 )
-# Environments whose content is laid out as a table, a picture or a program.
-LAYOUT = re.compile(
-    r"tabu|table$|tblr|tabbing|tikz|pgf|axis|picture|forest|circuit|^cd$|asy|algo|code|listing|verb|python|matlab",
-    re.I,
-)
+# Maths between any of the usual delimiters.
 _DELIMITED = re.compile(
     r"\$\$(?:[^$]|\$(?!\$))++\$\$|\\\[(?:[^\\]|\\[^][])++\\\]"
     r"|^[ \t>]*(?:\$[^$]++\$|\\\(.*\\\))[.,; ]*(?:<!--.*)?$"
@@ -36,14 +34,16 @@ _ASIDE = re.compile(
     r"\{[^{}]*\}"
 )
 _PLAIN_GROUP = re.compile(r"\{[^{}=]*\}")
+# An `=` that sets a length, a counter or an option.
 _SETTING = re.compile(
     r"\\(?:if(?!f\b)|catcode|setbox|font|tt|item|[a-z]*def\b)|=\s*-?[\d.]+\s*(?:pt|e[mx]|[cm]m|in)\b"
     r"|^\s*\\[A-Za-z@]{8,}\s*=\s*(?:\d+|[\d.]*\\[A-Za-z@]+)\s*$|[{,] ?[a-z]{6,}="
 )
-_COMMAND = re.compile(r"\\[A-Za-z@]+")
+# Signs of prose. A line with scripts or fractions is prose only if it has a `_SENTENCE`.
 _WORD = re.compile(r"[^\W\d_]{4}|[\u3040-\ud7ff]| [^\W\d_]{3} +[\w\\]|\b[^\W\d_]{3} +[^\W\d_]{2}")
 _SENTENCE = re.compile(r"[^\W\d_]{3} +[^\W\d_]{3}")
 _ONLY_IN_MATHS = re.compile(r"[\^_]|&\s*=|\\(?:d?frac|sum|int|partial|cdot)")
+# HTML tags, arrows and quotation marks, whose `<` and `>` are no relations.
 _ANGLES = re.compile(r"<[^<>\s]*>|[-=]>|<-|^[ >]+")
 # These stand in for what the scanner took: inline maths with a relation, without one, and all else.
 _STATEMENT, _EXPRESSION, _TAKEN = "\x01", "\x02", "\x03"
@@ -62,6 +62,8 @@ _AS_ONE = "write it as one formula between `$$` and `$$`" + _OR_SKIP
 
 
 class Stretch(NamedTuple):
+    """A part of the text, by its offsets. `mend` tells the author what to do if a display hides in it."""
+
     start: int
     end: int
     mend: str = ""
@@ -74,7 +76,10 @@ def shows_display(value: str) -> bool:
 def displays(
     value: str, taken: Iterable[Stretch], inline: Iterable[Stretch], doubtful: Iterable[Stretch], is_tex: bool
 ) -> list[Stretch]:
-    """`doubtful` stretches were taken for code or comments, but perhaps only for want of a closer."""
+    """The displays outside what the scanner has `taken` or found `inline`.
+
+    `doubtful` stretches were taken for code or comments, but perhaps only for want of a closer.
+    """
     fills = [(each, _TAKEN) for each in taken]
     fills += [(e, _STATEMENT if RELATION.search(value, e.start, e.end) else _EXPRESSION) for e in inline]
     pieces, at = [], 0
@@ -135,6 +140,6 @@ def _is_formula(line: str) -> bool:
     if not RELATION.search(line) or _SETTING.search(line):
         return False
     line = _ANGLES.sub("", _ASIDE.sub(lambda found: found[1] or " ", line))
-    letters = _COMMAND.sub("\\\\", _PLAIN_GROUP.sub("{}", line))
+    letters = COMMAND.sub("\\\\", _PLAIN_GROUP.sub("{}", line))
     is_prose = (_SENTENCE if _ONLY_IN_MATHS.search(line) else _WORD).search(letters)
     return bool(RELATION.search(line)) and not (is_prose or _STATEMENT in letters or _EXPRESSION in letters)

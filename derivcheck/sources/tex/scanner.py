@@ -1,4 +1,4 @@
-"""Finds the displays, comments and macros of a LaTeX file, and of the files that it takes in."""
+"""Finds the displays, comments and macros of a LaTeX file, and of the files that it includes."""
 
 from __future__ import annotations
 
@@ -9,16 +9,15 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from derivcheck.sources.files import Files
+from derivcheck.sources.notes.commands import DEFINER, INPUT, NEW_VERBATIM, VERBATIM, environment_name
 from derivcheck.sources.notes.includes import Includes
 from derivcheck.sources.notes.marks import Heading, Inline, Mark
-from derivcheck.sources.notes.scanner import DEFINERS, Rule, Scanner
+from derivcheck.sources.notes.scanner import Rule, Scanner
 from derivcheck.sources.notes.shorthands import Shorthands
 from derivcheck.sources.notes.unseen import Stretch
-from derivcheck.sources.tex.wrappers import INPUT, Wrappers
+from derivcheck.sources.tex.wrappers import Wrappers
 from derivcheck.text import Span, Text
 
-_VERBATIM = r"[BL]?[Vv]erbatim|lstlisting|minted|comment|alltt|filecontents|pycode|sagesilent"
-_NEW_LISTING = "lstnewenvironment|DefineVerbatimEnvironment|newtcblisting|NewTCBListing|excludecomment"
 _CONDITIONAL = r"\\(?:if(?!f\b|thenelse)[A-Za-z@]*|else|fi)(?![A-Za-z])|\\.|%.*"
 _GROUPING = re.compile(
     r"(?P<open>\{|\\begin(?:group)?\b)|(?P<close>\}|\\end(?:group)?\b)|\\global\s*\\[a-z]+|\\[gx]def"
@@ -72,12 +71,12 @@ class _TexScanner(Scanner):
         yield from super()._command(found)
 
     def environment(self, found: re.Match[str]) -> Iterator[Mark]:
-        name = found[0].partition("{")[2][:-1]
+        name = environment_name(found[0])
         yield from self._wrapped(f"\\{name}", found)
         yield from self._verbatim(found) if name in self.book.listings else super().environment(found)
 
     def _wrapped(self, name: str, found: re.Match[str]) -> Iterator[Mark]:
-        """What the files hold that a macro takes in. Its arguments are scanned afterwards, as any text is."""
+        """What the files hold that a macro includes. Its arguments are scanned afterwards, as any text is."""
         if name not in self.book.wrappers:
             return
         default = _DEFAULT.search(self.shorthands.parameters.get(name, ""))
@@ -135,14 +134,14 @@ class _TexScanner(Scanner):
     def _structure_rules(self) -> dict[str, Rule]:
         return {
             r"%.*": self.percent_comment,
-            rf"\\begin\s*\{{(?:{_VERBATIM})\*?\}}": self._verbatim,
+            rf"\\begin\s*\{{(?:{VERBATIM})\*?\}}": self._verbatim,
             rf"\\(?:verb\*?|lstinline{_OPTIONS}|mintinline\{{\w+\}}|url|href)(?![A-Za-z])": self._inline_code,
             r"\\iffalse\b": self._dead_branch,
             r"\\documentclass\b|\\begin\s*\{document\}": self._preamble,
             r"\\end\s*\{document\}|^\\endinput\b": self._end,
             rf"\\(?:chapter|(?:sub)*section|frametitle)\b\*?{_OPTIONS}": self._heading,
-            rf"{INPUT}\*?": self._input,
-            rf"\\(?:{_NEW_LISTING}){_OPTIONS}": self._new_listing,
+            rf"{INPUT.pattern}\*?": self._input,
+            rf"\\(?:{NEW_VERBATIM}){_OPTIONS}": self._new_listing,
             rf"\\(?:usepackage|RequirePackage)\b{_OPTIONS}": self._packages,
         }
 
@@ -189,18 +188,18 @@ class _TexScanner(Scanner):
         if name is None:
             return
         stem = os.path.join(folder.value if folder else "", name.value.strip().strip('"'))
-        # What a preamble takes in, and the project lacks, comes with TeX.
+        # What a preamble includes, and the project lacks, comes with TeX.
         needed = not self.book.in_preamble and "IfFileExists" not in found[0]
-        yield from self._take_in(name, [f"{stem}.tex", stem], needed)
+        yield from self._include(name, [f"{stem}.tex", stem], needed)
 
     def _packages(self, found: re.Match[str]) -> Iterator[Mark]:
         """A package of the author's own gives its macros. Others may change what a command means."""
         if names := self.group():
             yield Inline(self.text.slice(found.start(), self.at))
             for name in names.value.split(","):
-                yield from self._take_in(names, [f"{name.strip()}.sty"], needed=False, kept=Inline)
+                yield from self._include(names, [f"{name.strip()}.sty"], needed=False, kept=Inline)
 
-    def _take_in(self, name: Text, spellings: list[str], needed: bool, kept: type = object) -> Iterator[Mark]:
+    def _include(self, name: Text, spellings: list[str], needed: bool, kept: type = object) -> Iterator[Mark]:
         def scan(text: Text) -> Iterator[Mark]:
             return (mark for mark in self.scan_file(text) if isinstance(mark, kept))
 
@@ -220,7 +219,7 @@ class _Expansion(_TexScanner):
     def rules(self) -> dict[str, Rule]:
         return {
             r"%.*": lambda found: iter(()),
-            rf"{INPUT}\*?": self._input,
+            rf"{INPUT.pattern}\*?": self._input,
             r"\\(?:[A-Za-z]+|.)": lambda found: self._wrapped(found[0], found),
         }
 
@@ -229,7 +228,7 @@ class _Skimmer(_TexScanner):
     """Follows the inputs and reads no maths, so that a document past their limits is refused at once."""
 
     def rules(self) -> dict[str, Rule]:
-        hiding = rf"\\(?:[%\\]|(?:{'|'.join(DEFINERS)})(?![A-Za-z]))"  # an `\input` after these may be none
+        hiding = rf"\\[%\\]|{DEFINER.pattern}"  # an `\input` after these may be none
         return {**self._structure_rules(), hiding: self._command}
 
     def scan_file(self, text: Text) -> Iterator[Mark]:

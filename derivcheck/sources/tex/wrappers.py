@@ -1,15 +1,10 @@
-"""The author's macros that take in a file, such as `\\newcommand{\\lecture}[1]{\\input{lectures/#1}}`."""
+"""The author's macros that include a file, such as `\\newcommand{\\lecture}[1]{\\input{lectures/#1}}`."""
 
 from __future__ import annotations
 
 import re
 
-INPUT = (
-    r"\\(?:input|include|InputIfFileExists|subfile(?:include)?|includestandalone"
-    r"|(?:sub)?(?:import|inputfrom|includefrom))(?![A-Za-z])"
-)
-_INPUT = re.compile(INPUT)
-_COMMAND = re.compile(r"\\[A-Za-z@]+")
+from derivcheck.sources.notes.commands import COMMAND, INPUT
 
 
 class Wrappers:
@@ -25,13 +20,13 @@ class Wrappers:
 
     def learn(self, name: str, body: str) -> None:
         self._bodies[name] = body
-        used = set(_COMMAND.findall(body))
+        used = set(COMMAND.findall(body))
         for command in used:
             self._users.setdefault(command, []).append(name)
-        news = [name] if _INPUT.search(body) or used & self._wrappers else []
-        while news:
-            self._wrappers.add(wrapper := news.pop())
-            news += self._users.pop(wrapper, ())
+        pending = [name] if INPUT.search(body) or used & self._wrappers else []
+        while pending:
+            self._wrappers.add(wrapper := pending.pop())
+            pending += self._users.pop(wrapper, ())
 
     def expansion(self, name: str, arguments: list[str]) -> str:
         given = {f"#{number}": argument for number, argument in enumerate(arguments, 1)}
