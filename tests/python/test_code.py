@@ -180,8 +180,8 @@ def test_refused_with_its_reason(program, reason):
 @pytest.mark.parametrize("row", [row for row in FUNCTIONS.values() if row.numpy], ids=lambda row: row.name)
 def test_a_primitive_is_read_under_the_name_in_its_row(row):
     function = row.numpy if "." in row.numpy else f"np.{row.numpy}"
-    code = f"import scipy.special; out = {function}(1 + a * a)"
-    assert verdicts(code, f"out = {row.name}(1 + a^2)") == ["proved"]
+    code = f"import scipy.special; out = {function}(a)"
+    assert verdicts(code, f"out = {row.name}(a)", keys="assume: [a > 0, cos(a) != 0]") == ["proved"]
 
 
 def test_the_work_of_reading_is_limited(monkeypatch):
