@@ -8,11 +8,21 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
+from derivcheck.diagnostics import (
+    NoClaimError,
+)
 from derivcheck.discourse.chaining import breaks
 from derivcheck.discourse.chaining.builder import Chains, Origin
 from derivcheck.discourse.chaining.implications import attach
 from derivcheck.discourse.chaining.sides import KnownSide, display_chains, line_chains, passage_chains
-from derivcheck.discourse.notes.definitions import Made, Marked, body_of, name_of, settle, with_ranges
+from derivcheck.discourse.notes.definitions import (
+    PrimedNames,
+    WrittenDefinition,
+    body_of,
+    name_of,
+    settle,
+    with_ranges,
+)
 from derivcheck.discourse.notes.narrative import Narrative
 from derivcheck.discourse.reading import Chain, PlainChain
 from derivcheck.discourse.steps.setting import Setting
@@ -99,8 +109,8 @@ class _NotesReader:
         self.reader = reader
         self.setting = Setting()
         self.chains = Chains()
-        self.made: list[Made] = []
-        self.marked = Marked(self.made)
+        self.made: list[WrittenDefinition] = []
+        self.primed = PrimedNames(self.made)
         self.scopes: list[Scope] = []
         self.displays: list[Line] = []
         self.unchecked = 0
@@ -131,7 +141,7 @@ class _NotesReader:
         for line in self.displays:
             if line.expect and id(line.text) not in stepped:
                 message = f"this was expected to be {line.expect}, but it is taken as a definition"
-                self.reader.errors.add(InputError(f"{message}: declare its left side", line.text.span()))
+                self.reader.errors.add(NoClaimError(f"{message}: declare its left side", line.text.span()))
         return Reading(steps, tuple(self.reader.errors), definitions, self._counts(steps), self.setting)
 
     def _display(self, passage: Passage) -> None:
@@ -142,7 +152,7 @@ class _NotesReader:
         stated = any(chain.sides for chain in chains)
         if not stated and self.setting is before and _PROSE.search(line.text.value):
             line = replace(line, skip=line.skip or "text, with no formula")
-            text = KnownSide(None, None, line.text.span(), InputError("this is only text"))
+            text = KnownSide(None, None, line.text.span(), NoClaimError("this is only text"))
             chains = [PlainChain([text]), *chains]
         if any(chain.sides for chain in chains):
             self.displays.append(line)
@@ -185,7 +195,7 @@ class _NotesReader:
         local = self._lasting(local, name_of(key), partial(Setting.defining, key=key, body=body))
         place.close()
         cue = self.narrative.cue(chain, origin.line)
-        self.marked.add(made := Made(key, body, chain, local, origin, len(place.steps), cue))
+        self.primed.add(made := WrittenDefinition(key, body, chain, local, origin, len(place.steps), cue))
         self.narrative.define(key)
         place.start_from(KnownSide(None, None, chain.sides[1].span, (body,)), local, made.indices())
         place.extend(chain, chain.sides[2:], local, origin)
@@ -193,14 +203,14 @@ class _NotesReader:
 
     def _within(self, layers: Sequence[Declarations]) -> Setting:
         after = self.reader.within(self.setting, layers).succeeding(self.setting)
-        return self.marked.overtaken(self.setting, after)
+        return self.primed.overtaken(self.setting, after)
 
     def _lasting(self, local: Setting, name: str, change: Callable[[Setting], Setting]) -> Setting:
         """Makes a change that outlasts the display, and returns the display's own setting with it."""
         before = self.setting
 
         def changed(setting: Setting) -> Setting:
-            return self.marked.overtaken(setting, change(setting).succeeding(setting), name)
+            return self.primed.overtaken(setting, change(setting).succeeding(setting), name)
 
         self.setting = changed(before)
         return self.setting if local is before else changed(local)

@@ -10,11 +10,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
+from derivcheck.diagnostics import (
+    UnsupportedError,
+)
 from derivcheck.sources.document import Line
 from derivcheck.sources.notes.passages import Passage
 from derivcheck.syntax.bounds import Edges
 from derivcheck.syntax.notation import is_latex
-from derivcheck.text import InputError
 
 Part = TypeVar("Part")
 MEND = "write the whole expression in one display or line, with `\\\\` where it breaks"
@@ -45,7 +47,8 @@ def marked(parts: Sequence[Part]) -> list[Part]:
             for half, said in ((n - 1, "goes on below"), (n, "starts above")):
                 line = _line(lines[half][1])
                 change(
-                    half, error=line.error or InputError(f"this expression {said}: {MEND}", line.text.span())
+                    half,
+                    error=line.error or UnsupportedError(f"this expression {said}: {MEND}", line.text.span()),
                 )
         elif subtracts and isinstance(lines[n][1], Passage):
             change(n - 1, may_go_on=True)

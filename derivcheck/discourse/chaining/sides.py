@@ -6,6 +6,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from derivcheck.diagnostics import (
+    UnsupportedError,
+)
 from derivcheck.discourse import reading
 from derivcheck.discourse.reading import Chain, PlainChain, Side
 from derivcheck.sources.document import Line
@@ -88,7 +91,7 @@ def _piece(text: Text, sign: Span | None, end: int) -> Side:
     try:
         side, *more = (side for chain in reading.split_line(alone) for side in chain.sides)
         if more:  # `in` is a relation too, at which nothing was cut
-            raise InputError("this line cannot be read: write one relation on each line", span)
+            raise UnsupportedError("this line cannot be read: write one relation on each line", span)
     except InputError as error:
         if sign is None:
             return _unreadable(text.slice(0, end), error)

@@ -7,6 +7,10 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from derivcheck.diagnostics import (
+    AmbiguityError,
+    UnsupportedError,
+)
 from derivcheck.discourse.chaining.builder import Origin
 from derivcheck.discourse.chaining.sides import KnownSide
 from derivcheck.discourse.notes import lookalikes
@@ -28,8 +32,14 @@ from derivcheck.text import InputError, Text
 _MARK = re.compile(r"(?:_?prime|_dot)(?![^_])|(?<=_)d(?=dot(?![^_]))")  # one order of a derivative
 
 
+class MayBeClaimError(AmbiguityError):
+    """A display with a new name on its left may be a definition, or a claim."""
+
+    code = "may-be-claim"
+
+
 @dataclass(frozen=True)
-class Made:
+class WrittenDefinition:
     """`setting` holds the definition already, and `place` is the number of steps before it.
 
     `cue` is what the arrow or the words before it make of it.
@@ -82,7 +92,7 @@ class Made:
         message = (
             f"`{name}` is new, but this may be {what}: write `:=` to define it or, to claim this, {mend}"
         )
-        return InputError(message, self.chain.sides[0].span)
+        return MayBeClaimError(message, self.chain.sides[0].span)
 
     @property
     def joins_family(self) -> bool:
@@ -109,14 +119,14 @@ class Made:
         return tuple(ranges)
 
 
-class Marked:
+class PrimedNames:
     """Names with a prime or a dot, such as `y'`, which a later `y` may turn into derivatives."""
 
-    def __init__(self, made: list[Made]) -> None:
+    def __init__(self, made: list[WrittenDefinition]) -> None:
         self._made = made
         self._places: dict[str, dict[str, int]] = {}  # by the name under the marks, then their own
 
-    def add(self, made: Made) -> None:
+    def add(self, made: WrittenDefinition) -> None:
         self._made.append(made)
         name = made.name
         while marks := list(_MARK.finditer(name, 1)):
@@ -142,7 +152,7 @@ class Marked:
         return after
 
 
-def _as_derivative(made: Made, base: str, setting: Setting) -> InputError | None:
+def _as_derivative(made: WrittenDefinition, base: str, setting: Setting) -> InputError | None:
     """The doubt about a definition, once the name under its marks has this meaning."""
     vocabulary, declared = setting.vocabulary, setting.scope.declaration(made.name)
     meaning, reads = vocabulary.meaning(base), vocabulary.mentions(base)
@@ -151,11 +161,13 @@ def _as_derivative(made: Made, base: str, setting: Setting) -> InputError | None
     is_function, where = meaning.kind == "function", made.chain.sides[0].span
     if is_function and "prime" in made.name:
         mend = f"state it with `=` in a display after the one that defines `{base}`, or rename it"
-        return InputError(f"`{base}` becomes a function later, and this its derivative: {mend}", where)
+        return MayBeClaimError(f"`{base}` becomes a function later, and this its derivative: {mend}", where)
     is_early = made.chain.sides[1].relation == "=" and not made.setting.scope.declaration(base)
     if is_early and (is_function or reads) and made.name not in reads:
         mend = f"write the derivative with `\\frac{{d}}{{dx}}` after `{base}`, or define the name with `:=`"
-        return InputError(f"this may be a derivative of the later `{base}`, or a new name: {mend}", where)
+        return MayBeClaimError(
+            f"this may be a derivative of the later `{base}`, or a new name: {mend}", where
+        )
     return None
 
 
@@ -174,7 +186,7 @@ def with_ranges(key: Node, conditions: Sequence[Node]) -> Node:
         if span is None or name not in list(names_in(key))[1:]:
             mend = "write it with `cases`, or declare the name if this is a claim"
             message = f"a definition cannot hold only where {quoted(condition)}: {mend}"
-            raise InputError(message, condition.span or key.span)
+            raise UnsupportedError(message, condition.span or key.span)
         key = ranged(key, name, condition)
     return key
 
@@ -202,7 +214,7 @@ def body_of(key: Node, readings: Sequence[Node], chain: Chain, setting: Setting)
 
 
 def settle(
-    made: Sequence[Made], steps: Sequence[Step], scopes: Sequence[Scope]
+    made: Sequence[WrittenDefinition], steps: Sequence[Step], scopes: Sequence[Scope]
 ) -> tuple[tuple[Step, ...], tuple[Definition, ...]]:
     """The steps, with an invalid one for each meaningless or doubtful definition, and the other definitions.
 
@@ -230,7 +242,7 @@ def _fault(scope: Scope, name: str) -> InputError | None:
     return None
 
 
-def _used(made: Sequence[Made], steps: Sequence[Step], scopes: Sequence[Scope]) -> set[str]:
+def _used(made: Sequence[WrittenDefinition], steps: Sequence[Step], scopes: Sequence[Scope]) -> set[str]:
     """The names that some checked step reads, directly or through definitions."""
     reads: dict[str, set[str]] = {}
     declarations: list[Declaration | None] = [each.setting.scope.declaration(each.name) for each in made]

@@ -90,8 +90,15 @@ def as_twin(name: str, scope: Scope, doubted: Collection[str]) -> str | None:
 
 
 def _is_alike(one: str, other: str) -> bool:
-    """`los` is like `loss`, but `rmse` is not like `mse`."""
-    return one == other or one[0] == other[0] and bool(get_close_matches(one, [other], 1, _ALIKE))
+    """`los` is like `loss` and `mes` like `mse`, but `rmse` is not."""
+    is_close = one == other or one[0] == other[0] and bool(get_close_matches(one, [other], 1, _ALIKE))
+    return is_close or _is_transposition(one, other)
+
+
+def _is_transposition(one: str, other: str) -> bool:
+    """Whether two neighbouring letters are swapped. Names as short as `TP` and `PT` differ on purpose."""
+    swaps = (one[:at] + one[at + 1] + one[at] + one[at + 2 :] for at in range(len(one) - 1))
+    return len(one) == len(other) > 2 and other in swaps
 
 
 def may_solve(name: str, scope: Scope) -> bool:

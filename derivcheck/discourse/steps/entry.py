@@ -5,6 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from derivcheck.diagnostics import (
+    NoClaimError,
+)
 from derivcheck.discourse.reading import Side
 from derivcheck.discourse.steps.setting import Setting
 from derivcheck.syntax.tree import Hole, Node, walk
@@ -60,7 +63,7 @@ class Entry:
 
     def _fault(self, tree: Node) -> InputError | None:
         if hole := next((node for node in walk(tree) if isinstance(node, Hole)), None):
-            return InputError("this line is left open: write the closed form in place of `?`", hole.span)
+            return NoClaimError("this line is left open: write the closed form in place of `?`", hole.span)
         try:
             self.setting.scope.lower(tree)
         except InputError as error:

@@ -62,7 +62,7 @@ class Setting:
     def spoiling(self, name: str, error: InputError) -> Setting:
         """With a name whose definition could not be read."""
         message = f"the definition of `{name}` could not be read: {error.message}"
-        return self._with(self.scope.with_values({name: InputError(message, error.span)}), (name, message))
+        return self._with(self.scope.with_values({name: error.reworded(message)}), (name, message))
 
     def assuming(self, conditions: Sequence[Node]) -> Setting:
         """A range such as `k=1..n` narrows a declared index that has room for it, and else declares one."""
