@@ -170,7 +170,7 @@ def _powers_in(node: Node) -> Powers:
             return add_exponents(
                 _powers_in(left), {n: p if op == "*" else -p for n, p in _powers_in(right).items()}
             )
-        case Binary("**", base, exponent) if power := b.whole(exponent):
+        case Binary("**", base, exponent) if power := b.integer(exponent):
             return {base: Fraction(power)}
     return {} if node == b.ONE else {node: Fraction(1)}
 

@@ -194,7 +194,7 @@ class Writer:
         network.contract(order[len(indices) :])
         result = Summand(product.weight, arrays=network.array(indices))
         for node, power in network.factors.get((), {}).items():
-            if (number := b.whole(node)) is not None and power.denominator == 1 and (number or power > 0):
+            if (number := b.integer(node)) is not None and power.denominator == 1 and (number or power > 0):
                 result *= Summand(Fraction(number) ** int(power))
             else:
                 result *= Summand(scalars={node: power})

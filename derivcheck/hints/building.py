@@ -18,8 +18,8 @@ def call(name: str, *args: Node) -> Node:
     return Call(Name(name), args)
 
 
-def whole(node: Node) -> int | None:
-    if isinstance(node, Unary) and node.op == "-" and (inner := whole(node.operand)) is not None:
+def integer(node: Node) -> int | None:
+    if isinstance(node, Unary) and node.op == "-" and (inner := integer(node.operand)) is not None:
         return -inner
     return int(node.digits) if isinstance(node, Number) and node.digits.isdigit() else None
 
@@ -51,11 +51,11 @@ def negated(node: Node) -> Node:
 
 
 def shifted(node: Node, by: int) -> Node:
-    """An index or an exponent plus a whole number."""
+    """An index or an exponent plus an integer."""
     base, offset = node, 0
-    if (value := whole(node)) is not None:
+    if (value := integer(node)) is not None:
         return number(value + by)
-    if isinstance(node, Binary) and node.op in OPPOSITE and (value := whole(node.right)) is not None:
+    if isinstance(node, Binary) and node.op in OPPOSITE and (value := integer(node.right)) is not None:
         base, offset = node.left, value if node.op == "+" else -value
     offset += by
     return Binary("+" if offset > 0 else "-", base, number(abs(offset))) if offset else base

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from derivcheck.hints.sites import Site, Stock
+from derivcheck.hints.sites import Inventory, Site
 from derivcheck.syntax.tree import Node, Transpose, walk
 
 
@@ -19,7 +19,7 @@ class Edit(NamedTuple):
     parts: tuple[Node, ...] = ()
 
     @property
-    def is_tidy(self) -> bool:
+    def is_minimal(self) -> bool:
         """Whether it adds no more than transposes. One that does may only make up for the slip."""
         new, old = (
             sum(not isinstance(n, Transpose) for n in walk(root)) for root in (self.new, self.site.node)
@@ -28,4 +28,4 @@ class Edit(NamedTuple):
 
 
 Edits = Iterator[Edit]
-Rule = Callable[[Site, Stock], Edits]
+Rule = Callable[[Site, Inventory], Edits]

@@ -1,4 +1,4 @@
-"""What looks wrong in a refuted step, whether or not a repair is found."""
+"""What looks wrong in a refuted step, repaired or not: an index that is free on one side only, say."""
 
 from __future__ import annotations
 
@@ -17,8 +17,8 @@ from derivcheck.terms.claims import Claim
 def remarks(left: Source, right: Source, claim: Claim, scope: Scope) -> Iterator[Hint]:
     for source in (right, left):
         for site in sites(source.root, scope):
-            yield from _idle_index(site, source)
-            yield from _idle_derivative(site, source)
+            yield from _unused_index(site, source)
+            yield from _zero_derivative(site, source)
     if claim.relation == "=":  # a bound need not hold the indices of what it bounds
         yield from _one_sided_indices(left, right, claim)
 
@@ -39,7 +39,7 @@ def _free_indices(*roots: terms.Term) -> list[str]:
     return [s.name for s in symbols if s.domain == "integer" and s.high is not None and not s.params]
 
 
-def _idle_index(site: Site, source: Source) -> Iterator[Hint]:
+def _unused_index(site: Site, source: Source) -> Iterator[Hint]:
     node = site.node
     if isinstance(node, Call) and (name := built_in(node, site.scope)) in ("sum", "prod", "mean"):
         bound = bound_by(node, site.scope, site.bound)
@@ -50,7 +50,7 @@ def _idle_index(site: Site, source: Source) -> Iterator[Hint]:
                 yield Hint("index", text, None, mark(node.args[0].span))
 
 
-def _idle_derivative(site: Site, source: Source) -> Iterator[Hint]:
+def _zero_derivative(site: Site, source: Source) -> Iterator[Hint]:
     node: Node = site.node
     name = built_in(node, site.scope)
     if not (

@@ -17,7 +17,7 @@ from derivcheck.hints.assumptions import ZERO, likely_assumptions, unlikely_assu
 from derivcheck.hints.building import replaced, transposed
 from derivcheck.hints.edits import Edit, Rule
 from derivcheck.hints.remarks import remarks
-from derivcheck.hints.sites import MAX_NODES, Stock, built_in, sites, size
+from derivcheck.hints.sites import MAX_NODES, Inventory, built_in, sites, size
 from derivcheck.hints.splicing import Source, mark
 from derivcheck.hints.trials import SideName, Statement, Trials
 from derivcheck.results import Hint, Judgement
@@ -28,7 +28,7 @@ from derivcheck.syntax.tree import Binary, Call, Hole, Name, Node, walk
 MAX_HINTS = 3
 MAX_REPAIRS = 2
 MAX_ASSUMPTIONS = 12
-MAX_SPELLINGS = 6
+MAX_REWRITINGS = 6
 WORK_AFTER_A_REPAIR = 400
 
 _OTHER_RELATIONS = {"=": (), "<": ("<=", ">", ">="), "<=": (">=",), ">": (">=", "<", "<="), ">=": ("<=",)}
@@ -60,7 +60,7 @@ class _Search:
             "left": Source(start, statement.left, latex),
             "right": Source(step.entry, statement.right, latex),
         }
-        self.stock = Stock(statement.scope, (statement.left, statement.right))
+        self.inventory = Inventory(statement.scope, (statement.left, statement.right))
         self.trials = Trials(statement)
         self.made: list[Edit] = []
         self.tried: set[tuple[SideName, Node]] = {("left", statement.left), ("right", statement.right)}
@@ -72,37 +72,37 @@ class _Search:
         found = list(islice(self._directions(), 1))
         if not found and self.trials.passes_screen(self.statement):
             # It fails only at rare points, so the screen cannot tell good edits from bad.
-            found += self._assumption(likely_assumptions(self.stock))
+            found += self._assumption(likely_assumptions(self.inventory))
         if not found:
             broken = judgement.counterexample is not None and judgement.counterexample.left == "undefined"
-            found = self._mends(self._plan(), "left" if broken else "right")
-        yield from found or self._assumption(unlikely_assumptions(self.stock))
+            found = self._suggestions(self._plan(), "left" if broken else "right")
+        yield from found or self._assumption(unlikely_assumptions(self.inventory))
         yield from self._between_two_that_agree()
         yield from remarks(self.sources["left"], self.sources["right"], self.step.claim, self.statement.scope)
 
     def for_invalid(self) -> list[Hint]:
-        return self._mends(rules.for_equality(), "right" if self.start.is_value else "left")
+        return self._suggestions(rules.for_equality(), "right" if self.start.is_value else "left")
 
-    def _mends(self, plan: rules.Plan, side: SideName) -> list[Hint]:
+    def _suggestions(self, plan: rules.Plan, side: SideName) -> list[Hint]:
         """The first repair, and another way out: a layout, an assumption or a second repair."""
         repairs = self._repairs(self._candidates(plan, side))
         found = list(islice(repairs, 1))
         if self.step.error or not found or found[0].kind == "transpose":
             found += islice(self._layouts(), 1)
         if len(found) < MAX_REPAIRS and not self.step.error:
-            found += self._assumption(likely_assumptions(self.stock, *self.made))
+            found += self._assumption(likely_assumptions(self.inventory, *self.made))
         found += islice(repairs, len(found) < MAX_REPAIRS)
-        return found[::-1] if len(self.made) > 1 and self.made[1].is_tidy else found
+        return found[::-1] if len(self.made) > 1 and self.made[1].is_minimal else found
 
     def _plan(self) -> rules.Plan:
         if self.statement.relation != "=":
             return rules.FOR_INEQUALITY
-        solver = rules.Solver(self.statement.left, self.statement.right, self.stock, self.trials.measure)
+        solver = rules.Solver(self.statement.left, self.statement.right, self.inventory, self.trials.measure)
         return rules.for_equality(solver)
 
     def _candidates(self, plan: rules.Plan, side: SideName) -> Iterator[tuple[SideName, Edit]]:
         yield from self._edits(side, plan.likely)
-        resorts = self._edits(side, plan.far_fetched)
+        resorts = self._edits(side, plan.unlikely)
         if side == "right" and self.start.index == 0 and self.step.entry.is_value:
             resorts = chain(resorts, self._edits("left", rules.FOR_SUBJECT))
         yield from takewhile(lambda _: not self.made, resorts)
@@ -111,17 +111,17 @@ class _Search:
         for rule, site in product(proposers, sites(self.statement.side(side), self.statement.scope)):
             if self.trials.spent:
                 return
-            yield from ((side, edit) for edit in rule(site, self.stock))
+            yield from ((side, edit) for edit in rule(site, self.inventory))
 
     def _repairs(self, candidates: Iterable[tuple[SideName, Edit]]) -> Iterator[Hint]:
-        """At most one of each kind. No other would improve on a tidy one."""
+        """At most one of each kind. No other would improve on a minimal one."""
         for side, edit in candidates:
             is_new = all(edit.kind != made.kind for made in self.made)
             if is_new and not self.trials.spent and (hint := self._repair(side, edit)):
                 self.made.append(edit)
                 self.trials.allow(WORK_AFTER_A_REPAIR)
                 yield hint
-                if edit.is_tidy:
+                if edit.is_minimal:
                     return
 
     def _repair(self, side: SideName, edit: Edit) -> Hint | None:
@@ -137,10 +137,10 @@ class _Search:
             return None
         if not self.trials.passes_screen(self.statement.with_side(side, root)):
             return None
-        for text, read, changed in islice(source.spellings(edit), MAX_SPELLINGS):
-            mended = self.statement.with_side(side, read)
-            if read == root or (source.is_latex and self.trials.passes_screen(mended)):
-                if not self.trials.proves(mended):
+        for text, read, changed in islice(source.rewritings(edit), MAX_REWRITINGS):
+            repaired = self.statement.with_side(side, read)
+            if read == root or (source.is_latex and self.trials.passes_screen(repaired)):
+                if not self.trials.proves(repaired):
                     return None
                 if side == "left":
                     return Hint(edit.kind, f"on the left, {source.describe(edit)}", None, mark(changed))
@@ -158,7 +158,7 @@ class _Search:
 
     def _layouts(self) -> Iterator[Hint]:
         scope = self.statement.scope
-        if not any(built_in(part, scope) in ("diff", "partial") for part in self.stock.parts):
+        if not any(built_in(part, scope) in ("diff", "partial") for part in self.inventory.parts):
             return
         for layout in _LAYOUTS:
             if layout != scope.layout:
@@ -176,11 +176,11 @@ class _Search:
             assumed = replace(self.statement, scope=self.statement.scope.assuming(shown, condition))
             if self._restates(condition) or not self.trials.passes_screen(assumed):
                 continue
-            if self._says_something(assumed) and self.trials.proves(assumed):
+            if self._is_not_vacuous(assumed) and self.trials.proves(assumed):
                 return [Hint("assumption", f"the step holds if {shown}: add that under `assume`")]
         return []
 
-    def _says_something(self, statement: Statement) -> bool:
+    def _is_not_vacuous(self, statement: Statement) -> bool:
         """Whether its assumptions can hold, and do not bring it down to 0 = 0 unless a side says so."""
         if ZERO in (statement.left, statement.right):
             claim = statement.claim()

@@ -1,4 +1,7 @@
-"""The places in an expression where an edit can be made, and the names that it may draw on."""
+"""The places in an expression where an edit can be made, and the names that it may use.
+
+The sites of `a[i] + 1` are the sum, `a[i]`, `1`, `a` and `i`, which has the role "index".
+"""
 
 from __future__ import annotations
 
@@ -104,10 +107,10 @@ class Site:
             if family or built_in(node, self.scope) in ("delta", "unit", "eye", "ones", "zeros"):
                 return "index"
         if self.role == "condition":
-            whole = isinstance(child, Name) and (
+            is_index = isinstance(child, Name) and (
                 child.id in self.bound or self.scope.kind(child.id) == "index"
             )
-            return "index" if whole else "value"
+            return "index" if is_index else "value"
         return "value" if self.role == "function" else self.role
 
 
@@ -144,7 +147,7 @@ def is_sum(node: Node) -> bool:
 
 
 @dataclass(frozen=True)
-class Stock:
+class Inventory:
     """What a step's two sides are made of, and so what its author may have meant to write."""
 
     scope: Scope

@@ -29,8 +29,8 @@ class Source:
         self._written = {id(n): n.span.source for n in walk(root) if n.span and self._holds(n.span)}
 
     def _holds(self, span: Span) -> bool:
-        whole = self._span
-        return span.text == whole.text and whole.start <= span.start < span.end <= whole.end
+        side = self._span
+        return span.text == side.text and side.start <= span.start < span.end <= side.end
 
     def show(self, node: Node) -> str:
         """In the author's notation, and in their own words where the tree is unchanged."""
@@ -45,7 +45,7 @@ class Source:
             *map(self.quote, edit.parts), old=self.quote(edit.site.node), new=self.quote(edit.new)
         )
 
-    def spellings(self, edit: Edit) -> Iterator[tuple[str, Node, Span | None]]:
+    def rewritings(self, edit: Edit) -> Iterator[tuple[str, Node, Span | None]]:
         """Texts for the edited side, each with how it reads and the part changed. Least changed first.
 
         A text may lack a bracket and so mean something else: the caller checks what it reads as.
@@ -58,13 +58,13 @@ class Source:
                 continue
 
     def _texts(self, site: Site, new: Node) -> Iterator[tuple[str, Span | None]]:
-        whole, root = self._span, site.in_root(new)
+        side, root = self._span, site.in_root(new)
         site, new = _narrowed(site, new)
         while True:
             if (span := site.node.span) and self._holds(span):
                 before, after = (
-                    whole.source[: span.start - whole.start],
-                    whole.source[span.end - whole.start :],
+                    side.source[: span.start - side.start],
+                    side.source[span.end - side.start :],
                 )
                 text = self.show(new)
                 if site.role in ("index", "end"):
@@ -76,7 +76,7 @@ class Source:
             if site.parent is None:
                 break
             site, new = site.parent, site.in_parent(new)
-        yield self._style.show(root).text, whole
+        yield self._style.show(root).text, side
 
 
 def _narrowed(site: Site, new: Node) -> tuple[Site, Node]:

@@ -6,12 +6,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 
-from derivcheck.sample.evaluate.analysis import Survey
+from derivcheck.sample.evaluate.analysis import Analysis
 from derivcheck.sample.evaluate.points import Style
 from derivcheck.sample.numbers.balls import Ball, ball, to_fraction
-from derivcheck.sample.numbers.faults import Doubt
+from derivcheck.sample.numbers.faults import Inconclusive
 from derivcheck.sample.recursion import deep_recursion
-from derivcheck.sample.search.search_log import Ledger
+from derivcheck.sample.search.search_log import SearchLog
 from derivcheck.terms import ZERO, Array, Term
 from derivcheck.terms.claims import Claim
 
@@ -29,14 +29,14 @@ def enclose(term: Term) -> Enclosure | str:
     """Or else why no value was found."""
     value = Array((), term)
     with deep_recursion():
-        ledger = Ledger(Survey(Claim("=", value, Array((), ZERO), value)))
-        trial = ledger.examiner.test(ledger.point(Style()), rigour="double")
+        log = SearchLog(Analysis(Claim("=", value, Array((), ZERO), value)))
+        trial = log.runner.test(log.point(Style()), rigour="double")
         if trial.status in ("holds", "differs") and not isinstance(trial.left, str):
-            found = ball(ledger.examiner.ctx, trial.left)
-            with suppress(Doubt):
+            found = ball(log.runner.ctx, trial.left)
+            with suppress(Inconclusive):
                 middle, radius = (
                     to_fraction(trial.left),
-                    to_fraction(Ball(ledger.examiner.ctx, found.radius, found.exponent)),
+                    to_fraction(Ball(log.runner.ctx, found.radius, found.exponent)),
                 )
-                return Enclosure(middle - radius, middle + radius, ledger.examiner.ctx.estimated)
+                return Enclosure(middle - radius, middle + radius, log.runner.ctx.estimated)
         return trial.reason or "it is too large or too small"

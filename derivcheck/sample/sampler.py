@@ -1,4 +1,4 @@
-"""What the judge and the hints ask of the numeric engine."""
+"""What the judge and the hints ask of the sampler: `Sampler` for a claim, `Screen` for its many edits."""
 
 from __future__ import annotations
 
@@ -9,16 +9,16 @@ from dataclasses import dataclass
 from operator import itemgetter
 
 from derivcheck.results import Counterexample
-from derivcheck.sample.evaluate.analysis import Survey
+from derivcheck.sample.evaluate.analysis import Analysis
 from derivcheck.sample.evaluate.frames import Frame
 from derivcheck.sample.evaluate.points import Style
 from derivcheck.sample.numbers.balls import certain_sign, to_fraction
-from derivcheck.sample.numbers.duals import Number, plain
-from derivcheck.sample.numbers.faults import Doubt, NoValue
+from derivcheck.sample.numbers.duals import Number, primal
+from derivcheck.sample.numbers.faults import Inconclusive, NoValue
 from derivcheck.sample.recursion import deep_recursion
-from derivcheck.sample.search.assumptions import settle
+from derivcheck.sample.search.assumptions import satisfy
 from derivcheck.sample.search.describe import describe
-from derivcheck.sample.search.search_log import Ledger, Refuted
+from derivcheck.sample.search.search_log import Refuted, SearchLog
 from derivcheck.sample.search.shrink import shrink
 from derivcheck.sample.search.stages import FIRST_SIZES, glance, search, veto
 from derivcheck.sample.search.trials import MAX_POINT_WORK, Trial, compare
@@ -41,7 +41,7 @@ class Findings:
 class Sampler:
     def __init__(self, claim: Claim) -> None:
         with deep_recursion():
-            self._ledger = Ledger(Survey(claim))
+            self._log = SearchLog(Analysis(claim))
 
     def glance(self) -> Findings:
         """A few points: enough to show that the step has a value somewhere, and to catch most slips."""
@@ -49,53 +49,54 @@ class Sampler:
 
     def veto(self) -> Findings:
         """After a glance and a proof. One point that holds shows that the proved step says something."""
-        return self._persist(veto)
+        return self._run_after_glance(veto)
 
     def excuse_degenerate_solutions(self) -> None:
         """For a proof with a proviso. `X = 0` is rare among data, but not among solutions of `X @ w = X @ v`.
 
         So where equations are assumed, a point at which the line has no value contradicts no such proof.
         """
-        self._ledger.excuses_undefined = self._ledger.survey.assumes_equation
+        self._log.excuses_undefined = self._log.analysis.assumes_equation
 
     def search(self) -> Findings:
-        """The hard look."""
-        return self._persist(search)
+        """The full search, through every stage."""
+        return self._run_after_glance(search)
 
-    def _persist(self, look: Callable[[Ledger], None]) -> Findings:
-        glanced = list(self._ledger.held)
+    def _run_after_glance(self, look: Callable[[SearchLog], None]) -> Findings:
+        """Falls back on what the glance found, if no further point has a value."""
+        glanced = list(self._log.held)
         findings = self._run(look)
         if findings.counterexample or findings.held:
             return findings
-        inherited = [trial for trial in self._ledger.misses if trial.status == "inherited"]
+        inherited = [trial for trial in self._log.misses if trial.status == "inherited"]
         if inherited and not glanced:
             with deep_recursion():
                 return self._refuted(min(inherited, key=lambda trial: trial.work))
         return self._held(glanced) if glanced else findings
 
-    def _run(self, look: Callable[[Ledger], None]) -> Findings:
-        ledger = self._ledger
+    def _run(self, look: Callable[[SearchLog], None]) -> Findings:
+        log = self._log
         with deep_recursion():
             try:
-                look(ledger)
+                look(log)
             except Refuted as refuted:
-                return self._refuted(shrink(ledger.examiner, refuted.trial))
-        if ledger.held:
-            return self._held(ledger.held)
-        reasons = Counter(trial.reason for trial in ledger.misses).most_common(1)
+                return self._refuted(shrink(log.runner, refuted.trial))
+        if log.held:
+            return self._held(log.held)
+        reasons = Counter(trial.reason for trial in log.misses).most_common(1)
         return Findings(None, 0, f"no point was found at which the step has a value: {reasons[0][0]}")
 
     def _held(self, trials: list[Trial]) -> Findings:
         count = len({frozenset(trial.point.values.items()) for trial in trials})
-        unsettled = sum(trial.status in ("doubt", "exhausted") for trial in self._ledger.misses)
+        unsettled = sum(trial.status in ("doubt", "exhausted") for trial in self._log.misses)
         others = f" ({unsettled} more could not be settled)" if unsettled else ""
         return Findings(None, count, f"held at {count} point{'s' * (count > 1)}{others}")
 
     def _refuted(self, trial: Trial) -> Findings:
-        examiner = self._ledger.examiner
-        examiner.ctx.reset(max(examiner.ctx.bits, examiner.bits), examiner.goal, MAX_POINT_WORK)
+        runner = self._log.runner
+        runner.ctx.reset(max(runner.ctx.bits, runner.bits), runner.goal, MAX_POINT_WORK)
         counterexample, message = describe(trial)
-        return Findings(counterexample, len(self._ledger.held), message, trial.is_gap)
+        return Findings(counterexample, len(self._log.held), message, trial.is_gap)
 
 
 class Screen:
@@ -104,12 +105,12 @@ class Screen:
     def __init__(self, claim: Claim) -> None:
         self.work = 0
         with deep_recursion():
-            self._survey = Survey(claim)
-            self._ledger = Ledger(self._survey)
-            self._ctx = self._ledger.examiner.ctx
+            self._analysis = Analysis(claim)
+            self._log = SearchLog(self._analysis)
+            self._ctx = self._log.runner.ctx
             usable: list[tuple[bool, int, Frame]] = []
             for sizes in sorted(FIRST_SIZES, key=lambda sizes: sizes == (1,)):  # size 1 hides most slips
-                before, frame = self.work, self._settled(Style(sizes, literals=self._survey.stand_ins))
+                before, frame = self.work, self._settled(Style(sizes, literals=self._analysis.small_sizes))
                 if frame and ((trial := self._trial(frame, claim)).failed or trial.status == "holds"):
                     usable.append((not trial.failed, self.work - before, frame))
                 if len(usable) >= SCREEN_POINTS and not all(holds for holds, _, _ in usable):
@@ -118,25 +119,25 @@ class Screen:
         self.work = 0  # from here on, what is spent on edits
 
     def _settled(self, style: Style) -> Frame | None:
-        with self._metered(), suppress(NoValue, Doubt, RecursionError):
-            return settle(self._ctx, self._survey, self._ledger.point(style))
+        with self._metered(), suppress(NoValue, Inconclusive, RecursionError):
+            return satisfy(self._ctx, self._analysis, self._log.point(style))
         return None
 
     @contextmanager
     def _metered(self) -> Iterator[None]:
-        self._ctx.reset(self._ledger.examiner.bits, self._ledger.examiner.goal, SCREEN_WORK)
+        self._ctx.reset(self._log.runner.bits, self._log.runner.goal, SCREEN_WORK)
         try:
             yield
         finally:
             self.work += SCREEN_WORK - self._ctx.work
 
     def _trial(self, frame: Frame, claim: Claim) -> Trial:
-        with self._metered(), suppress(NoValue, Doubt, RecursionError):
-            own = self._survey.claim
+        with self._metered(), suppress(NoValue, Inconclusive, RecursionError):
+            own = self._analysis.claim
             if (claim.assumptions, claim.independences) == (own.assumptions, own.independences):
                 return _compare_briefly(frame, claim)
-            if other := settle(
-                self._ctx, Survey(claim, self._survey.dependence), frame.world.point.moved({})
+            if other := satisfy(
+                self._ctx, Analysis(claim, self._analysis.dependence), frame.world.point.moved({})
             ):
                 return _compare_briefly(other, claim)
         return Trial("doubt", frame.world.point)
@@ -145,7 +146,7 @@ class Screen:
         """False if `claim` seems to fail at one of the points, or has a value at none."""
         statuses = set()
         with deep_recursion():
-            self._survey.dependence.learn(*claim.terms)
+            self._analysis.dependence.learn(*claim.terms)
             for frame in self._frames:
                 if (trial := self._trial(frame, claim)).failed:
                     return False
@@ -155,8 +156,12 @@ class Screen:
     def sides(self, claim: Claim) -> list[tuple[float, float]] | None:
         """Left and right of every entry at each point, in a fixed order. None if one has no value."""
         pairs = []
-        with deep_recursion(), self._metered(), suppress(NoValue, Doubt, RecursionError, OverflowError):
-            self._survey.dependence.learn(*claim.terms)
+        with (
+            deep_recursion(),
+            self._metered(),
+            suppress(NoValue, Inconclusive, RecursionError, OverflowError),
+        ):
+            self._analysis.dependence.learn(*claim.terms)
             for frame in self._frames:
                 for env, _ in frame.entries(claim.left.axes, {}):
                     left, right = frame.all((claim.left.body, claim.right.body), env)
@@ -172,5 +177,5 @@ def _compare_briefly(frame: Frame, claim: Claim) -> Trial:
 
 
 def _float(number: Number) -> float:
-    value = plain(number)
+    value = primal(number)
     return float(to_fraction(value)) if certain_sign(value) else 0.0

@@ -1,7 +1,9 @@
 """Both engines, run in full, agree on every claim of every case; and a wrong proof would not go unseen."""
 
+import gc
 import json
 from contextlib import suppress
+from functools import cache, partial
 
 import pytest
 from marks import FILES, ROOT, name_of, unmarked
@@ -23,18 +25,55 @@ def prove_everything(claim):
     return Proof(True)
 
 
-def claims_of(step):
-    """All that the judge is asked about a step: each reading, with and without its premises."""
-    claims = []
+class ReplayingSampler:
+    """A sampler's findings depend on its claim and on the calls so far, so each history is run only once."""
+
+    def __init__(self, claim, known):
+        self.claim, self.known, self.sampler = claim, known, Sampler(claim)
+        self.history, self.skipped = (), []
+
+    def __getattr__(self, method):
+        return partial(self.call, method)
+
+    def call(self, method):
+        self.history += (method,)
+        self.skipped.append(method)
+        key = self.claim, self.history
+        if key not in self.known:
+            while self.skipped:
+                self.known[key] = getattr(self.sampler, self.skipped.pop(0))()
+        return self.known[key]
+
+
+@pytest.fixture
+def claims_of(monkeypatch):
+    """All that the judge is asked about a step: each reading, with and without its premises.
+
+    The audit that follows need not repeat a proof or a search that the judge has run in full.
+    """
+    claims, known = [], {}
 
     def recording(claim):
         claims.append(claim)
-        return Sampler(claim)
+        return ReplayingSampler(claim, known)
 
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(engines, "Sampler", recording)
+    def asked(step):
+        claims.clear()
         judge_step(step)
-    return list(dict.fromkeys(claims))
+        return list(dict.fromkeys(claims))
+
+    monkeypatch.setattr(engines, "Sampler", recording)
+    monkeypatch.setattr(engines, "prove", cache(engines.prove))
+    return asked
+
+
+@pytest.fixture(autouse=True)
+def rare_collections():
+    """As in the command: a search makes millions of short-lived numbers."""
+    before = gc.get_threshold()
+    gc.set_threshold(100_000)
+    yield
+    gc.set_threshold(*before)
 
 
 def disagrees(claim):
@@ -45,7 +84,7 @@ def disagrees(claim):
 
 
 @pytest.mark.parametrize("path", FILES + SHIPPED, ids=name_of)
-def test_the_engines_agree_and_would_not_if_a_wrong_step_were_proved(path, tmp_path, monkeypatch):
+def test_the_engines_agree_and_would_not_if_a_wrong_step_were_proved(path, tmp_path, monkeypatch, claims_of):
     copy, marks = unmarked(path, tmp_path)
     asked = [(step.position.line, step, claims_of(step)) for step in read_steps(load(copy)).steps]
     assert [line for line, _, claims in asked if any(map(disagrees, claims))] == []

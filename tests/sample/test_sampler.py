@@ -5,13 +5,18 @@ import subprocess
 import sys
 from fractions import Fraction
 
+import mpmath
 import pytest
 
 from derivcheck.discourse.reader import read_steps
 from derivcheck.judge.claims import judge
 from derivcheck.sample import Sampler, Screen
+from derivcheck.sample.numbers.balls import Context, from_fraction, to_fraction
+from derivcheck.sample.numbers.duals import Dual, primal, slope
+from derivcheck.sample.numbers.primitives import PRIMITIVES
 from derivcheck.sample.search import trials
 from derivcheck.sources.load import load_text
+from derivcheck.terms.primitives import FUNCTIONS
 
 LET = """
 let:
@@ -368,6 +373,38 @@ def test_the_screen_admits_only_the_repair():
 def test_the_sampler_loads_neither_sympy_nor_the_prover():
     check = "import sys, derivcheck.sample; sys.exit(bool({'sympy', 'derivcheck.prove'} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", check], check=False).returncode == 0
+
+
+def test_samplers_that_take_turns_find_what_each_finds_alone(monkeypatch):
+    """One runs in the middle of the other's evaluation, at another precision and with another budget."""
+    outer, inner = "sum(exp(a))^2 = sum(exp(2*a))", "exp(x) + 1e-200 = exp(x)"
+    alone = [findings(outer), findings(inner)]
+    claim, exp, met = claims(inner)[0], PRIMITIVES["exp"], []
+
+    def interrupting(ctx, x):
+        if len(met) < 5:
+            with monkeypatch.context() as patch:
+                patch.setitem(PRIMITIVES, "exp", exp)
+                before = ctx.bits, ctx.work, ctx.gap
+                met.append(Sampler(claim).glance())
+                assert (ctx.bits, ctx.work, ctx.gap) == before
+        return exp.function(ctx, x)
+
+    monkeypatch.setitem(PRIMITIVES, "exp", exp._replace(function=interrupting))
+    assert [findings(outer), *met] == [alone[0], *[alone[1]] * 5]
+
+
+@pytest.mark.parametrize("name", PRIMITIVES)
+def test_a_primitive_has_the_value_and_the_derivative_that_mpmath_gives(name):
+    ctx, reference = Context(192, 40, 10_000), abs if name == "abs" else getattr(mpmath, name)
+    x = Dual(ctx, ctx.new_tag(), from_fraction(ctx, Fraction(7, 10)), 1)
+    y = PRIMITIVES[name].function(ctx, x)
+    found = [float(to_fraction(part)) for part in (primal(y), slope(y, x.tag))]
+    assert found == pytest.approx([float(reference(0.7)), float(mpmath.diff(reference, 0.7))])
+
+
+def test_every_primitive_has_a_numeric_form():
+    assert FUNCTIONS.keys() <= PRIMITIVES.keys()
 
 
 def test_a_point_that_is_drawn_again_counts_once():

@@ -12,13 +12,13 @@ __all__ = ["FOR_INEQUALITY", "FOR_SUBJECT", "Plan", "Solver", "for_equality"]
 
 
 class Plan(NamedTuple):
-    """The far-fetched rules are tried only while nothing has been found."""
+    """The unlikely rules are tried only while nothing has been found."""
 
     likely: tuple[Rule, ...]
-    far_fetched: tuple[Rule, ...] = ()
+    unlikely: tuple[Rule, ...] = ()
 
 
-# Nearly any edit that makes one side larger would mend an inequality: a change of sign above all.
+# Nearly any edit that makes one side larger would repair an inequality: a change of sign above all.
 FOR_INEQUALITY = Plan((indices.indices, indices.ranges))
 # Any other edit of a chain's first expression would change what is being derived.
 FOR_SUBJECT = (scalars.readings, indices.ranges, matrices.transposes)
@@ -43,7 +43,7 @@ def for_equality(solver: Solver | None = None) -> Plan:
         structure.extras,
         indices.conditions,
     )
-    far_fetched = (
+    unlikely = (
         *([solver.terms] if solver else ()),
         structure.arguments,
         structure.operators,
@@ -54,4 +54,4 @@ def for_equality(solver: Solver | None = None) -> Plan:
         matrices.missing_matrices,
         structure.missing_operands,
     )
-    return Plan(likely, far_fetched)
+    return Plan(likely, unlikely)

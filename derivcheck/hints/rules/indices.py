@@ -10,7 +10,7 @@ from derivcheck.hints import building as b
 from derivcheck.hints.edits import Edit, Edits
 from derivcheck.hints.rules.matrices import transposes
 from derivcheck.hints.rules.scalars import symbols
-from derivcheck.hints.sites import Site, Stock, bound_by, is_sum
+from derivcheck.hints.sites import Inventory, Site, bound_by, is_sum
 from derivcheck.syntax import tree
 from derivcheck.syntax.tree import Binary, Call, Name, Node
 
@@ -24,7 +24,7 @@ _FLIPPED = {
 }
 
 
-def indices(site: Site, stock: Stock) -> Edits:
+def indices(site: Site, inventory: Inventory) -> Edits:
     node = site.node
     if isinstance(node, tree.Subscript | Call) and site.role == "value":
         places = [child.node for child in site.children() if child.role == "index"]
@@ -40,19 +40,19 @@ def indices(site: Site, stock: Stock) -> Edits:
         return
     others: list[Node] = []
     if isinstance(node, Name) or not site.under(*b.ARITHMETIC):
-        others += map(Name, (*reversed(site.bound), *stock.free_indices))
+        others += map(Name, (*reversed(site.bound), *inventory.free_indices))
     if not site.under(*b.ARITHMETIC):
-        others += [b.shifted(node, 1), b.shifted(node, -1), *map(Name, stock.of_kind("size")[:3])]
+        others += [b.shifted(node, 1), b.shifted(node, -1), *map(Name, inventory.of_kind("size")[:3])]
     if isinstance(node, Binary) and is_sum(node):
         others += [replace(node, op=b.OPPOSITE[node.op]), b.negated(node)]
     for other in others:
         yield Edit("index", site.parent, site.in_parent(other), "the index is wrong: write {new} for {old}")
 
 
-def missing_indices(site: Site, stock: Stock) -> Edits:
+def missing_indices(site: Site, inventory: Inventory) -> Edits:
     node, taken = site.node, site.parent and isinstance(site.parent.node, tree.Subscript)
     if isinstance(node, Name | Call) and not taken and site.value and site.value.rank and site.value.named:
-        for chosen in permutations(map(Name, (*site.bound, *stock.free_indices)), site.value.rank):
+        for chosen in permutations(map(Name, (*site.bound, *inventory.free_indices)), site.value.rank):
             yield Edit("index", site, tree.Subscript(node, chosen), "an index is missing: write {new}")
     if isinstance(node, tree.Subscript) and site.role == "value":
         for at in range(len(node.indices)):
@@ -61,11 +61,11 @@ def missing_indices(site: Site, stock: Stock) -> Edits:
             yield Edit("index", site, new, "an index is too many: write {new} for {old}")
 
 
-def renamings(site: Site, stock: Stock) -> Edits:
+def renamings(site: Site, inventory: Inventory) -> Edits:
     """One slip made everywhere."""
     if site.parent is None:
         held = [Name(name) for name in dict.fromkeys(names_in(site.node))]
-        free = [Name(name) for name in stock.free_indices]
+        free = [Name(name) for name in inventory.free_indices]
         for first, second in permutations(free, 2):
             text = "write {1} for each {0}"
             yield Edit("index", site, b.replaced(site.node, {first: second}), text, (first, second))
@@ -77,41 +77,41 @@ def renamings(site: Site, stock: Stock) -> Edits:
             if sum(n == part for n in tree.walk(site.node)) > 1 and (
                 part in held or not isinstance(part, Name)
             ):
-                for edit in _local(Site(part, site.scope), stock):
+                for edit in _local(Site(part, site.scope), inventory):
                     new = b.replaced(site.node, {part: edit.site.in_root(edit.new)})
                     yield Edit(
                         edit.kind, site, new, "write {1} for each {0}", (part, edit.site.in_root(edit.new))
                     )
 
 
-def _local(site: Site, stock: Stock) -> Edits:
-    yield from symbols(site, stock)
-    yield from transposes(site, stock)
+def _local(site: Site, inventory: Inventory) -> Edits:
+    yield from symbols(site, inventory)
+    yield from transposes(site, inventory)
     for child in site.children():
-        yield from indices(child, stock)
+        yield from indices(child, inventory)
 
 
-def ranges(site: Site, stock: Stock) -> Edits:
+def ranges(site: Site, inventory: Inventory) -> Edits:
     node = site.node
     if site.parent and isinstance(site.parent.node, tree.Range):
         ends = [
             b.shifted(node, 1),
             b.shifted(node, -1),
-            *map(Name, stock.of_kind("size") + stock.free_indices),
+            *map(Name, inventory.of_kind("size") + inventory.free_indices),
         ]
         for end in ends:
             if end not in tree.children(site.parent.node):
                 yield Edit("range", site.parent, site.in_parent(end), "the range should be {new}, not {old}")
     if site.role == "binder" and isinstance(node, Name) and site.parent:
-        for name in dict.fromkeys(names_in(stock.sides[-1])):
+        for name in dict.fromkeys(names_in(inventory.sides[-1])):
             if site.scope.kind(name) in ("index", None):
                 yield Edit("index", site, Name(name), "the index to run over is {new}, not {old}")
 
 
-def conditions(site: Site, stock: Stock) -> Edits:
+def conditions(site: Site, inventory: Inventory) -> Edits:
     node = site.node
     if isinstance(node, Call) and (bound := bound_by(node, site.scope, site.bound)):
-        for index, other in product(bound, (*site.bound, *stock.free_indices)):
+        for index, other in product(bound, (*site.bound, *inventory.free_indices)):
             condition = Binary("!=", Name(index), Name(other))
             yield Edit(
                 "range", site, replace(node, args=(*node.args, condition)), "keep only {0}", (condition,)
@@ -124,9 +124,9 @@ def conditions(site: Site, stock: Stock) -> Edits:
             yield Edit("direction", site, replace(node, op=op), "the condition should be {new}")
 
 
-def missing_sums(site: Site, stock: Stock) -> Edits:
+def missing_sums(site: Site, inventory: Inventory) -> Edits:
     if site.is_term and (site.parent is None or site.under("+", "-", "/")):
-        elsewhere = {name for side in stock.sides[:-1] for name in names_in(side)} | set(site.bound)
+        elsewhere = {name for side in inventory.sides[:-1] for name in names_in(side)} | set(site.bound)
         for name in dict.fromkeys(names_in(site.node)):
             if name not in elsewhere and site.scope.kind(name) in ("index", "outcome", None):
                 new = b.call("sum", site.node, Name(name))

@@ -8,14 +8,14 @@ from itertools import combinations, permutations, product
 
 from derivcheck.hints import building as b
 from derivcheck.hints.edits import Edit, Edits
-from derivcheck.hints.sites import Site, Stock, bound_by, built_in, is_sum
+from derivcheck.hints.sites import Inventory, Site, bound_by, built_in, is_sum
 from derivcheck.syntax import tree
 from derivcheck.syntax.tree import Binary, Call, Node, Unary
 
 MAX_PERMUTED = 4
 
 
-def transposes(site: Site, _: Stock) -> Edits:
+def transposes(site: Site, _: Inventory) -> Edits:
     if site.parent and isinstance(site.parent.node, tree.Transpose | tree.Subscript):
         return
     if isinstance(site.node, tree.Transpose):
@@ -30,7 +30,7 @@ def _is_scaled(site: Site) -> bool:
     return scaling and sum(child.is_array for child in site.children()) == 1
 
 
-def _matrix_factors(site: Site, stock: Stock) -> tuple[list[Node], Callable[[Sequence[Node]], Node]]:
+def _matrix_factors(site: Site, inventory: Inventory) -> tuple[list[Node], Callable[[Sequence[Node]], Node]]:
     """A whole product's factors, and how to multiply others: a sign or a scalar in front stays there."""
     first, *rest = b.factors(site.node)
     if not rest or (site.under("@") and site.slot == 0):
@@ -38,13 +38,13 @@ def _matrix_factors(site: Site, stock: Stock) -> tuple[list[Node], Callable[[Seq
     match first:
         case Unary("-", inner):
             return [inner, *rest], lambda parts: b.product([Unary("-", parts[0]), *parts[1:]])
-        case Binary("*", scalar, inner) if (value := stock.value(scalar)) and not value.rank:
+        case Binary("*", scalar, inner) if (value := inventory.value(scalar)) and not value.rank:
             return [inner, *rest], lambda parts: b.product([Binary("*", scalar, parts[0]), *parts[1:]])
     return [first, *rest], b.product
 
 
-def orders(site: Site, stock: Stock) -> Edits:
-    node, (parts, multiply) = site.node, _matrix_factors(site, stock)
+def orders(site: Site, inventory: Inventory) -> Edits:
+    node, (parts, multiply) = site.node, _matrix_factors(site, inventory)
     if len(parts) <= MAX_PERMUTED:
         others = list(permutations(parts))[1:]
     else:
@@ -66,9 +66,9 @@ def orders(site: Site, stock: Stock) -> Edits:
                 yield Edit("order", site, Call(function, (second,), (first,)), text)
 
 
-def rearrangements(site: Site, stock: Stock) -> Edits:
+def rearrangements(site: Site, inventory: Inventory) -> Edits:
     """Several transposes at once, also with another order: `G @ X` for `X.T @ G`."""
-    parts, multiply = _matrix_factors(site, stock)
+    parts, multiply = _matrix_factors(site, inventory)
     if 2 <= len(parts) < MAX_PERMUTED:
         for order in permutations(parts):
             kind = "transpose" if list(order) == parts else "order"
@@ -76,11 +76,11 @@ def rearrangements(site: Site, stock: Stock) -> Edits:
                 yield Edit(kind, site, multiply(other), "the product should be {new}")
 
 
-def missing_matrices(site: Site, stock: Stock) -> Edits:
+def missing_matrices(site: Site, inventory: Inventory) -> Edits:
     """A link of a chain rule that was left out."""
     if site.is_array and site.is_term and not is_sum(site.node):
         parts = b.factors(site.node)
-        for matrix in (part for part in stock.parts if (v := stock.value(part)) and v.rank == 2):
+        for matrix in (part for part in inventory.parts if (v := inventory.value(part)) and v.rank == 2):
             for at, factor in product(range(len(parts), -1, -1), (matrix, b.transposed(matrix))):
                 new = b.product([*parts[:at], factor, *parts[at:]])
                 yield Edit("term", site, new, "the factor {0} is missing", (factor,))

@@ -9,7 +9,7 @@ from itertools import combinations
 from derivcheck.elaborate.declarations.declaration import names_in
 from derivcheck.hints import building as b
 from derivcheck.hints.edits import Edit, Edits
-from derivcheck.hints.sites import Site, Stock, built_in, is_sum
+from derivcheck.hints.sites import Inventory, Site, built_in, is_sum
 from derivcheck.syntax import tree
 from derivcheck.syntax.tree import Binary, Call, Name, Number, Unary
 
@@ -19,7 +19,7 @@ _CONFUSED = (
 )  # fmt: skip
 
 
-def signs(site: Site, _: Stock) -> Edits:
+def signs(site: Site, _: Inventory) -> Edits:
     node = site.node
     if site.parent is None:
         yield Edit("sign", site, b.negated(node), "the whole side has the wrong sign")
@@ -32,7 +32,7 @@ def signs(site: Site, _: Stock) -> Edits:
         yield Edit("sign", site, b.negated(node), "{old} has the wrong sign")
 
 
-def readings(site: Site, _: Stock) -> Edits:
+def readings(site: Site, _: Inventory) -> Edits:
     match site.node:
         case Binary("^", base, Name("T")) if not site.scope.kind("T"):
             yield Edit("transpose", site, tree.Transpose(base), "a transpose is written {new}")
@@ -57,7 +57,7 @@ def readings(site: Site, _: Stock) -> Edits:
             yield Edit("reading", site, Call(base, indices), "a family's member is written {new}")
 
 
-def exponents(site: Site, stock: Stock) -> Edits:
+def exponents(site: Site, inventory: Inventory) -> Edits:
     node, text = site.node, "the power is wrong: write {new} for {old}"
     if isinstance(node, Binary) and node.op in ("^", "**"):
         for other in (
@@ -71,7 +71,7 @@ def exponents(site: Site, stock: Stock) -> Edits:
     elif isinstance(node, Call) and built_in(node, site.scope) == "sqrt":
         yield Edit("exponent", site, node.args[0], text)
     elif isinstance(node, Number) and site.role == "value" and site.under("*", "/"):
-        for name in stock.of_kind("size"):
+        for name in inventory.of_kind("size"):
             yield Edit("exponent", site, Binary("^", node, Name(name)), text)
     elif site.role == "value" and not site.under("^", "**") and _is_a_base(site):
         yield Edit("exponent", site, Binary("**" if site.is_array else "^", node, b.TWO), text)
@@ -86,11 +86,11 @@ def _is_a_base(site: Site) -> bool:
     )
 
 
-def inverses(site: Site, _: Stock) -> Edits:
+def inverses(site: Site, _: Inventory) -> Edits:
     node, text = site.node, "{old} is upside down: write {new}"
     if isinstance(node, Call) and built_in(node, site.scope) == "inv":
         yield Edit("inverse", site, node.args[0], "{new} should not be inverted")
-    elif isinstance(node, Binary) and node.op == "^" and b.whole(node.right) == -1:
+    elif isinstance(node, Binary) and node.op == "^" and b.integer(node.right) == -1:
         yield Edit("inverse", site, node.left, "{new} should not be inverted")
     elif site.value and site.value.rank == 2:
         yield Edit("inverse", site, b.call("inv", node), "{old} should be inverted")
@@ -104,13 +104,13 @@ def inverses(site: Site, _: Stock) -> Edits:
         isinstance(node, Binary)
         and site.role == "value"
         and node.op in ("*", "/")
-        and b.whole(node.right) is None
+        and b.integer(node.right) is None
     ):
         verb, op = ("divide", "/") if node.op == "*" else ("multiply", "*")
         yield Edit("inverse", site, replace(node, op=op), verb + " by {0} instead", (node.right,))
 
 
-def numbers(site: Site, stock: Stock) -> Edits:
+def numbers(site: Site, inventory: Inventory) -> Edits:
     """Factors that cannot be solved for, such as one inside `exp`, and numbers that are off by one."""
     node, text = site.node, "a factor is wrong: write {new} for {old}"
     if site.is_term and site.parent and not site.is_exponent:
@@ -118,12 +118,12 @@ def numbers(site: Site, stock: Stock) -> Edits:
             yield Edit("factor", site, b.scaled(node, by), text)
     if site.role == "value" and not site.is_exponent:
         is_size = isinstance(node, Name) and site.scope.kind(node.id) == "size"
-        if is_size or b.whole(node):
-            for other in (b.shifted(node, -1), b.shifted(node, 1), *map(Name, stock.of_kind("size")[:3])):
+        if is_size or b.integer(node):
+            for other in (b.shifted(node, -1), b.shifted(node, 1), *map(Name, inventory.of_kind("size")[:3])):
                 yield Edit("factor", site, other, text)
 
 
-def symbols(site: Site, stock: Stock) -> Edits:
+def symbols(site: Site, inventory: Inventory) -> Edits:
     node, scope, text = site.node, site.scope, "the symbol is wrong: write {new} for {old}"
     if isinstance(node, tree.Prime):
         yield Edit(
@@ -133,7 +133,7 @@ def symbols(site: Site, stock: Stock) -> Edits:
     elif site.role == "function" and scope.kind(next(names_in(node), "")) in ("function", "function family"):
         yield Edit("symbol", site, tree.Prime(node, 1), text)
     if node == b.ONE and site.is_term and site.under("+", "-"):
-        for pair in combinations(map(Name, (*stock.free_indices, *site.bound)), 2):
+        for pair in combinations(map(Name, (*inventory.free_indices, *site.bound)), 2):
             yield Edit("symbol", site, b.call("delta", *pair), text)
         yield Edit("symbol", site, Name("I"), text)
     if not isinstance(node, Name) or site.role not in ("value", "function") or node.id in site.bound:
@@ -142,8 +142,8 @@ def symbols(site: Site, stock: Stock) -> Edits:
     if kind == "builtin":
         others = [name for group in _CONFUSED if node.id in group.split() for name in group.split()]
     elif kind in ("family", "function", "function family", "outcome"):
-        others = stock.of_kind(kind)
+        others = inventory.of_kind(kind)
     else:
-        others = stock.of_kind("variable", "defined", "random", *(() if kind else ("family", "function")))
+        others = inventory.of_kind("variable", "defined", "random", *(() if kind else ("family", "function")))
     for other in others:
         yield Edit("symbol", site, Name(other), text)

@@ -13,7 +13,7 @@ from math import isclose
 
 from derivcheck.hints import building as b
 from derivcheck.hints.edits import Edit, Edits
-from derivcheck.hints.sites import Site, Stock
+from derivcheck.hints.sites import Inventory, Site
 from derivcheck.syntax.tree import Binary, Name, Node
 
 MAX_PARTS = 24
@@ -26,8 +26,8 @@ Measure = Callable[[Node], Values]
 
 
 class Solver:
-    def __init__(self, left: Node, right: Node, stock: Stock, measure: Measure) -> None:
-        self.left, self.right, self.stock, self.measure = left, right, stock, measure
+    def __init__(self, left: Node, right: Node, inventory: Inventory, measure: Measure) -> None:
+        self.left, self.right, self.inventory, self.measure = left, right, inventory, measure
         self._shares: dict[Site, Values] = {}
 
     @cached_property
@@ -49,7 +49,7 @@ class Solver:
             self._shares[site] = _minus(doubled, self.have) if site.parent else self.have
         return self._shares[site]
 
-    def factors(self, site: Site, _: Stock) -> Edits:
+    def factors(self, site: Site, _: Inventory) -> Edits:
         """A number or a size."""
         if share := self._share(site):
             text = "a factor is wrong: write {new} for {old}"
@@ -60,11 +60,11 @@ class Solver:
                 for new in self._multiples(site.node, wanted, share, self._sizes()):
                     yield Edit("factor", site, new, text)
 
-    def terms(self, site: Site, _: Stock) -> Edits:
+    def terms(self, site: Site, _: Inventory) -> Edits:
         """A missing factor or summand that the step or its definitions hold somewhere."""
         if not (share := self._share(site)):
             return
-        parts = list(islice(filter(self.measure, self.stock.parts), MAX_PARTS))
+        parts = list(islice(filter(self.measure, self.inventory.parts), MAX_PARTS))
         wanted = [gap + own for gap, own in zip(self.gap, share, strict=True)]
         for new in self._multiples(site.node, wanted, share, parts):
             yield Edit("term", site, new, "a factor is missing: write {new} for {old}")
@@ -92,7 +92,7 @@ class Solver:
                 yield b.scaled(Binary("/", node, part), ratio)
 
     def _sizes(self) -> list[Node]:
-        sizes: list[Node] = [Name(name) for name in self.stock.of_kind("size")[:4]]
+        sizes: list[Node] = [Name(name) for name in self.inventory.of_kind("size")[:4]]
         fewer = [b.shifted(size, -1) for size in sizes]
         shares = [Binary("/", *pair) for pair in zip(fewer, sizes, strict=True)]
         return [

@@ -9,7 +9,7 @@ from derivcheck.elaborate.declarations.declaration import names_in
 from derivcheck.elaborate.shapes.values import same_shape
 from derivcheck.hints import building as b
 from derivcheck.hints.edits import Edit, Edits
-from derivcheck.hints.sites import Site, Stock, bound_by, is_sum
+from derivcheck.hints.sites import Inventory, Site, bound_by, is_sum
 from derivcheck.syntax import tree
 from derivcheck.syntax.tree import Binary, Call, Name, Node, Number, Unary
 
@@ -49,7 +49,7 @@ def _rewrapped(node: Node, unwrap: Callable[[Node], _Wrapping]) -> Iterator[Node
             yield wrapping[1](replace(node, right=wrapping[0]))
 
 
-def brackets(site: Site, _: Stock) -> Edits:
+def brackets(site: Site, _: Inventory) -> Edits:
     node, regrouped = site.node, list[Node]()
     if isinstance(node, Binary) and node.op in b.ARITHMETIC:
         left, right = node.left, node.right
@@ -63,21 +63,21 @@ def brackets(site: Site, _: Stock) -> Edits:
         yield Edit("bracket", site, new, "a bracket is missing or misplaced: write {new}")
 
 
-def arguments(site: Site, _: Stock) -> Edits:
+def arguments(site: Site, _: Inventory) -> Edits:
     """A function that takes in too much or too little: `log(a) + b` for `log(a + b)`."""
     if site.role == "value":
         for new in _rewrapped(site.node, lambda node: _operator(node) or _function(node, site)):
             yield Edit("bracket", site, new, "a bracket is misplaced: write {new} for {old}")
 
 
-def operators(site: Site, _: Stock) -> Edits:
+def operators(site: Site, _: Inventory) -> Edits:
     node = site.node
     if isinstance(node, Binary) and site.role == "value":
         for other in {"+": "*", "*": "+-"}.get(node.op, ""):
             yield Edit("symbol", site, replace(node, op=other), "the operator is wrong: write {new}")
 
 
-def extras(site: Site, _: Stock) -> Edits:
+def extras(site: Site, _: Inventory) -> Edits:
     node = site.node
     if isinstance(node, Binary) and site.role == "value" and node.op in ("+", "-", "*", "/", "@"):
         rest = {"-": b.negated(node.right), "/": Binary("/", b.ONE, node.right)}.get(node.op, node.right)
@@ -89,31 +89,31 @@ def extras(site: Site, _: Stock) -> Edits:
         yield Edit("term", site, wrapping[0], "{0} does not belong here: write {new}", (node.function,))
 
 
-def missing_functions(site: Site, stock: Stock) -> Edits:
+def missing_functions(site: Site, inventory: Inventory) -> Edits:
     if site.role == "value" and not isinstance(site.node, Number | Unary) and not site.is_exponent:
         if site.is_array:
             names = ("diag", "tr", "sum") if site.value and site.value.rank == 2 else ("diag", "sum")
         else:
             names = ("abs", "log", "exp")
-        for name in (*names, *(["E"] if stock.of_kind("random") else ())):
+        for name in (*names, *(["E"] if inventory.of_kind("random") else ())):
             yield Edit("term", site, b.call(name, site.node), "{0} is missing: write {new}", (Name(name),))
 
 
-def missing_operands(site: Site, stock: Stock) -> Edits:
+def missing_operands(site: Site, inventory: Inventory) -> Edits:
     """A name left out where that cannot be solved for: of an array, or inside a function or a power."""
     above = site.parent and site.parent.node
     hidden = site.is_array or isinstance(above, Call) or (site.under("^", "**") and site.slot == 0)
     if above and hidden and site.value and isinstance(site.node, Name | Call | tree.Subscript):
-        for part in stock.parts:
-            value = stock.value(part)
+        for part in inventory.parts:
+            value = inventory.value(part)
             if value and value.named and (same_shape(value, site.value) or not value.rank):
                 for new in (Binary(op, site.node, part) for op in "-+*/"):
                     yield Edit("term", site, new, "{0} is missing: write {new}", (part,))
 
 
-def wrong_arguments(site: Site, stock: Stock) -> Edits:
+def wrong_arguments(site: Site, inventory: Inventory) -> Edits:
     """`f'(x)` for `f'(g(x))`."""
     if site.parent and site.role == "value" and _function(site.parent.node, site.parent) and site.slot == 1:
-        calls = (part for part in stock.parts if isinstance(part, Call) and _function(part, site))
+        calls = (part for part in inventory.parts if isinstance(part, Call) and _function(part, site))
         for argument in dict.fromkeys(part.args[0] for part in calls):
             yield Edit("symbol", site.parent, site.in_parent(argument), "the argument is wrong: write {new}")

@@ -1,4 +1,7 @@
-"""What can be told about a claim before any number is chosen."""
+"""What can be told about a claim before any number is chosen.
+
+For `sum(a[k], k=1..784) = 3`: its constants, that the sum depends on `a`, and a small size to try for 784.
+"""
 
 from __future__ import annotations
 
@@ -32,7 +35,7 @@ def is_smooth(term: t.Term) -> bool:
 
 
 class Dependence:
-    """Which symbols a term depends on, one bit each, so that a nudge recomputes only what it can reach."""
+    """The symbols that a term depends on, one bit each: a perturbation recomputes only what it reaches."""
 
     def __init__(self) -> None:
         self.bits: dict[t.Symbol, int] = {}
@@ -72,7 +75,7 @@ class Dependence:
         return mask
 
 
-class Survey:
+class Analysis:
     def __init__(self, claim: Claim, dependence: Dependence | None = None) -> None:
         self.claim = claim
         self.symbols, self.terms = claim.symbols, claim.subterms
@@ -82,7 +85,7 @@ class Survey:
             sorted({abs(term.value) for term in (t.ZERO, *self.terms) if isinstance(term, t.Num)})
         )
         self._never_negative: dict[t.Term, bool] = {}
-        self.whole_scalars = [
+        self.integer_scalars = [
             t.Ref(symbol, (), ())
             for symbol in self.symbols
             if symbol.domain == "integer" and not (symbol.params or symbol.axes or symbol.clauses)
@@ -144,7 +147,7 @@ class Survey:
         return max((max(c.numerator, c.denominator).bit_length() for c in self.constants), default=0)
 
     @cached_property
-    def endless(self) -> bool:
+    def infinite(self) -> bool:
         return t.Constant("inf") in self.terms
 
     @cached_property
@@ -154,7 +157,7 @@ class Survey:
         return sorted({int(end.value) for end in ends if isinstance(end, t.Num)})
 
     @cached_property
-    def stand_ins(self) -> dict[t.Term, int]:
+    def small_sizes(self) -> dict[t.Term, int]:
         """Small sizes, in the same order, for the big written ones. Neighbours stay neighbours."""
         big = [size for size in self.written_sizes if size > LARGEST_SMALL_SIZE]
         small = max([1, *(size for size in self.written_sizes if size <= LARGEST_SMALL_SIZE)])

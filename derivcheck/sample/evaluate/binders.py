@@ -8,11 +8,11 @@ from derivcheck import terms as t
 from derivcheck.sample.evaluate import quadrature
 from derivcheck.sample.evaluate.analysis import is_smooth
 from derivcheck.sample.evaluate.frames import Frame, infinity
-from derivcheck.sample.evaluate.series_cutoff import Numbering, horizon
+from derivcheck.sample.evaluate.series_cutoff import Numbering, series_cutoff
 from derivcheck.sample.evaluate.world import Env
 from derivcheck.sample.numbers import limits, matrices
 from derivcheck.sample.numbers.balls import sign
-from derivcheck.sample.numbers.duals import Number, plain, subtract, total
+from derivcheck.sample.numbers.duals import Number, primal, subtract, total
 from derivcheck.sample.numbers.elementary import bounded, power
 from derivcheck.sample.numbers.faults import NoValue, undefined
 from derivcheck.sample.numbers.matrices import Matrix
@@ -24,16 +24,16 @@ def better(frame: Frame, term: t.Extreme | t.Reduce, env: Env, left: Number, rig
 
 def reduction(frame: Frame, term: t.Reduce, env: Env) -> Number:
     axis = term.axis
-    whole_axis = axis.low is t.ONE and type(axis.high) in (t.Ref, t.Num)
-    if whole_axis and term.op == "sum" and frame.world.style.head is None:
+    full_axis = axis.low is t.ONE and type(axis.high) in (t.Ref, t.Num)
+    if full_axis and term.op == "sum" and frame.world.style.head is None:
         try:
             return _plain_sum(frame, term, env)
         except NoValue:
             pass  # the long way gathers the faults of every term
     if term.op in ("integral", "limit") or (term.op == "sum" and (infinity(axis.low) or infinity(axis.high))):
-        return _endless(frame, term, env)
+        return _series_integral_or_limit(frame, term, env)
     indices = list(frame.indices(axis, env, term))
-    if not whole_axis:
+    if not full_axis:
         low, high = frame.range(axis, env)
         frame.decide(axis, env, int(high - low))
     values = frame.each(term.body, [{**env, axis.var: index} for index, _ in indices])
@@ -73,14 +73,14 @@ def _best(frame: Frame, term: t.Reduce, env: Env, values: list[Number]) -> Numbe
     # Plain values find the winner first: a tie between two losers is no kink.
     best = 0
     for at, value in enumerate(values[1:], 1):
-        order = frame.decide(term, env, plain(subtract(value, values[best])))
+        order = frame.decide(term, env, primal(subtract(value, values[best])))
         best = at if order == (1 if term.op == "max" else -1) else best
     for value in values[:best] + values[best + 1 :]:
         better(frame, term, env, values[best], value)
     return values[best]
 
 
-def _endless(frame: Frame, term: t.Reduce, env: Env) -> Number:
+def _series_integral_or_limit(frame: Frame, term: t.Reduce, env: Env) -> Number:
     axis = term.axis
     down, up = infinity(axis.low), infinity(axis.high)
     low, high = (None if infinity(end) else frame.value(end, env) for end in (axis.low, axis.high))
@@ -109,7 +109,7 @@ def _endless(frame: Frame, term: t.Reduce, env: Env) -> Number:
 
 
 def _series(frame: Frame, term: t.Reduce, at: Numbering) -> Number:
-    reach = partial(horizon, frame, term, at)
+    reach = partial(series_cutoff, frame, term, at)
     return limits.series(frame.ctx, lambda k: frame.value(term.body, at(k)), reach, is_smooth(term))
 
 
@@ -148,7 +148,7 @@ def inverse(frame: Frame, term: t.Inverse, env: Env) -> Number:
     key = ("inverse", array, *runs, *[env[var] for var in array.free])
     if key not in frame.memo:
         rows, scalings = _merged(frame, array, runs, env)
-        if not all(sign(plain(scaling)) for scaling, _ in scalings):
+        if not all(sign(primal(scaling)) for scaling, _ in scalings):
             raise undefined(matrices.SINGULAR)
         frame.memo[key] = matrices.inverse(frame.ctx, rows)
     entry: Number = frame.memo[key][runs.index((i, 1))][runs.index((j, 1))]

@@ -1,4 +1,7 @@
-"""The entries of each declared type, built from a point's coordinates."""
+"""The entries of each declared type, built from a point's coordinates.
+
+A `simplex` is positive weights over their sum, and a `posdef` is a triangular factor times its transpose.
+"""
 
 from __future__ import annotations
 

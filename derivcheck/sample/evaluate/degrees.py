@@ -12,7 +12,7 @@ from math import inf
 from derivcheck import terms as t
 from derivcheck.sample.evaluate.analysis import RANDOM
 from derivcheck.sample.evaluate.declared import Member
-from derivcheck.sample.evaluate.frames import Frame, StandIn, infinity
+from derivcheck.sample.evaluate.frames import Frame, Substitution, infinity
 from derivcheck.sample.evaluate.world import Env
 from derivcheck.sample.numbers.faults import NoValue
 
@@ -48,7 +48,9 @@ class Degrees:
             case t.Ref(_, params, indices):
                 return inf if any(map(of, params + indices)) else self._of_name(frame, term, env)
             case t.With(symbol, value, body):
-                return self.of(Frame(frame.world, frame.rules, frame, StandIn(symbol, value, env)), body, env)
+                return self.of(
+                    Frame(frame.world, frame.rules, frame, Substitution(symbol, value, env)), body, env
+                )
             case t.Mul(factors):
                 return sum(map(of, factors))
             case t.Pow(base, exponent) if _is_fixed(frame, env, exponent):
@@ -68,8 +70,8 @@ class Degrees:
 
     def _of_name(self, frame: Frame, term: t.Ref, env: Env) -> float:
         symbol = term.symbol
-        if holder := frame.stand_ins.get(symbol):
-            assert isinstance(holder.change, StandIn) and holder.parent
+        if holder := frame.substitutions.get(symbol):
+            assert isinstance(holder.change, Substitution) and holder.parent
             return self.of(holder.parent, holder.change.value, holder.change.env)
         member = frame.member(symbol, term.params, env) if _is_fixed(frame, env, *term.params) else None
         if member and member.clause:
@@ -80,13 +82,13 @@ class Degrees:
 
 
 def _may_vary(frame: Frame, term: t.Term) -> bool:
-    survey = frame.world.survey
-    return bool(survey.mask(term) & RANDOM + sum(survey.dependence.bits[s] for s in frame.stand_ins))
+    analysis = frame.world.analysis
+    return bool(analysis.mask(term) & RANDOM + sum(analysis.dependence.bits[s] for s in frame.substitutions))
 
 
 def _is_fixed(frame: Frame, env: Env, *terms: t.Term) -> bool:
     """Whether the point's sizes and indices alone give them finite values."""
-    is_discrete = frame.world.survey.is_discrete
+    is_discrete = frame.world.analysis.is_discrete
     return all(
         term.free <= env.keys() and is_discrete(term) and not (_may_vary(frame, term) or infinity(term))
         for term in terms

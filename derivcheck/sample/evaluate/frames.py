@@ -1,6 +1,7 @@
-"""A frame is a point with some changes on top: nudges, stand-ins for symbols, and outcomes.
+"""A frame is a point with changes on top: perturbations, substitutions and random outcomes.
 
-Each frame remembers its values, and leaves to its parent every term that its own change cannot reach.
+`diff(x*y, x)` evaluates `x*y` in a child frame that perturbs `x`. Each frame caches its values, and leaves
+to its parent every term that its own change cannot reach, such as `y`.
 """
 
 from __future__ import annotations
@@ -17,22 +18,26 @@ from derivcheck.sample.evaluate.declared import Member, Ranges
 from derivcheck.sample.evaluate.points import Indices
 from derivcheck.sample.evaluate.world import Decision, Env, World
 from derivcheck.sample.numbers.balls import TOO_MUCH, as_integer, certain_sign, to_fraction
-from derivcheck.sample.numbers.duals import Dual, Number, plain, side
-from derivcheck.sample.numbers.faults import Doubt, Exhausted, Fault, NoValue
+from derivcheck.sample.numbers.duals import Dual, Number, primal, side
+from derivcheck.sample.numbers.faults import Exhausted, Fault, Inconclusive, NoValue
 from derivcheck.sample.numbers.primitives import jumps
 
 Place = tuple[t.Symbol, Indices, Indices]
 
 
 @dataclass(eq=False)
-class Nudge:
+class Perturbation:
+    """Moves one entry of a symbol, to differentiate by it."""
+
     place: Place
     step: Dual  # what is added
     partial: bool
 
 
 @dataclass(eq=False)
-class StandIn:
+class Substitution:
+    """Gives a symbol another value."""
+
     symbol: t.Symbol
     value: t.Array
     env: Env
@@ -40,13 +45,13 @@ class StandIn:
 
 @dataclass(eq=False)
 class Draw:
-    """What chance has decided so far. The distributions' parameters are read in `law`."""
+    """The outcomes drawn so far. The distributions' parameters are read in `law`."""
 
     outcomes: dict[Hashable, Number]
     law: Frame
 
 
-Change = Nudge | StandIn | Draw
+Change = Perturbation | Substitution | Draw
 Rules = Mapping[type, Callable[["Frame", Any, Env], Number]]
 
 
@@ -63,21 +68,25 @@ class Frame:
     ) -> None:
         self.world, self.rules, self.parent, self.change = world, rules, parent, change
         self.ctx = world.ctx
-        self.nudges: tuple[Nudge, ...] = parent.nudges if parent else ()
-        self.stand_ins: dict[t.Symbol, Frame] = parent.stand_ins if parent else {}
+        self.perturbations: tuple[Perturbation, ...] = parent.perturbations if parent else ()
+        self.substitutions: dict[t.Symbol, Frame] = parent.substitutions if parent else {}
         self.draw: Draw | None = parent.draw if parent else None
         self.memo: dict[Hashable, Any] = {}
         self._common: dict[Hashable, Any] = parent._common if parent else {}  # what no change can reach
         self._children: dict[Hashable, Frame] = {}
-        bits, self._masks = world.survey.dependence.bits, world.survey.dependence.masks
+        bits, self._masks = world.analysis.dependence.bits, world.analysis.dependence.masks
         self.mask = 0
-        if isinstance(change, Nudge):
-            self.nudges, self.mask = (*self.nudges, change), bits[change.place[0]]
-        elif isinstance(change, StandIn):
-            self.nudges = tuple(nudge for nudge in self.nudges if nudge.place[0] is not change.symbol)
-            self.stand_ins, self.mask = {**self.stand_ins, change.symbol: self}, bits[change.symbol]
+        if isinstance(change, Perturbation):
+            self.perturbations, self.mask = (*self.perturbations, change), bits[change.place[0]]
+        elif isinstance(change, Substitution):
+            self.perturbations = tuple(
+                perturbation
+                for perturbation in self.perturbations
+                if perturbation.place[0] is not change.symbol
+            )
+            self.substitutions, self.mask = {**self.substitutions, change.symbol: self}, bits[change.symbol]
         elif change:
-            self.draw, self.mask = change, RANDOM + sum(bits[symbol] for symbol in self.stand_ins)
+            self.draw, self.mask = change, RANDOM + sum(bits[symbol] for symbol in self.substitutions)
 
     def child(self, key: Hashable, change: Change) -> Frame:
         if key not in self._children:
@@ -96,11 +105,11 @@ class Frame:
 
     @cached_property
     def held(self) -> Frame:
-        """Where definitions are computed: no `partial` nudge reaches into them."""
+        """Where definitions are computed: no `partial` perturbation reaches into them."""
         if not self.parent or not self.change:
             return self
         below = self.parent.held
-        if isinstance(self.change, Nudge) and self.change.partial:
+        if isinstance(self.change, Perturbation) and self.change.partial:
             return below
         return self if below is self.parent else below.child(self.change, self.change)
 
@@ -111,7 +120,7 @@ class Frame:
         if self.parent:
             mask = self._masks.get(term)
             if mask is None:
-                mask = self.world.survey.mask(term)
+                mask = self.world.analysis.mask(term)
             while frame.parent and not frame.mask & mask:
                 frame = frame.parent
         key: Hashable = term
@@ -125,8 +134,8 @@ class Frame:
             try:
                 result = frame.memo[key] = self.rules[type(term)](frame, term, env)
             except NoValue as failure:
-                # Under a stand-in, a term does not show what it depends on.
-                faults = failure.faults if frame.stand_ins else tuple(f.at(term) for f in failure.faults)
+                # Under a substitution, a term does not show what it depends on.
+                faults = failure.faults if frame.substitutions else tuple(f.at(term) for f in failure.faults)
                 frame.memo[key] = faults
                 raise NoValue(faults) from None
         elif isinstance(result, tuple):
@@ -167,14 +176,14 @@ class Frame:
         value = self.value(term, env)
         if isinstance(value, int):
             return value
-        exact = as_integer(plain(value))
-        return rounded(to_fraction(plain(value))) if exact is None else exact
+        exact = as_integer(primal(value))
+        return rounded(to_fraction(primal(value))) if exact is None else exact
 
     def range(self, axis: t.Axis, env: Env) -> tuple[float, float]:
         known: tuple[float, float] | None = self._common.get(key := ("range", axis.low, axis.high))
         if known is None:
             known = self.end(axis.low, env, ceil), self.end(axis.high, env, floor)
-            if not axis.free and self.world.survey.is_discrete(axis):
+            if not axis.free and self.world.analysis.is_discrete(axis):
                 self._common[key] = known
         return known
 
@@ -183,7 +192,7 @@ class Frame:
         indices = []
         for term in terms:
             value = env[term] if type(term) is t.Var else self.value(term, env)
-            index = value if isinstance(value, int) else as_integer(plain(value))
+            index = value if isinstance(value, int) else as_integer(primal(value))
             if index is None:
                 raise NoValue([Fault("a subscript is not a whole number", term.free)])
             indices.append(index)
@@ -229,9 +238,9 @@ class Frame:
         marked = [env[var] for var in reader.free if var in env] if reader else [*env.values()]
         frame: Frame | None = self
         while frame:
-            if isinstance(frame.change, Nudge):
+            if isinstance(frame.change, Perturbation):
                 marked += [*frame.change.place[1], *frame.change.place[2]]
-            elif isinstance(frame.change, StandIn):
+            elif isinstance(frame.change, Substitution):
                 marked += frame.change.env.values()
             frame = frame.parent
         return self.world.walk(low, high, marked)
@@ -250,17 +259,17 @@ class Frame:
     def decide(self, term: t.Term, env: Env, margin: Number) -> int:
         """The sign of `margin`, which picks a branch of `term`."""
         self.watch(term, env, margin)
-        # A branch that moves with the nudge carries probability across it, which no sample shows.
-        moves = self.draw and isinstance(margin, Dual) and self.world.survey.mask(term) & RANDOM
-        if self.draw and moves and len(self.draw.law.nudges) + jumps(term) > 1:
-            raise Doubt("a derivative is taken of a mean across a jump")
+        # A branch that moves with the perturbation carries probability across it, which no sample shows.
+        moves = self.draw and isinstance(margin, Dual) and self.world.analysis.mask(term) & RANDOM
+        if self.draw and moves and len(self.draw.law.perturbations) + jumps(term) > 1:
+            raise Inconclusive("a derivative is taken of a mean across a jump")
         result = side(margin)
-        self.world.decisions.append(Decision((term, result), plain(margin)))
+        self.world.decisions.append(Decision((term, result), primal(margin)))
         return result
 
     def watch(self, term: t.Term, env: Env, margin: Number) -> None:
         """Notes that `term` changes, or loses its value, where `margin` changes sign."""
-        value = plain(margin)
+        value = primal(margin)
         self.world.margins.setdefault((term, frozenset([(var, env[var]) for var in term.free])), value)
         self.world.reached[term, certain_sign(value)] = None
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from derivcheck import terms as t
 from derivcheck.sample.numbers.balls import Context, certain_sign
-from derivcheck.sample.numbers.duals import Number, plain, subtract
+from derivcheck.sample.numbers.duals import Number, primal, subtract
 from derivcheck.sample.numbers.elementary import reciprocal, sqrt
 from derivcheck.sample.numbers.matrices import Matrix, combined, dot
 from derivcheck.terms.claims import Assumption
@@ -25,7 +25,7 @@ class Moments(NamedTuple):
 
 
 def _stated(condition: t.Term, axes: tuple[t.Axis, ...] = ()) -> tuple[t.Term, t.Array] | None:
-    """What a mean is taken of, and the array, free of chance, that it is said to be."""
+    """What a mean is taken of, and the array, not random, that it is said to be."""
     match condition:
         case t.Reduce("all", axis, body):
             return _stated(body, (*axes, axis))
@@ -39,9 +39,9 @@ def _stated(condition: t.Term, axes: tuple[t.Axis, ...] = ()) -> tuple[t.Term, t
 def assumed(symbol: t.Symbol, assumptions: tuple[Assumption, ...]) -> Moments | None:
     if symbol.params or len(symbol.axes) != 1:
         return None
-    whole, mean, spread, centred = symbol.axes[0], None, None, False
+    full, mean, spread, centred = symbol.axes[0], None, None, False
     for body, array in filter(None, (_stated(assumption.condition) for assumption in assumptions)):
-        if all(axis.low is whole.low and axis.high is whole.high for axis in array.axes):
+        if all(axis.low is full.low and axis.high is full.high for axis in array.axes):
             entries = tuple(t.Ref(symbol, (), (axis.var,)) for axis in array.axes)
             gaps = tuple(t.minus(entry, t.Expect(entry)) for entry in entries)
             if entries == (body,):
@@ -59,7 +59,7 @@ def _factor(ctx: Context, matrix: Matrix) -> Matrix | None:
         for j, earlier in enumerate(rows):
             row.append(subtract(given[j], dot(ctx, row, earlier[:j])) * reciprocal(ctx, earlier[j]))
         rest = subtract(given[i], dot(ctx, row, row))
-        if certain_sign(plain(rest)) <= 0:
+        if certain_sign(primal(rest)) <= 0:
             return None
         rows.append([*row, sqrt(ctx, rest)])
     return rows

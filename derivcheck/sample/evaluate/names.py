@@ -1,4 +1,4 @@
-"""Reading names: definitions, declared values, arbitrary functions, and the nudges of a derivative."""
+"""Reading names: definitions, declared values, arbitrary functions, and the perturbations of a derivative."""
 
 from __future__ import annotations
 
@@ -7,12 +7,12 @@ from math import ceil, floor, inf
 from derivcheck import terms as t
 from derivcheck.sample.evaluate import arbitrary_functions, random_variables
 from derivcheck.sample.evaluate.declared import Member
-from derivcheck.sample.evaluate.frames import Frame, Nudge, Place, StandIn, subscripts
+from derivcheck.sample.evaluate.frames import Frame, Perturbation, Place, Substitution, subscripts
 from derivcheck.sample.evaluate.points import Indices, Span
 from derivcheck.sample.evaluate.world import Env
 from derivcheck.sample.numbers.balls import Ball, certain_sign
-from derivcheck.sample.numbers.duals import Dual, Number, plain, slope
-from derivcheck.sample.numbers.faults import Doubt, Fault, NoValue
+from derivcheck.sample.numbers.duals import Dual, Number, primal, slope
+from derivcheck.sample.numbers.faults import Fault, Inconclusive, NoValue
 from derivcheck.sample.numbers.limits import distance, size
 
 UNSMOOTH = "a derivative is taken where its function may not be smooth"
@@ -42,8 +42,8 @@ def ref(frame: Frame, term: t.Ref, env: Env) -> Number:
         except NoValue as failure:
             inner = NoValue(map(Fault.computed, failure.faults)) if symbol.computed else failure
             raise _seen_from(inner, clause.params + clause.value.axes, term.params + term.indices) from None
-    elif symbol in frame.stand_ins:
-        value = _stand_in(frame, frame.stand_ins[symbol], indices)
+    elif symbol in frame.substitutions:
+        value = _substituted(frame, frame.substitutions[symbol], indices)
     elif symbol.distribution:
         value = random_variables.value(frame, member, indices)
     elif symbol.domain == "integer":
@@ -52,15 +52,15 @@ def ref(frame: Frame, term: t.Ref, env: Env) -> Number:
         value = member.raw(indices, Span("integer", low, high))
     else:
         value = member.entry(indices)
-    for nudge in frame.nudges:
-        if nudge.place == (symbol, member.params, indices):
-            value = value + nudge.step
+    for perturbation in frame.perturbations:
+        if perturbation.place == (symbol, member.params, indices):
+            value = value + perturbation.step
     return value
 
 
-def _stand_in(frame: Frame, holder: Frame, indices: Indices) -> Number:
+def _substituted(frame: Frame, holder: Frame, indices: Indices) -> Number:
     change, outer = holder.change, holder.parent
-    assert isinstance(change, StandIn) and outer
+    assert isinstance(change, Substitution) and outer
     if frame.draw and frame.draw is not outer.draw:
         outer = outer.child(frame.draw, frame.draw)
     return _inside(outer, change.value, change.env, indices)
@@ -87,38 +87,40 @@ def call(frame: Frame, term: t.Call, env: Env) -> Number:
     return arbitrary_functions.call(member, result, inputs, by)
 
 
-def _nudged(frame: Frame, term: t.Diff, env: Env, place: Place, shift: int = 0) -> tuple[Number, Number]:
+def _perturbed(frame: Frame, term: t.Diff, env: Env, place: Place, shift: int = 0) -> tuple[Number, Number]:
     """The body and its slope, at the point or a hair to one side of it."""
     offset = Ball(frame.ctx, shift, -frame.ctx.goal // 2 - 8) if shift else 0
     inner = frame.child(
         (place, term.partial, shift),
-        Nudge(place, Dual(frame.ctx, frame.ctx.new_tag(), offset, 1), term.partial),
+        Perturbation(place, Dual(frame.ctx, frame.ctx.new_tag(), offset, 1), term.partial),
     )
-    assert isinstance(inner.change, Nudge)
+    assert isinstance(inner.change, Perturbation)
     value = inner.value(term.body, env)
-    return plain(value), slope(value, inner.change.step.tag)
+    return primal(value), slope(value, inner.change.step.tag)
 
 
 def diff(frame: Frame, term: t.Diff, env: Env) -> Number:
     member, indices = _place(frame, term.target, env)
     place = (member.symbol, member.params, indices)
-    here = _nudged(frame, term, env, place)
+    here = _perturbed(frame, term, env, place)
     # A slope of 0 may hide a branch that flips, or a limit that does not commute with the derivative.
-    if frame.ctx.grazed or (frame.ctx.estimated and not certain_sign(plain(here[1]))):
+    if frame.ctx.touched_kink or (frame.ctx.estimated and not certain_sign(primal(here[1]))):
         gap = frame.ctx.gap
         for shift in (1, -1):
             try:
-                beside = _nudged(frame, term, env, place, shift)
+                beside = _perturbed(frame, term, env, place, shift)
             except NoValue:
-                raise Doubt(UNSMOOTH) from None
-            for a, b in zip(map(plain, here), map(plain, beside), strict=True):
+                raise Inconclusive(UNSMOOTH) from None
+            for a, b in zip(map(primal, here), map(primal, beside), strict=True):
                 if distance(a, b) > max(size(a), 0) - frame.ctx.goal // 4:
-                    raise Doubt(UNSMOOTH)
+                    raise Inconclusive(UNSMOOTH)
         frame.ctx.gap = gap
     return here[1]
 
 
 def replaced(frame: Frame, term: t.With, env: Env) -> Number:
     seen = {var: env[var] for var in term.value.free}
-    inner = frame.child((term.symbol, term.value, *seen.values()), StandIn(term.symbol, term.value, seen))
+    inner = frame.child(
+        (term.symbol, term.value, *seen.values()), Substitution(term.symbol, term.value, seen)
+    )
     return inner.value(term.body, env)

@@ -1,7 +1,7 @@
 """A point is a table of simple coordinates, each drawn when it is first read.
 
 Every type is built from coordinates (a simplex from positive weights, a function from coefficients), so
-solving, nudging and shrinking need know of nothing else.
+solving, perturbing and shrinking need know of nothing else.
 """
 
 from __future__ import annotations
@@ -70,10 +70,10 @@ REAL, POSITIVE = Span("real"), Span("positive")
 class Style:
     """How coordinates are drawn."""
 
-    sizes: Indices = (2, 3)  # dealt in turn, so that neighbours differ
+    sizes: Indices = (2, 3)  # used in turn, so that neighbours differ
     spread: Spread = "plain"
     constants: tuple[Fraction, ...] = (Fraction(0),)
-    tangled: bool = True  # random variables share all the chance that they may
+    dependent: bool = True  # random variables share a source wherever they may
     decaying: bool = False  # arbitrary functions vanish or level off far out
     literals: Mapping[Term, int] = field(default_factory=dict)  # small stand-ins for big written sizes
     head: int | None = None  # past this index all entries of an array are alike
@@ -110,14 +110,14 @@ class Point:
         if self.style.spread == "least":
             return span.simplest
         if span.discrete:
-            return self._whole(span)
+            return self._integer(span)
         value = self._real()
         if span.kind == "real":
             return value if span == REAL or span.admits(value) else Fraction(value) / (1 + magnitude(value))
         value = magnitude(value) or int(span.kind != "nonnegative")
         return Fraction(value) / (1 + value) if span.kind == "probability" else value
 
-    def _whole(self, span: Span) -> int:
+    def _integer(self, span: Span) -> int:
         style, random = self.style, self.random
         if style.spread == "constants" and random.random() < 0.7:
             near = int(random.choice(style.constants)) + random.randint(-1, 2)

@@ -1,6 +1,6 @@
 """Random variables and their means.
 
-Variables draw on sources of chance, and those that are assumed independent never share one. A source is a
+Variables draw on sources of randomness, and those that are assumed independent never share one. A source is a
 finite set of atoms with arbitrary weights, a standard normal and a uniform draw. Every variable that shares a
 source depends on its atom, so that they are dependent in no special way, yet each keeps its distribution.
 """
@@ -13,11 +13,11 @@ from fractions import Fraction
 from functools import cache, partial
 from itertools import product
 from math import inf, prod
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from derivcheck import terms as t
 from derivcheck.sample.evaluate import moments
-from derivcheck.sample.evaluate.analysis import Survey
+from derivcheck.sample.evaluate.analysis import Analysis
 from derivcheck.sample.evaluate.declared import Member
 from derivcheck.sample.evaluate.degrees import Degrees
 from derivcheck.sample.evaluate.frames import Draw, Frame
@@ -25,7 +25,7 @@ from derivcheck.sample.evaluate.points import POSITIVE, REAL, Coordinate, Indice
 from derivcheck.sample.evaluate.quadrature import integral
 from derivcheck.sample.evaluate.world import Env, World
 from derivcheck.sample.numbers.balls import from_fraction, sign
-from derivcheck.sample.numbers.duals import Number, plain, subtract
+from derivcheck.sample.numbers.duals import Number, primal, subtract
 from derivcheck.sample.numbers.elementary import exp, pi, power, reciprocal, sqrt
 from derivcheck.sample.numbers.faults import Fault, NoValue
 from derivcheck.sample.numbers.matrices import dot
@@ -52,44 +52,63 @@ def _kind(symbol: t.Symbol) -> str:
     return symbol.distribution.name if symbol.distribution else ""
 
 
-def _apart(survey: Survey, *symbols: t.Symbol) -> bool:
+def _independent(analysis: Analysis, *symbols: t.Symbol) -> bool:
     """Whether two symbols, or the members of one family, are assumed independent."""
-    groups = [independence.symbols for independence in survey.claim.independences]
+    groups = [independence.symbols for independence in analysis.claim.independences]
     return symbols in groups or (len(symbols) > 1 and any(set(symbols) <= set(group) for group in groups))
 
 
 def _arrangement(world: World, symbol: t.Symbol, what: str, most: int) -> int:
     """A choice that the assumptions leave open; 0 shares the most."""
     coordinate = Coordinate(symbol, (), (what,))
-    if world.style.tangled:
+    if world.style.dependent:
         world.point.values.setdefault(coordinate, 0)
     return world.choice(coordinate, 0, most)
 
 
 def _sharing(world: World, symbol: t.Symbol) -> list[t.Symbol]:
     """The symbols with this one's source."""
-    colours = world.colours
-    if not colours:
-        random = [symbol for symbol in world.survey.symbols if symbol.distribution]
+    sources = world.sources
+    if not sources:
+        random = [symbol for symbol in world.analysis.symbols if symbol.distribution]
         for new in random:
-            colour = _arrangement(world, new, "source", len(random) - 1)
-            while any(colours[old] == colour and _apart(world.survey, new, old) for old in colours):
-                colour += 1
-            colours[new] = colour
-    return [other for other in colours if colours[other] == colours.get(symbol)] or [symbol]
+            source = _arrangement(world, new, "source", len(random) - 1)
+            while any(sources[old] == source and _independent(world.analysis, new, old) for old in sources):
+                source += 1
+            sources[new] = source
+    return [other for other in sources if sources[other] == sources.get(symbol)] or [symbol]
+
+
+class _Layout(NamedTuple):
+    """Who shares a source. It is `lone` if one scalar has it to itself."""
+
+    symbols: list[t.Symbol]
+    params: Indices
+    continuous: list[str]
+    lone: bool
+
+
+def _layout(member: Member) -> _Layout:
+    world, symbol = member.world, member.symbol
+    symbols = _sharing(world, symbol)
+    separate = _independent(world.analysis, symbol) or bool(
+        member.params and _arrangement(world, symbol, "members apart", 1)
+    )
+    kinds = set(map(_kind, symbols))
+    return _Layout(
+        symbols,
+        member.params if separate and member.params else (1,),
+        [kind for kind in CONTINUOUS if kind in kinds],
+        len(symbols) == 1 and not member.ranges and (separate or not member.params),
+    )
 
 
 class _Source:
     def __init__(self, frame: Frame, member: Member) -> None:
         self.world, self.draw, self.root = frame.world, frame.draw, frame.root
-        self.symbols = _sharing(self.world, member.symbol)
-        separate = _apart(self.world.survey, member.symbol) or bool(
-            member.params and _arrangement(self.world, member.symbol, "members apart", 1)
-        )
-        self.params = member.params if separate and member.params else (1,)
-        kinds = set(map(_kind, self.symbols))
-        self.continuous = [kind for kind in CONTINUOUS if kind in kinds]
-        self.lone = len(self.symbols) == 1 and not member.ranges and (separate or not member.params)
+        key, built = ("layout", member.symbol, member.params), self.world.built
+        layout: _Layout = built.get(key) or built.setdefault(key, _layout(member))
+        self.symbols, self.params, self.continuous, self.lone = layout
 
     def coordinate(self, *part: Hashable) -> Coordinate:
         return Coordinate(self.symbols[0], self.params, part)
@@ -111,7 +130,7 @@ class _Source:
     def moments(self, symbol: t.Symbol) -> moments.Moments | None:
         if self.world.style.head or symbol.domain != "real":  # whitening keeps neither like entries nor signs
             return None
-        return moments.assumed(symbol, self.world.survey.claim.assumptions)
+        return moments.assumed(symbol, self.world.analysis.claim.assumptions)
 
     def weights(self) -> list[Number]:
         key, built = self.coordinate("weights"), self.world.built
@@ -190,7 +209,7 @@ def _arbitrary(source: _Source, member: Member, indices: Indices, atom: Number) 
 
 
 def _success(source: _Source, member: Member, p: Number, atom: Number) -> Number:
-    """The chance of a 1 on this atom. Over all atoms it comes to p."""
+    """The probability of a 1 on this atom. Over all atoms it comes to p."""
     tilts = {
         each: member.world.number(member.coordinate("tilt", each), Span("probability"))
         for each in range(source.atoms())
@@ -203,10 +222,10 @@ def _success(source: _Source, member: Member, p: Number, atom: Number) -> Number
 
 def _bernoulli(source: _Source, member: Member, p: Number) -> Number:
     def law() -> list[Number]:
-        chance = p if source.lone else _success(source, member, p, source.atom())
-        return [subtract(1, chance), chance]
+        probability = p if source.lone else _success(source, member, p, source.atom())
+        return [subtract(1, probability), probability]
 
-    _require(sign(plain(p)) >= 0 and sign(plain(subtract(1, p))) >= 0, member)
+    _require(sign(primal(p)) >= 0 and sign(primal(subtract(1, p))) >= 0, member)
     return source.outcome(member.coordinate("coin"), law, Span("integer", 0, 1))
 
 
@@ -226,9 +245,9 @@ def value(frame: Frame, member: Member, indices: Indices) -> Number:
     flip = 0 if source.lone else _flip(member, source.atom())
     draw = source.standard(distribution.name) * (1 - 2 * flip)
     if distribution.name == "normal":
-        _require(sign(plain(rest[0])) >= 0, member)
+        _require(sign(primal(rest[0])) >= 0, member)
         return first + sqrt(frame.ctx, rest[0]) * draw
-    _require(sign(plain(subtract(rest[0], first))) > 0, member)
+    _require(sign(primal(subtract(rest[0], first))) > 0, member)
     return (first + rest[0] + subtract(rest[0], first) * draw) * frame.ctx.half
 
 
@@ -242,7 +261,7 @@ def _degree_in(draw: Coordinate, frame: Frame, symbol: t.Symbol, member: Member 
 
 @cache
 def _exact_rule(kind: str, degree: int) -> list[tuple[int, Fraction]]:
-    """Whole nodes with the weights that make the mean of any polynomial of this degree exact."""
+    """Integer nodes with the weights that make the mean of any polynomial of this degree exact."""
     reach = max(degree // 2, 1)
     nodes, rule = range(-reach, reach + 1), []
     for node in nodes:
@@ -262,7 +281,7 @@ def _exact_rule(kind: str, degree: int) -> list[tuple[int, Fraction]]:
     return rule
 
 
-def surely(frame: Frame, work: Callable[[Frame], list[Result]]) -> list[Result]:
+def on_every_outcome(frame: Frame, work: Callable[[Frame], list[Result]]) -> list[Result]:
     """What `work` gives on every outcome; for a continuous draw, across its range."""
 
     def given(outcomes: dict[Hashable, Number]) -> list[Result]:
@@ -281,7 +300,7 @@ def surely(frame: Frame, work: Callable[[Frame], list[Result]]) -> list[Result]:
 
 
 def expectation(frame: Frame, term: t.Expect, env: Env) -> Number:
-    """Branches on each draw as the body first asks for it, so only the chance that matters is summed over."""
+    """Branches on each draw as the body first asks for it, so only draws that matter are summed over."""
 
     @cache
     def degree_in(draw: Coordinate) -> float:

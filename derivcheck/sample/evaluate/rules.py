@@ -11,9 +11,9 @@ from derivcheck.sample.evaluate import binders, names, random_variables
 from derivcheck.sample.evaluate.frames import Frame, Rules, infinity
 from derivcheck.sample.evaluate.world import Env, World
 from derivcheck.sample.numbers.balls import certain_sign, from_fraction
-from derivcheck.sample.numbers.duals import Number, plain, subtract, total
+from derivcheck.sample.numbers.duals import Number, primal, subtract, total
 from derivcheck.sample.numbers.elementary import bounded, pi, power
-from derivcheck.sample.numbers.faults import Doubt, NoValue, needs_positive
+from derivcheck.sample.numbers.faults import Inconclusive, NoValue, needs_positive
 from derivcheck.sample.numbers.primitives import PRIMITIVES
 from derivcheck.terms.conventions import log_weights
 from derivcheck.terms.limits import constant
@@ -28,7 +28,7 @@ def _num(frame: Frame, term: t.Num, env: Env) -> Number:
 
 def _constant(frame: Frame, term: t.Constant, env: Env) -> Number:
     if term.name == "inf":
-        raise Doubt("inf is not a number")
+        raise Inconclusive("inf is not a number")
     return pi(frame.ctx)
 
 
@@ -41,27 +41,29 @@ def _mul(frame: Frame, term: t.Mul, env: Env) -> Number:
         factors = frame.all(term.factors, env)
     except NoValue as failure:
         with suppress(NoValue):
-            if any(not certain_sign(plain(frame.value(weight, env))) for weight in log_weights(term)):
-                failure = _mended(failure, "write the case of 0 log 0 out, or assume that it does not arise")
+            if any(not certain_sign(primal(frame.value(weight, env))) for weight in log_weights(term)):
+                failure = _with_remedy(
+                    failure, "write the case of 0 log 0 out, or assume that it does not arise"
+                )
         raise failure from None
     return bounded(frame.ctx, reduce(mul, factors) if factors else 1)
 
 
 def _pow(frame: Frame, term: t.Pow, env: Env) -> Number:
     base, exponent = frame.all((term.base, term.exponent), env)
-    if not isinstance(exponent, int) or (exponent < 0 and frame.world.survey.is_discrete(term.base)):
+    if not isinstance(exponent, int) or (exponent < 0 and frame.world.analysis.is_discrete(term.base)):
         frame.watch(term, env, base)
     try:
         return power(frame.ctx, base, exponent)
     except NoValue as failure:
         written = constant(term.exponent)
-        if written and written.denominator % 2 and certain_sign(plain(base)) < 0:
-            raise _mended(failure, "write a real odd root as `sign(x)*abs(x)^(1/3)`") from None
+        if written and written.denominator % 2 and certain_sign(primal(base)) < 0:
+            raise _with_remedy(failure, "write a real odd root as `sign(x)*abs(x)^(1/3)`") from None
         raise
 
 
-def _mended(failure: NoValue, mend: str) -> NoValue:
-    return NoValue(fault._replace(mend=mend) for fault in failure.faults)
+def _with_remedy(failure: NoValue, remedy: str) -> NoValue:
+    return NoValue(fault._replace(remedy=remedy) for fault in failure.faults)
 
 
 def _apply(frame: Frame, term: t.Apply, env: Env) -> Number:

@@ -1,4 +1,7 @@
-"""How many terms a series must go through, since small ones at first say nothing of what follows."""
+"""How many terms of a series must be added before it may be cut off.
+
+The terms of `exp(-(k - 500)^2)` are tiny at first, so the cutoff lies past 500.
+"""
 
 from __future__ import annotations
 
@@ -12,8 +15,8 @@ from derivcheck.sample.evaluate.analysis import is_smooth
 from derivcheck.sample.evaluate.frames import Frame
 from derivcheck.sample.evaluate.world import Env
 from derivcheck.sample.numbers.balls import ball, certain_sign, to_fraction
-from derivcheck.sample.numbers.duals import Number, plain, subtract
-from derivcheck.sample.numbers.faults import Doubt, NoValue
+from derivcheck.sample.numbers.duals import Number, primal, subtract
+from derivcheck.sample.numbers.faults import Inconclusive, NoValue
 from derivcheck.sample.numbers.limits import MAX_TERMS, ODD
 
 FAR = ODD << 16
@@ -21,14 +24,14 @@ FAR = ODD << 16
 Numbering = Callable[[Number], Env]
 
 
-def horizon(frame: Frame, series: t.Reduce, at: Numbering) -> int:
+def series_cutoff(frame: Frame, series: t.Reduce, at: Numbering) -> int:
     world = frame.world
     centres = (_centre(frame, shift, at) for shift in _shifts(series))
-    if is_smooth(series) and certain_sign(plain(frame.value(series.body, at(1)))):
+    if is_smooth(series) and certain_sign(primal(frame.value(series.body, at(1)))):
         return max([world.reach(series), *centres])
     # A branch that an earlier series has met is not decided again, so its place is kept.
-    world.last_turn = max(world.last_turn, _last_turn(frame, series.body, at))
-    return max([world.reach(), world.last_turn, *centres])
+    world.last_branch_change = max(world.last_branch_change, _last_branch_change(frame, series.body, at))
+    return max([world.reach(), world.last_branch_change, *centres])
 
 
 @lru_cache(maxsize=64)
@@ -52,21 +55,21 @@ def _is_linear(term: t.Term, index: t.Var) -> bool:
 def _centre(frame: Frame, shift: t.Term, at: Numbering) -> int:
     with suppress(NoValue):
         first, second = frame.each(shift, (at(0), at(1)))
-        start, fall = ball(frame.ctx, plain(first)), ball(frame.ctx, plain(subtract(first, second)))
+        start, fall = ball(frame.ctx, primal(first)), ball(frame.ctx, primal(subtract(first, second)))
         if start.sign * fall.sign > 0:
             return ceil(to_fraction(start * fall.reciprocal()))
     return 0
 
 
-def _last_turn(frame: Frame, body: t.Term, at: Numbering) -> int:
+def _last_branch_change(frame: Frame, body: t.Term, at: Numbering) -> int:
     """The number of the term by which every branch that is taken far out has been taken."""
     decisions = frame.world.decisions
     start = len(decisions)
 
     def branches(number: int) -> set[tuple[t.Term, int]]:
         taken: set[tuple[t.Term, int]] = set()
-        with suppress(NoValue, Doubt):
-            if certain_sign(plain(frame.value(body, at(number)))):
+        with suppress(NoValue, Inconclusive):
+            if certain_sign(primal(frame.value(body, at(number)))):
                 taken.add((body, 1))  # not being 0 counts as a branch
         taken.update(decision.branch for decision in decisions[start:])
         del decisions[start:]
@@ -78,4 +81,4 @@ def _last_turn(frame: Frame, body: t.Term, at: Numbering) -> int:
     for number in range(MAX_TERMS):
         if not (pending := pending - branches(number)):
             return number
-    raise Doubt("a series changes its form too far out")
+    raise Inconclusive("a series changes its form too far out")

@@ -1,4 +1,7 @@
-"""One reading of a point: its coordinates as numbers, and a record of what the evaluation met."""
+"""A point's coordinates as numbers of one context, and a record of what the evaluation met.
+
+After `abs(x)` is evaluated, the world knows that `x` was read and on which side of the kink it lay.
+"""
 
 from __future__ import annotations
 
@@ -8,11 +11,11 @@ from itertools import pairwise, repeat
 from math import inf
 from typing import Any, NamedTuple
 
-from derivcheck.sample.evaluate.analysis import Survey, constants_in
+from derivcheck.sample.evaluate.analysis import Analysis, constants_in
 from derivcheck.sample.evaluate.points import Coordinate, Indices, Point, Span, magnitude
 from derivcheck.sample.numbers.balls import Context, Real, ball, from_fraction
 from derivcheck.sample.numbers.duals import Dual, Number
-from derivcheck.sample.numbers.faults import Doubt, Fault, NoValue
+from derivcheck.sample.numbers.faults import Fault, Inconclusive, NoValue
 from derivcheck.terms import Symbol, Term, Var
 
 Env = dict[Var, Number]
@@ -27,19 +30,19 @@ class Decision(NamedTuple):
 
 class World:
     def __init__(
-        self, ctx: Context, survey: Survey, point: Point, seed: tuple[Coordinate, int] | None = None
+        self, ctx: Context, analysis: Analysis, point: Point, seed: tuple[Coordinate, int] | None = None
     ) -> None:
         """`seed` is a coordinate to differentiate by, and its tag."""
-        self.survey, self.point, self.style, self._seed = survey, point, point.style, seed
+        self.analysis, self.point, self.style, self._seed = analysis, point, point.style, seed
         self.ctx = ctx
         self.read: dict[Coordinate, Span] = {}
         self.margins: dict[Fork, Real] = {}
         self.decisions: list[Decision] = []
-        self.last_turn = 0  # the furthest term at which a series changed branch
+        self.last_branch_change = 0  # the furthest term at which a series changed branch
         self.exponentials: list[Number] = []  # each may be a narrow peak of an integrand
         self.reached: dict[tuple[Term, int], None] = {}
         self.drawn: dict[tuple[Symbol, Indices], None] = {}
-        self.colours: dict[Symbol, int] = {}
+        self.sources: dict[Symbol, int] = {}
         self.built: dict[Hashable, Any] = {}  # what is made of several coordinates
         self.signatures: dict[tuple[Symbol, Indices], list[tuple[int, Indices]]] = {}
         self._numbers: dict[Coordinate, Number] = {}
@@ -65,8 +68,8 @@ class World:
         return number
 
     def reach(self, term: Term | None = None) -> int:
-        """How far out an endless sum or integral, or just this one, must look before it may stop."""
-        constants = constants_in(term) if term else self.survey.constants
+        """How far out an infinite sum or integral, or just this one, must look before it may stop."""
+        constants = constants_in(term) if term else self.analysis.constants
         values = [magnitude(self.point.values[at]) for at in self.read]
         return int(max([1, *constants, *values]))
 
@@ -81,13 +84,13 @@ class World:
     def walk(self, low: float, high: float, marked: Iterable[Number] = ()) -> Iterable[tuple[int, int]]:
         """Indices, each with how many it stands for: one does for a run of like ones, none `marked`."""
         if high == inf or low == -inf:
-            raise Doubt("a range has no end")
+            raise Inconclusive("a range has no end")
         low, high, head = int(low), int(high), self.style.head
-        if head is None or not self.survey.exchangeable:
+        if head is None or not self.analysis.exchangeable:
             self.ctx.afford(high - low)
             return zip(range(low, high + 1), repeat(1))
         chosen = (self._numbers[at] for at, span in self.read.items() if span.discrete)
         singles = [index for index in (*range(low, head + 1), *marked, *chosen) if isinstance(index, int)]
-        cuts = {low, high + 1, *self.survey.cuts, *singles, *(index + 1 for index in singles)}
+        cuts = {low, high + 1, *self.analysis.cuts, *singles, *(index + 1 for index in singles)}
         starts = sorted(cut for cut in cuts if low <= cut <= high + 1)
         return [(start, end - start) for start, end in pairwise(starts)]

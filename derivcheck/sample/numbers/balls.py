@@ -11,7 +11,7 @@ from typing import Any
 
 from mpmath import libmp
 
-from derivcheck.sample.numbers.faults import Blurred, Doubt, Exhausted
+from derivcheck.sample.numbers.faults import Exhausted, Imprecise, Inconclusive
 
 MAX_EXACT_BITS = 1 << 16
 TOO_MUCH = "it takes too much work to evaluate"
@@ -24,7 +24,7 @@ class Context:
     into a ball takes the context as its first argument.
     """
 
-    __slots__ = ("bits", "estimated", "gap", "goal", "grazed", "new_tag", "rounded", "work")
+    __slots__ = ("bits", "estimated", "gap", "goal", "new_tag", "rounded", "touched_kink", "work")
 
     def __init__(self, bits: int, goal: int, work: int) -> None:
         self.bits = bits  # of each mantissa
@@ -32,7 +32,7 @@ class Context:
         self.work = work  # left to spend
         self.gap = 0  # the most bits between the larger and the smaller term of any sum
         self.rounded = False  # something was taken as zero that may only be tiny
-        self.grazed = False  # a condition stood at its edge with slope 0, and was taken as constant
+        self.touched_kink = False  # a condition stood at its edge with slope 0, and was taken as constant
         self.estimated = False  # an error bound is a quadrature's or a limit's estimate
         self.new_tag = count().__next__  # tells the perturbations of nested derivatives apart
 
@@ -46,7 +46,7 @@ class Context:
 
     def forget(self) -> None:
         self.gap = 0
-        self.rounded = self.grazed = self.estimated = False
+        self.rounded = self.touched_kink = self.estimated = False
 
     def spend(self, work: int) -> None:
         self.work -= work
@@ -185,7 +185,7 @@ def to_fraction(value: Real) -> Fraction:
     if isinstance(value, int):
         return Fraction(value)
     if value.middle and abs(value.exponent) > MAX_EXACT_BITS:
-        raise Doubt("a number is too large or too small")
+        raise Inconclusive("a number is too large or too small")
     return value.middle * Fraction(2) ** value.exponent if value.middle else Fraction(0)
 
 
@@ -196,7 +196,7 @@ def sign(value: Real, scale: int = 0) -> int:
     result = value.sign
     if not result and value.radius:
         if value.error > scale - value.ctx.goal:
-            raise Blurred("rounding hides the result")
+            raise Imprecise("rounding hides the result")
         value.ctx.rounded = True
     return result
 
@@ -206,6 +206,6 @@ def as_integer(value: Real) -> int | None:
     if isinstance(value, int):
         return value
     if value.top > MAX_EXACT_BITS:
-        raise Doubt("a number is too large")
+        raise Inconclusive("a number is too large")
     nearest = round(to_fraction(value)) if value.top >= 0 else 0
     return None if sign(value + -nearest) else nearest

@@ -1,4 +1,7 @@
-"""Dual numbers: a value and its rate of change. Each nudge has its own tag, so derivatives nest."""
+"""Dual numbers: a value and its derivative. `(3 + e) * (3 + e)` is `9 + 6e`.
+
+Each perturbation `e` has its own tag, so derivatives nest.
+"""
 
 from __future__ import annotations
 
@@ -50,13 +53,15 @@ def subtract(left: Number, right: Number) -> Number:
     return left + right * -1
 
 
-def plain(number: Number) -> Real:
+def primal(number: Number) -> Real:
+    """The value, without its derivatives."""
     while isinstance(number, Dual):
         number = number.value
     return number
 
 
 def slope(number: Number, tag: int) -> Number:
+    """The derivative by the perturbation with this tag."""
     if not isinstance(number, Dual) or number.tag < tag:
         return 0
     if number.tag == tag:
@@ -65,15 +70,15 @@ def slope(number: Number, tag: int) -> Number:
 
 
 def components(number: Number) -> list[Real]:
-    """The value first, then every rate of change."""
+    """The value first, then every derivative."""
     return components(number.value) + components(number.slope) if isinstance(number, Dual) else [number]
 
 
 def side(number: Number) -> int:
     """The sign, where it decides a branch: a derivative has no value if the branch is about to flip."""
-    result = sign(plain(number))
+    result = sign(primal(number))
     if not result and isinstance(number, Dual):
         if any(sign(part) for part in components(number)):
             raise undefined(KINK, "leave that point out, or state the slope there as a definition")
-        number.ctx.grazed = True
+        number.ctx.touched_kink = True
     return result

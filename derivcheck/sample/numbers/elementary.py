@@ -18,8 +18,8 @@ from derivcheck.sample.numbers.balls import (
     from_raw,
     sign,
 )
-from derivcheck.sample.numbers.duals import Dual, Number, plain, side
-from derivcheck.sample.numbers.faults import DIVIDES, Blurred, Doubt, undefined
+from derivcheck.sample.numbers.duals import Dual, Number, primal, side
+from derivcheck.sample.numbers.faults import DIVIDES, Imprecise, Inconclusive, undefined
 
 MAX_ARGUMENT_BITS = 2048
 Function = Callable[[Context, Number], Number]
@@ -50,7 +50,7 @@ def _integer_power(ctx: Context, x: Number, n: int) -> Number:
     if n < 2:
         return x if n else 1
     if n.bit_length() > MAX_ARGUMENT_BITS:
-        raise Doubt("a power is too large")
+        raise Inconclusive("a power is too large")
     ctx.spend(n.bit_length())
     result = x
     for digit in bin(n)[3:]:
@@ -73,7 +73,7 @@ def power(ctx: Context, base: Number, exponent: Number) -> Number:
             if twice % 2
             else _integer_power(ctx, base, twice // 2)
         )
-    if certain_sign(plain(base)) > 0:
+    if certain_sign(primal(base)) > 0:
         return exp(ctx, exponent * log(ctx, base))
     if isinstance(exponent, Ball) and (n := as_integer(exponent)) is not None:
         return _integer_power(ctx, base, n)
@@ -86,9 +86,9 @@ def power(ctx: Context, base: Number, exponent: Number) -> Number:
 
 def at_middle(function: Callable[[Any, int], Any], x: Ball) -> Ball:
     if x.error > -8:
-        raise Blurred("rounding hides the result")
+        raise Imprecise("rounding hides the result")
     if x.top > MAX_ARGUMENT_BITS and x.middle:
-        raise Doubt("the argument of a function is too large")
+        raise Inconclusive("the argument of a function is too large")
     x.ctx.spend(4 + (x.ctx.bits >> 5))
     if x.sign:
         x.ctx.gap = max(x.ctx.gap, -x.top)
@@ -123,7 +123,7 @@ def _exp(x: Ball) -> Real:
 
 def _relative_spread(x: Ball) -> Ball:
     if x.radius * 4 > x.middle:
-        raise Blurred("rounding hides the result")
+        raise Imprecise("rounding hides the result")
     x.ctx.spend(4 + (x.ctx.bits >> 5))
     return Ball(x.ctx, 0, 2 - x.middle.bit_length(), x.radius)
 

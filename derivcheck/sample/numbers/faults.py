@@ -1,4 +1,8 @@
-"""The ways in which an evaluation ends without a number."""
+"""The ways in which an evaluation ends without a number.
+
+`log(-1)` raises `NoValue`, which is a fact about the claim. Too little precision or work raises
+`Inconclusive`, which is not.
+"""
 
 from __future__ import annotations
 
@@ -12,15 +16,15 @@ DIVIDES = "it divides by zero"
 KINK = "a derivative is taken at a kink"
 
 
-class Doubt(Exception):
+class Inconclusive(Exception):
     """The numbers do not settle it, so the point is no evidence either way."""
 
 
-class Blurred(Doubt):
+class Imprecise(Inconclusive):
     """More precision may settle it."""
 
 
-class Exhausted(Doubt):
+class Exhausted(Inconclusive):
     """The point takes more work than it is allowed."""
 
 
@@ -33,13 +37,13 @@ class Fault(NamedTuple):
     """Why a term has no value. For a subscript out of range, `variables` are the bound ones that it holds.
 
     `site` is that subscript, or else the innermost term with no value. Where a convention would give it
-    one, `mend` says how to write that out.
+    one, `remedy` says how to write that out.
     """
 
     reason: str
     variables: frozenset[Var] | None = None
     site: Term | None = None
-    mend: str = ""
+    remedy: str = ""
     in_code: bool = False
 
     @property
@@ -56,7 +60,7 @@ class Fault(NamedTuple):
 
     def computed(self) -> Fault:
         """Code follows no convention: it gives NaN."""
-        return self._replace(in_code=True, mend="") if self.is_domain else self
+        return self._replace(in_code=True, remedy="") if self.is_domain else self
 
     @property
     def kind(self) -> Literal["undefined", "overrun", "absent"]:
@@ -81,5 +85,5 @@ class NoValue(Exception):
         self.faults = tuple(kinds.values())
 
 
-def undefined(reason: str, mend: str = "") -> NoValue:
-    return NoValue([Fault(reason, mend=mend)])
+def undefined(reason: str, remedy: str = "") -> NoValue:
+    return NoValue([Fault(reason, remedy=remedy)])

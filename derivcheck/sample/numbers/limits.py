@@ -1,4 +1,8 @@
-"""Series and limits. Each result is widened by an estimate of its error, or is left in doubt."""
+"""Sums series and takes limits numerically. A result is widened by an estimate of its error.
+
+`series` extrapolates the partial sums of `1/k^2`, finds that those of `1/k` have no value, and raises
+`Inconclusive` where it cannot tell.
+"""
 
 from __future__ import annotations
 
@@ -8,9 +12,9 @@ from itertools import pairwise
 from math import comb, factorial
 
 from derivcheck.sample.numbers.balls import MAX_EXACT_BITS, Ball, Context, ball, certain_sign, sign, size_bits
-from derivcheck.sample.numbers.duals import Dual, Number, components, plain, subtract
+from derivcheck.sample.numbers.duals import Dual, Number, components, primal, subtract
 from derivcheck.sample.numbers.elementary import reciprocal
-from derivcheck.sample.numbers.faults import Doubt, Exhausted, NoValue, undefined
+from derivcheck.sample.numbers.faults import Exhausted, Inconclusive, NoValue, undefined
 
 Function = Callable[[Number], Number]
 DIVERGES = {1: "it grows without bound", -1: "it falls without bound", 0: "it does not converge"}
@@ -18,7 +22,7 @@ ONE_SIDED = "for a limit at 0 from above, declare its variable `positive`"
 SPARE_BITS = 10
 MAX_TERMS = 2048
 FAR_TERMS = 16
-WINDOW = 25  # partial sums from which a geometric tail is foreseen
+WINDOW = 25  # partial sums from which a geometric tail is estimated
 FADED_BITS = 20
 ODD = 0x9E3779B1  # keeps nodes away from the simple numbers at which a formula is apt to be singular
 
@@ -36,7 +40,7 @@ def distance(a: Number, b: Number) -> int:
 
 def no_smaller(ctx: Context, far: Number, near: Number) -> bool:
     """Whether `far` has not decayed from `near` by even a part in a billion."""
-    a, b = ball(ctx, plain(far)), ball(ctx, plain(near))
+    a, b = ball(ctx, primal(far)), ball(ctx, primal(near))
     return bool(a.sign) and certain_sign(a * a.sign + b * -b.sign * Ball(ctx, (1 << 30) - 1, -30)) > 0
 
 
@@ -46,7 +50,8 @@ def widened(ctx: Context, number: Number, error: int) -> Number:
     return ball(ctx, number).widened(error)
 
 
-def aim(ctx: Context) -> int:
+def target_bits(ctx: Context) -> int:
+    """The accuracy that an estimate must reach."""
     return ctx.goal + SPARE_BITS
 
 
@@ -63,7 +68,7 @@ def estimating(ctx: Context) -> Iterator[None]:
 
 
 def divergence(near: Number, far: Number) -> NoValue:
-    signs = {certain_sign(plain(near)), certain_sign(plain(far))}
+    signs = {certain_sign(primal(near)), certain_sign(primal(far))}
     return undefined(DIVERGES[signs.pop() if len(signs) == 1 else 0])
 
 
@@ -71,10 +76,10 @@ def fades(ctx: Context, measure: Function, seen: Number) -> bool:
     """Whether what seemed to persist is gone at a number so large that any power outruns a logarithm."""
     gap, rounded = ctx.gap, ctx.rounded
     try:
-        return size(plain(measure(Ball(ctx, ODD, 1 << min(ctx.goal, 64))))) < size(plain(seen)) - FADED_BITS
+        return size(primal(measure(Ball(ctx, ODD, 1 << min(ctx.goal, 64))))) < size(primal(seen)) - FADED_BITS
     except Exhausted:
         raise
-    except (Doubt, NoValue):
+    except (Inconclusive, NoValue):
         return False
     finally:
         ctx.gap, ctx.rounded = gap, rounded
@@ -97,21 +102,21 @@ def _accelerated(ctx: Context, sums: list[Number], error: int) -> Number:
             return column[-1]
         ctx.spend(2 * len(column))
         steps = [subtract(b, a) for a, b in pairwise(column)]
-        if not all(certain_sign(plain(step)) for step in steps):
+        if not all(certain_sign(primal(step)) for step in steps):
             break
         before, column = (
             column,
             [a + reciprocal(ctx, step) for a, step in zip(before[1:], steps, strict=False)],
         )
-    raise Doubt("a series did not converge")
+    raise Inconclusive("a series did not converge")
 
 
-def _foreseen(ctx: Context, sums: list[Number], geometric: bool) -> Number | None:
+def _estimated_limit(ctx: Context, sums: list[Number], geometric: bool) -> Number | None:
     """The limit of the partial sums, if two estimates of it agree."""
-    n, error = len(sums) - 1, size(sums[-1]) - aim(ctx)
+    n, error = len(sums) - 1, size(sums[-1]) - target_bits(ctx)
     rough, fine = (_extrapolated(ctx, sums, min(ctx.goal // 4, n // 8) + k) for k in (0, 4))
     if distance(rough, fine) > error and geometric:
-        with suppress(Doubt):
+        with suppress(Inconclusive):
             rough, fine = (
                 _accelerated(ctx, sums[end - WINDOW : end], error - SPARE_BITS) for end in (n // 2, n)
             )
@@ -131,7 +136,9 @@ def series(ctx: Context, term: Function, reach: Callable[[], int], smooth: bool)
             sizes.append(size(value))
             largest = max(largest, sizes[-1])
             tail = max(sizes[-8:]) + n.bit_length()
-            negligible = max(min(largest, size(sums[-1])) - aim(ctx), largest - ctx.bits, 64 - MAX_EXACT_BITS)
+            negligible = max(
+                min(largest, size(sums[-1])) - target_bits(ctx), largest - ctx.bits, 64 - MAX_EXACT_BITS
+            )
             if n > least + 8 and tail <= negligible and max(sizes[-4:]) <= max(sizes[-8:-4]):
                 return widened(ctx, sums[-1], tail + 3)
             if n == WINDOW and sizes[-1] == largest > -MAX_EXACT_BITS:
@@ -140,15 +147,15 @@ def series(ctx: Context, term: Function, reach: Callable[[], int], smooth: bool)
                 far = _far_terms(ctx, term)
                 shrinking = max(sizes[-WINDOW:]) <= max(sizes[: n // 2]) and far < sizes[-1] - 4
                 cut_off = far == -MAX_EXACT_BITS and not smooth
-                if not cut_off and (total := _foreseen(ctx, sums, smooth and shrinking)) is not None:
+                if not cut_off and (total := _estimated_limit(ctx, sums, smooth and shrinking)) is not None:
                     return total
-    raise Doubt("a series did not converge")
+    raise Inconclusive("a series did not converge")
 
 
 def _far_terms(ctx: Context, term: Function) -> int:
     """Their size. Raises if they show that the series has no value."""
     near, far = (
-        [ball(ctx, plain(term((1 << bits) + (k * ODD) ** 3 % (1 << bits - 2)))) for k in range(FAR_TERMS)]
+        [ball(ctx, primal(term((1 << bits) + (k * ODD) ** 3 % (1 << bits - 2)))) for k in range(FAR_TERMS)]
         for bits in (24, 48)
     )
     steady = len({value.sign for value in far}) == 1
@@ -165,7 +172,7 @@ def _far_terms(ctx: Context, term: Function) -> int:
     if persists and not fades(ctx, measure, measure(1 << 48)):
         raise undefined(DIVERGES[far[0].sign * steady])
     if any(value.sign and value.top >= highest.top for value in far):
-        raise Doubt("a series did not converge")
+        raise Inconclusive("a series did not converge")
     return max(value.top for value in far)
 
 
@@ -175,15 +182,15 @@ def _approach(ctx: Context, function: Function) -> Number:
     gaps = []
     for k in (1, 2, 4, 8):
         ctx.gap = 0
-        values.append(function(Ball(ctx, ODD, -32 - k * (aim(ctx) + SPARE_BITS) // 2)))
+        values.append(function(Ball(ctx, ODD, -32 - k * (target_bits(ctx) + SPARE_BITS) // 2)))
         gaps.append(ctx.gap)
         if len(values) < 3:
             continue
         if gaps[-1] + SPARE_BITS < gaps[-2] < MAX_EXACT_BITS:
             break  # the argument is still closing in on some tiny constant
         scale = max(size(values[-1]), 0)
-        if distance(values[-1], values[-2]) <= scale - aim(ctx):
-            return widened(ctx, values[-1], scale - aim(ctx) + 1)
+        if distance(values[-1], values[-2]) <= scale - target_bits(ctx):
+            return widened(ctx, values[-1], scale - target_bits(ctx) + 1)
         stride = subtract(values[-1], values[-2])
         if no_smaller(ctx, stride, subtract(values[-2], values[-3])) and scale > 4:
             if fades(
@@ -191,7 +198,7 @@ def _approach(ctx: Context, function: Function) -> Number:
             ):
                 break
             raise divergence(values[-2], values[-1])
-    raise Doubt("a limit did not converge")
+    raise Inconclusive("a limit did not converge")
 
 
 def _from_side(ctx: Context, function: Function, point: Number, direction: int) -> Number:
@@ -215,7 +222,7 @@ def limit(ctx: Context, function: Function, point: Number) -> Number:
             failed = [side for side in sides if isinstance(side, NoValue)]
             is_edge = len(failed) == 1 and all(fault.site for fault in failed[0].faults)
             raise undefined("the limit does not exist from both sides", ONE_SIDED if is_edge else "")
-        if sign(plain(subtract(above, below)), max(size(above), 0)):
+        if sign(primal(subtract(above, below)), max(size(above), 0)):
             raise undefined("the limits from the two sides differ")
         return above
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 
 from derivcheck.sample.numbers.balls import Ball, Context, ball, certain_sign, sign, size_bits
-from derivcheck.sample.numbers.duals import Dual, Number, plain
+from derivcheck.sample.numbers.duals import Dual, Number, primal
 from derivcheck.sample.numbers.elementary import bounded, reciprocal
 from derivcheck.sample.numbers.faults import undefined
 
@@ -29,13 +29,18 @@ def combined(ctx: Context, row: Sequence[Number], factor: Number, other: Sequenc
     return [a + factor * b if b else a for a, b in zip(row, other, strict=True)]
 
 
+def largest(vector: Sequence[Number]) -> int | None:
+    """Where the largest entry stands, among those that are certainly not zero."""
+    sizes = {at: size_bits(value) for at, value in enumerate(map(primal, vector)) if certain_sign(value)}
+    return max(sizes, key=sizes.__getitem__, default=None)
+
+
 def pivot(column: Sequence[Number]) -> int | None:
-    """Where the largest entry stands, unless all are zero."""
-    sizes = {at: plain(entry) for at, entry in enumerate(column) if entry}
-    clear = [at for at, size in sizes.items() if certain_sign(size)] or [
-        at for at, size in sizes.items() if sign(size)
-    ]
-    return max(clear, key=lambda at: size_bits(sizes[at]), default=None)
+    """None if all entries are zero, which each must be known well enough to show."""
+    if (at := largest(column)) is None:
+        for entry in column:
+            sign(primal(entry))
+    return at
 
 
 def inverse(ctx: Context, matrix: Matrix) -> Matrix:
@@ -53,7 +58,7 @@ def inverse(ctx: Context, matrix: Matrix) -> Matrix:
 
 def _negligible(ctx: Context, rows: Matrix) -> Number:
     """Bounds the determinant of a matrix whose first column is zero, or is so up to rounding."""
-    columns = [[ball(ctx, plain(entry)) for entry in column] for column in zip(*rows, strict=True)]
+    columns = [[ball(ctx, primal(entry)) for entry in column] for column in zip(*rows, strict=True)]
     if not all(any(entry.middle or entry.radius for entry in column) for column in columns):
         return 0
     return Ball(

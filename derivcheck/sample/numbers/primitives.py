@@ -26,7 +26,7 @@ from derivcheck.sample.numbers.elementary import (
     reciprocal,
     sqrt,
 )
-from derivcheck.sample.numbers.faults import Doubt, undefined
+from derivcheck.sample.numbers.faults import Inconclusive, undefined
 from derivcheck.terms import Apply, Compare, Term
 
 MAX_EXACT_FACTORIAL = 1000
@@ -68,7 +68,7 @@ def _gamma(x: Ball) -> Real:
 def _polygamma(order: int) -> Function:
     def value(x: Ball) -> Real:
         if x.top > 12 and x.sign < 0:
-            raise Doubt("the argument of a function is too large")
+            raise Inconclusive("the argument of a function is too large")
         return _steep(lambda raw, bits: libmp.mpf_psi(order, raw, bits), x)
 
     return differentiable(value, lambda ctx, x, y: _polygamma(order + 1)(ctx, x))

@@ -1,4 +1,4 @@
-"""Moves a point until the assumptions hold: whole numbers by local search, the others by Newton's method."""
+"""Moves a point until the assumptions hold: integers by local search, the others by Newton's method."""
 
 from __future__ import annotations
 
@@ -10,13 +10,13 @@ from typing import NamedTuple
 
 from derivcheck import terms as t
 from derivcheck.sample.evaluate import random_variables
-from derivcheck.sample.evaluate.analysis import RANDOM, Survey
+from derivcheck.sample.evaluate.analysis import RANDOM, Analysis
 from derivcheck.sample.evaluate.frames import Frame, infinity
 from derivcheck.sample.evaluate.points import Coordinate, Point, Span
 from derivcheck.sample.evaluate.rules import HOLDS, frame_at
 from derivcheck.sample.evaluate.world import Env, World
 from derivcheck.sample.numbers.balls import Ball, Context, Real, ball, sign, to_fraction
-from derivcheck.sample.numbers.duals import Number, plain, subtract
+from derivcheck.sample.numbers.duals import Number, primal, subtract
 from derivcheck.sample.numbers.faults import NoValue
 from derivcheck.sample.search import newton
 
@@ -35,14 +35,14 @@ class Goal(NamedTuple):
 
     @property
     def met(self) -> bool:
-        return sign(plain(self.margin)) in self.signs
+        return sign(primal(self.margin)) in self.signs
 
 
 def _goals(frame: Frame, condition: t.Term, env: Env, wanted: bool = True) -> Iterator[Goal]:
     """What is enough to give the condition the wanted truth. The point holds a choice among alternatives."""
     match condition:
-        case t.Compare() if not frame.draw and frame.world.survey.mask(condition) & RANDOM:
-            yield from random_variables.surely(
+        case t.Compare() if not frame.draw and frame.world.analysis.mask(condition) & RANDOM:
+            yield from random_variables.on_every_outcome(
                 frame, lambda drawn: list(_goals(drawn, condition, env, wanted))
             )
         case t.Logic("not", (part,)):
@@ -51,8 +51,8 @@ def _goals(frame: Frame, condition: t.Term, env: Env, wanted: bool = True) -> It
             for part in parts:
                 yield from _goals(frame, part, env, wanted)
         case t.Logic(_, parts):
-            open_parts = [part for part in parts if not frame.world.survey.is_discrete(part)] or [*parts]
-            fixed = (part for part in parts if frame.world.survey.is_discrete(part))
+            open_parts = [part for part in parts if not frame.world.analysis.is_discrete(part)] or [*parts]
+            fixed = (part for part in parts if frame.world.analysis.is_discrete(part))
             if not any(bool(frame.value(part, env)) == wanted for part in fixed):
                 choice = Coordinate(_ALTERNATIVE, (), (condition, *env.values()))
                 yield from _goals(
@@ -78,10 +78,10 @@ def _zeros(frame: Frame, term: t.Term, env: Env) -> Iterator[Goal]:
             yield from _zeros(frame, inner, env)
         case t.Apply("abs", inner):
             yield from _zeros(frame, inner, env)
-        case t.Add(parts) if all(map(frame.world.survey.never_negative, parts)):
+        case t.Add(parts) if all(map(frame.world.analysis.never_negative, parts)):
             for part in parts:
                 yield from _zeros(frame, part, env)
-        case t.Reduce("sum", axis, body) if frame.world.survey.never_negative(body):
+        case t.Reduce("sum", axis, body) if frame.world.analysis.never_negative(body):
             for index, _ in frame.indices(axis, env, term):
                 yield from _zeros(frame, body, {**env, axis.var: index})
         case _:
@@ -89,30 +89,30 @@ def _zeros(frame: Frame, term: t.Term, env: Env) -> Iterator[Goal]:
 
 
 def _read(
-    ctx: Context, survey: Survey, point: Point, conditions: list[t.Term], seed: newton.Seed = None
+    ctx: Context, analysis: Analysis, point: Point, conditions: list[t.Term], seed: newton.Seed = None
 ) -> tuple[Frame, list[Goal]]:
     ctx.spend(SETUP_WORK)
-    frame = frame_at(World(ctx, survey, point, seed))
-    frame.all(survey.whole_scalars, {})
+    frame = frame_at(World(ctx, analysis, point, seed))
+    frame.all(analysis.integer_scalars, {})
     return frame, [goal for condition in conditions for goal in _goals(frame, condition, {})]
 
 
 def _shortfall(goals: list[Goal]) -> Fraction:
     return sum(
-        (abs(to_fraction(plain(g.margin))) + (0 not in g.signs) for g in goals if not g.met), Fraction(0)
+        (abs(to_fraction(primal(g.margin))) + (0 not in g.signs) for g in goals if not g.met), Fraction(0)
     )
 
 
-def _settle_whole(
-    ctx: Context, survey: Survey, point: Point, conditions: list[t.Term], frozen: Collection[Coordinate]
+def _satisfy_integers(
+    ctx: Context, analysis: Analysis, point: Point, conditions: list[t.Term], frozen: Collection[Coordinate]
 ) -> Point | None:
-    frame, goals = _read(ctx, survey, point, conditions)
-    random, shortfall, named = point.random, _shortfall(goals), reduce(or_, map(survey.mask, conditions))
+    frame, goals = _read(ctx, analysis, point, conditions)
+    random, shortfall, named = point.random, _shortfall(goals), reduce(or_, map(analysis.mask, conditions))
     for _ in range(MAX_MOVES):
         movable = [
             at
             for at in frame.world.read
-            if at not in frozen and survey.dependence.bits.get(at.symbol, named) & named
+            if at not in frozen and analysis.dependence.bits.get(at.symbol, named) & named
         ]
         if not shortfall or not movable:
             break
@@ -121,7 +121,7 @@ def _settle_whole(
         value = point.values[coordinate] + random.choice((jump, jump, jump, -jump, -jump, 1, -1, jump // 2))
         if frame.world.read[coordinate].admits(value):
             try:
-                reading = _read(ctx, survey, candidate := point.moved({coordinate: value}), conditions)
+                reading = _read(ctx, analysis, candidate := point.moved({coordinate: value}), conditions)
             except NoValue:
                 continue
             if (after := _shortfall(reading[1])) <= shortfall:
@@ -130,12 +130,12 @@ def _settle_whole(
 
 
 def _unknowns(frame: Frame, frozen: Collection[Coordinate], turn: int) -> dict[Coordinate, Span]:
-    """Those solved for before come first, then one symbol after another; chance decides the branch."""
+    """Those solved for before come first, then one symbol after another, at random to vary the root."""
     world = frame.world
     spans = {at: span for at, span in world.read.items() if not span.discrete and at not in frozen}
     random, order = world.point.random, list(spans)
     rank = {at.symbol: random.random() for at in order}
-    for term in t.walk(*(assumption.condition for assumption in world.survey.claim.assumptions)):
+    for term in t.walk(*(assumption.condition for assumption in world.analysis.claim.assumptions)):
         if isinstance(term, t.Diff) and term.target.symbol in rank:
             # A gradient is often linear in its variable. If that failed, it may be in the others.
             rank[term.target.symbol] = random.random() + (1 if turn else -0.6)
@@ -150,7 +150,7 @@ def _improved(
     frame: Frame, goals: list[Goal], conditions: list[t.Term], frozen: Collection[Coordinate], turn: int
 ) -> Point | None:
     """Equations are solved, and a broken inequality is reflected across its edge, by less at each turn."""
-    survey, point = frame.world.survey, frame.world.point
+    analysis, point = frame.world.analysis, frame.world.point
     targets: dict[int, Real] = {}
     for at, goal in enumerate(goals):
         if goal.signs == (0,):
@@ -158,7 +158,7 @@ def _improved(
         elif not goal.met and 0 in goal.signs and point.random.random() < (turn + 1) / 6:
             targets[at] = 0  # the edge, which may be all that there is
         elif not goal.met:
-            margin = ball(frame.ctx, plain(goal.margin))
+            margin = ball(frame.ctx, primal(goal.margin))
             size = min(margin.top, 1) if margin.sign else 0
             direction = point.random.choice([each for each in goal.signs if each])
             targets[at] = Ball(
@@ -168,7 +168,7 @@ def _improved(
 
     def residuals(candidate: Point, seed: newton.Seed) -> list[Number]:
         now = (
-            _read(frame.ctx, survey, candidate, conditions, seed)[1]
+            _read(frame.ctx, analysis, candidate, conditions, seed)[1]
             if seed or candidate is not point
             else goals
         )
@@ -191,11 +191,13 @@ def _improved(
     return solved
 
 
-def settle(ctx: Context, survey: Survey, point: Point, frozen: Collection[Coordinate] = ()) -> Frame | None:
+def satisfy(
+    ctx: Context, analysis: Analysis, point: Point, frozen: Collection[Coordinate] = ()
+) -> Frame | None:
     """The frame of a point nearby, or of this one, where the assumptions hold. `frozen` coordinates stay."""
-    conditions = [assumption.condition for assumption in survey.claim.assumptions]
-    if whole := [condition for condition in conditions if survey.is_discrete(condition)]:
-        if (found := _settle_whole(ctx, survey, point, whole, frozen)) is None:
+    conditions = [assumption.condition for assumption in analysis.claim.assumptions]
+    if discrete := [condition for condition in conditions if analysis.is_discrete(condition)]:
+        if (found := _satisfy_integers(ctx, analysis, point, discrete, frozen)) is None:
             return None
         point = found
     rough = [
@@ -207,7 +209,7 @@ def settle(ctx: Context, survey: Survey, point: Point, frozen: Collection[Coordi
     failures = 0
     for turn in range(MAX_ROUNDS):
         ctx.forget()  # the solver's own arithmetic says nothing about the claim
-        frame, goals = _read(ctx, survey, point, conditions)
+        frame, goals = _read(ctx, analysis, point, conditions)
         if all(goal.met for goal in goals):
             return frame if all(frame.value(condition, {}) for condition in conditions) else None
         better = _improved(frame, goals, conditions, frozen, turn)

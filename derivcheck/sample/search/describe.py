@@ -1,4 +1,4 @@
-"""A failed trial in the author's names."""
+"""Writes a failed trial as a counterexample in the author's names: `n = 2, a = [1, 1]`."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from mpmath import libmp
 from derivcheck import terms as t
 from derivcheck.results import Counterexample, Value
 from derivcheck.sample.evaluate import arbitrary_functions
-from derivcheck.sample.evaluate.analysis import Survey
+from derivcheck.sample.evaluate.analysis import Analysis
 from derivcheck.sample.evaluate.declared import Member
 from derivcheck.sample.evaluate.frames import Frame
 from derivcheck.sample.evaluate.points import Indices
@@ -32,8 +32,8 @@ from derivcheck.sample.numbers.balls import (
     size_bits,
     to_fraction,
 )
-from derivcheck.sample.numbers.duals import Number, plain
-from derivcheck.sample.numbers.faults import Doubt, NoValue
+from derivcheck.sample.numbers.duals import Number, primal
+from derivcheck.sample.numbers.faults import Inconclusive, NoValue
 from derivcheck.sample.search.trials import Trial
 
 MAX_LISTED_ENTRIES = 256
@@ -43,7 +43,7 @@ MAX_DENOMINATOR = 10_000
 
 def text(ctx: Context, number: Number, digits: int = 6, longest: int = 24) -> str:
     """Exact where it is a short decimal or fraction, else rounded."""
-    value = plain(number)
+    value = primal(number)
     if isinstance(value, int) and value.bit_length() < 128:
         return str(value)
     value = ball(ctx, value)
@@ -62,7 +62,7 @@ def text(ctx: Context, number: Number, digits: int = 6, longest: int = 24) -> st
 
 def _value_text(ctx: Context, number: Number) -> str:
     """A rounded value never looks like a shorter one: 3.00000006 is not shown as 3."""
-    value, digits = ball(ctx, plain(number)), 6
+    value, digits = ball(ctx, primal(number)), 6
     if value.sign and abs(value.top) < MAX_EXACT_BITS // 8:
         gap = ball(ctx, value + from_fraction(ctx, -Fraction(_decimal(ctx, value, 4))))
         digits = max(digits, (value.top - gap.top) * 3 // 10 + 2) if gap.sign else digits
@@ -120,7 +120,7 @@ class _Describer:
         # What the step never read may be anything.
         values = {at: world.point.values[at] for at in world.read}
         point = replace(world.point, style=replace(world.style, spread="least"), values=values)
-        self.frame: Frame = frame_at(World(self.ctx, world.survey, point))
+        self.frame: Frame = frame_at(World(self.ctx, world.analysis, point))
 
     def values(self, symbol: t.Symbol) -> Iterator[tuple[str, Value]]:
         members = {at.params for at in self.seen.read if at.symbol is symbol}
@@ -192,15 +192,15 @@ class _Describer:
         return _nested({result: f"{arguments} -> {formula(result)}" for result in member.every()})
 
 
-def _relevant(survey: Survey) -> list[t.Symbol]:
+def _relevant(analysis: Analysis) -> list[t.Symbol]:
     """The declared symbols of the two sides, and those that an assumption ties to them; sizes first."""
-    symbols = t.symbols_of(survey.claim.left, survey.claim.right)
-    for assumption in survey.claim.assumptions * 2:
+    symbols = t.symbols_of(analysis.claim.left, analysis.claim.right)
+    for assumption in analysis.claim.assumptions * 2:
         named = t.symbols_of(assumption.condition)
         shared = [
             s
             for s in named
-            if s in symbols and (s.domain != "integer" or survey.is_discrete(assumption.condition))
+            if s in symbols and (s.domain != "integer" or analysis.is_discrete(assumption.condition))
         ]
         symbols += [symbol for symbol in named if shared and symbol not in symbols]
     declared = [symbol for symbol in symbols if not symbol.clauses]
@@ -217,12 +217,12 @@ def describe(trial: Trial) -> tuple[Counterexample, str]:
     """The counterexample, and why it is one."""
     assert trial.world
     describer, values = _Describer(trial.world), dict[str, Value]()
-    for symbol in _relevant(trial.world.survey):
+    for symbol in _relevant(trial.world.analysis):
         try:
             values.update(describer.values(symbol))
-        except (NoValue, Doubt):
+        except (NoValue, Inconclusive):
             values[symbol.name] = "too large to show"
-    relation = trial.world.survey.claim.relation
+    relation = trial.world.analysis.claim.relation
     message = {
         "differs": "the two sides differ"
         if relation == "="

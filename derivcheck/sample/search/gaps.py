@@ -16,10 +16,10 @@ _CONVENTION = "the line has a value here only by a convention: {}; {}"
 
 
 def gap_message(claim: Claim, fault: Fault, is_owed: bool) -> str:
-    """The message, if the fault is at such a point. The line that is judged `is_owed` a value anyway."""
+    """The message, if the fault is at such a point. `is_owed`: the line is the one being judged."""
     site, is_absent = fault.site, fault.kind == "absent"
     if is_owed and not is_absent:
-        return _CONVENTION.format(fault.reason, fault.mend) if fault.mend else ""
+        return _CONVENTION.format(fault.reason, fault.remedy) if fault.remedy else ""
     if fault.in_code:
         return _CODE.format(fault.reason)
     if site and (not site.free if is_absent else fault.is_domain) and is_ranged(site, claim.total):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
 from functools import cache
 from itertools import pairwise
@@ -18,10 +18,10 @@ from derivcheck.sample.numbers.balls import (
     size_bits,
     to_fraction,
 )
-from derivcheck.sample.numbers.duals import Number, plain, slope
+from derivcheck.sample.numbers.duals import Number, primal, slope
 from derivcheck.sample.numbers.elementary import reciprocal
-from derivcheck.sample.numbers.faults import Blurred, NoValue
-from derivcheck.sample.numbers.matrices import combined, dot
+from derivcheck.sample.numbers.faults import Imprecise, NoValue
+from derivcheck.sample.numbers.matrices import combined, dot, largest
 
 # A coordinate to differentiate by, and its tag.
 Seed = tuple[Coordinate, int] | None
@@ -49,11 +49,11 @@ class _Basis:
     def step(self, residuals: list[Number], unknowns: int) -> list[Number] | None:
         count = len(residuals)
         rest = self._reduced(residuals + [0] * unknowns)
-        while _largest(rest[:count]) is not None:
+        while largest(rest[:count]) is not None:
             if (direction := next(self._directions, None)) is None:
                 return None
             vector = self._reduced(direction[1] + direction[0])
-            if (at := _largest(vector[:count])) is not None:
+            if (at := largest(vector[:count])) is not None:
                 self._rows.append(
                     (at, combined(self.ctx, [0] * len(vector), reciprocal(self.ctx, vector[at]), vector))
                 )
@@ -61,15 +61,8 @@ class _Basis:
         return rest[count:]
 
 
-def _largest(vector: Sequence[Number]) -> int | None:
-    sizes = {at: plain(entry) for at, entry in enumerate(vector) if entry}
-    return max(
-        (at for at in sizes if certain_sign(sizes[at])), key=lambda at: size_bits(sizes[at]), default=None
-    )
-
-
 def _squared(ctx: Context, vector: list[Number]) -> Real:
-    return plain(dot(ctx, vector, vector))
+    return primal(dot(ctx, vector, vector))
 
 
 def _directions(
@@ -133,7 +126,7 @@ def solve(
         if found is None:
             return None
         step = {
-            unknown: ball(ctx, plain(change)) for unknown, change in zip(order, found, strict=True) if change
+            unknown: ball(ctx, primal(change)) for unknown, change in zip(order, found, strict=True) if change
         }
         moved |= step
         if all(not change.sign or change.top < SLACK_BITS - ctx.bits for change in step.values()):
@@ -185,7 +178,7 @@ def _descend(
         if all(spans[unknown].admits(value) for unknown, value in values.items()):
             try:
                 after = residuals(candidate := point.moved(values), None)
-            except (NoValue, Blurred):
+            except (NoValue, Imprecise):
                 continue
             if certain_sign(_squared(ctx, after) + before * -1) <= 0:
                 return candidate, after, halvings

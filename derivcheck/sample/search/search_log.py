@@ -1,4 +1,4 @@
-"""The record of a search: the points tried and the work spent."""
+"""The record of one search: the points tried, the branches reached and the work spent."""
 
 from __future__ import annotations
 
@@ -6,9 +6,9 @@ from collections.abc import Collection
 from dataclasses import replace
 from random import Random
 
-from derivcheck.sample.evaluate.analysis import Survey
+from derivcheck.sample.evaluate.analysis import Analysis
 from derivcheck.sample.evaluate.points import Coordinate, Point, Style
-from derivcheck.sample.search.trials import MAX_POINT_WORK, Examiner, Rigour, Trial
+from derivcheck.sample.search.trials import MAX_POINT_WORK, Rigour, Trial, TrialRunner
 from derivcheck.terms import Term
 
 SEARCH_WORK = 200_000  # each stage of the search gets a share of this
@@ -20,23 +20,23 @@ class Refuted(Exception):
         self.trial = trial
 
 
-class Ledger:
-    def __init__(self, survey: Survey) -> None:
-        self.survey, self.examiner, self.random = survey, Examiner(survey), Random(0)
+class SearchLog:
+    def __init__(self, analysis: Analysis) -> None:
+        self.analysis, self.runner, self.random = analysis, TrialRunner(analysis), Random(0)
         self.held: list[Trial] = []
         self.misses: list[Trial] = []
         self.reached: dict[tuple[Term, int], Trial] = {}  # by branching term, and the sign of its margin
         self.excuses_undefined = False
         # A claim about numbers alone has but one point.
-        self.single = all(symbol.clauses for symbol in survey.symbols) and not survey.stand_ins
+        self.single = all(symbol.clauses for symbol in analysis.symbols) and not analysis.small_sizes
         self._only: dict[Rigour, Trial] = {}
         self._limit = 0
         self._points = 0
 
     def point(self, style: Style) -> Point:
         self._points += 1
-        decaying = self.survey.endless and self._points % 2 == 0
-        return Point(replace(style, constants=self.survey.constants, decaying=decaying), self.random)
+        decaying = self.analysis.infinite and self._points % 2 == 0
+        return Point(replace(style, constants=self.analysis.constants, decaying=decaying), self.random)
 
     def visit(
         self,
@@ -46,8 +46,8 @@ class Ledger:
         rigour: Rigour = "full",
     ) -> Trial:
         """Raises `Refuted` if the claim is confirmed to fail there."""
-        work = min(work, max(MAX_WORK - self.examiner.work, 0))
-        trial = self._only.get(rigour) or self.examiner.test(point, frozen, work, rigour)
+        work = min(work, max(MAX_WORK - self.runner.work, 0))
+        trial = self._only.get(rigour) or self.runner.test(point, frozen, work, rigour)
         if self.single:
             self._only[rigour] = trial
         if trial.failed and point.style.literals:
@@ -57,7 +57,7 @@ class Ledger:
         elif trial.failed:
             if point.style.head:
                 trial.point.focus = trial.entry
-            if (trial := self.examiner.confirm(trial, frozen)).failed:
+            if (trial := self.runner.confirm(trial, frozen)).failed:
                 raise Refuted(trial)
         (self.held if trial.status == "holds" else self.misses).append(trial)
         if trial.status == "holds" and trial.world and not point.style.literals:
@@ -66,8 +66,8 @@ class Ledger:
 
     def allow(self, share: float) -> None:
         """Gives the next stage this share of the work."""
-        self._limit = self.examiner.work + int(share * SEARCH_WORK)
+        self._limit = self.runner.work + int(share * SEARCH_WORK)
 
     @property
     def spent(self) -> bool:
-        return self.examiner.work > min(self._limit, MAX_WORK)
+        return self.runner.work > min(self._limit, MAX_WORK)

@@ -9,7 +9,7 @@ from itertools import chain
 
 from derivcheck.sample.evaluate.points import Coordinate, Exact, Span
 from derivcheck.sample.search.describe import MAX_DENOMINATOR
-from derivcheck.sample.search.trials import Examiner, Trial
+from derivcheck.sample.search.trials import Trial, TrialRunner
 from derivcheck.terms import Symbol
 
 MAX_WORK = 60_000
@@ -26,10 +26,10 @@ def _complexity(value: Exact) -> float:
 
 
 def _cost(trial: Trial) -> tuple[Exact, float]:
-    """Whole numbers first: a smaller size is worth any number of digits."""
+    """Integers first: a smaller size is worth any number of digits."""
     values, spans = trial.point.values, trial.spans
-    whole = sum(abs(int(values[at])) for at, span in spans.items() if span.discrete)
-    return whole, sum(_complexity(values[at]) for at, span in spans.items() if not span.discrete)
+    integers = sum(abs(int(values[at])) for at, span in spans.items() if span.discrete)
+    return integers, sum(_complexity(values[at]) for at, span in spans.items() if not span.discrete)
 
 
 def _smaller(value: Exact, span: Span) -> list[Exact]:
@@ -54,24 +54,24 @@ def _plainer(value: Exact, span: Span) -> Iterator[Exact]:
 
 
 class _Shrinker:
-    def __init__(self, examiner: Examiner, trial: Trial) -> None:
-        self.examiner, self.best = examiner, trial
+    def __init__(self, runner: TrialRunner, trial: Trial) -> None:
+        self.runner, self.best = runner, trial
         self.tried: set[frozenset[tuple[Coordinate, Exact]]] = set()  # in vain, from the best point
-        self.limit = examiner.work + min(max(MAX_WORK, 10 * trial.work), 2 * MAX_WORK)
+        self.limit = runner.work + min(max(MAX_WORK, 10 * trial.work), 2 * MAX_WORK)
 
     def attempt(self, moves: Iterator[Move], kept: bool = True) -> bool:
         """Takes the first move after which the claim fails in the same way, at a simpler point."""
         for move in moves:
-            if self.examiner.work > self.limit:
+            if self.runner.work > self.limit:
                 break
             changes = frozenset(item for item in move.items() if self.best.point.values[item[0]] != item[1])
             if not changes or changes in self.tried:
                 continue
             self.tried.add(changes)
             frozen = move if kept else ()
-            trial = self.examiner.test(self.best.point.moved(move), frozen, 4 * self.best.work + 5000)
+            trial = self.runner.test(self.best.point.moved(move), frozen, 4 * self.best.work + 5000)
             if self._improves(trial) and trial.status == "undefined":
-                trial = self.examiner.confirm(trial, frozen)
+                trial = self.runner.confirm(trial, frozen)
             if self._improves(trial):
                 self.best, self.tried = trial, set()
                 return True
@@ -105,8 +105,8 @@ class _Shrinker:
         long = {at: spans[at] for at in spans if at not in solved and _is_long(values[at])}
         for digits in DIGITS if long else ():
             move = _admitted(long, {at: _significant(values[at], digits) for at in long})
-            trial = self.examiner.test(self.best.point.moved(move), move, 4 * self.best.work + 5000)
-            if trial.status == self.best.status and self.examiner.confirm(trial, move).failed:
+            trial = self.runner.test(self.best.point.moved(move), move, 4 * self.best.work + 5000)
+            if trial.status == self.best.status and self.runner.confirm(trial, move).failed:
                 self.best = trial
                 return
 
@@ -142,9 +142,9 @@ def _admitted(spans: dict[Coordinate, Span], move: Mapping[Coordinate, Exact]) -
     return {at: value if spans[at].admits(value) else spans[at].simplest for at, value in move.items()}
 
 
-def shrink(examiner: Examiner, trial: Trial) -> Trial:
+def shrink(runner: TrialRunner, trial: Trial) -> Trial:
     """`trial` is a confirmed failure, and so is the result."""
-    shrinker = _Shrinker(examiner, trial)
+    shrinker = _Shrinker(runner, trial)
     while shrinker.one_by_one(discrete=True):
         pass
     shrinker.together()
@@ -153,7 +153,7 @@ def shrink(examiner: Examiner, trial: Trial) -> Trial:
     shrinker.shorten()
     if shrinker.best is trial:
         return trial
-    confirmed = examiner.confirm(
+    confirmed = runner.confirm(
         shrinker.best, list(shrinker.best.point.values.keys() - shrinker.best.point.solved)
     )
     return confirmed if confirmed.failed else trial

@@ -7,7 +7,7 @@ from fractions import Fraction
 
 from derivcheck.sample.evaluate.points import Coordinate, Exact, Point, Span, magnitude
 from derivcheck.sample.numbers.balls import Real, certain_sign, to_fraction
-from derivcheck.sample.numbers.faults import Doubt
+from derivcheck.sample.numbers.faults import Inconclusive
 from derivcheck.sample.search.trials import Trial
 
 # Tries a point with one coordinate changed. The last is the error of the new value, if it has one.
@@ -37,7 +37,7 @@ class Steering:
             return (
                 None if margin is None else to_fraction(margin) * self.direction * abs(certain_sign(margin))
             )
-        except Doubt:
+        except Inconclusive:
             return None
 
     def probe(self, at: Coordinate, value: Exact, slack: int | None = None) -> Trial:

@@ -10,19 +10,22 @@ from itertools import product
 from typing import Literal
 
 from derivcheck import terms as t
-from derivcheck.sample.evaluate.analysis import Survey
+from derivcheck.sample.evaluate.analysis import Analysis
 from derivcheck.sample.evaluate.frames import Frame, infinity, subscripts
 from derivcheck.sample.evaluate.points import Coordinate, Indices, Point, Span, magnitude
 from derivcheck.sample.evaluate.rules import HOLDS
 from derivcheck.sample.evaluate.world import Env, World
 from derivcheck.sample.numbers.balls import Context, Real, sign, size_bits
-from derivcheck.sample.numbers.duals import Number, plain
-from derivcheck.sample.numbers.faults import Blurred, Doubt, Exhausted, Fault, NoValue
+from derivcheck.sample.numbers.duals import Number, primal
+from derivcheck.sample.numbers.faults import Exhausted, Fault, Imprecise, Inconclusive, NoValue
 from derivcheck.sample.numbers.limits import DIVERGES
-from derivcheck.sample.search.assumptions import settle
+from derivcheck.sample.search.assumptions import satisfy
 from derivcheck.sample.search.gaps import gap_message
 from derivcheck.terms.claims import Claim
 
+# differs: the relation fails. undefined: the judged line has no value. overrun: a subscript leaves its array.
+# inherited: so does one in the line before. outside: the claim says nothing of this point.
+# doubt, exhausted: the precision or the work ran out.
 Status = Literal["holds", "differs", "undefined", "overrun", "inherited", "outside", "doubt", "exhausted"]
 Rigour = Literal["glance", "full", "double"]
 INFINITE = {1: "inf", -1: "-inf"}
@@ -41,7 +44,7 @@ TAME = 32
 
 @dataclass
 class Trial:
-    """`inherited` is an overrun in the line before. `margin` is left minus right, where it is least safe."""
+    """The result at one point. `margin` is left minus right, where it is least safe."""
 
     status: Status
     point: Point
@@ -73,7 +76,7 @@ class _Line:
         self.faults: list[tuple[int, Fault]] = []
         for position, env in enumerate(entries):
             try:
-                self.values.append(INFINITE.get(infinity(array.body)) or plain(frame.value(array.body, env)))
+                self.values.append(INFINITE.get(infinity(array.body)) or primal(frame.value(array.body, env)))
             except NoValue as failure:
                 self.values.append("undefined")
                 self.faults += [(position, fault) for fault in failure.faults]
@@ -94,7 +97,7 @@ class _Line:
 
 def _entries(frame: Frame, array: t.Array, most: int | None) -> list[Env]:
     world = frame.world
-    if world.style.head and not world.survey.exchangeable:
+    if world.style.head and not world.analysis.exchangeable:
         picks = [_landmarks(*frame.range(axis, {})) for axis in array.axes]
         entries = [dict(zip((axis.var for axis in array.axes), at, strict=True)) for at in product(*picks)]
     else:
@@ -166,35 +169,35 @@ def compare(frame: Frame, claim: Claim, most: int | None = None) -> Trial:
         order, margin = _order(frame.ctx, *sides)
         if order not in HOLDS[claim.relation]:
             if not order and frame.ctx.estimated:
-                raise Doubt("the sides are too close to tell apart")
+                raise Inconclusive("the sides are too close to tell apart")
             return at(position, "differs")
         margins.append(margin)
     return replace(at(0, "holds"), margin=min(margins, key=lambda margin: size_bits(margin)))
 
 
-class Examiner:
+class TrialRunner:
     """Runs trials at the precision that they need, and counts the work that they take."""
 
-    def __init__(self, survey: Survey) -> None:
-        self.survey = survey
+    def __init__(self, analysis: Analysis) -> None:
+        self.analysis = analysis
         self.work = 0
-        self.goal = 32 + survey.digits
+        self.goal = 32 + analysis.digits
         self.bits = 128 + 2 * self.goal
         self.ctx = Context(self.bits, self.goal, 0)  # reset for each trial
 
     def _look(self, point: Point, most: int | None, frozen: Collection[Coordinate]) -> Trial:
         try:
-            frame = settle(self.ctx, self.survey, point, frozen)
+            frame = satisfy(self.ctx, self.analysis, point, frozen)
             if frame is None:
                 return Trial("outside", point, "the assumptions do not hold")
             point = frame.world.point
-            trial = compare(frame, self.survey.claim, most)
+            trial = compare(frame, self.analysis.claim, most)
             frame.forget()
             return trial
         except NoValue as failure:
             return Trial("outside", point, failure.faults[0].reason)
-        except Doubt as doubt:
-            self.ctx.gap = max(self.ctx.gap, self.ctx.bits) if isinstance(doubt, Blurred) else 0
+        except Inconclusive as doubt:
+            self.ctx.gap = max(self.ctx.gap, self.ctx.bits) if isinstance(doubt, Imprecise) else 0
             return Trial("exhausted" if isinstance(doubt, Exhausted) else "doubt", point, str(doubt))
         except RecursionError:
             return Trial("exhausted", point, "a definition never comes to an end")
@@ -209,15 +212,15 @@ class Examiner:
         """Raises the precision until the smallest term of every sum would show; at a glance, if in doubt."""
         bits, goal = (2 * self.bits, self.goal + 12) if rigour == "double" else (self.bits, self.goal)
         while True:
-            dearness = 1 + (bits // 1024) ** 2 // 2  # of arithmetic on long numbers
-            self.ctx.reset(bits, goal, allowed := min(work, max(MAX_STEP_WORK - self.work, 0)) // dearness)
+            cost = 1 + (bits // 1024) ** 2 // 2  # of arithmetic on long numbers
+            self.ctx.reset(bits, goal, allowed := min(work, max(MAX_STEP_WORK - self.work, 0)) // cost)
             trial = self._look(point, GLANCE_ENTRIES if rigour == "glance" else None, frozen)
             trial.work = allowed - self.ctx.work
-            self.work += (trial.work + OVERHEAD) * dearness
+            self.work += (trial.work + OVERHEAD) * cost
             point, gap, settled = trial.point, self.ctx.gap, trial.status != "doubt"
             # What rounding hides may be all that keeps an assumption from holding: p + q <= p.
-            strained = self.survey.claim.assumptions and self.ctx.rounded and gap > self.bits // 2
-            if trial.status == "exhausted" or (settled and rigour == "glance" and not strained):
+            may_hide_violation = self.analysis.claim.assumptions and self.ctx.rounded and gap > self.bits // 2
+            if trial.status == "exhausted" or (settled and rigour == "glance" and not may_hide_violation):
                 return trial
             if settled and trial.status != "holds" and not self.ctx.rounded:
                 return trial
@@ -241,7 +244,7 @@ class Examiner:
             return again
         values = [again.point.values[at] for at in again.spans]
         values += [1 - again.point.values[at] for at, s in again.spans.items() if s.kind == "probability"]
-        tame = TAME << self.survey.digits // 2
+        tame = TAME << self.analysis.digits // 2
         if self.ctx.estimated and any(
             value and not 1 <= magnitude(value) * tame <= tame**2 for value in values
         ):
