@@ -14,8 +14,8 @@ STATED = {
     "a file's size": "sources.files.MAX_FILE_BYTES sources.files.MAX_NOTEBOOK_BYTES sources.files.MAX_LINES",
     "a notebook": "sources.markdown.notebook.MAX_VALUES sources.markdown.notebook.MAX_CELLS "
     "sources.files.MAX_LINES",
-    "YAML": "sources.yaml.nodes.MAX_CHARACTERS sources.yaml.nodes.MAX_NESTING",
-    "formulas that start": "sources.yaml.nodes.MAX_REREAD",
+    "YAML": "sources.yaml.parsing.MAX_CHARACTERS sources.yaml.parsing.MAX_NESTING",
+    "formulas that start": "sources.yaml.parsing.MAX_REREAD",
     "a computation graph": "derive.graph.MAX_EDGES",
     "`use`": "sources.yaml.reader.MAX_USE_DEPTH",
     "`\\input`": "sources.notes.includes.MAX_INPUTS sources.notes.includes.MAX_INPUT_DEPTH "

@@ -10,7 +10,7 @@ from derivcheck.cli import authoring
 from derivcheck.run.foreign import has_our_comment, is_other_yaml
 from derivcheck.sources.files import Files
 from derivcheck.sources.load import load, load_text
-from derivcheck.sources.yaml import nodes
+from derivcheck.sources.yaml import parsing
 from derivcheck.text import InputError
 
 SAVED = [
@@ -60,7 +60,7 @@ def test_init_writes_the_comment_of_mdx(project):
 def test_yaml_reads_the_same_without_libyaml(monkeypatch):
     text = "let: {x: real}\nsteps:\n  - x + x\n  - >= 0 # masked\n  - step: '= 2*x'\n    why: so\n"
     expected = load_text(text)
-    monkeypatch.setattr(nodes, "_LOADER", yaml.BaseLoader)
+    monkeypatch.setattr(parsing, "_LOADER", yaml.BaseLoader)
     assert load_text(text) == expected and not expected.errors
 
 

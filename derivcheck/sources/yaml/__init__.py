@@ -2,5 +2,6 @@
 
     reader.read_comment(lined("let: {x: real}"), Files()).layers    # one layer, which declares `x`
 
-`nodes` finds each value's text and position, `schema` lists the keys, and `reader` builds the document.
+`parsing` builds the nodes, `nodes` finds their text and positions, `schema` lists the keys, and `reader`
+builds the document.
 """
