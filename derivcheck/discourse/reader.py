@@ -56,7 +56,7 @@ def read_steps(document: Document) -> Reading:
     try:
         reader.errors.add(*document.errors)
         if isinstance(document, Notes):
-            return _NotesReader(reader).read(document)
+            return _NotesReader(reader, document).read()
         steps = [step for each in document.derivations for step in reader.derivation(each, empty)]
     except InputError as error:
         return Reading((), (error,))
@@ -105,7 +105,8 @@ class _Reader:
 
 
 class _NotesReader:
-    def __init__(self, reader: _Reader) -> None:
+    def __init__(self, reader: _Reader, notes: Notes) -> None:
+        self.notes = notes
         self.reader = reader
         self.setting = Setting()
         self.chains = Chains()
@@ -114,11 +115,11 @@ class _NotesReader:
         self.scopes: list[Scope] = []
         self.displays: list[Line] = []
         self.unchecked = 0
-        self.narrative = Narrative()
+        self.narrative = Narrative(notes.implies_sums)
         self.last_statement: Chain | None = None
 
-    def read(self, notes: Notes) -> Reading:
-        for part in breaks.marked(notes.parts):
+    def read(self) -> Reading:
+        for part in breaks.marked(self.notes.parts):
             match part:
                 case Declarations():
                     earlier, self.setting = self.setting.scope, self._within([part])

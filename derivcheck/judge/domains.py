@@ -1,5 +1,6 @@
-"""A step whose written condition reaches past a declaration, as `\\forall x \\in \\mathbb{R}` may.
+"""What written ranges and cases owe: a step must hold throughout them, and not only where it has a value.
 
+A condition may also reach past a declaration, as `\\forall x \\in \\mathbb{R}` does for a positive x.
 It may be meant of the declared values or of all the written ones, so it passes only if it holds for both.
 """
 
@@ -100,6 +101,14 @@ def with_every_case(step: Step, found: Judgement) -> Judgement:
         if step.left and judge_in(step, there).verdict == "unknown" and is_inhabited(there, step.left):
             message = f"nothing is shown in the case `{to_plain(test)}`"
             return invalid("range", f"{message}: see that its subscripts and members exist")
+    return found
+
+
+def with_ranged_definitions(step: Step, found: Judgement) -> Judgement:
+    """A proviso must not cut short the range that is written beside a definition."""
+    for key, claim in step.ranged_definitions():
+        if (owed := judge(claim)).verdict in ("refuted", "invalid"):
+            return invalid("range", f"in the definition of `{to_plain(key)}`, {owed.message}")
     return found
 
 

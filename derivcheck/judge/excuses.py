@@ -12,9 +12,11 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from derivcheck.discourse.notes import prose
+from derivcheck.discourse.notes.summation import with_sums
 from derivcheck.discourse.reading import read_conditions
 from derivcheck.discourse.steps.step import Step, assuming
 from derivcheck.elaborate.declarations.declaration import names_in
+from derivcheck.judge import rows
 from derivcheck.judge.arguments import holds_alone, is_equation
 from derivcheck.judge.readings import holds_in, judge_in
 from derivcheck.judge.verdicts import Code, doubted
@@ -111,6 +113,18 @@ def _condition_in_notation(step: Step, found: Judgement) -> str | None:
     return None
 
 
+def _implied_sum(step: Step, found: Judgement) -> str | None:
+    """`(Ax)_i = A_{ij} x_j`, in notes that mention Einstein's convention."""
+    if not step.role.implies_sums or step.relation == "~=":
+        return None
+    left, right = summed = [with_sums(side, step.scope) for side in step.sides]
+    with suppress(InputError):
+        if summed != step.sides and rows.judged(step.scope.claim(step.relation, left, right, left)).holds:
+            meant = f"`{to_plain(left)} {step.relation} {to_plain(right)}`"
+            return f"this holds only if repeated indices are summed: write each `\\sum`, as in {meant}"
+    return None
+
+
 def _update(step: Step, found: Judgement) -> str | None:
     if not _is_update(step):
         return None
@@ -147,6 +161,7 @@ EXCUSES = (
     Excuse("may-be-supposed", _premise),
     Excuse("needs-condition", _condition_in_text),
     Excuse("needs-condition", _condition_in_notation),
+    Excuse("convention", _implied_sum),
     Excuse("update", _update),
     Excuse("may-be-supposed", _equation_to_solve),
     Excuse("needs-condition", _property_in_text),

@@ -84,6 +84,7 @@ REVIEWS = (
         lambda step, found: found.holds and found.provided and step.notation == "latex",
         domains.with_every_case,
     ),
+    Review(lambda step, found: found.holds and found.provided, domains.with_ranged_definitions),
     Review(
         lambda step, found: found.verdict not in ("invalid", "unknown") and step.role.cumulative,
         _under_either_conditions,

@@ -56,9 +56,10 @@ CODES: dict[Code, str] = {
 
 
 def graded(step: StepResult) -> StepResult:
+    """A fault may come after the verdict, which then stands but does not pass."""
     passed = passes(step)
-    is_unexpected = step.expect and not (passed or step.fault)
-    return replace(step, passed=passed, diagnostic="expect" if is_unexpected else step.diagnostic)
+    code = "fault" if step.fault else "expect" if step.expect and not passed else step.diagnostic
+    return replace(step, passed=passed, diagnostic=code)
 
 
 def passes(step: StepResult) -> bool:
@@ -94,10 +95,6 @@ def timed_out(message: str) -> Judgement:
 
 def out_of_memory(message: str) -> Judgement:
     return Judgement("unknown", message, diagnostic=LimitError.code)
-
-
-def faulted(message: str) -> Judgement:
-    return unknown("fault", message)
 
 
 def too_deep() -> Judgement:

@@ -26,7 +26,8 @@ _MAX_RESTATED = 16
 
 
 class Narrative:
-    def __init__(self) -> None:
+    def __init__(self, implies_sums: bool) -> None:
+        self._implies_sums = implies_sums
         self._heading = ""
         self._paragraph = 0
         self._remarks: tuple[Remark, ...] = ()
@@ -74,6 +75,7 @@ class Narrative:
             if opens and self._paragraph and step.skip is None and not step.line.expect:
                 with suppress(InputError):
                     self._restate(step, chain, setting)
+            step.role.implies_sums = self._implies_sums
             step.role.remarks, step.role.restated = self._remarks, tuple(self._restated.values())
 
     def _restate(self, step: Step, chain: Chain, setting: Setting) -> None:

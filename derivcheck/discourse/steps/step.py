@@ -5,7 +5,7 @@ The chain `a = b <= c` has the steps `a = b` and `b <= c`.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
@@ -15,6 +15,7 @@ from typing import Literal
 from derivcheck.diagnostics import LimitError, NoClaimError, UnsupportedError
 from derivcheck.discourse.steps import numbers
 from derivcheck.discourse.steps.entry import Entry
+from derivcheck.discourse.steps.setting import Setting
 from derivcheck.elaborate.declarations.declaration import binder, names_in, rule_of
 from derivcheck.elaborate.scope import Scope
 from derivcheck.sources.document import Derivation, Line
@@ -28,6 +29,7 @@ from derivcheck.syntax.tree import (
     Name,
     Node,
     Range,
+    walk,
 )
 from derivcheck.terms import parts_of, symbols_of
 from derivcheck.terms.claims import Claim
@@ -75,6 +77,7 @@ class Role:
     doubt: Doubt = "case"
 
     remarks: Sequence[Remark] = ()  # from the prose nearby
+    implies_sums: bool = False  # the notes mention the summation convention
     restated: Sequence[Restatement] = ()  # the steps so far that may give a name a new meaning
 
     may_be_supposed: bool = False  # it opens an implication
@@ -90,7 +93,7 @@ class Role:
     @property
     def flags(self) -> tuple[object, ...]:
         kinds = self.may_be_supposed, self.is_alternative, self.is_quoted, self.is_stipulated, self.is_loose
-        said = self.remarks, [each.is_likely for each in self.restated]
+        said = self.remarks, self.implies_sums, [each.is_likely for each in self.restated]
         return *kinds, *said, self.doubt, self.unassumed, bool(self.conditions)
 
 
@@ -213,6 +216,23 @@ class Step:
             claim = scope.claim(self.relation.lstrip("~"), version.left, version.right, version.first)
         beside = self.role.unassumed
         return _throughout(claim, (*self.role.conditions, *beside.ends, *map(Name, beside.names)))
+
+    def ranged_definitions(self) -> Iterator[tuple[Node, Claim]]:
+        """Each definition of the notes that it reads and that has a written range: its key, and its claim.
+
+        `d_i = x_{i+1}, i = 1, …, n` claims that `x_{i+1}` has a value for each such i. A recurrence claims
+        nothing, since its start may be left open.
+        """
+        setting = self.entry.setting
+        declared, mentions = Setting(setting.declared or setting.scope), setting.vocabulary.mentions
+        names = {each for side in self.sides for name in names_in(side) for each in (name, *mentions(name))}
+        for name in sorted(names) if not self.derivation.items else ():
+            found = declared.scope.declaration(name)
+            for rule in found.rules if found and name not in mentions(name) else ():
+                if ranges := [node for node in walk(rule.key) if isinstance(node, Binary) and binder(node)]:
+                    with suppress(InputError):
+                        scope, body = declared.assuming(ranges).scope, rule.formula
+                        yield rule.key, _throughout(scope.claim("=", body, body, body), ranges)
 
     def under(self, scope: Scope, premises: Sequence[Step]) -> Scope:
         """The scope, with as much of the premises assumed as can be."""
