@@ -17,8 +17,10 @@ from derivcheck import terms
 from derivcheck.discourse.reader import read_steps
 from derivcheck.judge.claims import EnginesDisagree
 from derivcheck.judge.steps import judge_step
-from derivcheck.prove import derivatives, elementary, prove, sums
-from derivcheck.prove.definitions import Definitions
+from derivcheck.prove import prove
+from derivcheck.prove.normalize import elementary, sums
+from derivcheck.prove.symbolic import derivatives
+from derivcheck.prove.symbolic.definitions import Definitions
 from derivcheck.sample import Sampler
 from derivcheck.sources.load import load_text
 from derivcheck.syntax.plain import parse_expression

@@ -9,14 +9,14 @@ from math import lcm
 from derivcheck import terms as t
 from derivcheck.derive.products import NoClosedForm
 from derivcheck.prove import LONG_TRY
-from derivcheck.prove.case import Attempt
-from derivcheck.prove.definitions import Definitions
-from derivcheck.prove.derivatives import Derivatives
-from derivcheck.prove.domain import premises
-from derivcheck.prove.needs import Needs
-from derivcheck.prove.polys import Atom, Budget, OutOfWork, Poly
-from derivcheck.prove.rings import factorise
+from derivcheck.prove.algebra.polynomials import Atom, Budget, OutOfWork, Poly
+from derivcheck.prove.algebra.rings import factorise
+from derivcheck.prove.domain.obligations import Obligations
+from derivcheck.prove.domain.premises import premises
+from derivcheck.prove.facts.case import Attempt
 from derivcheck.prove.search import Search
+from derivcheck.prove.symbolic.definitions import Definitions
+from derivcheck.prove.symbolic.derivatives import Derivatives
 from derivcheck.terms import Term
 from derivcheck.terms.claims import Claim
 
@@ -27,7 +27,7 @@ def evaluated(claim: Claim, definitions: Definitions) -> list[t.Array]:
         raise NoClosedForm
     derivatives, cases = Derivatives(definitions, False), list[Poly]()
     Search(Attempt(Budget(LONG_TRY)), derivatives).show(
-        premises(claim, Needs(derivatives, True), False),
+        premises(claim, Obligations(derivatives, True), False),
         lambda kernel: cases.append(kernel.translate(claim.left.body, {})),
     )
     if not cases:

@@ -22,8 +22,8 @@ from derivcheck.derive.products import (
     multiplied,
 )
 from derivcheck.elaborate.shapes.values import indicator, reduced
-from derivcheck.prove.definitions import Definitions, covers
-from derivcheck.prove.derivatives import Derivatives, Sensitivity
+from derivcheck.prove.symbolic.definitions import Definitions, covers
+from derivcheck.prove.symbolic.derivatives import Derivatives, Sensitivity
 from derivcheck.terms import Axis, Ref, Symbol, Term, Var
 from derivcheck.terms.integers import as_integer, at_least, plus
 from derivcheck.terms.linear import linear, tidy

@@ -17,8 +17,8 @@ from derivcheck.derive.summands import ZERO, size
 from derivcheck.derive.writing import Writer
 from derivcheck.elaborate.scope import Scope
 from derivcheck.judge.claims import judge
-from derivcheck.prove.definitions import Definitions
-from derivcheck.prove.polys import GiveUp, OutOfWork
+from derivcheck.prove.algebra.polynomials import GiveUp, OutOfWork
+from derivcheck.prove.symbolic.definitions import Definitions
 from derivcheck.results import Judgement
 from derivcheck.syntax.tree import Call, Name, Node, walk
 from derivcheck.text import InputError

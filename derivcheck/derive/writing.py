@@ -17,7 +17,7 @@ from derivcheck.derive.summands import ZERO, Summand, as_summand, factored_sum, 
 from derivcheck.elaborate.scope import Scope
 from derivcheck.elaborate.shapes.values import Value, scalar
 from derivcheck.hints import building as b
-from derivcheck.prove.formulas import literal_range
+from derivcheck.prove.symbolic.formulas import literal_range
 from derivcheck.syntax import tree
 from derivcheck.syntax.tree import Binary, Call, Name, Node
 from derivcheck.terms import Axis, Ref, Term, Var

@@ -10,17 +10,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
-from derivcheck.prove.case import Attempt
-from derivcheck.prove.definitions import Definitions
-from derivcheck.prove.derivatives import Derivatives
-from derivcheck.prove.domain import Premise, bounded_symbols, for_all, is_continuous, premises
-from derivcheck.prove.formulas import literal_range
-from derivcheck.prove.induction import inductions
-from derivcheck.prove.needs import Needs, core, is_squared_norm
-from derivcheck.prove.obligations import unmet
-from derivcheck.prove.polys import Budget, GiveUp, OutOfWork
-from derivcheck.prove.ranges import MAX_UNROLLED
+from derivcheck.prove.algebra.polynomials import Budget, GiveUp, OutOfWork
+from derivcheck.prove.domain.obligations import Obligations, core, is_squared_norm
+from derivcheck.prove.domain.premises import Premise, bounded_symbols, for_all, is_continuous, premises
+from derivcheck.prove.facts.case import Attempt
+from derivcheck.prove.normalize.ranges import MAX_UNROLLED
 from derivcheck.prove.search import Goal, Search, fixed, relation_goal
+from derivcheck.prove.symbolic.definitions import Definitions
+from derivcheck.prove.symbolic.derivatives import Derivatives
+from derivcheck.prove.symbolic.formulas import literal_range
+from derivcheck.prove.tactics.induction import inductions
+from derivcheck.prove.totality import unmet
 from derivcheck.terms import Axis, Compare, Symbol, Term, walk
 from derivcheck.terms.claims import Claim
 from derivcheck.terms.show import show
@@ -54,23 +54,23 @@ class Plan:
 
 def prove(claim: Claim) -> Proof:
     definitions = Definitions(claim.symbols)
-    needs = Needs(Derivatives(definitions, False), is_continuous(claim, definitions), brief=True)
-    proof = _of_relation(claim, needs)
+    obligations = Obligations(Derivatives(definitions, False), is_continuous(claim, definitions), brief=True)
+    proof = _of_relation(claim, obligations)
     try:
-        gap = unmet(claim, needs) if proof.complete else ""
+        gap = unmet(claim, obligations) if proof.complete else ""
     except (OutOfWork, RecursionError):
         return Proof(False, "the prover's budget of work ran out")
     return Proof(False, gap, gap=gap) if gap else proof
 
 
-def _of_relation(claim: Claim, needs: Needs) -> Proof:
-    definitions = needs.definitions
+def _of_relation(claim: Claim, obligations: Obligations) -> Proof:
+    definitions = obligations.definitions
     declared = (literal_range(axis) for symbol in definitions.symbols for axis in symbol.axes)
     ends = tuple(found[-1] for found in declared if found)
     independent = tuple((independence.text, independence.symbols) for independence in claim.independences)
     work, failure = WORK_PER_CLAIM, None
     cut_short: list[tuple[Plan, int]] = []
-    for plan, allowed in chain(((plan, SHORT_TRY) for plan in _plans(claim, needs)), cut_short):
+    for plan, allowed in chain(((plan, SHORT_TRY) for plan in _plans(claim, obligations)), cut_short):
         attempt = Attempt(
             Budget(allowed := min(work, allowed)),
             plan.derivatives.unroll,
@@ -113,28 +113,32 @@ def _has_short_ranges(claim: Claim) -> bool:
     return any(found and 1 < len(found) <= MAX_UNROLLED for found in ranges)
 
 
-def _plans(claim: Claim, needs: Needs) -> Iterator[Plan]:
+def _plans(claim: Claim, obligations: Obligations) -> Iterator[Plan]:
     """Ways to attempt the claim, the likeliest first."""
     statement = Compare(claim.relation, claim.left.body, claim.right.body)
     goal = relation_goal(claim.left.axes, statement)
-    definitions, derivatives, continuous = needs.definitions, needs.derivatives, needs.continuous
+    definitions, derivatives, continuous = (
+        obligations.definitions,
+        obligations.derivatives,
+        obligations.continuous,
+    )
     try:
-        setting = premises(claim, needs, False)
+        setting = premises(claim, obligations, False)
         is_free = not any(definitions.is_real(given.condition) for given in claim.assumptions)
         if is_free and len(layers := definitions.layers(claim.subterms)) >= MANY_LAYERS:
             # Backpropagation seldom needs the layers' values, which cost more with each layer.
             yield Plan(derivatives, setting, goal, layers)
         yield Plan(derivatives, setting, goal)
         if any(map(is_squared_norm, claim.subterms)):
-            needs = Needs(derivatives, continuous)
-            yield Plan(derivatives, setting := premises(claim, needs, False), goal)
+            obligations = Obligations(derivatives, continuous)
+            yield Plan(derivatives, setting := premises(claim, obligations, False), goal)
         if _has_short_ranges(claim):
             unrolled = Derivatives(definitions, True)
-            yield Plan(unrolled, premises(claim, Needs(unrolled, continuous), False), goal)
+            yield Plan(unrolled, premises(claim, Obligations(unrolled, continuous), False), goal)
         # With its indices fixed, one entry can be split into cases on them.
         entry, inner = fixed(for_all(claim.left.axes, statement))
         assert isinstance(inner, Compare)
-        if (smooth := premises(claim, needs, True)) != setting:
+        if (smooth := premises(claim, obligations, True)) != setting:
             yield Plan(derivatives, smooth, goal)
         for own in dict.fromkeys((tuple(setting), tuple(smooth))) if entry else ():
             yield Plan(derivatives, [*entry, *own], relation_goal((), inner))

@@ -24,8 +24,9 @@ from dataclasses import replace
 from typing import Any
 
 from derivcheck import terms
-from derivcheck.prove import calculus, definite, elementary, matrices, products, sums
-from derivcheck.prove.case import (
+from derivcheck.prove.algebra.polynomials import GUARDS, ONE, Atom, Number, Poly, add
+from derivcheck.prove.calculus import evaluation
+from derivcheck.prove.facts.case import (
     ANY,
     NEGATIVE,
     NONNEGATIVE,
@@ -38,18 +39,11 @@ from derivcheck.prove.case import (
     Environment,
     Indices,
 )
-from derivcheck.prove.derivatives import Derivatives, Sensitivity
-from derivcheck.prove.guards import compare, under
-from derivcheck.prove.polys import (
-    GUARDS,
-    ONE,
-    Atom,
-    Number,
-    Poly,
-    add,
-)
-from derivcheck.prove.rules import ruled
-from derivcheck.prove.signs import GUARD_SIGNS, holds, sign
+from derivcheck.prove.facts.guards import compare, under
+from derivcheck.prove.facts.rewriting import by_rules
+from derivcheck.prove.facts.signs import GUARD_SIGNS, holds, sign
+from derivcheck.prove.normalize import definite, elementary, matrices, products, sums
+from derivcheck.prove.symbolic.derivatives import Derivatives, Sensitivity
 from derivcheck.terms import Ref, Symbol, Var
 
 TYPE_SIGNS = {"positive": POSITIVE, "probability": POSITIVE, "simplex": POSITIVE, "nonnegative": NONNEGATIVE}
@@ -74,7 +68,7 @@ class Builder(Case):
             case "entry":
                 return self.entry(head, args)
             case "call":
-                return ruled(self, self.atom(kind, head, *args))
+                return by_rules(self, self.atom(kind, head, *args))
             case "sensitivity":
                 return self._sensitivity(head, args)
             case "group":
@@ -104,7 +98,7 @@ class Builder(Case):
             case "argmax":
                 return products.argmax(self, bound[0], args[0])
             case "integral" | "limit" | "series":
-                return calculus.evaluated(self, kind, bound[0], *args)
+                return evaluation.evaluated(self, kind, bound[0], *args)
         return self.atom(kind, head, *args).poly
 
     def sign_of_atom(self, atom: Atom) -> int:
@@ -134,14 +128,14 @@ class Builder(Case):
 
     def entry(self, symbol: Symbol, args: tuple[Poly, ...]) -> Poly:
         if symbol.domain in ("binary", "onehot"):
-            # Both are deltas of a hidden whole number, which is all that their types say.
+            # Both are deltas of a hidden integer, which is all that their types say.
             label = self.attempt.labels.setdefault(symbol, _label_of(symbol))
             places, value = (args, ONE) if symbol.domain == "binary" else (args[:-1], args[-1])
             return compare(self, self.entry(label, places) - value, ZERO)
         is_symmetric = symbol.domain in ("symmetric", "posdef") or symbol in self.symmetric
         if is_symmetric and len(args) == len(symbol.params) + 2 + bool(symbol.distribution):
             args = (*args[:-2], matrices.unordered(self, *args[-2:]))
-        return ruled(self, self.atom("entry", symbol, *args))
+        return by_rules(self, self.atom("entry", symbol, *args))
 
     def as_term(self, symbols: tuple[Symbol, ...], args: tuple[Poly, ...]) -> tuple[list[Ref], Environment]:
         """Entries of defined names, with variables that stand for the arguments."""
@@ -165,7 +159,7 @@ class Builder(Case):
             order = self.definitions.order
             if holds(self, gap, NONPOSITIVE if order[head[0]] <= order[head[1]] else NEGATIVE):
                 return self.translate(self.derivatives.directly(Sensitivity(source, target)), places)
-        return ruled(self, self.atom("sensitivity", head, *args))
+        return by_rules(self, self.atom("sensitivity", head, *args))
 
 
 def _label_of(symbol: Symbol) -> Symbol:

@@ -7,19 +7,19 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import product
 
-from derivcheck.prove.case import ANY, NONNEGATIVE, POSITIVE, Attempt, Fact, Split, Vacuous
-from derivcheck.prove.conditions import assume, is_evident, is_free, never_holds, split_on
-from derivcheck.prove.definitions import TRUE
-from derivcheck.prove.derivatives import Derivatives
-from derivcheck.prove.domain import Premise
-from derivcheck.prove.equalities import are_equal
-from derivcheck.prove.facts import record, refresh
-from derivcheck.prove.formulas import literal_range
-from derivcheck.prove.inequalities import are_ordered
-from derivcheck.prove.kernel import Kernel
-from derivcheck.prove.needs import core
-from derivcheck.prove.polys import ONE, GiveUp
-from derivcheck.prove.ranges import MAX_UNROLLED
+from derivcheck.prove.algebra.polynomials import ONE, GiveUp
+from derivcheck.prove.domain.obligations import core
+from derivcheck.prove.domain.premises import Premise
+from derivcheck.prove.facts.case import ANY, NONNEGATIVE, POSITIVE, Attempt, Fact, Split, Vacuous
+from derivcheck.prove.normalize.ranges import MAX_UNROLLED
+from derivcheck.prove.symbolic.definitions import TRUE
+from derivcheck.prove.symbolic.derivatives import Derivatives
+from derivcheck.prove.symbolic.formulas import literal_range
+from derivcheck.prove.tactics.assuming import record, refresh
+from derivcheck.prove.tactics.conditions import assume, is_evident, is_free, never_holds, split_on
+from derivcheck.prove.tactics.equalities import are_equal
+from derivcheck.prove.tactics.inequalities import are_ordered
+from derivcheck.prove.translation import Kernel
 from derivcheck.terms import Axis, Compare, If, Logic, Reduce, Ref, Symbol, Term, Var, number, substitute
 from derivcheck.terms.show import show
 
@@ -27,7 +27,7 @@ MAX_DECISIONS = 24
 Goal = Callable[[Kernel], None]
 
 
-class _Unpaid(Exception):
+class _NotEvident(Exception):
     """An owed premise is not evident, and needs a proof of its own."""
 
     def __init__(self, premise: Premise) -> None:
@@ -58,8 +58,8 @@ class Search:
         while True:
             try:
                 return self._in_one_case(premises, goal, decisions)
-            except _Unpaid as unpaid:
-                self._settle(premises, unpaid.premise, decisions)
+            except _NotEvident as pending:
+                self._settle(premises, pending.premise, decisions)
             except Split as split:
                 poly, sides = split.poly, (split.signs, ANY ^ split.signs)
                 break
@@ -85,7 +85,7 @@ class Search:
         place = premises.index(owed)
         before = [*setting, *premises[:place]]
         try:
-            self.show(before, lambda case: _pay(case, inner, owed, self.bounding), decisions)
+            self.show(before, lambda case: _discharge(case, inner, owed, self.bounding), decisions)
         except Unshown:
             # `x*y = 1` keeps x from 0, since with it there is no solution.
             denied = Premise(Logic("not", (inner,)), "given")
@@ -115,7 +115,7 @@ def _take(case: Kernel, premises: list[Premise]) -> None:
             premises[place] = replace(premise, role="read")
             assume(case, premise.condition, proviso=True)
         else:
-            raise _Unpaid(premise)
+            raise _NotEvident(premise)
     if len(case.facts) > known:
         refresh(case)
 
@@ -129,7 +129,7 @@ def _is_proviso(case: Kernel, premise: Premise) -> bool:
     return premise.role == "read" or (is_rare and is_evident(case, premise.condition, True))
 
 
-def _pay(case: Kernel, condition: Term, owed: Premise, bounding: bool) -> None:
+def _discharge(case: Kernel, condition: Term, owed: Premise, bounding: bool) -> None:
     if is_evident(case, condition):
         return
     if owed.role not in ("owed", "branch") or not is_evident(case, condition, exempting=True):

@@ -1,0 +1,185 @@
+"""Definite integrals over an open interval that is not empty.
+
+An antiderivative from SymPy is used only once our own derivative of it gives the integrand back,
+and it is smooth throughout the interval.
+"""
+
+from __future__ import annotations
+
+from fractions import Fraction
+
+import sympy
+
+from derivcheck.prove.algebra.polynomials import (
+    NOTHING,
+    ONE,
+    Atom,
+    Monomial,
+    Poly,
+    add,
+    by_dependence,
+    constant,
+    is_natural,
+    term,
+)
+from derivcheck.prove.calculus.limits import limit
+from derivcheck.prove.calculus.sympy_bridge import Bridge, NoClosedForm
+from derivcheck.prove.facts.case import NEGATIVE, NONZERO, POSITIVE, Case, memoised
+from derivcheck.prove.facts.guards import decide
+from derivcheck.prove.facts.rewriting import flattened
+from derivcheck.prove.facts.signs import holds, is_finite, sign
+from derivcheck.prove.normalize.analysis import (
+    coefficients,
+    derived_call,
+    exponent_and_rest,
+    is_smooth,
+    slope,
+    value_at,
+)
+from derivcheck.prove.normalize.elementary import apply, exp, general_power, log
+from derivcheck.prove.normalize.probability import normal_moment
+from derivcheck.prove.normalize.residuals import simplified
+
+HALF = Fraction(1, 2)
+
+
+@memoised
+def integral(case: Case, index: Atom, body: Poly) -> Poly:
+    """Raises `NoClosedForm` unless it is shown to converge. One with no closed form is an atom."""
+    for kink in (atom for atom in body.atoms if atom.kind in ("positive", "zero") and index in atom.free):
+        return _in_pieces(case, index, body, kink)
+    try:
+        return add(
+            scalar * _of_monomial(case, index, own) for own, scalar in by_dependence(body, index).items()
+        )
+    except NoClosedForm:
+        return _by_antiderivative(case, index, body)
+
+
+def _in_pieces(case: Case, index: Atom, body: Poly, kink: Atom) -> Poly:
+    line, (low, high) = coefficients(kink.args[0], index), index.args
+    if line is None or not line.keys() <= {0, 1} or not holds(case, line[1], NONZERO):
+        raise NoClosedForm
+    point = -line.get(0, NOTHING) * case.power(line[1], -1)
+    if not (decide(case, point - low, POSITIVE) and decide(case, high - point, POSITIVE)):
+        raise NoClosedForm
+    pieces = (case.atom("index", index.head, *ends) for ends in ((low, point), (point, high)))
+    return add(integral(case, piece, case.substitute(body, {index: piece.poly})) for piece in pieces)
+
+
+def _of_monomial(case: Case, index: Atom, monomial: Monomial) -> Poly:
+    summed, body = flattened(case, (index,), monomial)
+    if len(summed) > 1 and all(index not in inner.free for inner in summed[1:]):
+        return case.total(summed[1:], integral(case, index, body))
+    for known in (_gaussian, _half_gaussian, _gamma_or_beta):
+        if (value := known(case, index, monomial)) is not None:
+            return value
+    try:
+        return _by_antiderivative(case, index, term(monomial))
+    except NoClosedForm:
+        if not is_proper(case, index, term(monomial)):
+            raise
+        return case.bind("integral", None, (index,), term(monomial)).poly
+
+
+def is_proper(case: Case, index: Atom, body: Poly) -> bool:
+    """Whether the interval is finite, and the integrand smooth in it and continuous at its ends."""
+    ends = (is_finite(end) and value_at(case, body, index, end) is not None for end in index.args)
+    return is_smooth(case, body, index) and all(ends)
+
+
+def decays(case: Case, index: Atom, monomial: Monomial) -> bool:
+    """Whether it is a polynomial times an exponential that falls off towards each infinite end."""
+    exponent, rest = exponent_and_rest(monomial)
+    powers = coefficients(exponent, index)
+    if not powers or not powers.keys() <= {1, 2} or any(a is not index or not is_natural(e) for a, e in rest):
+        return False
+    degree = int(max(powers))
+    ways = (way for way, end in zip((-1, 1), index.args, strict=True) if not is_finite(end))
+    return all(holds(case, -powers[degree] * way**degree, POSITIVE) for way in ways)
+
+
+def _gaussian(case: Case, index: Atom, monomial: Monomial) -> Poly | None:
+    if any(map(is_finite, index.args)) or not decays(case, index, monomial):
+        return None
+    powers = coefficients(exponent_and_rest(monomial)[0], index) or {}
+    variance = case.power(powers[2] * -2, -1)
+    mean = powers.get(1, NOTHING) * variance
+    mass = case.power(case.atom("pi", None).poly * variance * 2, HALF) * exp(
+        case, mean * powers.get(1, NOTHING) * HALF
+    )
+    return mass * normal_moment(int(dict(monomial).get(index, 0)), mean, variance)
+
+
+def _half_gaussian(case: Case, index: Atom, monomial: Monomial) -> Poly | None:
+    """x^p exp(-a x^2), on one side of 0."""
+    powers, (low, high) = coefficients(exponent_and_rest(monomial)[0], index) or {}, index.args
+    if (low and high) or is_finite(high - low) or powers.keys() != {2} or not decays(case, index, monomial):
+        return None
+    degree = int(dict(monomial).get(index, 0))
+    order = (degree + 1) * HALF
+    way = -1 if low and degree % 2 else 1
+    return apply(case, "gamma", constant(order)) * case.power(-powers[2], -order) * HALF * way
+
+
+def _gamma_or_beta(case: Case, index: Atom, monomial: Monomial) -> Poly | None:
+    """x^(a-1) exp(-b x) from 0 to infinity, and x^(a-1) (1-x)^(b-1) from 0 to 1."""
+    low, high = index.args
+    way = {POSITIVE: 1, NEGATIVE: -1}.get(sign(case, term(monomial)))
+    if low or (is_finite(high) and high != ONE) or way is None:
+        return None
+    parts = by_dependence(log(case, term(monomial)), index)
+    second = log(case, ONE - index.poly) if high == ONE else index.poly
+    first, other = (parts.pop(next(iter(part.terms)), NOTHING) for part in (log(case, index.poly), second))
+    a, b = first + 1, other + 1 if high == ONE else -other
+    if parts or not (holds(case, a, POSITIVE) and holds(case, b, POSITIVE)):
+        return None
+    if high == ONE:
+        return (
+            apply(case, "gamma", a)
+            * apply(case, "gamma", b)
+            * case.power(apply(case, "gamma", a + b), -1)
+            * way
+        )
+    return apply(case, "gamma", a) * general_power(case, b, -a) * way
+
+
+def _is_routine(case: Case, index: Atom, monomial: Monomial) -> bool:
+    """Whether SymPy will answer at once. On the others it can search for minutes."""
+    exponent, rest = exponent_and_rest(monomial)
+    powers, kinds = coefficients(exponent, index), {atom.kind for atom, _ in rest}
+    if powers is None or not powers.keys() <= {1, 2}:
+        return False
+    if 2 in powers:
+        return kinds <= {"index"} and holds(case, powers[2], NEGATIVE)
+    return "group" not in kinds or kinds <= {"group", "index"} and not (powers and "index" in kinds)
+
+
+def _antiderivative(case: Case, index: Atom, body: Poly) -> Poly:
+    if (powers := coefficients(body, index)) is not None and -1 not in powers:
+        return add(
+            term([(index, power + 1)], 1 / Fraction(power + 1)) * scalar for power, scalar in powers.items()
+        )
+    for call in (atom for atom in body.atoms if atom.kind == "call" and index in atom.free):
+        for slot in (slot for slot in call.args[-1].atoms if not slot.args):
+            guess = derived_call(case, call, slot.head, -1)
+            rate, line = slope(case, guess, index).slope(call), body.slope(call)
+            if rate and line and index not in rate[0].free and holds(case, rate[0], NONZERO):
+                return guess * line[0] * case.power(rate[0], -1)
+    if not all(_is_routine(case, index, monomial) for monomial in by_dependence(body, index)):
+        raise NoClosedForm
+    bridge = Bridge(case, index)
+    try:
+        return bridge.back(sympy.integrate(bridge.out(body), bridge.symbol(index), meijerg=False))
+    except (ArithmeticError, NotImplementedError, ValueError, TypeError, sympy.PolynomialError):
+        raise NoClosedForm from None
+
+
+def _by_antiderivative(case: Case, index: Atom, body: Poly) -> Poly:
+    primitive = _antiderivative(case, index, body)
+    if not is_smooth(case, primitive, index) or simplified(case, slope(case, primitive, index) - body):
+        raise NoClosedForm
+    low, high = (limit(case, index, primitive, end, side) for end, side in zip(index.args, "+-", strict=True))
+    if not (is_finite(low) and is_finite(high)):
+        raise NoClosedForm
+    return high - low

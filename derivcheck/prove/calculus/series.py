@@ -1,0 +1,115 @@
+"""Infinite sums. Only absolutely convergent ones are taken apart."""
+
+from __future__ import annotations
+
+import sympy
+
+from derivcheck.prove.algebra.polynomials import (
+    NOTHING,
+    Atom,
+    Monomial,
+    Poly,
+    add,
+    by_dependence,
+    partition,
+    size_of,
+    term,
+)
+from derivcheck.prove.calculus.sympy_bridge import Bridge, NoClosedForm
+from derivcheck.prove.facts.case import NEGATIVE, Case, memoised
+from derivcheck.prove.facts.guards import is_safe
+from derivcheck.prove.facts.signs import holds, is_finite
+from derivcheck.prove.normalize.analysis import coefficients, exponent_and_rest, is_bounded
+from derivcheck.prove.normalize.closed_sums import exponential, geometric
+from derivcheck.prove.normalize.elementary import exp
+from derivcheck.prove.normalize.ranges import MAX_PEELED, recentring, unit_slope
+
+
+@memoised
+def series(case: Case, index: Atom, body: Poly) -> Poly:
+    """Raises `NoClosedForm` unless it is shown to converge. One with no closed form is an atom."""
+    if not is_finite(index.args[0]) or is_finite(index.args[1]) or not is_safe(case, body):
+        raise NoClosedForm
+    parts = by_dependence(body, index)
+    if all(_has_one_term(index, own) for own in parts):
+        return case.total((index,), body)
+    if all(falls_fast(case, index, own) for own in parts):
+        return add(scalar * _of_monomial(case, index, own) for own, scalar in parts.items())
+    if len(parts) > 1 or not _is_rational_and_summable(index, next(iter(parts))):
+        raise NoClosedForm
+    ((own, scalar),) = parts.items()
+    return scalar * _by_sympy(case, index, term(own))
+
+
+def _has_one_term(index: Atom, monomial: Monomial) -> bool:
+    return any(atom.kind == "delta" and unit_slope(atom.args[0], index) for atom, _ in monomial)
+
+
+def _degree(index: Atom, monomial: Monomial) -> int | None:
+    """Of a rational function whose factors have numbers as their leading coefficients."""
+    degree = 0
+    for atom, power in monomial:
+        powers = coefficients(atom.args[0] if atom.kind == "group" else atom.poly, index)
+        if not powers or powers[max(powers)].atoms or (max(powers) * power).denominator > 1:
+            return None
+        degree += int(max(powers) * power)
+    return degree
+
+
+def _is_rational_and_summable(index: Atom, monomial: Monomial) -> bool:
+    return (degree := _degree(index, monomial)) is not None and degree < -1
+
+
+def falls_fast(case: Case, index: Atom, monomial: Monomial) -> bool:
+    """Whether it is at most a power of the index times a falling geometric term, or over a factorial."""
+    exponent, rest = exponent_and_rest(monomial)
+    rate = coefficients(exponent, index)
+    factorials, rest = partition(
+        rest, lambda atom: atom.head == "gamma" and (atom.args[0] - index.poly).value is not None
+    )
+    unbounded = tuple(factor for factor in rest if not is_bounded(*factor))
+    if rate is None or not rate.keys() <= {1} or _degree(index, unbounded) is None:
+        return False
+    growth = sum(power for _, power in factorials)
+    return growth < 0 or (growth == 0 and holds(case, exp(case, rate.get(1, NOTHING)) - 1, NEGATIVE))
+
+
+def _of_monomial(case: Case, index: Atom, monomial: Monomial) -> Poly:
+    body, low = term(monomial), index.args[0]
+    for known in (geometric, exponential):
+        if (value := known(case, index, monomial)) is not None:
+            return value
+    try:
+        return _by_sympy(case, index, body)
+    except NoClosedForm:
+        pass
+    if (found := recentring(case, (index,), body)) and not is_finite(found[1].args[1]):
+        new = case.atom("index", index.head, found[1].args[0], index.args[1])
+        return series(
+            case, new, case.substitute(body, {index: case.substitute(found[2], {found[1]: new.poly})})
+        )
+    if low.value is not None and 0 < size_of(low.offset - 1) <= MAX_PEELED:
+        # The standard series starts at 1.
+        nearer = case.atom("index", index.head, low + (1 if low.offset < 1 else -1), index.args[1])
+        if is_safe(case, moved := case.substitute(body, {index: nearer.poly})):
+            first = (
+                case.substitute(body, {index: low})
+                if low.offset < 1
+                else -case.substitute(moved, {nearer: low - 1})
+            )
+            return first + series(case, nearer, moved)
+    return case.bind("series", None, (index,), body).poly
+
+
+def _by_sympy(case: Case, index: Atom, body: Poly) -> Poly:
+    bridge = Bridge(case, index)
+    summand, variable = bridge.out(body), bridge.symbol(index)
+    if summand.free_symbols != {variable} or index.args[0].atoms or summand.has(sympy.sin, sympy.cos):
+        raise NoClosedForm  # SymPy takes a parameter to be in general position.
+    try:
+        found = sympy.summation(summand, (variable, bridge.out(index.args[0]), sympy.oo))
+    except (ArithmeticError, NotImplementedError, ValueError, TypeError, sympy.PolynomialError):
+        raise NoClosedForm from None
+    if found.has(sympy.Piecewise):
+        raise NoClosedForm
+    return bridge.back(found)

@@ -1,0 +1,169 @@
+"""Sorts what a claim needs into what may be assumed and what must be shown, in the order to take them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from derivcheck.prove.algebra.polynomials import GiveUp
+from derivcheck.prove.domain.obligations import Always, Kind, Obligations, Surely, core, is_infinite
+from derivcheck.prove.symbolic.definitions import Definitions
+from derivcheck.terms import (
+    ONE,
+    ZERO,
+    Axis,
+    Compare,
+    Expect,
+    If,
+    Mul,
+    Num,
+    Pow,
+    Reduce,
+    Ref,
+    Symbol,
+    Term,
+    Var,
+    parts_of,
+    substitute,
+    symbols_of,
+    walk,
+)
+from derivcheck.terms.claims import Claim
+from derivcheck.terms.primitives import is_kinked
+
+Role = Literal["given", "read", "owed", "sure", "range", "kink", "branch", "possible"]
+
+
+@dataclass(frozen=True)
+class Premise:
+    """`given` and `read` ones hold wherever the claim is made. Those that are `owed` are shown, then used.
+
+    One that is `read` or `owed`, and that does not always hold, is a proviso. A `kink` is a proviso too,
+    and is of no use unless it is owed. One that is `sure` is owed with no point exempt,
+    and so is a `range`, which is of no further use. A `branch` is read where the equations leave its symbols
+    free, and is otherwise owed. One that is `possible` is read, but must not fail throughout a case.
+    """
+
+    condition: Term
+    role: Role
+    source: str | None = None
+
+
+def for_all(axes: tuple[Axis, ...], condition: Term) -> Term:
+    for axis in reversed(axes):
+        condition = Reduce("all", axis, condition)
+    return condition
+
+
+def _of_type(symbol: Symbol) -> Iterator[Term]:
+    """What a type says beyond the sign of each entry."""
+    params, indices = (tuple(axis.var for axis in axes) for axes in (symbol.params, symbol.axes))
+    if symbol.low and symbol.high and not params + indices:
+        yield Compare("<=", symbol.low, symbol.high)
+    if symbol.domain == "simplex":
+        total = Reduce("sum", symbol.axes[-1], Ref(symbol, params, indices))
+        yield for_all(symbol.params + symbol.axes[:-1], Compare("=", total, ONE))
+    for way in (1, -1) if symbol.domain == "orthogonal" else ():
+        inner = substitute(symbol.axes[0], {indices[0]: Var("k")})
+        gram = Reduce(
+            "sum", inner, Mul(tuple(Ref(symbol, params, (inner.var, own)[::way]) for own in indices))
+        )
+        yield for_all(symbol.params + symbol.axes, Compare("=", gram, If(Compare("=", *indices), ONE, ZERO)))
+
+
+def is_continuous(claim: Claim, definitions: Definitions) -> bool:
+    """Whether both sides are continuous in the real symbols, on a domain that is open."""
+
+    def may_jump(term: Term) -> bool:
+        if isinstance(term, Pow):
+            is_integer = isinstance(term.exponent, Num) and term.exponent.value.denominator == 1
+            return not is_integer and definitions.is_real(term.base)
+        if isinstance(term, Compare) or is_kinked(term):
+            return definitions.is_real(term)
+        return isinstance(term, Expect) or (isinstance(term, Reduce) and is_infinite(term))
+
+    return not any(map(may_jump, claim.subterms))
+
+
+def _reads_distribution(term: Term, definitions: Definitions) -> bool:
+    """Whether it reads, outside any mean, a random symbol whose distribution is named."""
+    if isinstance(term, Expect) or not definitions.is_random(term):
+        return False
+    if isinstance(term, Ref) and term.symbol.distribution:
+        return bool(term.symbol.distribution.args)
+    is_opened = isinstance(term, Ref) and term.symbol not in definitions.recursive
+    inner = parts_of(term.symbol) if isinstance(term, Ref) and is_opened else term.children
+    return any(_reads_distribution(part, definitions) for part in inner)
+
+
+def _is_equation(condition: Term) -> bool:
+    inner = core(condition)
+    return isinstance(inner, Compare) and inner.op == "="
+
+
+def bounded_symbols(setting: Iterable[Premise]) -> frozenset[Symbol]:
+    """A restriction on an unknown can leave an equation only its degenerate solutions."""
+    weak = ("<=", ">=")
+    others = (p for p in setting if not _is_equation(p.condition))
+    return frozenset(
+        symbols_of(
+            *(p.condition for p in others if p.source or getattr(core(p.condition), "op", "") not in weak)
+        )
+    )
+
+
+def _stage(premise: Premise, definitions: Definitions) -> int:
+    """Integers come first, as they shape everything. Equations use the inequalities to be solved."""
+    if premise.role == "sure":
+        # That a mean has a value does not keep its denominators from 0, so that may not be used.
+        return 0 if definitions.is_random(premise.condition) else 4
+    if premise.role in ("owed", "range"):
+        return 3
+    if all(symbol.domain == "integer" for symbol in definitions.named_in(premise.condition)):
+        return 0
+    return 2 if _is_equation(premise.condition) else 1
+
+
+def suppositions(claim: Claim, obligations: Obligations) -> list[Premise]:
+    """What the types and the assumptions say."""
+    definitions = obligations.definitions
+
+    def surely(condition: Term) -> Term:
+        return Surely(condition) if definitions.is_random(condition) else condition
+
+    found = [Premise(surely(c), "given") for symbol in definitions.symbols for c in _of_type(symbol)]
+    for assumption in claim.assumptions:
+        if _reads_distribution(assumption.condition, definitions):
+            raise GiveUp("an assumption restricts a variable whose distribution is given")
+        for kind, obligation in obligations.of(assumption.condition):
+            if kind in (Kind.VALUE, Kind.PIVOT) or (kind is Kind.RANGE and not core(obligation).free):
+                found.append(Premise(surely(obligation), "owed" if kind is Kind.PIVOT else "read"))
+        found.append(Premise(surely(assumption.condition), "given", assumption.text))
+    return _in_order(found, definitions)
+
+
+def premises(claim: Claim, obligations: Obligations, kinks_are_owed: bool) -> list[Premise]:
+    found = suppositions(claim, obligations)
+    earlier = dict.fromkeys(obligations.of(claim.first) + obligations.of(claim.left))
+    later = [obligation for obligation in obligations.of(claim.right) if obligation not in earlier]
+    recursions = obligations.of_recursions()
+    for kind, obligation in (*recursions, *earlier, *later):
+        is_later = (kind, obligation) in later
+        if kind is Kind.RANGE:
+            found.append(
+                Premise(
+                    obligation,
+                    "range" if core(obligation).free or (kind, obligation) in recursions else "read",
+                )
+            )
+        elif kind is Kind.PIVOT or is_later or (kind is Kind.KINK and kinks_are_owed):
+            found.append(Premise(obligation, "owed"))
+        elif kind is not Kind.ENOUGH:
+            found.append(Premise(obligation, "read" if kind is Kind.VALUE else "kink"))
+    return _in_order(found, obligations.definitions)
+
+
+def _in_order(found: list[Premise], definitions: Definitions) -> list[Premise]:
+    found = [replace(p, role="sure") if Always in map(type, walk(p.condition)) else p for p in found]
+    return sorted(dict.fromkeys(found), key=lambda premise: _stage(premise, definitions))

@@ -1,0 +1,297 @@
+"""Powers, exponentials, logarithms and the other functions of one scalar.
+
+A `log` atom is the logarithm of the absolute value, so it splits over any product that is not 0.
+Whether the written logarithm has a value is an obligation of its own.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from fractions import Fraction
+from math import factorial
+
+from sympy import factorint
+
+from derivcheck import terms
+from derivcheck.prove.algebra.canonical_order import leading
+from derivcheck.prove.algebra.polynomials import (
+    GUARDS,
+    NOTHING,
+    ONE,
+    Atom,
+    GiveUp,
+    Monomial,
+    Number,
+    Poly,
+    add,
+    constant,
+    is_natural,
+    plain,
+    product,
+    size_of,
+    term,
+)
+from derivcheck.prove.algebra.rings import factorise, lowest_terms, monic
+from derivcheck.prove.facts.case import (
+    NEGATIVE,
+    NONNEGATIVE,
+    NONPOSITIVE,
+    NONZERO,
+    POSITIVE,
+    ZERO,
+    Case,
+    Undefined,
+    memoised,
+)
+from derivcheck.prove.facts.guards import choose, compare, decide, lift, magnitude
+from derivcheck.prove.facts.signs import holds, is_integer, sign
+from derivcheck.terms.primitives import FUNCTIONS
+
+MAX_EXPONENT, MAX_BITS, MAX_TRIAL_PRIME, MAX_MULTIPLE = 10_000, 200_000, 10_000, 12
+
+
+def _primes(value: Number) -> dict[int, int]:
+    above, below = (
+        factorint(abs(part), limit=MAX_TRIAL_PRIME, use_rho=False, use_pm1=False, use_ecm=False)
+        if abs(part).bit_length() < 256
+        else {abs(part): 1}
+        for part in (value.numerator, value.denominator)
+    )
+    return {int(p): int(n) for p, n in above.items()} | {int(p): -int(n) for p, n in below.items()}
+
+
+def _as_atom(case: Case, base: Poly, exponent: Number) -> Poly:
+    atom = base.atom
+    if atom is None or (exponent.denominator > 1 and atom.cycle):
+        atom = case.atom("group", None, base)
+    return term([(atom, exponent)])
+
+
+@memoised
+def power(case: Case, base: Poly, exponent: Number) -> Poly:
+    """A fractional power is taken only of what is at least 0."""
+    bits = max(
+        (w.numerator.bit_length() + w.denominator.bit_length() for w in base.terms.values()), default=0
+    )
+    if size_of(exponent) > MAX_EXPONENT or size_of(exponent) * bits > MAX_BITS:
+        raise GiveUp("a power is too large")
+    if is_natural(exponent) or not exponent:
+        return base ** int(exponent)
+    if (lifted := lift(case, base, lambda part: power(case, part, exponent))) is not None:
+        return lifted
+    weight, factors = factorise(base)
+    if not weight:
+        if exponent < 0:
+            raise Undefined("it divides by zero")
+        return NOTHING
+    if exponent.denominator > 1:
+        return _root(case, weight, factors, exponent)
+    powers = (_integer_power(case, part, times * exponent) for part, times in factors.items())
+    return product(powers) * Fraction(weight) ** int(exponent)
+
+
+def _integer_power(case: Case, base: Poly, exponent: Number) -> Poly:
+    return base ** int(exponent) if is_natural(exponent) else _as_atom(case, base, exponent)
+
+
+def _size(case: Case, base: Poly, exponent: Number) -> Poly:
+    """A power of the absolute value."""
+    size = base if exponent % 2 == 0 else magnitude(case, base)
+    return power(case, size, exponent) if exponent.denominator == 1 else _as_atom(case, size, exponent)
+
+
+def _root(case: Case, weight: Number, factors: dict[Poly, Number], exponent: Number) -> Poly:
+    """The product is at least 0. Factors that may be negative stay together, under one root."""
+    result = product(_as_atom(case, constant(p), n * exponent) for p, n in _primes(weight).items())
+    together, weak = constant(1 if weight > 0 else -1), []
+    for base, times in factors.items():
+        signs = sign(case, base) & (NONZERO if times < 0 else ~0)
+        if times.denominator > 1 or not signs & NEGATIVE or not signs & POSITIVE or times % 2 == 0:
+            if times.denominator == 1 and times % 2 and signs & NEGATIVE:
+                together = -together
+            result *= _size(case, base, times * exponent)
+            weak.append(signs & ZERO)
+        else:
+            together *= base
+            result *= _size(case, base, (times - 1) * exponent)
+    if together == ONE:
+        return result
+    if not together.atoms:
+        if any(weak):
+            return NOTHING
+        raise Undefined("it takes a root of a negative number")
+    # Where another factor is 0, these may be negative.
+    return result * _as_atom(case, magnitude(case, together) if any(weak) else together, exponent)
+
+
+@memoised
+def general_power(case: Case, base: Poly, exponent: Poly) -> Poly:
+    """A `pow` atom has a value everywhere: 0 where the written power has none."""
+    if exponent.value is not None:
+        return power(case, base, exponent.value)
+    if (lifted := lift(case, exponent, lambda part: general_power(case, base, part))) is not None:
+        return lifted
+    nonzero = decide(case, base, NONZERO)
+    if nonzero is False:
+        return compare(case, exponent, ZERO)
+    if nonzero and (is_integer(exponent) or holds(case, base, POSITIVE) or decide(case, base, POSITIVE)):
+        size = exp(case, exponent * log(case, base))
+        return size * choose(
+            case, compare(case, base, POSITIVE), lambda: ONE, lambda: alternating(case, exponent)
+        )
+    return case.atom("pow", None, base, exponent).poly
+
+
+def alternating(case: Case, exponent: Poly) -> Poly:
+    """-1 to an integer power."""
+    result = ONE
+    for monomial, weight in exponent.terms.items():
+        if weight % 2:
+            atom = case.atom("alternating", None, Poly({monomial: 1}))
+            atom.cycle = (2, ONE)
+            result *= atom.poly if monomial else -1
+    return result
+
+
+@memoised
+def exp(case: Case, poly: Poly) -> Poly:
+    if (lifted := lift(case, poly, lambda part: exp(case, part))) is not None:
+        return lifted
+    parts = []
+    for monomial, weight in lowest_terms(poly).terms.items():
+        own = Poly({monomial: 1})
+        if own.atom and own.atom.kind == "log":
+            parts.append(power(case, magnitude(case, own.atom.args[0]), weight))
+        else:
+            parts.append(term([(case.atom("exp", None, own), weight)]))
+    return product(parts)
+
+
+@memoised
+def log(case: Case, poly: Poly) -> Poly:
+    if (lifted := lift(case, poly, lambda part: log(case, part))) is not None:
+        return lifted
+    weight, factors = factorise(poly)
+    if not weight:
+        raise Undefined("it takes the logarithm of zero")
+    parts = [case.atom("log", None, constant(prime)).poly * times for prime, times in _primes(weight).items()]
+    return add(parts + [_log_of_factor(case, base) * times for base, times in factors.items()])
+
+
+def _log_of_factor(case: Case, base: Poly) -> Poly:
+    atom = base.atom
+    if atom is None:
+        weight, primitive = monic(base)
+        return (
+            case.atom("log", None, base).poly
+            if weight == 1
+            else log(case, constant(weight)) + log(case, primitive)
+        )
+    if atom.kind == "exp":
+        return atom.args[0]
+    if atom.kind in GUARDS or atom.kind == "alternating":
+        return NOTHING
+    if atom.kind == "prod":
+        return case.total(atom.bound, log(case, atom.args[0]))
+    return case.atom("log", None, base).poly
+
+
+def _sine_and_cosine(case: Case, poly: Poly) -> tuple[Poly, Poly]:
+    """By the addition formulas, down to the sines and cosines of monomials."""
+    sine, cosine = NOTHING, ONE
+    for monomial, weight in poly.terms.items():
+        for own_sine, own_cosine in _turns(case, monomial, weight):
+            sine, cosine = sine * own_cosine + cosine * own_sine, cosine * own_cosine - sine * own_sine
+    return sine, cosine
+
+
+def _turns(case: Case, monomial: Monomial, weight: Number) -> list[tuple[Poly, Poly]]:
+    if Poly({monomial: 1}) == case.atom("pi", None).poly and (weight * 12).denominator == 1:
+        half = Fraction(1, 2)
+        two, six = (power(case, constant(n), half) * Fraction(1, 4) for n in (2, 6))
+        return [(six - two, six + two)] * (int(weight * 12) % 24)
+    half_turns = term((*monomial, (case.atom("pi", None), -1)), weight)
+    if is_integer(half_turns):
+        return [(NOTHING, alternating(case, half_turns))]
+    times = abs(weight.numerator) if abs(weight.numerator) <= MAX_MULTIPLE else 1
+    angle = Poly({monomial: 1}) * (abs(Fraction(weight)) / times)
+    sine, cosine = case.atom("apply", "sin", angle).poly, case.atom("apply", "cos", angle)
+    cosine.cycle = (2, ONE - sine * sine)
+    return [(sine if weight > 0 else -sine, cosine.poly)] * times
+
+
+def _gamma(case: Case, poly: Poly) -> Poly:
+    """Shifted to an argument whose constant is in (0, 1], where no pole is in the way."""
+    if poly == constant(Fraction(1, 2)):
+        return power(case, case.atom("pi", None).poly, Fraction(1, 2))
+    if not poly.atoms and is_natural(poly.offset) and poly.offset <= MAX_EXPONENT:
+        return constant(factorial(int(poly.offset) - 1))
+    if 1 < poly.offset <= MAX_MULTIPLE and holds(case, poly - 1, POSITIVE):
+        return (poly - 1) * _gamma(case, poly - 1)
+    if -MAX_MULTIPLE <= poly.offset <= 0 and holds(case, poly, POSITIVE):
+        return _gamma(case, poly + 1) * power(case, poly, -1)
+    if is_integer(poly) and holds(case, poly, NONPOSITIVE):
+        raise Undefined("it meets a pole of gamma")
+    return case.atom("apply", "gamma", poly).poly
+
+
+# The primitives whose laws are more than a row of the table can say.
+NORMAL_FORMS: dict[str, Callable[[Case, Poly], Poly]] = {
+    "exp": exp,
+    "log": log,
+    "sin": lambda case, x: _sine_and_cosine(case, x)[0],
+    "cos": lambda case, x: _sine_and_cosine(case, x)[1],
+    "gamma": _gamma,
+    "abs": magnitude,
+    "sign": lambda case, x: compare(case, x, POSITIVE) - compare(case, x, NEGATIVE),
+}
+_ARGUMENT = terms.Var("x")
+_FORMS = {name: row.form(_ARGUMENT) for name, row in FUNCTIONS.items() if row.form}
+
+
+def _primitive(case: Case, name: str, poly: Poly) -> Poly:
+    if name in NORMAL_FORMS:
+        return NORMAL_FORMS[name](case, poly)
+    if name in _FORMS:
+        return _of_form(case, _FORMS[name], poly)
+    if not FUNCTIONS[name].odd:
+        return case.atom("apply", name, poly).poly
+    if not poly:
+        return poly
+    way = 1 if poly.terms[leading(poly)] > 0 else -1
+    return case.atom("apply", name, poly * way).poly * way
+
+
+def _of_form(case: Case, form: terms.Term, argument: Poly) -> Poly:
+    """Quicker than `case.translate`, which would bring each sum and argument to lowest terms again."""
+    parts = (_of_form(case, part, argument) for part in form.children)
+    match form:
+        case terms.Add():
+            return add(parts)
+        case terms.Mul():
+            return product(parts)
+        case terms.Pow(_, terms.Num(exponent)):
+            return power(case, next(parts), plain(exponent))
+        case terms.Apply(name):
+            return _primitive(case, name, next(parts))
+    return case.translate(form, {_ARGUMENT: argument})
+
+
+@memoised
+def apply(case: Case, name: str, poly: Poly) -> Poly:
+    lifted = lift(case, poly, lambda part: apply(case, name, part))
+    return _primitive(case, name, lowest_terms(poly)) if lifted is None else lifted
+
+
+def sign_of_function(case: Case, atom: Atom) -> int:
+    """For `apply`, `log` and `pow` atoms."""
+    inner = sign(case, atom.args[0])
+    if atom.kind == "log":
+        return sign(case, magnitude(case, atom.args[0]) - 1)
+    if atom.kind == "pow":
+        return NONNEGATIVE if not inner & NEGATIVE else NONZERO | ZERO
+    if FUNCTIONS[atom.head].odd and FUNCTIONS[atom.head].increasing:
+        return inner
+    if atom.head == "gamma":
+        return POSITIVE if inner == POSITIVE else NONZERO
+    return NONZERO | ZERO

@@ -1,0 +1,190 @@
+"""Expectations, as sums over a hidden sample space with positive weights that add up to 1.
+
+This loses nothing: any finitely many means of a distribution are also those of a finite one (Richter).
+A random symbol has the outcome as its first argument.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from fractions import Fraction
+from math import comb, prod
+
+from derivcheck.prove.algebra.polynomials import (
+    GUARDS,
+    NOTHING,
+    ONE,
+    Atom,
+    Monomial,
+    Poly,
+    add,
+    deep_atoms,
+    in_and_out,
+    is_natural,
+    partition,
+    product,
+    term,
+)
+from derivcheck.prove.facts.case import POSITIVE, ZERO, Case, Indices
+from derivcheck.prove.facts.guards import compare, is_safe
+from derivcheck.prove.facts.signs import holds
+from derivcheck.prove.normalize.analysis import is_bounded
+from derivcheck.prove.normalize.deltas import replaced
+from derivcheck.prove.normalize.elementary import exp
+from derivcheck.terms import ONE as UNIT
+from derivcheck.terms import Axis, Ref, Symbol, Var
+
+_SPACE = Ref(Symbol("outcomes", "integer", low=UNIT), (), ())
+WEIGHT = Symbol("weight", "positive")
+# Bound to the outcome in an environment. Outside any expectation, the outcome is `SOME_OUTCOME`.
+OUTCOME = Axis(Var("outcome"), UNIT, _SPACE)
+SOME_OUTCOME = Ref(Symbol("outcome", "integer", low=UNIT, high=_SPACE), (), ())
+MAX_MOMENT = 24
+
+
+def weight_of(case: Case, outcome: Atom) -> Poly:
+    return case.atom("entry", WEIGHT, outcome.poly).poly
+
+
+def has_only_moments(poly: Poly) -> bool:
+    """Whether each mean that is left is that of a polynomial, perhaps times something bounded."""
+    for mean in (atom for atom in deep_atoms(poly) if atom.kind == "sum"):
+        ((monomial, _),) = mean.args[0].terms.items()
+        outcomes = [atom.args[0].atoms[0] for atom, _ in monomial if atom.head is WEIGHT]
+        for atom, power in in_and_out(monomial, *outcomes)[0]:
+            if not (
+                is_bounded(atom, power) or (is_natural(power) and atom.kind in ("entry", "call", *GUARDS))
+            ):
+                return False
+    return True
+
+
+def _variables(atom: Atom, outcome: Atom) -> list[Atom]:
+    """The entries of random symbols that a factor reads at this outcome."""
+    return [
+        inner for inner in deep_atoms(atom.poly) if inner.kind == "entry" and outcome.poly in inner.args[:1]
+    ]
+
+
+def factorised_mean(case: Case, indices: Indices, monomial: Monomial) -> Poly | None:
+    """Takes one expectation by itself, where independence or a distribution says more of it."""
+    for weight, power in monomial:
+        if weight.head is WEIGHT and power == 1 and (outcome := weight.args[0].atom) in indices:
+            own, rest = in_and_out(monomial, outcome)
+            mean = _mean(case, outcome, tuple(factor for factor in own if factor[0] is not weight))
+            if mean is not None:
+                return case.total([index for index in indices if index is not outcome], term(rest) * mean)
+    return None
+
+
+def _mean(case: Case, outcome: Atom, monomial: Monomial) -> Poly | None:
+    if not monomial:
+        return ONE
+    reads = {atom: _variables(atom, outcome) for atom, _ in monomial}
+    variables = list({variable: None for found in reads.values() for variable in found})
+
+    def mean(body: Poly) -> Poly:
+        return case.total([outcome], body * weight_of(case, outcome))
+
+    named = any(variable.head.distribution.args for variable in variables)
+    for source, symbols in case.attempt.independent:
+        names = {symbol.name for symbol in symbols}
+        if not all(variable.head.name in names for variable in variables):
+            continue
+        for name in dict.fromkeys(variable.head.name for variable in variables) if len(names) > 1 else ():
+            readers = {atom for atom, found in reads.items() if any(v.head.name == name for v in found)}
+            own, others = partition(monomial, readers.__contains__)
+            if others and all(variable.head.name == name for atom, _ in own for variable in reads[atom]):
+                means = mean(term(own)), mean(term(others))
+                if not named or all(
+                    map(has_only_moments, means)
+                ):  # A mean of 0 must not hide one with no value.
+                    case.use(source)
+                    return product(means)
+        if len(names) == 1 and (result := _by_members(case, monomial, reads, mean)) is not None:
+            case.use(source)
+            return result
+    return _moment(case, monomial, variables)
+
+
+def _by_members(
+    case: Case, monomial: Monomial, reads: dict[Atom, list[Atom]], mean: Callable[[Poly], Poly]
+) -> Poly | None:
+    """A family's members are independent where their parameters differ, so split on whether they do."""
+    members: dict[tuple[Poly, ...], Poly] = {}
+    for atom, power in monomial:
+        own = {variable.args[1 : 1 + len(variable.head.params)] for variable in reads[atom]}
+        if len(own) != 1 or not all(place.free <= atom.free for place in next(iter(own))):
+            return None
+        (params,) = own
+        members[params] = members.get(params, ONE) * term([(atom, power)])
+    if len(members) < 2:
+        return None
+    (params, factor), *others = members.items()
+    result, apart = [], ONE
+    for place, (other, other_factor) in enumerate(others):
+        equal = product(compare(case, a - b, ZERO) for a, b in zip(params, other, strict=True))
+        if equal:
+            if (
+                renamed := _as_member(case, factor, next(iter(reads.values()))[0].args[0], params, other)
+            ) is None:
+                return None
+            joined = (
+                product(part for _, part in others[:place] + others[place + 1 :]) * other_factor * renamed
+            )
+            result.append(apart * equal * mean(joined))
+            apart *= ONE - equal
+    return add(result) + apart * mean(factor) * mean(product(part for _, part in others))
+
+
+def _as_member(
+    case: Case, poly: Poly, outcome: Poly, old: tuple[Poly, ...], new: tuple[Poly, ...]
+) -> Poly | None:
+    result = poly
+    for atom in deep_atoms(poly):
+        if atom.kind == "entry" and atom.head.distribution and atom.args[: 1 + len(old)] == (outcome, *old):
+            if not atom.free <= poly.free:
+                return None
+            member = case.build("entry", atom.head, (), (outcome, *new, *atom.args[1 + len(old) :]))
+            result = replaced(case, result, atom, member)
+    return result if is_safe(case, result) else None
+
+
+def _moment(case: Case, monomial: Monomial, variables: list[Atom]) -> Poly | None:
+    """A moment of one scalar with a known distribution."""
+    if len(variables) != 1 or variables[0].head.axes or not variables[0].head.distribution.args:
+        return None
+    variable, symbol = variables[0], variables[0].head
+    params = {axis.var: arg for axis, arg in zip(symbol.params, variable.args[1:], strict=True)}
+    args = [case.translate(arg.body, params) for arg in symbol.distribution.args]
+    if not variable.free <= term(monomial).free:
+        return None
+    if symbol.distribution.name == "bernoulli":
+        on, off = (replaced(case, term(monomial), variable, value) for value in (ONE, ONE - 1))
+        return off + (on - off) * args[0] if is_safe(case, on) and is_safe(case, off) else None
+    degree, (first, second) = dict(monomial).get(variable, 0), args
+    is_normal = symbol.distribution.name == "normal"
+    if len(monomial) == 1 and is_natural(degree) and degree <= MAX_MOMENT:
+        n = int(degree)
+        mixed = (first**k * second ** (n - k) for k in range(n + 1))
+        return normal_moment(n, first, second) if is_normal else add(mixed) * Fraction(1, n + 1)
+    spread = second if is_normal else second - first
+    if not holds(case, spread, POSITIVE):
+        return None
+    # The variable is a standard one, shifted and scaled.
+    infinity, half = case.atom("inf", None).poly, Fraction(1, 2)
+    standard = case.index(
+        *((-infinity, infinity) if is_normal else (NOTHING, ONE)), term(monomial), real=True
+    )
+    value = first + standard.poly * (case.power(spread, half) if is_normal else spread)
+    body = replaced(case, term(monomial), variable, value)
+    if is_normal:
+        body *= case.power(case.atom("pi", None).poly * 2, -half) * exp(case, standard.poly**2 * -half)
+    mean = case.build("integral", None, (standard,), (body,))
+    return mean if all(atom.kind != "integral" for atom in deep_atoms(mean)) else None
+
+
+def normal_moment(n: int, mean: Poly, variance: Poly) -> Poly:
+    return add(
+        mean ** (n - k) * variance ** (k // 2) * comb(n, k) * prod(range(1, k, 2)) for k in range(0, n + 1, 2)
+    )

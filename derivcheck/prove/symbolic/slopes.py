@@ -1,0 +1,51 @@
+"""The derivative of each primitive, as SymPy gives it: that of `atan(u)` is the term `1/(u^2 + 1)`."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from functools import cache
+from typing import Any
+
+import sympy
+
+from derivcheck.prove.algebra.polynomials import GiveUp
+from derivcheck.terms import ZERO, Add, Apply, Constant, Mul, Pow, Term, Var, number, substitute
+from derivcheck.terms.primitives import FUNCTIONS
+
+SYMPY_FUNCTIONS = {name: getattr(sympy, row.sympy or name) for name, row in FUNCTIONS.items()}
+PRIMITIVE_NAMES = {function: name for name, function in SYMPY_FUNCTIONS.items()}
+_ARGUMENT = Var("x")
+
+
+def slope_of(name: str, argument: Term) -> Term:
+    """It holds away from a kink. Raises `GiveUp` if it cannot be written in primitives."""
+    if (slope := _slope(name)) is None:
+        raise GiveUp(f"there is no rule for the derivative of {name}")
+    return substitute(slope, {_ARGUMENT: argument})
+
+
+@cache
+def _slope(name: str) -> Term | None:
+    x = sympy.Symbol("x", real=True)
+    return _as_term(SYMPY_FUNCTIONS[name](x).diff(x))
+
+
+def _as_term(expression: Any) -> Term | None:
+    if expression.is_Rational:
+        return number(Fraction(int(expression.p), int(expression.q)))
+    if expression.is_Symbol:
+        return _ARGUMENT
+    if expression is sympy.pi:
+        return Constant("pi")
+    if expression.func is sympy.DiracDelta:
+        return ZERO
+    parts = tuple(filter(None, map(_as_term, expression.args)))
+    if len(parts) < len(expression.args):
+        return None
+    if expression.is_Add:
+        return Add(parts)
+    if expression.is_Mul:
+        return ZERO if ZERO in parts else Mul(parts)
+    if expression.is_Pow:
+        return Pow(*parts)
+    return Apply(PRIMITIVE_NAMES[expression.func], *parts) if expression.func in PRIMITIVE_NAMES else None

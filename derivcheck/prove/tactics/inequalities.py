@@ -1,0 +1,128 @@
+"""Shows that a gap is at least 0, or above 0, by a short search over steps to sufficient claims."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+
+from derivcheck.prove.algebra.polynomials import NOTHING, ONE, Atom, Poly, deep_atoms
+from derivcheck.prove.calculus.sympy_bridge import Bridge, is_numeric
+from derivcheck.prove.facts.case import (
+    NONNEGATIVE,
+    NONPOSITIVE,
+    NONZERO,
+    POSITIVE,
+    ZERO,
+    Case,
+    Environment,
+    Indices,
+    Undefined,
+)
+from derivcheck.prove.facts.guards import split_on_a_guard
+from derivcheck.prove.facts.signs import holds, without_known_factors
+from derivcheck.prove.normalize.analysis import is_smooth, slope, value_at
+from derivcheck.prove.normalize.residuals import simplified
+from derivcheck.prove.tactics import convexity, squares
+from derivcheck.prove.tactics.equalities import is_zero
+from derivcheck.prove.tactics.solving import by_least_value
+from derivcheck.prove.tactics.written_signs import written_sign
+from derivcheck.prove.translation import Kernel
+from derivcheck.terms import Term, minus
+
+MAX_STEPS, MAX_VARIABLES, MAX_TERMS = 4, 3, 24
+# Each yields gaps such that this one is at least 0 if any of them is, and likewise above 0.
+STEPS: tuple[Callable[[Case, Poly], Iterator[Poly]], ...] = (
+    convexity.by_monotone_functions,
+    by_least_value,
+    squares.by_summands,
+    convexity.by_tangents,
+    squares.by_completing_squares,
+    squares.by_definite_matrices,
+)
+
+
+def are_ordered(
+    case: Kernel, larger: Term, smaller: Term, signs: int, env: Environment, axes: Indices
+) -> bool:
+    """Whether `larger - smaller` is within `signs`, which is POSITIVE or NONNEGATIVE."""
+    if not written_sign(case, minus(larger, smaller), env) & ~signs:
+        return True
+    gap = case.translate(larger, env) - case.translate(smaller, env)
+    split_on_a_guard(case, gap, deep=True)
+    gap = squares.centred(case, gap)
+    return (
+        any(_is_within(case, gap, signs, steps) for steps in range(MAX_STEPS + 1))
+        or bool(signs & ZERO)
+        and is_zero(case, gap, axes)
+    )
+
+
+def _is_within(case: Case, gap: Poly, signs: int, steps: int) -> bool:
+    if holds(case, gap, signs):
+        return True
+    if is_numeric(gap):
+        return bool(Bridge(case, None).out(gap).is_positive)
+    if not steps or len(gap.terms) > MAX_TERMS:
+        return False
+    key = (_is_within, gap, signs)
+    if case.memo.get(key, 0) >= steps:
+        return False
+    case.memo[key] = steps
+    for form in dict.fromkeys((gap, without_known_factors(case, simplified(case, gap)))):
+        try:
+            if holds(case, form, signs) or any(
+                _is_within(case, other, signs, steps - 1) for step in STEPS for other in step(case, form)
+            ):
+                case.memo[key] = 0
+                return True
+        except Undefined:
+            continue
+    if steps > 1 and _by_derivative(case, gap, signs, steps - 1):
+        case.memo[key] = 0
+        return True
+    return False
+
+
+def _variables(gap: Poly) -> list[Atom]:
+    """The real entries and variables that the gap is a function of."""
+    return [
+        atom
+        for atom in deep_atoms(gap)
+        if atom.free <= gap.free
+        and (atom.head[2] if atom.kind == "index" else atom.kind == "entry" and atom.head.domain != "integer")
+    ]
+
+
+def _by_derivative(case: Case, gap: Poly, signs: int, steps: int) -> bool:
+    """The gap is at least 0 at some point, and grows on the way from there to the value of a variable."""
+    variables = _variables(gap)
+    for variable in variables if len(variables) <= MAX_VARIABLES else ():
+        for start in (NOTHING, ONE, *(other.poly for other in variables if other is not variable)):
+            if variable not in start.free and _grows_from(case, gap, variable, start, signs, steps):
+                return True
+    return False
+
+
+def _grows_from(case: Case, gap: Poly, variable: Atom, start: Poly, signs: int, steps: int) -> bool:
+    ways = [way for way in (1, -1) if not holds(case, (variable.poly - start) * way, NONPOSITIVE)]
+    for way in ways:
+        index = case.index(*(start, variable.poly)[::way], gap, real=True)
+        try:
+            curve = case.rewrite(gap, {variable: index.poly}.get)
+        except Undefined:
+            return False
+        if any(index in end.free for atom in deep_atoms(curve) if atom.kind == "index" for end in atom.args):
+            return False
+        if not is_smooth(case, curve, index) or (first := value_at(case, curve, index, start)) is None:
+            return False
+        # It is the same function only if rebuilding within the interval changed nothing at its end.
+        if (last := value_at(case, curve, index, variable.poly)) is None or simplified(case, last - gap):
+            return False
+        strict = signs == POSITIVE and not _is_within(case, first, POSITIVE, 1)
+        if strict and not holds(case, variable.poly - start, NONZERO):
+            return False
+        rate = slope(case, curve, index) * way
+        if not _is_within(case, first, NONNEGATIVE, 1) or not _is_within(
+            case, rate, POSITIVE if strict else NONNEGATIVE, steps
+        ):
+            return False
+    return bool(ways)

@@ -1,0 +1,116 @@
+"""Other forms of an inverse or a determinant, to try where it stands deep inside a difference.
+
+With M = A + U V and A invertible, multiplying out shows inv(M) = inv(A) - inv(A) U inv(C) V inv(A)
+and det(M) = det(A) det(C), where C = I + V inv(A) U.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+
+from derivcheck.prove.algebra.polynomials import ONE, Atom, Poly, by_dependence, deep_atoms, in_and_out, term
+from derivcheck.prove.facts.case import NONZERO, ZERO, Case
+from derivcheck.prove.facts.guards import compare
+from derivcheck.prove.facts.signs import holds
+from derivcheck.prove.normalize.matrices import (
+    array,
+    cuts,
+    determinant,
+    entry_of,
+    inverse,
+    inverse_count,
+    subscripts,
+    transposed,
+)
+
+
+@dataclass(frozen=True)
+class _Update:
+    base: Poly
+    left: Poly
+    right: Poly
+    small: Poly
+
+
+def _axes(matrix: Poly) -> list[tuple[Poly, ...]]:
+    return [index.args for index in matrix.atoms[0].bound]
+
+
+def _times(case: Case, first: Poly, *others: Poly) -> Poly:
+    for other in others:
+        row = case.index(*_axes(first)[0], first, other)
+        inner = case.index(*_axes(first)[1], first, other, row)
+        column = case.index(*_axes(other)[1], first, other, row, inner)
+        body = entry_of(case, first, row.poly, inner.poly) * entry_of(case, other, inner.poly, column.poly)
+        first = array(case, (row, column), case.total([inner], body))
+    return first
+
+
+def _square(case: Case, like: Poly, entry: Callable[[Poly, Poly], Poly]) -> Poly:
+    row = case.index(*_axes(like)[0], like)
+    column = case.index(*_axes(like)[0], like, row)
+    return array(case, (row, column), entry(row.poly, column.poly))
+
+
+def _inverse(case: Case, matrix: Poly) -> Poly:
+    return _square(case, matrix, partial(inverse, case, matrix))
+
+
+def _is_invertible(case: Case, matrix: Poly) -> bool:
+    return bool(matrix.atoms[0].args[0]) and holds(case, determinant(case, matrix), NONZERO)
+
+
+def _updates(case: Case, matrix: Poly) -> Iterator[_Update]:
+    (row, column), (body,) = case.opened(matrix.atoms[0])
+    for own, scale in by_dependence(body, row, column).items():
+        base = array(case, (row, column), body - term(own) * scale)
+        if not _is_invertible(case, base):
+            continue
+        found = list(cuts(case, row, column, own))
+        first, second = in_and_out(own, column)[::-1]
+        if row not in term(second).free:
+            found.append((case.index(ONE, ONE, matrix, row, column), term(first), term(second)))
+        for inner, one, other in found:
+            left, right = array(case, (row, inner), one * scale), array(case, (inner, column), other)
+            pair, (middle,) = case.opened(_times(case, right, _inverse(case, base), left).atoms[0])
+            small = array(case, pair, middle + compare(case, pair[0].poly - pair[1].poly, ZERO))
+            yield _Update(base, left, right, small)
+
+
+def _cleared(case: Case, matrix: Poly) -> Iterator[Poly]:
+    """The inverse, as inv(N M) N or N inv(M N), where that takes the inverse of N out of M."""
+    inner = [atom.args[0] for atom in deep_atoms(matrix) if atom.kind == "inverse" and not atom.args[0].free]
+    for factor in dict.fromkeys(side for own in inner for side in (own, transposed(case, own))):
+        for way in (1, -1) if _axes(factor) == _axes(matrix) and _is_invertible(case, factor) else ():
+            cleared = _times(case, *(factor, matrix)[::way])
+            if inverse_count(cleared.atoms[0].args[0]) < inverse_count(matrix.atoms[0].args[0]):
+                for value in (_inverse(case, cleared), *_cleared(case, cleared)):
+                    yield _times(case, *(value, factor)[::way])
+
+
+def _inverses(case: Case, matrix: Poly) -> Iterator[Poly]:
+    yield from sorted(_cleared(case, matrix), key=lambda value: value.atoms[0].depth)[:2]
+    for update in _updates(case, matrix):
+        base = _inverse(case, update.base)
+        change = _times(case, base, update.left, _inverse(case, update.small), update.right, base)
+        pair, (body,) = case.opened(base.atoms[0])
+        yield array(case, pair, body - entry_of(case, change, pair[0].poly, pair[1].poly))
+
+
+def _with_inverse(case: Case, matrix: Poly, value: Poly, atom: Atom) -> Poly | None:
+    is_ours = atom.kind == "inverse" and atom.args[0] == matrix
+    return entry_of(case, value, *subscripts(atom.args)) if is_ours else None
+
+
+def other_forms(case: Case, poly: Poly) -> Iterator[Poly]:
+    """Equal polynomials, each with one inverse or determinant rewritten."""
+    atoms = [atom for atom in deep_atoms(poly) if atom.kind in ("det", "inverse")]
+    for atom in (atom for atom in atoms if atom.kind == "det"):
+        for update in _updates(case, atom.args[0]):
+            value = determinant(case, update.base) * determinant(case, update.small)
+            yield case.rewrite(poly, {atom: value}.get)
+    for matrix in dict.fromkeys(atom.args[0] for atom in atoms if atom.kind == "inverse"):
+        for value in _inverses(case, matrix) if _is_invertible(case, matrix) else ():
+            yield case.rewrite(poly, partial(_with_inverse, case, matrix, value))
