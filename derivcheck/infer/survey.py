@@ -9,12 +9,13 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
-from derivcheck.elaborate.latex.scripts import bracketed, index_cells
-from derivcheck.elaborate.latex.spelling import aliases, label, stem
 from derivcheck.elaborate.scope import Scope
 from derivcheck.sources.notes.marks import Display, Inline, Mark
 from derivcheck.syntax.latex import symbols
-from derivcheck.syntax.latex.brackets import nest
+from derivcheck.syntax.latex.cells import bracketed, index_cells
+from derivcheck.syntax.latex.letters import aliases, label, stem
+from derivcheck.syntax.latex.nodes import Fence, Word
+from derivcheck.syntax.latex.parser import parse
 from derivcheck.syntax.latex.pieces import Gap, Piece, Pieces, everything_in, spelled, split, split_at
 from derivcheck.syntax.latex.typeset import typeset
 from derivcheck.syntax.notation import NO_MACROS
@@ -110,7 +111,7 @@ class Survey:
         for name, role in _roles(row):
             self.usages[name].roles[role] += 1
         for at, piece in enumerate(row):
-            inner = [] if piece.kind == "word" else list(piece.parts)
+            inner = [] if isinstance(piece, Word) else list(piece.parts)
             if piece.symbol in (r"\sum", r"\prod"):
                 self._limits(piece)
             elif at not in passed and (name := _name(piece)):
@@ -156,8 +157,8 @@ def survey(marks: Iterable[Mark]) -> Survey:
     for mark in marks:
         if isinstance(mark, Display | Inline):
             with suppress(InputError):
-                pieces = nest(mark.text, typeset(mark.text, macros.table), lambda _: False)
-                found.take(pieces, isinstance(mark, Display))
+                formula = parse(mark.text, typeset(mark.text, macros.table))
+                found.take(formula.chosen(lambda _: True), isinstance(mark, Display))
             macros = macros.extended(mark.text)
     return found
 
@@ -180,7 +181,7 @@ def _is_builtin(name: str) -> bool:
 
 def _name(piece: Piece) -> str:
     """The name that a piece would need declared, or nothing."""
-    is_word = piece.kind == "word" and not piece.is_prose and piece.text[0].isupper()
+    is_word = isinstance(piece, Word) and not piece.is_prose and piece.text[0].isupper()
     if not (piece.is_letter or is_word) or piece.font == "blackboard" or _is_builtin(stem(piece)):
         return ""
     name = stem(piece) if stem(piece).isascii() else ""
@@ -192,7 +193,7 @@ def _label(piece: Piece) -> str:
     """The `out` of `W_{out}`."""
     lower = piece.script("_")
     text = label(lower.content) if lower else ""
-    is_word = lower and (lower.content[:1] and lower.content[0].kind == "word" or len(text) > 2)
+    is_word = lower and (lower.content[:1] and isinstance(lower.content[0], Word) or len(text) > 2)
     return text if is_word and text.isalpha() and not set(text) <= set("ijklmnpq") else ""
 
 
@@ -221,7 +222,7 @@ def _roles(row: Pieces) -> Iterator[tuple[str, str]]:
         is_plain = before.symbol in ("E", "V") and before.font in ("", "italic", "bold", "script")
         if role == "random" and is_plain and not (before.symbol == "E" and piece.is_fence("[]")):
             role = None
-        if role and (piece.kind == "fence" or not before.is_letter or before.font == "blackboard"):
+        if role and (isinstance(piece, Fence) or not before.is_letter or before.font == "blackboard"):
             names = list(filter(None, map(_name, everything_in([replace(piece, scripts=())]))))
             capitals = [name for name in names if name[0].isupper()]
             yield from ((name, role) for name in (role != "outcome" and capitals or names))

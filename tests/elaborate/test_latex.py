@@ -146,7 +146,7 @@ X^{(i)} => ^{(i)} => family
 1e-3 => 1e-3 => power of ten
 \min_x f(x) => \min_x => index
 \sum_k^n \theta_k => ^n => lower limit
-\int x \, dx => \int => both limits
+\int x \, dx => \int x \, dx => both limits
 \lim_{x \to 0^+} x => 0^+ => one side
 \mathbb{E}_U[U V] => _U => all that is random
 \begin{bmatrix} u \\ v \end{bmatrix} => u \\ v => blocks

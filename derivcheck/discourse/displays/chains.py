@@ -1,74 +1,35 @@
-"""The chains and sides of a display, which are read once the declarations are known."""
+"""The chains and conditions of a display, which are read once the declarations are known."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
+from derivcheck.diagnostics import AmbiguityError
 from derivcheck.discourse.displays import remarks
 from derivcheck.discourse.displays.cutting import UNSAID
 from derivcheck.discourse.displays.roles import Pinned
 from derivcheck.elaborate.formulas import only_reading
-from derivcheck.elaborate.latex import conditions, defining, sets, shapes
-from derivcheck.elaborate.latex.parser import Parser
-from derivcheck.elaborate.latex.reader import Reader, name_set, readings
-from derivcheck.elaborate.latex.spelling import name_at
+from derivcheck.elaborate.latex import defining
+from derivcheck.elaborate.latex.context import Context, name_set, readings
+from derivcheck.elaborate.latex.names import name_at
+from derivcheck.elaborate.latex.rules import conditions, sets
+from derivcheck.elaborate.latex.rules.factors import cursor_on
+from derivcheck.elaborate.latex.side import LatexSide
 from derivcheck.lexicon import Joint
 from derivcheck.syntax import tree
 from derivcheck.syntax.bounds import Reach, Unassumed, parts
-from derivcheck.syntax.latex import symbols, words
+from derivcheck.syntax.latex import words
+from derivcheck.syntax.latex.parser import Formula, parse
 from derivcheck.syntax.latex.pieces import Gap, Piece, Pieces, span_of, split_at
 from derivcheck.syntax.print.plain import is_condition
 from derivcheck.syntax.tree import Definition, Node
 from derivcheck.syntax.vocabulary import Vocabulary
-from derivcheck.text import InputError, Span, Text
+from derivcheck.text import InputError, Text
 
 _MAX_PIN = 8
-
-
-@dataclass(frozen=True)
-class LatexSide:
-    """`mark` is its relation sign. `peers` are all the sides of its statement, if they might be shapes."""
-
-    text: Text
-    mark: Piece | None
-    pieces: Pieces
-    peers: tuple[LatexSide, ...] = ()
-
-    @property
-    def relation(self) -> str | None:
-        if self.mark is None:
-            return None
-        return self.mark.text.removeprefix("\\") if self.mark.text in symbols.STEP_RELATIONS else "?"
-
-    @property
-    def sign(self) -> Span | None:
-        return span_of(self.text, [self.mark]) if self.mark else None
-
-    @property
-    def span(self) -> Span:
-        return span_of(self.text, self.pieces or [self._around])
-
-    @property
-    def _around(self) -> Piece:
-        return self.mark or self.pieces[0]
-
-    def read(self, vocabulary: Vocabulary) -> tuple[Node, ...]:
-        return readings(self.span, vocabulary, self.tree)
-
-    def parser(self, reader: Reader) -> Parser:
-        return Parser(reader, reader.nest(self.pieces), self._around)
-
-    def tree(self, reader: Reader) -> Node:
-        if self.mark and self.relation == "?":
-            raise reader.unreadable(self.mark)
-        parser = self.parser(reader)
-        if self.relation == "in":
-            return shapes.space(parser)
-        if self.peers and shapes.is_equation([peer.parser(reader) for peer in self.peers]):
-            return shapes.equation_side(parser)
-        return parser.whole()
 
 
 @dataclass(frozen=True)
@@ -89,38 +50,38 @@ class Condition:
     def statements(self, text: Text, vocabulary: Vocabulary) -> list[Node]:
         """Each condition, or range of an index. A bare `for all x` says no more than the declarations."""
         span = span_of(text, self.pieces)
-        found = only_reading(readings(span, vocabulary, self._read), span)
+        found = only_reading(readings(span, vocabulary, partial(self._read, self._parsed(text))), span)
         if not self.announced and any(_could_be_claim(node, vocabulary) for node in tree.walk(found)):
             message = "this may be a condition or a claim; write `\\text{if}` before it, or give it a row"
-            raise InputError(message, span)
+            raise AmbiguityError(message, span)
         if self.pieces[0].font == UNSAID and any(_could_be_reason(n, vocabulary) for n in tree.walk(found)):
             message = "this may be a condition or a reason; write `\\text{if}` or `\\text{since}` before it"
-            raise InputError(message, span)
+            raise AmbiguityError(message, span)
         later = tree.children(found)[1:] if self.trails else ()
         if claim := next((node for node in later if _could_be_reason(node, vocabulary)), None):
             message = "this may be part of the condition, or a claim; use `assume`, or give it a row"
-            raise InputError(message, claim.span or span)
+            raise AmbiguityError(message, claim.span or span)
         return [node for node in tree.children(found) if node != conditions.ALWAYS]
 
     def quantified(self, text: Text, vocabulary: Vocabulary) -> set[str]:
         """The names of `for all i, j` or `x \\in \\mathbb{R}`."""
         if self.negated or self.announced and not words.is_universal(self.pieces[0]):
             return set()
-        reader = Reader(text, vocabulary, {})
-        pieces = words.opened(reader, reader.nest(self.pieces))
-        found = (name_at(reader, pieces, at) for at in range(len(pieces)))
+        context = Context(text, vocabulary)
+        pieces = words.opened(context.chosen(parse(text, self.pieces)), context.as_maths)
+        found = (name_at(context, pieces, at) for at in range(len(pieces)))
         return {known.name for known in found if known}
 
-    def check_words(self, reader: Reader) -> None:
+    def check_words(self, context: Context) -> None:
         if self.unknown:
             said = " ".join(self.unknown.text.split())[:60]
             advice = "write just `\\text{if}` before a condition, bracket a remark, and give a claim a row"
-            raise reader.error(
+            raise context.ambiguous(
                 f"`{said}` is not understood, so nothing beside it is assumed; {advice}", self.unknown
             )
         if only := next(filter(words.says_only, self.pieces), None):
             advice = "write `\\text{if}` for a condition, or `\\iff` to claim both directions"
-            raise reader.error(
+            raise context.unsupported(
                 f"`only` claims that this fails otherwise, which is not checked; {advice}", only
             )
 
@@ -128,33 +89,40 @@ class Condition:
         found: list[Unassumed] = []
         if any(piece.kind == "word" and piece.parts[1:] or piece.symbol == r"\in" for piece in self.pieces):
             with suppress(InputError):
-                self._read(Reader(text, vocabulary, {}), found)
+                self._read(self._parsed(text), Context(text, vocabulary), found)
         return sum(found, Unassumed())
 
-    def _read(self, reader: Reader, unassumed: list[Unassumed] | None = None) -> Node:
-        pieces = reader.nest([piece.but(gap=min(piece.gap, Gap.NARROW)) for piece in self.pieces])
-        found = self._listed(reader, pieces, [] if unassumed is None else unassumed)
-        if (sets.ZERO_LEFT_OUT,) in reader.choices:
-            raise reader.error("this set may or may not hold 0; say which, as in `\\mathbb{R}_{>0}`", *pieces)
+    def _parsed(self, text: Text) -> Formula:
+        return parse(text, [piece.but(gap=min(piece.gap, Gap.NARROW)) for piece in self.pieces])
+
+    def _read(self, formula: Formula, context: Context, unassumed: list[Unassumed] | None = None) -> Node:
+        pieces = context.chosen(formula)
+        found = self._listed(context, pieces, [] if unassumed is None else unassumed)
+        if (sets.ZERO_LEFT_OUT,) in context.choices:
+            raise context.ambiguous(
+                "this set may or may not hold 0; say which, as in `\\mathbb{R}_{>0}`", *pieces
+            )
         return found
 
-    def _listed(self, reader: Reader, pieces: Pieces, unassumed: list[Unassumed]) -> Node:
-        parser = Parser(reader, (), pieces[0])
+    def _listed(self, context: Context, pieces: Pieces, unassumed: list[Unassumed]) -> Node:
+        cursor = cursor_on(context, (), pieces[0])
         if self.negated:
-            return tree.Items((tree.Unary("not", conditions.condition(parser, pieces, pieces[0])),))
-        opened = words.opened(reader, pieces)
+            return tree.Items((tree.Unary("not", conditions.condition(cursor, pieces, pieces[0])),))
+        opened = words.opened(pieces, context.as_maths)
         if any(piece.symbol == r"\lor" for piece in opened):
-            return tree.Items((conditions.condition(parser, pieces, pieces[0]),))
+            return tree.Items((conditions.condition(cursor, pieces, pieces[0]),))
         universal = words.is_universal(pieces[0])
-        found = conditions.statements(parser, opened, pieces[0], universal, unassumed)
+        found = conditions.statements(cursor, opened, pieces[0], universal, unassumed)
         bare = [node for node in found if not is_condition(node)]
-        if any(not (isinstance(node, tree.Name) and reader.knows(node.id)) for node in bare):
-            raise reader.error("this is no condition that can be read; state it under `assume`", *pieces)
+        if any(not (isinstance(node, tree.Name) and context.knows(node.id)) for node in bare):
+            raise context.unsupported(
+                "this is no condition that can be read; state it under `assume`", *pieces
+            )
         return tree.Items(tuple(node for node in found if node not in bare))
 
 
 def pinned(pieces: Sequence[Piece], text: Text, vocabulary: Vocabulary) -> Pinned:
-    """An index that is compared with whole numbers, or a variable that is set to a number."""
+    """An index that is compared with integers, or a variable that is set to a number."""
     sides = split_at(pieces, "=", "!=")
     if len(sides) < 2 or len(pieces) > _MAX_PIN or not any(_is_lone(side) for side in sides):
         return None
@@ -228,14 +196,16 @@ class LatexChain:
 
     def conditions(self, vocabulary: Vocabulary) -> tuple[Node, ...]:
         text = self.sides[0].text
-        reader = Reader(text, vocabulary, {})
+        context = Context(text, vocabulary)
         for remark in self.said:
             if words.is_arithmetic(remark) or remarks.gives_other_value(remark):
-                raise reader.error("this text may be part of the formula; write it as maths", remark)
-            if (known := name_at(reader, [remark], 0)) and reader.knows(known.name):
-                raise reader.error(f"`{known.name}` may be a factor here; write `\\cdot` before it", remark)
+                raise context.ambiguous("this text may be part of the formula; write it as maths", remark)
+            if (known := name_at(context, [remark], 0)) and context.knows(known.name):
+                raise context.ambiguous(
+                    f"`{known.name}` may be a factor here; write `\\cdot` before it", remark
+                )
         for condition in (*self.inherited, *self.asked):
-            condition.check_words(reader)
+            condition.check_words(context)
         for condition in self.inherited:
             condition.statements(text, vocabulary)
         return tuple(

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from derivcheck.elaborate.latex import sets
+from derivcheck.elaborate.latex.rules import sets
 from derivcheck.lexicon import Joint
 from derivcheck.syntax.latex import symbols, words
 from derivcheck.syntax.latex.pieces import Piece, Pieces, has, spelled, split_at

@@ -10,12 +10,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from derivcheck.discourse.displays import remarks
-from derivcheck.discourse.displays.chains import Condition, LatexChain, LatexSide, pinned
+from derivcheck.discourse.displays.chains import Condition, LatexChain, pinned
 from derivcheck.discourse.displays.clauses import Clause
 from derivcheck.discourse.displays.layout import display_rows
 from derivcheck.discourse.displays.roles import clauses_of
 from derivcheck.discourse.displays.statements import Statement, add_row, last_claim, resolve_otherwise
-from derivcheck.elaborate.latex import conditions
+from derivcheck.elaborate.latex.rules import conditions
+from derivcheck.elaborate.latex.side import LatexSide
 from derivcheck.lexicon import Joint
 from derivcheck.syntax.bounds import Edges
 from derivcheck.syntax.latex import symbols, words
@@ -114,7 +115,7 @@ def _in_label(label: Pieces) -> Iterator[Pieces]:
         stretches = split(
             formula, lambda piece: piece.kind == "word" and piece.text not in symbols.FUNCTION_WORDS
         )
-        yield from (unpunctuated(stretch) for stretch in stretches if has(stretch, conditions.MARKS))
+        yield from (unpunctuated(stretch) for stretch in stretches if has(stretch, symbols.CONDITION_SIGNS))
 
 
 def read_conditions(text: Text, vocabulary: Vocabulary, macros: Mapping[str, Macro]) -> list[Node]:

@@ -6,10 +6,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from derivcheck.diagnostics import NoClaimError
-from derivcheck.discourse.displays.chains import LatexChain, LatexSide
+from derivcheck.discourse.displays.chains import LatexChain
 from derivcheck.discourse.displays.display import split_display
+from derivcheck.elaborate.latex.context import readings
 from derivcheck.elaborate.latex.mixed import Line, whole_formula, with_stand_ins
-from derivcheck.elaborate.latex.reader import readings
+from derivcheck.elaborate.latex.side import LatexSide
 from derivcheck.syntax import plain
 from derivcheck.syntax.latex.pieces import Piece
 from derivcheck.syntax.macro import Macro

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from derivcheck.elaborate.latex.reader import Reader
+from derivcheck.elaborate.latex.context import Context
 from derivcheck.syntax import tree
 from derivcheck.syntax.latex import symbols
 from derivcheck.syntax.latex.pieces import Piece, Pieces
@@ -21,59 +21,59 @@ class Item(NamedTuple):
     pieces: Pieces
 
 
-def node_of(reader: Reader, item: Item) -> Node:
+def node_of(context: Context, item: Item) -> Node:
     if item.node is None:
-        raise reader.unreadable(item.pieces[-1])
+        raise context.unreadable(item.pieces[-1])
     return item.node
 
 
-def added(reader: Reader, terms: Sequence[Item]) -> Node:
-    node = node_of(reader, terms[0])
+def added(context: Context, terms: Sequence[Item]) -> Node:
+    node = node_of(context, terms[0])
     for term in terms[1:]:
-        span = reader.span(*terms[0].pieces, *term.pieces)
-        node = tree.Binary(term.operator, node, node_of(reader, term), span=span)
+        span = context.span(*terms[0].pieces, *term.pieces)
+        node = tree.Binary(term.operator, node, node_of(context, term), span=span)
     return node
 
 
-def multiplied(reader: Reader, factors: Sequence[Item]) -> Node:
+def multiplied(context: Context, factors: Sequence[Item]) -> Node:
     left, at = factors[0], 1
     while at < len(factors):
         end = next((n for n in range(at + 1, len(factors)) if factors[n].operator), len(factors))
         right = factors[at]
-        if end > at + 1 and _takes_run(reader, left, factors[at:end]):
+        if end > at + 1 and _takes_run(context, left, factors[at:end]):
             pieces = tuple(piece for factor in factors[at:end] for piece in factor.pieces)
-            right, at = Item(right.operator, multiplied(reader, factors[at:end]), pieces), end - 1
+            right, at = Item(right.operator, multiplied(context, factors[at:end]), pieces), end - 1
         pieces = (*left.pieces, *right.pieces)
-        left, at = Item(left.operator, _product(reader, left, right, reader.span(*pieces)), pieces), at + 1
-    return node_of(reader, left)
+        left, at = Item(left.operator, _product(context, left, right, context.span(*pieces)), pieces), at + 1
+    return node_of(context, left)
 
 
-def _takes_run(reader: Reader, left: Item, run: Sequence[Item]) -> bool:
+def _takes_run(context: Context, left: Item, run: Sequence[Item]) -> bool:
     """Whether an operator's right side is all the factors that touch, or only the first of them."""
     operator = run[0].operator
     question = tuple(factor.pieces for factor in run)
     if operator == "/":
-        return not reader.otherwise("divisor", question)
+        return not context.otherwise("divisor", question)
     if not operator:
         return False
-    own, first, *others = (reader.form(node_of(reader, factor)) for factor in (left, *run))
+    own, first, *others = (context.form(node_of(context, factor)) for factor in (left, *run))
     if own == "scalar" or all(form == "scalar" for form in others):
         return False
     if operator in symbols.TIMES:
         return own == "column" and first in ("matrix", "scalar")
-    return own != first or not reader.otherwise("entrywise", question)
+    return own != first or not context.otherwise("entrywise", question)
 
 
 def is_bold_one(piece: Piece) -> bool:
     return piece.symbol == "1" and piece.font in ("bold", "blackboard")
 
 
-def ones(reader: Reader, piece: Piece) -> Node:
+def ones(context: Context, piece: Piece) -> Node:
     """Each declared size gives a reading, so the shapes around it choose."""
-    for size in reader.vocabulary.sizes:
-        if not reader.otherwise("size", piece, size):
-            return reader.call("ones", tree.Name(size), span=reader.span(piece))
-    raise reader.error("give these ones their size, as in `\\mathbf{1}_n`", piece)
+    for size in context.vocabulary.sizes:
+        if not context.otherwise("size", piece, size):
+            return context.call("ones", tree.Name(size), span=context.span(piece))
+    raise context.ambiguous("give these ones their size, as in `\\mathbf{1}_n`", piece)
 
 
 def _lacks_size(item: Item) -> bool:
@@ -82,38 +82,38 @@ def _lacks_size(item: Item) -> bool:
     return alone and item.node in (tree.ONE, tree.Transpose(tree.ONE))
 
 
-def _sized(reader: Reader, item: Item) -> Item:
+def _sized(context: Context, item: Item) -> Item:
     if not _lacks_size(item):
         return item
-    column = ones(reader, item.pieces[0])
+    column = ones(context, item.pieces[0])
     return item._replace(node=column if item.node == tree.ONE else tree.Transpose(column))
 
 
-def _product(reader: Reader, before: Item, after: Item, span: Span) -> Node:
-    left, right, operator = node_of(reader, before), node_of(reader, after), after.operator
+def _product(context: Context, before: Item, after: Item, span: Span) -> Node:
+    left, right, operator = node_of(context, before), node_of(context, after), after.operator
     if operator in ("/", r"\oslash"):
         return tree.Binary("/", left, right, span=span)
     if operator in symbols.ENTRYWISE:
         return tree.Binary("*", left, right, span=span)
     if _lacks_size(before) or _lacks_size(after):
-        return _with_ones(reader, before, after, span)
-    first = reader.form(left)
-    second = "scalar" if first == "scalar" else reader.form(right)
+        return _with_ones(context, before, after, span)
+    first = context.form(left)
+    second = "scalar" if first == "scalar" else context.form(right)
     if second == "scalar":
         return tree.Binary("*", left, right, span=span)
     if first is second is None and not any(isinstance(side, tree.Transpose) for side in (left, right)):
         return tree.Binary("×", left, right, span=span)
     if operator in (r"\cdot", ".") and first == second != "matrix" and first is not None:
-        return reader.call("dot", left, right, span=span)
-    if operator == "*" and first == second and (first != "matrix" or reader.otherwise("star")):
+        return context.call("dot", left, right, span=span)
+    if operator == "*" and first == second and (first != "matrix" or context.otherwise("star")):
         return tree.Binary("*", left, right, span=span)
     return tree.Binary("@", left, right, span=span)
 
 
-def _with_ones(reader: Reader, before: Item, after: Item, span: Span) -> Node:
-    left, right = node_of(reader, before), node_of(reader, after)
-    if left == tree.Transpose(tree.ONE) and reader.form(right) == "column":
-        return reader.call("sum", right, span=span)
-    if right == tree.ONE and reader.form(left) == "row":
-        return reader.call("sum", left, span=span)
-    return _product(reader, _sized(reader, before), _sized(reader, after), span)
+def _with_ones(context: Context, before: Item, after: Item, span: Span) -> Node:
+    left, right = node_of(context, before), node_of(context, after)
+    if left == tree.Transpose(tree.ONE) and context.form(right) == "column":
+        return context.call("sum", right, span=span)
+    if right == tree.ONE and context.form(left) == "row":
+        return context.call("sum", left, span=span)
+    return _product(context, _sized(context, before), _sized(context, after), span)

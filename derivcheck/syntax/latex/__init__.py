@@ -1,6 +1,8 @@
-"""The LaTeX reader.
+r"""LaTeX to an untyped tree. Nothing here knows a declaration.
 
-Without the declarations: tokens and macros give pieces (typeset), and a display's pieces are cut into rows,
-clauses and chains (display). With them, one side at a time: brackets are paired and the parser builds a tree.
-Where the notation leaves a choice, the parser asks `Reader.otherwise`, and is run again for the other answer.
+    text = Text(r"2 \sin x^2")
+    parse(text, typeset(text, {})).row    # Juxtaposition of Symbol 2, Symbol \sin, and Symbol x with a Script
+
+`tokens`, `macros` and `typeset` give a flat row of `pieces`, which `discourse` cuts into sides. The `parser`
+makes a tree of `nodes` of each side, once. `cells` and `letters` tell what a list or a name in it is made of.
 """

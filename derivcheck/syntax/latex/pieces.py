@@ -1,4 +1,4 @@
-"""A formula as a reader sees it: symbols in a row, with arguments, fonts and accents, but no decoration."""
+"""The pieces of a typeset formula: symbols in a row, with arguments, fonts and accents, but no decoration."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ class Piece:
     A `word` is upright text, and its content is that text read as maths; its other parts stood between
     dollars in it. A `group` is invisible, and may or may not be meant as brackets.
     A `fence` has both its brackets as its text. `^`, `_` and `'` stand in the
-    row at first, and become the `scripts` of their neighbour when brackets are paired.
+    row at first, and become the `scripts` of their neighbour in the parser.
     """
 
     text: str
@@ -61,7 +61,7 @@ class Piece:
         column: int | None = None,
     ) -> Piece:
         """As `dataclasses.replace`, which is too slow to call for each symbol."""
-        return Piece(
+        return type(self)(
             self.text if text is None else text,
             self.start if start is None else start,
             self.end if end is None else end,

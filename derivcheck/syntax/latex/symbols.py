@@ -61,6 +61,7 @@ RELATIONS = (
     | commands("to mapsto gets leftarrow sim propto ll gg succ succeq prec preceq subset subseteq notin")
     | commands("cong perp setequal")
 )
+CONDITION_SIGNS = COMPARISONS | commands("in notin land lor lnot")
 ARROWS = commands("implies iff impliedby")
 SIGNS = frozenset("+-")
 TIMES = frozenset(("*", ".", r"\cdot", r"\times"))

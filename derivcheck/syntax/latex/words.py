@@ -6,10 +6,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from derivcheck import lexicon
-from derivcheck.elaborate.latex.reader import Reader
 from derivcheck.lexicon import Joint
 from derivcheck.syntax.latex import symbols
 from derivcheck.syntax.latex.pieces import Gap, Piece, Pieces, has, rows_of, spelled, unpunctuated
@@ -135,11 +134,11 @@ def narrows(piece: Piece) -> bool:
     return bool(_SUCH_THAT.match(piece.text))
 
 
-def opened(reader: Reader, pieces: Sequence[Piece]) -> Pieces:
+def opened(pieces: Sequence[Piece], as_maths: Callable[[Pieces], Pieces]) -> Pieces:
     """A condition as maths alone: its text is opened, and the words that add nothing are left out."""
     result: list[Piece] = []
     for piece in pieces:
-        for part in reader.nest(_inside(piece)) if piece.is_prose and piece.parts else (piece,):
+        for part in as_maths(_inside(piece)) if piece.is_prose and piece.parts else (piece,):
             word = part.text.lower() if part.kind == "word" or not part.text.isascii() else ""
             if word in _LOGIC:
                 result.append(Piece(_LOGIC[word], part.start, part.end))

@@ -1,15 +1,20 @@
-"""What one reading of a formula knows: the declarations, the names bound so far, and the choices made."""
+r"""The context of one reading of a formula: the declarations, the names bound so far, and the choices made.
+
+Where types do not settle the notation, a rule asks `Context.otherwise`. `readings` then elaborates the same
+tree under the other answer too, so that `\ln x y` gives both `ln(x) * y` and `ln(x * y)`.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import TypeVar
 
-from derivcheck.elaborate.latex.wholes import combined, difference, written
+from derivcheck.diagnostics import AmbiguityError, DeclarationError, LimitError, UnsupportedError
+from derivcheck.elaborate.latex.linear import combined, difference, written
 from derivcheck.syntax import tree
 from derivcheck.syntax.latex import symbols
-from derivcheck.syntax.latex.brackets import nest
+from derivcheck.syntax.latex.parser import Formula, parse
 from derivcheck.syntax.latex.pieces import Piece, Pieces, span_of
 from derivcheck.syntax.tree import Node
 from derivcheck.syntax.vocabulary import Form, Meaning, Vocabulary
@@ -23,21 +28,32 @@ INDEX = Meaning("integer")
 SHAPELESS = Meaning("value", None)
 
 
-class Reader:
-    def __init__(self, text: Text, vocabulary: Vocabulary, choices: dict[Hashable, bool]) -> None:
+class Context:
+    def __init__(self, text: Text, vocabulary: Vocabulary) -> None:
         self.text = text
         self.vocabulary = vocabulary
-        self.choices = choices
+        self.choices: dict[Hashable, bool] = {}
+        self._prose: dict[Hashable, Formula] = {}
         self.bound: dict[str, Meaning] = {}
         self._ranges: list[tuple[Node, tree.Range]] = []
         self._work = 0
 
-    def nest(self, pieces: Sequence[Piece]) -> Pieces:
-        return nest(self.text, pieces, self._as_likeliest)
+    def chosen(self, formula: Formula) -> Pieces:
+        """The tree with this reading's alternative in place of each Choice."""
+        return formula.chosen(lambda group: self.otherwise("braces", group))
 
-    def _as_likeliest(self, group: Piece) -> bool:
-        """The values of several `\\cancelto` may be right only together, as above and below a bar."""
-        return not self.otherwise("braces", group.text if group.text == symbols.CANCEL_TO else group)
+    def as_maths(self, prose: Pieces) -> Pieces:
+        """The tree of what stands in a Word, as in `\\text{if x > 0}`. Only a condition opens its words."""
+        key = (prose, *(piece.start for piece in prose))
+        if key not in self._prose:
+            self._prose[key] = parse(self.text, prose)
+        return self.chosen(self._prose[key])
+
+    def retry(self, choices: dict[Hashable, bool]) -> Context:
+        """A fresh context for another reading of the same formula."""
+        context = Context(self.text, self.vocabulary)
+        context.choices, context._prose = choices, self._prose
+        return context
 
     def otherwise(self, *question: Hashable) -> bool:
         """Whether this reading takes the less likely of two ways. Equal questions get one answer."""
@@ -46,7 +62,7 @@ class Reader:
     def spend(self, piece: Piece) -> None:
         self._work += 1
         if self._work > MAX_WORK:
-            raise self.error("this is too involved to read; name a part of it", piece)
+            raise LimitError("this is too involved to read; name a part of it", self.span(piece))
 
     @contextmanager
     def binding(self, names: Iterable[str], meaning: Meaning = INDEX) -> Iterator[None]:
@@ -77,7 +93,7 @@ class Reader:
         return meaning is not None and meaning.kind in kinds
 
     def is_integer(self, node: Node) -> bool:
-        """Whether it is made of whole numbers, sizes and indices. An undeclared name may be an index."""
+        """Whether it is made of integers, sizes and indices. An undeclared name may be an index."""
         match node:
             case tree.Number(digits):
                 return digits.isdecimal()
@@ -117,8 +133,11 @@ class Reader:
     def span(self, *pieces: Piece) -> Span:
         return span_of(self.text, pieces)
 
-    def error(self, message: str, *pieces: Piece) -> InputError:
-        return InputError(message, self.span(*pieces))
+    def unsupported(self, message: str, *pieces: Piece) -> InputError:
+        return UnsupportedError(message, self.span(*pieces))
+
+    def ambiguous(self, message: str, *pieces: Piece) -> InputError:
+        return AmbiguityError(message, self.span(*pieces))
 
     def unreadable(self, piece: Piece) -> InputError:
         if piece.kind == "word" and piece.text.strip() in ("if", "for", "when", "for all"):
@@ -133,30 +152,31 @@ class Reader:
             advice = symbols.ADVICE.get(piece.text, "define it with `\\newcommand`, or skip this formula")
         else:
             advice = symbols.ADVICE.get(piece.text, "a number, a name or a bracket should stand here")
-        return self.error(f"`{' '.join(piece.text.split())[:60]}` cannot be read: {advice}", piece)
+        return self.unsupported(f"`{' '.join(piece.text.split())[:60]}` cannot be read: {advice}", piece)
 
     def call(self, builtin: str, *args: Node, span: Span | None) -> Node:
         if self.knows(builtin):
             message = f"this needs the built-in `{builtin}`, which your own `{builtin}` hides; rename yours"
-            raise InputError(message, span)
+            raise DeclarationError(message, span)
         return tree.Call(tree.Name(builtin), args, span=span)
 
 
-def readings(span: Span, vocabulary: Vocabulary, read: Callable[[Reader], Result]) -> tuple[Result, ...]:
+def readings(span: Span, vocabulary: Vocabulary, read: Callable[[Context], Result]) -> tuple[Result, ...]:
     """Read under every set of choices, the likeliest first. A set that cannot be read is no reading."""
     found: list[Result] = []
     errors: list[InputError] = []
     pending: list[dict[Hashable, bool]] = [{}]
+    first = Context(span.text, vocabulary)
     for done in range(1, MAX_READINGS + 1):
         choices = pending.pop(0)
         settled = len(choices)
         try:
-            if (result := read(Reader(span.text, vocabulary, choices))) not in found:
+            if (result := read(first.retry(choices))) not in found:
                 found.append(result)
         except InputError as error:
             errors.append(error)
         except RecursionError:
-            raise InputError("this is too long or too deep to read; name a part of it", span) from None
+            raise LimitError("this is too long or too deep to read; name a part of it", span) from None
         made = list(choices.items())
         if done + len(pending) + len(made) - settled > MAX_READINGS:
             break
@@ -165,7 +185,7 @@ def readings(span: Span, vocabulary: Vocabulary, read: Callable[[Reader], Result
             if not found:
                 raise errors[0]
             return tuple(found)
-    raise InputError("this can be read in too many ways; add brackets after each function", span)
+    raise LimitError("this can be read in too many ways; add brackets after each function", span)
 
 
 def name_set(node: Node) -> set[str]:

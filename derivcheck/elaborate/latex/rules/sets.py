@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
+from derivcheck.elaborate.latex.cursor import Cursor
 from derivcheck.syntax import tree
 from derivcheck.syntax.bounds import Unassumed
 from derivcheck.syntax.latex import symbols
 from derivcheck.syntax.latex.pieces import Piece, spelled, split_at
 from derivcheck.syntax.tree import Node
-
-if TYPE_CHECKING:
-    from derivcheck.elaborate.latex.parser import Parser
 
 # The question whether `\mathbb{R}^+` holds 0, which authors answer both ways.
 ZERO_LEFT_OUT = "zero"
@@ -34,28 +31,28 @@ def is_part(scripts: Sequence[Piece]) -> bool:
     return any(spelled(script.content[:1]) in _MARKS for script in scripts)
 
 
-def tests(parser: Parser, member: Node, reals: Piece, unassumed: list[Unassumed] | None) -> list[Node]:
+def tests(cursor: Cursor, member: Node, reals: Piece, unassumed: list[Unassumed] | None) -> list[Node]:
     """What membership asks, with infinite bounds too. Given `unassumed`, a doubt about 0 goes there."""
-    reader, span = parser.reader, parser.reader.span(reals)
+    context, span = cursor.context, cursor.context.span(reals)
     marks = [script for script in reals.scripts if script.text != "^" or is_part([script])]
     for shape in (script for script in reals.scripts if script not in marks):
         if not all(
-            reader.is_integer(parser.read(size, shape)) for size in split_at(shape.content, r"\times")
+            context.is_integer(cursor.read(size, shape)) for size in split_at(shape.content, r"\times")
         ):
             marks.append(shape)
     end: Node = tree.ZERO
     signs: Sequence[str] = ()
     if len(marks) == 1 and spelled(marks[0].content[:1]) in symbols.COMPARISONS:
-        signs, end = [marks[0].content[0].text], parser.read(marks[0].content[1:], marks[0])
+        signs, end = [marks[0].content[0].text], cursor.read(marks[0].content[1:], marks[0])
     elif marks:
         signs = _PARTS.get("".join(sorted("".join(spelled(mark.content) or "?" for mark in marks))), ())
         if not signs:
-            raise reader.error("this set cannot be read; write an interval or a bound", reals)
+            raise context.unsupported("this set cannot be read; write an interval or a bound", reals)
     found: list[Node] = [tree.Binary(sign, member, end, span=span) for sign in signs]
     if found[1:] and unassumed is not None:
         unassumed.append(Unassumed(perhaps=(found.pop(),)))
     elif found[1:]:
-        del found[not reader.otherwise(ZERO_LEFT_OUT)]
+        del found[not context.otherwise(ZERO_LEFT_OUT)]
     ends = {">": tree.Unary("-", _INFINITY), "<": _INFINITY}
     return found + [tree.Binary(op, member, far) for op, far in ends.items() if op not in "".join(signs)]
 

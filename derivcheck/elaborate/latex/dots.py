@@ -6,9 +6,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import count, pairwise
 
+from derivcheck.elaborate.latex.context import Context, name_set
+from derivcheck.elaborate.latex.linear import combined, constant, difference, linear, plus, written
 from derivcheck.elaborate.latex.products import Item
-from derivcheck.elaborate.latex.reader import Reader, name_set
-from derivcheck.elaborate.latex.wholes import combined, constant, difference, linear, plus, written
 from derivcheck.syntax import tree
 from derivcheck.syntax.tree import Node
 from derivcheck.text import InputError
@@ -29,76 +29,76 @@ class Run:
     begin: int
     end: int
 
-    def over(self, reader: Reader, ordered: bool) -> tuple[Node, Node]:
+    def over(self, context: Context, ordered: bool) -> tuple[Node, Node]:
         """The body and its binder. Unless `ordered`, the index runs upward."""
         taken = name_set(self.body) | name_set(self.first) | name_set(self.last)
         names = (letter + str(n or "") for n in count() for letter in "kjmr")
-        index = tree.Name(next(name for name in names if name not in taken and not reader.knows(name)))
+        index = tree.Name(next(name for name in names if name not in taken and not context.knows(name)))
         ends = (self.first, self.last) if ordered or self.step > 0 else (self.last, self.first)
         span = tree.Range(*ends, ordered and self.step < 0)
         return _replaced(self.body, index), tree.Binary("=", index, span)
 
 
-def summed(reader: Reader, terms: Sequence[Item]) -> list[Item]:
+def summed(context: Context, terms: Sequence[Item]) -> list[Item]:
     def gather(items: Sequence[Item], run: Run) -> Node:
         own, before = items[run.begin : run.end], items[max(run.begin - 1, 0) : run.begin]
-        alternates = run.begin > 1 and _place(reader, run.body, before[0].node) is not None
+        alternates = run.begin > 1 and _place(context, run.body, before[0].node) is not None
         if len({item.operator for item in own}) > 1 or alternates:
-            raise _unfixed(reader, own)
-        return reader.call("sum", *run.over(reader, ordered=False), span=None)
+            raise _unfixed(context, own)
+        return context.call("sum", *run.over(context, ordered=False), span=None)
 
-    return _gathered(reader, terms, gather, lambda item, other: item.operator == other.operator)
+    return _gathered(context, terms, gather, lambda item, other: item.operator == other.operator)
 
 
-def multiplied(reader: Reader, factors: Sequence[Item]) -> list[Item]:
+def multiplied(context: Context, factors: Sequence[Item]) -> list[Item]:
     def gather(items: Sequence[Item], run: Run) -> Node:
         own = items[run.begin : run.end]
         if any(item.operator not in ("", r"\cdot", r"\times", ".") for item in items[1:]):
-            raise _unfixed(reader, own)
-        return reader.call("prod", *run.over(reader, ordered=True), span=None)
+            raise _unfixed(context, own)
+        return context.call("prod", *run.over(context, ordered=True), span=None)
 
-    return _gathered(reader, factors, gather, lambda item, other: True)
+    return _gathered(context, factors, gather, lambda item, other: True)
 
 
-def listed(reader: Reader, items: Sequence[Item]) -> tuple[Node, Node]:
+def listed(context: Context, items: Sequence[Item]) -> tuple[Node, Node]:
     """The body and binder of a list with dots in it."""
-    run = _run(reader, items, lambda item, other: True)
+    run = _run(context, items, lambda item, other: True)
     if (run.begin, run.end) != (0, len(items)) or run.last == tree.Name("inf"):
-        raise _unfixed(reader, items)
+        raise _unfixed(context, items)
     if run.step < 0:
         mirrored = written(combined((1, linear(run.first)), (1, linear(run.last)), (-1, linear(_INDEX))))
         run = replace(run, body=_replaced(run.body, mirrored))
-    return run.over(reader, ordered=False)
+    return run.over(context, ordered=False)
 
 
-def counts_down(reader: Reader, first: Node, last: Node) -> bool:
+def counts_down(context: Context, first: Node, last: Node) -> bool:
     """Whether the declarations show that a product could not run upward for more than two factors."""
     if (distance := constant(difference(last, first))) is not None:
         return distance < 0
-    return reader.at_most(last, plus(first, 1))
+    return context.at_most(last, plus(first, 1))
 
 
 def _gathered(
-    reader: Reader,
+    context: Context,
     written_items: Sequence[Item],
     gather: Callable[[Sequence[Item], Run], Node],
     alike: Callable[[Item, Item], bool],
 ) -> list[Item]:
     items = list(written_items)
     while any(item.node is None for item in items):
-        run = _run(reader, items, alike)
+        run = _run(context, items, alike)
         pieces = tuple(piece for item in items[run.begin : run.end] for piece in item.pieces)
-        node = replace(gather(items, run), span=reader.span(*pieces))
+        node = replace(gather(items, run), span=context.span(*pieces))
         items[run.begin : run.end] = [Item(items[run.begin].operator, node, pieces)]
     return items
 
 
-def _unfixed(reader: Reader, items: Sequence[Item]) -> InputError:
+def _unfixed(context: Context, items: Sequence[Item]) -> InputError:
     message = "the written terms do not fix what the dots stand for; use `\\sum`, `\\prod` or a general entry"
-    return reader.error(message, *(piece for item in items for piece in item.pieces))
+    return context.ambiguous(message, *(piece for item in items for piece in item.pieces))
 
 
-def _run(reader: Reader, items: Sequence[Item], alike: Callable[[Item, Item], bool]) -> Run:
+def _run(context: Context, items: Sequence[Item], alike: Callable[[Item, Item], bool]) -> Run:
     """The run around the first dots. An item between two lots of dots is one example more."""
     dots = next(at for at, item in enumerate(items) if item.node is None)
     after = dots + 1
@@ -106,19 +106,19 @@ def _run(reader: Reader, items: Sequence[Item], alike: Callable[[Item, Item], bo
         after += 2
     endless = after == len(items)
     left, right = (dots - 2, dots - 1) if endless else (dots - 1, after)
-    pattern = _pattern(reader, items[left].node, items[right].node) if left >= 0 else None
+    pattern = _pattern(context, items[left].node, items[right].node) if left >= 0 else None
     if pattern is None:
-        raise _unfixed(reader, items)
+        raise _unfixed(context, items)
     body, first, last = pattern
-    if any(_place(reader, body, item.node) is None for item in items[dots + 1 : after : 2]):
-        raise _unfixed(reader, items)
-    earlier = _neighbours(reader, body, items[:left][::-1], lambda item: alike(item, items[left]))
-    later = _neighbours(reader, body, items[after + 1 :], lambda item: alike(item, items[left]))
+    if any(_place(context, body, item.node) is None for item in items[dots + 1 : after : 2]):
+        raise _unfixed(context, items)
+    earlier = _neighbours(context, body, items[:left][::-1], lambda item: alike(item, items[left]))
+    later = _neighbours(context, body, items[after + 1 :], lambda item: alike(item, items[left]))
     opening = [*earlier[::-1], first, *[last] * endless]
     pairs = (*pairwise(opening), *pairwise([last, *later]))
-    step = _step(reader, first, last, {constant(difference(b, a)) for a, b in pairs})
+    step = _step(context, first, last, {constant(difference(b, a)) for a, b in pairs})
     if step is None or endless and (step < 0 or len(earlier) + 2 < _TERMS_OF_A_SERIES):
-        raise _unfixed(reader, items)
+        raise _unfixed(context, items)
     end = tree.Name("inf") if endless else [last, *later][-1]
     return Run(
         body, [first, *earlier][-1], end, step, left - len(earlier), min(after + 1 + len(later), len(items))
@@ -126,19 +126,19 @@ def _run(reader: Reader, items: Sequence[Item], alike: Callable[[Item, Item], bo
 
 
 def _neighbours(
-    reader: Reader, body: Node, items: Sequence[Item], alike: Callable[[Item], bool]
+    context: Context, body: Node, items: Sequence[Item], alike: Callable[[Item], bool]
 ) -> list[Node]:
     """The index of each item, outward from the dots, for as long as they follow the pattern."""
     places = []
     for item in items:
-        place = _place(reader, body, item.node) if alike(item) else None
+        place = _place(context, body, item.node) if alike(item) else None
         if place is None:
             break
         places.append(place)
     return places
 
 
-def _step(reader: Reader, first: Node, last: Node, seen: set[int | None]) -> int | None:
+def _step(context: Context, first: Node, last: Node, seen: set[int | None]) -> int | None:
     distance = difference(last, first)
     if any(not isinstance(unknown, tree.Name | tree.Call | None) for unknown in distance):
         return None
@@ -150,26 +150,26 @@ def _step(reader: Reader, first: Node, last: Node, seen: set[int | None]) -> int
         return None
     if constant(distance) is None and constant(linear(first)) is not None:
         return 1
-    if constant(linear(last)) is not None and constant(distance) is None or counts_down(reader, first, last):
+    if constant(linear(last)) is not None and constant(distance) is None or counts_down(context, first, last):
         return -1
-    return 1 if reader.at_most(first, plus(last, 1)) or min(distance.values()) > 0 else None
+    return 1 if context.at_most(first, plus(last, 1)) or min(distance.values()) > 0 else None
 
 
-def _pattern(reader: Reader, left: Node | None, right: Node | None) -> tuple[Node, Node, Node] | None:
+def _pattern(context: Context, left: Node | None, right: Node | None) -> tuple[Node, Node, Node] | None:
     """The body that gives both, and the index at each. All that differs must move in step."""
     ends: list[Node] = []
 
     def merged(a: Node, b: Node) -> Node | None:
         if a == b:
             return a
-        if reader.is_integer(a) and reader.is_integer(b) and not (_is_product(a) or _is_product(b)):
+        if context.is_integer(a) and context.is_integer(b) and not (_is_product(a) or _is_product(b)):
             ends.extend([] if ends else [a, b])
             for sign in (1, -1):
                 offset = combined((1, linear(a)), (-sign, linear(ends[0])))
                 if offset == combined((1, linear(b)), (-sign, linear(ends[1]))):
                     return written(combined((1, offset), (sign, linear(_INDEX))))
             return None
-        if any(_is_power_of_whole(reader, one) for one in (a, b)):
+        if any(_is_power_of_integer(context, one) for one in (a, b)):
             return _zipped(a, b, merged)
         return _zipped(_padded(a, b), _padded(b, a), merged)
 
@@ -177,7 +177,7 @@ def _pattern(reader: Reader, left: Node | None, right: Node | None) -> tuple[Nod
     return (body, ends[0], ends[1]) if body and ends and difference(*ends) else None
 
 
-def _place(reader: Reader, body: Node, node: Node | None) -> Node | None:
+def _place(context: Context, body: Node, node: Node | None) -> Node | None:
     """The index at which the body gives this node, if there is one."""
     places: list[Node] = []
 
@@ -185,7 +185,7 @@ def _place(reader: Reader, body: Node, node: Node | None) -> Node | None:
         if _INDEX.id not in name_set(part):
             return part if part == other else None
         form = linear(part)
-        if form.get(_INDEX) in (1, -1) and reader.is_integer(other):
+        if form.get(_INDEX) in (1, -1) and context.is_integer(other):
             rest = combined((1, form), (-form[_INDEX], linear(_INDEX)))
             places.append(written(combined((form[_INDEX], linear(other)), (-form[_INDEX], rest))))
             return part
@@ -195,9 +195,9 @@ def _place(reader: Reader, body: Node, node: Node | None) -> Node | None:
     return places[0] if found and len(set(places)) == 1 else None
 
 
-def _is_power_of_whole(reader: Reader, node: Node) -> bool:
+def _is_power_of_integer(context: Context, node: Node) -> bool:
     """In `1 + … + n^2` the 1 is not `n^0`."""
-    return isinstance(node, tree.Binary) and node.op == "^" and reader.is_integer(node.left)
+    return isinstance(node, tree.Binary) and node.op == "^" and context.is_integer(node.left)
 
 
 def _is_product(node: Node) -> bool:

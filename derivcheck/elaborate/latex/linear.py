@@ -1,4 +1,4 @@
-"""Whole-number expressions in trees, as linear forms."""
+"""Integer expressions in core trees as linear forms, so that `(n + 1) - 1` can be written as `n`."""
 
 from __future__ import annotations
 

@@ -1,42 +1,51 @@
-"""Sums of products of factors. How far an operator without brackets reaches is decided here."""
+r"""Walks along a juxtaposition, and makes a sum of products of it: `a b - c` becomes `a * b - c`.
+
+A factor is read by the one `FactorRule` that the cursor is given. The rules come back here for what a factor
+holds (`read`), and for the operand of an operator without brackets, such as `\ln` or `\sum` (`operand`).
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Sequence
 
-from derivcheck.elaborate.latex import binders, factors, patterns, products
+from derivcheck.diagnostics import LimitError, MalformedError
+from derivcheck.elaborate.latex import dots, products
+from derivcheck.elaborate.latex.context import Context
 from derivcheck.elaborate.latex.products import Item
-from derivcheck.elaborate.latex.reader import Reader
 from derivcheck.syntax import tree
 from derivcheck.syntax.indices import is_free
 from derivcheck.syntax.latex import symbols
+from derivcheck.syntax.latex.letters import index_name
 from derivcheck.syntax.latex.pieces import Gap, Piece, Pieces
 from derivcheck.syntax.tree import Node
 from derivcheck.text import InputError
 
 # Given the factors so far, with the next operator and factor still ahead: whether to stop.
 Stop = Callable[[Sequence[Item]], bool]
+# Reads the factor at the cursor, and moves past it.
+FactorRule = Callable[["Cursor"], Node]
 MAX_FACTORS = 100
 _JOINERS = symbols.TIMES | symbols.ENTRYWISE | {"/", r"\oslash"}
 
 
-class Parser:
-    def __init__(self, reader: Reader, pieces: Sequence[Piece], around: Piece) -> None:
-        self.reader = reader
+class Cursor:
+    def __init__(self, context: Context, pieces: Sequence[Piece], around: Piece, factor: FactorRule) -> None:
+        self.context = context
         self.pieces: Pieces = tuple(pieces)
         self.around = around
         self.at = 0
+        self._rule = factor
         self.in_argument = False
         self._factors: dict[tuple[int, frozenset[str], bool], tuple[Node, int]] = {}
 
     def read(self, pieces: Sequence[Piece], around: Piece) -> Node:
         """Other pieces, as one expression. If there are none, the error points at `around`."""
-        return Parser(self.reader, pieces, around).whole()
+        return Cursor(self.context, pieces, around, self._rule).expression()
 
-    def whole(self) -> Node:
+    def expression(self) -> Node:
         node = self.sum()
         if (piece := self.peek()) is not None:
-            raise self.reader.unreadable(piece)
+            raise self.context.unreadable(piece)
         return node
 
     def peek(self, ahead: int = 0) -> Piece | None:
@@ -49,15 +58,17 @@ class Parser:
         piece = self.peek()
         if piece is None:
             last = self.pieces[-1] if self.pieces else self.around
-            raise self.reader.error("an expression is missing here; write it, or remove this", last)
-        self.reader.spend(piece)
+            raise MalformedError(
+                "an expression is missing here; write it, or remove this", self.context.span(last)
+            )
+        self.context.spend(piece)
         self.at += 1
         return piece
 
     def take_operator(self) -> str:
         piece = self.take()
         if piece.scripts or piece.accents:
-            raise self.reader.error(f"`{piece.text}` cannot carry a script or an accent", piece)
+            raise self.context.unsupported(f"`{piece.text}` cannot carry a script or an accent", piece)
         return piece.text
 
     def sum(self, holds: Collection[str] | None = None, first: Item | None = None) -> Node:
@@ -69,13 +80,13 @@ class Parser:
             terms.append(self.term())
         if len(terms) == 1 and terms[0].node:
             return terms[0].node
-        return products.added(self.reader, patterns.summed(self.reader, terms))
+        return products.added(self.context, dots.summed(self.context, terms))
 
     def _next_term_holds(self, indices: Collection[str]) -> bool:
         """A term that cannot be read here is left to be read, or reported, outside."""
         before, in_argument = self.at, self.in_argument
         ahead = self.pieces[before + 1 : before + 2]
-        if not indices or binders.rebinds(ahead, indices):
+        if not indices or rebinds(ahead, indices):
             return False
         try:
             node = self.term().node
@@ -99,8 +110,9 @@ class Parser:
         found = [self._factor("")]
         while self._continues() and not (stop and stop(found)):
             if len(found) == MAX_FACTORS:
-                raise self.reader.error(
-                    f"a product may have {MAX_FACTORS} factors; name a part of it", *found[-1].pieces
+                raise LimitError(
+                    f"a product may have {MAX_FACTORS} factors; name a part of it",
+                    self.context.span(*found[-1].pieces),
                 )
             found.append(self._factor(self.take_operator() if self.sees(_JOINERS) else ""))
         return self.multiplied(found, negated)
@@ -108,12 +120,12 @@ class Parser:
     def multiplied(self, found: Sequence[Item], negated: Piece | None = None) -> Node:
         if len(found) == 1 and found[0].node and not negated:
             return found[0].node
-        written = patterns.multiplied(self.reader, found)
+        written = dots.multiplied(self.context, found)
         if negated and written[0].node:
             pieces = (negated, *written[0].pieces)
-            node = tree.Unary("-", written[0].node, span=self.reader.span(*pieces))
+            node = tree.Unary("-", written[0].node, span=self.context.span(*pieces))
             written[0] = Item(written[0].operator, node, pieces)
-        return products.multiplied(self.reader, written)
+        return products.multiplied(self.context, written)
 
     def upcoming(self) -> tuple[str, int]:
         """The operator before the next factor, and where that factor starts."""
@@ -126,7 +138,7 @@ class Parser:
             return False
         if piece.gap == Gap.WIDE and piece.symbol not in _JOINERS and piece.kind != "word":
             message = "only a gap stands before this; write `\\cdot` for a product, or `\\text` for a remark"
-            raise self.reader.error(message, piece)
+            raise self.context.ambiguous(message, piece)
         return True
 
     def _factor(self, operator: str) -> Item:
@@ -143,13 +155,13 @@ class Parser:
             return self._unsigned()
         start, sign = self.at, self.take_operator()
         node = self._signed()
-        return node if sign == "+" else tree.Unary("-", node, span=self.reader.span(*self.since(start)))
+        return node if sign == "+" else tree.Unary("-", node, span=self.context.span(*self.since(start)))
 
     def _unsigned(self) -> Node:
         """Read once, though an operator may look ahead to see how far it reaches."""
-        key = (self.at, frozenset(self.reader.bound), self.in_argument)
+        key = (self.at, frozenset(self.context.bound), self.in_argument)
         if key not in self._factors:
-            self._factors[key] = factors.factor(self), self.at
+            self._factors[key] = self._rule(self), self.at
         node, self.at = self._factors[key]
         return node
 
@@ -162,3 +174,9 @@ class Parser:
         negated = self.take() if self.sees(["-"]) else None
         first = Item("+", self.product(stop, negated), self.since(start))
         return self.sum(holds, first)
+
+
+def rebinds(pieces: Sequence[Piece], indices: Collection[str]) -> bool:
+    """Whether they start with an operator that runs over just these indices anew."""
+    lower = pieces[0].script("_") if pieces and pieces[0].symbol in symbols.BIG_OPERATORS else None
+    return lower is not None and [index_name(piece) for piece in lower.content[:1]] == list(indices)

@@ -7,20 +7,17 @@ from functools import lru_cache
 from itertools import combinations
 from typing import NamedTuple
 
-from derivcheck.elaborate.latex.reader import Reader
+from derivcheck.elaborate.latex.context import Context
 from derivcheck.syntax.latex import symbols
-from derivcheck.syntax.latex.brackets import nest
+from derivcheck.syntax.latex.letters import aliases, label, stem
+from derivcheck.syntax.latex.parser import parse
 from derivcheck.syntax.latex.pieces import Gap, Piece, Pieces, everything_in
 from derivcheck.syntax.latex.typeset import typeset
-from derivcheck.syntax.names import canonical
 from derivcheck.text import Text
 
 MAX_NAME_LETTERS = 24
 MAX_LABELS = 4
-_ALIASES = {"arctan": "atan", "sgn": "sign", "trace": "tr", "logistic": "sigmoid", "lse": "logsumexp"}
-_ALIASES |= {"tr": "tr", "var": "Var", "cov": "Cov", "pr": "P", "prob": "P"}
 _OPERATORS = symbols.BIG_OPERATORS | {r"\partial", r"\inf"}
-_MARKS = {"'": "prime", "*": "star", r"\star": "star"}
 
 
 class Spelled(NamedTuple):
@@ -31,85 +28,53 @@ class Spelled(NamedTuple):
     last: Piece
 
 
-def name_at(reader: Reader, pieces: Sequence[Piece], at: int) -> Spelled | None:
+def name_at(context: Context, pieces: Sequence[Piece], at: int) -> Spelled | None:
     """The longest declared spelling, else a built-in name, else what would have to be declared."""
     piece = pieces[at]
-    given = list(_given(reader, pieces, at)) if reader.vocabulary.spellings else []
+    given = list(_given(context, pieces, at)) if context.vocabulary.spellings else []
     exact = [found for found, same_font in given if same_font]
     if not exact and (not stem(piece) or _notation(piece, pieces[at + 1 : at + 2])):
         return None
     bare, *longer = words = list(_words_at(pieces, at))
-    if not (given or longer or piece.scripts) and reader.knows(bare.name):
+    if not (given or longer or piece.scripts) and context.knows(bare.name):
         return bare
-    bound = [bare] if bare.name in reader.bound else []
-    candidates = [*bound, *exact, *_declared(reader, words), *(found for found, _ in given)]
-    candidates += _builtins(reader, words)
+    bound = [bare] if bare.name in context.bound else []
+    candidates = [*bound, *exact, *_declared(context, words), *(found for found, _ in given)]
+    candidates += _builtins(context, words)
     if not candidates and piece.symbol == r"\Delta":
         return words[:2][-1]
     if not candidates:
         is_name = piece.is_letter or piece.kind == "word" and not piece.is_prose
         return bare if is_name else None
     best = max(candidates, key=_extent) if candidates[1:] else candidates[0]
-    if best.length > 1 and best not in exact and _reads_as_letters(reader, pieces[at : at + best.length]):
-        return name_at(reader, [piece], 0)
-    return _relabelled(reader, best)
+    if best.length > 1 and best not in exact and _reads_as_letters(context, pieces[at : at + best.length]):
+        return name_at(context, [piece], 0)
+    return _relabelled(context, best)
 
 
-def whole_name(reader: Reader, pieces: Sequence[Piece]) -> Spelled | None:
+def whole_name(context: Context, pieces: Sequence[Piece]) -> Spelled | None:
     """The name that all these pieces spell, apart from scripts."""
-    found = name_at(reader, pieces, 0) if pieces else None
+    found = name_at(context, pieces, 0) if pieces else None
     return found if found and found.length == len(pieces) else None
 
 
-def _relabelled(reader: Reader, found: Spelled) -> Spelled:
+def _relabelled(context: Context, found: Spelled) -> Spelled:
     """`w^*` is a name of its own, and so is `L_{reg}` where `L` has no entries."""
-    meaning = reader.meaning(found.name) if found.last.scripts else None
+    meaning = context.meaning(found.name) if found.last.scripts else None
     if meaning is None:
         return found
     no_entries = meaning.form == "scalar" and not meaning.params and found.name != "delta"
     for script in found.last.scripts:
         text = label(script.content)
-        indices = (stem(p) in reader.bound or reader.vocabulary.is_index(stem(p)) for p in script.content)
+        indices = (stem(p) in context.bound or context.vocabulary.is_index(stem(p)) for p in script.content)
         labels = script.text == "_" and text and no_entries and not all(indices)
         if labels or script.text == "^" and text == "star":
             return Spelled(f"{found.name}_{text}", found.length, found.last.without(script))
     return found
 
 
-def stem(piece: Piece) -> str:
-    """The name of a letter, word or command, with its accents."""
-    if piece.kind == "word":
-        base = "_".join(piece.text.replace("\\", "").replace("-", " ").split())
-    else:
-        base = "" if piece.parts else piece.symbol.removeprefix("\\")
-    if not base.isidentifier():
-        return ""
-    return canonical("_".join((base, *piece.accents)) if piece.accents else base)
-
-
-def index_name(piece: Piece) -> str:
-    """The name that a sum binds by `k`, `k'` or `k_1`; nothing if it is none of these."""
-    labels = [label(script.content or (script,)) for script in piece.scripts if script.text != "^"]
-    fits = piece.is_letter and all(labels) and len(labels) == len(piece.scripts)
-    return "_".join((stem(piece), *labels)) if fits else ""
-
-
-def label(pieces: Sequence[Piece]) -> str:
-    """A script read as part of a name, or nothing if it cannot be one."""
-    if len(pieces) == 1 and pieces[0].is_fence("()", "[]") and not pieces[0].scripts:
-        return label(pieces[0].content)
-    parts = [piece.text if piece.is_digit else _MARKS.get(piece.symbol) or stem(piece) for piece in pieces]
-    return "".join(parts) if all(parts) and not any(piece.scripts for piece in pieces) else ""
-
-
-def aliases(name: str) -> tuple[str, ...]:
-    """The names under which it might be built in."""
-    lowered = name.lower() if len(name) > 2 and name not in ("Pi", "Delta") else ""
-    return name, _ALIASES.get(name.lower(), ""), lowered
-
-
-def _builtin(reader: Reader, name: str) -> str | None:
-    return next(filter(reader.vocabulary.is_builtin, aliases(name)), None)
+def _builtin(context: Context, name: str) -> str | None:
+    return next(filter(context.vocabulary.is_builtin, aliases(name)), None)
 
 
 def _notation(piece: Piece, following: Sequence[Piece]) -> bool:
@@ -126,11 +91,11 @@ def _extent(found: Spelled) -> tuple[int, int]:
     return found.length, -sum(1 for _ in everything_in(found.last.scripts))
 
 
-def _reads_as_letters(reader: Reader, letters: Sequence[Piece]) -> bool:
+def _reads_as_letters(context: Context, letters: Sequence[Piece]) -> bool:
     """`ab` may be a product even where it is a name, if each letter is a factor by itself."""
-    meanings = [reader.meaning(stem(letter)) for letter in letters]
+    meanings = [context.meaning(stem(letter)) for letter in letters]
     possible = all(one and one.kind in ("value", "integer") and not one.params for one in meanings)
-    return possible and reader.otherwise("letters", *letters)
+    return possible and context.otherwise("letters", *letters)
 
 
 def _words_at(pieces: Sequence[Piece], at: int) -> Iterator[Spelled]:
@@ -146,18 +111,18 @@ def _words_at(pieces: Sequence[Piece], at: int) -> Iterator[Spelled]:
         yield Spelled(word, place - at + 1, piece)
 
 
-def _builtins(reader: Reader, words: Sequence[Spelled]) -> Iterator[Spelled]:
+def _builtins(context: Context, words: Sequence[Spelled]) -> Iterator[Spelled]:
     for word in words:
-        name = None if reader.knows(word.name) else _builtin(reader, word.name)
-        if name and not reader.knows(name) and (word.length == 1 or name not in ("pi", "inf")):
+        name = None if context.knows(word.name) else _builtin(context, word.name)
+        if name and not context.knows(name) and (word.length == 1 or name not in ("pi", "inf")):
             yield word._replace(name=name)
 
 
-def _declared(reader: Reader, words: Sequence[Spelled]) -> Iterator[Spelled]:
+def _declared(context: Context, words: Sequence[Spelled]) -> Iterator[Spelled]:
     for word in words:
-        for labels, last in _labellings(reader, word.last):
+        for labels, last in _labellings(context, word.last):
             for name in _joinings(word.name, word.last.accents, labels):
-                if reader.knows(name):
+                if context.knows(name):
                     yield Spelled(name, word.length, last)
 
 
@@ -171,14 +136,14 @@ def _joinings(name: str, accents: tuple[str, ...], labels: list[str]) -> Iterato
             yield "_".join((base + labels[0], *labels[1:], *accents))
 
 
-def _labellings(reader: Reader, piece: Piece) -> Iterator[tuple[list[str], Piece]]:
+def _labellings(context: Context, piece: Piece) -> Iterator[tuple[list[str], Piece]]:
     """Each way to take some scripts as labels, with what is left. `W_{out,i}` keeps its `i`."""
     yield [], piece
     options = []
     for at, script in enumerate(piece.scripts[:MAX_LABELS]):
         comma = next((n for n, part in enumerate(script.content) if part.symbol == ","), None)
         written = script.content[:comma] if script.content else (script,)
-        if (text := label(written)) and not all(stem(part) in reader.bound for part in written):
+        if (text := label(written)) and not all(stem(part) in context.bound for part in written):
             rest = () if comma is None else (script.but(parts=(script.content[comma + 1 :],)),)
             options.append((at, text, rest))
     for count in range(1, len(options) + 1):
@@ -189,9 +154,9 @@ def _labellings(reader: Reader, piece: Piece) -> Iterator[tuple[list[str], Piece
             yield [text for _, text, _ in ordered], piece.but(scripts=scripts)
 
 
-def _given(reader: Reader, pieces: Sequence[Piece], at: int) -> Iterator[tuple[Spelled, bool]]:
+def _given(context: Context, pieces: Sequence[Piece], at: int) -> Iterator[tuple[Spelled, bool]]:
     """The spellings under `latex:` that fit, and whether their fonts do. One without a font fits any."""
-    for name, spellings in reader.vocabulary.spellings.items():
+    for name, spellings in context.vocabulary.spellings.items():
         for wanted in map(_parsed, spellings):
             written = pieces[at : at + len(wanted)]
             if not wanted or len(written) < len(wanted) or written[0].text != wanted[0].text:
@@ -209,7 +174,7 @@ def _given(reader: Reader, pieces: Sequence[Piece], at: int) -> Iterator[tuple[S
 @lru_cache(maxsize=1024)
 def _parsed(spelling: Text) -> Pieces:
     pieces = [piece for piece in typeset(spelling, {}) if piece.symbol != "$"]
-    return nest(spelling, pieces, lambda _: False)
+    return parse(spelling, pieces).chosen(lambda _: True)
 
 
 def _each_bare(scripts: Pieces) -> list[str]:

@@ -5,30 +5,27 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import reduce
 from itertools import combinations, pairwise
-from typing import TYPE_CHECKING
 
-from derivcheck.elaborate.latex import arrays, patterns, sets
+from derivcheck.elaborate.latex import dots
+from derivcheck.elaborate.latex.cursor import Cursor
+from derivcheck.elaborate.latex.linear import MAX_DIGITS, difference
 from derivcheck.elaborate.latex.products import Item
-from derivcheck.elaborate.latex.wholes import MAX_DIGITS, difference
+from derivcheck.elaborate.latex.rules import sets
 from derivcheck.syntax import bounds, tree
 from derivcheck.syntax.bounds import Unassumed
 from derivcheck.syntax.latex import symbols, words
+from derivcheck.syntax.latex.cells import is_dots, listed_conditions
 from derivcheck.syntax.latex.pieces import Piece, Pieces, has, spelled, split, split_at
 from derivcheck.syntax.tree import Node
 
-if TYPE_CHECKING:
-    from derivcheck.elaborate.latex.parser import Parser
-
-MARKS = symbols.COMPARISONS | {r"\in", r"\notin", r"\land", r"\lor", r"\lnot"}
 ALWAYS = tree.Binary("=", tree.ZERO, tree.ZERO)
-_SEPARATORS = (",", ":", r"\land", r"\\", r"\mid")
 
 
-def condition(parser: Parser, pieces: Sequence[Piece], around: Piece) -> Node:
+def condition(cursor: Cursor, pieces: Sequence[Piece], around: Piece) -> Node:
     """Commas mean `and`."""
-    pieces = words.opened(parser.reader, pieces)
+    pieces = words.opened(pieces, cursor.context.as_maths)
     options = [
-        joined("and", [as_condition(part) for part in statements(parser, option, around, bare=False)])
+        joined("and", [as_condition(part) for part in statements(cursor, option, around, bare=False)])
         for option in split_at(pieces, r"\lor")
     ]
     return joined("or", options)
@@ -46,7 +43,7 @@ def as_condition(node: Node) -> Node:
 
 
 def statements(
-    parser: Parser,
+    cursor: Cursor,
     pieces: Sequence[Piece],
     around: Piece,
     bare: bool,
@@ -58,76 +55,65 @@ def statements(
     """
     found: list[Node] = []
     waiting: list[Pieces] = []
-    for item in _listed(pieces):
-        at = next((n for n, piece in enumerate(item) if piece.symbol in MARKS), None)
-        if at is None and not (len(item) == 1 and item[0].is_fence("()") and has(item[0].content, MARKS)):
+    for item in listed_conditions(pieces):
+        at = next((n for n, piece in enumerate(item) if piece.symbol in symbols.CONDITION_SIGNS), None)
+        if at is None and not (
+            len(item) == 1 and item[0].is_fence("()") and has(item[0].content, symbols.CONDITION_SIGNS)
+        ):
             waiting.append(item)
             continue
         shared = [] if bare and not _is_range(item[at or 0 :]) else waiting
-        found += [parser.read(name, around) for name in waiting if not shared]
-        found += [_statement(parser, (*name, *item[at:]), around, unassumed) for name in shared]
-        found.append(_statement(parser, item, around, unassumed))
+        found += [cursor.read(name, around) for name in waiting if not shared]
+        found += [_statement(cursor, (*name, *item[at:]), around, unassumed) for name in shared]
+        found.append(_statement(cursor, item, around, unassumed))
         waiting = []
     if waiting and not bare:
         where = waiting[0] or (around,)
-        raise parser.reader.error("this is no condition that can be read; state it under `assume`", *where)
-    return found + [parser.read(name, around) for name in waiting]
-
-
-def _listed(pieces: Sequence[Piece]) -> list[Pieces]:
-    """Cut at commas, except those inside `1, 2, \\dots, n`."""
-    cuts = [at for at, piece in enumerate(pieces) if piece.symbol in _SEPARATORS]
-    items: list[Pieces] = []
-    start = 0
-    for cut in cuts:
-        so_far, rest = pieces[start:cut], split(pieces[cut:], lambda piece: piece.symbol in MARKS)[0]
-        dots_ahead = has(rest, [symbols.DOTS]) or arrays.is_dots(tuple(so_far[-1:]))
-        counts_on = spelled(pieces[cut:]).replace(",", "").isdecimal()
-        if not ((dots_ahead or counts_on) and has(so_far, MARKS)):
-            items.append(tuple(so_far))
-            start = cut + 1
-    return [*items, tuple(pieces[start:])]
+        raise cursor.context.unsupported(
+            "this is no condition that can be read; state it under `assume`", *where
+        )
+    return found + [cursor.read(name, around) for name in waiting]
 
 
 def _is_range(pieces: Pieces) -> bool:
     return bool(pieces) and pieces[0].symbol in ("=", r"\in")
 
 
-def _statement(parser: Parser, pieces: Pieces, around: Piece, unassumed: list[Unassumed] | None) -> Node:
-    reader = parser.reader
-    span = reader.span(*pieces)
+def _statement(cursor: Cursor, pieces: Pieces, around: Piece, unassumed: list[Unassumed] | None) -> Node:
+    context = cursor.context
+    span = context.span(*pieces)
     if pieces[0].symbol == r"\lnot":
-        return tree.Unary("not", condition(parser, pieces[1:], pieces[0]), span=span)
-    signs = [piece for piece in pieces if piece.symbol in MARKS]
+        return tree.Unary("not", condition(cursor, pieces[1:], pieces[0]), span=span)
+    signs = [piece for piece in pieces if piece.symbol in symbols.CONDITION_SIGNS]
     if not signs:
         if pieces[0].scripts:
-            raise reader.unreadable(pieces[0].scripts[0])
-        return condition(parser, pieces[0].content, pieces[0])
-    sides = split(pieces, lambda piece: piece.symbol in MARKS)
+            raise context.unreadable(pieces[0].scripts[0])
+        return condition(cursor, pieces[0].content, pieces[0])
+    sides = split(pieces, lambda piece: piece.symbol in symbols.CONDITION_SIGNS)
     if stray := next((sign for sign in signs if sign.scripts), None):
-        raise reader.unreadable(stray.scripts[0])
+        raise context.unreadable(stray.scripts[0])
     if len(signs) == 1 and signs[0].symbol in (r"\in", r"\notin"):
-        member = parser.read(sides[0], signs[0])
+        member = cursor.read(sides[0], signs[0])
         if signs[0].symbol == r"\in":
-            return _membership(parser, member, sides[1], signs[0], unassumed)
-        inside = _membership(parser, member, sides[1], signs[0], None)
+            return _membership(cursor, member, sides[1], signs[0], unassumed)
+        inside = _membership(cursor, member, sides[1], signs[0], None)
         return tree.Unary("not", as_condition(inside), span=span)
-    if spelled(signs) == "=" and (found := _range(parser, sides[1], around)):
-        return tree.Binary("=", parser.read(sides[0], signs[0]), found, span=span)
+    if spelled(signs) == "=" and (found := _range(cursor, sides[1], around)):
+        return tree.Binary("=", cursor.read(sides[0], signs[0]), found, span=span)
     if stray := next((sign for sign in signs if sign.symbol not in symbols.COMPARISONS), None):
-        raise reader.unreadable(stray)
+        raise context.unreadable(stray)
     pairs = zip(signs, pairwise(sides), strict=True)
-    return joined("and", [_comparison(parser, sign, *pair) for sign, pair in pairs])
+    return joined("and", [_comparison(cursor, sign, *pair) for sign, pair in pairs])
 
 
-def _comparison(parser: Parser, sign: Piece, left: Pieces, right: Pieces) -> Node:
-    span = parser.reader.span(*left, sign, *right)
-    return tree.Binary(sign.text, parser.read(left, sign), parser.read(right, sign), span=span)
+def _comparison(cursor: Cursor, sign: Piece, left: Pieces, right: Pieces) -> Node:
+    span = cursor.context.span(*left, sign, *right)
+    return tree.Binary(sign.text, cursor.read(left, sign), cursor.read(right, sign), span=span)
 
 
-def _range(parser: Parser, pieces: Pieces, around: Piece) -> tree.Range | None:
+def _range(cursor: Cursor, pieces: Pieces, around: Piece) -> tree.Range | None:
     if has(pieces, [".."]) and len(ends := split_at(pieces, "..")) == 2:
-        return tree.Range(parser.read(ends[0], around), parser.read(ends[1], around))
+        return tree.Range(cursor.read(ends[0], around), cursor.read(ends[1], around))
     numbers = [spelled(cell) for cell in split_at(pieces, ",")]
     if numbers[1:] and all(text.isdecimal() and len(text) < MAX_DIGITS for text in numbers):
         counted = all(int(b) == int(a) + 1 for a, b in pairwise(numbers))
@@ -136,32 +122,34 @@ def _range(parser: Parser, pieces: Pieces, around: Piece) -> tree.Range | None:
     if at is None or at and pieces[at - 1].symbol in symbols.OPERATORS:
         return None
     cells = [*split_at(pieces[:at], ","), pieces[at : at + 1], *split_at(pieces[at + 1 :], ",")]
-    items = [Item("", None if arrays.is_dots(c) else parser.read(c, around), c) for c in cells if c]
-    _, binder = patterns.listed(parser.reader, items)
+    items = [Item("", None if is_dots(c) else cursor.read(c, around), c) for c in cells if c]
+    _, binder = dots.listed(cursor.context, items)
     assert isinstance(binder, tree.Binary) and isinstance(binder.right, tree.Range)
     ends_written = [item.node for item in (items[0], items[-1]) if item.node]
     if not any(not difference(end, binder.right.start) for end in ends_written):
-        raise parser.reader.error("write this range as `1, \\dots, n`", *pieces)
+        raise cursor.context.unsupported("write this range as `1, \\dots, n`", *pieces)
     return binder.right
 
 
 def _membership(
-    parser: Parser, member: Node, pieces: Pieces, sign: Piece, unassumed: list[Unassumed] | None
+    cursor: Cursor, member: Node, pieces: Pieces, sign: Piece, unassumed: list[Unassumed] | None
 ) -> Node:
     if len(pieces) == 1 and sets.is_reals(pieces[0]):
-        return _finite(sets.tests(parser, member, pieces[0], unassumed), unassumed)
+        return _finite(sets.tests(cursor, member, pieces[0], unassumed), unassumed)
     fence = pieces[0] if len(pieces) == 1 and not pieces[0].scripts else sign
     cells = split_at(fence.content, ",")
-    span = _range(parser, fence.content if fence.is_fence(r"\{\}") else pieces, sign)
+    span = _range(cursor, fence.content if fence.is_fence(r"\{\}") else pieces, sign)
     if fence.is_fence("[]") and len(cells) == 1:
-        span = tree.Range(tree.ONE, parser.read(cells[0], fence))
-    if span and (not fence.is_fence(r"\{\}") or parser.reader.is_integer(member)):
+        span = tree.Range(tree.ONE, cursor.read(cells[0], fence))
+    if span and (not fence.is_fence(r"\{\}") or cursor.context.is_integer(member)):
         return tree.Binary("=", member, span)
     if fence.is_fence(r"\{\}"):
-        return joined("or", [tree.Binary("=", member, parser.read(cell, fence)) for cell in cells])
+        return joined("or", [tree.Binary("=", member, cursor.read(cell, fence)) for cell in cells])
     if not fence.is_fence("()", "[]", "(]", "[)") or len(cells) != 2:
-        raise parser.reader.error("this set cannot be read; write an interval or a range", sign, *pieces)
-    low, high = (parser.read(cell, fence) for cell in cells)
+        raise cursor.context.unsupported(
+            "this set cannot be read; write an interval or a range", sign, *pieces
+        )
+    low, high = (cursor.read(cell, fence) for cell in cells)
     above = tree.Binary("<" if fence.text[0] == "(" else "<=", low, member)
     below = tree.Binary("<" if fence.text[1] == ")" else "<=", member, high)
     return _finite([above, below], unassumed)
@@ -173,22 +161,22 @@ def _finite(tests: Sequence[Node], unassumed: list[Unassumed] | None) -> Node:
     return joined("and", [test for test in tests if not sets.is_infinite(test)] or [ALWAYS])
 
 
-def cases(parser: Parser, piece: Piece) -> Node:
-    reader = parser.reader
+def cases(cursor: Cursor, piece: Piece) -> Node:
+    context = cursor.context
     branches = [
-        (parser.read(value, piece), None if test is None else condition(parser, test, piece))
+        (cursor.read(value, piece), None if test is None else condition(cursor, test, piece))
         for value, test in words.branches(piece)
     ]
     tests = [test for _, test in branches if test is not None]
     if not tests or any(test is None for _, test in branches[:-1]):
-        raise reader.error("each case needs its condition, after `&`; `otherwise` comes last", piece)
+        raise context.unsupported("each case needs its condition, after `&`; `otherwise` comes last", piece)
     apart = all(bounds.are_apart(*pair) for pair in combinations(tests, 2))
     allowed = {sign for test in tests for sign in bounds.signs(test, tests[0])}
     result, last = branches[-1]
     if last is None or apart and allowed == set("<=>"):
         branches.pop()
     else:
-        result = tree.Binary("/", result if reader.form(result) != "scalar" else tree.ZERO, tree.ZERO)
+        result = tree.Binary("/", result if context.form(result) != "scalar" else tree.ZERO, tree.ZERO)
     for at, (value, test) in enumerate(reversed(branches)):
         assert test is not None
         result = (tree.Row if at and not apart else tree.Conditional)(value, test, result)

@@ -1,0 +1,240 @@
+"""A function with its arguments, in brackets or without them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from derivcheck.diagnostics import KindError
+from derivcheck.elaborate.latex.context import Context
+from derivcheck.elaborate.latex.cursor import Cursor
+from derivcheck.elaborate.latex.names import name_at, whole_name
+from derivcheck.elaborate.latex.products import Item
+from derivcheck.elaborate.latex.rules import arrays, conditions, derivatives, scripts
+from derivcheck.syntax import tree
+from derivcheck.syntax.latex import symbols
+from derivcheck.syntax.latex.cells import bracketed, cells_of, is_dots
+from derivcheck.syntax.latex.letters import stem
+from derivcheck.syntax.latex.nodes import Environment, Fence
+from derivcheck.syntax.latex.pieces import Gap, Piece, Pieces, everything_in, has, spelled, split_at
+from derivcheck.syntax.tree import Node
+from derivcheck.syntax.vocabulary import Meaning
+
+BRACKETS = ("()", "[]", r"\{\}")
+CONSTANTS = ("e", "pi", "inf", "I")
+_SEPARATORS = (";", r"\mid", r"\|")
+_CONDITIONAL = tuple(map(tree.Name, ("P", "E", "Var", "Cov", "independent")))
+_LINEAR = (tree.Name("E"), tree.Name("tr"))
+_INVERSES = {"tan": "atan", "exp": "log"}
+
+
+def builtin(context: Context, name: str, piece: Piece) -> Node:
+    context.call(name, span=context.span(piece))
+    return tree.Name(name, span=context.span(piece))
+
+
+def sees_brackets(cursor: Cursor, *brackets: str) -> bool:
+    piece = cursor.peek()
+    return piece is not None and piece.is_fence(*brackets) and piece.gap < Gap.WIDE
+
+
+def _is_data(context: Context, cell: Pieces) -> bool:
+    """A set of declared data, such as the one in `L(\\beta; \\{x_n, y_n\\}_{n=1}^N)`. It is no parameter."""
+    if len(cell) != 1 or not cell[0].is_fence(r"\{\}") or not cell[0].script("_"):
+        return False
+    names = [whole_name(context, item) for item in split_at(cell[0].content, ",")]
+    return all(one and context.knows(one.name) for one in names)
+
+
+def parameter_cells(context: Context, fence: Piece) -> list[Pieces]:
+    return [cell for cell in split_at(fence.content, ",", *_SEPARATORS) if not _is_data(context, cell)]
+
+
+def arguments(cursor: Cursor, content: Pieces, fence: Piece) -> tuple[Node, ...]:
+    found: list[Node] = []
+    for at, group in enumerate(split_at(content, *_SEPARATORS)):
+        cells = [cell for cell in cells_of(group, ",") if not (at and _is_data(cursor.context, cell))]
+        if any(map(is_dots, cells)):
+            found.append(replace(arrays.vector(cursor, cells, fence), span=cursor.context.span(*group)))
+        else:
+            found += [_argument(cursor, cell, fence) for cell in cells]
+    return tuple(found)
+
+
+def _argument(cursor: Cursor, cell: Pieces, fence: Piece) -> Node:
+    if not has(cell, symbols.CONDITION_SIGNS):
+        return cursor.read(cell, fence)
+    if has(cell, [".."]):
+        return conditions.statements(cursor, cell, fence, bare=False)[0]
+    return conditions.condition(cursor, cell, fence)
+
+
+def call(cursor: Cursor, function: Node, piece: Piece, meaning: Meaning | None) -> Node:
+    """Scripts on the function's name apply to its result, as in `\\sin^2 x` and `f_i(x)`."""
+    context = cursor.context
+    function, piece = _derived(cursor, function, piece, meaning)
+    base = piece.script("_") if function == tree.Name("log") and meaning is None else None
+    piece = piece.without(base)
+    following = cursor.peek()
+    if following and sees_brackets(cursor, *BRACKETS) and _is_argument(cursor, function, following, meaning):
+        fence = cursor.take()
+        node = _with_arguments(cursor, function, fence, meaning)
+        piece = piece.but(scripts=piece.scripts + fence.scripts, end=fence.end)
+    elif meaning is None:
+        node = tree.Call(function, (_bare_argument(cursor, function),))
+        piece = piece.but(end=cursor.pieces[cursor.at - 1].end)
+    elif meaning.arguments and all(map(context.knows, meaning.arguments)):
+        node = tree.Call(function, tuple(map(tree.Name, meaning.arguments)))
+    else:
+        raise KindError("this function lacks its argument; write it in brackets", context.span(piece))
+    if base:
+        node = _in_base(context, node, cursor.read(base.content, base))
+    return replace(scripts.apply(cursor, node, piece), span=context.span(piece))
+
+
+def _in_base(context: Context, logarithm: Node, base: Node) -> Node:
+    assert isinstance(logarithm, tree.Call)
+    if base == tree.Number("2"):
+        return context.call("log2", *logarithm.args, span=None)
+    return tree.Binary("/", logarithm, context.call("log", base, span=None))
+
+
+def _derived(cursor: Cursor, function: Node, piece: Piece, meaning: Meaning | None) -> tuple[Node, Piece]:
+    """The function under its primes, or under a superscript that makes it another function."""
+    context = cursor.context
+    order = sum(script.text == "'" for script in piece.scripts)
+    piece = piece.without(piece.script("'"))
+    upper = piece.script("^")
+    if upper and (written := bracketed(upper)) is not None:
+        if not spelled(written).isdecimal() or len(written) > 2:
+            raise context.unsupported(
+                "write the order of a derivative as a number, or declare a family", upper
+            )
+        order, piece = order + int(spelled(written)), piece.without(upper)
+    elif upper and spelled(upper.content) == "-1":
+        if meaning or not isinstance(function, tree.Name) or function.id not in _INVERSES:
+            raise context.unsupported("an inverse function cannot be read; define it under a name", piece)
+        function, piece = tree.Name(_INVERSES[function.id]), piece.without(upper)
+    return (tree.Prime(function, order, span=function.span) if order else function), piece
+
+
+def _is_argument(cursor: Cursor, function: Node, fence: Piece, meaning: Meaning | None) -> bool:
+    """Whether the brackets hold the whole argument, as they may not in `\\log (1-p)^n` and `E(X-a)(Y-b)`."""
+    if meaning:
+        return not (meaning.arguments and _stands_bare(cursor.context, function, fence.content))
+    upper, after = fence.script("^"), cursor.peek(1)
+    raised = upper is not None and spelled(upper.content) not in ("T", r"\top")
+    if function in (tree.Name("log"), tree.Name("ln")) and raised and fence.content[1:]:
+        return cursor.context.otherwise("logarithm", fence)
+    if function in _LINEAR and fence.is_fence("()") and has(fence.content[1:], symbols.SIGNS):
+        goes_on = raised or after is not None and after.is_fence("()")
+        return not goes_on or cursor.context.otherwise("operand", fence)
+    return True
+
+
+def _stands_bare(context: Context, function: Node, pieces: Pieces) -> bool:
+    """In `\\sigma(1-\\sigma)` the function is written for its value, and so the brackets are a factor."""
+    for at in range(len(pieces)):
+        if (found := name_at(context, pieces, at)) and tree.Name(found.name) == function:
+            after = pieces[at + found.length :]
+            if not found.last.script("_") and not (after and after[0].is_fence(*BRACKETS)):
+                return True
+    return False
+
+
+def _with_arguments(cursor: Cursor, function: Node, fence: Piece, meaning: Meaning | None) -> Node:
+    if meaning is None and function in _CONDITIONAL:
+        own, *given = (arguments(cursor, part, fence) for part in split_at(fence.content, r"\mid"))
+        return tree.Call(function, own, tuple(node for part in given for node in part))
+    args = arguments(cursor, fence.content, fence)
+    if function == tree.Name("diag") and len(args) > 1:
+        args = (tree.Items(args),)
+    elif function == tree.Name("diag") and has(fence.content, symbols.CONDITION_SIGNS):
+        args = (_entrywise_test(cursor, args[0], fence),)
+    elif function == tree.Name("diag") and args:
+        args = (_as_vector(cursor.context, args[0]),)
+    elif function in (tree.Name("max"), tree.Name("min")) and len(args) > 2 and not has(fence.content, ["="]):
+        args = (tree.Items(args),)
+    return tree.Call(function, args)
+
+
+def _as_vector(context: Context, node: Node) -> Node:
+    """`\\operatorname{diag}(u_i)` has all the entries of u."""
+    indices = context.open_indices(node)
+    is_entry = len(indices) == 1 and context.form(node) == "scalar"
+    return tree.For(node, (tree.Name(*indices),), span=node.span) if is_entry else node
+
+
+def _entrywise_test(cursor: Cursor, test: Node, fence: Piece) -> Node:
+    """`h > 0` as a vector of ones and zeros."""
+    context, index = cursor.context, tree.Name("entry")
+    entries = tree.map_children(
+        test, lambda side: side if context.form(side) == "scalar" else tree.Subscript(side, (index,))
+    )
+    return tree.For(context.call("ind", entries, span=context.span(fence)), (index,))
+
+
+def _bare_argument(cursor: Cursor, function: Node) -> Node:
+    """In `\\ln x \\, y` both readings stand, unless the next factor is a function, a sum or a fraction."""
+
+    def stop(so_far: Sequence[Item]) -> bool:
+        operator, at = cursor.upcoming()
+        if operator not in ("", "/") or not operator and _ends_argument(cursor, so_far, at):
+            return True
+        numeric = all(isinstance(item.node, tree.Number) for item in so_far)
+        if not operator and _is_joined(function, numeric, cursor.pieces[at]):
+            return False
+        return (
+            cursor.context.otherwise("argument", cursor.since(start), cursor.pieces[at : at + 1]) == numeric
+        )
+
+    start, outer, cursor.in_argument = cursor.at, cursor.in_argument, True
+    node = cursor.operand(stop)
+    cursor.in_argument = outer
+    return node
+
+
+def _ends_argument(cursor: Cursor, so_far: Sequence[Item], at: int) -> bool:
+    """A fraction and then `\\exp` is how a density is written, so a logarithm may take both."""
+    is_density = so_far[-1].pieces[0].symbol == r"\frac" and cursor.pieces[at].symbol == r"\exp"
+    return _starts_operator(cursor, at) and not is_density
+
+
+def _is_joined(function: Node, numeric: bool, following: Piece) -> bool:
+    """Nobody writes `\\sin 2x` for sin(2)·x, nor `\\operatorname{tr} AB` for tr(A)·B."""
+    if function == tree.Name("tr"):
+        return following.gap < Gap.NARROW
+    return numeric and following.gap == Gap.NONE and following.is_letter
+
+
+def _starts_operator(cursor: Cursor, at: int) -> bool:
+    """Whether a function, a sum or a fraction starts here."""
+    context, piece = cursor.context, cursor.pieces[at]
+    found = name_at(context, cursor.pieces, at)
+    if found is None:
+        fixed = piece.symbol in symbols.BIG_OPERATORS | {r"\frac"} or piece.font in ("blackboard", "script")
+        return fixed or derivatives.starts(piece) or isinstance(piece, Environment)
+    if context.knows(found.name):
+        return context.is_kind(found.name, "function")
+    built_in = context.vocabulary.is_builtin(found.name) and found.name not in (*CONSTANTS, "delta")
+    return built_in or found.name == "p"
+
+
+def expectation(cursor: Cursor, piece: Piece) -> Node:
+    """Under a distribution of outcomes, `\\mathbb{E}_{q(z)}` is a sum."""
+    context, lower = cursor.context, piece.script("_")
+    if lower is None:
+        return call(cursor, builtin(context, "E", piece), piece, None)
+    *drawn, law = split_at(lower.content, r"\sim")
+    if len(drawn) == 1 and len(law) == 1:
+        law = (*law, Fence("()", lower.start, lower.end, "fence", (drawn[0],)))
+    listed = drawn[0] if drawn else split_at(law[-1].content if law else (), r"\mid")[0]
+    outcomes = [stem(part) for part in everything_in(listed) if part.symbol != ","]
+    if not outcomes or not all(context.is_kind(name, "outcome") for name in outcomes):
+        message = "an expectation is over all that is random; drop the subscript, or declare an `outcome`"
+        raise context.unsupported(message, lower)
+    mean = call(cursor, tree.Name("E"), piece.without(lower), None)
+    if not (isinstance(mean, tree.Call) and len(mean.args) == 1 and not mean.given):
+        raise context.unsupported("put this expectation in brackets of its own, with one argument", piece)
+    body = tree.Binary("*", cursor.read(law, lower), mean.args[0])
+    return context.call("sum", body, *map(tree.Name, outcomes), span=mean.span)

@@ -1,0 +1,191 @@
+"""Subscripts and superscripts: members, entries, powers and transposes."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from derivcheck.diagnostics import KindError
+from derivcheck.elaborate.latex.context import Context
+from derivcheck.elaborate.latex.cursor import Cursor
+from derivcheck.syntax import tree
+from derivcheck.syntax.latex import symbols
+from derivcheck.syntax.latex.cells import bracketed, index_cells
+from derivcheck.syntax.latex.letters import stem
+from derivcheck.syntax.latex.pieces import Piece, Pieces, spelled, split_at
+from derivcheck.syntax.tree import Node
+from derivcheck.syntax.vocabulary import Form, Meaning
+from derivcheck.text import Span
+
+_RANKS: dict[Form | None, int] = {"scalar": 0, "column": 1, "row": 1, "matrix": 2, "array": 3}
+_WHOLE_AXIS = (":", r"\cdot", "*", ".")
+
+
+def indices(cursor: Cursor, cells: Sequence[Pieces], script: Piece) -> tuple[Node, ...]:
+    return tuple(
+        tree.Colon(span=cursor.context.span(*cell))
+        if spelled(cell) in _WHOLE_AXIS
+        else cursor.read(cell, script)
+        for cell in cells
+    )
+
+
+def member(cursor: Cursor, name: Node, meaning: Meaning, piece: Piece) -> tuple[Node, Piece]:
+    """A family's member, and the piece without the scripts that chose it."""
+    scripts = list(piece.scripts)
+    cells: list[Pieces] = []
+    if upper := _upper_parameter(cursor.context, meaning, piece):
+        cells = split_at(bracketed(upper) or upper.content, ",")
+        scripts.remove(upper)
+    lower = piece.script("_")
+    if lower and (missing := meaning.params - len(cells)) > 0:
+        wanted = missing + _RANKS.get(meaning.form, 0) * (meaning.kind != "function")
+        if missing == 1 and wanted > 1 and lower.content[1:] and lower.content[0].is_digit:
+            wanted = wanted if cursor.context.otherwise("digits", piece) else 1
+        written = index_cells(lower.content, wanted)
+        cells += written[:missing]
+        comma = lower.but(text=",", parts=())
+        rest = tuple(part for cell in written[missing:] for part in (comma, *cell))[1:]
+        scripts[scripts.index(lower) : scripts.index(lower) + 1] = [lower.but(parts=(rest,))] * bool(rest)
+    if not cells:
+        return name, piece
+    left = piece.but(scripts=tuple(scripts))
+    params = tuple(cursor.read(cell, piece) for cell in cells)
+    return tree.Call(name, params, span=span_before(cursor.context, left, scripts)), left
+
+
+def _upper_parameter(context: Context, meaning: Meaning, piece: Piece) -> Piece | None:
+    uppers = [script for script in piece.scripts if script.text == "^"]
+    if found := next((script for script in uppers if bracketed(script) is not None), None):
+        return found
+    if not uppers or not uppers[0].content:
+        return None
+    upper, lower = uppers[0], piece.script("_")
+    first = upper.content[0]
+    if first.symbol in ("-", r"\top", *symbols.ENTRYWISE) or _is_transpose(
+        context, upper.content, bool(lower)
+    ):
+        return None
+    if lower is None or len(index_cells(lower.content, meaning.params)) < meaning.params:
+        return upper
+    complete = len(index_cells(lower.content, 2)) >= meaning.params + _RANKS.get(meaning.form, 1)
+    if complete or not all(_could_count(context, part) for part in upper.content):
+        return None
+    power = all(part.is_digit for part in upper.content) and context.otherwise("power", piece)
+    return None if power else upper
+
+
+def _could_count(context: Context, piece: Piece) -> bool:
+    integer = piece.is_letter and context.is_integer(tree.Name(stem(piece)))
+    return not piece.scripts and (integer or piece.is_digit or piece.symbol in symbols.SIGNS)
+
+
+def _is_transpose(context: Context, content: Pieces, of_array: bool) -> bool:
+    """A bare `T` is a number if it is declared as one, unless it stands on an array."""
+    if spelled(content) != "T":
+        return spelled(content) == r"\top"
+    return of_array or bool(content[0].font) or not context.knows("T")
+
+
+def span_before(context: Context, piece: Piece, later: Sequence[Piece], start: int | None = None) -> Span:
+    """The piece up to the scripts that are still to be applied."""
+    start = piece.start if start is None else min(start, piece.start)
+    ends = [script.start for script in later if script.start > start]
+    return context.text.span(start, min(ends, default=piece.end))
+
+
+def apply(cursor: Cursor, node: Node, piece: Piece, start: int | None = None) -> Node:
+    """The node under all the piece's scripts."""
+    context = cursor.context
+    scripts = _in_order(cursor, node, piece) if piece.scripts[1:] else piece.scripts
+    if node.span is None:
+        node = replace(node, span=span_before(context, piece, scripts, start))
+    for at, script in enumerate(scripts):
+        span = span_before(context, piece, scripts[at + 1 :], start)
+        if script.text == "'":
+            message = "a prime needs a function; write `^\\top` for a transpose, or `\\frac{d}{dx}`"
+            raise context.unsupported(message, script)
+        node = replace(
+            _entry(cursor, node, script) if script.text == "_" else _upper(cursor, node, script, piece),
+            span=span,
+        )
+    return node
+
+
+def _in_order(cursor: Cursor, node: Node, piece: Piece) -> list[Piece]:
+    """The two scripts of `A_{ij}^2` stand one above the other, so their order in the source says nothing."""
+    context, scripts = cursor.context, list(piece.scripts)
+    if sorted(script.text for script in scripts[:2]) != ["^", "_"]:
+        return scripts
+    upper, lower = sorted(scripts[:2], key=lambda script: script.text)
+    form = context.form(node)
+    cells = index_cells(lower.content, _RANKS.get(form, 0))
+    of_matrix = (
+        form == "matrix" and len(cells) == 2 and all(spelled(cell) not in _WHOLE_AXIS for cell in cells)
+    )
+    upper_first = bracketed(upper) is not None and form != "scalar"
+    if of_matrix and _is_transpose(context, upper.content, True):
+        upper_first = True
+    elif of_matrix and spelled(upper.content) in ("-1", "-T", r"-\top"):
+        upper_first = not context.otherwise("inverse", piece)
+    return [*((upper, lower) if upper_first else (lower, upper)), *scripts[2:]]
+
+
+def _entry(cursor: Cursor, node: Node, script: Piece) -> Node:
+    form = cursor.context.form(node)
+    found = indices(cursor, index_cells(script.content, _RANKS.get(form, 1)), script)
+    if len(found) == 2 and form in ("column", "row") and found[form == "column"] == tree.ONE:
+        found = (found[form == "row"],)
+    return tree.Subscript(node, found)
+
+
+def _transposes_scalar(context: Context, node: Node, script: Piece, piece: Piece) -> bool:
+    """Even where `T` is a number, `(u^T v)^T` may be a transpose."""
+    if spelled(script.content) != "T":
+        return False
+    if piece.is_digit:
+        return bool(piece.font)
+    return _holds_array(context, node) and not context.otherwise("power T", node)
+
+
+def _holds_array(context: Context, node: Node) -> bool:
+    parts = node.args if isinstance(node, tree.Call) else tree.children(node)
+    whole = not isinstance(node, tree.Subscript)
+    return whole and any(context.form(part) != "scalar" or _holds_array(context, part) for part in parts)
+
+
+def _upper(cursor: Cursor, node: Node, script: Piece, piece: Piece) -> Node:
+    context, content = cursor.context, script.content
+    form = context.form(node)
+    if _is_transpose(context, content, form != "scalar") or _transposes_scalar(context, node, script, piece):
+        return tree.Transpose(node)
+    if spelled(content[:1]) == "-" and _is_transpose(context, content[1:], form != "scalar"):
+        return tree.Transpose(context.call("inv", node, span=None))
+    if content and content[0].symbol in symbols.ENTRYWISE:
+        return tree.Binary("**", node, cursor.read(content[1:], script))
+    if spelled(content) in ("*", r"\star", "+", r"\dagger"):
+        raise context.unsupported(
+            "this mark is no power; give the whole symbol a name under `latex:`", script
+        )
+    exponent = cursor.read(content, script)
+    if (
+        bracketed(script)
+        and isinstance(node, tree.Name)
+        and form != "scalar"
+        and context.is_integer(exponent)
+    ):
+        return _example(context, node, exponent, form, script)
+    if node == tree.Name("e") and (not context.knows("e") or piece.font == "upright"):
+        return context.call("exp", exponent, span=None)
+    if form == "matrix" and exponent == tree.Unary("-", tree.ONE):
+        return context.call("inv", node, span=None)
+    return tree.Binary("^", node, exponent)
+
+
+def _example(context: Context, node: tree.Name, index: Node, form: Form | None, script: Piece) -> Node:
+    """`y^{(i)}` of a vector is its entry. Of a matrix it could be a row or a column."""
+    if form not in ("column", "row"):
+        raise KindError(
+            f"`{node.id}` has no members; declare it as a family, `{node.id}(i)`", context.span(script)
+        )
+    return tree.Subscript(node, (index,))

@@ -1,0 +1,66 @@
+"""One side of a relation: parsed once, and elaborated under each set of declarations and choices."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from derivcheck.elaborate.latex.context import Context, readings
+from derivcheck.elaborate.latex.cursor import Cursor
+from derivcheck.elaborate.latex.rules import shapes
+from derivcheck.elaborate.latex.rules.factors import cursor_on
+from derivcheck.syntax.latex import symbols
+from derivcheck.syntax.latex.parser import Formula, parse
+from derivcheck.syntax.latex.pieces import Piece, Pieces, span_of
+from derivcheck.syntax.tree import Node
+from derivcheck.syntax.vocabulary import Vocabulary
+from derivcheck.text import Span, Text
+
+
+@dataclass(frozen=True)
+class LatexSide:
+    """`mark` is its relation sign. `peers` are all the sides of its statement, if they might be shapes."""
+
+    text: Text
+    mark: Piece | None
+    pieces: Pieces
+    peers: tuple[LatexSide, ...] = ()
+
+    @property
+    def relation(self) -> str | None:
+        if self.mark is None:
+            return None
+        return self.mark.text.removeprefix("\\") if self.mark.text in symbols.STEP_RELATIONS else "?"
+
+    @property
+    def sign(self) -> Span | None:
+        return span_of(self.text, [self.mark]) if self.mark else None
+
+    @property
+    def span(self) -> Span:
+        return span_of(self.text, self.pieces or [self._around])
+
+    @property
+    def _around(self) -> Piece:
+        return self.mark or self.pieces[0]
+
+    @cached_property
+    def formula(self) -> Formula:
+        """The untyped tree. Raises InputError."""
+        return parse(self.text, self.pieces)
+
+    def read(self, vocabulary: Vocabulary) -> tuple[Node, ...]:
+        return readings(self.span, vocabulary, self.tree)
+
+    def cursor(self, context: Context) -> Cursor:
+        return cursor_on(context, context.chosen(self.formula), self._around)
+
+    def tree(self, context: Context) -> Node:
+        if self.mark and self.relation == "?":
+            raise context.unreadable(self.mark)
+        cursor = self.cursor(context)
+        if self.relation == "in":
+            return shapes.space(cursor)
+        if self.peers and shapes.is_equation([peer.cursor(context) for peer in self.peers]):
+            return shapes.equation_side(cursor)
+        return cursor.expression()

@@ -1,0 +1,44 @@
+r"""The names that letters spell, with accents and labels: `\hat y` is `y_hat`, and `k'` is `k_prime`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from derivcheck.syntax.latex.pieces import Piece
+from derivcheck.syntax.names import canonical
+
+_ALIASES = {"arctan": "atan", "sgn": "sign", "trace": "tr", "logistic": "sigmoid", "lse": "logsumexp"}
+_ALIASES |= {"tr": "tr", "var": "Var", "cov": "Cov", "pr": "P", "prob": "P"}
+_MARKS = {"'": "prime", "*": "star", r"\star": "star"}
+
+
+def stem(piece: Piece) -> str:
+    """The name of a letter, word or command, with its accents."""
+    if piece.kind == "word":
+        base = "_".join(piece.text.replace("\\", "").replace("-", " ").split())
+    else:
+        base = "" if piece.parts else piece.symbol.removeprefix("\\")
+    if not base.isidentifier():
+        return ""
+    return canonical("_".join((base, *piece.accents)) if piece.accents else base)
+
+
+def index_name(piece: Piece) -> str:
+    """The name that a sum binds by `k`, `k'` or `k_1`; nothing if it is none of these."""
+    labels = [label(script.content or (script,)) for script in piece.scripts if script.text != "^"]
+    fits = piece.is_letter and all(labels) and len(labels) == len(piece.scripts)
+    return "_".join((stem(piece), *labels)) if fits else ""
+
+
+def label(pieces: Sequence[Piece]) -> str:
+    """A script read as part of a name, or nothing if it cannot be one."""
+    if len(pieces) == 1 and pieces[0].is_fence("()", "[]") and not pieces[0].scripts:
+        return label(pieces[0].content)
+    parts = [piece.text if piece.is_digit else _MARKS.get(piece.symbol) or stem(piece) for piece in pieces]
+    return "".join(parts) if all(parts) and not any(piece.scripts for piece in pieces) else ""
+
+
+def aliases(name: str) -> tuple[str, ...]:
+    """The names under which it might be built in."""
+    lowered = name.lower() if len(name) > 2 and name not in ("Pi", "Delta") else ""
+    return name, _ALIASES.get(name.lower(), ""), lowered
