@@ -34,7 +34,7 @@ STATED = {
     "a number": "syntax.tokens.MAX_DIGITS terms.limits.MAX_DIGITS",
     "a constant exponent": "terms.limits.MAX_EXPONENT terms.limits.MAX_FACTORIAL",
     "an array's": "terms.limits.MAX_LENGTH elaborate.expressions.arrays.MAX_ITEMS",
-    "primes": "elaborate.expressions.calls.MAX_PRIMES elaborate.expressions.outcomes.MAX_OUTCOMES",
+    "primes": "elaborate.expressions.calls.MAX_PRIMES elaborate.declarations.joint.MAX_OUTCOMES",
     "a `python` block": "python.interpreter.frames.MAX_SOURCE_CHARACTERS",
     "in Python": "python.budget.MAX_CALL_DEPTH python.objects.convert.MAX_ITEMS "
     "python.arrays.scalars.MAX_NUMBER_BITS python.arrays.grids.MAX_AXES",

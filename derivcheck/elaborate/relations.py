@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from derivcheck import terms as t
+from derivcheck.diagnostics import AmbiguityError, ShapeError, UnsupportedError
 from derivcheck.elaborate.declarations import types
 from derivcheck.elaborate.declarations.declaration import is_zero, names_in, quoted
-from derivcheck.elaborate.expressions.lowering import Context
+from derivcheck.elaborate.expressions.context import Context
 from derivcheck.elaborate.shapes import values as v
 from derivcheck.elaborate.shapes.values import Value
 from derivcheck.syntax import tree
 from derivcheck.syntax.tree import Node
 from derivcheck.terms.claims import Relation
-from derivcheck.text import InputError
 
 Lower = Callable[[Node], Value]
 _CLAIMED_TYPES: dict[str, Relation] = {"real": "=", "positive": ">", "nonnegative": ">="}
@@ -31,9 +31,9 @@ def paired(lower: Lower, left_node: Node, right_node: Node) -> tuple[Value, Valu
         shapes = f"{quoted(left_node)} is `{left.shape}`, but {quoted(right_node)} is `{right.shape}`"
         transposed = right.rank <= 2 and v.same_shape(left, right.T)
         advice = "; one of them needs a transpose" if transposed else ""
-        raise InputError(f"the two sides differ in shape: {shapes}{advice}", right_node.span)
+        raise ShapeError(f"the two sides differ in shape: {shapes}{advice}", right_node.span)
     if left.open:
-        raise InputError(v.UNSIZED, left_node.span)
+        raise AmbiguityError(v.UNSIZED, left_node.span)
     return left, fitted
 
 
@@ -43,10 +43,12 @@ def typed(context: Context, node: Node, kind: Node) -> tuple[Relation, Value, Va
     symbol = t.Symbol("type")
     expected = types.of_type(context, symbol, kind).value()
     if symbol.domain not in _CLAIMED_TYPES or symbol.distribution:
-        raise InputError("a step can claim only the types `real`, `positive` and `nonnegative`", kind.span)
+        raise UnsupportedError(
+            "a step can claim only the types `real`, `positive` and `nonnegative`", kind.span
+        )
     if (fitted := v.conform(value, expected)) is None:
         advice = "; one size means a column, so give a row both" if value.row and not expected.row else ""
-        raise InputError(f"{quoted(node)} is `{value.shape}`, not `{expected.shape}`{advice}", kind.span)
+        raise ShapeError(f"{quoted(node)} is `{value.shape}`, not `{expected.shape}`{advice}", kind.span)
     relation = _CLAIMED_TYPES[symbol.domain]
     return relation, fitted, fitted if relation == "=" else fitted.with_body(t.ZERO)
 

@@ -10,17 +10,21 @@ from functools import cached_property, partial
 from typing import Literal, get_args
 
 from derivcheck import terms as t
+from derivcheck.diagnostics import LimitError
 from derivcheck.elaborate import relations
-from derivcheck.elaborate.declarations import assumptions, blocks
+from derivcheck.elaborate.declarations import assumptions, blocks, definitions
 from derivcheck.elaborate.declarations.blocks import Assumed
 from derivcheck.elaborate.declarations.declaration import Declaration, binder, free_names, names_in, rule_of
-from derivcheck.elaborate.declarations.table import Kind, Names
+from derivcheck.elaborate.declarations.joint import Joint
+from derivcheck.elaborate.declarations.table import Kind, SymbolTable
 from derivcheck.elaborate.expressions import builtins
-from derivcheck.elaborate.expressions.lowering import Context, Lowered
-from derivcheck.elaborate.expressions.outcomes import Joint
+from derivcheck.elaborate.expressions.context import Context, Lowered
+from derivcheck.elaborate.expressions.lowering import context_of
 from derivcheck.elaborate.formulas import read_expression
 from derivcheck.elaborate.shapes import values as v
+from derivcheck.elaborate.shapes.sizes import Unifier
 from derivcheck.elaborate.shapes.values import Value
+from derivcheck.elaborate.vocabulary import ScopeVocabulary
 from derivcheck.sources.document import Declarations
 from derivcheck.syntax import plain, tree
 from derivcheck.syntax.notation import NO_MACROS, Macros, is_latex
@@ -40,7 +44,7 @@ def _bounded(node: Node) -> Iterator[None]:
     try:
         yield
     except RecursionError:
-        raise InputError(limits.TOO_DEEP, node.span) from None
+        raise LimitError(limits.TOO_DEEP, node.span) from None
 
 
 def _plain_only(text: Text) -> Node:
@@ -56,10 +60,10 @@ def _independences(assumed: Iterable[Assumed]) -> tuple[tree.Call, ...]:
 class Scope:
     """Adding to a scope never fails: a faulty declaration raises its `InputError` wherever it is used.
 
-    `errors` are the declarations of the latest layer that could not even be read.
+    `errors` are the declarations of the latest block that could not even be read.
     """
 
-    table: Names = field(default_factory=Names)
+    table: SymbolTable = field(default_factory=lambda: SymbolTable(definitions.resolve))
     assumed: tuple[Assumed, ...] = ()
     latex: Mapping[str, tuple[Text, ...]] = field(default_factory=dict)
     errors: tuple[InputError, ...] = ()
@@ -92,29 +96,36 @@ class Scope:
         return self.layout == other.layout or {"diff", "partial"}.isdisjoint(names)
 
     def extended(self, declarations: Declarations, macros: Macros = NO_MACROS) -> Scope:
-        """With one more layer, but for its `python`."""
-        layer = blocks.read(declarations, _plain_only)
+        """With one more block, but for its `python`."""
+        block = blocks.read(declarations, _plain_only)
         if any(map(is_latex, (*(body for _, body in declarations.define), *declarations.assume))):
             # LaTeX is read by the shapes of its names, so each reading may tell the next one more.
             for _ in range(_MAX_READINGS):
-                scope = self._with_layer(layer, declarations.layout)
-                before, layer = layer, blocks.read(declarations, partial(scope._read, macros))
-                if layer.trees == before.trees:
+                scope = self._with_block(block, declarations.layout)
+                before, block = block, blocks.read(declarations, partial(scope._read, macros))
+                if block.trees == before.trees:
                     break
-        return self._with_layer(layer, declarations.layout)
+        return self._with_block(block, declarations.layout)
 
     def _read(self, macros: Macros, text: Text) -> Node:
-        from derivcheck.elaborate.vocabulary import ScopeVocabulary
-
         return read_expression(text, ScopeVocabulary(self), macros)
 
-    def _with_layer(self, layer: blocks.Layer, layout: str | None = None) -> Scope:
-        stated, table = _independences(layer.assumed), self.table
-        if layer.declarations or layout or stated:
-            table = table.extended(layer.declarations.values(), layout, stated)
-        assumed, latex = (*self.assumed, *layer.assumed), {**self.latex, **layer.latex}
+    def _with_block(self, block: blocks.Block, layout: str | None = None) -> Scope:
+        stated, table = _independences(block.assumed), self.table
+        if block.declarations or layout or stated:
+            table = table.extended(block.declarations.values(), layout, stated)
+        assumed, latex = (*self.assumed, *block.assumed), {**self.latex, **block.latex}
         kept = self if table is self.table else Scope(table)
-        return replace(kept, assumed=assumed, latex=latex, errors=tuple(layer.errors))
+        return replace(kept, assumed=assumed, latex=latex, errors=tuple(block.errors))
+
+    def declaring(self, declarations: Iterable[Declaration]) -> Scope:
+        return self._with_block(blocks.Block({each.name: each for each in declarations}))
+
+    def solving(self, unifier: Unifier) -> Scope:
+        """For the solver alone: its declarations may hold size variables, so it makes no claims."""
+        table = self.table.extended((), None, ())
+        table.unifier = unifier
+        return Scope(table, latex=self.latex)
 
     def sharing(self) -> Scope:
         """For trying many edits of one tree: a part that they have in common is lowered once."""
@@ -125,7 +136,7 @@ class Scope:
         name, rule = rule_of(key, body)
         earlier = self.declaration(name)
         kept = [old for old in earlier.rules if self._differ(old.params, rule.params)] if earlier else []
-        return self._with_layer(blocks.Layer({name: Declaration(name, rules=(*kept, rule))}))
+        return self._with_block(blocks.Block({name: Declaration(name, rules=(*kept, rule))}))
 
     def _differ(self, left: tuple[Node, ...], right: tuple[Node, ...]) -> bool:
         """Whether two keys name different members of a family, rather than the same function twice."""
@@ -141,7 +152,7 @@ class Scope:
         return len(left) == len(right) and all(a and b for a, b in places) and any(a != b for a, b in places)
 
     def assuming(self, text: str, condition: Node) -> Scope:
-        return self._with_layer(blocks.Layer(assumed=[Assumed(text, condition)]))
+        return self._with_block(blocks.Block(assumed=[Assumed(text, condition)]))
 
     def assuming_only(self, assumed: Iterable[Assumed]) -> Scope:
         """With these in place of its assumptions."""
@@ -189,10 +200,10 @@ class Scope:
             else Declaration(name, error=value)
             for name, value in values.items()
         }
-        return self._with_layer(blocks.Layer(declarations))
+        return self._with_block(blocks.Block(declarations))
 
     def _context(self, bound: Iterable[str] | Mapping[str, Value] = ()) -> Context:
-        context = Context(self.table, shared=self._shared)
+        context = context_of(self.table, self._shared)
         if isinstance(bound, Mapping):
             return replace(context, local=dict(bound))
         for name in bound:
@@ -227,8 +238,7 @@ class Scope:
                 with _bounded(condition):
                     facts += assumptions.lower(self._context(), text, condition)
             except InputError as error:
-                where = error.span or error.position
-                raise InputError(f"in the assumption `{text}`: {error}", where) from None
+                raise error.reworded(f"in the assumption `{text}`: {error}") from None
         return facts
 
     @property
@@ -237,6 +247,7 @@ class Scope:
 
     def claim(self, relation: str, left: Node, right: Node, first: Node) -> Claim:
         """`first` heads the chain. The relation `in` has a type on its right."""
+        assert self.table.unifier is None, "no size variable may reach a claim"
         with _bounded(right):
             if relation == "in":
                 sign, before, after = relations.typed(self._context(), left, right)

@@ -3,39 +3,50 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
+from dataclasses import replace
+from functools import cache, cached_property
+from typing import Protocol
 
 from derivcheck.elaborate.declarations.declaration import is_index, names_in
-from derivcheck.elaborate.scope import Scope
-from derivcheck.elaborate.shapes.values import Value
+from derivcheck.elaborate.declarations.definitions import resolve
+from derivcheck.elaborate.declarations.table import SymbolTable
+from derivcheck.elaborate.expressions.lowering import context_of
+from derivcheck.elaborate.shapes.values import Value, counting, reference
 from derivcheck.syntax import tree
 from derivcheck.syntax.tree import Node
 from derivcheck.syntax.vocabulary import Form, Meaning
-from derivcheck.terms import ONE
+from derivcheck.terms import ONE, Ref, Symbol
 from derivcheck.terms.integers import outside, same
-from derivcheck.terms.primitives import FUNCTIONS
 from derivcheck.text import InputError, Text
 
-_SAME_FORM = {*FUNCTIONS, "ln", "sqrt", "sigmoid", "softplus", "relu", "softmax"}
-_TO_SCALAR = {"tr", "det", "norm", "sum"}
-_PRODUCTS: dict[tuple[Form | None, Form | None], Form] = {
-    ("row", "column"): "scalar",
-    ("row", "matrix"): "row",
-    ("column", "row"): "matrix",
-    ("matrix", "column"): "column",
-    ("matrix", "matrix"): "matrix",
-}
+_RANKS: dict[Form, int] = {"scalar": 0, "column": 1, "row": 1, "matrix": 2, "array": 3}
+
+
+class Lowerer(Protocol):
+    """What a vocabulary asks of its scope."""
+
+    @property
+    def table(self) -> SymbolTable: ...
+
+    @property
+    def latex(self) -> Mapping[str, tuple[Text, ...]]: ...
+
+    def kind(self, name: str) -> str | None: ...
+
+    def lower(self, node: Node, bound: Iterable[str] = ()) -> Value: ...
+
+    def at_least(self, left: Node, right: Node, bound: Iterable[str] = ()) -> bool: ...
 
 
 class ScopeVocabulary:
-    def __init__(self, scope: Scope) -> None:
+    def __init__(self, scope: Lowerer) -> None:
         self._scope = scope
         self._meanings: dict[str, Meaning] = {}
         self._forms: dict[tuple[Node, frozenset[str]], Form | None] = {}
 
     @property
     def layout(self) -> str:
-        return self._scope.layout
+        return self._scope.table.layout
 
     @property
     def spellings(self) -> Mapping[str, tuple[Text, ...]]:
@@ -43,7 +54,12 @@ class ScopeVocabulary:
 
     @cached_property
     def sizes(self) -> Sequence[str]:
-        return [name for name in self._scope.names if self._scope.kind(name) == "size"]
+        return [name for name in self._scope.table.entries if self._scope.kind(name) == "size"]
+
+    @property
+    def consulted(self) -> Iterable[str]:
+        """The declared names whose meanings were asked for."""
+        return self._meanings.keys()
 
     def declares(self, name: str) -> bool:
         return name in self._scope.table.entries
@@ -52,7 +68,7 @@ class ScopeVocabulary:
         return not self.declares(name) and self._scope.kind(name) == "builtin"
 
     def is_index(self, name: str) -> bool:
-        return is_index(self._scope.declaration(name))
+        return is_index(self._scope.table.declaration(name))
 
     def meaning(self, name: str) -> Meaning | None:
         if name not in self._meanings and self.declares(name):
@@ -80,18 +96,18 @@ class ScopeVocabulary:
             return Meaning("value", None, params)
         starts = [axis.low for axis in (*binding.params, *value.axes)]
         starts += [binding.symbol.low] if binding.symbol.low and kind == "index" else []
-        whole = not value.rank and (
-            binding.symbol.domain == "integer" or kind == "defined" and self._is_whole(name)
+        integer = not value.rank and (
+            binding.symbol.domain == "integer" or kind == "defined" and self._is_integer(name)
         )
         return Meaning(
-            "outcome" if kind == "outcome" else "integer" if whole else "value",
+            "outcome" if kind == "outcome" else "integer" if integer else "value",
             _form(value),
             params,
             from_one=all(same(start, ONE) for start in starts),
         )
 
-    def _is_whole(self, name: str) -> bool:
-        """Only whole numbers can be compared."""
+    def _is_integer(self, name: str) -> bool:
+        """Only integers can be compared."""
         return self.at_most(tree.Name(name), tree.Name(name))
 
     def form(self, node: Node, bound: Iterable[str] = ()) -> Form | None:
@@ -103,24 +119,23 @@ class ScopeVocabulary:
 
     def _found_form(self, node: Node, bound: frozenset[str]) -> Form | None:
         """From the forms of its parts where they settle it, since lowering each part anew is slow."""
+
+        def sample(part: Node) -> Node:
+            return tree.Name(self.form(part, bound) or "unknown")
+
         match node:
-            case tree.Binary("@", left, right):
-                return _PRODUCTS.get((self.form(left, bound), self.form(right, bound)))
-            case tree.Binary("*" | "/" | "×" as op, left, right):
-                return _by_entry(self.form(left, bound), self.form(right, bound), alike=op != "×")
-            case tree.Binary("+" | "-", left, right):
-                if form := _by_entry(self.form(left, bound), self.form(right, bound), alike=True):
+            case tree.Binary("*" | "/" | "×" | "@") | tree.Transpose() | tree.Unary("-"):
+                return _form_of_samples(tree.map_children(node, sample))
+            case tree.Binary("^" | "**" as op, base, tree.Number()):
+                return _form_of_samples(tree.Binary(op, sample(base), tree.ONE))
+            case tree.Binary("+" | "-"):
+                if form := _form_of_samples(tree.map_children(node, sample)):
                     return form
-            case tree.Transpose(operand):
-                form = self.form(operand, bound)
-                return "row" if form == "column" else "column" if form == "row" else form
-            case tree.Unary("-", operand) | tree.Binary("^" | "**", operand, tree.Number()):
-                return self.form(operand, bound)
-            case tree.Call(tree.Name(name), (operand,), ()) if name not in bound and self.is_builtin(name):
-                if name in _SAME_FORM:
-                    return self.form(operand, bound)
-                if name in _TO_SCALAR:
-                    return self.form(operand, bound) and "scalar"
+            case tree.Call(tree.Name(name) as function, (operand,), ()) if name not in bound:
+                if self.is_builtin(name) and (
+                    form := _form_of_samples(tree.Call(function, (sample(operand),)))
+                ):
+                    return form
         try:
             return _form(self._scope.lower(node, sorted(self._unbound(node) | bound)))
         except InputError:
@@ -134,7 +149,7 @@ class ScopeVocabulary:
         return not self.declares(name) and self._scope.kind(name) is None
 
     def mentions(self, name: str) -> frozenset[str]:
-        declared = self._scope.declaration(name)
+        declared = self._scope.table.declaration(name)
         return self._scope.table.needs(name) if declared and not declared.type else frozenset()
 
     def at_most(self, left: Node, right: Node) -> bool:
@@ -162,11 +177,18 @@ class ScopeVocabulary:
         )
 
 
-def _by_entry(left: Form | None, right: Form | None, alike: bool) -> Form | None:
-    """A scalar fits any form, and two arrays fit if they are `alike`."""
-    if left == "scalar":
-        return right
-    return left if right == "scalar" or alike and left == right else None
+@cache
+def _form_of_samples(node: Node) -> Form | None:
+    """Asks the ordinary rules, of a tree whose names are forms, such as `matrix @ column`."""
+    size = Ref(Symbol("n", "integer", low=ONE), (), ())
+    samples: dict[str, Value] = {
+        form: reference(Symbol(form), [counting(size)] * rank, row=form == "row")
+        for form, rank in _RANKS.items()
+    }
+    try:
+        return _form(replace(context_of(SymbolTable(resolve)), local=samples).lower(node))
+    except InputError:
+        return None
 
 
 def _form(value: Value) -> Form:

@@ -9,6 +9,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
+from derivcheck.diagnostics import FileError, UsageError
 from derivcheck.infer.guesses import draft
 from derivcheck.infer.survey import survey
 from derivcheck.sources.encodings import encoding_of
@@ -17,7 +18,7 @@ from derivcheck.sources.load import NOTEBOOK, TEX, YAML, scan
 from derivcheck.sources.markdown.notebook import cells
 from derivcheck.sources.markdown.scanner import FRONT_MATTER
 from derivcheck.sources.notes.marks import Directive, Display, Mark
-from derivcheck.text import InputError, Position, Text
+from derivcheck.text import Position, Text
 
 _NEWLINE = re.compile(r"\r\n|\r|\n")
 _BEGIN_DOCUMENT = re.compile(r"^[^%\n]*\\begin\s*\{document\}", re.M)
@@ -34,9 +35,9 @@ def insert(path: Path) -> None:
     text, marks = _read(path)
     if earlier := next((mark for mark in marks if isinstance(mark, Directive) and mark.kind == "on"), None):
         mend = "edit it, or run without --write to see a new draft"
-        raise InputError(f"there is a `derivcheck` comment already: {mend}", earlier.span)
+        raise UsageError(f"there is a `derivcheck` comment already: {mend}", earlier.span)
     if not os.access(path, os.W_OK):
-        raise InputError("this file is read-only: put the draft in a file for --context", Position(str(path)))
+        raise FileError("this file is read-only: put the draft in a file for --context", Position(str(path)))
     content = path.read_bytes()
     encoding = encoding_of(content)
     comment, raw = _comment(path, marks), content.decode(encoding)
@@ -50,20 +51,20 @@ def insert(path: Path) -> None:
         added = addition.encode(encoding)
     except UnicodeEncodeError as error:
         message = f"the draft holds `{addition[error.start]}`, which {encoding} lacks: save the file as UTF-8"
-        raise InputError(message, Position(str(path))) from None
+        raise FileError(message, Position(str(path))) from None
     cut = len(raw[:offset].encode(encoding))
     _replace(path.resolve(), content[:cut] + added + content[cut:])
 
 
 def _read(path: Path) -> tuple[Text, list[Mark]]:
     if path.suffix.lower() in YAML:
-        raise InputError("`init` is for notes; start a YAML file with `derivcheck new`", Position(str(path)))
+        raise UsageError("`init` is for notes; start a YAML file with `derivcheck new`", Position(str(path)))
     files = Files(path)
     text = files.read(path)
     marks = list(scan(text, files))
     if not any(isinstance(mark, Display) for mark in marks):
         message = "there is no displayed formula here, such as `$$…$$`, and so nothing to declare"
-        raise InputError(message, Position(str(path)))
+        raise UsageError(message, Position(str(path)))
     return text, marks
 
 
@@ -93,7 +94,7 @@ def _in_notebook(raw: str, comment: str, text: Text) -> tuple[int, str]:
     """At the start of the first Markdown cell that is not front matter, in the layout of its source."""
     markdown = [cell for cell in cells(text) if cell.value.strip()[:2] not in ("", "%%")]
     if not markdown:
-        raise InputError("this notebook has no Markdown cell to hold the comment: add one", text.position())
+        raise UsageError("this notebook has no Markdown cell to hold the comment: add one", text.position())
     first = next((cell for cell in markdown if not FRONT_MATTER.match(cell.value)), markdown[0])
     start = _sources(raw)[(first.cell or 1) - 1]
     if raw[start] == '"':

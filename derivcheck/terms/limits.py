@@ -7,8 +7,8 @@ from fractions import Fraction
 from math import factorial, log10
 
 from derivcheck import terms as t
+from derivcheck.diagnostics import LimitError
 from derivcheck.terms import Term
-from derivcheck.text import InputError
 
 MAX_DIGITS = 4000
 MAX_EXPONENT = 100_000
@@ -33,7 +33,7 @@ def decimal(digits: str) -> Fraction:
     mantissa, _, exponent = digits.lower().partition("e")
     exponent = re.sub(r"^[+-]?0*", "", exponent) or "0"
     if len(digits) > MAX_DIGITS or len(mantissa) + int(exponent) > MAX_DIGITS:
-        raise InputError(_TOO_MANY_DIGITS)
+        raise LimitError(_TOO_MANY_DIGITS)
     return Fraction(digits)
 
 
@@ -60,7 +60,7 @@ def _measure(term: Term) -> _Measure:
             depth = depth if depth > own_depth else own_depth
             numeric = numeric or value is not None
         if size > MAX_TERM_SIZE or depth >= MAX_TERM_DEPTH:
-            raise InputError(TOO_LARGE if size > MAX_TERM_SIZE else TOO_DEEP)
+            raise LimitError(TOO_LARGE if size > MAX_TERM_SIZE else TOO_DEEP)
         value = (
             _value(term, list(map(constant, term.children))) if numeric and type(term) in _NUMERIC else None
         )
@@ -83,7 +83,7 @@ def _value(term: Term, parts: list[Fraction | None]) -> Fraction | None:
             return _power(parts[0], exponent)
         case t.Apply("gamma") if (argument := parts[0]) is not None:
             if abs(argument) > MAX_FACTORIAL + 1:
-                raise InputError(f"this factorial is too large to check: the limit is {MAX_FACTORIAL}!")
+                raise LimitError(f"this factorial is too large to check: the limit is {MAX_FACTORIAL}!")
             whole = argument > 0 and argument.denominator == 1
             return Fraction(factorial(int(argument) - 1)) if whole else None
         case t.Add() | t.Mul() if not parts or parts[0] is not None:
@@ -93,16 +93,16 @@ def _value(term: Term, parts: list[Fraction | None]) -> Fraction | None:
                     return None
                 total = total * part if isinstance(term, t.Mul) else total + part
                 if _digits(total) > MAX_DIGITS:
-                    raise InputError(_TOO_MANY_DIGITS)
+                    raise LimitError(_TOO_MANY_DIGITS)
             return total
     return None
 
 
 def _power(base: Fraction | None, exponent: Fraction) -> Fraction | None:
     if abs(exponent) > MAX_EXPONENT:
-        raise InputError(f"this exponent is too large to check: the limit is {MAX_EXPONENT:,}")
+        raise LimitError(f"this exponent is too large to check: the limit is {MAX_EXPONENT:,}")
     if base is None or (base == 0 and exponent < 0):
         return None
     if _digits(base) * abs(exponent) > MAX_DIGITS:
-        raise InputError(_TOO_MANY_DIGITS)
+        raise LimitError(_TOO_MANY_DIGITS)
     return base ** int(exponent) if exponent.denominator == 1 else None

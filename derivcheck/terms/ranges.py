@@ -6,11 +6,10 @@ A line is read where it has a value, but must have one throughout a written rang
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 
-from derivcheck.terms import Compare, Logic, Reduce, Symbol, Term, symbols_of
+from derivcheck.terms import Symbol, Term, symbols_of
 
-_ORDERS = ("<", "<=", ">", ">=")
 _UNRESTRICTED = ("real", "symmetric", "function")
 
 
@@ -24,18 +23,6 @@ def foremost(symbols: Iterable[Symbol]) -> list[Symbol]:
     declared = [symbol for symbol in symbols if not symbol.clauses]
     reals = [symbol for symbol in declared if symbol.domain != "integer"]
     return reals or [symbol for symbol in declared if symbol.high] or declared
-
-
-def bounded_by(condition: Term) -> Iterator[Symbol]:
-    """The reals that an assumption bounds one at a time, as `abs(x) < 1` does and `x < y` does not."""
-    match condition:
-        case Reduce("all", _, inner):
-            yield from bounded_by(inner)
-        case Logic(_, parts):
-            yield from (symbol for part in parts for symbol in bounded_by(part))
-        case Compare(op) if op in _ORDERS:
-            own = subjects(condition)
-            yield from own if len(own) == 1 and own[0].domain != "integer" else ()
 
 
 def is_ranged(term: Term, ranged: Collection[Symbol]) -> bool:

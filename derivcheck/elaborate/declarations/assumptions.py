@@ -3,20 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from derivcheck import terms as t
+from derivcheck.diagnostics import AmbiguityError, DeclarationError
+from derivcheck.elaborate.declarations import joint
 from derivcheck.elaborate.declarations.declaration import quoted
-from derivcheck.elaborate.expressions import arrays, operators, outcomes
+from derivcheck.elaborate.expressions import arrays, builtins, operators
+from derivcheck.elaborate.expressions.context import Context
 from derivcheck.elaborate.shapes import values as v
 from derivcheck.syntax import tree
 from derivcheck.syntax.tree import Node
 from derivcheck.terms import Term
 from derivcheck.terms.claims import Assumption, Independence
-from derivcheck.text import InputError
-
-if TYPE_CHECKING:
-    from derivcheck.elaborate.expressions.lowering import Context
 
 
 def _conjuncts(node: Node) -> Iterator[Node]:
@@ -39,7 +37,7 @@ def lower(context: Context, text: str, node: Node) -> list[Assumption | Independ
     conditions = [_condition(context, part) for part in _conjuncts(node) if part not in stated]
     found: list[Assumption | Independence] = []
     for call in stated:
-        if statement := outcomes.statement(context.names, call):
+        if statement := joint.statement(context.names, call):
             conditions.append(context.names.joint.condition(context.names, statement))
         else:
             found.append(Independence(text, _random_symbols(context, call)))
@@ -62,7 +60,7 @@ def _condition(context: Context, node: Node) -> Term:
             context.lower(node)
     test = context.admitted(operators.condition(context, node))
     if test.open:
-        raise InputError(v.UNSIZED, node.span)
+        raise AmbiguityError(v.UNSIZED, node.span)
     if test.rank and isinstance(test.body, t.Compare) and test.body.op == "!=":
         equal = test.with_body(t.Compare("=", test.body.left, test.body.right))
         return t.Logic("not", (v.total(equal, "all").body,))
@@ -73,12 +71,12 @@ def _random_symbols(context: Context, call: tree.Call) -> tuple[t.Symbol, ...]:
     symbols: list[t.Symbol] = []
     for node in call.args:
         if isinstance(node, tree.Name) and not context.declares(node.id):
-            raise context.undeclared(node.id, node)
+            raise builtins.undeclared(context, node.id, node)
         symbol = context.find(node.id, node).symbol if isinstance(node, tree.Name) else None
         if symbol is None or symbol.distribution is None or symbol in symbols or call.given:
             advice = "`independent` takes different random variables, or different outcomes and `| z`"
-            raise InputError(f"{quoted(node)} cannot stand here: {advice}", node.span)
+            raise DeclarationError(f"{quoted(node)} cannot stand here: {advice}", node.span)
         symbols.append(symbol)
     if len(symbols) == 1 and not symbols[0].params:
-        raise InputError("`independent` needs two random variables, or one family of them", call.span)
+        raise DeclarationError("`independent` needs two random variables, or one family of them", call.span)
     return tuple(symbols)

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import takewhile
 
 from derivcheck import terms as t
+from derivcheck.diagnostics import DeclarationError, ShapeError
 from derivcheck.elaborate.declarations.declaration import Rule, quoted
 from derivcheck.elaborate.shapes import values as v
 from derivcheck.elaborate.shapes.values import Value
@@ -18,11 +20,19 @@ from derivcheck.terms.linear import tidy
 from derivcheck.text import InputError
 
 
-class Faulty(InputError):
+class _Wrapped(InputError):
+    """Another error, with its code and its place."""
+
+    def __init__(self, error: InputError) -> None:
+        super().__init__(error.message, error.span or error.position)
+        self.code = error.code
+
+
+class Faulty(_Wrapped):
     """An error that already names the declaration in which it lies."""
 
 
-class Unshaped(InputError):
+class Unshaped(DeclarationError):
     """A definition was read before its own shape was known."""
 
     def __init__(self, member: Member) -> None:
@@ -30,7 +40,7 @@ class Unshaped(InputError):
         self.member = member
 
 
-class _Located(InputError):
+class _Located(_Wrapped):
     """An error that already shows the expression in which it lies."""
 
 
@@ -38,7 +48,18 @@ def located(error: InputError, node: Node) -> InputError:
     """Gives an error that has no place yet that of the expression."""
     if error.position or isinstance(error, _Located | Faulty | Unshaped):
         return error
-    return _Located(f"in {quoted(node)}, {error.message}", node.span)
+    return _Located(error.reworded(f"in {quoted(node)}, {error.message}", node.span))
+
+
+@contextmanager
+def within(name: str) -> Iterator[None]:
+    """Makes an error name the declaration in which it lies."""
+    try:
+        yield
+    except Faulty:
+        raise
+    except InputError as error:
+        raise Faulty(error.reworded(f"in the declaration of `{name}`: {error.message}")) from None
 
 
 @dataclass(eq=False)
@@ -74,6 +95,8 @@ class Binding:
     row: bool = False
     inputs: tuple[Value, ...] = ()
     members: list[Member] = field(default_factory=list)
+    # While its shape is only a draft: puts size variables into the axes and form of a member.
+    loosen: Callable[[t.Symbol, tuple[Axis, ...], bool], tuple[tuple[Axis, ...], bool]] | None = None
 
     @property
     def params(self) -> tuple[Axis, ...]:
@@ -104,7 +127,7 @@ class Binding:
             axes = self.symbol.clauses[0].value.axes if self.symbol.clauses else self.symbol.axes
             return v.reference(self.symbol, [ranged(axis, values) for axis in axes], self.row, params)
         candidates = self.candidates(params, known)
-        if v.drafting.get():
+        if self.loosen:
             candidates = [member for member in candidates if member.value][-1:] or candidates
         *special, general = candidates
         for member in special:
@@ -113,7 +136,10 @@ class Binding:
             raise Unshaped(general)
         values = t.bindings(general.params, tuple(params))
         axes = tuple(ranged(axis, values) for axis in general.value.axes)
-        return v.reference(self.symbol, axes, general.value.row, params)
+        row = general.value.row
+        if self.loosen:
+            axes, row = self.loosen(self.symbol, axes, row)
+        return v.reference(self.symbol, axes, row, params)
 
 
 def ranged(axis: Axis, values: dict[t.Var, Term]) -> Axis:
@@ -133,7 +159,7 @@ def _require_one_shape(member: Member, general: Member) -> None:
     if not same_ranges(own, expected):
         keys = quoted(member.rule.key), quoted(general.rule.key)
         detail = "its indices start elsewhere" if own.shape == expected.shape else f"`{expected.shape}`"
-        raise InputError(
+        raise ShapeError(
             f"this may be {keys[0]}, which is `{own.shape}`, and that does not fit the pattern of {keys[1]}: "
             + detail
         )

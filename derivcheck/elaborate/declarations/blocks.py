@@ -1,4 +1,4 @@
-"""Reads the text of one layer of declarations into trees."""
+"""Parses one block of `let`, `define`, `assume` and `latex` into declarations."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from itertools import takewhile
 from typing import NamedTuple, TypeVar
 
+from derivcheck.diagnostics import DeclarationError
 from derivcheck.elaborate.declarations.declaration import Declaration, quoted, rule_of, split_key
 from derivcheck.sources.document import MAX_ERRORS, Declarations
 from derivcheck.syntax import plain, tree
@@ -23,7 +24,7 @@ class Assumed(NamedTuple):
 
 
 @dataclass
-class Layer:
+class Block:
     declarations: dict[str, Declaration] = field(default_factory=dict)
     assumed: list[Assumed] = field(default_factory=list)
     latex: dict[str, tuple[Text, ...]] = field(default_factory=dict)
@@ -33,7 +34,7 @@ class Layer:
     def trees(self) -> list[object]:
         return [declaration.trees for declaration in self.declarations.values()]
 
-    def while_hopeful(self, items: Iterable[Item]) -> Iterator[Item]:
+    def until_too_many_errors(self, items: Iterable[Item]) -> Iterator[Item]:
         """Past the limit on errors the whole file is refused, so the rest need not be read."""
         return takewhile(lambda _: len(self.errors) <= MAX_ERRORS, items)
 
@@ -61,7 +62,9 @@ class Layer:
             self.declarations[name] = replace(earlier, rules=rules, error=error)
         else:
             advice = "a defined name needs no type" if earlier.type and declaration.rules else "remove one"
-            self.errors.append(error := InputError(f"{quoted(key)} is declared twice: {advice}", key.span))
+            self.errors.append(
+                error := DeclarationError(f"{quoted(key)} is declared twice: {advice}", key.span)
+            )
             self.declarations[name] = Declaration(name, error=error)
 
 
@@ -71,39 +74,41 @@ def _joins(earlier: Declaration, later: Declaration) -> bool:
     return bool(params and earlier.rules) and all(rule.params != params for rule in earlier.rules)
 
 
-def read(declarations: Declarations, parse: Callable[[Text], Node]) -> Layer:
+def read(declarations: Declarations, parse: Callable[[Text], Node]) -> Block:
     """`parse` reads the formulas of `define` and `assume`."""
-    layer = Layer()
-    for keys, text in layer.while_hopeful(declarations.let):
-        kind = layer.attempt(plain.parse_expression, text)
-        with layer.collecting():
-            _add_types(layer, keys, kind)
-    for key, text in layer.while_hopeful(declarations.define):
-        body = layer.attempt(parse, text)
-        with layer.collecting():
-            _add_definition(layer, key, body)
-    for text in layer.while_hopeful(declarations.assume):
-        layer.assumed.append(Assumed(" ".join(text.value.split()), layer.attempt(parse, text)))
-    for key, spellings in layer.while_hopeful(declarations.latex):
-        name = layer.attempt(plain.parse_expression, key)
+    block = Block()
+    for keys, text in block.until_too_many_errors(declarations.let):
+        kind = block.attempt(plain.parse_expression, text)
+        with block.collecting():
+            _add_types(block, keys, kind)
+    for key, text in block.until_too_many_errors(declarations.define):
+        body = block.attempt(parse, text)
+        with block.collecting():
+            _add_definition(block, key, body)
+    for text in block.until_too_many_errors(declarations.assume):
+        block.assumed.append(Assumed(" ".join(text.value.split()), block.attempt(parse, text)))
+    for key, spellings in block.until_too_many_errors(declarations.latex):
+        name = block.attempt(plain.parse_expression, key)
         if isinstance(name, tree.Name):
-            layer.latex[name.id] = spellings
+            block.latex[name.id] = spellings
         elif isinstance(name, Node):
-            layer.errors.append(InputError(f"`latex` spells names, and {quoted(name)} is not one", name.span))
-    return layer
+            block.errors.append(
+                DeclarationError(f"`latex` spells names, and {quoted(name)} is not one", name.span)
+            )
+    return block
 
 
-def _add_types(layer: Layer, keys: Text, kind: Node | InputError) -> None:
+def _add_types(block: Block, keys: Text, kind: Node | InputError) -> None:
     for key in plain.parse_list(keys):
         name, params = split_key(key)
         if isinstance(kind, InputError):
-            layer.add(Declaration(name, error=kind), key)
+            block.add(Declaration(name, error=kind), key)
         else:
-            layer.add(Declaration(name, kind, params), key)
+            block.add(Declaration(name, kind, params), key)
 
 
-def _add_definition(layer: Layer, text: Text, body: Node | InputError) -> None:
+def _add_definition(block: Block, text: Text, body: Node | InputError) -> None:
     key = plain.parse_expression(text)
     tree_read, error = (tree.Hole(), body) if isinstance(body, InputError) else (body, None)
     name, rule = rule_of(key, tree_read)
-    layer.add(Declaration(name, rules=(rule,), error=error), key)
+    block.add(Declaration(name, rules=(rule,), error=error), key)

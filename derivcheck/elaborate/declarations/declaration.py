@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from difflib import get_close_matches
 from functools import cached_property
 
+from derivcheck.diagnostics import DeclarationError
+from derivcheck.elaborate.shapes.sizes import Evidence, SizeVariable
 from derivcheck.elaborate.shapes.values import Value
 from derivcheck.syntax import tree
 from derivcheck.syntax.tree import Node
@@ -16,6 +18,14 @@ from derivcheck.text import InputError
 RANGED = ("sum", "prod", "mean", "max", "min")
 CONTINUOUS = ("integrate", "limit")
 MAX_QUOTED = 60
+
+
+@dataclass(frozen=True)
+class UnknownSize(tree.Hole):
+    """The `?` of `real[?]`, or the `?(l)` of `real[?(l)]`, in a type that the solver tries."""
+
+    variable: SizeVariable
+    args: tuple[Node, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -52,6 +62,20 @@ class Declaration:
     rules: tuple[Rule, ...] = ()
     value: Value | None = None
     error: InputError | None = None
+    inferred: Evidence | None = field(default=None, compare=False)
+
+    @property
+    def evidence(self) -> Evidence:
+        """Why the name has its type."""
+        if self.inferred:
+            return self.inferred
+        if self.type:
+            return Evidence("it is declared", self.type.span)
+        if self.rules:
+            return Evidence("it is defined", self.rules[0].key.span)
+        if self.error:
+            return Evidence("its declaration is faulty", self.error.span)
+        return Evidence("code computes it")
 
     @cached_property
     def mentions(self) -> frozenset[str]:
@@ -100,7 +124,9 @@ def split_key(key: Node) -> tuple[str, tuple[Node, ...]]:
             return name, ()
         case tree.Call(tree.Name(name), params, ()):
             return name, params
-    raise InputError(f"{quoted(key)} cannot be declared: write a name, or a family such as `W(l)`", key.span)
+    raise DeclarationError(
+        f"{quoted(key)} cannot be declared: write a name, or a family such as `W(l)`", key.span
+    )
 
 
 def rule_of(key: Node, body: Node) -> tuple[str, Rule]:
@@ -204,6 +230,10 @@ def type_word(declaration: Declaration | None) -> str | None:
         case Declaration(type=tree.Range(), params=()):
             return "index"
     return None
+
+
+def is_random(node: Node) -> bool:
+    return isinstance(node, tree.Random | tree.Call)
 
 
 def is_index(declaration: Declaration | None) -> bool:

@@ -1,52 +1,30 @@
-"""Lowers a group of declarations that read each other, which is usually just one.
-
-The shapes of recursive families are first drafted, by lowering them with any lengths allowed to fit until
-nothing changes. The real pass then checks the drafts.
-"""
+"""Lowers a group of declarations that read each other, which is usually just one."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import TYPE_CHECKING
-
 from derivcheck import terms as t
+from derivcheck.diagnostics import AmbiguityError, DeclarationError, ShapeError
 from derivcheck.elaborate.declarations import recursion, types
-from derivcheck.elaborate.declarations.bindings import Binding, Faulty, Member, Unshaped, same_ranges
+from derivcheck.elaborate.declarations.bindings import Binding, Faulty, Member, same_ranges, within
 from derivcheck.elaborate.declarations.declaration import (
     Declaration,
     Rule,
     binder,
     is_zero,
-    names_in,
     quoted,
     type_word,
 )
+from derivcheck.elaborate.declarations.drafts import Drafter
+from derivcheck.elaborate.declarations.table import SymbolTable
+from derivcheck.elaborate.expressions.context import Context
+from derivcheck.elaborate.expressions.lowering import context_of
 from derivcheck.elaborate.shapes import values as v
 from derivcheck.elaborate.shapes.values import Value
-from derivcheck.syntax import tree
-from derivcheck.text import InputError
-
-if TYPE_CHECKING:
-    from derivcheck.elaborate.expressions.lowering import Context
-
-MAX_REDRAFTS = 6
 
 
-@contextmanager
-def _within(name: str) -> Iterator[None]:
-    try:
-        yield
-    except Faulty:
-        raise
-    except InputError as error:
-        raise Faulty(
-            f"in the declaration of `{name}`: {error.message}", error.span or error.position
-        ) from None
-
-
-def resolve(context: Context, group: list[Declaration], bindings: dict[str, Binding | None]) -> None:
+def resolve(table: SymbolTable, group: list[Declaration], bindings: dict[str, Binding | None]) -> None:
     """Fills in `bindings`, through which the group's definitions see each other."""
+    context = context_of(table)
     own: dict[str, Binding] = {}
     recursive = len(group) > 1 or group[0].name in context.names.reads(group[0].name)
     if recursive and any(declaration.type for declaration in group):
@@ -55,15 +33,15 @@ def resolve(context: Context, group: list[Declaration], bindings: dict[str, Bind
             {name: next(o for o in context.names.reads(name) if o in names) for name in names}
         )
         node = next(declaration.type for declaration in group if declaration.type)
-        raise Faulty(f"these declarations go round in a circle: {circle}", node.span)
+        raise Faulty(DeclarationError(f"these declarations go round in a circle: {circle}", node.span))
     for declaration in group:
-        with _within(declaration.name):
+        with within(declaration.name):
             bindings[declaration.name] = own[declaration.name] = _declared(context, declaration)
     members = [member for binding in own.values() for member in binding.members]
     if recursive:
-        _draft(context, members, own)
+        Drafter(own, lambda member: _lowered(context, member, own[member.name])).draft(members)
     for member in members:
-        with _within(member.name):
+        with within(member.name):
             _finish(context, member, own[member.name])
     if recursive:
         recursion.require_an_end(own, members)
@@ -81,14 +59,16 @@ def _declared(context: Context, declaration: Declaration) -> Binding:
         return _ready(name, declaration.value)
     if parameters := context.names.parameters(name):
         if len(set(parameters)) < len(parameters):
-            raise InputError("each parameter needs a name of its own", declaration.rules[0].key.span)
+            raise DeclarationError("each parameter needs a name of its own", declaration.rules[0].key.span)
         # `z(L)` alone is a function of a size, and also the name of one member.
         if any(type_word(context.names.declaration(param)) != "size" for param in parameters):
             return Binding(t.Symbol(name))
     for rule in declaration.rules:
         if len(rule.params) != len(declaration.rules[0].params):
             keys = quoted(declaration.rules[0].key), quoted(rule.key)
-            raise InputError(f"{keys[0]} and {keys[1]} have different numbers of parameters", rule.key.span)
+            raise DeclarationError(
+                f"{keys[0]} and {keys[1]} have different numbers of parameters", rule.key.span
+            )
     members = [Member(name, rule, _head(context, rule)) for rule in declaration.rules]
     members.sort(key=lambda member: sum(axis.low is not axis.high for axis in member.params))
     return Binding(t.Symbol(name), members=members)
@@ -134,67 +114,10 @@ def _lowered(context: Context, member: Member, binding: Binding) -> Value:
     return value
 
 
-def _draft(context: Context, members: list[Member], bindings: dict[str, Binding]) -> None:
-    token = v.drafting.set(True)
-    try:
-        while unshaped := [member for member in members if member.value is None]:
-            errors = _first_drafts(context, unshaped, bindings)
-            if all(errors.values()):
-                _guess(errors).value = v.scalar(t.ZERO)
-        for _ in range(MAX_REDRAFTS):
-            before = [member.value and member.value.shape for member in members]
-            for member in members:
-                _redraft(context, member, bindings)
-            if before == [member.value and member.value.shape for member in members]:
-                break
-    finally:
-        v.drafting.reset(token)
-
-
-def _first_drafts(
-    context: Context, members: list[Member], bindings: dict[str, Binding]
-) -> dict[Member, InputError | None]:
-    """Tries each member, after any that it turns out to wait for."""
-    errors: dict[Member, InputError | None] = {}
-    pending = members[::-1]
-    while pending:
-        member = pending.pop()
-        error = errors[member] = None if member.value else _redraft(context, member, bindings)
-        if isinstance(error, Unshaped) and error.member not in errors:
-            pending += [member, error.member]
-    return errors
-
-
-def _redraft(context: Context, member: Member, bindings: dict[str, Binding]) -> InputError | None:
-    try:
-        member.value = _lowered(context, member, bindings[member.name])
-    except InputError as error:
-        return error
-    return None
-
-
-def _guess(errors: dict[Member, InputError | None]) -> Member:
-    """When no shape can be found: a member whose recursion may stop at an `if` or an empty sum."""
-    for member, error in errors.items():
-        if error and not isinstance(error, Unshaped):
-            with _within(member.name):
-                raise error
-    for member in errors:
-        chooses = any(isinstance(node, tree.Conditional) for node in tree.walk(member.rule.body))
-        if member.params and (chooses or {"sum", "prod"} & set(names_in(member.rule.body))):
-            return member
-    circle = recursion.circle(
-        {m.name: error.member.name for m, error in errors.items() if isinstance(error, Unshaped)}
-    )
-    first = next(iter(errors))
-    advice = f"; a recursive family needs a first member, such as `{first.name}(0)`" if first.params else ""
-    raise Faulty(f"these definitions go round in a circle: {circle}{advice}", first.rule.key.span)
-
-
 def _finish(context: Context, member: Member, binding: Binding) -> None:
     value = _lowered(context, member, binding)
     if value.open:
-        raise InputError(v.UNSIZED, member.rule.body.span)
+        raise AmbiguityError(v.UNSIZED, member.rule.body.span)
     if member.value and not same_ranges(member.value, value):
-        raise InputError("its shape changes from each member to the next", member.rule.key.span)
+        raise ShapeError("its shape changes from each member to the next", member.rule.key.span)
     member.value = value

@@ -9,6 +9,7 @@ from itertools import product
 from typing import NamedTuple
 
 from derivcheck import terms as t
+from derivcheck.diagnostics import DeclarationError
 from derivcheck.elaborate.declarations.bindings import Binding, Faulty, Member
 from derivcheck.elaborate.declarations.declaration import quoted
 from derivcheck.terms import Axis, Term
@@ -47,7 +48,7 @@ def require_an_end(bindings: Mapping[str, Binding], members: list[Member]) -> No
             path = " → ".join(quoted(member.rule.key) for member in error.args[1])
             advice = "a member must be built from earlier ones only, or from later ones only"
             message = f"these definitions go round in a circle: {path}" + (f"; {advice}" if count else "")
-            raise Faulty(message, error.args[1][0].rule.key.span) from None
+            raise Faulty(DeclarationError(message, error.args[1][0].rule.key.span)) from None
 
 
 def _uses(member: Member, bindings: Mapping[str, Binding]) -> Iterator[_Use]:

@@ -1,18 +1,24 @@
-"""The names of a scope. Each is lowered when first used; an inner scope reuses those it leaves alone."""
+"""The symbol table. A name is lowered when first used; an inner scope reuses those that it leaves alone."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 from typing import Literal
 
-from derivcheck.elaborate.declarations import definitions, types
+from derivcheck.diagnostics import DeclarationError
 from derivcheck.elaborate.declarations.bindings import Binding, Faulty
-from derivcheck.elaborate.declarations.declaration import Declaration, binder, free_names, is_index, type_word
-from derivcheck.elaborate.expressions.lowering import Context
-from derivcheck.elaborate.expressions.outcomes import Joint
-from derivcheck.elaborate.shapes.values import drafting
+from derivcheck.elaborate.declarations.declaration import (
+    Declaration,
+    binder,
+    free_names,
+    is_index,
+    is_random,
+    type_word,
+)
+from derivcheck.elaborate.declarations.joint import Joint
+from derivcheck.elaborate.shapes.sizes import Unifier
 from derivcheck.syntax import tree
 from derivcheck.text import InputError
 
@@ -31,11 +37,17 @@ class _Entry:
     needs: frozenset[str] | None = None
 
 
-class Names:
-    def __init__(self, layout: str = "gradient") -> None:
+# Lowers a group of declarations that read each other, and fills in their bindings.
+Resolver = Callable[["SymbolTable", list[Declaration], dict[str, Binding | None]], None]
+
+
+class SymbolTable:
+    def __init__(self, resolver: Resolver, layout: str = "gradient") -> None:
+        self._resolver = resolver
         self.layout = layout
         self.entries: dict[str, _Entry] = {}
         self.joint = Joint()
+        self.unifier: Unifier | None = None  # while undeclared names are solved for
         self._users: dict[str, frozenset[str]] = {}
         self._failures: dict[str, InputError] = {}
         self._unfinished: dict[str, Binding | None] = {}
@@ -46,11 +58,12 @@ class Names:
         layout: str | None,
         independences: tuple[tree.Call, ...],
         spared: frozenset[str] = frozenset(),
-    ) -> Names:
+    ) -> SymbolTable:
         """The names that use a new one are read again, unless they are `spared`."""
         added = {declaration.name: declaration for declaration in declarations}
-        inner = Names(layout or self.layout)
+        inner = SymbolTable(self._resolver, layout or self.layout)
         inner.entries, inner._users, inner.joint = dict(self.entries), dict(self._users), self.joint
+        inner.unifier = self.unifier
         changed = set(added) | ({"diff", "partial"} if inner.layout != self.layout else set())
         words = [type_word(d) for name in added for d in (added[name], self.declaration(name))]
         if independences or "outcome" in words:
@@ -67,7 +80,7 @@ class Names:
                 inner._users[used] = inner._users.get(used, frozenset()) | {name}
         return inner
 
-    def reranged(self, index: Declaration) -> Names:
+    def reranged(self, index: Declaration) -> SymbolTable:
         """Families and sums that take their range from the index keep the old one."""
         users = sorted(self._with_users({index.name}, frozenset()) - {index.name})
         spared = frozenset(user for user in users if self._settles_without(user, index.name))
@@ -96,7 +109,7 @@ class Names:
             message = (
                 f"`{old.name}` was computed before `{stale[0]}` was declared again: repeat the code here"
             )
-            return _Entry(Declaration(old.name, error=InputError(message)))
+            return _Entry(Declaration(old.name, error=DeclarationError(message)))
         return entry
 
     def _in_use(self, name: str) -> bool:
@@ -118,7 +131,7 @@ class Names:
         if declared.params:
             return "family"
         kinds: dict[str | None, Kind] = {"size": "size", "index": "index", "outcome": "outcome"}
-        return kinds.get(type_word(declared), "random" if types.is_random(declared.type) else "variable")
+        return kinds.get(type_word(declared), "random" if is_random(declared.type) else "variable")
 
     def parameters(self, name: str) -> tuple[str, ...]:
         """Those of a defined function. If they are all indices, it is a family."""
@@ -143,10 +156,10 @@ class Names:
                 self._resolve(group)
         if name in self._failures:
             failure = self._failures[name]
-            raise Faulty(failure.message, failure.span or failure.position)
+            raise Faulty(failure)
         if binding := entry.binding or self._unfinished[name]:
             return binding
-        raise InputError(f"`{name}` is declared in terms of itself")
+        raise DeclarationError(f"`{name}` is declared in terms of itself")
 
     def reads(self, name: str) -> list[str]:
         """The declared names that a declaration reads directly."""
@@ -192,7 +205,7 @@ class Names:
         for name in group:
             entry = self.entries[name]
             entry.needs = needs.difference(self.parameters(name))
-            if entry.declaration.type and not types.is_random(entry.declaration.type):
+            if entry.declaration.type and not is_random(entry.declaration.type):
                 entry.needs = frozenset(other for other in needs if is_index(self.declaration(other)))
             elif entry.declaration.value:
                 entry.needs = frozenset(other for other in needs if self.kind(other) != "size")
@@ -200,15 +213,13 @@ class Names:
     def _resolve(self, group: list[str]) -> None:
         declarations = [self.entries[name].declaration for name in group]
         self._unfinished.update(dict.fromkeys(group))
-        token = drafting.set(False)
         try:
-            definitions.resolve(Context(self), declarations, self._unfinished)
+            self._resolver(self, declarations, self._unfinished)
             for name in group:
                 self.entries[name].binding = self._unfinished[name]
         except InputError as error:
             self._failures.update(dict.fromkeys(group, error))
         finally:
-            drafting.reset(token)
             for name in group:
                 del self._unfinished[name]
 

@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from derivcheck import terms as t
+from derivcheck.diagnostics import DeclarationError
 from derivcheck.elaborate.declarations.bindings import Binding
 from derivcheck.elaborate.declarations.declaration import Declaration, binder, nearest, quoted
+from derivcheck.elaborate.expressions.context import Context
 from derivcheck.elaborate.shapes import values as v
 from derivcheck.syntax import tree
 from derivcheck.syntax.tree import Node
 from derivcheck.terms import Symbol, Term
-from derivcheck.text import InputError
-
-if TYPE_CHECKING:
-    from derivcheck.elaborate.expressions.lowering import Context
 
 _TYPES: dict[str, tuple[t.Domain, Term | None]] = {
     "size": ("integer", t.ONE),
@@ -41,22 +39,18 @@ _DISTRIBUTIONS: dict[Literal["normal", "bernoulli", "uniform"], tuple[str, ...]]
 }
 
 
-def is_random(node: Node) -> bool:
-    return isinstance(node, tree.Random | tree.Call)
-
-
 def declare(context: Context, declaration: Declaration, node: Node) -> Binding:
     params = []
     for param in declaration.params:
         if not context.names.binds(param):
             advice = "write a range, as in `W(l=1..L)`, or declare an index such as `l: 1..L`"
-            raise InputError(f"{quoted(param)} is not an index: {advice}", param.span)
+            raise DeclarationError(f"{quoted(param)} is not an index: {advice}", param.span)
         context, axis = context.parameter(param)
         params.append(axis)
     if len({binder(param) for param in declaration.params}) < len(params):
-        raise InputError("each parameter needs a name of its own", declaration.params[-1].span)
+        raise DeclarationError("each parameter needs a name of its own", declaration.params[-1].span)
     if params and node == tree.Name("outcome"):
-        raise InputError("outcomes cannot form a family: declare each by its own name", node.span)
+        raise DeclarationError("outcomes cannot form a family: declare each by its own name", node.span)
     return of_type(context, Symbol(declaration.name, params=tuple(params)), node)
 
 
@@ -89,14 +83,14 @@ def of_type(context: Context, symbol: Symbol, node: Node) -> Binding:
             return _array(context, symbol, word, sizes, node)
         case _:
             advice = "write `real`, `real[n]`, `size` or `1..n`; a name for an expression goes under `define`"
-            raise InputError(f"{quoted(node)} is not a type: {advice}", node.span)
+            raise DeclarationError(f"{quoted(node)} is not a type: {advice}", node.span)
     return Binding(symbol)
 
 
 def _real(context: Context, symbol: Symbol, node: Node, role: str) -> Binding:
     binding = of_type(context, symbol, node)
     if symbol.domain != "real" or symbol.distribution:
-        raise InputError(f"{role} must be `real`, `real[…]` or `row[…]`, not {quoted(node)}", node.span)
+        raise DeclarationError(f"{role} must be `real`, `real[…]` or `row[…]`, not {quoted(node)}", node.span)
     return binding
 
 
@@ -104,15 +98,17 @@ def _array(context: Context, symbol: Symbol, word: str, sizes: tuple[Node, ...],
     if word not in _TYPES:
         guess = nearest(word, [*_TYPES, "function", "outcome"])
         advice = f"did you mean `{guess}`?" if guess else "write `real`, `real[n]`, `size` or `1..n`"
-        raise InputError(f"{quoted(node)} is not a type: {advice}", node.span)
+        raise DeclarationError(f"{quoted(node)} is not a type: {advice}", node.span)
     symbol.domain, symbol.low = _TYPES[word]
     axes = [context.axis(size) for size in sizes]
     if word in _SQUARE:
         if len(axes) not in (1, 2) or not v.fits(axes[0], axes[-1]):
-            raise InputError(f"`{word}` takes the size of a square matrix, as in `{word}[n]`", node.span)
+            raise DeclarationError(
+                f"`{word}` takes the size of a square matrix, as in `{word}[n]`", node.span
+            )
         axes = list(v.renewed(axes[:1] * 2))
     elif (word in _ALONG_ROWS and not axes) or (word == "row" and len(axes) != 1):
-        raise InputError(f"`{word}` needs a length, as in `{word}[n]`", node.span)
+        raise DeclarationError(f"`{word}` needs a length, as in `{word}[n]`", node.span)
     if word in _SQUARE + _ALONG_ROWS and v.is_unit(axes[-1]):
         symbol.axes = tuple(axes)  # The type speaks of this axis, so it stays.
         return Binding(symbol)
@@ -127,7 +123,7 @@ def _distribution(context: Context, call: tree.Call) -> t.Distribution:
             args = tuple(t.Array((), context.scalar(arg)) for arg in call.args)
             if any(symbol.distribution for symbol in t.symbols_of(*args)):
                 advice = "define it from independent noise instead, as in `mu + s*noise`"
-                raise InputError(f"a distribution's parameters cannot be random: {advice}", call.span)
+                raise DeclarationError(f"a distribution's parameters cannot be random: {advice}", call.span)
             return t.Distribution(name, args)
     known = ", ".join(f"`{name}({', '.join(parameters)})`" for name, parameters in _DISTRIBUTIONS.items())
-    raise InputError(f"{quoted(call)} is not a type; the distributions are {known}", call.span)
+    raise DeclarationError(f"{quoted(call)} is not a type; the distributions are {known}", call.span)

@@ -3,23 +3,29 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from derivcheck import terms as t
+from derivcheck.diagnostics import (
+    AmbiguityError,
+    KindError,
+    LimitError,
+    MalformedError,
+    ShapeError,
+    UnsupportedError,
+)
 from derivcheck.elaborate.declarations.declaration import binder, names_in, quoted
 from derivcheck.elaborate.expressions import operators
+from derivcheck.elaborate.expressions.context import Context
 from derivcheck.elaborate.shapes import matrices
 from derivcheck.elaborate.shapes import values as v
+from derivcheck.elaborate.shapes.sizes import unify
 from derivcheck.elaborate.shapes.values import Value
 from derivcheck.syntax import tree
 from derivcheck.syntax.tree import Node
 from derivcheck.terms import Array, Axis, Term, Var
 from derivcheck.terms.integers import INFINITY, MINUS_INFINITY, at_least, inside, same
 from derivcheck.terms.show import show
-from derivcheck.text import InputError
-
-if TYPE_CHECKING:
-    from derivcheck.elaborate.expressions.lowering import Context
 
 MAX_ITEMS = 128
 
@@ -54,16 +60,16 @@ def _subscripted_axes(
         axes = base.grid[: len(indices)]
         extra = [index for axis, index in zip(axes, indices, strict=True) if index and axis not in base.axes]
         written = _built_on_unit_axis(context, node.base)
-        if v.drafting.get() or all(_may_be_one(context, index, written) for index in extra):
+        if all(_may_be_one(context, index, written) for index in extra):
             return axes
     name = quoted(node.base)
     if not base.rank:
         advice = (
             "; a family's member is written with round brackets" if isinstance(node.base, tree.Name) else ""
         )
-        raise InputError(f"{name} is a scalar, so it takes no subscript{advice}", node.span)
+        raise ShapeError(f"{name} is a scalar, so it takes no subscript{advice}", node.span)
     wanted = "one index" if base.rank == 1 else f"{base.rank} indices, with `:` for a whole axis"
-    raise InputError(f"{name} is `{base.shape}`, so it takes {wanted}", node.span)
+    raise ShapeError(f"{name} is `{base.shape}`, so it takes {wanted}", node.span)
 
 
 def _built_on_unit_axis(context: Context, node: Node) -> bool:
@@ -85,13 +91,15 @@ def _as_row(context: Context, node: Node) -> Value:
     value = context.lower(node)
     if value.rank and not value.row and not isinstance(node, tree.Items | tree.For):
         advice = "a matrix is written by rows, as in `[[a, b], [c, d]]` or `[u.T, v.T]`"
-        raise InputError(f"{quoted(node)} is `{value.shape}`, not a scalar or a row: {advice}", node.span)
+        raise UnsupportedError(
+            f"{quoted(node)} is `{value.shape}`, not a scalar or a row: {advice}", node.span
+        )
     return Value(value.array)
 
 
 def literal(context: Context, node: tree.Items) -> Value:
     if len(node.items) > MAX_ITEMS:
-        raise InputError(f"a list may hold {MAX_ITEMS} items: write a pattern as `[e for k=1..n]`")
+        raise LimitError(f"a list may hold {MAX_ITEMS} items: write a pattern as `[e for k=1..n]`")
     return matrices.stacked([_as_row(context, item) for item in node.items])
 
 
@@ -109,9 +117,9 @@ def bind(context: Context, nodes: Sequence[Node], *, endless: bool = False) -> t
     for node in nodes:
         name, span = binder(node) or (None, None)
         if name is None:
-            raise InputError(f"{quoted(node)} is not an index: write a name, or `k=1..n`", node.span)
+            raise KindError(f"{quoted(node)} is not an index: write a name, or `k=1..n`", node.span)
         if any(name == bound.var.name for bound in bounds):
-            raise InputError(f"`{name}` is bound twice", node.span)
+            raise MalformedError(f"`{name}` is bound twice", node.span)
         ends = context.ends(span, endless=endless) if span else context.declared_range(name)
         bounds.append(bound := Bound(node, Var(name), ends, bool(span and span.descending)))
         context = context.binding(name, bound.var)
@@ -132,16 +140,14 @@ def axes_of(context: Context, bounds: Sequence[Bound]) -> list[Axis]:
 def _inferred(context: Context, bound: Bound, visible: set[Var]) -> tuple[Term, Term]:
     name = bound.var.name
     found = context.work.subscripted.get(bound.var, [])
-    if v.drafting.get():
-        found = [axis for axis in found if not v.is_unit(axis)][:1] or [v.counting(t.ONE)]
     if not found or any(not axis.free <= visible or _endless(axis) for axis in found):
-        raise InputError(
+        raise AmbiguityError(
             f"nothing tells the range of `{name}`: write it, as in `{name}=1..n`", bound.node.span
         )
     for axis in found:
-        if not (same(axis.low, found[0].low) and same(axis.high, found[0].high)):
+        if not (same(axis.low, found[0].low) and unify(axis.high, found[0].high)):
             ranges = " and ".join(f"`{show(a.low)}..{show(a.high)}`" for a in (found[0], axis))
-            raise InputError(f"`{name}` subscripts both {ranges}: write its range", bound.node.span)
+            raise AmbiguityError(f"`{name}` subscripts both {ranges}: write its range", bound.node.span)
     return found[0].low, found[0].high
 
 
@@ -151,14 +157,14 @@ def _endless(axis: Axis) -> bool:
 
 def _require_fixed(axes: Sequence[Axis], bounds: Sequence[Bound]) -> None:
     for bound in bounds:
-        if not v.drafting.get() and any(bound.var in axis.free for axis in axes):
-            raise InputError(f"the shape changes with `{bound.var.name}`, so these cannot be put together")
+        if any(bound.var in axis.free for axis in axes):
+            raise ShapeError(f"the shape changes with `{bound.var.name}`, so these cannot be put together")
 
 
 def comprehension(context: Context, node: tree.For) -> Value:
     inner, bounds = bind(context, node.binders)
     if any(bound.descending for bound in bounds):
-        raise InputError("a list runs upward: write the range with `..`")
+        raise UnsupportedError("a list runs upward: write the range with `..`")
     item = _as_row(inner, node.body)
     axes = (*axes_of(context, bounds), *item.axes)
     _require_fixed(axes, bounds)
@@ -171,7 +177,7 @@ def reduction(context: Context, op: v.Reduction, args: Sequence[Node], *, averag
     tests = [node for node in rest if not binder(node)]
     inner, bounds = bind(context, [node for node in rest if binder(node)], endless=op in ("sum", "prod"))
     if not bounds:
-        raise InputError(f"name the index that it runs over, as in `{op}(a[k], k=1..n)`")
+        raise UnsupportedError(f"name the index that it runs over, as in `{op}(a[k], k=1..n)`")
     value = inner.lower(body)
     test = v.every([scalar_condition(inner, node) for node in tests]) if tests else None
     value = _filtered(op, value, test) if test else value
@@ -190,14 +196,14 @@ def reduction(context: Context, op: v.Reduction, args: Sequence[Node], *, averag
 def scalar_condition(context: Context, node: Node) -> Term:
     test = operators.condition(context, node)
     if test.rank:
-        raise InputError(f"{quoted(node)} must compare scalars", node.span)
+        raise ShapeError(f"{quoted(node)} must compare scalars", node.span)
     return test.body
 
 
 def _filtered(op: v.Reduction, value: Value, test: Term) -> Value:
     neutral = v.scalar(t.ZERO if op == "sum" else t.ONE)
     if op not in ("sum", "prod"):
-        raise InputError(f"`{op}` takes no condition: narrow its range instead")
+        raise UnsupportedError(f"`{op}` takes no condition: narrow its range instead")
     if op == "prod" and value.rank == 2:
         neutral = matrices.identity(matrices.square(value).axes[0])
     return v.entrywise(lambda kept, other: t.If(test, kept, other), value, neutral)

@@ -6,11 +6,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial, reduce
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from derivcheck import terms as t
-from derivcheck.elaborate.declarations.declaration import is_index, names_in, reduces
+from derivcheck.diagnostics import ShapeError, UndeclaredError, UnsupportedError
+from derivcheck.elaborate.declarations.declaration import is_index, names_in, nearest, reduces
 from derivcheck.elaborate.expressions import arrays, derivatives, operators, outcomes, substitution
+from derivcheck.elaborate.expressions.context import Context
 from derivcheck.elaborate.shapes import matrices
 from derivcheck.elaborate.shapes import values as v
 from derivcheck.elaborate.shapes.values import Value
@@ -18,10 +20,6 @@ from derivcheck.syntax import tree
 from derivcheck.terms import Term
 from derivcheck.terms.integers import at_least, length
 from derivcheck.terms.primitives import FUNCTIONS
-from derivcheck.text import InputError
-
-if TYPE_CHECKING:
-    from derivcheck.elaborate.expressions.lowering import Context
 
 _MANY = 64
 _TWO, _HALF = t.number(2), t.number(Fraction(1, 2))
@@ -61,7 +59,9 @@ def _entries(context: Context, node: tree.Node) -> Value:
     """An array whose entries are all to be folded into one number."""
     value = context.lower(node)
     if not value.rank and any(is_index(context.names.declaration(name)) for name in names_in(node)):
-        raise InputError("there is only one number here: name the index to run over, as in `sum(a[k], k)`")
+        raise UnsupportedError(
+            "there is only one number here: name the index to run over, as in `sum(a[k], k)`"
+        )
     return value
 
 
@@ -115,7 +115,7 @@ def _norm(context: Context, call: tree.Call) -> Value:
     value = context.lower(call.args[0])
     order = call.args[1] if call.args[1:] else None
     if order and value.rank > 1:
-        raise InputError("only the Frobenius norm of a matrix is built in, and it is written `norm(A)`")
+        raise UnsupportedError("only the Frobenius norm of a matrix is built in, and it is written `norm(A)`")
     sizes = value.with_body(t.Apply("abs", value.body))
     if order and context.infinity(order) is t.Constant("inf"):
         return v.total(sizes, "max")
@@ -129,13 +129,13 @@ def _norm(context: Context, call: tree.Call) -> Value:
 def _gaussian(x: Value, mean: Value, covariance: Value) -> Value:
     gap = matrices.column(v.entrywise(t.minus, x, mean, word="minus"))
     if gap.rank and not covariance.rank:
-        raise InputError("a vector's covariance is a matrix, such as `s^2*I`")
+        raise UnsupportedError("a vector's covariance is a matrix, such as `s^2*I`")
     if gap.rank:
         covariance = v.sized(covariance, gap.axes[0])
         distance = matrices.matmul(matrices.matmul(gap.T, matrices.inverse(covariance)), gap).body
         volume = t.Mul((t.Pow(_TWO_PI, length(gap.axes[0])), matrices.determinant(covariance).body))
     elif covariance.rank:
-        raise InputError(f"a scalar's variance is a scalar, not `{covariance.shape}`")
+        raise ShapeError(f"a scalar's variance is a scalar, not `{covariance.shape}`")
     else:
         distance, volume = (
             v.quotient(t.Pow(gap.body, _TWO), covariance.body),
@@ -166,7 +166,9 @@ def _moment(usage: str, function: Callable[..., Value]) -> BuiltIn:
     def lower(context: Context, call: tree.Call) -> Value:
         value = plain.lower(context, call)
         if any(context.names.kind(symbol.name) == "outcome" for symbol in t.symbols_of(value.array)):
-            raise InputError("an expectation over outcomes is written as a sum, such as `sum(P(x)*f(x), x)`")
+            raise UnsupportedError(
+                "an expectation over outcomes is written as a sum, such as `sum(P(x)*f(x), x)`"
+            )
         return value
 
     return replace(plain, lower=lower)
@@ -191,7 +193,20 @@ def _probability(context: Context, call: tree.Call) -> Value:
 
 
 def _independent(context: Context, call: tree.Call) -> Value:
-    raise InputError("`independent` can only be assumed, as a whole item of `assume`")
+    raise UnsupportedError("`independent` can only be assumed, as a whole item of `assume`")
+
+
+def undeclared(context: Context, name: str, node: tree.Node, *, called: bool = False) -> UndeclaredError:
+    stem, _, tail = name.partition("_")
+    if context.declares(stem) and context.declares(tail):
+        guess: str | None = f"{stem}({tail})" if context.names.kind(stem) == "family" else f"{stem}[{tail}]"
+    elif len(name) == 2 and all(map(context.declares, name)):
+        guess = f"{name[0]} * {name[1]}` or `{name[0]} @ {name[1]}"
+    else:
+        choices = [*context.local, *context.names.entries, *(BUILTINS if called else ())]
+        guess = (called and OTHER_NAMES.get(name)) or nearest(name, choices)
+    advice = f"did you mean `{guess}`?" if guess else "add it under `let` or `define`"
+    return UndeclaredError(f"`{name}` is not declared: {advice}", node.span)
 
 
 CONSTANTS: dict[str, Callable[[], Value]] = {

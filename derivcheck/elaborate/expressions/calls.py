@@ -5,21 +5,18 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 from derivcheck import terms as t
+from derivcheck.diagnostics import DeclarationError, KindError, ShapeError, UnsupportedError
 from derivcheck.elaborate.declarations.bindings import Binding, ranged
 from derivcheck.elaborate.declarations.declaration import quoted
 from derivcheck.elaborate.expressions import builtins, substitution
+from derivcheck.elaborate.expressions.context import Context
 from derivcheck.elaborate.shapes import values as v
 from derivcheck.elaborate.shapes.values import Value
 from derivcheck.syntax import tree
 from derivcheck.syntax.tree import Node
 from derivcheck.terms import Term
-from derivcheck.text import InputError
-
-if TYPE_CHECKING:
-    from derivcheck.elaborate.expressions.lowering import Context
 
 MAX_PRIMES = 12
 
@@ -31,13 +28,11 @@ def lower(context: Context, call: tree.Call) -> Value:
     if name and head is function and not context.declares(name):
         return _built_in(context, name, call, primes)
     if call.given:
-        raise InputError("a bar belongs only in `P(x | y)` and `independent(x, y | z)`")
+        raise UnsupportedError("a bar belongs only in `P(x | y)` and `independent(x, y | z)`")
     kind = None if name in context.local else context.names.kind(name)
     if kind == "function family":
         if not isinstance(function, tree.Call):
-            raise InputError(
-                f"`{name}` is a family of functions: name the member first, as in `{name}(l)(x)`"
-            )
+            raise KindError(f"`{name}` is a family of functions: name the member first, as in `{name}(l)(x)`")
         binding = context.find(name, head)
         return _declared(context, binding, _params(context, binding, function.args), call.args, primes)
     if kind in ("function", "family") and head is function:
@@ -50,7 +45,7 @@ def lower(context: Context, call: tree.Call) -> Value:
             return binding.value(_params(context, binding, call.args), context.known)
     context.lower(function)
     advice = "write `diff`" if primes else "write `*` or `@` for a product, and square brackets for an entry"
-    raise InputError(f"{quoted(function)} is not a function: {advice}", call.span)
+    raise KindError(f"{quoted(function)} is not a function: {advice}", call.span)
 
 
 def _unprimed(call: tree.Call) -> tuple[Node, int]:
@@ -59,13 +54,15 @@ def _unprimed(call: tree.Call) -> tuple[Node, int]:
         primes += function.order
         function = function.function
     if primes > MAX_PRIMES or (primes and len(call.args) != 1):
-        raise InputError(f"primes, at most {MAX_PRIMES}, go on a function of one argument: write `diff`")
+        raise UnsupportedError(
+            f"primes, at most {MAX_PRIMES}, go on a function of one argument: write `diff`"
+        )
     return function, primes
 
 
 def _require_count(name: str, count: int, args: Sequence[Node], noun: str) -> None:
     if len(args) != count:
-        raise InputError(f"`{name}` takes {count} {noun}{'s' * (count != 1)}, not {len(args)}")
+        raise KindError(f"`{name}` takes {count} {noun}{'s' * (count != 1)}, not {len(args)}")
 
 
 def _params(context: Context, binding: Binding, args: Sequence[Node]) -> tuple[Term, ...]:
@@ -86,11 +83,11 @@ def _noted(context: Context, binding: Binding, params: tuple[Term, ...]) -> tupl
 def _built_in(context: Context, name: str, call: tree.Call, primes: int) -> Value:
     if name not in builtins.BUILTINS:
         if name in builtins.CONSTANTS:
-            raise InputError(f"`{name}` is not a function: write `*` for a product")
-        raise context.undeclared(name, call.function, called=True)
+            raise KindError(f"`{name}` is not a function: write `*` for a product")
+        raise builtins.undeclared(context, name, call.function, called=True)
     built_in = builtins.BUILTINS[name]
     if not built_in.least <= len(call.args) <= built_in.most or (call.given and name != "P"):
-        raise InputError(f"write `{name}({built_in.usage})`")
+        raise UnsupportedError(f"write `{name}({built_in.usage})`")
     if not primes:
         return built_in.lower(context, call)
     inner = tree.Call(tree.Name(name), (tree.Name("argument"),))
@@ -110,7 +107,7 @@ def _declared(
     inputs = [shape.substituted(values) for shape in binding.inputs]
     args = [context.lower(node) for node in nodes]
     if primes and inputs[0].rank:
-        raise InputError("a prime needs a function of a scalar: write `grad` or `jacobian`")
+        raise UnsupportedError("a prime needs a function of a scalar: write `grad` or `jacobian`")
     slots = ((0, ()),) * primes
     if len(inputs) == 1 and not inputs[0].rank and not symbol.axes:
         return args[0].with_body(t.Call(symbol, params, (t.Array((), args[0].body),), (), slots))
@@ -118,7 +115,7 @@ def _declared(
     for node, arg, shape in zip(nodes, args, inputs, strict=True):
         if (value := v.conform(arg, shape.fresh())) is None:
             message = f"`{symbol.name}` takes a `{shape.shape}` here, but {quoted(node)} is `{arg.shape}`"
-            raise InputError(message, node.span)
+            raise ShapeError(message, node.span)
         fitted.append(value.array)
     result = binding.value(params)
     return result.with_body(t.Call(symbol, params, tuple(fitted), v.variables(result.axes), slots))
@@ -144,7 +141,7 @@ def _expanded(context: Context, name: str, *args: Value) -> Value:
     if name in context.expanding:
         circle = " → ".join(f"`{step}`" for step in expanding[expanding.index(name) :])
         advice = "recursion needs a family, whose parameter is an index or a range"
-        raise InputError(f"these functions go round in a circle: {circle}; {advice}")
+        raise DeclarationError(f"these functions go round in a circle: {circle}; {advice}")
     declared = context.names.entries[name].declaration
     arguments = dict(zip(declared.parameters, args, strict=True))
     return substitution.lower(
@@ -158,7 +155,9 @@ def _primed(apply: Callable[[Value], Value], argument: Value, primes: int) -> Va
     point = t.Ref(symbol, (), ())
     result = apply(Value(t.Array((), point), named=True))
     if argument.rank and not _goes_by_entry(apply, argument):
-        raise InputError("a prime needs a function that goes entry by entry: write `grad` or `jacobian`")
+        raise UnsupportedError(
+            "a prime needs a function that goes entry by entry: write `grad` or `jacobian`"
+        )
     body = result.body
     for _ in range(primes):
         body = t.Diff(body, point, False)

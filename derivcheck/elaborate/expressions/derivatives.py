@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from derivcheck import terms as t
+from derivcheck.diagnostics import UnsupportedError
 from derivcheck.elaborate.declarations.bindings import Member
 from derivcheck.elaborate.declarations.declaration import quoted
+from derivcheck.elaborate.expressions.context import Context
 from derivcheck.elaborate.shapes import values as v
 from derivcheck.elaborate.shapes.values import Value
 from derivcheck.syntax import tree
@@ -15,24 +15,23 @@ from derivcheck.terms.integers import checked, outside
 from derivcheck.terms.limits import admit
 from derivcheck.text import InputError
 
-if TYPE_CHECKING:
-    from derivcheck.elaborate.expressions.lowering import Context
-
 
 def _operands(context: Context, call: tree.Call) -> tuple[Value, Value, t.Ref]:
     function, node = context.lower(call.args[0]), call.args[1]
     variable = context.lower(node).fresh()
     if not (variable.named and isinstance(variable.body, t.Ref)):
         advice = "use a variable, a defined name, or an entry, row or column of one"
-        raise InputError(f"cannot differentiate by {quoted(node)}: {advice}", node.span)
+        raise UnsupportedError(f"cannot differentiate by {quoted(node)}: {advice}", node.span)
     if variable.body.symbol.domain == "integer":
-        raise InputError(f"cannot differentiate by {quoted(node)}, which is a whole number", node.span)
+        raise UnsupportedError(f"cannot differentiate by {quoted(node)}, which is a whole number", node.span)
     return function, variable, variable.body
 
 
 def _too_many_axes(function: Value, variable: Value) -> InputError:
     shapes = f"`{function.shape}` by `{variable.shape}`"
-    return InputError(f"the derivative of {shapes} has more than two axes: take an entry of one of them")
+    return UnsupportedError(
+        f"the derivative of {shapes} has more than two axes: take an entry of one of them"
+    )
 
 
 def _laid_out(layout: str, function: Value, variable: Value, body: Term) -> Value:
@@ -54,7 +53,9 @@ def diff(context: Context, call: tree.Call) -> Value:
 def grad(context: Context, call: tree.Call) -> Value:
     function, variable, target = _operands(context, call)
     if function.rank:
-        raise InputError(f"a gradient needs a scalar, not `{function.shape}`: write `jacobian` or `diff`")
+        raise UnsupportedError(
+            f"a gradient needs a scalar, not `{function.shape}`: write `jacobian` or `diff`"
+        )
     return variable.with_body(t.Diff(function.body, target, False))
 
 
@@ -69,7 +70,7 @@ def hessian(context: Context, call: tree.Call) -> Value:
     function, variable, target = _operands(context, call)
     if function.rank or variable.rank > 1:
         shapes = f"`{function.shape}` by `{variable.shape}`"
-        raise InputError(f"a Hessian is of a scalar by a vector, not of {shapes}: take an entry")
+        raise UnsupportedError(f"a Hessian is of a scalar by a vector, not of {shapes}: take an entry")
     axes = v.renewed(variable.axes)
     again = t.substitute(target, t.bindings(variable.axes, v.variables(axes)))
     return v.shaped((*variable.axes, *axes), t.Diff(t.Diff(function.body, target, False), again, False))

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from derivcheck import terms as t
+from derivcheck.diagnostics import AmbiguityError, KindError, UndeclaredError, UnsupportedError
 from derivcheck.elaborate.declarations.bindings import located
 from derivcheck.elaborate.declarations.declaration import quoted
+from derivcheck.elaborate.expressions.context import Context
 from derivcheck.elaborate.shapes import matrices
 from derivcheck.elaborate.shapes import values as v
 from derivcheck.elaborate.shapes.values import Value
@@ -16,9 +18,6 @@ from derivcheck.syntax.tree import Node
 from derivcheck.terms import Term
 from derivcheck.terms.conventions import with_zero_log_zero
 from derivcheck.text import InputError
-
-if TYPE_CHECKING:
-    from derivcheck.elaborate.expressions.lowering import Context
 
 Comparison = Literal["=", "!=", "<", "<=", ">", ">="]
 COMPARISONS: dict[str, Comparison] = {"=": "=", "!=": "!=", "<": "<", "<=": "<=", ">": ">", ">=": ">="}
@@ -39,7 +38,7 @@ def _entrywise(word: str, combine: Callable[[Term, Term], Term]) -> Callable[[Va
 
 def _scaled(left: Value, right: Value) -> Value:
     if left.rank and right.rank:
-        raise InputError("write `@` for the matrix product, `*` to go entry by entry, or `dot(u, v)`")
+        raise AmbiguityError("write `@` for the matrix product, `*` to go entry by entry, or `dot(u, v)`")
     return v.entrywise(_multiply, left, right)
 
 
@@ -69,7 +68,7 @@ def lower(context: Context, node: tree.Unary | tree.Binary | tree.Conditional) -
             return _arithmetic(context, node)
         case tree.Binary("^" | "**" as op, base, exponent):
             if exponent == tree.Name("T") and not context.declares("T"):
-                raise InputError("`T` is not declared: a transpose is written `.T`", node.span)
+                raise UndeclaredError("`T` is not declared: a transpose is written `.T`", node.span)
             return _power(context, op, context.lower(base), context.lower(exponent))
         case tree.Conditional(then, test, otherwise):
             branches = map(context.branching().lower, (then, otherwise))
@@ -77,7 +76,7 @@ def lower(context: Context, node: tree.Unary | tree.Binary | tree.Conditional) -
             if isinstance(node, tree.Row):  # marked by an `and` of one part, which changes no value
                 values = (*values[:2], holds.with_body(t.Logic("and", (holds.body,))))
             return v.entrywise(lambda a, b, c: t.If(c, a, b), *values, word="or")
-    raise InputError(f"{quoted(node)} is a condition, not a number: write `ind(…)` for 1 or 0", node.span)
+    raise KindError(f"{quoted(node)} is a condition, not a number: write `ind(…)` for 1 or 0", node.span)
 
 
 def _arithmetic(context: Context, node: Node) -> Value:
@@ -102,7 +101,7 @@ def _power(context: Context, op: str, base: Value, exponent: Value) -> Value:
     whole = None if exponent.rank else context.as_integer(exponent.body)
     if whole is None or not v.fits(*base.axes):
         need = "a whole exponent" if whole is None else f"a square matrix, not `{base.shape}`"
-        raise InputError(f"`^` is the matrix power, which needs {need}; `**` goes entry by entry")
+        raise UnsupportedError(f"`^` is the matrix power, which needs {need}; `**` goes entry by entry")
     return matrices.power(base, whole, context.known)
 
 
@@ -125,4 +124,4 @@ def condition(context: Context, node: Node) -> Value:
         case tree.Unary("not", operand):
             value = condition(context, operand)
             return value.with_body(t.Logic("not", (value.body,)))
-    raise InputError(f"{quoted(node)} is not a condition: compare two things, as in `x > 0`", node.span)
+    raise KindError(f"{quoted(node)} is not a condition: compare two things, as in `x > 0`", node.span)

@@ -8,19 +8,17 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from derivcheck import terms as t
+from derivcheck.diagnostics import UnsupportedError
 from derivcheck.elaborate.declarations.declaration import free_names, names_in, quoted, type_word
+from derivcheck.elaborate.expressions.context import Context
 from derivcheck.elaborate.shapes import values as v
 from derivcheck.elaborate.shapes.values import Value
 from derivcheck.syntax import tree
 from derivcheck.syntax.tree import Node
 from derivcheck.terms.integers import INFINITY
-from derivcheck.text import InputError
-
-if TYPE_CHECKING:
-    from derivcheck.elaborate.expressions.lowering import Context
 
 _DERIVATIVES = ("diff", "partial", "grad", "jacobian", "hessian")
 _EDGES: dict[tuple[str | None, t.Term], t.Term] = {
@@ -69,7 +67,7 @@ def _targets(body: Node, arguments: Mapping[str, Value], read: list[str]) -> set
                 if isinstance(target, tree.Name) and target.id in arguments:
                     if target.id not in (*read, *names_in(function)):
                         message = f"{quoted(function)} does not mention the parameter `{target.id}`"
-                        raise InputError(f"{message}, so this derivative would always be 0", node.span)
+                        raise UnsupportedError(f"{message}, so this derivative would always be 0", node.span)
                     found.add(target.id)
     return found
 
@@ -120,7 +118,9 @@ def continuous(context: Context, op: Literal["integral", "limit"], call: tree.Ca
         case "limit", tree.Binary("=", tree.Name(name), start) if not isinstance(start, tree.Range):
             stop = start
         case _:
-            raise InputError("write `integrate(e, x=a..b)`" if op == "integral" else "write `limit(e, x=a)`")
+            raise UnsupportedError(
+                "write `integrate(e, x=a..b)`" if op == "integral" else "write `limit(e, x=a)`"
+            )
     axis = t.Axis(t.Var(name), *(context.infinity(end) or context.scalar(end) for end in (start, stop)))
     place: t.Term = axis.var
     if op == "limit" and (inward := _inward(context, name, axis.low)):

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from functools import reduce
 
 from derivcheck import terms as t
+from derivcheck.diagnostics import ShapeError
 from derivcheck.elaborate.shapes import values as v
 from derivcheck.elaborate.shapes.values import Value
 from derivcheck.terms import Array, Axis, Term
 from derivcheck.terms.integers import at_least, plus
 from derivcheck.terms.limits import admit, size
-from derivcheck.text import InputError
 
 MAX_WRITTEN_POWER = 6
 
@@ -47,7 +47,7 @@ def matmul(left: Value, right: Value) -> Value:
 def square(value: Value) -> Value:
     """A fresh copy whose columns have the range of its rows."""
     if value.rank not in (0, 2) or not v.fits(*value.grid):
-        raise InputError(f"this needs a square matrix, not `{value.shape}`")
+        raise ShapeError(f"this needs a square matrix, not `{value.shape}`")
     axes = v.renewed(value.axes[:1] * 2)
     return Value(Array(axes, v.along(value, axes)))
 
@@ -85,7 +85,7 @@ def trace(value: Value) -> Value:
 
 def column(value: Value) -> Value:
     if value.rank > 1:
-        raise InputError(f"this needs a vector, not `{value.shape}`")
+        raise ShapeError(f"this needs a vector, not `{value.shape}`")
     return Value(value.array)
 
 

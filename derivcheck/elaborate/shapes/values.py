@@ -6,13 +6,14 @@ A value's variables are its own: one that is used again, or goes inside another 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Literal
 
 from derivcheck import terms as t
+from derivcheck.diagnostics import ShapeError, UnsupportedError
+from derivcheck.elaborate.shapes.sizes import unify
 from derivcheck.terms import Array, Axis, Term, Var
-from derivcheck.terms.integers import length, same
+from derivcheck.terms.integers import length
 from derivcheck.terms.limits import size
 from derivcheck.terms.linear import tidy
 from derivcheck.terms.show import show
@@ -24,8 +25,6 @@ _ONE_ROW, _ONE_COLUMN = (Axis(Var("k"), t.ONE, t.ONE) for _ in range(2))
 # The size of `I`, until its place gives it one.
 OPEN = Var("?")
 UNSIZED = "nothing here tells the size of `I`: write `eye(n)`"
-# While the shapes of a recursive family are still guesses, any two lengths fit.
-drafting = ContextVar("drafting", default=False)
 
 
 @dataclass(frozen=True)
@@ -71,7 +70,7 @@ class Value:
     @property
     def T(self) -> Value:
         if self.rank > 2:
-            raise InputError(f"only a vector or a matrix has a transpose, and this is `{self.shape}`")
+            raise UnsupportedError(f"only a vector or a matrix has a transpose, and this is `{self.shape}`")
         return Value(Array(self.axes[::-1], self.body), self.rank == 1 and not self.row, self.named)
 
     def at(self, *indices: Term) -> Term:
@@ -134,7 +133,8 @@ def same_ends(left: Axis, right: Axis) -> bool:
 
 
 def fits(left: Axis, right: Axis) -> bool:
-    return same_ends(left, right) or drafting.get() or same(length(left), length(right))
+    """Whether they have one length, if need be by giving a size variable a value."""
+    return same_ends(left, right) or unify(length(left), length(right))
 
 
 def moved(index: Term, source: Axis, target: Axis) -> Term:
@@ -168,7 +168,7 @@ def conform(value: Value, model: Value) -> Value | None:
 def mismatch(left: Value, word: str, right: Value, advice: str = "") -> InputError:
     if not advice and max(left.rank, right.rank) <= 2 and same_shape(left, right.T):
         advice = "one of them needs a transpose"
-    return InputError(
+    return ShapeError(
         f"the shapes do not fit: `{left.shape}` {word} `{right.shape}`" + (advice and f"; {advice}")
     )
 
