@@ -18,7 +18,7 @@ from derivcheck.sample.numbers.faults import needs_positive
 from derivcheck.sample.numbers.primitives import jumps
 from derivcheck.sample.search.search_log import SEARCH_WORK, SearchLog
 from derivcheck.sample.search.steering import Gauge, Steering
-from derivcheck.sample.search.trials import Trial
+from derivcheck.sample.search.trials import MAX_EXTRA_BITS, Trial
 
 MAX_ATTEMPTS = 3
 BRANCH_TRIES = 40
@@ -45,7 +45,12 @@ def _steer(log: SearchLog, start: Trial, gauge: Gauge, mask: int, tries: int) ->
         excess = value - int(min(value, spans[at].high))
         grown = {size: start.point.values[size] + excess for size in carriers(at) if excess}
         moved = point.moved({**grown, at: value}, None if slack is None else {at: slack})
-        return log.visit(moved, {at, *fixed}, max(4 * start.work, SEARCH_WORK // 5))
+        trial = log.visit(moved, {at, *fixed}, max(4 * start.work, SEARCH_WORK // 5))
+        # `r < 1` leads ever closer to the end of r's range. At the highest precision that must stop.
+        is_too_fine = trial.status == "doubt" and value.denominator.bit_length() > MAX_EXTRA_BITS
+        if is_too_fine and analysis.claim.relation != "=":
+            steering.tries = 0
+        return trial
 
     steering = Steering(visit, gauge, start, min(tries, SEARCH_WORK // (4 * start.work + 1) + 4))
     steering.cross({at: span._replace(high=inf) if carriers(at) else span for at, span in spans.items()})
