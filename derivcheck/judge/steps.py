@@ -28,7 +28,7 @@ _AMBIGUOUS: dict[Doubt, str] = {
 
 
 class Review(NamedTuple):
-    """A second look at a verdict. It may weaken it, but never makes a step pass that did not."""
+    """A second look at a verdict. It may weaken it, but never makes a step hold that did not."""
 
     applies: Callable[[Step, Judgement], object]
     revised: Callable[[Step, Judgement], Judgement]
