@@ -25,10 +25,10 @@ STATED = {
     "a plain formula": "syntax.tokens.MAX_LENGTH syntax.tokens.MAX_BRACKETS syntax.plain.MAX_DEPTH",
     "a LaTeX formula": "syntax.latex.typeset.MAX_LENGTH syntax.latex.typeset.MAX_SYMBOLS "
     "syntax.latex.typeset.MAX_NESTING syntax.latex.parser.MAX_SCRIPTS",
-    "symbols side by side": "discourse.displays.display.MAX_ROW elaborate.latex.cursor.MAX_FACTORS",
+    "symbols side by side": "discourse.displays.layout.MAX_ROW elaborate.latex.cursor.MAX_FACTORS",
     "macros": "syntax.latex.macros.MAX_EXPANSION syntax.latex.macros.MAX_DEPTH",
     "your own": "sources.notes.shorthands.MAX_REVISIONS",
-    "readings": "elaborate.latex.context.MAX_READINGS discourse.step.MAX_READINGS",
+    "readings": "elaborate.latex.context.MAX_READINGS discourse.steps.step.MAX_READINGS",
     "a formula with": "terms.limits.MAX_NESTING terms.limits.MAX_LOWERED_NODES",
     "a formula in index": "terms.limits.MAX_TERM_DEPTH terms.limits.MAX_TERM_SIZE",
     "a number": "syntax.tokens.MAX_DIGITS terms.limits.MAX_DIGITS",
