@@ -9,11 +9,12 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
+from derivcheck.elaborate.latex.names import aliases
 from derivcheck.elaborate.scope import Scope
 from derivcheck.sources.notes.marks import Display, Inline, Mark
 from derivcheck.syntax.latex import symbols
 from derivcheck.syntax.latex.cells import bracketed, index_cells
-from derivcheck.syntax.latex.letters import aliases, label, stem
+from derivcheck.syntax.latex.letters import label, stem
 from derivcheck.syntax.latex.nodes import Fence, Word
 from derivcheck.syntax.latex.parser import parse
 from derivcheck.syntax.latex.pieces import Gap, Piece, Pieces, everything_in, spelled, split, split_at

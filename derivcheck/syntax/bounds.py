@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from derivcheck.syntax.relations import COMPARISONS, RELATIONS
 from derivcheck.syntax.tree import Binary, Node, Unary
 
-# The signs of left minus right that each comparison allows.
-_SIGNS = {"=": "=", "!=": "<>", "<": "<", "<=": "<=", ">": ">", ">=": "=>"}
+_SIGNS = {name: RELATIONS[name].signs for name in COMPARISONS}
 MIRRORED = str.maketrans("<>", "><")
 
 

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from lark import Lark, Token, Transformer, UnexpectedToken, v_args
 
+from derivcheck.diagnostics import LimitError, MalformedError, UnsupportedError
 from derivcheck.syntax import tree
 from derivcheck.syntax.tokens import OPERAND_ENDS, Lexeme, tokenize
 from derivcheck.syntax.tree import Link, Node
@@ -87,7 +88,7 @@ def _part(kind: type[Node], first: _Part | Lexeme, last: _Part | Lexeme, *fields
         values.append(field)
     if depth >= MAX_DEPTH:
         message = f"more than {MAX_DEPTH} operations follow one another: use `sum`, or name parts in `define`"
-        raise InputError(message, last.span)
+        raise LimitError(message, last.span)
     return _Part(kind(*values, span=span), span, depth + 1)
 
 
@@ -106,7 +107,7 @@ class _Build(Transformer[Lexeme, Any]):
     def comparisons(self, before: _Part | _Chained, sign: Lexeme, right: _Part) -> _Chained:
         pairs, left = (list[_Part](), before) if isinstance(before, _Part) else before
         if sign.type == "IN" and not isinstance(right.node, tree.Range):
-            raise InputError(f"expected a range such as `1..n` after `{sign}`", right.span)
+            raise UnsupportedError(f"expected a range such as `1..n` after `{sign}`", right.span)
         pairs.append(_part(tree.Binary, left, right, "=" if sign.type == "IN" else sign.value, left, right))
         return pairs, right
 
@@ -161,7 +162,7 @@ class _Build(Transformer[Lexeme, Any]):
 
     def call(self, function: _Part, opener: Lexeme, args: list[_Part], closer: Lexeme) -> _Part:
         if not isinstance(function.node, tree.Name | tree.Prime | tree.Call | tree.Subscript):
-            raise InputError("an operator is missing: write `*` or `@` before this bracket", opener.span)
+            raise MalformedError("an operator is missing: write `*` or `@` before this bracket", opener.span)
         return _part(tree.Call, function, closer, function, args)
 
     def call_given(
@@ -175,7 +176,7 @@ class _Build(Transformer[Lexeme, Any]):
     def transpose(self, operand: _Part, sign: Lexeme) -> _Part:
         if isinstance(operand.node, tree.Number) and operand.span == operand.node.span:
             message = "this transposes only the number: bracket what it applies to, as in `(A^-1).T`"
-            raise InputError(message, sign.span)
+            raise UnsupportedError(message, sign.span)
         return _part(tree.Transpose, operand, sign, operand)
 
     def prime(self, function: _Part, primes: Lexeme) -> _Part:
@@ -203,7 +204,7 @@ def _parser() -> Lark:
 def _parse(text: Text, start: str) -> Any:
     tokens = tokenize(text)
     if not tokens:
-        raise InputError("a formula is missing here", text.span())
+        raise MalformedError("a formula is missing here", text.span())
     parser = _parser().parse_interactive("", start)
     for index, token in enumerate(tokens):
         try:
@@ -221,22 +222,22 @@ def _unexpected(before: list[Lexeme], token: Lexeme | None) -> InputError:
     after_operand = bool(before) and before[-1].type in OPERAND_ENDS
     closing = token is None or token.type in ("CLOSE", "CLOSE_SQUARE", "COMMA")
     if closing and before and not after_operand and before[-1] != ":":
-        return InputError(f"an expression is missing after `{before[-1].span.source}`", before[-1].span)
+        return MalformedError(f"an expression is missing after `{before[-1].span.source}`", before[-1].span)
     if closing and sum((t == "if") - (t == "else") for t in before) > 0:
         span = next(t.span for t in reversed(before) if t == "if")
-        return InputError("this `if` has no `else`: write `a if condition else b`", span)
+        return MalformedError("this `if` has no `else`: write `a if condition else b`", span)
     if token is None:
         comma = next((t for t in reversed(before) if t == ","), before[-1])
-        return InputError(f"cannot read `{comma}` here: {_MISPLACED['COMMA']}", comma.span)
+        return UnsupportedError(f"cannot read `{comma}` here: {_MISPLACED['COMMA']}", comma.span)
     typed = token.span.source
     if token.type in _MISPLACED:
-        return InputError(f"cannot read `{typed}` here: {_MISPLACED[token.type]}", token.span)
+        return UnsupportedError(f"cannot read `{typed}` here: {_MISPLACED[token.type]}", token.span)
     if not after_operand:
-        return InputError(f"an expression is missing before `{typed}`", token.span)
+        return MalformedError(f"an expression is missing before `{typed}`", token.span)
     if token.type in ("NAME", "NUMBER"):
         mend = "write `*` or `@` for a product, and brackets for a function, as in `log(x)`"
-        return InputError(f"an operator is missing before `{typed}`: {mend}", token.span)
-    return InputError(f"cannot read `{typed}` here", token.span)
+        return MalformedError(f"an operator is missing before `{typed}`: {mend}", token.span)
+    return UnsupportedError(f"cannot read `{typed}` here", token.span)
 
 
 def parse_line(text: Text) -> list[Link]:

@@ -8,7 +8,9 @@ from collections.abc import Iterator
 
 from lark import Token
 
+from derivcheck.diagnostics import AmbiguityError, LimitError, MalformedError, UnsupportedError
 from derivcheck.syntax.names import canonical
+from derivcheck.syntax.relations import COMPARISONS, RELATIONS
 from derivcheck.text import InputError, Span, Text
 
 MAX_LENGTH = 20_000
@@ -33,16 +35,13 @@ _SCRIPTS = "ª²³¹º¼-¾\u02b0-\u02ff\u1d2c-\u1d6a\u1d9b-\u1dbf\u2070-\u209f\
 _SIGNS = {
     spelling: (kind, spellings.split()[0])
     for kind, meanings in {
-        "RELATION": ("= ==", "<", ">", "<= ≤ ⩽ ≦", ">= ≥ ⩾ ≧"),
-        "UNEQUAL": ("!= ≠",),
-        "ABOUT": ("~= ≈",),
         "ADD": ("+", "-"),
         "MULTIPLY": ("*", "/", "@", "×"),
         "POWER": ("^", "**"),
         "TRANSPOSE": (".T ᵀ",),
         "DOTS": ("..", "downto"),
         "ARROW": ("-> →",),
-        "IN": ("∈",),
+        "IN": (RELATIONS["in"].characters,),
         "NAME": ("inf ∞",),
         **{word.upper(): (word,) for word in ("if", "else", "and", "or", "not", "for")},
         "OPEN": ("(",),
@@ -57,6 +56,12 @@ _SIGNS = {
     for spellings in meanings
     for spelling in spellings.split()
 }
+_RELATION_TOKENS = dict.fromkeys(COMPARISONS, "RELATION") | {"!=": "UNEQUAL", "~=": "ABOUT"}
+_SIGNS |= {
+    spelling: (kind, name)
+    for name, kind in _RELATION_TOKENS.items()
+    for spelling in RELATIONS[name].spellings
+}
 _MENDS = {
     spelling: mend
     for spellings, mend in {
@@ -65,7 +70,7 @@ _MENDS = {
         "=> ⇒ ⟹ <=> ⇔": "write `>=` for an inequality; to reason from an equation, put it under `assume`",
         "=<": "write `<=`",
         "<> /=": "write `!=`",
-        ":= ≔ ≜": "put the definition under `define`",
+        " ".join(RELATIONS[":="].spellings): "put the definition under `define`",
         "!": "write `factorial(n)`",
         "& &&": "write `and`",
         "|| ‖ ∥": "write `norm(x)`, or `or` between conditions",
@@ -113,7 +118,7 @@ def _lexeme(kind: str, value: str, span: Span) -> Lexeme:
 def tokenize(text: Text) -> list[Lexeme]:
     if len(text.value) > MAX_LENGTH:
         message = f"this formula has more than {MAX_LENGTH:,} characters: name its parts under `define`"
-        raise InputError(message, text.position())
+        raise LimitError(message, text.position())
     tokens: list[Lexeme] = []
     for token in _scan(text):
         if tokens and token.type in ("NAME", "OPEN"):
@@ -136,7 +141,7 @@ def _scan(text: Text) -> Iterator[Lexeme]:
             yield _lexeme(*_SIGNS[typed], span)
         elif match["NUMBER"]:
             if len(typed) > MAX_DIGITS or abs(int(match["exponent"] or 0)) > MAX_DIGITS:
-                raise InputError(f"this number has more than {MAX_DIGITS:,} digits: give it a name", span)
+                raise LimitError(f"this number has more than {MAX_DIGITS:,} digits: give it a name", span)
             yield _lexeme("NUMBER", typed, span)
         elif match["NAME"]:
             yield _lexeme("NAME", canonical(typed), span)
@@ -150,7 +155,7 @@ def _scan(text: Text) -> Iterator[Lexeme]:
 
 def _stray(typed: str, span: Span) -> InputError:
     if typed in _MENDS:
-        return InputError(f"cannot read `{span.source}`: {_MENDS[typed]}", span)
+        return UnsupportedError(f"cannot read `{span.source}`: {_MENDS[typed]}", span)
     style = unicodedata.decomposition(typed).partition(" ")[0]
     mend = {
         "<sub>": "write an entry as `x[i]`, and a name as `x_1`",
@@ -158,7 +163,7 @@ def _stray(typed: str, span: Span) -> InputError:
         "<fraction>": "write a fraction as `1/2`",
     }.get(style, "it is no part of the notation")
     shown = f"`{typed}`" if typed.isprintable() else "the character"
-    return InputError(f"cannot read {shown} (U+{ord(typed):04X}): {mend}", span)
+    return UnsupportedError(f"cannot read {shown} (U+{ord(typed):04X}): {mend}", span)
 
 
 def _unwritten_product(before: list[Lexeme], factor: Lexeme) -> Lexeme:
@@ -169,7 +174,9 @@ def _unwritten_product(before: list[Lexeme], factor: Lexeme) -> Lexeme:
     if (index >= 0 and before[index] in ("/", "@", "^", "**")) or factor.startswith("_"):
         number = before[-1].span
         both = number.text.span(number.start, factor.span.end)
-        raise InputError(f"`{both.source}` can be read in two ways here: write the `*`, with brackets", both)
+        raise AmbiguityError(
+            f"`{both.source}` can be read in two ways here: write the `*`, with brackets", both
+        )
     return _lexeme("MULTIPLY", "*", factor.span)
 
 
@@ -180,12 +187,12 @@ def _check_brackets(tokens: list[Lexeme]) -> None:
             opened.append(token)
             if len(opened) > MAX_BRACKETS:
                 message = f"brackets nest more than {MAX_BRACKETS} deep: name the inner parts under `define`"
-                raise InputError(message, token.span)
+                raise LimitError(message, token.span)
         elif token.value in (")", "]"):
             if not opened:
-                raise InputError(f"this `{token}` closes nothing: remove it, or open it", token.span)
+                raise MalformedError(f"this `{token}` closes nothing: remove it, or open it", token.span)
             if (wanted := _CLOSER[opened.pop().value]) != token.value:
-                raise InputError(f"expected `{wanted}` before this `{token}`", token.span)
+                raise MalformedError(f"expected `{wanted}` before this `{token}`", token.span)
     if opened:
         last = opened[-1]
-        raise InputError(f"this `{last}` is never closed: add `{_CLOSER[last]}`", last.span)
+        raise MalformedError(f"this `{last}` is never closed: add `{_CLOSER[last]}`", last.span)

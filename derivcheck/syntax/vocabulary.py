@@ -1,4 +1,4 @@
-"""What the LaTeX reader asks of the declarations, to settle what the notation leaves open."""
+"""What the LaTeX elaborator asks of the declarations, to settle what the notation leaves open."""
 
 from __future__ import annotations
 
@@ -58,4 +58,4 @@ class Vocabulary(Protocol):
         """The names that a definition depends on, directly or through others."""
 
     def at_most(self, left: Node, right: Node) -> bool:
-        """Whether the declarations show that one whole number never exceeds another."""
+        """Whether the declarations show that one integer never exceeds another."""

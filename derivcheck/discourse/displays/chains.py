@@ -25,6 +25,7 @@ from derivcheck.syntax.latex import words
 from derivcheck.syntax.latex.parser import Formula, parse
 from derivcheck.syntax.latex.pieces import Gap, Piece, Pieces, span_of, split_at
 from derivcheck.syntax.print.plain import is_condition
+from derivcheck.syntax.relations import INEQUALITIES
 from derivcheck.syntax.tree import Definition, Node
 from derivcheck.syntax.vocabulary import Vocabulary
 from derivcheck.text import InputError, Text
@@ -148,7 +149,7 @@ def _is_lone(side: Pieces) -> bool:
 
 def _could_be_claim(node: Node, vocabulary: Vocabulary) -> bool:
     """A bound on a defined name, or between two real variables, is as likely claimed as assumed."""
-    if not (isinstance(node, tree.Binary) and node.op in ("<", "<=", ">", ">=")):
+    if not (isinstance(node, tree.Binary) and node.op in INEQUALITIES):
         return False
     real = _real_names(node, vocabulary)
     return len(real) > 1 or any(map(vocabulary.mentions, real))
@@ -156,7 +157,7 @@ def _could_be_claim(node: Node, vocabulary: Vocabulary) -> bool:
 
 def _could_be_reason(node: Node, vocabulary: Vocabulary) -> bool:
     """A rule quoted in brackets must not be assumed, or a wrong rule would prove its own use."""
-    if not (isinstance(node, tree.Binary) and node.op in ("=", "<", "<=", ">", ">=")):
+    if not (isinstance(node, tree.Binary) and node.op in ("=", *INEQUALITIES)):
         return False
     real = _real_names(node, vocabulary)
     if node.op == "=" and any(map(vocabulary.mentions, real)):

@@ -9,14 +9,18 @@ from typing import NamedTuple
 
 from derivcheck.elaborate.latex.context import Context
 from derivcheck.syntax.latex import symbols
-from derivcheck.syntax.latex.letters import aliases, label, stem
+from derivcheck.syntax.latex.letters import label, stem
 from derivcheck.syntax.latex.parser import parse
 from derivcheck.syntax.latex.pieces import Gap, Piece, Pieces, everything_in
 from derivcheck.syntax.latex.typeset import typeset
+from derivcheck.terms.primitives import FUNCTIONS
 from derivcheck.text import Text
 
 MAX_NAME_LETTERS = 24
 MAX_LABELS = 4
+_ALIASES = {"trace": "tr", "logistic": "sigmoid", "lse": "logsumexp", "tr": "tr"}
+_ALIASES |= {"var": "Var", "cov": "Cov", "pr": "P", "prob": "P"}
+_ALIASES |= {alias: row.name for row in FUNCTIONS.values() for alias in row.aliases}
 _OPERATORS = symbols.BIG_OPERATORS | {r"\partial", r"\inf"}
 
 
@@ -71,6 +75,12 @@ def _relabelled(context: Context, found: Spelled) -> Spelled:
         if labels or script.text == "^" and text == "star":
             return Spelled(f"{found.name}_{text}", found.length, found.last.without(script))
     return found
+
+
+def aliases(name: str) -> tuple[str, ...]:
+    """The names under which it might be built in."""
+    lowered = name.lower() if len(name) > 2 and name not in ("Pi", "Delta") else ""
+    return name, _ALIASES.get(name.lower(), ""), lowered
 
 
 def _builtin(context: Context, name: str) -> str | None:

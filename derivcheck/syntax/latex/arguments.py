@@ -13,6 +13,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
+from derivcheck.diagnostics import MalformedError
 from derivcheck.syntax.latex import symbols
 from derivcheck.syntax.latex.tokens import Token, source_of, tokenize
 from derivcheck.text import InputError, Text
@@ -55,8 +56,8 @@ class Tokens:
         self.last = Token("", 0, 0)
         self._pending = list(reversed(tokenize(text.value)))
 
-    def error(self, message: str, token: Token) -> InputError:
-        return InputError(message, self.text.span(token.start, token.end))
+    def error(self, kind: type[InputError], message: str, token: Token) -> InputError:
+        return kind(message, self.text.span(token.start, token.end))
 
     def push(self, tokens: Sequence[Token]) -> None:
         self._pending.extend(reversed(tokens))
@@ -89,7 +90,9 @@ class Tokens:
         while (token := self.raw()) and token.text == " ":
             pass
         if token is None or token.text == "}":
-            raise self.error(f"`{owner.text}` lacks an argument; give it one in braces", owner)
+            raise self.error(
+                MalformedError, f"`{owner.text}` lacks an argument; give it one in braces", owner
+            )
         return self.until("}", token) if token.text == "{" else [token]
 
     def optional(self, owner: Token, opening: str = "[") -> Argument:
@@ -105,7 +108,7 @@ class Tokens:
             inner += 0 if braces else (token.text == nested) - (token.text == closing)
             braces += (token.text == "{") - (token.text == "}")
             tokens.append(token)
-        raise self.error(f"this is never closed; add `{closing}`", owner)
+        raise self.error(MalformedError, f"this is never closed; add `{closing}`", owner)
 
     def arguments(self, signature: str, owner: Token) -> list[Argument]:
         found: list[Argument] = []
@@ -149,7 +152,9 @@ class Tokens:
         tokens = self.ahead()
         count = next((n for n in range(len(tokens), 0, -1) if is_length(tokens[:n])), 0)
         if not count:
-            raise self.error(f"`{owner.text}` lacks a length; give it one, such as `2pt`", owner)
+            raise self.error(
+                MalformedError, f"`{owner.text}` lacks a length; give it one, such as `2pt`", owner
+            )
         return self.skip(count)
 
     def _size(self) -> Argument:

@@ -7,8 +7,6 @@ from collections.abc import Sequence
 from derivcheck.syntax.latex.pieces import Piece
 from derivcheck.syntax.names import canonical
 
-_ALIASES = {"arctan": "atan", "sgn": "sign", "trace": "tr", "logistic": "sigmoid", "lse": "logsumexp"}
-_ALIASES |= {"tr": "tr", "var": "Var", "cov": "Cov", "pr": "P", "prob": "P"}
 _MARKS = {"'": "prime", "*": "star", r"\star": "star"}
 
 
@@ -36,9 +34,3 @@ def label(pieces: Sequence[Piece]) -> str:
         return label(pieces[0].content)
     parts = [piece.text if piece.is_digit else _MARKS.get(piece.symbol) or stem(piece) for piece in pieces]
     return "".join(parts) if all(parts) and not any(piece.scripts for piece in pieces) else ""
-
-
-def aliases(name: str) -> tuple[str, ...]:
-    """The names under which it might be built in."""
-    lowered = name.lower() if len(name) > 2 and name not in ("Pi", "Delta") else ""
-    return name, _ALIASES.get(name.lower(), ""), lowered

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 
+from derivcheck.diagnostics import LimitError, MalformedError
 from derivcheck.syntax.latex.arguments import Argument, Tokens
 from derivcheck.syntax.latex.commands import COMMANDS, REDEFINED
 from derivcheck.syntax.latex.symbols import ALIGNMENTS
@@ -58,9 +59,11 @@ class Stream(Tokens):
 
     def _expand(self, use: Token, macro: Macro, is_own: bool) -> None:
         if is_own and use.text in use.within:
-            raise self.error(f"`{use.text}` uses itself; define it without that", use)
+            raise self.error(MalformedError, f"`{use.text}` uses itself; define it without that", use)
         if len(use.within) >= MAX_DEPTH:
-            raise self.error(f"macros nest over {MAX_DEPTH} deep here; write some of them out", use)
+            raise self.error(
+                LimitError, f"macros nest over {MAX_DEPTH} deep here; write some of them out", use
+            )
         arguments = self.arguments(macro.signature, use)
         if macro.default is not None and arguments[0] is None:
             arguments[0] = _placed(tokenize(macro.default), use)
@@ -74,7 +77,9 @@ class Stream(Tokens):
             else:
                 result.append(token)
             if self._expanded + len(result) > MAX_EXPANSION:
-                raise self.error(f"macros expand past {MAX_EXPANSION:,} tokens here; split the formula", use)
+                raise self.error(
+                    LimitError, f"macros expand past {MAX_EXPANSION:,} tokens here; split the formula", use
+                )
         self._expanded += len(result)
         self.push(result)
 
@@ -86,7 +91,9 @@ class Stream(Tokens):
         self.accept("*")
         name = source_of(self.argument(command)).strip()
         if not name.startswith("\\"):
-            raise self.error(f"`{command.text}` needs a name that starts with a backslash", command)
+            raise self.error(
+                MalformedError, f"`{command.text}` needs a name that starts with a backslash", command
+            )
         macro = self._macro(command)
         if command.text != r"\providecommand" or name[1:] not in self.macros:
             self.macros[name[1:]] = macro
@@ -99,7 +106,7 @@ class Stream(Tokens):
             count, default = (self.optional(command) for _ in range(2))
             digit = source_of(count or []).strip() or "0"
             if digit not in tuple("0123456789"):
-                raise self.error("a macro takes from 0 to 9 arguments", command)
+                raise self.error(MalformedError, "a macro takes from 0 to 9 arguments", command)
             signature = "m" * int(digit) if default is None else "o" + "m" * (int(digit) - 1)
             return Macro(body(), signature, None if default is None else source_of(default))
         if command.text in _DOCUMENT:

@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from derivcheck.diagnostics import AmbiguityError, LimitError
 from derivcheck.syntax.latex import symbols
 from derivcheck.syntax.latex.arguments import Tokens
 from derivcheck.syntax.latex.pieces import Gap, Pieces
@@ -55,7 +56,9 @@ class Slide:
         on = any(start <= self.number <= stop for start, stop in ranges)
         choice = choices[1 if on else 0 if self.number < max(stop for _, stop in ranges) else 2]
         if choice is None and parts[0] is None:
-            raise tokens.error("it is unclear what this hides; put that in braces after it", command)
+            raise tokens.error(
+                AmbiguityError, "it is unclear what this hides; put that in braces after it", command
+            )
         if choice is None:
             return []
         self.shown.add((command.start, source_of(written or []), choice))
@@ -74,7 +77,7 @@ class Slide:
             found = _RANGE.fullmatch(item)
             if not (item and found) or max(int(found[1] or 0), int(found[3] or 0)) > MAX_SLIDES:
                 message = f"this overlay cannot be read; name slides up to {MAX_SLIDES}, as in `<2-4>`"
-                raise tokens.error(message, command)
+                raise tokens.error(LimitError, message, command)
             start = int(found[1] or 1)
             ranges.append((start, int(found[3] or MAX_SLIDES + 1) if found[2] else start))
         return ranges

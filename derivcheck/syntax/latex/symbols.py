@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from derivcheck.syntax import relations
+
 
 def commands(names: str) -> frozenset[str]:
     return frozenset("\\" + name for name in names.split())
@@ -15,14 +17,7 @@ DOTS = r"\dots"
 SYNONYMS = {
     command: meaning
     for meaning, names in {
-        "<=": "le leq leqslant leqq",
-        ">=": "ge geq geqslant geqq",
-        "<": "lt",
-        ">": "gt",
-        "!=": "ne neq",
-        "~=": "approx simeq approxeq",
-        ":=": "coloneqq coloneq triangleq defeq",
-        "=": "equiv",
+        **{name: row.commands for name, row in relations.RELATIONS.items() if name != "in"},
         "*": "ast",
         "/": "div divisionsymbol",
         ":": "colon vcentcolon",
@@ -53,7 +48,7 @@ SYNONYMS = {
     for command in commands(names)
 }
 ALL_DOTS = frozenset((DOTS, r"\vdots", r"\ddots"))
-COMPARISONS = frozenset(("=", "!=", "<", "<=", ">", ">="))
+COMPARISONS = frozenset(relations.COMPARISONS)
 STEP_RELATIONS = COMPARISONS - {"!="} | {"~=", ":=", r"\in"}
 RELATIONS = (
     STEP_RELATIONS

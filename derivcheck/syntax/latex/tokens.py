@@ -8,15 +8,17 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from derivcheck.syntax.relations import RELATIONS
+
 _UNICODE = {
     "−": "-", "–": "-", "×": r"\times", "·": r"\cdot", "⋅": r"\cdot", "∗": "*", "÷": "/", "⊙": r"\odot",
-    "∘": r"\circ", "≤": r"\le", "≥": r"\ge", "≠": r"\ne", "≈": r"\approx", "≜": r"\triangleq",
-    "≔": r"\coloneqq", "∈": r"\in", "∀": r"\forall", "∂": r"\partial", "∇": r"\nabla", "∑": r"\sum",
+    "∘": r"\circ", "∀": r"\forall", "∂": r"\partial", "∇": r"\nabla", "∑": r"\sum",
     "∏": r"\prod", "∫": r"\int", "∞": r"\infty", "→": r"\to", "⇒": r"\implies", "∴": r"\therefore",
     "∵": r"\because", "⊤": r"\top", "‖": r"\|", "′": "'", "’": "'", "…": r"\dots", "⋯": r"\dots",
     "⋮": r"\vdots", "⋱": r"\ddots", "ℓ": r"\ell", "。": ".", "\u200b": " ", "\u2061": " ",
     "⟹": r"\implies", "⇔": r"\iff", "⟺": r"\iff", "⇐": r"\impliedby", "⟸": r"\impliedby",
 }  # fmt: skip
+_UNICODE |= {character: row.latex for row in RELATIONS.values() for character in row.characters}
 _TOKEN = re.compile(
     r"""\\(?P<side>begin|end)\s*(?P<environment>\{[\w* ._-]+\})
     |(?P<space>\\\s)

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from itertools import groupby, permutations
 
 from derivcheck import lexicon
+from derivcheck.diagnostics import AmbiguityError, LimitError, MalformedError, UnsupportedError
 from derivcheck.syntax.latex import environments, overlays, symbols
 from derivcheck.syntax.latex.arguments import is_length, width
 from derivcheck.syntax.latex.commands import RAISED
@@ -14,7 +15,7 @@ from derivcheck.syntax.latex.macros import Stream
 from derivcheck.syntax.latex.pieces import Gap, Piece, Pieces, depths, has, outermost, spelled
 from derivcheck.syntax.latex.tokens import Token, source_of
 from derivcheck.syntax.macro import Macro
-from derivcheck.text import InputError, Text
+from derivcheck.text import Text
 
 MAX_LENGTH = 50_000
 MAX_SYMBOLS = 5000
@@ -45,7 +46,7 @@ _DEFINES = ("def", "def.", "df", r"\Delta", r"\triangle")
 def typeset(text: Text, macros: Mapping[str, Macro], labels: list[Pieces] | None = None) -> Pieces:
     """What stands on relation signs and in tags is added to `labels`."""
     if len(text.value) > MAX_LENGTH:
-        raise InputError(f"a formula may have {MAX_LENGTH:,} characters; split this one", text.span(0, 1))
+        raise LimitError(f"a formula may have {MAX_LENGTH:,} characters; split this one", text.span(0, 1))
     slides: list[tuple[overlays.Slide, Pieces]] = []
     while len(slides) < max((slide.last for slide, _ in slides), default=1):
         slide = overlays.Slide(len(slides) + 1)
@@ -58,7 +59,7 @@ def _as_rows(slides: Sequence[tuple[overlays.Slide, Pieces]], text: Text) -> Pie
     """One slide below another, so that each is checked."""
     if any(one.shown < other.shown for (one, _), (other, _) in permutations(slides, 2)):
         message = "a side of this formula grows between slides; reveal it with `\\uncover`, or write it twice"
-        raise InputError(message, text.span())
+        raise UnsupportedError(message, text.span())
     row_end = Piece(r"\\", 0, 0)
     return tuple(piece for _, pieces in slides for piece in (row_end, *pieces))[1:]
 
@@ -85,7 +86,7 @@ class _Typesetter:
                 continue
             if token.text == "}" or token.text.startswith(r"\end{"):
                 advice = f"`{closing}` must come first" if opening else "nothing opened it"
-                raise self.stream.error(f"`{token.text}` cannot stand here: {advice}", token)
+                raise self.stream.error(MalformedError, f"`{token.text}` cannot stand here: {advice}", token)
             font = symbols.FONT_SWITCHES.get(token.text, font)
             for piece in self.item(token):
                 if piece.symbol == " ":
@@ -96,17 +97,19 @@ class _Typesetter:
                     gap, spaces = Gap.NONE, 0
         if len(pieces) > MAX_SYMBOLS:
             raise self.stream.error(
-                f"a formula may have {MAX_SYMBOLS:,} symbols; split this one", self.stream.last
+                LimitError, f"a formula may have {MAX_SYMBOLS:,} symbols; split this one", self.stream.last
             )
         if token is None and opening:
-            raise self.stream.error(f"this is never closed; add `{closing}`", opening)
+            raise self.stream.error(MalformedError, f"this is never closed; add `{closing}`", opening)
         pieces = _unmarked(pieces)
         return _with_infix(_upright(pieces, font) if font else tuple(pieces))
 
     def item(self, token: Token) -> Pieces:
         self.depth += 1
         if self.depth > MAX_NESTING:
-            raise self.stream.error(f"this nests over {MAX_NESTING} deep; name a part of it", token)
+            raise self.stream.error(
+                LimitError, f"this nests over {MAX_NESTING} deep; name a part of it", token
+            )
         if token.text in symbols.SYNONYMS:
             token = token._replace(text=symbols.SYNONYMS[token.text])
         pieces = self._spacing(token)
@@ -129,7 +132,9 @@ class _Typesetter:
         if token and token.text == "{":
             return self.row(token, "}")
         if token is None or token.text in ("}", "&", r"\\", "^", "_"):
-            raise stream.error(f"`{owner.text}` lacks an argument; give it one in braces", owner)
+            raise stream.error(
+                MalformedError, f"`{owner.text}` lacks an argument; give it one in braces", owner
+            )
         return self.item(token)
 
     def _takes_nothing(self, command: str) -> bool:
@@ -269,7 +274,7 @@ class _Typesetter:
             return (self._piece(token, radicand, self._read(degree, token)),)
         if token.text[1:] in RAISED and _MAY_BE_POWER.match(source_of(self.stream.ahead(12))):
             message = "this is a power with the physics package, and else a product; write `^{…}` or `\\cdot`"
-            raise self.stream.error(message, token)
+            raise self.stream.error(AmbiguityError, message, token)
         if token.text in symbols.FUNCTION_COMMANDS and self.stream.peek() == "{":
             return (Piece(token.text, token.start, token.end), *self._braced_argument(token))
         if token.text == r"\\":

@@ -1,4 +1,4 @@
-"""LaTeX that the LaTeX reader takes back to the same meaning."""
+"""Prints LaTeX that is read back to the same meaning."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from derivcheck.syntax.bounds import are_apart
 from derivcheck.syntax.names import GREEK
 from derivcheck.syntax.print.plain import Level, Printed, is_condition
 from derivcheck.syntax.print.typeset import Typeset, split_accent, split_binders
+from derivcheck.syntax.relations import COMPARISONS, RELATIONS
 from derivcheck.syntax.tree import Binary, Call, Name, Node
 
 # TeX has no command for the Greek letters that look like Latin ones.
@@ -26,9 +27,7 @@ _TALL = re.compile(r"\\(?:frac|sum|prod|int|begin|binom)(?![a-z])")
 
 class Latex(Typeset):
     signs = {
-        "!=": r"\ne",
-        "<=": r"\le",
-        ">=": r"\ge",
+        **{name: RELATIONS[name].latex for name in COMPARISONS},
         "|": r"\mid",
         "->": r"\to",
         "×": r"\cdot",

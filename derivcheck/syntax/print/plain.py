@@ -8,6 +8,7 @@ from enum import IntEnum
 from typing import NamedTuple, Self
 
 from derivcheck.syntax import tree
+from derivcheck.syntax.relations import COMPARISONS
 from derivcheck.syntax.tree import Binary, Name, Node, Number
 
 Level = IntEnum("Level", "WHOLE OR AND NOT COMPARISON RANGE CHOICE SUM PRODUCT SIGNED POWER ATOM")
@@ -15,7 +16,7 @@ Level = IntEnum("Level", "WHOLE OR AND NOT COMPARISON RANGE CHOICE SUM PRODUCT S
 LEVELS = {
     "or": Level.OR,
     "and": Level.AND,
-    **dict.fromkeys(("=", "!=", "<", "<=", ">", ">="), Level.COMPARISON),
+    **dict.fromkeys(COMPARISONS, Level.COMPARISON),
     **dict.fromkeys(("+", "-"), Level.SUM),
     **dict.fromkeys(("*", "/", "@", "×"), Level.PRODUCT),
     **dict.fromkeys(("^", "**"), Level.POWER),

@@ -8,6 +8,7 @@ from derivcheck.syntax import tree
 from derivcheck.syntax.names import ACCENTS, GREEK
 from derivcheck.syntax.print.plain import Level, Printed
 from derivcheck.syntax.print.typeset import Typeset, split_accent, split_binders
+from derivcheck.syntax.relations import COMPARISONS, RELATIONS
 from derivcheck.syntax.tree import Binary, Call, Name, Node, Number
 
 _RAISED = dict(
@@ -26,7 +27,9 @@ _BARS = {"abs": "|", "norm": "‖"}
 
 
 class Unicode(Typeset):
-    signs = {"-": "−", "*": "·", "!=": "≠", "<=": "≤", ">=": "≥", "'": "′", "->": "→"}
+    signs = {"-": "−", "*": "·", "'": "′", "->": "→"} | {
+        name: RELATIONS[name].unicode for name in COMPARISONS
+    }
 
     def name(self, name: str) -> str:
         stem, accent, label = split_accent(name)

@@ -19,13 +19,14 @@ from derivcheck.syntax.latex.nodes import Environment, Fence
 from derivcheck.syntax.latex.pieces import Gap, Piece, Pieces, everything_in, has, spelled, split_at
 from derivcheck.syntax.tree import Node
 from derivcheck.syntax.vocabulary import Meaning
+from derivcheck.terms.primitives import FUNCTIONS
 
 BRACKETS = ("()", "[]", r"\{\}")
 CONSTANTS = ("e", "pi", "inf", "I")
 _SEPARATORS = (";", r"\mid", r"\|")
 _CONDITIONAL = tuple(map(tree.Name, ("P", "E", "Var", "Cov", "independent")))
 _LINEAR = (tree.Name("E"), tree.Name("tr"))
-_INVERSES = {"tan": "atan", "exp": "log"}
+_INVERSES = {row.inverse_of: row.name for row in FUNCTIONS.values() if row.inverse_of}
 
 
 def builtin(context: Context, name: str, piece: Piece) -> Node:
