@@ -22,7 +22,7 @@ STATED = {
     "sources.notes.includes.MAX_INPUT_CHARACTERS",
     "errors": "sources.document.MAX_ERRORS",
     "unclosed": "sources.notes.scanner.MAX_UNCLOSED",
-    "a plain formula": "syntax.tokens.MAX_LENGTH syntax.tokens.MAX_BRACKETS syntax.plain.MAX_DEPTH",
+    "a plain formula": "syntax.plain.tokens.MAX_LENGTH syntax.plain.tokens.MAX_BRACKETS syntax.plain.MAX_DEPTH",
     "a LaTeX formula": "syntax.latex.typeset.MAX_LENGTH syntax.latex.typeset.MAX_SYMBOLS "
     "syntax.latex.typeset.MAX_NESTING syntax.latex.parser.MAX_SCRIPTS",
     "symbols side by side": "discourse.displays.layout.MAX_ROW elaborate.latex.cursor.MAX_FACTORS",
@@ -31,7 +31,7 @@ STATED = {
     "readings": "elaborate.latex.context.MAX_READINGS discourse.steps.step.MAX_READINGS",
     "a formula with": "terms.limits.MAX_NESTING terms.limits.MAX_LOWERED_NODES",
     "a formula in index": "terms.limits.MAX_TERM_DEPTH terms.limits.MAX_TERM_SIZE",
-    "a number": "syntax.tokens.MAX_DIGITS terms.limits.MAX_DIGITS",
+    "a number": "syntax.plain.tokens.MAX_DIGITS terms.limits.MAX_DIGITS",
     "a constant exponent": "terms.limits.MAX_EXPONENT terms.limits.MAX_FACTORIAL",
     "an array's": "terms.limits.MAX_LENGTH elaborate.expressions.arrays.MAX_ITEMS",
     "primes": "elaborate.expressions.calls.MAX_PRIMES elaborate.declarations.joint.MAX_OUTCOMES",

@@ -17,7 +17,7 @@ from derivcheck.syntax.latex.cells import cells_of
 from derivcheck.syntax.latex.nodes import Fence
 from derivcheck.syntax.latex.parser import ABS, NORM
 from derivcheck.syntax.latex.pieces import Gap, Piece, Pieces, has, spelled
-from derivcheck.syntax.tokens import MAX_DIGITS
+from derivcheck.syntax.plain.tokens import MAX_DIGITS
 from derivcheck.syntax.tree import Node
 
 

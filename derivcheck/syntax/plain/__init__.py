@@ -1,4 +1,6 @@
-"""The plain notation, read into the syntax tree.
+"""The plain notation, read into the core tree.
+
+    parse_expression(Text("2x"))    # Binary("*", Number("2"), Name("x"))
 
 A node's span leaves out the brackets around it, and takes in those around its operands.
 """
@@ -12,7 +14,7 @@ from lark import Lark, Token, Transformer, UnexpectedToken, v_args
 
 from derivcheck.diagnostics import LimitError, MalformedError, UnsupportedError
 from derivcheck.syntax import tree
-from derivcheck.syntax.tokens import OPERAND_ENDS, Lexeme, tokenize
+from derivcheck.syntax.plain.tokens import OPERAND_ENDS, Lexeme, tokenize
 from derivcheck.syntax.tree import Link, Node
 from derivcheck.text import InputError, Span, Text
 
