@@ -224,7 +224,7 @@ class Scope:
         return value
 
     def at_least(self, left: Node, right: Node, bound: Iterable[str] = ()) -> bool:
-        """Whether the declarations show that one whole number is never below another."""
+        """Whether the declarations show that one integer is never below another."""
         context = self._context(bound)
         return at_least(context.integer(left), context.integer(right))
 

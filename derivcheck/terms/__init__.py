@@ -1,4 +1,6 @@
-"""The closed set of terms that both engines read.
+"""The closed set of terms that both engines read. For a vector `x` of length `n`, `2*x` is
+
+    Array((Axis(k, ONE, n),), Mul((number(2), Ref(x, (), (k,)))))
 
 Every term but `Array` and `Axis` is one scalar or one condition: an array expression is an `Array`,
 a scalar in free indices. Terms record what was written and never simplify, so no domain is lost.
@@ -79,7 +81,7 @@ class Term:
     # The bound variables that this term mentions but does not bind.
     free: frozenset[Var]
 
-    # Kept by `model.limits`.
+    # Kept by `terms.limits`.
     measure: Any = None
 
     def __init_subclass__(cls) -> None:
@@ -179,14 +181,14 @@ class Mul(Term):
 
 
 class Pow(Term):
-    """Also division. `0^0` is 1, and a negative base has whole powers only."""
+    """Also division. `0^0` is 1, and a negative base has integer powers only."""
 
     base: Term
     exponent: Term
 
 
 class Apply(Term):
-    """A row of `model.functions.FUNCTIONS`."""
+    """A row of `terms.primitives.FUNCTIONS`."""
 
     function: str
     argument: Term
@@ -288,7 +290,7 @@ class Diff(Term):
 class With(Term):
     """`body`, and every definition it uses, with the declared `symbol` standing for `value`.
 
-    The symbol is neither whole nor a family. `value` has its ranges but need not have its domain.
+    The symbol is neither an integer nor a family. `value` has its ranges but need not have its domain.
     """
 
     symbol: Symbol

@@ -1,4 +1,4 @@
-"""What the declarations alone show about whole numbers. Assumptions play no part: shapes go as written."""
+"""What the declarations alone show about integers. Assumptions play no part: shapes go as written."""
 
 from __future__ import annotations
 
@@ -110,10 +110,10 @@ def outside(index: Term, axis: Axis, known: tuple[Axis, ...]) -> bool:
 def as_integer(
     term: Term, reals: frozenset[t.Var] = frozenset(), known: tuple[Axis, ...] = ()
 ) -> Term | None:
-    """The term as a tidy whole number with its definitions opened; None if it need not be whole."""
+    """The term as a tidy integer with its definitions opened; None if it need not be one."""
     try:
         return tidy(_Opener(known).opened(term)) if term.free.isdisjoint(reals) else None
-    except _NotWhole:
+    except _NotInteger:
         return None
 
 
@@ -123,7 +123,7 @@ def checked(array: t.Array, indices: tuple[Term, ...], known: tuple[Axis, ...]) 
     return array.at(*indices) if safe else t.Entry(array, indices)
 
 
-class _NotWhole(Exception):
+class _NotInteger(Exception):
     pass
 
 
@@ -158,21 +158,21 @@ class _Opener:
                 return t.map_children(term, self.opened)
             case t.Entry() | t.Array() | t.Axis():
                 return t.map_children(term, self.opened)
-        raise _NotWhole
+        raise _NotInteger
 
     def defined(self, ref: t.Ref) -> Term:
         """A plain name is opened once, since a chain of definitions may be long."""
-        whole = _plain_names.get(ref.symbol)
+        integer = _plain_names.get(ref.symbol)
         if ref.symbol not in _plain_names:
             self.opening.append(ref.symbol)
-            with suppress(_NotWhole):
-                whole = tidy(self.opened(self.definition(ref)))
+            with suppress(_NotInteger):
+                integer = tidy(self.opened(self.definition(ref)))
             self.opening.pop()
             if not ref.params and not ref.indices:
-                _plain_names[ref.symbol] = whole
-        if whole is None:
-            raise _NotWhole
-        return whole
+                _plain_names[ref.symbol] = integer
+        if integer is None:
+            raise _NotInteger
+        return integer
 
     def definition(self, ref: t.Ref) -> Term:
         """The entry, by the clause that its member is known to match."""
@@ -187,4 +187,4 @@ class _Opener:
                 return checked(t.Array(axes, entry), ref.params, self.known)
             if not any(outside(*place, self.known) for place in places):
                 break
-        raise _NotWhole
+        raise _NotInteger

@@ -84,8 +84,8 @@ def _value(term: Term, parts: list[Fraction | None]) -> Fraction | None:
         case t.Apply("gamma") if (argument := parts[0]) is not None:
             if abs(argument) > MAX_FACTORIAL + 1:
                 raise LimitError(f"this factorial is too large to check: the limit is {MAX_FACTORIAL}!")
-            whole = argument > 0 and argument.denominator == 1
-            return Fraction(factorial(int(argument) - 1)) if whole else None
+            is_natural = argument > 0 and argument.denominator == 1
+            return Fraction(factorial(int(argument) - 1)) if is_natural else None
         case t.Add() | t.Mul() if not parts or parts[0] is not None:
             total = Fraction(isinstance(term, t.Mul))
             for part in parts:

@@ -1,4 +1,4 @@
-"""Linear reasoning about whole numbers: ranges, shapes and guards."""
+"""Linear reasoning about integers: ranges, shapes and guards."""
 
 from __future__ import annotations
 
@@ -43,7 +43,7 @@ def linear(term: Term) -> dict[Term | None, Fraction]:
 
 
 def tidy(term: Term) -> Term:
-    """The same whole number with like terms collected: `(l + 1) - 1` becomes `l`."""
+    """The same integer with like terms collected: `(l + 1) - 1` becomes `l`."""
     form = linear(term)
     constant = form.pop(None, Fraction(0))
     parts = [u if w == 1 else Mul((number(w), u)) for u, w in form.items() if u is not None]
@@ -57,7 +57,7 @@ class _Contradiction(Exception):
 
 
 class _System:
-    """Rows that are at least 0, each rounded to the whole points that it admits."""
+    """Rows that are at least 0, each rounded to the integer points that it admits."""
 
     def __init__(self) -> None:
         self.tightest: dict[tuple[tuple[int, int], ...], int] = {}
@@ -98,7 +98,7 @@ class _System:
 
 
 def bounds(rows: Iterable[Row], form: Row) -> tuple[float, float]:
-    """Limits on a form with whole coefficients, over the whole numbers that make every row at least 0.
+    """Limits on a form with integer coefficients, over the integers that make every row at least 0.
 
     They may be wider than the truth. The lower is above the upper where there are no such numbers.
     """
@@ -123,5 +123,5 @@ def _bounds(rows: tuple[_Numbered, ...]) -> tuple[float, float]:
 
 
 def impossible(rows: Iterable[Row]) -> bool:
-    """Whether no whole numbers make every row at least 0. False may also mean that it was not shown."""
+    """Whether no integers make every row at least 0. False may also mean that it was not shown."""
     return bounds(rows, {}) == (inf, -inf)

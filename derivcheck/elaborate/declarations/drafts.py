@@ -48,6 +48,8 @@ class _Attempt:
         return tuple(Axis(axis.var, axis.low, self._variable(axis.high)) for axis in axes), row
 
     def _variable(self, drafted: Term) -> Term:
+        if drafted is v.OPEN:  # `I` stays square, and takes its size by its own rule
+            return drafted
         variable = self._unifier.variable(show(drafted))
         self._drafted[variable] = drafted
         return t.Ref(variable, (), ())

@@ -165,10 +165,11 @@ class SymbolTable:
         """The declared names that a declaration reads directly."""
         entry = self.entries[name]
         if entry.reads is None:
-            entry.reads = [other for other in self._free(entry.declaration) if other in self.entries]
+            entry.reads = [other for other in self.free_names(entry.declaration) if other in self.entries]
         return entry.reads
 
-    def _free(self, declared: Declaration) -> Iterable[str]:
+    def free_names(self, declared: Declaration) -> Iterable[str]:
+        """The names that a declaration reads directly, whether they are declared or not."""
         if declared.value:
             return sorted(filter(self._in_use, declared.mentions))
         found: dict[str, None] = {}

@@ -127,8 +127,8 @@ def _defined(context: Context, name: str, binding: Binding, nodes: Sequence[Node
     args = [context.lower(node) for node in nodes]
     if primes:
         return _primed(partial(_expanded, context, name), args[0], primes)
-    wholes = (context.as_integer(arg.body) for arg in args if binding.members and not arg.rank)
-    params = tuple(filter(None, wholes))
+    integers = (context.as_integer(arg.body) for arg in args if binding.members and not arg.rank)
+    params = tuple(filter(None, integers))
     if len(params) == len(args):
         fixed = params == binding.members[0].places and context.names.needs(name).isdisjoint(context.barred)
         if fixed or context.names.kind(name) == "family":

@@ -98,11 +98,11 @@ def _arithmetic(context: Context, node: Node) -> Value:
 def _power(context: Context, op: str, base: Value, exponent: Value) -> Value:
     if op == "**" or base.rank != 2:
         return v.entrywise(_raised, base, exponent, word="to the power")
-    whole = None if exponent.rank else context.as_integer(exponent.body)
-    if whole is None or not v.fits(*base.axes):
-        need = "a whole exponent" if whole is None else f"a square matrix, not `{base.shape}`"
+    integer = None if exponent.rank else context.as_integer(exponent.body)
+    if integer is None or not v.fits(*base.axes):
+        need = "a whole exponent" if integer is None else f"a square matrix, not `{base.shape}`"
         raise UnsupportedError(f"`^` is the matrix power, which needs {need}; `**` goes entry by entry")
-    return matrices.power(base, whole, context.known)
+    return matrices.power(base, integer, context.known)
 
 
 def _raised(base: Term, exponent: Term) -> Term:

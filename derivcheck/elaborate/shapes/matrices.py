@@ -96,7 +96,7 @@ def dot(left: Value, right: Value) -> Value:
 
 
 def power(value: Value, exponent: Term, known: tuple[Axis, ...]) -> Value:
-    """The matrix power, for a whole exponent."""
+    """The matrix power, for an integer exponent."""
     matrix = square(value)
     if exponent is t.ZERO:
         return v.entrywise(_where_defined, identity(matrix.axes[0]), matrix)

@@ -1,0 +1,73 @@
+"""The types that an undeclared name may have, written as under `let` with `?` for each unknown size.
+
+Candidate("real[?, ?]")                          # a matrix
+Candidate("real[?]", params="i=1..?")            # a family of vectors of one length
+Candidate("real[?(l), ?(l)]", params="l=1..?")   # a family of matrices whose sizes vary
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from derivcheck.elaborate.declarations.declaration import Declaration, UnknownSize, free_names, split_key
+from derivcheck.elaborate.shapes.sizes import Evidence, Unifier
+from derivcheck.syntax import plain, tree
+from derivcheck.syntax.tree import Node
+from derivcheck.text import Text
+
+
+@dataclass(frozen=True)
+class Candidate:
+    type: str
+    evidence: Evidence = Evidence("it is the most general type that fits")
+    params: str = ""
+
+    def key(self, name: str) -> str:
+        return f"{name}({self.params})" if self.params else name
+
+
+_UNKNOWN = "unknown_size"  # stands for `?`, which takes no argument in the plain notation
+SIZE, INDEX = Candidate("size"), Candidate("1..?")
+_VALUES = tuple(map(Candidate, ("real[?, ?]", "real[?]", "real")))
+_FAMILIES = tuple(Candidate(kind, params="k=1..?") for kind in ("real[?(k), ?(k)]", "real[?(k)]", "real"))
+_FUNCTIONS = tuple(map(Candidate, ("function", "real[?] -> real", "real[?, ?] -> real")))
+
+
+def defaults(name: str) -> Sequence[Candidate]:
+    """The most general first, so that `A @ B = B @ A` is not true by accident."""
+    if name in ("i", "j", "k", "l", "ell"):
+        return INDEX, *_VALUES, SIZE
+    return *_VALUES, SIZE, INDEX, *_FAMILIES, *_FUNCTIONS
+
+
+class Option:
+    """A candidate for one name, with a size variable for each `?`."""
+
+    def __init__(self, name: str, candidate: Candidate, unifier: Unifier) -> None:
+        self.name, self.candidate = name, candidate
+        self.evidence = candidate.evidence
+        self.unknowns: list[UnknownSize] = []  # in the order of the text
+
+        def filled(node: Node) -> Node:
+            match node:
+                case tree.Name(name) if name == _UNKNOWN:
+                    args: tuple[Node, ...] = ()
+                case tree.Call(tree.Name(name), (tree.Name(),) as args) if name == _UNKNOWN:
+                    pass
+                case _:
+                    return tree.map_children(node, filled)
+            self.unknowns.append(UnknownSize(unifier.variable(family=bool(args)), args, span=node.span))
+            return self.unknowns[-1]
+
+        texts = (Text(text.replace("?", _UNKNOWN)) for text in (candidate.key(name), candidate.type))
+        key, kind = (filled(plain.parse_expression(text)) for text in texts)
+        self.declaration = Declaration(name, kind, split_key(key)[1])
+
+    @property
+    def reads(self) -> list[str]:
+        """The names in it, such as the `n` of `real[n, ?]`."""
+        ((params, body),) = self.declaration.trees
+        ranged = tuple(param for param in params if not isinstance(param, tree.Name))
+        whole = tree.For(tree.Items((*params, body)), ranged)
+        return list(free_names(whole, frozenset(), lambda _: None))

@@ -1,0 +1,244 @@
+"""Takes the formulas in order, and searches the candidates of the new names in each.
+
+The ordinary rules lower each attempt, and unify its sizes. An attempt that fails blames the names of the
+part that failed, and the search jumps back to the last of those. A name keeps the type that its first
+fitting formula gave it, and each formula has a budget, so the time is linear in the number of formulas.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from derivcheck.diagnostics import LimitError, MalformedError
+from derivcheck.elaborate import relations
+from derivcheck.elaborate.declarations.declaration import free_names, is_zero, names_in
+from derivcheck.elaborate.scope import Scope
+from derivcheck.elaborate.shapes.sizes import Evidence, Unifier
+from derivcheck.elaborate.solve.candidates import SIZE, Candidate, Option, defaults
+from derivcheck.elaborate.solve.solution import Misfit, Solution, written
+from derivcheck.elaborate.vocabulary import ScopeVocabulary
+from derivcheck.syntax import plain, tree
+from derivcheck.syntax.tree import Node
+from derivcheck.syntax.vocabulary import Vocabulary
+from derivcheck.text import InputError, Span, Text
+
+MAX_ATTEMPTS = 200
+MAX_STEPS = 20_000
+MAX_NEW_NAMES = 100
+
+Read = Callable[[Vocabulary], Sequence[Node]]
+_Chosen = dict[str, Option]
+
+
+@dataclass(frozen=True)
+class Formula:
+    """Sides that must have one shape, each as a function to its readings, the likeliest first.
+
+    `names` are those that must have a type before it can be read, as in LaTeX. Others are found by reading.
+    """
+
+    sides: tuple[Read, ...]
+    where: Span | None = None
+    names: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, *sides: str) -> Formula:
+        """From plain text."""
+
+        def reading(node: Node) -> Read:
+            return lambda _: (node,)
+
+        nodes = [plain.parse_expression(Text(side)) for side in sides]
+        return cls(tuple(map(reading, nodes)), nodes[0].span)
+
+
+def solve(
+    scope: Scope, formulas: Iterable[Formula], candidates: Mapping[str, Sequence[Candidate]] | None = None
+) -> Solution:
+    """A name of `candidates` that is in no fitting formula takes its first candidate."""
+    solver = _Solver(scope, candidates or {})
+    misfits = [Misfit(at, error) for at, formula in enumerate(formulas) if (error := solver.take(formula))]
+    for name in candidates or ():
+        solver.take(Formula((), None, (name,)))
+    return Solution(written(solver.settled, solver.unifier, {*scope.names, *solver.options}), tuple(misfits))
+
+
+class _Conflict(NamedTuple):
+    """These names cannot all keep their present types."""
+
+    names: frozenset[str]
+    error: InputError
+
+
+class _Solver:
+    def __init__(self, scope: Scope, candidates: Mapping[str, Sequence[Candidate]]) -> None:
+        self.unifier = Unifier()
+        self.declared, self.candidates = scope, candidates
+        # Only sizes stay in the scope, since the values of size variables hold their symbols.
+        self.scope = scope.solving(self.unifier)
+        self.options: dict[str, list[Option]] = {}
+        self.settled: _Chosen = {}
+
+    def take(self, formula: Formula) -> InputError | None:
+        self.unifier.where = formula.where
+        names = self._undeclared(formula.names)
+        names = self._undeclared([*names, *self._found_by_reading(formula, names)])
+        if sum(name not in self.settled for name in names) > MAX_NEW_NAMES:
+            return LimitError("this has too many undeclared names: declare some of them", formula.where)
+        conflict = _Search(self, formula, names).run()
+        return conflict.error if conflict else None
+
+    def _undeclared(self, names: Iterable[str]) -> list[str]:
+        """Those among them, and among the names that their definitions and candidates read."""
+        table, pending = self.declared.table, list(dict.fromkeys(names))
+        seen = set(pending)
+        for name in pending:
+            if declared := table.declaration(name):
+                reads = [n for n in table.free_names(declared) if n in table.entries or self._is_open(n)]
+            else:
+                options = [self.settled[name]] if name in self.settled else self._options(name)
+                reads = [other for option in options for other in option.reads]
+                for other in reads:
+                    self._options(other, [replace(SIZE, evidence=Evidence(f"it is a size of `{name}`"))])
+            pending += [other for other in dict.fromkeys(reads) if other not in seen]
+            seen.update(reads)
+        return [name for name in pending if name not in table.entries]
+
+    def _is_open(self, name: str) -> bool:
+        """A built-in name, such as `e`, is the author's own only if it has candidates."""
+        return name in self.candidates or self.declared.kind(name) is None
+
+    def _options(self, name: str, default: Sequence[Candidate] = ()) -> list[Option]:
+        if name not in self.options:
+            candidates = self.candidates.get(name) or default or defaults(name)
+            self.options[name] = [Option(name, candidate, self.unifier) for candidate in candidates]
+        return self.options[name]
+
+    def _found_by_reading(self, formula: Formula, names: list[str]) -> list[str]:
+        _, scope = self.scopes({name: self.settled.get(name) or self.options[name][0] for name in names})
+        mark, vocabulary = self.unifier.mark(), ScopeVocabulary(scope)
+        found: list[str] = []
+        for read in formula.sides:
+            with suppress(InputError):
+                found += free_names(read(vocabulary)[0], frozenset(), scope.declaration)
+        self.unifier.undo(mark)
+        return [name for name in found if self._is_open(name) or self.declared.declaration(name)]
+
+    def scopes(self, chosen: _Chosen) -> tuple[Scope, Scope]:
+        """With the new sizes, and with all the names."""
+        sizes = [option for name, option in chosen.items() if _is_size(option) and name not in self.settled]
+        outer = self.scope.declaring(option.declaration for option in sizes)
+        return outer, _with_values(outer, chosen)
+
+    def attempt(self, formula: Formula, chosen: _Chosen) -> _Conflict | None:
+        """Settles the names if the formula fits, and otherwise leaves no trace."""
+        outer, scope = self.scopes(chosen)
+        mark, vocabulary = self.unifier.mark(), ScopeVocabulary(scope)
+        try:
+            sides = [read(vocabulary) for read in formula.sides]
+        except InputError as error:
+            return _Conflict(
+                frozenset(() if error.code == MalformedError.code else vocabulary.consulted), error
+            )
+        finally:
+            self.unifier.undo(mark)  # A reader also lowers what it then rejects.
+        if conflict := self._fit(_with_values(outer, chosen), sides):
+            self.unifier.undo(mark)
+            blamed = sorted(filter(scope.declaration, conflict.names))
+            return conflict._replace(names=frozenset(self._undeclared(blamed)))
+        self.scope = outer
+        for name, option in chosen.items():
+            if name not in self.settled:
+                option.evidence = option.evidence._replace(where=option.evidence.where or formula.where)
+                self.settled[name] = option
+        return None
+
+    def _fit(self, scope: Scope, sides: Sequence[Sequence[Node]]) -> _Conflict | None:
+        """Each side takes its first reading that has the shape of the side before."""
+        before: Node | None = None
+        for readings in sides:
+            conflicts, mark = [], self.unifier.mark()
+            for reading in readings:
+                if not (conflict := _conflict(scope, before, reading)):
+                    before = before if before and is_zero(reading) else reading
+                    break
+                conflicts.append(conflict)
+                self.unifier.undo(mark)
+            else:
+                return _Conflict(frozenset().union(*(each.names for each in conflicts)), conflicts[0].error)
+        return None
+
+
+def _is_size(option: Option) -> bool:
+    return option.candidate.type == SIZE.type
+
+
+def _with_values(scope: Scope, chosen: _Chosen) -> Scope:
+    return scope.declaring(option.declaration for option in chosen.values() if not _is_size(option))
+
+
+def _conflict(scope: Scope, before: Node | None, node: Node) -> _Conflict | None:
+    try:
+        scope.lower(node)
+    except InputError as error:
+        return _Conflict(_blamed(node, error.span), error)
+    try:
+        if before:
+            relations.paired(scope.lower, before, node)
+    except InputError as error:
+        return _Conflict(frozenset(names_in(tree.Items((before or node, node)))), error)
+    return None
+
+
+def _blamed(node: Node, span: Span | None) -> frozenset[str]:
+    """The names in the part that failed, and those of the calls around it, which say what it has to be."""
+    pending: list[tuple[Node, tuple[Node, ...]]] = [(node, ())]
+    while span and pending:
+        part, callers = pending.pop()
+        if part.span == span:
+            return frozenset(names_in(tree.Items((part, *callers))))
+        callers += (part.function,) if isinstance(part, tree.Call) else ()
+        pending += [(child, callers) for child in tree.children(part)]
+    return frozenset(names_in(node))
+
+
+class _Search:
+    """Conflict-directed backjumping over the new names of one formula."""
+
+    def __init__(self, solver: _Solver, formula: Formula, names: list[str]) -> None:
+        self._solver, self._formula = solver, formula
+        self._open = [name for name in names if name not in solver.settled]
+        self._chosen = {name: solver.settled.get(name) or solver.options[name][0] for name in names}
+        # Each conflict with the types that caused it, so that no attempt is spent on it again.
+        self._failed: list[tuple[_Chosen, _Conflict]] = []
+        self._steps = 0
+
+    def run(self) -> _Conflict | None:
+        """A formula that does not fit has the error of its likeliest types."""
+        return self._choose(0) and self._failed[0][1]
+
+    def _choose(self, at: int) -> _Conflict | None:
+        if at == len(self._open):
+            return self._attempt()
+        name, blamed = self._open[at], frozenset[str]()
+        for option in self._solver.options[name]:
+            self._chosen[name] = option
+            conflict = self._choose(at + 1)
+            if conflict is None or name not in conflict.names:
+                return conflict
+            blamed |= conflict.names
+        return self._failed[0][1]._replace(names=blamed - {name})
+
+    def _attempt(self) -> _Conflict | None:
+        self._steps += 1
+        if self._steps > MAX_STEPS or len(self._failed) >= MAX_ATTEMPTS:
+            return self._failed[0][1]._replace(names=frozenset())
+        for types, known in self._failed:
+            if types.items() <= self._chosen.items():
+                return known
+        if conflict := self._solver.attempt(self._formula, self._chosen):
+            self._failed.append(({n: self._chosen[n] for n in self._open if n in conflict.names}, conflict))
+        return conflict
