@@ -9,6 +9,7 @@ from math import lcm
 from derivcheck import terms as t
 from derivcheck.derive.products import NoClosedForm
 from derivcheck.prove import LONG_TRY
+from derivcheck.prove.algebra.atoms import Entry, Function, Group, Pi, Pow
 from derivcheck.prove.algebra.polynomials import Atom, Budget, OutOfWork, Poly
 from derivcheck.prove.algebra.rings import factorise
 from derivcheck.prove.domain.obligations import Obligations
@@ -28,7 +29,7 @@ def evaluated(claim: Claim, definitions: Definitions) -> list[t.Array]:
     derivatives, cases = Derivatives(definitions, False), list[Poly]()
     Search(Attempt(Budget(LONG_TRY)), derivatives).show(
         premises(claim, Obligations(derivatives, True), False),
-        lambda kernel: cases.append(kernel.translate(claim.left.body, {})),
+        lambda case: cases.append(case.translate(claim.left.body, {})),
     )
     if not cases:
         raise NoClosedForm
@@ -61,16 +62,16 @@ def _term(poly: Poly) -> Term:
 
 def _atom(atom: Atom) -> Term:
     args = tuple(map(_term, atom.args))
-    match atom.kind:
-        case "entry":
-            count = len(atom.head.params)
-            return t.Ref(atom.head, args[:count], args[count:])
-        case "pi":
+    match atom:
+        case Entry():
+            count = len(atom.symbol.params)
+            return t.Ref(atom.symbol, args[:count], args[count:])
+        case Pi():
             return t.Constant("pi")
-        case "group":
+        case Group():
             return args[0]
-        case "exp" | "log" | "apply":
-            return t.Apply(atom.head or atom.kind, args[0])
-        case "pow":
+        case Function():
+            return t.Apply(atom.name, args[0])
+        case Pow():
             return t.Pow(*args)
     raise NoClosedForm

@@ -10,7 +10,7 @@ from itertools import product
 from derivcheck.prove.algebra.polynomials import ONE, GiveUp
 from derivcheck.prove.domain.obligations import core
 from derivcheck.prove.domain.premises import Premise
-from derivcheck.prove.facts.case import ANY, NONNEGATIVE, POSITIVE, Attempt, Fact, Split, Vacuous
+from derivcheck.prove.facts.case import ANY, NONNEGATIVE, POSITIVE, Attempt, Case, Fact, Split, Vacuous
 from derivcheck.prove.normalize.ranges import MAX_UNROLLED
 from derivcheck.prove.symbolic.definitions import TRUE
 from derivcheck.prove.symbolic.derivatives import Derivatives
@@ -19,12 +19,12 @@ from derivcheck.prove.tactics.assuming import record, refresh
 from derivcheck.prove.tactics.conditions import assume, is_evident, is_free, never_holds, split_on
 from derivcheck.prove.tactics.equalities import are_equal
 from derivcheck.prove.tactics.inequalities import are_ordered
-from derivcheck.prove.translation import Kernel
+from derivcheck.prove.translation import NORMALIZER
 from derivcheck.terms import Axis, Compare, If, Logic, Reduce, Ref, Symbol, Term, Var, number, substitute
 from derivcheck.terms.show import show
 
 MAX_DECISIONS = 24
-Goal = Callable[[Kernel], None]
+Goal = Callable[[Case], None]
 
 
 class _NotEvident(Exception):
@@ -69,7 +69,7 @@ class Search:
         return one or other
 
     def _in_one_case(self, premises: list[Premise], goal: Goal, decisions: tuple[Fact, ...]) -> bool:
-        case = Kernel(self.attempt, self.derivatives)
+        case = Case(self.attempt, self.derivatives, NORMALIZER)
         try:
             for decision in decisions:
                 record(case, replace(decision, poly=case.rewrite(decision.poly)))
@@ -96,7 +96,7 @@ class Search:
         premises[place : place + 1] = [] if owed.role == "range" else [replace(owed, role="given")]
 
 
-def _take(case: Kernel, premises: list[Premise]) -> None:
+def _take(case: Case, premises: list[Premise]) -> None:
     """What is settled here is settled in every further case, so the list is changed to say so."""
     known = len(case.facts)
     for premise in list(premises):
@@ -120,7 +120,7 @@ def _take(case: Kernel, premises: list[Premise]) -> None:
         refresh(case)
 
 
-def _is_proviso(case: Kernel, premise: Premise) -> bool:
+def _is_proviso(case: Case, premise: Premise) -> bool:
     if premise.role == "branch" and is_free(case, premise.condition):
         return True
     if premise.role == "possible":
@@ -129,7 +129,7 @@ def _is_proviso(case: Kernel, premise: Premise) -> bool:
     return premise.role == "read" or (is_rare and is_evident(case, premise.condition, True))
 
 
-def _discharge(case: Kernel, condition: Term, owed: Premise, bounding: bool) -> None:
+def _discharge(case: Case, condition: Term, owed: Premise, bounding: bool) -> None:
     if is_evident(case, condition):
         return
     if owed.role not in ("owed", "branch") or not is_evident(case, condition, exempting=True):
@@ -170,7 +170,7 @@ def _entries(axes: tuple[Axis, ...], unroll: bool) -> Iterator[dict[Var, Term]]:
 def relation_goal(axes: tuple[Axis, ...], statement: Compare) -> Goal:
     relation, left, right = statement.op, statement.left, statement.right
 
-    def goal(case: Kernel) -> None:
+    def goal(case: Case) -> None:
         for entry in _entries(axes, case.attempt.unroll):
             indices, env = case.bound(tuple(substitute(a, entry) for a in axes if a.var not in entry), {})
             one, other = substitute(left, entry), substitute(right, entry)

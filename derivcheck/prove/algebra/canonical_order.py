@@ -8,17 +8,17 @@ from __future__ import annotations
 from collections.abc import Mapping
 from zlib import crc32
 
-from derivcheck.prove.algebra.polynomials import GUARDS, Atom, Monomial, Poly
+from derivcheck.prove.algebra.atoms import Array, Guard
+from derivcheck.prove.algebra.polynomials import Atom, Index, Indices, Monomial, Poly
 
-Colours = Mapping[Atom, int]
+Colours = Mapping[Index, int]
 _UNCOLOURED: Colours = {}
 
 
 def _label(atom: Atom) -> int:
     if "label" not in atom.cache:
-        heads = atom.head if isinstance(atom.head, tuple) else (atom.head,)
-        names = [] if atom.kind == "index" else [str(getattr(head, "name", head)) for head in heads]
-        atom.cache["label"] = crc32(" ".join([atom.kind, *names]).encode())
+        kind = type(atom).__name__.lower()
+        atom.cache["label"] = crc32((kind if isinstance(atom, Index) else f"{kind} {atom.title}").encode())
     label: int = atom.cache["label"]
     return label
 
@@ -32,18 +32,24 @@ def shape(atom: Atom, colours: Colours = _UNCOLOURED) -> int:
             atom.cache["shape"] = _shape(atom, {})
         known: int = atom.cache["shape"]
         return known
-    if atom.kind == "index" and len(atom.free) == 1:
+    if isinstance(atom, Index) and len(atom.free) == 1:
         return hash((shape(atom), colours[atom])) if colours[atom] else shape(atom)
     return _shape(atom, colours)
 
 
 def _shape(atom: Atom, colours: Colours) -> int:
-    if atom.kind in GUARDS:  # Their orientation goes by names.
-        return hash((_label(atom), *sorted(shape(inner, colours) for inner in atom.args[0].atoms)))
+    if isinstance(atom, Guard):  # Their orientation goes by names.
+        return hash((_label(atom), *sorted(shape(inner, colours) for inner in atom.argument.atoms)))
     if atom.bound:
-        places = {index: place * (atom.kind == "array") for place, index in enumerate(atom.bound, 1)}
+        places = {index: place * (isinstance(atom, Array)) for place, index in enumerate(atom.bound, 1)}
         colours = {index: colour for index, colour in {**colours, **places}.items() if colour}
-    return hash((_label(atom), colours.get(atom, 0), *[poly_shape(arg, colours) for arg in atom.args]))
+    return hash(
+        (
+            _label(atom),
+            colours.get(atom, 0) if isinstance(atom, Index) else 0,
+            *[poly_shape(arg, colours) for arg in atom.args],
+        )
+    )
 
 
 def _number(value: object) -> int:
@@ -68,7 +74,7 @@ def leading(poly: Poly) -> Monomial:
     return max(poly.terms, key=lambda m: (len(m), monomial_shape(m), [(a.serial, e) for a, e in m]))
 
 
-def canonical_order(indices: tuple[Atom, ...], monomial: Monomial) -> tuple[Atom, ...]:
+def canonical_order(indices: Indices, monomial: Monomial) -> Indices:
     """Order the indices by their places in the monomial: colour refinement, then break one tie and repeat."""
     if len(indices) == 1:
         return indices
@@ -76,7 +82,7 @@ def canonical_order(indices: tuple[Atom, ...], monomial: Monomial) -> tuple[Atom
     colours |= dict.fromkeys(indices, -3)
     holders = {index: [factor for factor in monomial if index in factor[0].free] for index in indices}
 
-    def refined(index: Atom) -> int:
+    def refined(index: Index) -> int:
         marked = {**colours, index: -5}
         return hash((colours[index], shape(index, marked), monomial_shape(tuple(holders[index]), marked)))
 

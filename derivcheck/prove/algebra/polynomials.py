@@ -6,16 +6,16 @@ power it is raised to, is defined wherever its indices are within their ranges. 
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from operator import attrgetter
-from typing import Any
+from typing import Any, ClassVar, TypeVar
 
 Number = int | Fraction
 Monomial = tuple[tuple["Atom", Number], ...]
-# Atoms that are 0 or 1: an integer is 0, or at least 0; a real number is 0, or above 0.
-GUARDS = frozenset({"delta", "step", "zero", "positive"})
+Indices = tuple["Index", ...]
+AnyAtom = TypeVar("AnyAtom", bound="Atom")
 _SERIAL = attrgetter("serial")
 
 
@@ -38,57 +38,69 @@ class Budget:
 
 
 class Atom:
-    """Anything that is not a sum or product. `bound` indices are bound in `args`.
+    """Anything that is not a sum or product of others. `atoms` has a subclass for each kind.
 
-    An index has its range as `args`, so what is known of it needs no context.
+    `head`, `bound` and `args` are all of its parts, for code that treats every kind alike. The `bound`
+    indices are bound in `args`. Each subclass gives its own parts names and types.
     """
 
-    __slots__ = (
-        "args",
-        "bound",
-        "budget",
-        "cache",
-        "cycle",
-        "depth",
-        "free",
-        "head",
-        "height",
-        "kind",
-        "poly",
-        "serial",
-    )
+    # Whether it is 0 or 1, and so equal to its powers.
+    is_guard: ClassVar[bool] = False
 
     def __init__(
-        self,
-        kind: str,
-        head: Any,
-        bound: tuple[Atom, ...],
-        args: tuple[Poly, ...],
-        serial: int,
-        budget: Budget,
-    ):
-        self.budget = budget
-        self.kind, self.head, self.bound, self.args, self.serial = kind, head, bound, args, serial
-        free, height, depth, parts = {self} if kind == "index" else set(), 0, 0, bound
+        self, head: Hashable, bound: Indices, args: tuple[Poly, ...], serial: int, budget: Budget
+    ) -> None:
+        self.head, self.bound, self.args, self.serial, self.budget = head, bound, args, serial, budget
+        free, height, depth = {self} if isinstance(self, Index) else set(), 0, 0
+        parts: tuple[Atom, ...] = bound
         for arg in args:
             parts += arg.atoms
         for atom in parts:
             free |= atom.free
             height = atom.height if atom.height > height else height
             depth = atom.depth if atom.depth > depth else depth
-        self.free: frozenset[Atom] = frozenset(free.difference(bound))
+        self.free: frozenset[Index] = frozenset(free.difference(bound))
+        # How deep binders go in it, and how deep atoms do.
         self.height: int = height + bool(bound)
         self.depth: int = depth + 1
         # This power of the atom is that polynomial.
-        self.cycle: tuple[int, Poly] | None = (1, args[0]) if kind == "group" else None
+        self.cycle: tuple[int, Poly] | None = None
+        self.is_integer = False
         self.poly = _Bare(self)
         self.cache: dict[Any, Any] = {}
+        self.name_parts()
+
+    def name_parts(self) -> None:
+        """Set the fields of its kind."""
+
+    def is_excluded_by(self, factors: Iterable[Atom]) -> bool:
+        """For a guard: whether it is 0 wherever one of these is 1."""
+        return False
+
+    @property
+    def title(self) -> str:
+        """What tells it from others of its kind that have the same arguments."""
+        return str(self.head)
 
     def __repr__(self) -> str:
-        if self.kind == "index":
-            return "k" + "_".join(map(str, self.head[:2]))
-        head = "" if self.head is None else getattr(self.head, "name", self.head)
-        return f"{self.kind}:{head}{list(self.bound) or ''}({', '.join(map(repr, self.args))})"
+        parts = [self.title] * (self.head is not None) + [repr(part) for part in (*self.bound, *self.args)]
+        return f"{type(self).__name__}({', '.join(parts)})"
+
+
+class Index(Atom):
+    """A variable that carries its range, so what is known of it needs no context.
+
+    `name` is a level of nesting and a place within that level. A real one stays strictly inside its ends.
+    """
+
+    head: tuple[tuple[int, int], bool]
+
+    def name_parts(self) -> None:
+        (self.name, self.is_real), (self.low, self.high) = self.head, self.args
+        self.is_integer = not self.is_real
+
+    def __repr__(self) -> str:
+        return "k{}_{}".format(*self.name)
 
 
 class Poly:
@@ -99,7 +111,7 @@ class Poly:
     def __init__(self, terms: dict[Monomial, Number]) -> None:
         self.terms = terms
         self._atoms: tuple[Atom, ...] | None = None
-        self._free: frozenset[Atom] | None = None
+        self._free: frozenset[Index] | None = None
         self._hash: int | None = None
 
     @property
@@ -113,7 +125,7 @@ class Poly:
         return self._atoms
 
     @property
-    def free(self) -> frozenset[Atom]:
+    def free(self) -> frozenset[Index]:
         if self._free is None:
             self._free = frozenset().union(*[atom.free for atom in self.atoms])
         return self._free
@@ -132,6 +144,17 @@ class Poly:
         """The atom that this is, if it is one."""
         atoms = self.atoms
         return atoms[0] if len(atoms) == 1 and self.terms == atoms[0].poly.terms else None
+
+    @property
+    def index(self) -> Index | None:
+        """The index that this is, if it is one."""
+        return atom if isinstance(atom := self.atom, Index) else None
+
+    def as_index(self) -> Index:
+        """For a polynomial that is known to be an index, as one is after a substitution in its range."""
+        index = self.atoms[0]
+        assert isinstance(index, Index)
+        return index
 
     def slope(self, atom: Atom) -> tuple[Poly, Poly] | None:
         """`(a, b)` where this is `a * atom + b`, and the atom is at the top level of neither."""
@@ -260,9 +283,9 @@ def term(factors: Iterable[tuple[Atom, Number]], weight: Number = 1) -> Poly:
     monomial, extra = [], []
     for atom in in_order(powers) if len(powers) > 1 else powers:
         exponent = powers[atom]
-        if atom.kind in GUARDS:
+        if atom.is_guard:
             exponent = int(exponent > 0)
-            if atom.kind == "zero" and any(a.kind == "positive" and a.args == atom.args for a in powers):
+            if atom.is_excluded_by(powers):
                 return NOTHING
         elif atom.cycle:
             length, power = atom.cycle
@@ -275,7 +298,7 @@ def term(factors: Iterable[tuple[Atom, Number]], weight: Number = 1) -> Poly:
     return result * product(extra) if extra else result
 
 
-def in_order(atoms: Iterable[Atom]) -> list[Atom]:
+def in_order(atoms: Iterable[AnyAtom]) -> list[AnyAtom]:
     return sorted(atoms, key=_SERIAL)
 
 
@@ -288,7 +311,7 @@ def partition(monomial: Monomial, test: Callable[[Atom], bool]) -> tuple[Monomia
     return tuple(passed), tuple(failed)
 
 
-def in_and_out(monomial: Monomial, *indices: Atom) -> tuple[Monomial, Monomial]:
+def in_and_out(monomial: Monomial, *indices: Index) -> tuple[Monomial, Monomial]:
     """The factors that mention any of the indices, and the others."""
     return partition(monomial, lambda atom: not atom.free.isdisjoint(indices))
 
@@ -301,7 +324,7 @@ def size_of(number: Number) -> Number:
     return -number if number < 0 else number
 
 
-def by_dependence(poly: Poly, *indices: Atom) -> dict[Monomial, Poly]:
+def by_dependence(poly: Poly, *indices: Index) -> dict[Monomial, Poly]:
     """The monomials in the indices, with their coefficients."""
     parts: dict[Monomial, Poly] = {}
     for monomial, weight in poly.terms.items():
@@ -312,6 +335,14 @@ def by_dependence(poly: Poly, *indices: Atom) -> dict[Monomial, Poly]:
 
 def is_natural(exponent: Number) -> bool:
     return exponent > 0 and exponent.denominator == 1
+
+
+def has_integer_monomials(poly: Poly) -> bool:
+    return all(a.is_integer and is_natural(power) for monomial in poly.terms for a, power in monomial)
+
+
+def is_integer(poly: Poly) -> bool:
+    return has_integer_monomials(poly) and all(weight.denominator == 1 for weight in poly.terms.values())
 
 
 def deep_atoms(*polys: Poly) -> Iterator[Atom]:

@@ -10,9 +10,9 @@ from typing import Any
 
 from sympy import QQ, ring
 
+from derivcheck.prove.algebra.atoms import Group, Guard
 from derivcheck.prove.algebra.canonical_order import leading
 from derivcheck.prove.algebra.polynomials import (
-    GUARDS,
     ONE,
     Atom,
     Monomial,
@@ -121,14 +121,14 @@ def _reduces_to_zero(poly: Poly, zeros: list[Poly]) -> bool:
         return not poly
     atoms = _with_cycles([atom for part in (poly, *zeros) for atom in part.atoms])
     cycles = {
-        atom: cycle for atom in atoms if (cycle := (2, atom.poly) if atom.kind in GUARDS else atom.cycle)
+        atom: cycle for atom in atoms if (cycle := (2, atom.poly) if isinstance(atom, Guard) else atom.cycle)
     }
     space = Ring([poly, *zeros, *(atom.poly for atom in atoms), *(value for _, value in cycles.values())])
     element = space.embed(poly, denominator(poly))
     # A later atom may stand for a polynomial in earlier ones.
     for atom in (atom for atom in space.atoms if atom in cycles):
         length, value = cycles[atom]
-        for _ in range(element.degree(space.places[atom]) if element and atom.kind in GUARDS else 1):
+        for _ in range(element.degree(space.places[atom]) if element and isinstance(atom, Guard) else 1):
             element = _lowered(
                 element, space.places[atom], length * space.roots[atom], space.embed(value), atom
             )
@@ -164,12 +164,12 @@ def divide(poly: Poly, divisor: Poly) -> tuple[Poly, Poly]:
 def lowest_terms(poly: Poly) -> Poly:
     """Over one denominator, with the sums in it cancelled where they divide the numerator."""
     below = denominator(poly)
-    if len(poly.terms) == 1 or not any(atom.kind == "group" for atom, _ in below):
+    if len(poly.terms) == 1 or not any(isinstance(atom, Group) for atom, _ in below):
         return poly
     above, remaining = scaled(poly, below), []
     for atom, power in below:
-        while atom.kind == "group" and power > 0 and len(above.terms) > 1:
-            quotient, remainder = divide(above, atom.args[0])
+        while isinstance(atom, Group) and power > 0 and len(above.terms) > 1:
+            quotient, remainder = divide(above, atom.argument)
             if remainder:
                 break
             above, power = quotient, power - 1
@@ -190,7 +190,9 @@ def _sums_in(poly: Poly) -> tuple[Number, list[tuple[Poly, int]]]:
     space = Ring((poly,))
     degree = max(sum(power * space.roots[atom] for atom, power in monomial) for monomial in poly.terms)
     size = len(poly.terms) * len(poly.atoms) * int(degree)
-    if size > (MAX_FACTORED_SIZE // 4 if any(a.kind in GUARDS for a in poly.atoms) else MAX_SQUARE_FREE_SIZE):
+    if size > (
+        MAX_FACTORED_SIZE // 4 if any(isinstance(a, Guard) for a in poly.atoms) else MAX_SQUARE_FREE_SIZE
+    ):
         return 1, [(poly, 1)]
     poly.atoms[0].budget.spend(size * 2)
     content, found = _factor_list(space.embed(poly), size <= MAX_FACTORED_SIZE)
@@ -224,7 +226,7 @@ def _factorise(poly: Poly) -> tuple[Number, dict[Poly, Number]]:
     rest = Poly({_without(monomial, dict(common)): weight for monomial, weight in above.terms.items()})
     factors: dict[Poly, Number] = {}
     for atom, power in common + inverted(below):
-        base = atom.args[0] if atom.kind == "group" else atom.poly
+        base = atom.argument if isinstance(atom, Group) else atom.poly
         factors[base] = plain(factors.get(base, 0) + power)
     weight, sums = _sums_in(rest) if rest.atoms else (rest.offset, [])
     for part, times in sums:

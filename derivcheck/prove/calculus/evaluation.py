@@ -7,7 +7,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from derivcheck.prove.algebra.polynomials import NOTHING, Atom, GiveUp, Poly, add, by_dependence
+from derivcheck.prove.algebra.atoms import Binder, Inf, Integral, Limit, Series
+from derivcheck.prove.algebra.polynomials import NOTHING, GiveUp, Index, Poly, add, by_dependence
 from derivcheck.prove.calculus.integrals import decays, integral, is_proper
 from derivcheck.prove.calculus.limits import limit, order_at
 from derivcheck.prove.calculus.series import falls_fast, series
@@ -20,33 +21,33 @@ from derivcheck.prove.normalize.analysis import coefficients
 from derivcheck.terms import Compare, Reduce, Term
 
 
-def _value(case: Case, kind: str, index: Atom, body: Poly, *point: Poly) -> Poly:
-    if kind == "limit":
+def _value(case: Case, kind: type[Binder], index: Index, body: Poly, *point: Poly) -> Poly:
+    if kind is Limit:
         if not is_finite(value := limit(case, index, body, point[0])):
             raise NoClosedForm
         return value
-    return (series if kind == "series" else integral)(case, index, body) if body else NOTHING
+    return (series if kind is Series else integral)(case, index, body) if body else NOTHING
 
 
-def evaluated(case: Case, kind: str, index: Atom, *args: Poly) -> Poly:
+def evaluated(case: Case, kind: type[Binder], index: Index, *args: Poly) -> Poly:
     try:
         return _value(case, kind, index, *args)
     except NoClosedForm:
         case.attempt.may_diverge = True
-        return case.bind(kind, None, (index,), *args).poly
+        return case.bind(kind, (index,), *args).poly
 
 
 def _variable(
     case: Case, term: Reduce, env: Environment
-) -> Iterator[tuple[str, int, Atom, tuple[Poly, ...]]]:
+) -> Iterator[tuple[type[Binder], int, Index, tuple[Poly, ...]]]:
     """The kind, a sign, the variable and a limit's point. Nothing for an empty interval."""
     low, high = (case.translate(end, env) for end in (term.axis.low, term.axis.high))
-    infinity = case.atom("inf", None).poly
+    infinity = case.atoms.make(Inf).poly
     if term.op == "sum":
-        yield "series", 1, case.index(low, high, *env.values()), ()
+        yield Series, 1, case.index(low, high, *env.values()), ()
     elif term.op == "limit":
         ends = (-infinity, infinity) if is_finite(low) else (NOTHING, low)[:: 1 if low == infinity else -1]
-        yield "limit", 1, case.index(*ends, low, *env.values(), real=True), (low,)
+        yield Limit, 1, case.index(*ends, low, *env.values(), real=True), (low,)
     elif term.op != "integral":
         raise GiveUp(f"there is no rule for an infinite {term.op}")
     elif (rising := decide(case, high - low, POSITIVE)) is None or (
@@ -55,7 +56,7 @@ def _variable(
         raise GiveUp("the ends of an integral may come in either order")
     elif not holds(case, high - low, ZERO):
         way = 1 if rising else -1
-        yield "integral", way, case.index(*(low, high)[::way], *env.values(), real=True), ()
+        yield Integral, way, case.index(*(low, high)[::way], *env.values(), real=True), ()
 
 
 def translated(case: Case, term: Reduce, env: Environment) -> Poly:
@@ -83,23 +84,23 @@ def converges(case: Case, obligation: Converges, env: Environment) -> bool:
     return True
 
 
-def _is_differentiable(case: Case, kind: str, index: Atom, body: Poly) -> bool:
+def _is_differentiable(case: Case, kind: type[Binder], index: Index, body: Poly) -> bool:
     """Whether it converges uniformly as its parameters move a little."""
-    if kind == "limit" or case.equations:  # An equation may have removed the parameter from the body.
+    if kind is Limit or case.equations:  # An equation may have removed the parameter from the body.
         return False
-    tame = falls_fast if kind == "series" else decays
-    return (kind == "integral" and is_proper(case, index, body)) or all(
+    tame = falls_fast if kind is Series else decays
+    return (kind is Integral and is_proper(case, index, body)) or all(
         tame(case, index, own) for own in by_dependence(body, index)
     )
 
 
 def _holds_almost(
-    case: Case, condition: Term, env: Environment, index: Atom, point: tuple[Poly, ...]
+    case: Case, condition: Term, env: Environment, index: Index, point: tuple[Poly, ...]
 ) -> bool:
     """Throughout a series, at all but one point of an integral, or near the point of a limit."""
     if not case.translate(condition, env) - 1:
         return True
-    if not isinstance(condition, Compare) or not index.head[2]:
+    if not isinstance(condition, Compare) or not index.is_real:
         return False
     poly, signs = (
         case.translate(condition.left, env) - case.translate(condition.right, env),

@@ -10,10 +10,11 @@ from fractions import Fraction
 
 import sympy
 
+from derivcheck.prove.algebra.atoms import Call, Group, Guard, Integral, Pi, Positive, Slot, Zero
 from derivcheck.prove.algebra.polynomials import (
     NOTHING,
     ONE,
-    Atom,
+    Index,
     Monomial,
     Poly,
     add,
@@ -44,9 +45,9 @@ HALF = Fraction(1, 2)
 
 
 @memoised
-def integral(case: Case, index: Atom, body: Poly) -> Poly:
+def integral(case: Case, index: Index, body: Poly) -> Poly:
     """Raises `NoClosedForm` unless it is shown to converge. One with no closed form is an atom."""
-    for kink in (atom for atom in body.atoms if atom.kind in ("positive", "zero") and index in atom.free):
+    for kink in (atom for atom in body.atoms if isinstance(atom, (Positive, Zero)) and index in atom.free):
         return _in_pieces(case, index, body, kink)
     try:
         return add(
@@ -56,18 +57,18 @@ def integral(case: Case, index: Atom, body: Poly) -> Poly:
         return _by_antiderivative(case, index, body)
 
 
-def _in_pieces(case: Case, index: Atom, body: Poly, kink: Atom) -> Poly:
-    line, (low, high) = coefficients(kink.args[0], index), index.args
+def _in_pieces(case: Case, index: Index, body: Poly, kink: Guard) -> Poly:
+    line, (low, high) = coefficients(kink.argument, index), index.args
     if line is None or not line.keys() <= {0, 1} or not holds(case, line[1], NONZERO):
         raise NoClosedForm
     point = -line.get(0, NOTHING) * case.power(line[1], -1)
     if not (decide(case, point - low, POSITIVE) and decide(case, high - point, POSITIVE)):
         raise NoClosedForm
-    pieces = (case.atom("index", index.head, *ends) for ends in ((low, point), (point, high)))
+    pieces = (case.atoms.like(index, *ends) for ends in ((low, point), (point, high)))
     return add(integral(case, piece, case.substitute(body, {index: piece.poly})) for piece in pieces)
 
 
-def _of_monomial(case: Case, index: Atom, monomial: Monomial) -> Poly:
+def _of_monomial(case: Case, index: Index, monomial: Monomial) -> Poly:
     summed, body = flattened(case, (index,), monomial)
     if len(summed) > 1 and all(index not in inner.free for inner in summed[1:]):
         return case.total(summed[1:], integral(case, index, body))
@@ -79,16 +80,16 @@ def _of_monomial(case: Case, index: Atom, monomial: Monomial) -> Poly:
     except NoClosedForm:
         if not is_proper(case, index, term(monomial)):
             raise
-        return case.bind("integral", None, (index,), term(monomial)).poly
+        return case.bind(Integral, (index,), term(monomial)).poly
 
 
-def is_proper(case: Case, index: Atom, body: Poly) -> bool:
+def is_proper(case: Case, index: Index, body: Poly) -> bool:
     """Whether the interval is finite, and the integrand smooth in it and continuous at its ends."""
     ends = (is_finite(end) and value_at(case, body, index, end) is not None for end in index.args)
     return is_smooth(case, body, index) and all(ends)
 
 
-def decays(case: Case, index: Atom, monomial: Monomial) -> bool:
+def decays(case: Case, index: Index, monomial: Monomial) -> bool:
     """Whether it is a polynomial times an exponential that falls off towards each infinite end."""
     exponent, rest = exponent_and_rest(monomial)
     powers = coefficients(exponent, index)
@@ -99,19 +100,19 @@ def decays(case: Case, index: Atom, monomial: Monomial) -> bool:
     return all(holds(case, -powers[degree] * way**degree, POSITIVE) for way in ways)
 
 
-def _gaussian(case: Case, index: Atom, monomial: Monomial) -> Poly | None:
+def _gaussian(case: Case, index: Index, monomial: Monomial) -> Poly | None:
     if any(map(is_finite, index.args)) or not decays(case, index, monomial):
         return None
     powers = coefficients(exponent_and_rest(monomial)[0], index) or {}
     variance = case.power(powers[2] * -2, -1)
     mean = powers.get(1, NOTHING) * variance
-    mass = case.power(case.atom("pi", None).poly * variance * 2, HALF) * exp(
+    mass = case.power(case.atoms.make(Pi).poly * variance * 2, HALF) * exp(
         case, mean * powers.get(1, NOTHING) * HALF
     )
     return mass * normal_moment(int(dict(monomial).get(index, 0)), mean, variance)
 
 
-def _half_gaussian(case: Case, index: Atom, monomial: Monomial) -> Poly | None:
+def _half_gaussian(case: Case, index: Index, monomial: Monomial) -> Poly | None:
     """x^p exp(-a x^2), on one side of 0."""
     powers, (low, high) = coefficients(exponent_and_rest(monomial)[0], index) or {}, index.args
     if (low and high) or is_finite(high - low) or powers.keys() != {2} or not decays(case, index, monomial):
@@ -122,7 +123,7 @@ def _half_gaussian(case: Case, index: Atom, monomial: Monomial) -> Poly | None:
     return apply(case, "gamma", constant(order)) * case.power(-powers[2], -order) * HALF * way
 
 
-def _gamma_or_beta(case: Case, index: Atom, monomial: Monomial) -> Poly | None:
+def _gamma_or_beta(case: Case, index: Index, monomial: Monomial) -> Poly | None:
     """x^(a-1) exp(-b x) from 0 to infinity, and x^(a-1) (1-x)^(b-1) from 0 to 1."""
     low, high = index.args
     way = {POSITIVE: 1, NEGATIVE: -1}.get(sign(case, term(monomial)))
@@ -144,25 +145,27 @@ def _gamma_or_beta(case: Case, index: Atom, monomial: Monomial) -> Poly | None:
     return apply(case, "gamma", a) * general_power(case, b, -a) * way
 
 
-def _is_routine(case: Case, index: Atom, monomial: Monomial) -> bool:
+def _is_routine(case: Case, index: Index, monomial: Monomial) -> bool:
     """Whether SymPy will answer at once. On the others it can search for minutes."""
     exponent, rest = exponent_and_rest(monomial)
-    powers, kinds = coefficients(exponent, index), {atom.kind for atom, _ in rest}
+    powers, kinds = coefficients(exponent, index), {type(atom) for atom, _ in rest}
     if powers is None or not powers.keys() <= {1, 2}:
         return False
     if 2 in powers:
-        return kinds <= {"index"} and holds(case, powers[2], NEGATIVE)
-    return "group" not in kinds or kinds <= {"group", "index"} and not (powers and "index" in kinds)
+        return kinds <= {Index} and holds(case, powers[2], NEGATIVE)
+    return Group not in kinds or kinds <= {Group, Index} and not (powers and Index in kinds)
 
 
-def _antiderivative(case: Case, index: Atom, body: Poly) -> Poly:
+def _antiderivative(case: Case, index: Index, body: Poly) -> Poly:
     if (powers := coefficients(body, index)) is not None and -1 not in powers:
         return add(
             term([(index, power + 1)], 1 / Fraction(power + 1)) * scalar for power, scalar in powers.items()
         )
-    for call in (atom for atom in body.atoms if atom.kind == "call" and index in atom.free):
-        for slot in (slot for slot in call.args[-1].atoms if not slot.args):
-            guess = derived_call(case, call, slot.head, -1)
+    for call in (atom for atom in body.atoms if isinstance(atom, Call) and index in atom.free):
+        for slot in call.order.atoms:
+            if not isinstance(slot, Slot) or slot.args or slot.position is None:
+                continue
+            guess = derived_call(case, call, slot.position, -1)
             rate, line = slope(case, guess, index).slope(call), body.slope(call)
             if rate and line and index not in rate[0].free and holds(case, rate[0], NONZERO):
                 return guess * line[0] * case.power(rate[0], -1)
@@ -175,7 +178,7 @@ def _antiderivative(case: Case, index: Atom, body: Poly) -> Poly:
         raise NoClosedForm from None
 
 
-def _by_antiderivative(case: Case, index: Atom, body: Poly) -> Poly:
+def _by_antiderivative(case: Case, index: Index, body: Poly) -> Poly:
     primitive = _antiderivative(case, index, body)
     if not is_smooth(case, primitive, index) or simplified(case, slope(case, primitive, index) - body):
         raise NoClosedForm

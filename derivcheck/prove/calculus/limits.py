@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from typing import TypeGuard
 
 import sympy
 
+from derivcheck.prove.algebra.atoms import Apply, Exp, Group, Inf
 from derivcheck.prove.algebra.polynomials import (
     NOTHING,
     ONE,
     Atom,
+    Index,
     Monomial,
     Number,
     Poly,
@@ -26,13 +29,11 @@ from derivcheck.prove.facts.signs import holds, is_finite
 from derivcheck.prove.normalize.analysis import is_bounded, is_smooth_form, roots_in, slope, value_at
 from derivcheck.prove.normalize.elementary import apply, exp, log
 from derivcheck.prove.normalize.residuals import simplified
-from derivcheck.terms import Term
-from derivcheck.terms.primitives import FUNCTIONS
 
 MAX_ORDER = 8
 
 
-def limit(case: Case, index: Atom, body: Poly, point: Poly, sides: str = "+-") -> Poly:
+def limit(case: Case, index: Index, body: Poly, point: Poly, sides: str = "+-") -> Poly:
     """Raises `NoClosedForm` unless the limit is shown to exist. It may be infinite."""
     if index not in body.free:
         return body
@@ -50,10 +51,10 @@ def limit(case: Case, index: Atom, body: Poly, point: Poly, sides: str = "+-") -
 def _infinity(case: Case, scale: Poly) -> Poly:
     if not (rising := holds(case, scale, POSITIVE)) and not holds(case, scale, NEGATIVE):
         raise NoClosedForm
-    return case.atom("inf", None).poly * (1 if rising else -1)
+    return case.atoms.make(Inf).poly * (1 if rising else -1)
 
 
-def _by_terms(case: Case, index: Atom, body: Poly, point: Poly) -> Poly:
+def _by_terms(case: Case, index: Index, body: Poly, point: Poly) -> Poly:
     """At infinity, or at 0 from above. A power outgrows the logarithm, and that outgrows its own."""
     way = -1 if holds(case, point, NEGATIVE) else 1
     logarithm = log(case, index.poly)
@@ -70,48 +71,51 @@ def _by_terms(case: Case, index: Atom, body: Poly, point: Poly) -> Poly:
     return _infinity(case, max(growing, key=lambda item: item[0])[1]) if growing else settled
 
 
-def _of_monomial(case: Case, index: Atom, monomial: Monomial, point: Poly) -> Poly:
+def _of_monomial(case: Case, index: Index, monomial: Monomial, point: Poly) -> Poly:
     """A finite limit."""
     if not monomial:
         return ONE
-    if all(_plateau(atom) and power == 1 for atom, power in monomial):
+    steps = [atom for atom, power in monomial if power == 1 and _is_step_function(atom)]
+    if len(steps) == len(monomial):
         return product(
-            _of_step_function(case, atom, limit(case, index, atom.args[0], point, "+"))
-            for atom, _ in monomial
+            _of_step_function(case, atom, limit(case, index, atom.argument, point, "+")) for atom in steps
         )
     unbounded = tuple(factor for factor in monomial if not is_bounded(*factor))
-    if len(unbounded) == 1 and unbounded[0][0].kind == "group" and unbounded[0][1] < 0:
-        inner = limit(case, index, unbounded[0][0].args[0], point, "+")
+    if len(unbounded) == 1 and isinstance(unbounded[0][0], Group) and unbounded[0][1] < 0:
+        inner = limit(case, index, unbounded[0][0].argument, point, "+")
         if not is_finite(inner) or (unbounded == monomial and holds(case, inner, POSITIVE)):
             return case.power(inner, unbounded[0][1]) if is_finite(inner) else NOTHING
     if not all(
-        atom is index or atom.kind == "exp" or atom.poly == log(case, index.poly) for atom, _ in unbounded
+        atom is index or isinstance(atom, Exp) or atom.poly == log(case, index.poly) for atom, _ in unbounded
     ):
         raise NoClosedForm
     size = limit(case, index, log(case, term(unbounded)), point, "+")
-    if is_finite(size) and all(atom.kind == "exp" for atom, _ in monomial):
+    if is_finite(size) and all(isinstance(atom, Exp) for atom, _ in monomial):
         return exp(case, size)
     if is_finite(size) or not holds(case, size, NEGATIVE):
         raise NoClosedForm
     return NOTHING
 
 
-def _plateau(atom: Atom) -> Term | None:
-    """The limit at infinity of a function that is odd, increasing and bounded, as `erf` is."""
-    row = FUNCTIONS[atom.head] if atom.kind == "apply" else None
-    return row.bound if row and row.odd and row.increasing else None
+def _is_step_function(atom: Atom) -> TypeGuard[Apply]:
+    """Whether it rises from minus its bound to its bound, as `erf` does."""
+    return (
+        isinstance(atom, Apply)
+        and atom.primitive.odd
+        and atom.primitive.increasing
+        and bool(atom.primitive.bound)
+    )
 
 
-def _of_step_function(case: Case, atom: Atom, argument: Poly) -> Poly:
+def _of_step_function(case: Case, atom: Apply, argument: Poly) -> Poly:
     if is_finite(argument):
-        return apply(case, atom.head, argument)
-    plateau = _plateau(atom)
-    assert plateau is not None
-    height = case.translate(plateau, {})
+        return apply(case, atom.name, argument)
+    assert atom.primitive.bound
+    height = case.translate(atom.primitive.bound, {})
     return height if holds(case, argument, POSITIVE) else -height
 
 
-def _by_sympy(case: Case, index: Atom, body: Poly, point: Poly, sides: str) -> Poly:
+def _by_sympy(case: Case, index: Index, body: Poly, point: Poly, sides: str) -> Poly:
     """SymPy takes a parameter to be in general position, and misses oscillation, so it sees neither."""
     bridge = Bridge(case, index)
     scalars = list(dict.fromkeys(monic(scalar)[1] for scalar in by_dependence(body, index).values()))
@@ -132,7 +136,7 @@ def _by_sympy(case: Case, index: Atom, body: Poly, point: Poly, sides: str) -> P
     return bridge.back(result) * scale
 
 
-def order_at(case: Case, index: Atom, poly: Poly, point: Poly) -> tuple[int, Poly] | None:
+def order_at(case: Case, index: Index, poly: Poly, point: Poly) -> tuple[int, Poly] | None:
     """How many derivatives of a smooth function are 0 at the point, and the first that is not."""
     for order in range(MAX_ORDER):
         if (value := _smooth_value(case, poly, index, point)) is None:
@@ -143,17 +147,17 @@ def order_at(case: Case, index: Atom, poly: Poly, point: Poly) -> tuple[int, Pol
     return None
 
 
-def _smooth_value(case: Case, poly: Poly, index: Atom, point: Poly) -> Poly | None:
+def _smooth_value(case: Case, poly: Poly, index: Index, point: Poly) -> Poly | None:
     roots = (value_at(case, atom.poly, index, point) for atom in roots_in(poly, index))
     if not is_smooth_form(poly, index) or not all(r is not None and holds(case, r, POSITIVE) for r in roots):
         return None
     return value_at(case, poly, index, point)
 
 
-def _by_derivatives(case: Case, index: Atom, body: Poly, point: Poly) -> Poly | None:
+def _by_derivatives(case: Case, index: Index, body: Poly, point: Poly) -> Poly | None:
     if not is_finite(point):
-        infinity, way = case.atom("inf", None).poly, 1 if holds(case, point, POSITIVE) else -1
-        small = case.atom("index", index.head, NOTHING, infinity)
+        infinity, way = case.atoms.make(Inf).poly, 1 if holds(case, point, POSITIVE) else -1
+        small = case.atoms.like(index, NOTHING, infinity)
         try:
             index, body, point = (
                 small,

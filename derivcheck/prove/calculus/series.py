@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import sympy
 
+from derivcheck.prove.algebra.atoms import Delta, Group, Series, is_gamma
 from derivcheck.prove.algebra.polynomials import (
     NOTHING,
-    Atom,
+    Index,
     Monomial,
     Poly,
     add,
@@ -26,9 +27,9 @@ from derivcheck.prove.normalize.ranges import MAX_PEELED, recentring, unit_slope
 
 
 @memoised
-def series(case: Case, index: Atom, body: Poly) -> Poly:
+def series(case: Case, index: Index, body: Poly) -> Poly:
     """Raises `NoClosedForm` unless it is shown to converge. One with no closed form is an atom."""
-    if not is_finite(index.args[0]) or is_finite(index.args[1]) or not is_safe(case, body):
+    if not is_finite(index.low) or is_finite(index.high) or not is_safe(case, body):
         raise NoClosedForm
     parts = by_dependence(body, index)
     if all(_has_one_term(index, own) for own in parts):
@@ -41,31 +42,31 @@ def series(case: Case, index: Atom, body: Poly) -> Poly:
     return scalar * _by_sympy(case, index, term(own))
 
 
-def _has_one_term(index: Atom, monomial: Monomial) -> bool:
-    return any(atom.kind == "delta" and unit_slope(atom.args[0], index) for atom, _ in monomial)
+def _has_one_term(index: Index, monomial: Monomial) -> bool:
+    return any(isinstance(atom, Delta) and unit_slope(atom.argument, index) for atom, _ in monomial)
 
 
-def _degree(index: Atom, monomial: Monomial) -> int | None:
+def _degree(index: Index, monomial: Monomial) -> int | None:
     """Of a rational function whose factors have numbers as their leading coefficients."""
     degree = 0
     for atom, power in monomial:
-        powers = coefficients(atom.args[0] if atom.kind == "group" else atom.poly, index)
+        powers = coefficients(atom.argument if isinstance(atom, Group) else atom.poly, index)
         if not powers or powers[max(powers)].atoms or (max(powers) * power).denominator > 1:
             return None
         degree += int(max(powers) * power)
     return degree
 
 
-def _is_rational_and_summable(index: Atom, monomial: Monomial) -> bool:
+def _is_rational_and_summable(index: Index, monomial: Monomial) -> bool:
     return (degree := _degree(index, monomial)) is not None and degree < -1
 
 
-def falls_fast(case: Case, index: Atom, monomial: Monomial) -> bool:
+def falls_fast(case: Case, index: Index, monomial: Monomial) -> bool:
     """Whether it is at most a power of the index times a falling geometric term, or over a factorial."""
     exponent, rest = exponent_and_rest(monomial)
     rate = coefficients(exponent, index)
     factorials, rest = partition(
-        rest, lambda atom: atom.head == "gamma" and (atom.args[0] - index.poly).value is not None
+        rest, lambda atom: is_gamma(atom) and (atom.argument - index.poly).value is not None
     )
     unbounded = tuple(factor for factor in rest if not is_bounded(*factor))
     if rate is None or not rate.keys() <= {1} or _degree(index, unbounded) is None:
@@ -74,8 +75,8 @@ def falls_fast(case: Case, index: Atom, monomial: Monomial) -> bool:
     return growth < 0 or (growth == 0 and holds(case, exp(case, rate.get(1, NOTHING)) - 1, NEGATIVE))
 
 
-def _of_monomial(case: Case, index: Atom, monomial: Monomial) -> Poly:
-    body, low = term(monomial), index.args[0]
+def _of_monomial(case: Case, index: Index, monomial: Monomial) -> Poly:
+    body, low = term(monomial), index.low
     for known in (geometric, exponential):
         if (value := known(case, index, monomial)) is not None:
             return value
@@ -83,14 +84,14 @@ def _of_monomial(case: Case, index: Atom, monomial: Monomial) -> Poly:
         return _by_sympy(case, index, body)
     except NoClosedForm:
         pass
-    if (found := recentring(case, (index,), body)) and not is_finite(found[1].args[1]):
-        new = case.atom("index", index.head, found[1].args[0], index.args[1])
+    if (found := recentring(case, (index,), body)) and not is_finite(found[1].high):
+        new = case.atoms.like(index, found[1].low, index.high)
         return series(
             case, new, case.substitute(body, {index: case.substitute(found[2], {found[1]: new.poly})})
         )
     if low.value is not None and 0 < size_of(low.offset - 1) <= MAX_PEELED:
         # The standard series starts at 1.
-        nearer = case.atom("index", index.head, low + (1 if low.offset < 1 else -1), index.args[1])
+        nearer = case.atoms.like(index, low + (1 if low.offset < 1 else -1), index.high)
         if is_safe(case, moved := case.substitute(body, {index: nearer.poly})):
             first = (
                 case.substitute(body, {index: low})
@@ -98,16 +99,16 @@ def _of_monomial(case: Case, index: Atom, monomial: Monomial) -> Poly:
                 else -case.substitute(moved, {nearer: low - 1})
             )
             return first + series(case, nearer, moved)
-    return case.bind("series", None, (index,), body).poly
+    return case.bind(Series, (index,), body).poly
 
 
-def _by_sympy(case: Case, index: Atom, body: Poly) -> Poly:
+def _by_sympy(case: Case, index: Index, body: Poly) -> Poly:
     bridge = Bridge(case, index)
     summand, variable = bridge.out(body), bridge.symbol(index)
-    if summand.free_symbols != {variable} or index.args[0].atoms or summand.has(sympy.sin, sympy.cos):
+    if summand.free_symbols != {variable} or index.low.atoms or summand.has(sympy.sin, sympy.cos):
         raise NoClosedForm  # SymPy takes a parameter to be in general position.
     try:
-        found = sympy.summation(summand, (variable, bridge.out(index.args[0]), sympy.oo))
+        found = sympy.summation(summand, (variable, bridge.out(index.low), sympy.oo))
     except (ArithmeticError, NotImplementedError, ValueError, TypeError, sympy.PolynomialError):
         raise NoClosedForm from None
     if found.has(sympy.Piecewise):

@@ -10,20 +10,23 @@ from typing import Any
 
 import sympy
 
+from derivcheck.prove.algebra.atoms import Alternating, Function, Group, Inf, Log, Pi
 from derivcheck.prove.algebra.polynomials import (
     ONE,
     Atom,
     GiveUp,
+    Index,
     Number,
     Poly,
     add,
     constant,
     deep_atoms,
+    is_integer,
     product,
 )
 from derivcheck.prove.facts.case import NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, Case
 from derivcheck.prove.facts.guards import is_safe
-from derivcheck.prove.facts.signs import holds, is_integer, sign
+from derivcheck.prove.facts.signs import holds, sign
 from derivcheck.prove.normalize.elementary import apply, exp, general_power
 from derivcheck.prove.symbolic.slopes import PRIMITIVE_NAMES, SYMPY_FUNCTIONS
 
@@ -34,7 +37,7 @@ FLAGS = {
     NONPOSITIVE: "nonpositive",
     NONZERO: "nonzero",
 }
-NUMERIC = ("pi", "exp", "log", "group", "apply")
+NUMERIC = (Pi, Function, Group)
 _OPERATIONS = {
     sympy.Add: "add",
     sympy.Mul: "mul",
@@ -50,7 +53,7 @@ class NoClosedForm(GiveUp):
 
 
 class Bridge:
-    def __init__(self, case: Case, index: Atom | None) -> None:
+    def __init__(self, case: Case, index: Index | None) -> None:
         self.case, self.index = case, index
         self.symbols: dict[Atom, Any] = {}
 
@@ -73,18 +76,18 @@ class Bridge:
         )
 
     def _atom(self, atom: Atom) -> Any:
-        if atom.kind in ("pi", "inf"):
-            return sympy.pi if atom.kind == "pi" else sympy.oo
+        if isinstance(atom, (Pi, Inf)):
+            return sympy.pi if isinstance(atom, Pi) else sympy.oo
         if atom is self.index or (self.index not in atom.free and not is_numeric(atom.poly)):
             return self.symbol(atom)
-        if atom.kind not in (*NUMERIC, "alternating"):
+        if not isinstance(atom, (Function, Group, Alternating)):
             raise NoClosedForm
-        inner = self.out(atom.args[0])
-        if atom.kind == "log":
-            return sympy.log(inner if holds(self.case, atom.args[0], POSITIVE) else sympy.Abs(inner))
-        if atom.kind in ("group", "alternating"):
-            return inner if atom.kind == "group" else (-1) ** inner
-        return SYMPY_FUNCTIONS[atom.head or atom.kind](inner)
+        inner = self.out(atom.argument)
+        if isinstance(atom, Log):
+            return sympy.log(inner if holds(self.case, atom.argument, POSITIVE) else sympy.Abs(inner))
+        if isinstance(atom, (Group, Alternating)):
+            return inner if isinstance(atom, Group) else (-1) ** inner
+        return SYMPY_FUNCTIONS[atom.name](inner)
 
     def back(self, expression: Any) -> Poly:
         """Refuses what is not shown to be real."""
@@ -92,9 +95,7 @@ class Bridge:
         if expression.is_Rational:
             return constant(Fraction(int(expression.p), int(expression.q)))
         if expression.is_Symbol or expression is sympy.pi:
-            known = {symbol: atom for atom, symbol in self.symbols.items()} | {
-                sympy.pi: case.atom("pi", None)
-            }
+            known = {symbol: atom for atom, symbol in self.symbols.items()} | {sympy.pi: case.atoms.make(Pi)}
             if expression not in known:
                 raise NoClosedForm
             return known[expression].poly
@@ -125,4 +126,4 @@ def _rational(number: Number) -> Any:
 
 
 def is_numeric(poly: Poly) -> bool:
-    return all(atom.kind in NUMERIC for atom in deep_atoms(poly))
+    return all(isinstance(atom, NUMERIC) for atom in deep_atoms(poly))

@@ -1,17 +1,24 @@
-"""One case of a proof: what is known in it, and how polynomials are rebuilt there."""
+"""One case of a proof: what is known in it, and how polynomials are rebuilt there.
+
+In the case `i = n`, rebuilding `x[i] - x[n]` gives 0. A rule that cannot go on without knowing more raises
+`Split`, and the search starts again in two narrower cases.
+"""
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
+from derivcheck.prove.algebra.atoms import AtomTable, Sum, When
 from derivcheck.prove.algebra.polynomials import (
+    AnyAtom,
     Atom,
     Budget,
     GiveUp,
+    Index,
+    Indices,
     Monomial,
     Number,
     Poly,
@@ -20,15 +27,15 @@ from derivcheck.prove.algebra.polynomials import (
     product,
     term,
 )
-from derivcheck.terms import Symbol, Term, Var
+from derivcheck.prove.symbolic.derivatives import Derivatives
+from derivcheck.terms import Axis, Symbol, Term, Var, symbols_of
 
 # The signs that a value may have, as a bit set.
 NEGATIVE, ZERO, POSITIVE = 1, 2, 4
 NONPOSITIVE, NONZERO, NONNEGATIVE, ANY = 3, 5, 6, 7
 SIGNS = {"=": ZERO, "!=": NONZERO, "<": NEGATIVE, "<=": NONPOSITIVE, ">": POSITIVE, ">=": NONNEGATIVE}
 
-Indices = tuple[Atom, ...]
-Binding = Mapping[Atom, Poly]
+Binding = Mapping[Index, Poly]
 Environment = Mapping[Var, Poly]
 _NO_BINDING: Binding = {}
 _MISSING = object()
@@ -85,25 +92,42 @@ class Attempt:
     # Defined names whose values are not opened, with the arbitrary arrays that stand for them.
     closed: Mapping[Symbol, Symbol] = field(default_factory=dict)
     labels: dict[Symbol, Symbol] = field(default_factory=dict)
-    atoms: dict[tuple[Any, ...], Atom] = field(default_factory=dict)
     used: dict[str | None, None] = field(default_factory=dict)
     provided: dict[Term, None] = field(default_factory=dict)
     # Whether an integral, series or limit was met that is not shown to have a value.
     may_diverge: bool = False
 
+    def __post_init__(self) -> None:
+        self.atoms = AtomTable(self.budget)
 
-class Case(ABC):
-    """The rules of the normal form call each other through this class; `builder` wires them up."""
 
-    def __init__(self, attempt: Attempt) -> None:
-        self.attempt = attempt
+@dataclass(frozen=True)
+class Normalizer:
+    """The ways into the normal form. Its rules need each other in a circle, so they call through this.
+
+    `translation.NORMALIZER` is the one instance. The methods of `Case` with these names say what each does.
+    """
+
+    translate: Callable[[Case, Term, Environment], Poly]
+    build: Callable[[Case, type[Atom], Indices, tuple[Poly, ...]], Poly]
+    rebuild: Callable[[Case, Atom, Indices, tuple[Poly, ...]], Poly]
+    power: Callable[[Case, Poly, Number], Poly]
+    sign_of_atom: Callable[[Case, Atom], int]
+
+
+class Case:
+    def __init__(self, attempt: Attempt, derivatives: Derivatives, normalizer: Normalizer) -> None:
+        self.attempt, self.atoms, self._normalizer = attempt, attempt.atoms, normalizer
+        self.derivatives, self.definitions = derivatives, derivatives.definitions
         self.facts: list[Fact] = []
         self.equations: list[Fact] = []
         self.rules: list[Rule] = []
         self.symmetric: set[Symbol] = set()
         self.extremes: set[Atom] = set()
         # Symbols whose values the assumptions tie down, so that they are not in general position.
-        self.pinned: set[Symbol] = set()
+        # A distribution ties down its parameters.
+        parameters = [arg for s in self.definitions.symbols if s.distribution for arg in s.distribution.args]
+        self.pinned = {symbol for symbol in symbols_of(*parameters) if symbol.domain == "real"}
         # Unknowns that alone are tied down by their equation, with the symbols that so stay free.
         self.unknowns: dict[Symbol, list[Symbol]] = {}
         # What is remembered stays true as facts are added, but may no longer be the simplest.
@@ -111,23 +135,27 @@ class Case(ABC):
         self.signs: dict[tuple[Any, ...], int] = {}
         self.bounds: dict[tuple[Any, ...], Any] = {}
 
-    @abstractmethod
     def translate(self, term: Term, environment: Environment) -> Poly:
         """The normal form of a term. That of a condition is 0 or 1."""
+        return self._normalizer.translate(self, term, environment)
 
-    @abstractmethod
-    def build(self, kind: str, head: Any, bound: Indices, args: tuple[Poly, ...]) -> Poly:
-        """The normal form of an atom with these parts."""
+    def build(self, kind: type[Atom], *args: Poly, bound: Indices = ()) -> Poly:
+        """The normal form of an atom that has only these parts."""
+        return self._normalizer.build(self, kind, bound, args)
 
-    @abstractmethod
-    def power(self, base: Poly, exponent: Number) -> Poly: ...
+    def total(self, indices: Iterable[Index], body: Poly) -> Poly:
+        return self._normalizer.build(self, Sum, tuple(indices), (body,))
 
-    @abstractmethod
+    def rebuild(self, atom: Atom, bound: Indices, args: tuple[Poly, ...]) -> Poly:
+        """The normal form of the atom with other bound indices and arguments."""
+        return self._normalizer.rebuild(self, atom, bound, args)
+
+    def power(self, base: Poly, exponent: Number) -> Poly:
+        return base if exponent == 1 else self._normalizer.power(self, base, exponent)
+
     def sign_of_atom(self, atom: Atom) -> int:
         """What the atom's own kind says of its sign."""
-
-    def total(self, indices: Iterable[Atom], body: Poly) -> Poly:
-        return self.build("sum", None, tuple(indices), (body,))
+        return self._normalizer.sign_of_atom(self, atom)
 
     def spend(self, work: int = 1) -> None:
         self.attempt.budget.spend(work)
@@ -143,55 +171,59 @@ class Case(ABC):
     def use(self, source: str | None) -> None:
         self.attempt.used[source] = None
 
-    def atom(self, kind: str, head: Any, *args: Poly, bound: Indices = ()) -> Atom:
-        """The atom with exactly these parts; no rule is applied."""
-        atoms, key = self.attempt.atoms, (kind, head, bound, args)
-        if (atom := atoms.get(key)) is None:
-            atom = atoms[key] = Atom(kind, head, bound, args, len(atoms), self.attempt.budget)
-        return atom
-
-    def index(self, low: Poly, high: Poly, *avoid: Poly | Atom, real: bool = False) -> Atom:
+    def index(self, low: Poly, high: Poly, *avoid: Poly | Atom, real: bool = False) -> Index:
         """An index that is free in none of `avoid`. Few names are used, so that results are shared."""
-        taken = {index.head[:2] for part in (low, high, *avoid) for index in part.free}
+        taken = {index.name for part in (low, high, *avoid) for index in part.free}
         place = next(place for place in range(len(taken) + 1) if (0, place) not in taken)
-        return self.atom("index", (0, place, real), low, high)
+        return self.atoms.index((0, place), low, high, real=real)
 
-    def rename(self, indices: Indices, heads: Iterable[tuple[int, int]], outer: Binding) -> dict[Atom, Poly]:
+    def bound(self, axes: tuple[Axis, ...], environment: Environment) -> tuple[Indices, Environment]:
+        """Fresh indices for the axes, and the environment within them."""
+        indices: list[Index] = []
+        inner = dict(environment)
+        for axis in axes:
+            ends = self.translate(axis.low, inner), self.translate(axis.high, inner)
+            indices.append(self.index(*ends, *environment.values(), *indices))
+            inner[axis.var] = indices[-1].poly
+        return tuple(indices), inner
+
+    def rename(self, indices: Indices, names: Iterable[tuple[int, int]], outer: Binding) -> dict[Index, Poly]:
         """`outer`, with new names for the indices. Their ranges may mention each other."""
         binding = dict(outer)
-        for index, head in sorted(zip(indices, heads, strict=True), key=lambda pair: len(pair[0].free)):
+        for index, name in sorted(zip(indices, names, strict=True), key=lambda pair: len(pair[0].free)):
             ends = (
                 [self.substitute(end, binding) for end in index.args] if len(index.free) > 1 else index.args
             )
-            binding[index] = self.atom("index", (*head, index.head[2]), *ends).poly
+            binding[index] = self.atoms.index(name, *ends, real=index.is_real).poly
         return binding
 
     def opened(
         self, atom: Atom, *avoid: Poly | Atom, outer: Binding = _NO_BINDING
     ) -> tuple[Indices, tuple[Poly, ...]]:
         """A binder's indices, free in none of `avoid`, and its arguments with `outer` substituted."""
-        taken = {index.head[:2] for part in (atom, *avoid, *outer.values()) for index in part.free}
-        heads = [index.head[:2] for index in atom.bound]
-        if not taken.isdisjoint(heads):
-            unused = [(0, place) for place in range(len(taken) + len(heads)) if (0, place) not in taken]
-            heads = unused[: len(heads)]
-        binding = {k: v for k, v in self.rename(atom.bound, heads, outer).items() if v != k.poly}
-        bound = tuple(binding.get(index, index.poly).atoms[0] for index in atom.bound)
+        taken = {index.name for part in (atom, *avoid, *outer.values()) for index in part.free}
+        names = [index.name for index in atom.bound]
+        if not taken.isdisjoint(names):
+            unused = [(0, place) for place in range(len(taken) + len(names)) if (0, place) not in taken]
+            names = unused[: len(names)]
+        binding = {k: v for k, v in self.rename(atom.bound, names, outer).items() if v != k.poly}
+        bound = tuple(binding.get(index, index.poly).as_index() for index in atom.bound)
         return bound, tuple(self.substitute(arg, binding) for arg in atom.args)
 
-    def canonical_names(self, indices: Indices, *args: Poly) -> dict[Atom, Poly]:
+    def canonical_names(self, indices: Indices, *args: Poly) -> dict[Index, Poly]:
         """Names by position, and by how deep the binders inside go: equal terms get equal names."""
         parts = [*indices, *(atom for arg in args for atom in arg.atoms)]
-        taken = {index.head[0] for part in parts for index in part.free.difference(indices)}
+        taken = {index.name[0] for part in parts for index in part.free.difference(indices)}
         level = 1 + max(part.height for part in parts)
         while level in taken:
             level += 1
         return self.rename(indices, ((level, place) for place in range(len(indices))), {})
 
-    def bind(self, kind: str, head: Any, indices: Indices, *args: Poly) -> Atom:
+    def bind(self, kind: type[AnyAtom], indices: Indices, *args: Poly) -> AnyAtom:
+        """The atom that binds the indices, under their canonical names; no rule is applied."""
         names = self.canonical_names(indices, *args) if indices else {}
-        bound = tuple(names[index].atoms[0] for index in indices)
-        return self.atom(kind, head, *(self.substitute(arg, names) for arg in args), bound=bound)
+        bound = tuple(names[index].as_index() for index in indices)
+        return self.atoms.make(kind, *(self.substitute(arg, names) for arg in args), bound=bound)
 
     def combine(self, poly: Poly, change: Callable[[Atom], Poly]) -> Poly:
         """The polynomial with each top-level atom replaced."""
@@ -216,7 +248,7 @@ class Case(ABC):
         return self.combine(poly, lambda atom: self._substitute(atom, binding))
 
     def _substitute(self, atom: Atom, binding: Binding) -> Poly:
-        if atom in binding:
+        if isinstance(atom, Index) and atom in binding:
             return binding[atom]
         if atom.free.isdisjoint(binding):
             return atom.poly
@@ -224,9 +256,9 @@ class Case(ABC):
         key = (atom, *own.items())
         if (result := self.memo.get(key)) is None:
             if atom.bound:
-                result = self.build(atom.kind, atom.head, *self.opened(atom, outer=own))
+                result = self.rebuild(atom, *self.opened(atom, outer=own))
             else:
-                result = self._rebuild(atom, lambda arg: self.substitute(arg, own))
+                result = self._mapped(atom, lambda arg: self.substitute(arg, own))
             self.memo[key] = result
         return result
 
@@ -237,7 +269,7 @@ class Case(ABC):
         def change(atom: Atom) -> Poly:
             if atom not in done:
                 result = replace(atom)
-                done[atom] = self._rebuild(atom, visit) if result is None else result
+                done[atom] = self._mapped(atom, visit) if result is None else result
             return done[atom]
 
         def visit(part: Poly) -> Poly:
@@ -245,11 +277,11 @@ class Case(ABC):
 
         return visit(poly)
 
-    def _rebuild(self, atom: Atom, change: Callable[[Poly], Poly]) -> Poly:
-        if atom.kind == "when" and not (guard := change(atom.args[0])):
+    def _mapped(self, atom: Atom, change: Callable[[Poly], Poly]) -> Poly:
+        if isinstance(atom, When) and not (guard := change(atom.guard)):
             return guard  # Its other argument may have no value there.
-        bound = tuple(change(index.poly).atoms[0] for index in atom.bound)
-        return self.build(atom.kind, atom.head, bound, tuple(map(change, atom.args)))
+        bound = tuple(change(index.poly).as_index() for index in atom.bound)
+        return self.rebuild(atom, bound, tuple(map(change, atom.args)))
 
 
 Parameters = ParamSpec("Parameters")

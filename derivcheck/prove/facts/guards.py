@@ -6,9 +6,22 @@ from collections.abc import Callable, Iterator
 from fractions import Fraction
 from math import gcd
 
+from derivcheck.prove.algebra.atoms import (
+    Apply,
+    Argmax,
+    Delta,
+    Det,
+    Group,
+    Guard,
+    Inverse,
+    Log,
+    Positive,
+    Step,
+    When,
+    Zero,
+)
 from derivcheck.prove.algebra.canonical_order import leading
 from derivcheck.prove.algebra.polynomials import (
-    GUARDS,
     NOTHING,
     ONE,
     Atom,
@@ -17,6 +30,8 @@ from derivcheck.prove.algebra.polynomials import (
     add,
     constant,
     deep_atoms,
+    has_integer_monomials,
+    is_integer,
     size_of,
     term,
 )
@@ -39,9 +54,7 @@ from derivcheck.prove.facts.signs import (
     branches,
     cleared,
     flipped,
-    has_integer_monomials,
     holds,
-    is_integer,
     sign,
     without_known_factors,
 )
@@ -58,7 +71,7 @@ def is_safe(case: Case, poly: Poly) -> bool:
 
 @memoised
 def _is_safe_power(case: Case, atom: Atom, power: Number) -> bool:
-    if atom.kind != "when" and not all(is_safe(case, arg) for arg in atom.args):
+    if not isinstance(atom, When) and not all(is_safe(case, arg) for arg in atom.args):
         return False
     return all(holds(case, poly, signs) for poly, signs in demands(case, atom, power))
 
@@ -67,25 +80,25 @@ def demands(case: Case, atom: Atom, power: Number) -> Iterator[tuple[Poly, int]]
     """The signs that are enough for a power of an atom to have a value, where its arguments have."""
     needed = (NONZERO if power < 0 else ANY) & (NONNEGATIVE if power.denominator > 1 else ANY)
     if needed != ANY:
-        yield atom.args[0] if atom.kind == "group" else atom.poly, needed
-    match atom.kind:
-        case "log":
-            yield atom.args[0], NONZERO
-        case "inverse":
-            yield case.build("det", None, (), atom.args[:1]), NONZERO
-        case "argmax":
-            yield atom.bound[0].args[1] - atom.bound[0].args[0], NONNEGATIVE
-        case "apply" if atom.head == "gamma":
-            yield atom.args[0], POSITIVE
+        yield atom.argument if isinstance(atom, Group) else atom.poly, needed
+    match atom:
+        case Log():
+            yield atom.argument, NONZERO
+        case Inverse():
+            yield case.build(Det, atom.matrix), NONZERO
+        case Argmax():
+            yield atom.bound[0].high - atom.bound[0].low, NONNEGATIVE
+        case Apply() if atom.name == "gamma":
+            yield atom.argument, POSITIVE
 
 
 def split_on_a_guard(case: Case, *polys: Poly, deep: bool = False) -> None:
     """Ask for two cases, if there is a guard with no free index. Those on integers go first."""
     atoms = deep_atoms(*polys) if deep else (atom for poly in polys for atom in poly.atoms)
-    guards = [atom for atom in atoms if atom.kind in GUARDS and not atom.free]
-    for guard in sorted(guards, key=lambda atom: (atom.kind in ("zero", "positive"), atom.depth)):
-        if is_safe(case, guard.args[0]):
-            raise Split(guard.args[0], GUARD_SIGNS[guard.kind])
+    guards = [atom for atom in atoms if isinstance(atom, Guard) and not atom.free]
+    for guard in sorted(guards, key=lambda atom: (isinstance(atom, (Zero, Positive)), atom.depth)):
+        if is_safe(case, guard.argument):
+            raise Split(guard.argument, GUARD_SIGNS[type(guard)])
 
 
 def decide(case: Case, poly: Poly, signs: int) -> bool | None:
@@ -101,7 +114,7 @@ def decide(case: Case, poly: Poly, signs: int) -> bool | None:
 def under(case: Case, guard: Poly, value: Callable[[], Poly]) -> Poly:
     """`value` where the guard is 1, and 0 elsewhere.
 
-    What may be undefined elsewhere is sealed in a `when` atom, which is 0 there and cancels with nothing.
+    What may be undefined elsewhere is sealed in a `When` atom, which is 0 there and cancels with nothing.
     """
     if not guard.atoms:
         return value() if guard else guard
@@ -115,7 +128,7 @@ def under(case: Case, guard: Poly, value: Callable[[], Poly]) -> Poly:
         risky = tuple(factor for factor in monomial if not _is_safe_power(case, *factor))
         if risky:
             split_on_a_guard(case, guard)
-        sealed = case.atom("when", None, guard, term(risky)).poly if risky else guard
+        sealed = case.atoms.make(When, guard, term(risky)).poly if risky else guard
         parts.append(term((factor for factor in monomial if factor not in risky), weight) * sealed)
     return add(parts)
 
@@ -124,15 +137,15 @@ def choose(case: Case, guard: Poly, then: Callable[[], Poly], otherwise: Callabl
     result = under(case, guard, then) + under(case, ONE - guard, otherwise)
     for tie in guard.atoms:
         # Where the branches meet, it does not matter which is taken.
-        if tie.kind == "zero" and (line := result.slope(tie)) and line[0]:
-            jump, gap = (scaled(part, denominator(part)) for part in (line[0], tie.args[0]))
+        if isinstance(tie, Zero) and (line := result.slope(tie)) and line[0]:
+            jump, gap = (scaled(part, denominator(part)) for part in (line[0], tie.argument))
             result = result if divide(jump, gap)[1] else line[1]
     return result
 
 
 def lift(case: Case, poly: Poly, function: Callable[[Poly], Poly], every: bool = False) -> Poly | None:
     """f(g) as g f(1) + (1 - g) f(0), for `every` guard g, or else those that cannot be split on."""
-    guards = [atom for atom in poly.atoms if atom.kind in GUARDS and (atom.free or every)]
+    guards = [atom for atom in poly.atoms if isinstance(atom, Guard) and (atom.free or every)]
     if not 0 < len(guards) <= MAX_LIFTED_GUARDS:
         return None
     try:
@@ -165,8 +178,8 @@ def compare(case: Case, poly: Poly, signs: int, ties: bool = True) -> Poly:
         above = _step(case, poly - 1) if signs not in (ZERO, NONZERO) else NOTHING
     else:
         poly = monic(poly)[1]
-        zero = case.atom("zero", None, poly).poly if possible & ZERO else NOTHING
-        above = case.atom("positive", None, poly).poly if possible & POSITIVE else NOTHING
+        zero = case.atoms.make(Zero, poly).poly if possible & ZERO else NOTHING
+        above = case.atoms.make(Positive, poly).poly if possible & POSITIVE else NOTHING
         above = above if possible & NEGATIVE else ONE - zero
     parts = {POSITIVE: above, ZERO: zero, NEGATIVE: ONE - above - zero}
     return add(part for own, part in parts.items() if own & signs)
@@ -190,7 +203,7 @@ def _delta(case: Case, poly: Poly) -> Poly:
     poly = _primitive(poly)
     if poly.offset.denominator > 1 or holds(case, poly, NONZERO):
         return NOTHING
-    return ONE if holds(case, poly, ZERO) else case.atom("delta", None, poly).poly
+    return ONE if holds(case, poly, ZERO) else case.atoms.make(Delta, poly).poly
 
 
 def _step(case: Case, poly: Poly) -> Poly:
@@ -205,11 +218,11 @@ def _step(case: Case, poly: Poly) -> Poly:
     base = poly - shift
     gained = add(_delta(case, base + gap) for gap in range(1, shift + 1))
     lost = add(_delta(case, base - gap) for gap in range(-shift))
-    return case.atom("step", None, base).poly + gained - lost
+    return case.atoms.make(Step, base).poly + gained - lost
 
 
 def between(case: Case, low: Poly, value: Poly, high: Poly) -> Poly:
-    if (index := value.atom) and index.kind == "index" and index.args == (low, high) and is_integer(value):
+    if (index := value.index) and index.args == (low, high) and is_integer(value):
         return ONE
     return compare(case, value - low, NONNEGATIVE) * compare(case, high - value, NONNEGATIVE)
 

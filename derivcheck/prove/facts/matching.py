@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
-from derivcheck.prove.algebra.polynomials import Atom, Monomial, Number, Poly
+from derivcheck.prove.algebra.polynomials import Atom, Index, Monomial, Number, Poly
 from derivcheck.prove.facts.case import Binding, Case
 
 Item = TypeVar("Item")
@@ -18,14 +18,14 @@ class Matcher:
     """A variable's value may mention only the `visible` indices, so that none escapes its binder."""
 
     case: Case
-    variables: frozenset[Atom]
-    visible: frozenset[Atom]
+    variables: frozenset[Index]
+    visible: frozenset[Index]
 
     def poly(self, pattern: Poly, target: Poly, binding: Binding) -> Iterator[Binding]:
         if pattern.free.isdisjoint(self.variables):
             if pattern == target:
                 yield binding
-        elif (variable := (pattern - pattern.offset).atom) in self.variables:
+        elif (variable := (pattern - pattern.offset).index) in self.variables:
             assert variable is not None
             value = target - pattern.offset
             if binding.get(variable, value) == value and value.free <= self.visible:
@@ -51,8 +51,7 @@ class Matcher:
     def atom(self, pattern: Atom, target: Atom, binding: Binding) -> Iterator[Binding]:
         if pattern in self.variables or pattern.free.isdisjoint(self.variables):
             yield from self.poly(pattern.poly, target.poly, binding)
-        elif (pattern.kind, pattern.head, len(pattern.bound)) == (
-            target.kind,
+        elif type(pattern) is type(target) and (pattern.head, len(pattern.bound)) == (
             target.head,
             len(target.bound),
         ):

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from derivcheck.prove.algebra.polynomials import Atom, Monomial, Poly, is_natural, term
-from derivcheck.prove.facts.case import Binding, Case, Indices, Rule, memoised
+from derivcheck.prove.algebra.atoms import Sum
+from derivcheck.prove.algebra.polynomials import Atom, Index, Indices, Monomial, Poly, is_natural, term
+from derivcheck.prove.facts.case import Binding, Case, Rule, memoised
 from derivcheck.prove.facts.matching import Factor, Matcher
 from derivcheck.prove.facts.signs import within
 
@@ -15,7 +16,7 @@ MAX_REPEATS = 8
 def flattened(case: Case, indices: Indices, monomial: Monomial, *avoid: Atom) -> tuple[Indices, Poly]:
     """The sum over `indices`, with one of the sums among its factors merged into it."""
     for atom, power in monomial:
-        if atom.kind == "sum" and is_natural(power):
+        if isinstance(atom, Sum) and is_natural(power):
             rest = term((*monomial, (atom, -1)))
             inner, (body,) = case.opened(atom, rest, *indices, *avoid)
             return indices + inner, rest * body
@@ -34,9 +35,9 @@ def as_pattern(case: Case, monomial: Monomial, *avoid: Atom) -> tuple[Indices, M
         summed, (monomial,) = indices, body.terms
 
 
-def components(indices: Sequence[Atom], monomial: Monomial) -> list[tuple[Indices, Monomial]]:
+def components(indices: Sequence[Index], monomial: Monomial) -> list[tuple[Indices, Monomial]]:
     """The parts that share none of the indices."""
-    groups: list[frozenset[Atom]] = []
+    groups: list[frozenset[Index]] = []
     for atom in (*indices, *(atom for atom, _ in monomial)):
         if own := atom.free.intersection(indices):
             touching = [group for group in groups if group & own]
@@ -58,14 +59,14 @@ def matches(
     case: Case, rule: Rule, indices: Indices, monomial: Monomial, in_range: bool = True
 ) -> Iterator[tuple[Binding, Indices, Poly]]:
     """Each way in which the rule's left side is a factor: the binding, and the indices and factors left."""
-    heads = {(atom.kind, atom.head) for atom, _ in monomial}
-    if any((atom.kind, atom.head) not in heads and atom.kind != "index" for atom, _ in rule.pattern):
+    heads = {(type(atom), atom.head) for atom, _ in monomial}
+    if any((type(atom), atom.head) not in heads and not isinstance(atom, Index) for atom, _ in rule.pattern):
         return
     variables = frozenset(rule.indices + rule.summed)
     constants = (Poly({rule.pattern: 1}).free | rule.value.free) - variables
     matcher = Matcher(case, variables, Poly({monomial: 1}).free)
     for binding, others in matcher.some(_factors(rule.pattern), _factors(monomial), matcher.factor, {}):
-        consumed = {binding[index].atom if index in binding else None for index in rule.summed}
+        consumed = {binding[index].index if index in binding else None for index in rule.summed}
         remaining = tuple(index for index in indices if index not in consumed)
         if (
             len(remaining) + len(rule.summed) != len(indices)

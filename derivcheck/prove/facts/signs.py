@@ -11,16 +11,33 @@ from functools import reduce
 from math import inf, lcm, prod
 
 from derivcheck import terms
+from derivcheck.prove.algebra.atoms import (
+    Apply,
+    Argmax,
+    Delta,
+    Entry,
+    Exp,
+    Guard,
+    Inf,
+    Log,
+    Pi,
+    Positive,
+    Step,
+    Sum,
+    Zero,
+)
 from derivcheck.prove.algebra.polynomials import (
-    GUARDS,
     ONE,
     Atom,
+    Index,
+    Indices,
     Monomial,
     Number,
     Poly,
     add,
     constant,
-    is_natural,
+    has_integer_monomials,
+    is_integer,
     size_of,
 )
 from derivcheck.prove.algebra.rings import factorise
@@ -35,16 +52,14 @@ from derivcheck.prove.facts.case import (
     Binding,
     Case,
     Fact,
-    Indices,
     memoised,
 )
 from derivcheck.prove.facts.matching import Matcher
 from derivcheck.terms.linear import bounds
-from derivcheck.terms.primitives import FUNCTIONS
 
 # Polynomials with the signs that they are taken to have.
 Given = tuple[tuple[Poly, int], ...]
-GUARD_SIGNS = {"delta": ZERO, "step": NONNEGATIVE, "zero": ZERO, "positive": POSITIVE}
+GUARD_SIGNS: dict[type[Guard], int] = {Delta: ZERO, Step: NONNEGATIVE, Zero: ZERO, Positive: POSITIVE}
 MAX_BRANCHING_GUARDS, MAX_UNKNOWNS, MAX_LOGARITHM_WEIGHT = 4, 40, 100
 
 
@@ -72,31 +87,13 @@ def raised(signs: int, exponent: Number) -> int:
     return (signs & NONZERO or NONZERO) if exponent < 0 else signs
 
 
-def is_integer_atom(atom: Atom) -> bool:
-    if atom.kind == "index":
-        return not atom.head[2]
-    if atom.kind == "entry":
-        return bool(atom.head.domain == "integer")
-    if atom.kind == "sum":
-        return is_integer(atom.args[0])
-    return atom.kind in GUARDS or atom.kind == "argmax"
-
-
-def has_integer_monomials(poly: Poly) -> bool:
-    return all(is_integer_atom(a) and is_natural(power) for monomial in poly.terms for a, power in monomial)
-
-
-def is_integer(poly: Poly) -> bool:
-    return has_integer_monomials(poly) and all(weight.denominator == 1 for weight in poly.terms.values())
-
-
 def cleared(poly: Poly) -> Poly:
     """A positive multiple with integer coefficients."""
     return poly * lcm(*(weight.denominator for weight in poly.terms.values()))
 
 
 def is_finite(poly: Poly) -> bool:
-    return all(atom.kind != "inf" for atom in poly.atoms)
+    return all(not isinstance(atom, Inf) for atom in poly.atoms)
 
 
 def holds(case: Case, poly: Poly, signs: int) -> bool:
@@ -110,12 +107,12 @@ def within(case: Case, indices: Indices, binding: Binding) -> bool:
         if index not in binding and not (low.free | high.free).isdisjoint(set(indices).difference(binding)):
             return False
         value = binding.get(index)
-        if value is not None and not index.head[2] and not is_integer(value):
+        if value is not None and not index.is_real and not is_integer(value):
             return False
         gaps = [high - low] if value is None else [value - low, high - value]
         # The ends of an integral are left out: its body need not be defined there.
         if not all(
-            holds(case, gap, POSITIVE if index.head[2] else NONNEGATIVE) for gap in gaps if is_finite(gap)
+            holds(case, gap, POSITIVE if index.is_real else NONNEGATIVE) for gap in gaps if is_finite(gap)
         ):
             return False
     return True
@@ -133,12 +130,12 @@ def sign(case: Case, poly: Poly, given: Given = ()) -> int:
 
 def _sign(case: Case, poly: Poly, given: Given) -> int:
     if infinite := [
-        weight for m, weight in poly.terms.items() if m and m[0][0].kind == "inf" and len(m) == 1
+        weight for m, weight in poly.terms.items() if m and isinstance(m[0][0], Inf) and len(m) == 1
     ]:
         return sign_of_number(infinite[0])
     if (atom := poly.atom) is not None:
         signs = case.sign_of_atom(atom)
-    elif all(len(m) < 2 and all(a.kind in ("index", "entry") and e == 1 for a, e in m) for m in poly.terms):
+    elif all(len(m) < 2 and all(isinstance(a, (Index, Entry)) and e == 1 for a, e in m) for m in poly.terms):
         signs = ANY  # Linear reasoning will see all that the terms say.
     else:
         parts = (times(sign_of_number(w), _sign_of_powers(case, m, given)) for m, w in poly.terms.items())
@@ -161,10 +158,10 @@ def branches(case: Case, poly: Poly, guard: Atom) -> tuple[Poly, Poly]:
 
 
 def _by_branches(case: Case, poly: Poly, given: Given) -> int:
-    guards = [atom for atom in poly.atoms if atom.kind in GUARDS]
+    guards = [atom for atom in poly.atoms if isinstance(atom, Guard)]
     if poly.atom or not 0 < len(guards) <= MAX_BRANCHING_GUARDS:
         return ANY
-    tested, signs = guards[0].args[0], GUARD_SIGNS[guards[0].kind]
+    tested, signs = guards[0].argument, GUARD_SIGNS[type(guards[0])]
     possible = sign(case, tested, given)
     sides = zip(branches(case, poly, guards[0]), (signs & possible, ~signs & possible), strict=True)
     return reduce(int.__or__, (sign(case, part, (*given, (tested, side))) for part, side in sides if side), 0)
@@ -180,20 +177,18 @@ def _by_factors(case: Case, poly: Poly, given: Given) -> int:
 
 def _is_exponential(case: Case, poly: Poly) -> bool:
     """Whether its atoms are exponentials, with perhaps some positive entries."""
-    others = [atom for atom in poly.atoms if atom.kind != "exp"]
+    others = [atom for atom in poly.atoms if not isinstance(atom, Exp)]
     return len(others) < len(poly.atoms) and all(
-        a.kind == "entry" and holds(case, a.poly, POSITIVE) for a in others
+        isinstance(a, Entry) and holds(case, a.poly, POSITIVE) for a in others
     )
 
 
 def _by_monotonicity(case: Case, poly: Poly, given: Given) -> int:
     """exp(a) - exp(b) has the sign of a - b, and log(9) - log(10) that of 9 - 10."""
     if len(poly.terms) == 2 and prod(poly.terms.values()) < 0 and _is_exponential(case, poly):
-        parts = (
-            (sign_of_number(w), case.build("log", None, (), (Poly({m: w}),))) for m, w in poly.terms.items()
-        )
+        parts = ((sign_of_number(w), case.build(Log, Poly({m: w}))) for m, w in poly.terms.items())
         return sign(case, add(part if signs == POSITIVE else -part for signs, part in parts), given)
-    if not all(atom.kind == "log" and atom.args[0].value for atom in poly.atoms):
+    if not all(isinstance(atom, Log) and atom.argument.value for atom in poly.atoms):
         return ANY
     ratio = Fraction(1)
     for monomial, weight in cleared(poly).terms.items():
@@ -207,21 +202,21 @@ def _by_monotonicity(case: Case, poly: Poly, given: Given) -> int:
 def limits(case: Case, atom: Atom) -> Given:
     """What an atom's range or type says of it, beyond its sign."""
     own = atom.poly
-    if atom.kind in ("index", "argmax"):
-        low, high = atom.args if atom.kind == "index" else atom.bound[0].args
-        signs = POSITIVE if atom.kind == "index" and atom.head[2] else NONNEGATIVE
+    if isinstance(atom, (Index, Argmax)):
+        low, high = atom.args if isinstance(atom, Index) else atom.bound[0].args
+        signs = POSITIVE if isinstance(atom, Index) and atom.is_real else NONNEGATIVE
         return tuple((gap, signs) for gap in (own - low, high - own) if is_finite(gap))
-    if atom.kind == "entry" and atom.head.domain == "integer" and not atom.head.clauses:
-        symbol = atom.head
+    if isinstance(atom, Entry) and atom.symbol.domain == "integer" and not atom.symbol.clauses:
+        symbol = atom.symbol
         args = atom.args[1:] if symbol.distribution else atom.args
         places = {axis.var: arg for axis, arg in zip(symbol.params + symbol.axes, args, strict=True)}
         ends = ((symbol.low, 1), (symbol.high, -1))
         return tuple(((own - case.translate(end, places)) * way, NONNEGATIVE) for end, way in ends if end)
-    if atom.kind == "entry" and atom.head.domain in ("probability", "simplex"):
-        return ((ONE - own, POSITIVE if atom.head.domain == "probability" else NONNEGATIVE),)
-    if atom.kind in GUARDS or (atom.kind == "apply" and FUNCTIONS[atom.head].bound is terms.ONE):
+    if isinstance(atom, Entry) and atom.symbol.domain in ("probability", "simplex"):
+        return ((ONE - own, POSITIVE if atom.symbol.domain == "probability" else NONNEGATIVE),)
+    if isinstance(atom, Guard) or (isinstance(atom, Apply) and atom.primitive.bound is terms.ONE):
         return ((ONE - own, NONNEGATIVE), (own + 1, NONNEGATIVE))
-    if atom.kind == "pi":
+    if isinstance(atom, Pi):
         return ((own - Fraction(314, 100), POSITIVE), (constant(Fraction(315, 100)) - own, POSITIVE))
     return ()
 
@@ -252,7 +247,7 @@ def _applies(case: Case, fact: Fact, binding: Binding) -> bool:
 def _terms_of_sums(case: Case, poly: Poly) -> Iterator[Fact]:
     """A sum of terms that are at least 0 is at least each of them."""
     for atom in poly.atoms:
-        if atom.kind == "sum" and len(poly.terms) > 1 and holds(case, atom.args[0], NONNEGATIVE):
+        if isinstance(atom, Sum) and len(poly.terms) > 1 and holds(case, atom.body, NONNEGATIVE):
             indices, (body,) = case.opened(atom, poly)
             yield Fact(atom.poly - body, NONNEGATIVE, indices, ONE)
 
@@ -272,7 +267,7 @@ def _relevant(case: Case, poly: Poly, given: Given) -> dict[tuple[Poly, int], st
         seen.add(monomial)
         own = Poly({monomial: 1})
         found: dict[tuple[Poly, int], str | None] = dict.fromkeys(limits(case, own.atom) if own.atom else ())
-        if not (own.atom and own.atom.kind == "index"):
+        if not (own.atom and isinstance(own.atom, Index)):
             found[own, case.sign_of_atom(own.atom) if own.atom else _sign_of_powers(case, monomial, ())] = (
                 None
             )

@@ -2,17 +2,30 @@
 
 from __future__ import annotations
 
+from derivcheck.prove.algebra.atoms import (
+    Alternating,
+    Apply,
+    Array,
+    Call,
+    Det,
+    Exp,
+    Function,
+    Group,
+    Inverse,
+    Sum,
+    is_gamma,
+)
 from derivcheck.prove.algebra.polynomials import (
     ONE,
     Atom,
     GiveUp,
+    Index,
     Monomial,
     Number,
     Poly,
     add,
     by_dependence,
     deep_atoms,
-    partition,
     term,
 )
 from derivcheck.prove.facts.case import POSITIVE, Case, Undefined
@@ -21,13 +34,12 @@ from derivcheck.prove.facts.signs import holds
 from derivcheck.prove.normalize.matrices import inverse, subscripts
 from derivcheck.prove.symbolic.slopes import slope_of
 from derivcheck.terms import Var
-from derivcheck.terms.primitives import FUNCTIONS
 
-SMOOTH = ("index", "exp", "log", "group", "apply", "call", "sum", "array", "det", "inverse")
+SMOOTH = (Index, Function, Group, Call, Sum, Array, Det, Inverse)
 _ARGUMENT = Var("x")
 
 
-def coefficients(poly: Poly, index: Atom) -> dict[Number, Poly] | None:
+def coefficients(poly: Poly, index: Index) -> dict[Number, Poly] | None:
     """By power of the index, if it stands nowhere else."""
     parts = by_dependence(poly, index)
     if any(atom is not index for own in parts for atom, _ in own):
@@ -37,38 +49,40 @@ def coefficients(poly: Poly, index: Atom) -> dict[Number, Poly] | None:
 
 def exponent_and_rest(monomial: Monomial) -> tuple[Poly, Monomial]:
     """The monomial as exp(exponent) times the rest."""
-    exponentials, rest = partition(monomial, lambda atom: atom.kind == "exp")
-    return add(atom.args[0] * power for atom, power in exponentials), rest
+    exponent = add(atom.argument * power for atom, power in monomial if isinstance(atom, Exp))
+    return exponent, tuple(factor for factor in monomial if not isinstance(factor[0], Exp))
 
 
 def is_bounded(atom: Atom, power: Number) -> bool:
     return power > 0 and (
-        atom.kind == "alternating" or atom.kind == "apply" and FUNCTIONS[atom.head].bound is not None
+        isinstance(atom, Alternating) or isinstance(atom, Apply) and atom.primitive.bound is not None
     )
 
 
-def is_smooth_form(poly: Poly, index: Atom) -> bool:
+def is_smooth_form(poly: Poly, index: Index) -> bool:
     """Whether it is smooth in the index wherever it is defined and no root is 0."""
     return all(
-        atom.kind in SMOOTH and atom.head != "gamma" and not (atom.kind == "array" and len(atom.bound) != 2)
+        isinstance(atom, SMOOTH)
+        and not is_gamma(atom)
+        and not (isinstance(atom, Array) and len(atom.bound) != 2)
         for atom in deep_atoms(poly)
         if index in atom.free
     )
 
 
-def roots_in(poly: Poly, index: Atom) -> list[Atom]:
+def roots_in(poly: Poly, index: Index) -> list[Atom]:
     parts = (poly, *(arg for atom in deep_atoms(poly) if index in atom.free for arg in atom.args))
     factors = (factor for part in parts for monomial in part.terms for factor in monomial)
     return list({atom: None for atom, power in factors if power.denominator > 1 and index in atom.free})
 
 
-def is_smooth(case: Case, poly: Poly, index: Atom) -> bool:
+def is_smooth(case: Case, poly: Poly, index: Index) -> bool:
     """Throughout the range of the index."""
     roots = (holds(case, atom.poly, POSITIVE) for atom in roots_in(poly, index))
     return is_smooth_form(poly, index) and is_safe(case, poly) and all(roots)
 
 
-def value_at(case: Case, poly: Poly, index: Atom, point: Poly) -> Poly | None:
+def value_at(case: Case, poly: Poly, index: Index, point: Poly) -> Poly | None:
     """The value at a point that may be outside the range, if each atom is defined there by itself."""
     try:
         for part in (poly, *(arg for atom in deep_atoms(poly) if index in atom.free for arg in atom.args)):
@@ -82,12 +96,12 @@ def value_at(case: Case, poly: Poly, index: Atom, point: Poly) -> Poly | None:
         return None
 
 
-def _is_defined_at(case: Case, factor: tuple[Atom, Number], index: Atom, point: Poly) -> bool:
+def _is_defined_at(case: Case, factor: tuple[Atom, Number], index: Index, point: Poly) -> bool:
     """Asked before anything is rebuilt, since a rule may simplify what has no value."""
     return all(holds(case, case.substitute(p, {index: point}), signs) for p, signs in demands(case, *factor))
 
 
-def slope(case: Case, poly: Poly, index: Atom) -> Poly:
+def slope(case: Case, poly: Poly, index: Index) -> Poly:
     """The derivative by a real index, where the polynomial is smooth."""
     inner = {atom: _slope(case, atom, index) for atom in poly.atoms if index in atom.free}
     return add(
@@ -98,27 +112,27 @@ def slope(case: Case, poly: Poly, index: Atom) -> Poly:
     )
 
 
-def _slope(case: Case, atom: Atom, index: Atom) -> Poly:
+def _slope(case: Case, atom: Atom, index: Index) -> Poly:
     if atom is index:
         return ONE
-    match atom.kind:
-        case "group":
-            return slope(case, atom.args[0], index)
-        case "exp" | "log" | "apply":
-            outer = case.translate(slope_of(atom.head or atom.kind, _ARGUMENT), {_ARGUMENT: atom.args[0]})
-            return outer * slope(case, atom.args[0], index)
-        case "call" if all(
-            part.kind != "array" for arg in atom.args for part in arg.atoms if index in part.free
+    match atom:
+        case Group():
+            return slope(case, atom.argument, index)
+        case Function():
+            outer = case.translate(slope_of(atom.name, _ARGUMENT), {_ARGUMENT: atom.argument})
+            return outer * slope(case, atom.argument, index)
+        case Call() if all(
+            not isinstance(part, Array) for arg in atom.args for part in arg.atoms if index in part.free
         ):
-            count = len(atom.head.params)
+            count = len(atom.symbol.params)
             moved = ((place - count, arg) for place, arg in enumerate(atom.args[:-1]) if index in arg.free)
             return add(derived_call(case, atom, place, 1) * slope(case, arg, index) for place, arg in moved)
-        case "sum" if all(index not in bound.free for bound in atom.bound):
-            return case.total(atom.bound, slope(case, atom.args[0], index))
-        case "det" | "inverse":
-            matrix = atom.args[0]
+        case Sum() if all(index not in bound.free for bound in atom.bound):
+            return case.total(atom.bound, slope(case, atom.body, index))
+        case Det() | Inverse():
+            matrix = atom.matrix
             (row, column), (body,) = case.opened(matrix.atoms[0], atom)
-            if atom.kind == "det":
+            if isinstance(atom, Det):
                 outer = atom.poly * inverse(case, matrix, column.poly, row.poly)
             else:
                 first, last = subscripts(atom.args)
@@ -127,8 +141,6 @@ def _slope(case: Case, atom: Atom, index: Atom) -> Poly:
     raise GiveUp("there is no rule for a derivative that it needs")
 
 
-def derived_call(case: Case, call: Atom, place: int, times: int) -> Poly:
+def derived_call(case: Case, call: Call, place: int, times: int) -> Poly:
     """An arbitrary function, differentiated so many more times by a scalar argument."""
-    return case.build(
-        "call", call.head, (), (*call.args[:-1], call.args[-1] + case.atom("slot", place).poly * times)
-    )
+    return case.rebuild(call, (), (*call.args[:-1], call.order + case.atoms.slot(place).poly * times))

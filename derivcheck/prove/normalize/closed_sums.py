@@ -8,10 +8,11 @@ from functools import cache
 from sympy import Dummy, bernoulli
 from sympy.functions.combinatorial.numbers import stirling
 
+from derivcheck.prove.algebra.atoms import Alternating, Entry, Series, Sum, is_gamma
 from derivcheck.prove.algebra.polynomials import (
     NOTHING,
     ONE,
-    Atom,
+    Index,
     Monomial,
     Poly,
     add,
@@ -28,10 +29,10 @@ from derivcheck.prove.normalize.elementary import apply, exp, general_power
 MAX_DEGREE = 20
 
 
-def closed_form(case: Case, index: Atom, monomial: Monomial) -> Poly | None:
+def closed_form(case: Case, index: Index, monomial: Monomial) -> Poly | None:
     """Every factor mentions the index."""
     degree = dict(monomial).get(index, 0)
-    if degree not in range(MAX_DEGREE) or any(atom.kind == "entry" for atom, _ in monomial):
+    if degree not in range(MAX_DEGREE) or any(isinstance(atom, Entry) for atom, _ in monomial):
         return None
     low, high = index.args
     others = tuple(factor for factor in monomial if factor[0] is not index)
@@ -53,17 +54,19 @@ def _power_sum(degree: int) -> list[Fraction]:
     return [Fraction(int(weight.p), int(weight.q) * (degree + 1)) for weight in weights]
 
 
-def _ratio(case: Case, index: Atom, monomial: Monomial) -> tuple[Poly, Monomial] | None:
+def _ratio(case: Case, index: Index, monomial: Monomial) -> tuple[Poly, Monomial] | None:
     """r and the other factors, where those that are exponential in the index make r^index."""
     exponent, rest = exponent_and_rest(monomial)
-    turning, rest = partition(rest, lambda atom: atom.kind == "alternating" and atom.args[0] == index.poly)
+    turning, rest = partition(
+        rest, lambda atom: isinstance(atom, Alternating) and atom.argument == index.poly
+    )
     rate = coefficients(exponent, index)
     if rate is None or not rate.keys() <= {1}:
         return None
     return exp(case, rate.get(1, NOTHING)) * (-1 if turning else 1), rest
 
 
-def geometric(case: Case, index: Atom, monomial: Monomial) -> Poly | None:
+def geometric(case: Case, index: Index, monomial: Monomial) -> Poly | None:
     """The sum S of k^p r^k has S - r S = its two end terms, plus r times such sums with lower powers.
 
     An infinite one must converge.
@@ -79,14 +82,14 @@ def geometric(case: Case, index: Atom, monomial: Monomial) -> Poly | None:
         for end in (low, high + 1)
     )
     lower = term(others) * ((index.poly + 1) ** int(power) - index.poly ** int(power))
-    later = case.build("sum" if is_finite(high) else "series", None, (index,), (lower,))
+    later = case.build(Sum if is_finite(high) else Series, lower, bound=(index,))
     return (first - beyond + growth[0] * later) * case.power(ONE - growth[0], -1)
 
 
-def _binomial(case: Case, index: Atom, degree: int, ratio: Poly, rest: Monomial) -> Poly | None:
+def _binomial(case: Case, index: Index, degree: int, ratio: Poly, rest: Monomial) -> Poly | None:
     """k^p r^k / (k! (n - k)!), for k from 0 or 1 to n."""
     low, count = index.args
-    if low.value not in (0, 1) or not all(atom.head == "gamma" for atom, _ in rest):
+    if low.value not in (0, 1) or not all(is_gamma(atom) for atom, _ in rest):
         return None
     if not holds(case, count, NONNEGATIVE) or not holds(case, ratio + 1, NONZERO):
         return None
@@ -100,9 +103,9 @@ def _binomial(case: Case, index: Atom, degree: int, ratio: Poly, rest: Monomial)
     return (whole - (1 if low and not degree else 0)) * case.power(apply(case, "gamma", count + 1), -1)
 
 
-def exponential(case: Case, index: Atom, monomial: Monomial) -> Poly | None:
+def exponential(case: Case, index: Index, monomial: Monomial) -> Poly | None:
     """k^p r^k / k!, for k from 0 or 1 on."""
-    degree, low = dict(monomial).get(index, 0), index.args[0]
+    degree, low = dict(monomial).get(index, 0), index.low
     growth = _ratio(case, index, tuple(factor for factor in monomial if factor[0] is not index))
     if growth is None or degree not in range(MAX_DEGREE) or low.value not in (0, 1):
         return None

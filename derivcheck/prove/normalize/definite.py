@@ -2,8 +2,13 @@
 
 from __future__ import annotations
 
+from typing import TypeGuard
+
+from derivcheck.prove.algebra.atoms import Entry, Inverse, Sum
 from derivcheck.prove.algebra.polynomials import (
     Atom,
+    Index,
+    Indices,
     Monomial,
     Poly,
     by_dependence,
@@ -11,7 +16,7 @@ from derivcheck.prove.algebra.polynomials import (
     term,
     without,
 )
-from derivcheck.prove.facts.case import ANY, NONNEGATIVE, NONZERO, POSITIVE, ZERO, Case, Indices, memoised
+from derivcheck.prove.facts.case import ANY, NONNEGATIVE, NONZERO, POSITIVE, ZERO, Case, memoised
 from derivcheck.prove.facts.guards import compare
 from derivcheck.prove.facts.rewriting import as_pattern, components
 from derivcheck.prove.facts.signs import holds, sign
@@ -22,14 +27,14 @@ from derivcheck.terms import Symbol
 _PROBE = Symbol("v")
 
 
-def sign_of_sum(case: Case, atom: Atom) -> int:
+def sign_of_sum(case: Case, atom: Sum) -> int:
     """From its terms, or as a sum of squares, or as a quadratic form."""
-    signs, body = ANY, sign(case, atom.args[0])
+    signs, body = ANY, sign(case, atom.body)
     if body & NONZERO != NONZERO:
-        nonempty = all(holds(case, index.args[1] - index.args[0], NONNEGATIVE) for index in atom.bound)
+        nonempty = all(holds(case, index.high - index.low, NONNEGATIVE) for index in atom.bound)
         signs = body if nonempty else body | ZERO
         if signs == NONNEGATIVE and len(atom.bound) == 1 and nonempty:
-            ends = (case.substitute(atom.args[0], {atom.bound[0]: end}) for end in atom.bound[0].args)
+            ends = (case.substitute(atom.body, {atom.bound[0]: end}) for end in atom.bound[0].args)
             signs = POSITIVE if any(holds(case, end, POSITIVE) for end in ends) else signs
     elif len(atom.bound) > 1 and (pattern := as_pattern(case, ((atom, 1),))) and _is_square(case, *pattern):
         signs = NONNEGATIVE
@@ -55,18 +60,18 @@ def _is_square(case: Case, indices: Indices, monomial: Monomial) -> bool:
     return False
 
 
-def definite_pair(case: Case, atom: Atom, indices: Indices) -> tuple[Atom, Atom] | None:
+def definite_pair(case: Case, atom: Atom, indices: Indices) -> tuple[Index, Index] | None:
     """The two summed indices that run over a positive definite matrix, if the atom is its entry."""
-    if not _is_definite_entry(case, atom):
+    if not _is_definite_entry(atom, case):
         return None
-    one, other = (place.atom for place in subscripts(atom.args))
+    one, other = (place.index for place in subscripts(atom.args))
     if one not in indices or other not in indices or one is other or one.args != other.args:
         return None
     in_ranges = any(not end.free.isdisjoint((one, other)) for index in indices for end in index.args)
     return (one, other) if _spans(case, atom, one) and not in_ranges else None
 
 
-def _is_outer_square(case: Case, poly: Poly, one: Atom, other: Atom) -> bool:
+def _is_outer_square(case: Case, poly: Poly, one: Index, other: Index) -> bool:
     if len(poly.terms) != 1:
         return False
     ((monomial, weight),) = poly.terms.items()
@@ -78,13 +83,13 @@ def _is_outer_square(case: Case, poly: Poly, one: Atom, other: Atom) -> bool:
     return mirrored and holds(case, term(scalar, weight), NONNEGATIVE)
 
 
-def _is_definite_entry(case: Case, atom: Atom) -> bool:
-    if atom.kind == "entry":
-        return bool(atom.head.domain == "posdef")
-    return atom.kind == "inverse" and len(atom.args) == 2 and definiteness(case, atom.args[0]) != ANY
+def _is_definite_entry(atom: Atom, case: Case) -> TypeGuard[Entry | Inverse]:
+    if isinstance(atom, Entry):
+        return atom.symbol.domain == "posdef"
+    return isinstance(atom, Inverse) and len(atom.args) == 2 and definiteness(case, atom.matrix) != ANY
 
 
-def _spans(case: Case, atom: Atom, index: Atom) -> bool:
+def _spans(case: Case, atom: Entry | Inverse, index: Index) -> bool:
     """Whether an index stays within the matrix of a definite entry, and does not choose the matrix."""
     places = subscripts(atom.args)
     if not all(arg.free.isdisjoint(place.atoms) for arg in atom.args[:-1] for place in places):
@@ -92,12 +97,14 @@ def _spans(case: Case, atom: Atom, index: Atom) -> bool:
     return _in_matrix(case, atom, index.poly)
 
 
-def _in_matrix(case: Case, atom: Atom, place: Poly) -> bool:
-    if atom.kind == "inverse":
-        low, high = atom.args[0].atoms[0].bound[0].args
+def _in_matrix(case: Case, atom: Entry | Inverse, place: Poly) -> bool:
+    if isinstance(atom, Inverse):
+        low, high = atom.matrix.atoms[0].bound[0].args
     else:
-        params = {axis.var: arg for axis, arg in zip(atom.head.params, atom.args, strict=False)}
-        low, high = (case.translate(end, params) for end in (atom.head.axes[0].low, atom.head.axes[0].high))
+        params = {axis.var: arg for axis, arg in zip(atom.symbol.params, atom.args, strict=False)}
+        low, high = (
+            case.translate(end, params) for end in (atom.symbol.axes[0].low, atom.symbol.axes[0].high)
+        )
     return holds(case, place - low, NONNEGATIVE) and holds(case, high - place, NONNEGATIVE)
 
 
@@ -105,7 +112,7 @@ def sign_of_matrix_entry(case: Case, atom: Atom) -> int:
     """The diagonal of a positive definite matrix is positive."""
     row, column = subscripts(atom.args)
     return (
-        POSITIVE if row == column and _is_definite_entry(case, atom) and _in_matrix(case, atom, row) else ANY
+        POSITIVE if row == column and _is_definite_entry(atom, case) and _in_matrix(case, atom, row) else ANY
     )
 
 
@@ -115,7 +122,7 @@ def definiteness(case: Case, matrix: Poly) -> int:
     if transposed(case, matrix) != matrix:
         return ANY
     (row, column), (body,) = case.opened(matrix.atoms[0])
-    probe = case.atom("entry", _PROBE, row.poly).poly * case.atom("entry", _PROBE, column.poly).poly
+    probe = case.atoms.entry(_PROBE, row.poly).poly * case.atoms.entry(_PROBE, column.poly).poly
     delta, strict = compare(case, row.poly - column.poly, ZERO), False
     for own, scale in by_dependence(body, row, column).items():
         part, atom = term(own) * scale, term(own).atom
@@ -124,7 +131,7 @@ def definiteness(case: Case, matrix: Poly) -> int:
         if delta.atom in part.atoms:
             strict |= holds(case, case.substitute(part, {column: row.poly}), POSITIVE)
         elif (
-            atom and _is_definite_entry(case, atom) and set(subscripts(atom.args)) == {row.poly, column.poly}
+            atom and _is_definite_entry(atom, case) and set(subscripts(atom.args)) == {row.poly, column.poly}
         ):
             strict |= holds(case, scale, POSITIVE) and _spans(case, atom, row)
     return POSITIVE if strict else NONNEGATIVE

@@ -1,6 +1,6 @@
 """Powers, exponentials, logarithms and the other functions of one scalar.
 
-A `log` atom is the logarithm of the absolute value, so it splits over any product that is not 0.
+A `Log` atom is the logarithm of the absolute value, so it splits over any product that is not 0.
 Whether the written logarithm has a value is an obligation of its own.
 """
 
@@ -13,18 +13,18 @@ from math import factorial
 from sympy import factorint
 
 from derivcheck import terms
+from derivcheck.prove.algebra.atoms import Alternating, Apply, Exp, Group, Guard, Log, Pi, Pow, Prod
 from derivcheck.prove.algebra.canonical_order import leading
 from derivcheck.prove.algebra.polynomials import (
-    GUARDS,
     NOTHING,
     ONE,
-    Atom,
     GiveUp,
     Monomial,
     Number,
     Poly,
     add,
     constant,
+    is_integer,
     is_natural,
     plain,
     product,
@@ -44,7 +44,7 @@ from derivcheck.prove.facts.case import (
     memoised,
 )
 from derivcheck.prove.facts.guards import choose, compare, decide, lift, magnitude
-from derivcheck.prove.facts.signs import holds, is_integer, sign
+from derivcheck.prove.facts.signs import holds, sign
 from derivcheck.terms.primitives import FUNCTIONS
 
 MAX_EXPONENT, MAX_BITS, MAX_TRIAL_PRIME, MAX_MULTIPLE = 10_000, 200_000, 10_000, 12
@@ -63,7 +63,7 @@ def _primes(value: Number) -> dict[int, int]:
 def _as_atom(case: Case, base: Poly, exponent: Number) -> Poly:
     atom = base.atom
     if atom is None or (exponent.denominator > 1 and atom.cycle):
-        atom = case.atom("group", None, base)
+        atom = case.atoms.make(Group, base)
     return term([(atom, exponent)])
 
 
@@ -126,7 +126,7 @@ def _root(case: Case, weight: Number, factors: dict[Poly, Number], exponent: Num
 
 @memoised
 def general_power(case: Case, base: Poly, exponent: Poly) -> Poly:
-    """A `pow` atom has a value everywhere: 0 where the written power has none."""
+    """A `Pow` atom has a value everywhere: 0 where the written power has none."""
     if exponent.value is not None:
         return power(case, base, exponent.value)
     if (lifted := lift(case, exponent, lambda part: general_power(case, base, part))) is not None:
@@ -139,7 +139,7 @@ def general_power(case: Case, base: Poly, exponent: Poly) -> Poly:
         return size * choose(
             case, compare(case, base, POSITIVE), lambda: ONE, lambda: alternating(case, exponent)
         )
-    return case.atom("pow", None, base, exponent).poly
+    return case.atoms.make(Pow, base, exponent).poly
 
 
 def alternating(case: Case, exponent: Poly) -> Poly:
@@ -147,7 +147,7 @@ def alternating(case: Case, exponent: Poly) -> Poly:
     result = ONE
     for monomial, weight in exponent.terms.items():
         if weight % 2:
-            atom = case.atom("alternating", None, Poly({monomial: 1}))
+            atom = case.atoms.make(Alternating, Poly({monomial: 1}))
             atom.cycle = (2, ONE)
             result *= atom.poly if monomial else -1
     return result
@@ -160,10 +160,10 @@ def exp(case: Case, poly: Poly) -> Poly:
     parts = []
     for monomial, weight in lowest_terms(poly).terms.items():
         own = Poly({monomial: 1})
-        if own.atom and own.atom.kind == "log":
-            parts.append(power(case, magnitude(case, own.atom.args[0]), weight))
+        if own.atom and isinstance(own.atom, Log):
+            parts.append(power(case, magnitude(case, own.atom.argument), weight))
         else:
-            parts.append(term([(case.atom("exp", None, own), weight)]))
+            parts.append(term([(case.atoms.make(Exp, own), weight)]))
     return product(parts)
 
 
@@ -174,7 +174,7 @@ def log(case: Case, poly: Poly) -> Poly:
     weight, factors = factorise(poly)
     if not weight:
         raise Undefined("it takes the logarithm of zero")
-    parts = [case.atom("log", None, constant(prime)).poly * times for prime, times in _primes(weight).items()]
+    parts = [case.atoms.make(Log, constant(prime)).poly * times for prime, times in _primes(weight).items()]
     return add(parts + [_log_of_factor(case, base) * times for base, times in factors.items()])
 
 
@@ -183,17 +183,17 @@ def _log_of_factor(case: Case, base: Poly) -> Poly:
     if atom is None:
         weight, primitive = monic(base)
         return (
-            case.atom("log", None, base).poly
+            case.atoms.make(Log, base).poly
             if weight == 1
             else log(case, constant(weight)) + log(case, primitive)
         )
-    if atom.kind == "exp":
-        return atom.args[0]
-    if atom.kind in GUARDS or atom.kind == "alternating":
+    if isinstance(atom, Exp):
+        return atom.argument
+    if isinstance(atom, (Guard, Alternating)):
         return NOTHING
-    if atom.kind == "prod":
-        return case.total(atom.bound, log(case, atom.args[0]))
-    return case.atom("log", None, base).poly
+    if isinstance(atom, Prod):
+        return case.total(atom.bound, log(case, atom.body))
+    return case.atoms.make(Log, base).poly
 
 
 def _sine_and_cosine(case: Case, poly: Poly) -> tuple[Poly, Poly]:
@@ -206,16 +206,16 @@ def _sine_and_cosine(case: Case, poly: Poly) -> tuple[Poly, Poly]:
 
 
 def _turns(case: Case, monomial: Monomial, weight: Number) -> list[tuple[Poly, Poly]]:
-    if Poly({monomial: 1}) == case.atom("pi", None).poly and (weight * 12).denominator == 1:
+    if Poly({monomial: 1}) == case.atoms.make(Pi).poly and (weight * 12).denominator == 1:
         half = Fraction(1, 2)
         two, six = (power(case, constant(n), half) * Fraction(1, 4) for n in (2, 6))
         return [(six - two, six + two)] * (int(weight * 12) % 24)
-    half_turns = term((*monomial, (case.atom("pi", None), -1)), weight)
+    half_turns = term((*monomial, (case.atoms.make(Pi), -1)), weight)
     if is_integer(half_turns):
         return [(NOTHING, alternating(case, half_turns))]
     times = abs(weight.numerator) if abs(weight.numerator) <= MAX_MULTIPLE else 1
     angle = Poly({monomial: 1}) * (abs(Fraction(weight)) / times)
-    sine, cosine = case.atom("apply", "sin", angle).poly, case.atom("apply", "cos", angle)
+    sine, cosine = case.atoms.apply("sin", angle).poly, case.atoms.apply("cos", angle)
     cosine.cycle = (2, ONE - sine * sine)
     return [(sine if weight > 0 else -sine, cosine.poly)] * times
 
@@ -223,7 +223,7 @@ def _turns(case: Case, monomial: Monomial, weight: Number) -> list[tuple[Poly, P
 def _gamma(case: Case, poly: Poly) -> Poly:
     """Shifted to an argument whose constant is in (0, 1], where no pole is in the way."""
     if poly == constant(Fraction(1, 2)):
-        return power(case, case.atom("pi", None).poly, Fraction(1, 2))
+        return power(case, case.atoms.make(Pi).poly, Fraction(1, 2))
     if not poly.atoms and is_natural(poly.offset) and poly.offset <= MAX_EXPONENT:
         return constant(factorial(int(poly.offset) - 1))
     if 1 < poly.offset <= MAX_MULTIPLE and holds(case, poly - 1, POSITIVE):
@@ -232,7 +232,7 @@ def _gamma(case: Case, poly: Poly) -> Poly:
         return _gamma(case, poly + 1) * power(case, poly, -1)
     if is_integer(poly) and holds(case, poly, NONPOSITIVE):
         raise Undefined("it meets a pole of gamma")
-    return case.atom("apply", "gamma", poly).poly
+    return case.atoms.apply("gamma", poly).poly
 
 
 # The primitives whose laws are more than a row of the table can say.
@@ -255,11 +255,11 @@ def _primitive(case: Case, name: str, poly: Poly) -> Poly:
     if name in _FORMS:
         return _of_form(case, _FORMS[name], poly)
     if not FUNCTIONS[name].odd:
-        return case.atom("apply", name, poly).poly
+        return case.atoms.apply(name, poly).poly
     if not poly:
         return poly
     way = 1 if poly.terms[leading(poly)] > 0 else -1
-    return case.atom("apply", name, poly * way).poly * way
+    return case.atoms.apply(name, poly * way).poly * way
 
 
 def _of_form(case: Case, form: terms.Term, argument: Poly) -> Poly:
@@ -283,15 +283,14 @@ def apply(case: Case, name: str, poly: Poly) -> Poly:
     return _primitive(case, name, lowest_terms(poly)) if lifted is None else lifted
 
 
-def sign_of_function(case: Case, atom: Atom) -> int:
-    """For `apply`, `log` and `pow` atoms."""
+def sign_of_function(case: Case, atom: Apply | Log | Pow) -> int:
     inner = sign(case, atom.args[0])
-    if atom.kind == "log":
-        return sign(case, magnitude(case, atom.args[0]) - 1)
-    if atom.kind == "pow":
+    if isinstance(atom, Log):
+        return sign(case, magnitude(case, atom.argument) - 1)
+    if isinstance(atom, Pow):
         return NONNEGATIVE if not inner & NEGATIVE else NONZERO | ZERO
-    if FUNCTIONS[atom.head].odd and FUNCTIONS[atom.head].increasing:
+    if atom.primitive.odd and atom.primitive.increasing:
         return inner
-    if atom.head == "gamma":
+    if atom.name == "gamma":
         return POSITIVE if inner == POSITIVE else NONZERO
     return NONZERO | ZERO

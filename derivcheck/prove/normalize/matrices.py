@@ -1,4 +1,4 @@
-"""Inverses and determinants. A matrix stays whole under them, as an `array` atom that binds its two indices.
+"""Inverses and determinants. A matrix stays whole under them, as an `Array` atom that binds its two indices.
 
 All that is known of an inverse is that its product with the matrix is the identity.
 """
@@ -6,11 +6,26 @@ All that is known of an inverse is that its product with the matrix is the ident
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from typing import TypeGuard
 
+from derivcheck.prove.algebra.atoms import (
+    Array,
+    Chain,
+    Delta,
+    Det,
+    Entry,
+    Inverse,
+    OrthogonalDet,
+    Prod,
+    Slot,
+    Sum,
+)
 from derivcheck.prove.algebra.canonical_order import monomial_shape, shape
 from derivcheck.prove.algebra.polynomials import (
     ONE,
     Atom,
+    Index,
+    Indices,
     Monomial,
     Poly,
     add,
@@ -18,7 +33,7 @@ from derivcheck.prove.algebra.polynomials import (
     in_and_out,
     term,
 )
-from derivcheck.prove.facts.case import NONNEGATIVE, NONZERO, POSITIVE, ZERO, Case, Indices, Rule, memoised
+from derivcheck.prove.facts.case import NONNEGATIVE, NONZERO, POSITIVE, ZERO, Case, Rule, memoised
 from derivcheck.prove.facts.guards import compare, decide, is_safe, ramp
 from derivcheck.prove.facts.rewriting import as_pattern, by_rules, components, matches
 from derivcheck.prove.facts.signs import holds
@@ -26,7 +41,7 @@ from derivcheck.prove.normalize.elementary import general_power
 
 
 def array(case: Case, indices: Indices, body: Poly) -> Poly:
-    return case.bind("array", None, indices, body).poly
+    return case.bind(Array, indices, body).poly
 
 
 def entry_of(case: Case, matrix: Poly, *places: Poly) -> Poly:
@@ -41,13 +56,13 @@ def transposed(case: Case, matrix: Poly) -> Poly:
 
 def unordered(case: Case, *places: Poly) -> Poly:
     """Subscripts whose order does not matter, as one argument."""
-    return add(case.atom("slot", None, place).poly for place in places)
+    return add(case.atoms.slot(None, place).poly for place in places)
 
 
 def subscripts(args: tuple[Poly, ...]) -> tuple[Poly, ...]:
     """The last two subscripts among an atom's arguments."""
     slots = [(monomial[0][0], weight) for monomial, weight in args[-1].terms.items() if monomial]
-    if slots and slots[0][0].kind == "slot":
+    if slots and isinstance(slots[0][0], Slot):
         return tuple(slot.args[0] for slot, weight in slots for _ in range(int(weight)))
     return args[-2:]
 
@@ -81,7 +96,7 @@ def _standard(case: Case, matrix: Poly) -> tuple[Poly, Poly, bool | None]:
     return min(choices, key=lambda choice: (shape(choice[1].atoms[0]), choice[1].atoms[0].serial))
 
 
-def cuts(case: Case, row: Atom, column: Atom, monomial: Monomial) -> Iterator[tuple[Atom, Poly, Poly]]:
+def cuts(case: Case, row: Index, column: Index, monomial: Monomial) -> Iterator[tuple[Index, Poly, Poly]]:
     """Each way to read a monomial as a matrix product: the inner index and the two factors."""
     summed, factors = as_pattern(case, monomial, row, column) or ((), ())
     for inner in summed:
@@ -114,10 +129,10 @@ def _square_factors(case: Case, matrix: Poly) -> tuple[Poly, Poly] | None:
     return None
 
 
-def _diagonal(case: Case, matrix: Poly) -> tuple[Atom, Poly] | None:
+def _diagonal(case: Case, matrix: Poly) -> tuple[Index, Poly] | None:
     (row, column), (body,) = case.opened(matrix.atoms[0])
     delta = compare(case, row.poly - column.poly, ZERO)
-    if row.args[0] != row.args[1] and not (delta.atom and (line := body.slope(delta.atom)) and not line[1]):
+    if row.low != row.high and not (delta.atom and (line := body.slope(delta.atom)) and not line[1]):
         return None
     return row, case.substitute(body, {column: row.poly})
 
@@ -141,12 +156,12 @@ def _undone(case: Case, matrix: Poly) -> Poly | None:
     atom = body.atom
     if (
         atom is None
-        or atom.kind not in ("inverse", "entry")
+        or not isinstance(atom, (Inverse, Entry))
         or subscripts(atom.args) not in (plain, plain[::-1])
     ):
         return None
-    if atom.kind == "inverse" and atom.args[0].free.isdisjoint(indices):
-        inner = atom.args[0]
+    if isinstance(atom, Inverse) and atom.matrix.free.isdisjoint(indices):
+        inner = atom.matrix
         if inner.atoms[0].bound[0].args == indices[0].args:
             return inner if subscripts(atom.args) == plain else transposed(case, inner)
     third = case.index(*indices[0].args, *indices, matrix)
@@ -172,14 +187,14 @@ def inverse(case: Case, matrix: Poly, row: Poly, column: Poly) -> Poly:
         )
     else:
         places = (unordered(case, row, column),) if turned is None else (row, column)
-        value = by_rules(case, case.atom("inverse", None, matrix, *places))
+        value = by_rules(case, case.atoms.make(Inverse, matrix, *places))
     return value * case.power(scale, -1)
 
 
 @memoised
 def determinant(case: Case, matrix: Poly) -> Poly:
     if diagonal := _diagonal(case, matrix):
-        return case.build("prod", None, diagonal[:1], diagonal[1:])
+        return case.build(Prod, diagonal[1], bound=diagonal[:1])
     low, high = matrix.atoms[0].bound[0].args
     scale, matrix, _ = _standard(case, matrix)
     if factors := _square_factors(case, matrix):
@@ -187,30 +202,29 @@ def determinant(case: Case, matrix: Poly) -> Poly:
     elif (undone := _undone(case, matrix)) is not None and undone != transposed(case, matrix):
         value = case.power(determinant(case, undone), -1)
     elif (power := _as_power(case, matrix)) is not None:
-        value = general_power(case, determinant(case, power.args[0]), ramp(case, power.bound[0].args[1]))
+        value = general_power(case, determinant(case, power.matrix), ramp(case, power.bound[0].high))
     elif undone is not None:
-        # Atoms outlive a case, so one that is 1 or -1 here is an atom of its own.
-        atom = case.atom("det", "orthogonal", matrix)
+        atom = case.atoms.make(OrthogonalDet, matrix)
         atom.cycle = (2, ONE)
         value = by_rules(case, atom)
     else:
-        value = by_rules(case, case.atom("det", None, matrix))
+        value = by_rules(case, case.atoms.make(Det, matrix))
     return value if scale == ONE else value * general_power(case, scale, ramp(case, high - low + 1))
 
 
-def _as_power(case: Case, matrix: Poly) -> Atom | None:
+def _as_power(case: Case, matrix: Poly) -> Chain | None:
     indices, (body,) = case.opened(matrix.atoms[0])
     atom = body.atom
     if atom is None or not is_power(atom) or set(atom.args[1:]) != {index.poly for index in indices}:
         return None
-    whole = atom.args[0].atoms[0].bound[0].args == indices[0].args
-    return atom if whole and (atom.args[0].free | atom.bound[0].args[1].free).isdisjoint(indices) else None
+    whole = atom.matrix.atoms[0].bound[0].args == indices[0].args
+    return atom if whole and (atom.matrix.free | atom.bound[0].high.free).isdisjoint(indices) else None
 
 
 def inverse_count(poly: Poly) -> int:
     """How many entries of inverses its terms multiply."""
     factors = (atom for monomial in poly.terms for atom, _ in monomial)
-    return sum(inverse_count(a.args[0]) if a.kind == "sum" else a.kind == "inverse" for a in factors)
+    return sum(inverse_count(a.body) if isinstance(a, Sum) else isinstance(a, Inverse) for a in factors)
 
 
 @memoised
@@ -222,7 +236,7 @@ def _longest_term(case: Case, matrix: Poly, by_cases: bool) -> Poly | None:
         (len(pattern[1]), monomial_shape(own, colours), term(own) * scale)
         for own, scale in by_dependence(body, *indices).items()
         if any(atom.free.issuperset(indices) for atom, _ in own)
-        and all(atom.kind != "delta" for atom, _ in own)
+        and all(not isinstance(atom, Delta) for atom, _ in own)
         if len(scale.terms) == 1
         and (decide(case, scale, NONZERO) if by_cases else holds(case, scale, NONZERO))
         and (pattern := as_pattern(case, own, *indices))
@@ -230,9 +244,9 @@ def _longest_term(case: Case, matrix: Poly, by_cases: bool) -> Poly | None:
     return array(case, indices, max(found, key=lambda item: item[:2])[2]) if found else None
 
 
-def is_power(atom: Atom) -> bool:
+def is_power(atom: Atom) -> TypeGuard[Chain]:
     """Whether it is an ordered product of one matrix, whose range is then from 1 to the exponent."""
-    return atom.kind == "chain" and atom.bound[0] not in atom.args[0].free
+    return isinstance(atom, Chain) and atom.bound[0] not in atom.matrix.free
 
 
 def oriented(case: Case, matrix: Poly) -> bool:
@@ -241,27 +255,28 @@ def oriented(case: Case, matrix: Poly) -> bool:
     return min(atoms, key=lambda atom: (shape(atom), atom.serial)) is atoms[0]
 
 
-def _times_own_matrix(case: Case, atom: Atom, row: Poly, column: Poly) -> Poly:
-    if atom.kind == "inverse":
+def _times_own_matrix(case: Case, atom: Inverse | Chain, row: Poly, column: Poly) -> Poly:
+    if isinstance(atom, Inverse):
         return compare(case, row - column, ZERO)
-    count = atom.bound[0].args[1]
+    count = atom.bound[0].high
     longer = case.build(
-        "chain", None, (case.index(ONE, count + 1, atom, row, column),), (atom.args[0], row, column)
+        Chain, atom.matrix, row, column, bound=(case.index(ONE, count + 1, atom, row, column),)
     )
     grows = compare(case, count, NONNEGATIVE)
-    return longer * grows + entry_of(case, atom.args[0], row, column) * (ONE - grows)
+    return longer * grows + entry_of(case, atom.matrix, row, column) * (ONE - grows)
 
 
 def contracted(case: Case, indices: Indices, monomial: Monomial) -> Poly | None:
     """An inverse or power times its own matrix is known: that gives its product with the longest term."""
     for atom, _ in monomial:
-        known = atom.kind == "inverse" or is_power(atom)
-        if not known or (longest := _longest_term(case, atom.args[0], is_power(atom))) is None:
+        if not (isinstance(atom, Inverse) or is_power(atom)):
+            continue
+        if (longest := _longest_term(case, atom.matrix, is_power(atom))) is None:
             continue
         for way in (1, -1):
             kept, summed = subscripts(atom.args)[::way]
-            inner = summed.atom
-            elsewhere = (kept, atom.args[0], *(index.args[1] for index in atom.bound))
+            inner = summed.index
+            elsewhere = (kept, atom.matrix, *(index.high for index in atom.bound))
             if inner in indices and inner.args == longest.atoms[0].bound[0].args:
                 alone = all(inner not in part.free for part in elsewhere)
                 if alone and (result := _cancelled(case, indices, monomial, atom, longest, way)) is not None:
@@ -270,7 +285,7 @@ def contracted(case: Case, indices: Indices, monomial: Monomial) -> Poly | None:
 
 
 def _cancelled(
-    case: Case, indices: Indices, monomial: Monomial, atom: Atom, longest: Poly, way: int
+    case: Case, indices: Indices, monomial: Monomial, atom: Inverse | Chain, longest: Poly, way: int
 ) -> Poly | None:
     kept, summed = subscripts(atom.args)[::way]
     avoid = (*indices, *(factor for factor, _ in monomial))
@@ -279,13 +294,13 @@ def _cancelled(
     ((own, scale),) = by_dependence(body, *pair).items()
     if (pattern := as_pattern(case, own, *avoid, *pair)) is None:
         return None
-    ours = case.substitute(atom.poly, {summed.atoms[0]: inner.poly})
+    ours = case.substitute(atom.poly, {summed.as_index(): inner.poly})
     factors = ours * term(pattern[1])
     if list(factors.terms.values()) != [1]:
         return None
     rule = Rule((outer,), (inner, *pattern[0]), next(iter(factors.terms)), ONE)
     for binding, remaining, rest in matches(case, rule, indices, monomial):
-        others = entry_of(case, atom.args[0], pair[0].poly, pair[1].poly) - body
+        others = entry_of(case, atom.matrix, pair[0].poly, pair[1].poly) - body
         value = _times_own_matrix(case, atom, *(kept, outer.poly)[::way]) - case.total([inner], ours * others)
         return case.total(remaining, rest * case.substitute(value, binding) * case.power(scale, -1))
     return None

@@ -10,11 +10,13 @@ from collections.abc import Callable
 from fractions import Fraction
 from math import comb, prod
 
+from derivcheck.prove.algebra.atoms import Call, Entry, Guard, Inf, Integral, Pi, Sum, is_entry_of
 from derivcheck.prove.algebra.polynomials import (
-    GUARDS,
     NOTHING,
     ONE,
     Atom,
+    Index,
+    Indices,
     Monomial,
     Poly,
     add,
@@ -25,7 +27,7 @@ from derivcheck.prove.algebra.polynomials import (
     product,
     term,
 )
-from derivcheck.prove.facts.case import POSITIVE, ZERO, Case, Indices
+from derivcheck.prove.facts.case import POSITIVE, ZERO, Case
 from derivcheck.prove.facts.guards import compare, is_safe
 from derivcheck.prove.facts.signs import holds
 from derivcheck.prove.normalize.analysis import is_bounded
@@ -42,34 +44,36 @@ SOME_OUTCOME = Ref(Symbol("outcome", "integer", low=UNIT, high=_SPACE), (), ())
 MAX_MOMENT = 24
 
 
-def weight_of(case: Case, outcome: Atom) -> Poly:
-    return case.atom("entry", WEIGHT, outcome.poly).poly
+def weight_of(case: Case, outcome: Index) -> Poly:
+    return case.atoms.entry(WEIGHT, outcome.poly).poly
 
 
 def has_only_moments(poly: Poly) -> bool:
     """Whether each mean that is left is that of a polynomial, perhaps times something bounded."""
-    for mean in (atom for atom in deep_atoms(poly) if atom.kind == "sum"):
-        ((monomial, _),) = mean.args[0].terms.items()
-        outcomes = [atom.args[0].atoms[0] for atom, _ in monomial if atom.head is WEIGHT]
+    for mean in (atom for atom in deep_atoms(poly) if isinstance(atom, Sum)):
+        ((monomial, _),) = mean.body.terms.items()
+        outcomes = [atom.args[0].as_index() for atom, _ in monomial if is_entry_of(atom, WEIGHT)]
         for atom, power in in_and_out(monomial, *outcomes)[0]:
             if not (
-                is_bounded(atom, power) or (is_natural(power) and atom.kind in ("entry", "call", *GUARDS))
+                is_bounded(atom, power) or (is_natural(power) and isinstance(atom, (Entry, Call, Guard)))
             ):
                 return False
     return True
 
 
-def _variables(atom: Atom, outcome: Atom) -> list[Atom]:
+def _variables(atom: Atom, outcome: Index) -> list[Entry]:
     """The entries of random symbols that a factor reads at this outcome."""
     return [
-        inner for inner in deep_atoms(atom.poly) if inner.kind == "entry" and outcome.poly in inner.args[:1]
+        inner
+        for inner in deep_atoms(atom.poly)
+        if isinstance(inner, Entry) and outcome.poly in inner.args[:1]
     ]
 
 
 def factorised_mean(case: Case, indices: Indices, monomial: Monomial) -> Poly | None:
     """Takes one expectation by itself, where independence or a distribution says more of it."""
     for weight, power in monomial:
-        if weight.head is WEIGHT and power == 1 and (outcome := weight.args[0].atom) in indices:
+        if is_entry_of(weight, WEIGHT) and power == 1 and (outcome := weight.args[0].index) in indices:
             own, rest = in_and_out(monomial, outcome)
             mean = _mean(case, outcome, tuple(factor for factor in own if factor[0] is not weight))
             if mean is not None:
@@ -77,7 +81,7 @@ def factorised_mean(case: Case, indices: Indices, monomial: Monomial) -> Poly | 
     return None
 
 
-def _mean(case: Case, outcome: Atom, monomial: Monomial) -> Poly | None:
+def _mean(case: Case, outcome: Index, monomial: Monomial) -> Poly | None:
     if not monomial:
         return ONE
     reads = {atom: _variables(atom, outcome) for atom, _ in monomial}
@@ -86,15 +90,15 @@ def _mean(case: Case, outcome: Atom, monomial: Monomial) -> Poly | None:
     def mean(body: Poly) -> Poly:
         return case.total([outcome], body * weight_of(case, outcome))
 
-    named = any(variable.head.distribution.args for variable in variables)
+    named = any(law.args for variable in variables if (law := variable.symbol.distribution))
     for source, symbols in case.attempt.independent:
         names = {symbol.name for symbol in symbols}
-        if not all(variable.head.name in names for variable in variables):
+        if not all(variable.symbol.name in names for variable in variables):
             continue
-        for name in dict.fromkeys(variable.head.name for variable in variables) if len(names) > 1 else ():
-            readers = {atom for atom, found in reads.items() if any(v.head.name == name for v in found)}
+        for name in dict.fromkeys(variable.symbol.name for variable in variables) if len(names) > 1 else ():
+            readers = {atom for atom, found in reads.items() if any(v.symbol.name == name for v in found)}
             own, others = partition(monomial, readers.__contains__)
-            if others and all(variable.head.name == name for atom, _ in own for variable in reads[atom]):
+            if others and all(variable.symbol.name == name for atom, _ in own for variable in reads[atom]):
                 means = mean(term(own)), mean(term(others))
                 if not named or all(
                     map(has_only_moments, means)
@@ -108,12 +112,12 @@ def _mean(case: Case, outcome: Atom, monomial: Monomial) -> Poly | None:
 
 
 def _by_members(
-    case: Case, monomial: Monomial, reads: dict[Atom, list[Atom]], mean: Callable[[Poly], Poly]
+    case: Case, monomial: Monomial, reads: dict[Atom, list[Entry]], mean: Callable[[Poly], Poly]
 ) -> Poly | None:
     """A family's members are independent where their parameters differ, so split on whether they do."""
     members: dict[tuple[Poly, ...], Poly] = {}
     for atom, power in monomial:
-        own = {variable.args[1 : 1 + len(variable.head.params)] for variable in reads[atom]}
+        own = {variable.args[1 : 1 + len(variable.symbol.params)] for variable in reads[atom]}
         if len(own) != 1 or not all(place.free <= atom.free for place in next(iter(own))):
             return None
         (params,) = own
@@ -142,19 +146,25 @@ def _as_member(
 ) -> Poly | None:
     result = poly
     for atom in deep_atoms(poly):
-        if atom.kind == "entry" and atom.head.distribution and atom.args[: 1 + len(old)] == (outcome, *old):
+        if (
+            isinstance(atom, Entry)
+            and atom.symbol.distribution
+            and atom.args[: 1 + len(old)] == (outcome, *old)
+        ):
             if not atom.free <= poly.free:
                 return None
-            member = case.build("entry", atom.head, (), (outcome, *new, *atom.args[1 + len(old) :]))
+            member = case.rebuild(atom, (), (outcome, *new, *atom.args[1 + len(old) :]))
             result = replaced(case, result, atom, member)
     return result if is_safe(case, result) else None
 
 
-def _moment(case: Case, monomial: Monomial, variables: list[Atom]) -> Poly | None:
+def _moment(case: Case, monomial: Monomial, variables: list[Entry]) -> Poly | None:
     """A moment of one scalar with a known distribution."""
-    if len(variables) != 1 or variables[0].head.axes or not variables[0].head.distribution.args:
+    if len(variables) != 1:
         return None
-    variable, symbol = variables[0], variables[0].head
+    variable, symbol = variables[0], variables[0].symbol
+    if symbol.axes or not symbol.distribution or not symbol.distribution.args:
+        return None
     params = {axis.var: arg for axis, arg in zip(symbol.params, variable.args[1:], strict=True)}
     args = [case.translate(arg.body, params) for arg in symbol.distribution.args]
     if not variable.free <= term(monomial).free:
@@ -172,16 +182,16 @@ def _moment(case: Case, monomial: Monomial, variables: list[Atom]) -> Poly | Non
     if not holds(case, spread, POSITIVE):
         return None
     # The variable is a standard one, shifted and scaled.
-    infinity, half = case.atom("inf", None).poly, Fraction(1, 2)
+    infinity, half = case.atoms.make(Inf).poly, Fraction(1, 2)
     standard = case.index(
         *((-infinity, infinity) if is_normal else (NOTHING, ONE)), term(monomial), real=True
     )
     value = first + standard.poly * (case.power(spread, half) if is_normal else spread)
     body = replaced(case, term(monomial), variable, value)
     if is_normal:
-        body *= case.power(case.atom("pi", None).poly * 2, -half) * exp(case, standard.poly**2 * -half)
-    mean = case.build("integral", None, (standard,), (body,))
-    return mean if all(atom.kind != "integral" for atom in deep_atoms(mean)) else None
+        body *= case.power(case.atoms.make(Pi).poly * 2, -half) * exp(case, standard.poly**2 * -half)
+    mean = case.build(Integral, body, bound=(standard,))
+    return mean if all(not isinstance(atom, Integral) for atom in deep_atoms(mean)) else None
 
 
 def normal_moment(n: int, mean: Poly, variance: Poly) -> Poly:

@@ -6,27 +6,49 @@ takes the sum of a monomial over indices, and returns an equal polynomial, or No
 
 from __future__ import annotations
 
+from derivcheck.prove.algebra.atoms import (
+    Apply,
+    Call,
+    Chain,
+    Entry,
+    Group,
+    Inverse,
+    Log,
+    Named,
+    Sensitivity,
+    Slot,
+    Step,
+    is_gamma,
+    is_member,
+)
 from derivcheck.prove.algebra.polynomials import (
     NOTHING,
     ONE,
     Atom,
+    Index,
+    Indices,
     Monomial,
     Poly,
     add,
     constant,
+    is_integer,
     is_natural,
     size_of,
     term,
     without,
 )
-from derivcheck.prove.facts.case import NEGATIVE, NONNEGATIVE, Case, Indices
+from derivcheck.prove.facts.case import NEGATIVE, NONNEGATIVE, Case
 from derivcheck.prove.facts.guards import between, decide, is_safe
-from derivcheck.prove.facts.signs import holds, is_integer
+from derivcheck.prove.facts.signs import holds
 
 MAX_PEELED, MAX_UNROLLED = 8, 16
 # Atoms whose arguments fix how an index is counted, the most telling first.
-ANCHORS = ("entry", "slot", "inverse", "call", "member", "sensitivity", "chain", "group", "log", "apply")
-Occurrence = tuple[tuple[int, str, int], Poly]
+ANCHORS = (Entry, Slot, Inverse, Call, Sensitivity, Chain, Group, Log, Apply)
+# A member of a recursion ranks between a call and a sensitivity.
+_RANKS: dict[type[Atom], float] = {kind: rank for rank, kind in enumerate(ANCHORS)}
+_MEMBER_RANK = _RANKS[Call] + 0.5
+
+Occurrence = tuple[tuple[float, str, int], Poly]
 
 
 def unit_slope(poly: Poly, index: Atom) -> tuple[int, Poly] | None:
@@ -37,25 +59,25 @@ def unit_slope(poly: Poly, index: Atom) -> tuple[int, Poly] | None:
     return int(line[0].offset), line[1]
 
 
-def moved(case: Case, indices: Indices, index: Atom, value: Poly) -> Indices:
+def moved(case: Case, indices: Indices, index: Index, value: Poly) -> Indices:
     """The other indices, whose ranges may mention this one."""
     return tuple(
-        case.substitute(other.poly, {index: value}).atoms[0] for other in indices if other is not index
+        case.substitute(other.poly, {index: value}).as_index() for other in indices if other is not index
     )
 
 
-def at_point(case: Case, indices: Indices, body: Poly, index: Atom, value: Poly) -> Poly:
+def at_point(case: Case, indices: Indices, body: Poly, index: Index, value: Poly) -> Poly:
     return case.total(moved(case, indices, index, value), case.substitute(body, {index: value}))
 
 
 def with_range(
-    case: Case, indices: Indices, body: Poly, index: Atom, low: Poly, high: Poly
-) -> tuple[Indices, Poly, Atom]:
-    new = case.atom("index", index.head, low, high)
+    case: Case, indices: Indices, body: Poly, index: Index, low: Poly, high: Poly
+) -> tuple[Indices, Poly, Index]:
+    new = case.atoms.like(index, low, high)
     return (new, *moved(case, indices, index, new.poly)), case.substitute(body, {index: new.poly}), new
 
 
-def points(case: Case, index: Atom) -> list[Poly] | None:
+def points(case: Case, index: Index) -> list[Poly] | None:
     """The values of an index whose range is to be written out."""
     low, high = index.args
     if "count" not in index.cache:
@@ -82,7 +104,7 @@ def rectangular(case: Case, indices: Indices, monomial: Monomial) -> Poly | None
         if (low, high) != index.args:
             wider, body, new = with_range(case, indices, term(monomial), index, low, high)
             if is_safe(case, body):
-                return case.total(wider, body * between(case, index.args[0], new.poly, index.args[1]))
+                return case.total(wider, body * between(case, index.low, new.poly, index.high))
     return None
 
 
@@ -96,12 +118,12 @@ def _farthest(case: Case, end: Poly, indices: Indices, way: int) -> Poly:
 
 def _occurrences(atom: Atom) -> list[Occurrence]:
     if "occurrences" not in atom.cache:
-        found = [] if atom.kind == "index" else [
+        found = [] if isinstance(atom, Index) else [
             inner for arg in atom.args for part in arg.atoms if part.free for inner in _occurrences(part)
         ]  # fmt: skip
-        if atom.kind in ANCHORS and atom.head != "gamma":
-            kind = "member" if getattr(atom.head, "clauses", ()) else atom.kind
-            rank = (ANCHORS.index(kind), getattr(atom.head, "name", ""))
+        if type(atom) in _RANKS and not is_gamma(atom):
+            name = atom.symbol.name if isinstance(atom, Named) else ""
+            rank = (_MEMBER_RANK if is_member(atom) else _RANKS[type(atom)], name)
             found += [
                 ((*rank, place), arg) for place, arg in enumerate(atom.args) if arg.free and is_integer(arg)
             ]
@@ -112,11 +134,11 @@ def _occurrences(atom: Atom) -> list[Occurrence]:
     return known
 
 
-def recentring(case: Case, indices: Indices, body: Poly) -> tuple[Atom, Atom, Poly] | None:
+def recentring(case: Case, indices: Indices, body: Poly) -> tuple[Index, Index, Poly] | None:
     """An index, a new one, and the old in terms of the new, which makes a first subscript plain."""
     found = [item for atom in body.atoms for item in _occurrences(atom)]
     below = (atom for monomial in body.terms for atom, power in monomial if not is_natural(power))
-    found += [((ANCHORS.index("group"), "", 0), atom.poly) for atom in below if atom in indices]
+    found += [((_RANKS[Group], "", 0), atom.poly) for atom in below if atom in indices]
     if all(place.atom for _, place in found):
         return None
     loose = list(indices)
@@ -124,13 +146,13 @@ def recentring(case: Case, indices: Indices, body: Poly) -> tuple[Atom, Atom, Po
         for index in loose:
             if line := unit_slope(place, index):
                 # A recursion is written from its latest member, and an array from its first entry.
-                nearest = max if ANCHORS[rank[0]] == "member" else min
+                nearest = max if rank[0] == _MEMBER_RANK else min
                 shifts = ((other - place).value for other_rank, other in found if other_rank == rank)
                 way, shift = line[0], line[1] + nearest(shift for shift in shifts if shift is not None)
                 if way == 1 and not shift:
                     loose.remove(index)
                     break
-                new = case.atom("index", index.head, *[end * way + shift for end in index.args][::way])
+                new = case.atoms.like(index, *[end * way + shift for end in index.args][::way])
                 return index, new, (new.poly - shift) * way
     return None
 
@@ -146,9 +168,9 @@ def recentred(case: Case, indices: Indices, monomial: Monomial) -> Poly | None:
 
 def tightened(case: Case, indices: Indices, monomial: Monomial) -> Poly | None:
     """A guard on one of the indices alone becomes an end of its range."""
-    for guard in (atom for atom, _ in monomial if atom.kind == "step"):
+    for guard in (atom for atom, _ in monomial if isinstance(atom, Step)):
         own = [index for index in indices if index in guard.free]
-        if len(own) != 1 or (line := unit_slope(guard.args[0], own[0])) is None:
+        if len(own) != 1 or (line := unit_slope(guard.argument, own[0])) is None:
             continue
         (low, high), edge = own[0].args, line[1] * -line[0]
         binding = decide(case, edge - low if line[0] == 1 else high - edge, NONNEGATIVE)
@@ -179,7 +201,7 @@ def standardised(case: Case, indices: Indices, monomial: Monomial) -> Poly | Non
     return None
 
 
-def _one_end_moved(case: Case, indices: Indices, body: Poly, index: Atom) -> Poly | None:
+def _one_end_moved(case: Case, indices: Indices, body: Poly, index: Index) -> Poly | None:
     low, high = index.args
 
     def over(start: Poly, stop: Poly) -> Poly:

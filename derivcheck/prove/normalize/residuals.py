@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from derivcheck.prove.algebra.polynomials import NOTHING, Atom, Monomial, Poly, add, is_natural, term
+from derivcheck.prove.algebra.atoms import Exp, Group, Sum
+from derivcheck.prove.algebra.polynomials import NOTHING, Index, Monomial, Poly, add, is_natural, term
 from derivcheck.prove.algebra.rings import denominator, divide, equal, inverted, scaled
 from derivcheck.prove.facts.case import Case
 from derivcheck.prove.normalize.analysis import exponent_and_rest
@@ -31,7 +32,9 @@ def simplified(case: Case, poly: Poly) -> Poly:
 
 def _with_equal_exponents(poly: Poly) -> Poly:
     """Fractions in an exponent have many forms: terms whose exponents are equal get the same one."""
-    if not any(a.kind == "exp" and any(b.kind == "group" for b in a.args[0].atoms) for a in poly.atoms):
+    if not any(
+        isinstance(a, Exp) and any(isinstance(b, Group) for b in a.argument.atoms) for a in poly.atoms
+    ):
         return poly
     forms: dict[Poly, Monomial] = {}
     parts = []
@@ -51,20 +54,22 @@ def _by_deltas(case: Case, poly: Poly, rounds: int = 8) -> Poly:
     return add(used(monomial) * weight for monomial, weight in poly.terms.items())
 
 
-def _seen_from_below(atom: Atom) -> list[Atom]:
+def _seen_from_below(atom: Sum) -> list[Index]:
     """The indices of a sum that a denominator or root in it sees, and that can be taken outermost."""
-    ((monomial, _),) = atom.args[0].terms.items()
-    below = [inner for inner, power in monomial if inner.kind == "group" and not is_natural(power)]
+    ((monomial, _),) = atom.body.terms.items()
+    below = [inner for inner, power in monomial if isinstance(inner, Group) and not is_natural(power)]
     outermost = (index for index in atom.bound if index.free.intersection(atom.bound) == {index})
     return [index for index in outermost if any(index in inner.free for inner in below)]
 
 
 def merged_sums(case: Case, poly: Poly, from_last: bool = False) -> Poly:
     """Sums with denominators are added under one sign, for each range, and the summand is divided out."""
-    bodies: dict[Atom, Poly] = {}
+    bodies: dict[Index, Poly] = {}
     result = NOTHING
     for monomial, weight in poly.terms.items():
-        sums = [a for a, power in monomial if a.kind == "sum" and is_natural(power) and _seen_from_below(a)]
+        sums = [
+            a for a, power in monomial if isinstance(a, Sum) and is_natural(power) and _seen_from_below(a)
+        ]
         if not sums:
             result += Poly({monomial: weight})
             continue
@@ -79,13 +84,13 @@ def merged_sums(case: Case, poly: Poly, from_last: bool = False) -> Poly:
     )
 
 
-def _divided(poly: Poly, index: Atom) -> Poly:
+def _divided(poly: Poly, index: Index) -> Poly:
     """As a polynomial and proper fractions, by the denominators that see the index."""
     below = dict(denominator(poly))
     above, parts = scaled(poly, tuple(below.items())), []
-    for atom in [atom for atom in below if atom.kind == "group" and index in atom.free]:
+    for atom in [atom for atom in below if isinstance(atom, Group) and index in atom.free]:
         while below[atom] > 0 and above:
-            above, remainder = divide(above, atom.args[0])
+            above, remainder = divide(above, atom.argument)
             parts.append(scaled(remainder, inverted(tuple(below.items()))))
             below[atom] -= 1
     return add((*parts, scaled(above, inverted(tuple(below.items())))))

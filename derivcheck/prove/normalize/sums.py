@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 from fractions import Fraction
 
+from derivcheck.prove.algebra.atoms import Delta, Entry, Exp, Step, Sum
 from derivcheck.prove.algebra.canonical_order import canonical_order
 from derivcheck.prove.algebra.polynomials import (
     ONE,
+    Indices,
     Monomial,
     Poly,
     add,
@@ -18,7 +20,7 @@ from derivcheck.prove.algebra.polynomials import (
     term,
     without,
 )
-from derivcheck.prove.facts.case import ZERO, Case, Indices, memoised
+from derivcheck.prove.facts.case import ZERO, Case, memoised
 from derivcheck.prove.facts.guards import between, compare, under
 from derivcheck.prove.facts.rewriting import applied, components, flattened
 from derivcheck.prove.normalize import ranges
@@ -53,11 +55,11 @@ def _flat(case: Case, indices: Indices, monomial: Monomial) -> Poly | None:
 
 def _by_delta(case: Case, indices: Indices, monomial: Monomial) -> Poly | None:
     choices = [
-        (between(case, index.args[0], value, index.args[1]), delta, index, value)
+        (between(case, index.low, value, index.high), delta, index, value)
         for delta, _ in monomial
-        if delta.kind == "delta"
+        if isinstance(delta, Delta)
         for index in indices
-        if (line := ranges.unit_slope(delta.args[0], index))
+        if (line := ranges.unit_slope(delta.argument, index))
         for value in [line[1] * -line[0]]
     ]
     if not choices:
@@ -71,7 +73,8 @@ def _by_delta(case: Case, indices: Indices, monomial: Monomial) -> Poly | None:
 def _by_label(case: Case, indices: Indices, monomial: Monomial) -> Poly | None:
     """A delta on a label, such as y(k) = j, takes no index away."""
     has_label = any(
-        a.kind == "delta" and any(b.kind == "entry" and b.free for b in a.args[0].atoms) for a, _ in monomial
+        isinstance(a, Delta) and any(isinstance(b, Entry) and b.free for b in a.argument.atoms)
+        for a, _ in monomial
     )
     result = beside_deltas(case, monomial) if has_label else None
     return None if result is None else total(case, indices, result)
@@ -84,16 +87,16 @@ def _separated(case: Case, indices: Indices, monomial: Monomial) -> Poly | None:
 
 def _counted(case: Case, indices: Indices, monomial: Monomial) -> Poly | None:
     """An index that stands only as a number, or in guards, is summed by itself."""
-    read = frozenset().union(*[atom.free for atom, _ in monomial if atom.kind == "entry"])
+    read = frozenset().union(*[atom.free for atom, _ in monomial if isinstance(atom, Entry)])
     for index in (index for index in indices if index not in read):
         own, rest = in_and_out(monomial, index)
         others = tuple(other for other in indices if other is not index)
         if any(index in other.free for other in others):
             continue
         value = closed_form(case, index, own)
-        if value is None and others and all(atom is index or atom.kind == "step" for atom, _ in own):
+        if value is None and others and all(atom is index or isinstance(atom, Step) for atom, _ in own):
             value = _sum(case, (index,), own)
-            value = None if any(atom.kind == "sum" for atom in deep_atoms(value)) else value
+            value = None if any(isinstance(atom, Sum) for atom in deep_atoms(value)) else value
         if value is not None:
             return total(case, others, term(rest) * value)
     return None
@@ -101,14 +104,14 @@ def _counted(case: Case, indices: Indices, monomial: Monomial) -> Poly | None:
 
 def _by_symmetry(case: Case, indices: Indices, monomial: Monomial) -> Poly | None:
     """A symmetric summand has half of its sum on each side of the diagonal."""
-    for guard in (atom for atom, _ in monomial if atom.kind == "step"):
+    for guard in (atom for atom, _ in monomial if isinstance(atom, Step)):
         pair = [index for index in indices if index in guard.free]
         in_ranges = any(not end.free.isdisjoint(pair) for index in indices for end in index.args)
         if len(pair) == 2 and pair[0].args == pair[1].args and not in_ranges:
             one, other = (index.poly for index in pair)
             rest = without(monomial, guard)
             swapped = case.substitute(rest, {pair[0]: other, pair[1]: one})
-            if guard.args[0] in (one - other, other - one) and swapped == rest:
+            if guard.argument in (one - other, other - one) and swapped == rest:
                 return total(case, indices, rest * (ONE + compare(case, one - other, ZERO)) * Fraction(1, 2))
     return None
 
@@ -138,7 +141,7 @@ _STEPS: tuple[Callable[[Case, Indices, Monomial], Poly | None], ...] = (
 
 def _nested(case: Case, indices: Indices, monomial: Monomial) -> Poly:
     """Indices that the deepest denominator sees stay outermost, so that an inner sum can cancel it."""
-    below = [(atom, power) for atom, power in monomial if not is_natural(power) and atom.kind != "exp"]
+    below = [(atom, power) for atom, power in monomial if not is_natural(power) and not isinstance(atom, Exp)]
     height = max((atom.height for atom, _ in below), default=0)
     deepest = {atom: power for atom, power in below if atom.height == height > 0}
     outer = tuple(index for index in indices if any(index in atom.free for atom in deepest))
@@ -146,7 +149,7 @@ def _nested(case: Case, indices: Indices, monomial: Monomial) -> Poly:
         return _closed(case, indices, monomial)
     parts = []
     for inner, weight in _sum(case, tuple(i for i in indices if i not in outer), monomial).terms.items():
-        has_sums = any(atom.kind == "sum" and is_natural(power) for atom, power in inner)
+        has_sums = any(isinstance(atom, Sum) and is_natural(power) for atom, power in inner)
         if has_sums and deepest.items() <= dict(inner).items():
             bound, free = in_and_out(inner, *outer)
             parts.append(term(free, weight) * _closed(case, outer, bound))
@@ -155,15 +158,19 @@ def _nested(case: Case, indices: Indices, monomial: Monomial) -> Poly:
     return add(parts)
 
 
+def _kinds(monomial: Monomial) -> list[str]:
+    return sorted(type(atom).__name__ for atom, _ in monomial)
+
+
 def _closed(case: Case, indices: Indices, monomial: Monomial) -> Poly:
     case.spend(len(indices) * len(monomial) // 4)
     body, order = term(monomial), canonical_order(indices, monomial)
     names = case.canonical_names(order, body)
-    bound = tuple(names[index].atoms[0] for index in order)
+    bound = tuple(names[index].as_index() for index in order)
     # A new name can turn a guard round, which leaves simpler terms beside it.
     return add(
-        case.atom("sum", None, Poly({renamed: 1}), bound=bound).poly * weight
-        if sorted(atom.kind for atom, _ in renamed) == sorted(atom.kind for atom, _ in monomial)
+        case.atoms.make(Sum, Poly({renamed: 1}), bound=bound).poly * weight
+        if _kinds(renamed) == _kinds(monomial)
         else _sum(case, bound, renamed) * weight
         for renamed, weight in case.substitute(body, names).terms.items()
     )

@@ -5,32 +5,45 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from derivcheck.prove.algebra.polynomials import GUARDS, ONE, Atom, Poly, deep_atoms, product
+from derivcheck.prove.algebra.atoms import (
+    Call,
+    Chain,
+    Det,
+    Entry,
+    Guard,
+    Inverse,
+    Prod,
+    Sensitivity,
+    Sum,
+    is_member,
+)
+from derivcheck.prove.algebra.polynomials import (
+    ONE,
+    Atom,
+    Poly,
+    deep_atoms,
+    has_integer_monomials,
+    is_integer,
+    product,
+)
 from derivcheck.prove.algebra.rings import factorise
 from derivcheck.prove.facts.case import ANY, NONNEGATIVE, NONZERO, ZERO, Case, Fact, Rule, Split, Vacuous
 from derivcheck.prove.facts.guards import is_safe, split_on_a_guard
 from derivcheck.prove.facts.rewriting import as_pattern, matches
-from derivcheck.prove.facts.signs import (
-    has_integer_monomials,
-    holds,
-    is_integer,
-    limits,
-    sign,
-    without_known_factors,
-)
+from derivcheck.prove.facts.signs import holds, limits, sign, without_known_factors
 from derivcheck.prove.normalize.residuals import merged_sums
 from derivcheck.prove.tactics.solving import gram_unknown, without_inverses
 from derivcheck.terms import Symbol
 
 # The atoms whose builders apply rules.
-SOLVABLE = ("entry", "call", "sensitivity", "chain", "prod", "sum", "inverse", "det")
+SOLVABLE = (Entry, Call, Sensitivity, Chain, Prod, Sum, Inverse, Det)
 # Types that tie entries together. What they say is lost if an entry is solved for.
 TIED = ("simplex", "symmetric", "posdef", "orthogonal")
 MAX_SPLIT_GUARDS = 3
 
 
 def real_symbols(poly: Poly) -> list[Symbol]:
-    named = (atom.head for atom in deep_atoms(poly) if atom.kind in ("entry", "call"))
+    named = (atom.symbol for atom in deep_atoms(poly) if isinstance(atom, (Entry, Call)))
     return [symbol for symbol in dict.fromkeys(named) if symbol.domain != "integer"]
 
 
@@ -48,7 +61,7 @@ def is_ground(fact: Fact) -> bool:
 def _without_idle_indices(case: Case, fact: Fact) -> Fact:
     used, indices = fact.poly.free | fact.guard.free, []
     for index in reversed(fact.indices):
-        if index in used or not holds(case, index.args[1] - index.args[0], NONNEGATIVE):
+        if index in used or not holds(case, index.high - index.low, NONNEGATIVE):
             used |= index.free
             indices.append(index)
     return replace(fact, indices=tuple(reversed(indices)))
@@ -74,7 +87,9 @@ def record(case: Case, fact: Fact, is_read: bool = False) -> None:
     elif fact.signs & ZERO and not _is_plain_bound(fact.poly):
         # Weak inequalities can add up to an equation, and a domain can shrink to a point at one size.
         integers = (
-            atom for atom in deep_atoms(fact.poly) if atom.kind == "entry" and atom.head.domain == "integer"
+            atom
+            for atom in deep_atoms(fact.poly)
+            if isinstance(atom, Entry) and atom.symbol.domain == "integer"
         )
         pin(case, real_symbols(fact.poly) if fact.source or (is_read and any(integers)) else ())
     if is_ground(fact) and has_integer_monomials(fact.poly):
@@ -83,12 +98,12 @@ def record(case: Case, fact: Fact, is_read: bool = False) -> None:
 
 
 def _is_plain_bound(poly: Poly) -> bool:
-    return len(poly.atoms) == 1 and poly.atoms[0].kind == "entry" and poly.slope(poly.atoms[0]) is not None
+    return len(poly.atoms) == 1 and isinstance(poly.atoms[0], Entry) and poly.slope(poly.atoms[0]) is not None
 
 
 def _split(case: Case, fact: Fact) -> None:
     """A fact with a guard in it, or a product that is 0, says more in two cases."""
-    if sum(atom.kind in GUARDS for atom in fact.poly.atoms) <= MAX_SPLIT_GUARDS:
+    if sum(isinstance(atom, Guard) for atom in fact.poly.atoms) <= MAX_SPLIT_GUARDS:
         split_on_a_guard(case, fact.poly)
     factors = _vanishing_factors(case, fact.poly) if fact.signs == ZERO else []
     if len(factors) > 1 and is_safe(case, factors[0]):
@@ -121,7 +136,7 @@ def _tighten(case: Case) -> None:
             if signs != fact.signs and signs != ZERO:
                 case.facts[place] = replace(fact, signs=signs)
                 case.forget_signs()
-    integers = [a for a in case.attempt.atoms.values() if a.kind == "entry" and a.head.domain == "integer"]
+    integers = [a for a in case.atoms if isinstance(a, Entry) and a.symbol.domain == "integer"]
     gaps = [gap for atom in integers if not atom.free for gap, _ in limits(case, atom)]
     gaps += [fact.poly for fact in case.facts if is_ground(fact) and has_integer_monomials(fact.poly)]
     for gap in gaps:
@@ -134,7 +149,7 @@ def refresh(case: Case) -> None:
     """State each fact again, in the normal form that all of them together give."""
     case.forget()
     for fact in list(case.facts):
-        indices = tuple(case.rewrite(index.poly).atoms[0] for index in fact.indices)
+        indices = tuple(case.rewrite(index.poly).as_index() for index in fact.indices)
         if guard := case.rewrite(fact.guard):
             current = replace(fact, poly=case.rewrite(fact.poly), indices=indices, guard=guard)
             if current != fact:
@@ -168,12 +183,12 @@ def _equate(case: Case, fact: Fact) -> None:
 
 def _is_all_of_symbol(case: Case, atom: Atom, fact: Fact) -> bool:
     """Whether solving for the atom eliminates a symbol that may be any real, so the others stay free."""
-    if atom.kind != "entry" or atom.head.clauses or atom.head.distribution or atom.head.hidden:
+    if not isinstance(atom, Entry) or atom.symbol.clauses or atom.symbol.distribution or atom.symbol.hidden:
         return False
-    if atom.head in case.attempt.bounded or atom.head in case.pinned:
+    if atom.symbol in case.attempt.bounded or atom.symbol in case.pinned:
         return False
-    axes, places = atom.head.params + atom.head.axes, [arg.atom for arg in atom.args]
-    if atom.head.domain not in ("real", "positive", "probability") or set(places) != set(fact.indices):
+    axes, places = atom.symbol.params + atom.symbol.axes, [arg.index for arg in atom.args]
+    if atom.symbol.domain not in ("real", "positive", "probability") or set(places) != set(fact.indices):
         return False
     env = {axis.var: arg for axis, arg in zip(axes, atom.args, strict=True)}
     ranges = (tuple(case.translate(end, env) for end in (axis.low, axis.high)) for axis in axes)
@@ -183,13 +198,17 @@ def _is_all_of_symbol(case: Case, atom: Atom, fact: Fact) -> bool:
 
 def _symmetry(case: Case, fact: Fact) -> Symbol | None:
     """The matrix that the fact equates with its transpose, over all of its entries."""
-    if len(fact.indices) != 2 or len(fact.poly.atoms) != 2 or fact.poly.atoms[0].kind != "entry":
+    if (
+        len(fact.indices) != 2
+        or len(fact.poly.atoms) != 2
+        or not isinstance(first := fact.poly.atoms[0], Entry)
+    ):
         return None
-    symbol, (row, column) = fact.poly.atoms[0].head, (index.poly for index in fact.indices)
+    symbol, (row, column) = first.symbol, (index.poly for index in fact.indices)
     if symbol.params or len(symbol.axes) != 2 or symbol.distribution or symbol.clauses:
         return None
     ranges = {tuple(case.translate(end, {}) for end in (axis.low, axis.high)) for axis in symbol.axes}
-    gap = case.atom("entry", symbol, row, column).poly - case.atom("entry", symbol, column, row).poly
+    gap = case.atoms.entry(symbol, row, column).poly - case.atoms.entry(symbol, column, row).poly
     return symbol if fact.poly in (gap, -gap) and ranges == {index.args for index in fact.indices} else None
 
 
@@ -198,9 +217,9 @@ def _orientations(case: Case, fact: Fact) -> Iterator[tuple[tuple[int, ...], Ato
     integral = has_integer_monomials(fact.poly)
     for atom in fact.poly.atoms:
         line = fact.poly.slope(atom)
-        if atom.kind not in SOLVABLE or line is None or not fact.poly.free <= atom.free:
+        if not isinstance(atom, SOLVABLE) or line is None or not fact.poly.free <= atom.free:
             continue
-        counts = atom.kind == "entry" and atom.head.domain == "integer"
+        counts = isinstance(atom, Entry) and atom.symbol.domain == "integer"
         if not holds(case, line[0], NONZERO) or (counts and not integral):
             continue
         value = -line[1] * case.power(line[0], -1)
@@ -214,12 +233,16 @@ def _orientations(case: Case, fact: Fact) -> Iterator[tuple[tuple[int, ...], Ato
 
 def _merit(atom: Atom, slope: Poly, rule: Rule) -> tuple[int, ...]:
     """Members of a recursion are solved for first, indices before sizes, and plain reals before others."""
-    is_member = any(a.kind == "sensitivity" or getattr(a.head, "clauses", ()) for a, _ in rule.pattern)
-    is_entry = atom.kind == "entry" and atom.head.domain not in TIED
-    is_plain = is_entry and (atom.head.domain == "real" or atom.head.high is not None)
-    unshifted = is_member and not any(arg.offset for arg in atom.args)
+    in_recursion = any(isinstance(a, Sensitivity) or is_member(a) for a, _ in rule.pattern)
+    is_entry = isinstance(atom, Entry) and atom.symbol.domain not in TIED
+    is_plain = (
+        is_entry
+        and isinstance(atom, Entry)
+        and (atom.symbol.domain == "real" or atom.symbol.high is not None)
+    )
+    unshifted = in_recursion and not any(arg.offset for arg in atom.args)
     return (
-        is_member,
+        in_recursion,
         is_entry,
         unshifted,
         not slope.atoms,

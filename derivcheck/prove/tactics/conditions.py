@@ -5,18 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from derivcheck.prove.algebra.polynomials import ONE, GiveUp, Poly
+from derivcheck.prove.algebra.atoms import Delta, Entry, Step
+from derivcheck.prove.algebra.polynomials import ONE, GiveUp, Index, Indices, Poly, is_integer
 from derivcheck.prove.domain.obligations import Always, Surely
-from derivcheck.prove.facts.case import ANY, SIGNS, ZERO, Environment, Fact, Indices
+from derivcheck.prove.facts.case import ANY, SIGNS, ZERO, Case, Environment, Fact
 from derivcheck.prove.facts.guards import split_on_a_guard
-from derivcheck.prove.facts.signs import Given, holds, is_integer, sign
+from derivcheck.prove.facts.signs import Given, holds, sign
 from derivcheck.prove.normalize.probability import OUTCOME
 from derivcheck.prove.normalize.ranges import points
 from derivcheck.prove.symbolic.definitions import TRUE
 from derivcheck.prove.tactics.assuming import pin, real_symbols, record
 from derivcheck.prove.tactics.witness import is_rarely_zero
 from derivcheck.prove.tactics.written_signs import written_sign
-from derivcheck.prove.translation import Kernel
 from derivcheck.terms import Compare, If, Logic, Reduce, Term, With, minus, symbols_of
 
 
@@ -28,7 +28,7 @@ class _Place:
     given: Given = ()
 
 
-def _given(case: Kernel, guard: Term, env: Environment, negated: bool = False) -> Given:
+def _given(case: Case, guard: Term, env: Environment, negated: bool = False) -> Given:
     """The comparisons that a guard implies."""
     match guard:
         case Compare(op, left, right):
@@ -40,7 +40,7 @@ def _given(case: Kernel, guard: Term, env: Environment, negated: bool = False) -
     return ()
 
 
-def _statements(case: Kernel, condition: Term, place: _Place) -> Iterator[tuple[Fact, Term | None, _Place]]:
+def _statements(case: Case, condition: Term, place: _Place) -> Iterator[tuple[Fact, Term | None, _Place]]:
     """The facts that a condition amounts to; with each comparison, the difference as written."""
     match condition:
         case Reduce("all", _, inner) | Surely(inner):
@@ -74,12 +74,12 @@ def _statements(case: Kernel, condition: Term, place: _Place) -> Iterator[tuple[
             )
 
 
-def assume(case: Kernel, condition: Term, source: str | None = None, proviso: bool = False) -> None:
+def assume(case: Case, condition: Term, source: str | None = None, proviso: bool = False) -> None:
     """What has no normal form is left out, which is safe. A `proviso` is noted if it says anything."""
     try:
         for fact, written, _ in _statements(case, condition, _Place({})):
             if not holds(case, fact.poly, fact.signs):
-                if all(a.kind in ("delta", "step") for a in fact.guard.atoms):
+                if all(isinstance(a, (Delta, Step)) for a in fact.guard.atoms):
                     split_on_a_guard(case, fact.guard)
                 if written is None:
                     split_on_a_guard(case, fact.poly)
@@ -90,7 +90,7 @@ def assume(case: Kernel, condition: Term, source: str | None = None, proviso: bo
         pin(case, symbols_of(condition) if source else ())
 
 
-def is_evident(case: Kernel, condition: Term, exempting: bool = False) -> bool:
+def is_evident(case: Case, condition: Term, exempting: bool = False) -> bool:
     """Whether it is seen to hold, if `exempting`, but for a set of measure zero.
 
     What is seen only from the written form is recorded.
@@ -100,7 +100,7 @@ def is_evident(case: Kernel, condition: Term, exempting: bool = False) -> bool:
             if holds(case, fact.poly, fact.signs) or not sign(case, fact.poly, place.given) & ~fact.signs:
                 continue
             if written is None or all(
-                a.kind in ("index", "entry") and is_integer(a.poly) for a in fact.poly.atoms
+                isinstance(a, (Index, Entry)) and is_integer(a.poly) for a in fact.poly.atoms
             ):
                 return False
             signs = written_sign(case, written, place.env)
@@ -114,20 +114,20 @@ def is_evident(case: Kernel, condition: Term, exempting: bool = False) -> bool:
     return True
 
 
-def never_holds(case: Kernel, condition: Term) -> bool:
+def never_holds(case: Case, condition: Term) -> bool:
     return any(
         holds(case, fact.poly, ANY ^ fact.signs) for fact, _, _ in _statements(case, condition, _Place({}))
     )
 
 
-def is_free(case: Kernel, condition: Term) -> bool:
+def is_free(case: Case, condition: Term) -> bool:
     """Whether it is about symbols that no equation ties down, and may hold."""
     facts = [fact for fact, _, _ in _statements(case, condition, _Place({}))]
     is_tied = any(not case.pinned.isdisjoint(real_symbols(fact.poly)) for fact in facts)
     return not is_tied and not never_holds(case, condition)
 
 
-def split_on(case: Kernel, condition: Term) -> None:
+def split_on(case: Case, condition: Term) -> None:
     """Ask for cases, if a guard in the condition allows."""
     for fact, _, _ in _statements(case, condition, _Place({})):
         split_on_a_guard(case, fact.guard, fact.poly, deep=True)

@@ -4,27 +4,27 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from derivcheck.prove.algebra.polynomials import Poly, deep_atoms
+from derivcheck.prove.algebra.atoms import Delta, Step
+from derivcheck.prove.algebra.polynomials import Indices, Poly, deep_atoms
 from derivcheck.prove.algebra.rings import equal
-from derivcheck.prove.facts.case import Indices
+from derivcheck.prove.facts.case import Case
 from derivcheck.prove.facts.guards import split_on_a_guard
 from derivcheck.prove.normalize.residuals import simplified
 from derivcheck.prove.tactics.solving import multiplied_through, with_solutions
 from derivcheck.prove.tactics.unfolding import unfoldings
 from derivcheck.prove.tactics.woodbury import other_forms
-from derivcheck.prove.translation import Kernel
 
 MAX_PASSES = 3
 
 
-def are_equal(case: Kernel, left: Poly, right: Poly, axes: Indices) -> bool:
+def are_equal(case: Case, left: Poly, right: Poly, axes: Indices) -> bool:
     if equal(left, right) or is_zero(case, left - right, axes):
         return True
     split_on_a_guard(case, left - right, deep=True)
     return False
 
 
-def is_zero(case: Kernel, poly: Poly, axes: Indices, passes: int = MAX_PASSES) -> bool:
+def is_zero(case: Case, poly: Poly, axes: Indices, passes: int = MAX_PASSES) -> bool:
     """For all values of `axes`, which are its free indices."""
     if not (poly := _settled(case, poly)):
         return True
@@ -39,13 +39,13 @@ def is_zero(case: Kernel, poly: Poly, axes: Indices, passes: int = MAX_PASSES) -
     return any(not _settled(case, other) for other in tried)
 
 
-def _settled(case: Kernel, poly: Poly) -> Poly:
+def _settled(case: Case, poly: Poly) -> Poly:
     poly = simplified(case, poly)
-    split_on_a_guard(case, *(atom.poly for atom in deep_atoms(poly) if atom.kind in ("delta", "step")))
+    split_on_a_guard(case, *(atom.poly for atom in deep_atoms(poly) if isinstance(atom, (Delta, Step))))
     return poly
 
 
-def _alternatives(case: Kernel, poly: Poly, axes: Indices) -> Iterator[Poly]:
+def _alternatives(case: Case, poly: Poly, axes: Indices) -> Iterator[Poly]:
     yield from with_solutions(case, poly)
     yield from multiplied_through(case, poly, axes)
     yield from other_forms(case, poly)

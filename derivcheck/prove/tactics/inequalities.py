@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 
-from derivcheck.prove.algebra.polynomials import NOTHING, ONE, Atom, Poly, deep_atoms
+from derivcheck.prove.algebra.atoms import Entry
+from derivcheck.prove.algebra.polynomials import NOTHING, ONE, Atom, Index, Indices, Poly, deep_atoms
 from derivcheck.prove.calculus.sympy_bridge import Bridge, is_numeric
 from derivcheck.prove.facts.case import (
     NONNEGATIVE,
@@ -14,7 +15,6 @@ from derivcheck.prove.facts.case import (
     ZERO,
     Case,
     Environment,
-    Indices,
     Undefined,
 )
 from derivcheck.prove.facts.guards import split_on_a_guard
@@ -25,7 +25,6 @@ from derivcheck.prove.tactics import convexity, squares
 from derivcheck.prove.tactics.equalities import is_zero
 from derivcheck.prove.tactics.solving import by_least_value
 from derivcheck.prove.tactics.written_signs import written_sign
-from derivcheck.prove.translation import Kernel
 from derivcheck.terms import Term, minus
 
 MAX_STEPS, MAX_VARIABLES, MAX_TERMS = 4, 3, 24
@@ -40,9 +39,7 @@ STEPS: tuple[Callable[[Case, Poly], Iterator[Poly]], ...] = (
 )
 
 
-def are_ordered(
-    case: Kernel, larger: Term, smaller: Term, signs: int, env: Environment, axes: Indices
-) -> bool:
+def are_ordered(case: Case, larger: Term, smaller: Term, signs: int, env: Environment, axes: Indices) -> bool:
     """Whether `larger - smaller` is within `signs`, which is POSITIVE or NONNEGATIVE."""
     if not written_sign(case, minus(larger, smaller), env) & ~signs:
         return True
@@ -87,8 +84,7 @@ def _variables(gap: Poly) -> list[Atom]:
     return [
         atom
         for atom in deep_atoms(gap)
-        if atom.free <= gap.free
-        and (atom.head[2] if atom.kind == "index" else atom.kind == "entry" and atom.head.domain != "integer")
+        if atom.free <= gap.free and isinstance(atom, (Index, Entry)) and not atom.is_integer
     ]
 
 
@@ -110,7 +106,9 @@ def _grows_from(case: Case, gap: Poly, variable: Atom, start: Poly, signs: int, 
             curve = case.rewrite(gap, {variable: index.poly}.get)
         except Undefined:
             return False
-        if any(index in end.free for atom in deep_atoms(curve) if atom.kind == "index" for end in atom.args):
+        if any(
+            index in end.free for atom in deep_atoms(curve) if isinstance(atom, Index) for end in atom.args
+        ):
             return False
         if not is_smooth(case, curve, index) or (first := value_at(case, curve, index, start)) is None:
             return False

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 
-from derivcheck.prove.algebra.polynomials import NOTHING, ONE, Atom, Poly, deep_atoms
+from derivcheck.prove.algebra.atoms import Entry, Inf, Inverse, Sum, is_entry_of
+from derivcheck.prove.algebra.polynomials import NOTHING, ONE, Atom, Index, Indices, Poly, deep_atoms
 from derivcheck.prove.algebra.rings import equal
 from derivcheck.prove.facts.case import ANY, NONNEGATIVE, NONZERO, POSITIVE, ZERO, Case, Fact, Undefined
 from derivcheck.prove.facts.guards import between, compare, is_safe
@@ -36,7 +37,7 @@ class System:
     unknown: Symbol
     matrix: Poly
     offset: Poly
-    places: tuple[Atom, ...]
+    places: Indices
     axis: int
 
 
@@ -45,7 +46,7 @@ def _ranges(case: Case, symbol: Symbol) -> list[tuple[Poly, ...]]:
 
 
 def _unknowns(poly: Poly) -> list[Symbol]:
-    symbols = dict.fromkeys(atom.head for atom in deep_atoms(poly) if atom.kind == "entry")
+    symbols = dict.fromkeys(atom.symbol for atom in deep_atoms(poly) if isinstance(atom, Entry))
     return [
         s for s in symbols if s.domain == "real" and not (s.params or s.clauses or s.distribution or s.hidden)
     ]
@@ -63,13 +64,13 @@ def _systems(case: Case, fact: Fact) -> Iterator[System]:
                         continue
 
 
-def _system(case: Case, poly: Poly, symbol: Symbol, places: tuple[Atom, ...], axis: int) -> System | None:
+def _system(case: Case, poly: Poly, symbol: Symbol, places: Indices, axis: int) -> System | None:
     row = places[axis] if places else case.index(ONE, ONE)
     column = case.index(*row.args, *places, row)
 
     def at(unit: Poly) -> Poly:
         def value(atom: Atom) -> Poly | None:
-            if atom.head is not symbol:
+            if not is_entry_of(atom, symbol):
                 return None
             return unit * (compare(case, atom.args[axis] - column.poly, ZERO) if places else ONE)
 
@@ -77,8 +78,8 @@ def _system(case: Case, poly: Poly, symbol: Symbol, places: tuple[Atom, ...], ax
 
     offset = at(NOTHING)
     slope = at(ONE) - offset
-    unknown = case.atom(
-        "entry", symbol, *(column.poly if index is row else index.poly for index in places)
+    unknown = case.atoms.entry(
+        symbol, *(column.poly if index is row else index.poly for index in places)
     ).poly
     if not slope or not slope.free <= {row, column} or not is_safe(case, slope) or not is_safe(case, offset):
         return None
@@ -108,14 +109,16 @@ def gram_unknown(case: Case, fact: Fact) -> Symbol | None:
         # A variance is a sum of squares only once its sums are taken together.
         merged = (gap for side in sides if not side.free for gap in by_summands(case, side))
         is_square = NONNEGATIVE in signs or any(holds(case, gap, NONNEGATIVE) for gap in merged)
-        if POSITIVE in signs or (is_square and all(any(a.kind == "sum" for a, _ in m) for m in body.terms)):
+        if POSITIVE in signs or (
+            is_square and all(any(isinstance(a, Sum) for a, _ in m) for m in body.terms)
+        ):
             return system.unknown
     return None
 
 
 def with_solutions(case: Case, poly: Poly) -> Iterator[Poly]:
     """The polynomial with one unknown replaced by its solution, in each way."""
-    present = {atom.head for atom in deep_atoms(poly) if atom.kind == "entry"}
+    present = {atom.symbol for atom in deep_atoms(poly) if isinstance(atom, Entry)}
     for fact in (fact for fact in case.equations if fact.source):
         for system in _without_own_rule(case, fact):
             if system.unknown in present and holds(case, determinant(case, system.matrix), NONZERO):
@@ -124,10 +127,10 @@ def with_solutions(case: Case, poly: Poly) -> Iterator[Poly]:
 
 
 def _solution(case: Case, system: System, atom: Atom) -> Poly | None:
-    if atom.head is not system.unknown:
+    if not is_entry_of(atom, system.unknown):
         return None
     pairs = list(zip(system.places, atom.args, strict=True))
-    if any(between(case, index.args[0], place, index.args[1]) != ONE for index, place in pairs):
+    if any(between(case, index.low, place, index.high) != ONE for index, place in pairs):
         return None
     inner = case.index(*system.matrix.atoms[0].bound[0].args, atom)
     binding = {
@@ -141,11 +144,13 @@ def _solution(case: Case, system: System, atom: Atom) -> Poly | None:
 
 def by_least_value(case: Case, gap: Poly) -> Iterator[Poly]:
     """A convex quadratic in a vector is at least its value where its gradient is 0."""
-    tied = {atom.head for fact in case.equations for atom in deep_atoms(fact.poly) if atom.kind == "entry"}
+    tied = {
+        atom.symbol for fact in case.equations for atom in deep_atoms(fact.poly) if isinstance(atom, Entry)
+    }
     for symbol in _unknowns(gap) if not gap.free else ():
         if len(symbol.axes) == 1 and symbol not in tied:
             place = case.index(*_ranges(case, symbol)[0])
-            step = case.index(-(infinity := case.atom("inf", None).poly), infinity, place, real=True)
+            step = case.index(-(infinity := case.atoms.make(Inf).poly), infinity, place, real=True)
             moved = coefficients(case.rewrite(gap, partial(_nudged, case, symbol, place, step)), step)
             system = (
                 _system(case, moved[1], symbol, (place,), 0) if moved and {1, 2} <= moved.keys() else None
@@ -153,20 +158,20 @@ def by_least_value(case: Case, gap: Poly) -> Iterator[Poly]:
             is_convex = system and definiteness(case, system.matrix) != ANY
             if system and is_convex and holds(case, determinant(case, system.matrix), NONZERO):
                 least = case.rewrite(gap, partial(_solution, case, system))
-                if all(atom.head is not symbol for atom in deep_atoms(least)):
+                if not any(is_entry_of(atom, symbol) for atom in deep_atoms(least)):
                     yield least
 
 
-def _nudged(case: Case, symbol: Symbol, place: Atom, step: Atom, atom: Atom) -> Poly | None:
-    if atom.head is not symbol:
+def _nudged(case: Case, symbol: Symbol, place: Index, step: Index, atom: Atom) -> Poly | None:
+    if not is_entry_of(atom, symbol):
         return None
     return atom.poly + step.poly * compare(case, atom.args[0] - place.poly, ZERO)
 
 
-def multiplied_through(case: Case, poly: Poly, axes: tuple[Atom, ...]) -> Iterator[Poly]:
+def multiplied_through(case: Case, poly: Poly, axes: Indices) -> Iterator[Poly]:
     """inv(M) X + Y is 0 where X + M Y is: the latter, for each inverse that stands along an axis."""
-    inverses = [atom for atom in deep_atoms(poly) if atom.kind == "inverse" and not atom.args[0].free]
-    for matrix in dict.fromkeys(atom.args[0] for atom in sorted(inverses, key=lambda atom: -atom.depth)):
+    inverses = [atom for atom in deep_atoms(poly) if isinstance(atom, Inverse) and not atom.matrix.free]
+    for matrix in dict.fromkeys(atom.matrix for atom in sorted(inverses, key=lambda atom: -atom.depth)):
         for axis in axes:
             if axis.args == matrix.atoms[0].bound[0].args and holds(case, determinant(case, matrix), NONZERO):
                 for side in dict.fromkeys((matrix, transposed(case, matrix))):
@@ -174,14 +179,14 @@ def multiplied_through(case: Case, poly: Poly, axes: tuple[Atom, ...]) -> Iterat
                         yield result
 
 
-def without_inverses(case: Case, poly: Poly, axes: tuple[Atom, ...]) -> Poly:
+def without_inverses(case: Case, poly: Poly, axes: Indices) -> Poly:
     """An equivalent equation, multiplied through for as long as that leaves fewer inverses."""
     others = multiplied_through(case, poly, axes)
     fewer = (other for other in others if inverse_count(other) < inverse_count(poly))
     return poly if (found := next(fewer, None)) is None else without_inverses(case, found, axes)
 
 
-def _multiplied(case: Case, poly: Poly, axis: Atom, matrix: Poly) -> Poly | None:
+def _multiplied(case: Case, poly: Poly, axis: Index, matrix: Poly) -> Poly | None:
     inner = case.index(*axis.args, poly, axis)
     ours = inverse(case, matrix, axis.poly, inner.poly)
     if ours.atom is None:

@@ -8,7 +8,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from derivcheck.prove.algebra.polynomials import NOTHING, ONE, Atom, Poly, deep_atoms, is_natural, term
+from derivcheck.prove.algebra.atoms import Entry, Sum, is_entry_of
+from derivcheck.prove.algebra.polynomials import NOTHING, ONE, Atom, Index, Poly, deep_atoms, is_natural, term
 from derivcheck.prove.algebra.rings import equal
 from derivcheck.prove.facts.case import NONNEGATIVE, POSITIVE, Case
 from derivcheck.prove.facts.rewriting import as_pattern
@@ -20,11 +21,11 @@ from derivcheck.terms import Symbol
 _SHIFT = Symbol("shift")
 
 
-def _under(case: Case, poly: Poly, index: Atom) -> tuple[Poly, Poly]:
+def _under(case: Case, poly: Poly, index: Index) -> tuple[Poly, Poly]:
     """A summand for the terms that hold a sum over the index's range, and the other terms."""
     body, rest = NOTHING, NOTHING
     for monomial, weight in poly.terms.items():
-        sums = [atom for atom, power in monomial if atom.kind == "sum" and is_natural(power)]
+        sums = [atom for atom, power in monomial if isinstance(atom, Sum) and is_natural(power)]
         ways = [
             (atom, place) for atom in sums for place, own in enumerate(atom.bound) if own.args == index.args
         ]
@@ -38,9 +39,9 @@ def _under(case: Case, poly: Poly, index: Atom) -> tuple[Poly, Poly]:
     return body, rest
 
 
-def summands(case: Case, poly: Poly) -> Iterator[tuple[Atom, Poly, Poly]]:
+def summands(case: Case, poly: Poly) -> Iterator[tuple[Index, Poly, Poly]]:
     """For each range: an index, a summand, and what is left outside the sum."""
-    bound = (index for atom in poly.atoms if atom.kind == "sum" for index in atom.bound)
+    bound = (index for atom in poly.atoms if isinstance(atom, Sum) for index in atom.bound)
     for ends in dict.fromkeys(
         index.args for index in bound if all(end.free <= poly.free for end in index.args)
     ):
@@ -48,9 +49,9 @@ def summands(case: Case, poly: Poly) -> Iterator[tuple[Atom, Poly, Poly]]:
         yield index, *_under(case, poly, index)
 
 
-def _densities(case: Case, body: Poly, index: Atom) -> Iterator[Poly]:
+def _densities(case: Case, body: Poly, index: Index) -> Iterator[Poly]:
     """Weights that add up to 1."""
-    positive = [atom.poly for atom in body.atoms if atom.kind == "entry" and index in atom.free]
+    positive = [atom.poly for atom in body.atoms if isinstance(atom, Entry) and index in atom.free]
     for weight in (*positive, ONE):
         mass = case.total([index], weight)
         if (
@@ -63,7 +64,7 @@ def _densities(case: Case, body: Poly, index: Atom) -> Iterator[Poly]:
 
 def by_summands(case: Case, gap: Poly) -> Iterator[Poly]:
     for index, body, rest in summands(case, gap):
-        if not holds(case, index.args[1] - index.args[0], NONNEGATIVE):
+        if not holds(case, index.high - index.low, NONNEGATIVE):
             continue
         for density in _densities(case, body, index):
             yield (single := body + rest * density)
@@ -76,14 +77,14 @@ def by_summands(case: Case, gap: Poly) -> Iterator[Poly]:
 
 def centred(case: Case, gap: Poly) -> Poly:
     """Where a shift of its entries leaves the gap alone, an unconstrained symbol may have mean 0."""
-    known = {atom.head for fact in case.facts for atom in deep_atoms(fact.poly) if atom.kind == "entry"}
-    shift = case.atom("entry", _SHIFT)
+    known = {atom.symbol for fact in case.facts for atom in deep_atoms(fact.poly) if isinstance(atom, Entry)}
+    shift = case.atoms.entry(_SHIFT)
     means: dict[Symbol, Atom] = {}
-    for mean in (atom for atom in gap.atoms if atom.kind == "sum" and not atom.free):
+    for mean in (atom for atom in gap.atoms if isinstance(atom, Sum) and not atom.free):
         symbols = {
-            atom.head: None
-            for atom in deep_atoms(mean.args[0])
-            if atom.kind == "entry" and atom.head.domain == "real"
+            atom.symbol: None
+            for atom in deep_atoms(mean.body)
+            if isinstance(atom, Entry) and atom.symbol.domain == "real"
         }
         for symbol in symbols if len(symbols) == 1 else ():
             is_arbitrary = not symbol.clauses and not (symbol.distribution and symbol.distribution.args)
@@ -98,7 +99,7 @@ def centred(case: Case, gap: Poly) -> Poly:
 
 
 def _shifted(shift: Poly, symbol: Symbol, atom: Atom) -> Poly | None:
-    return atom.poly + shift if atom.head is symbol else None
+    return atom.poly + shift if is_entry_of(atom, symbol) else None
 
 
 def by_completing_squares(case: Case, gap: Poly) -> Iterator[Poly]:
@@ -115,7 +116,9 @@ def by_completing_squares(case: Case, gap: Poly) -> Iterator[Poly]:
 
 def by_definite_matrices(case: Case, gap: Poly) -> Iterator[Poly]:
     """The sum of S[p, q] B[p, q] is at least 0 where B has rank one and no negative entry on its diagonal."""
-    for ends in dict.fromkeys(index.args for atom in gap.atoms if atom.kind == "sum" for index in atom.bound):
+    for ends in dict.fromkeys(
+        index.args for atom in gap.atoms if isinstance(atom, Sum) for index in atom.bound
+    ):
         row = case.index(*ends, gap)
         column = case.index(*ends, gap, row)
         if (beside := _beside_definite(case, gap, row, column)) is None:
@@ -123,7 +126,7 @@ def by_definite_matrices(case: Case, gap: Poly) -> Iterator[Poly]:
         beside += case.substitute(beside, {row: column.poly, column: row.poly})
         third = case.index(*ends, gap, row, column).poly
 
-        def at(i: Poly, j: Poly, beside: Poly = beside, pair: tuple[Atom, Atom] = (row, column)) -> Poly:
+        def at(i: Poly, j: Poly, beside: Poly = beside, pair: tuple[Index, Index] = (row, column)) -> Poly:
             return case.substitute(beside, dict(zip(pair, (i, j), strict=True)))
 
         p, q = row.poly, column.poly
@@ -131,7 +134,7 @@ def by_definite_matrices(case: Case, gap: Poly) -> Iterator[Poly]:
             yield at(p, p)
 
 
-def _beside_definite(case: Case, gap: Poly, row: Atom, column: Atom) -> Poly | None:
+def _beside_definite(case: Case, gap: Poly, row: Index, column: Index) -> Poly | None:
     """B, where the gap is the sum of S[row, column] B for one positive definite S."""
     beside, entries = NOTHING, set()
     for monomial, weight in gap.terms.items():

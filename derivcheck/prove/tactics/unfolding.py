@@ -6,16 +6,17 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from derivcheck.prove.algebra.atoms import Chain, Entry, Prod, Sensitivity, Sum
 from derivcheck.prove.algebra.canonical_order import poly_shape
-from derivcheck.prove.algebra.polynomials import Atom, GiveUp, Number, Poly, add, deep_atoms
-from derivcheck.prove.facts.case import NONNEGATIVE, ZERO
+from derivcheck.prove.algebra.polynomials import Atom, GiveUp, Index, Number, Poly, add, deep_atoms
+from derivcheck.prove.facts.case import NONNEGATIVE, ZERO, Case
 from derivcheck.prove.facts.guards import compare, is_safe
 from derivcheck.prove.facts.signs import holds
 from derivcheck.prove.normalize.matrices import entry_of, is_power
+from derivcheck.prove.normalize.names import as_term, opened_name, time
 from derivcheck.prove.normalize.products import peeled
 from derivcheck.prove.normalize.residuals import simplified
-from derivcheck.prove.symbolic.derivatives import Sensitivity
-from derivcheck.prove.translation import Kernel
+from derivcheck.prove.symbolic import derivatives
 from derivcheck.terms import Diff, Ref, Symbol, Var
 
 WAYS = ("near", "backward", "forward", "member", "top", "bottom")
@@ -35,48 +36,53 @@ def _move(place: Poly, rank: int, group: Hashable, value: Callable[[], Poly]) ->
     return Move((group, poly_shape(place - place.offset)), (place.offset, rank), value)
 
 
-def _cycle(case: Kernel, symbol: Symbol) -> Symbol:
+def _cycle(case: Case, symbol: Symbol) -> Symbol:
     return next(other for other in case.definitions.recursive if case.definitions.together(symbol, other))
 
 
-def _is_fixed_member(case: Kernel, atom: Atom) -> bool:
-    fixed = (c.params for c in atom.head.clauses if all(axis.low is axis.high for axis in c.params))
+def _is_fixed_member(case: Case, atom: Entry) -> bool:
+    fixed = (c.params for c in atom.symbol.clauses if all(axis.low is axis.high for axis in c.params))
     return any(tuple(case.translate(a.low, {}) for a in axes) == atom.args[: len(axes)] for axes in fixed)
 
 
-def _move_of(case: Kernel, atom: Atom, way: str) -> Move | None:
-    if atom.kind == "entry" and atom.head.clauses and way in ("member", "near"):
-        (ref,), env = case.as_term((atom.head,), atom.args)
-        is_counted = case.definitions.starts_at_number(atom.head) and not case.time(ref, env).atoms
+def _move_of(case: Case, atom: Atom, way: str) -> Move | None:
+    if isinstance(atom, Entry) and atom.symbol.clauses and way in ("member", "near"):
+        (ref,), env = as_term((atom.symbol,), atom.args)
+        is_counted = case.definitions.starts_at_number(atom.symbol) and not time(case, ref, env).atoms
         if way == "near" and not is_counted and not _is_fixed_member(case, atom):
             return None
-        opened = partial(case.opened_name, atom.head, atom.args, {})
+        opened = partial(opened_name, case, atom.symbol, atom.args, {})
         return _move(
-            case.time(ref, env), case.definitions.order[atom.head][1], _cycle(case, atom.head), opened
+            time(case, ref, env), case.definitions.order[atom.symbol][1], _cycle(case, atom.symbol), opened
         )
-    if atom.kind in ("chain", "prod") and not is_power(atom) and way in ("top", "bottom"):
+    if isinstance(atom, (Chain, Prod)) and not is_power(atom) and way in ("top", "bottom"):
         low, high = atom.bound[0].args
-        return _move(high if way == "top" else -low, 0, atom.kind, partial(peeled, case, atom, way == "top"))
-    if atom.kind != "sensitivity" or way not in ("near", "backward", "forward"):
+        return _move(
+            high if way == "top" else -low, 0, type(atom).__name__, partial(peeled, case, atom, way == "top")
+        )
+    if not isinstance(atom, Sensitivity) or way not in ("near", "backward", "forward"):
         return None
-    (source, target), env = case.as_term(atom.head, atom.args)
+    (source, target), env = as_term((atom.source, atom.target), atom.args)
     rule = case.derivatives.forward if way == "forward" else case.derivatives.backward
     ref, direction = (source, 1) if way == "forward" else (target, -1)
     if way == "near":
-        gap = case.time(source, env) - case.time(target, env)
-        if gap.atoms or not case.definitions.together(*atom.head):
+        gap = time(case, source, env) - time(case, target, env)
+        if gap.atoms or not case.definitions.together(atom.source, atom.target):
             return None
-    place, rank = case.time(ref, env) * direction, case.definitions.order[ref.symbol][1] * direction
+    place, rank = time(case, ref, env) * direction, case.definitions.order[ref.symbol][1] * direction
     return _move(
-        place, rank, _cycle(case, ref.symbol), lambda: case.translate(rule(Sensitivity(source, target)), env)
+        place,
+        rank,
+        _cycle(case, ref.symbol),
+        lambda: case.translate(rule(derivatives.Sensitivity(source, target)), env),
     )
 
 
-def _moves(case: Kernel, poly: Poly, way: str) -> dict[Atom, Move]:
+def _moves(case: Case, poly: Poly, way: str) -> dict[Atom, Move]:
     return {atom: move for atom in deep_atoms(poly) if (move := _move_of(case, atom, way))}
 
 
-def _made(case: Kernel, poly: Poly, moves: dict[Atom, Move]) -> Poly:
+def _made(case: Case, poly: Poly, moves: dict[Atom, Move]) -> Poly:
     def value(atom: Atom) -> Poly | None:
         if atom not in moves:
             return None
@@ -87,7 +93,7 @@ def _made(case: Kernel, poly: Poly, moves: dict[Atom, Move]) -> Poly:
     return case.rewrite(poly, value)
 
 
-def _levelled(case: Kernel, poly: Poly, way: str) -> Poly:
+def _levelled(case: Case, poly: Poly, way: str) -> Poly:
     """Every atom is brought down to the lowest level that its line has now. Near ones are worked out."""
     floors: dict[Hashable, tuple[Number, int]] = {}
     for move in _moves(case, poly, way).values():
@@ -101,11 +107,11 @@ def _levelled(case: Kernel, poly: Poly, way: str) -> Poly:
     return poly
 
 
-def _levelled_in_sums(case: Kernel, poly: Poly) -> Poly:
+def _levelled_in_sums(case: Case, poly: Poly) -> Poly:
     """Within each sum, only the members that its own index picks at more than one step."""
 
     def value(atom: Atom) -> Poly | None:
-        if atom.kind != "sum":
+        if not isinstance(atom, Sum):
             return None
         indices, (body,) = case.opened(atom)
         body = _levelled_in_sums(case, body)
@@ -120,10 +126,10 @@ def _levelled_in_sums(case: Kernel, poly: Poly) -> Poly:
 
 
 def _step_of(member: Atom) -> Poly:
-    return add(member.args[: len(member.head.clauses[0].params)] if member.kind == "entry" else ())
+    return add(member.args[: len(member.symbol.clauses[0].params)] if isinstance(member, Entry) else ())
 
 
-def unfoldings(case: Kernel, poly: Poly) -> Iterator[Poly]:
+def unfoldings(case: Case, poly: Poly) -> Iterator[Poly]:
     """Equal polynomials, ever further unfolded."""
     if (lemma := _with_products_as_sensitivities(case, poly)) != poly:
         yield (poly := lemma)
@@ -140,7 +146,7 @@ def unfoldings(case: Kernel, poly: Poly) -> Iterator[Poly]:
     yield from _stepped(case, poly, WAYS[1:])
 
 
-def _stepped(case: Kernel, poly: Poly, ways: Sequence[str]) -> Iterator[Poly]:
+def _stepped(case: Case, poly: Poly, ways: Sequence[str]) -> Iterator[Poly]:
     for way in ways:
         if moves := _moves(case, poly, way):
             ground = {atom: move for atom, move in moves.items() if _step_of(atom).free <= poly.free}
@@ -152,17 +158,17 @@ def _stepped(case: Kernel, poly: Poly, ways: Sequence[str]) -> Iterator[Poly]:
                 yield from _stepped(case, stepped, [other for other in ways if other != way])
 
 
-def _with_products_as_sensitivities(case: Kernel, poly: Poly) -> Poly:
+def _with_products_as_sensitivities(case: Case, poly: Poly) -> Poly:
     atoms = list(deep_atoms(poly))
-    if all(atom.kind != "sensitivity" for atom in atoms):
+    if all(not isinstance(atom, Sensitivity) for atom in atoms):
         return poly
     return case.rewrite(
         poly,
-        lambda atom: _as_sensitivity(case, atom) if atom.kind == "chain" and not is_power(atom) else None,
+        lambda atom: _as_sensitivity(case, atom) if isinstance(atom, Chain) and not is_power(atom) else None,
     )
 
 
-def _as_sensitivity(case: Kernel, chain: Atom) -> Poly | None:
+def _as_sensitivity(case: Case, chain: Chain) -> Poly | None:
     """An ordered product, as the derivative of one member of a family by another, if induction shows it."""
     (step,), (matrix, row, column) = case.opened(chain)
     key = (_as_sensitivity, step, matrix)
@@ -180,13 +186,13 @@ def _as_sensitivity(case: Kernel, chain: Atom) -> Poly | None:
 _PLACES = tuple(Var(name) for name in ("member", "by", "row", "column"))
 
 
-def _jacobian(case: Kernel, symbol: Symbol, *values: Poly) -> Poly:
+def _jacobian(case: Case, symbol: Symbol, *values: Poly) -> Poly:
     member, by, row, column = _PLACES
     term = Diff(Ref(symbol, (member,), (row,)), Ref(symbol, (by,), (column,)), False)
     return case.translate(term, dict(zip(_PLACES, values, strict=True)))
 
 
-def _grows_by(case: Kernel, step: Atom, matrix: Poly, symbol: Symbol, shift: int) -> bool:
+def _grows_by(case: Case, step: Index, matrix: Poly, symbol: Symbol, shift: int) -> bool:
     """Whether J(k), the last member's derivative by member k, starts at I and grows by the matrix."""
     low, high = step.args
     rows, columns = (index.args for index in matrix.atoms[0].bound)
@@ -196,7 +202,7 @@ def _grows_by(case: Kernel, step: Atom, matrix: Poly, symbol: Symbol, shift: int
     column = case.index(*columns, step, matrix, row, inner)
     factor = entry_of(case, matrix, inner.poly, column.poly)
 
-    def jacobian(member: Poly, by: Poly, i: Atom, j: Atom) -> Poly:
+    def jacobian(member: Poly, by: Poly, i: Index, j: Index) -> Poly:
         return _jacobian(case, symbol, member + shift, by + shift, i.poly, j.poly)
 
     def vanishes(gap: Poly) -> bool:

@@ -11,6 +11,21 @@ from fractions import Fraction
 from functools import partial
 from itertools import islice, product
 
+from derivcheck.prove.algebra.atoms import (
+    Apply,
+    Argmax,
+    Call,
+    Entry,
+    Integral,
+    Limit,
+    Named,
+    Positive,
+    Pow,
+    Sensitivity,
+    Series,
+    When,
+    Zero,
+)
 from derivcheck.prove.algebra.polynomials import NOTHING, ONE, Atom, Poly, add, constant, deep_atoms
 from derivcheck.prove.algebra.rings import factorise
 from derivcheck.prove.facts.case import NONZERO, POSITIVE, ZERO, Case, Undefined
@@ -20,10 +35,9 @@ from derivcheck.prove.normalize.matrices import subscripts
 from derivcheck.prove.normalize.probability import WEIGHT
 from derivcheck.prove.tactics.assuming import real_symbols
 from derivcheck.terms import Symbol
-from derivcheck.terms.primitives import FUNCTIONS
 
 MAX_WITNESSES = 60
-Values = Callable[[Case, Atom], Poly]
+Values = Callable[[Case, Named], Poly]
 
 
 def is_rarely_zero(case: Case, poly: Poly) -> bool:
@@ -36,7 +50,7 @@ def is_rarely_zero(case: Case, poly: Poly) -> bool:
 def _factor_is_rarely_zero(case: Case, poly: Poly) -> bool:
     if holds(case, poly, NONZERO):
         return True
-    if guard := next((atom for atom in poly.atoms if atom.kind == "positive"), None):
+    if guard := next((atom for atom in poly.atoms if isinstance(atom, Positive)), None):
         return all(is_rarely_zero(case, part) for part in branches(case, poly, guard))
     if _is_analytic(case, poly) and any(holds(case, value, NONZERO) for value in _witnesses(case, poly)):
         return True
@@ -45,17 +59,17 @@ def _factor_is_rarely_zero(case: Case, poly: Poly) -> bool:
 
 
 def _is_defined(atom: Atom) -> bool:
-    return atom.kind == "entry" and bool(atom.head.clauses or atom.head.hidden)
+    return isinstance(atom, Entry) and bool(atom.symbol.clauses or atom.symbol.hidden)
 
 
 def _is_analytic(case: Case, poly: Poly) -> bool:
     """A root, or another function with a branch point, could join two functions of which one is 0."""
     atoms = list(deep_atoms(poly))
-    kinds = ("zero", "positive", "argmax", "pow", "when", "integral", "limit", "series", "sensitivity")
+    kinds = (Zero, Positive, Argmax, Pow, When, Integral, Limit, Series, Sensitivity)
     if any(
-        atom.kind in kinds
-        or atom.kind == "apply"
-        and not FUNCTIONS[atom.head].meromorphic
+        isinstance(atom, kinds)
+        or isinstance(atom, Apply)
+        and not atom.primitive.meromorphic
         or _is_defined(atom)
         for atom in atoms
     ):
@@ -65,9 +79,9 @@ def _is_analytic(case: Case, poly: Poly) -> bool:
     return all(holds(case, atom.poly, POSITIVE) for atom in roots)
 
 
-def _identity(case: Case, atom: Atom) -> Poly:
+def _identity(case: Case, atom: Named) -> Poly:
     """The identity matrix, or the first basis vector."""
-    count = len(atom.head.axes)
+    count = len(atom.symbol.axes)
     if count < 2:
         return compare(case, (atom.args[-1] if atom.args else ONE) - 1, ZERO)
     row, column = subscripts(atom.args)
@@ -82,10 +96,10 @@ def _level(value: Fraction) -> Values:
     return lambda case, atom: constant(value)
 
 
-def _constant_function(value: int, case: Case, atom: Atom) -> Poly:
+def _constant_function(value: int, case: Case, atom: Named) -> Poly:
     if atom.args[-1]:
         return NOTHING
-    is_matrix = len(atom.head.axes) == 2
+    is_matrix = len(atom.symbol.axes) == 2
     return (compare(case, atom.args[-3] - atom.args[-2], ZERO) if is_matrix else ONE) * value
 
 
@@ -105,14 +119,14 @@ def _options(symbol: Symbol, place: int) -> list[Values]:
 
 
 def _value(case: Case, chosen: dict[Symbol, Values], atom: Atom) -> Poly | None:
-    if atom.kind not in ("entry", "call") or atom.head not in chosen:
+    if not isinstance(atom, (Entry, Call)) or atom.symbol not in chosen:
         return None
-    values = chosen[atom.head]
-    return NOTHING if values is _ramp and atom.head in case.symmetric else values(case, atom)
+    values = chosen[atom.symbol]
+    return NOTHING if values is _ramp and atom.symbol in case.symmetric else values(case, atom)
 
 
 def _witnesses(case: Case, poly: Poly) -> Iterator[Poly]:
-    if poly.atom and poly.atom.kind == "call" and poly.atom.head not in case.pinned:
+    if poly.atom and isinstance(poly.atom, Call) and poly.atom.symbol not in case.pinned:
         yield ONE
     free = [s for s in real_symbols(poly) if s not in case.pinned and not s.distribution and s is not WEIGHT]
     options = {symbol: found for place, symbol in enumerate(free) if (found := _options(symbol, place))}

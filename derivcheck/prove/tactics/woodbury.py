@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
+from derivcheck.prove.algebra.atoms import Det, Inverse
 from derivcheck.prove.algebra.polynomials import ONE, Atom, Poly, by_dependence, deep_atoms, in_and_out, term
 from derivcheck.prove.facts.case import NONZERO, ZERO, Case
 from derivcheck.prove.facts.guards import compare
@@ -81,7 +82,7 @@ def _updates(case: Case, matrix: Poly) -> Iterator[_Update]:
 
 def _cleared(case: Case, matrix: Poly) -> Iterator[Poly]:
     """The inverse, as inv(N M) N or N inv(M N), where that takes the inverse of N out of M."""
-    inner = [atom.args[0] for atom in deep_atoms(matrix) if atom.kind == "inverse" and not atom.args[0].free]
+    inner = [atom.matrix for atom in deep_atoms(matrix) if isinstance(atom, Inverse) and not atom.matrix.free]
     for factor in dict.fromkeys(side for own in inner for side in (own, transposed(case, own))):
         for way in (1, -1) if _axes(factor) == _axes(matrix) and _is_invertible(case, factor) else ():
             cleared = _times(case, *(factor, matrix)[::way])
@@ -100,17 +101,19 @@ def _inverses(case: Case, matrix: Poly) -> Iterator[Poly]:
 
 
 def _with_inverse(case: Case, matrix: Poly, value: Poly, atom: Atom) -> Poly | None:
-    is_ours = atom.kind == "inverse" and atom.args[0] == matrix
+    is_ours = isinstance(atom, Inverse) and atom.matrix == matrix
     return entry_of(case, value, *subscripts(atom.args)) if is_ours else None
 
 
 def other_forms(case: Case, poly: Poly) -> Iterator[Poly]:
     """Equal polynomials, each with one inverse or determinant rewritten."""
-    atoms = [atom for atom in deep_atoms(poly) if atom.kind in ("det", "inverse")]
-    for atom in (atom for atom in atoms if atom.kind == "det"):
-        for update in _updates(case, atom.args[0]):
-            value = determinant(case, update.base) * determinant(case, update.small)
-            yield case.rewrite(poly, {atom: value}.get)
-    for matrix in dict.fromkeys(atom.args[0] for atom in atoms if atom.kind == "inverse"):
+    atoms = [atom for atom in deep_atoms(poly) if isinstance(atom, (Det, Inverse))]
+    for atom in (atom for atom in atoms if isinstance(atom, Det)):
+        for update in _updates(case, atom.matrix):
+            values: dict[Atom, Poly] = {
+                atom: determinant(case, update.base) * determinant(case, update.small)
+            }
+            yield case.rewrite(poly, values.get)
+    for matrix in dict.fromkeys(atom.matrix for atom in atoms if isinstance(atom, Inverse)):
         for value in _inverses(case, matrix) if _is_invertible(case, matrix) else ():
             yield case.rewrite(poly, partial(_with_inverse, case, matrix, value))

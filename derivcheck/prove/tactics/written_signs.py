@@ -7,14 +7,22 @@ from functools import reduce
 
 from derivcheck.prove.algebra.polynomials import Number, Poly
 from derivcheck.prove.domain.obligations import is_infinite
-from derivcheck.prove.facts.case import ANY, NEGATIVE, NONNEGATIVE, POSITIVE, ZERO, Environment, Undefined
+from derivcheck.prove.facts.case import (
+    ANY,
+    NEGATIVE,
+    NONNEGATIVE,
+    POSITIVE,
+    ZERO,
+    Case,
+    Environment,
+    Undefined,
+)
 from derivcheck.prove.facts.signs import flipped, holds, plus, raised, sign, sign_of_number, times
 from derivcheck.prove.normalize.probability import OUTCOME
-from derivcheck.prove.translation import Kernel
 from derivcheck.terms import Add, Entry, Expect, Extreme, If, Mul, Num, Pow, Reduce, Ref, Term, With
 
 
-def written_sign(case: Kernel, term: Term, env: Environment) -> int:
+def written_sign(case: Case, term: Term, env: Environment) -> int:
     key = (written_sign, term, *(env.get(var) for var in (*term.free, OUTCOME.var)))
     if key not in case.signs:
         try:
@@ -27,7 +35,7 @@ def written_sign(case: Kernel, term: Term, env: Environment) -> int:
     return case.signs[key]
 
 
-def _by_structure(case: Kernel, term: Term, env: Environment) -> int:
+def _by_structure(case: Case, term: Term, env: Environment) -> int:
     def of(part: Term) -> int:
         return written_sign(case, part, env)
 
@@ -69,7 +77,7 @@ def _by_structure(case: Kernel, term: Term, env: Environment) -> int:
             return _of_many(written_sign(case, body, case.bound((OUTCOME,), env)[1]))
         case Reduce("sum" | "max" | "min", axis, body) if not is_infinite(term):
             (index,), inner = case.bound((axis,), env)
-            nonempty = holds(case, index.args[1] - index.args[0], NONNEGATIVE)
+            nonempty = holds(case, index.high - index.low, NONNEGATIVE)
             return _of_many(written_sign(case, body, inner)) | (0 if nonempty else ZERO)
     return ANY
 
