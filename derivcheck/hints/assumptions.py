@@ -13,9 +13,12 @@ from derivcheck.hints.sites import Inventory, built_in, sites
 from derivcheck.syntax import tree
 from derivcheck.syntax.tree import Binary, Call, Name, Node, Number
 from derivcheck.terms.integers import length, same
+from derivcheck.terms.primitives import FUNCTIONS
 
 ZERO = Number("0")
-_SIGN_MATTERS = ("log", "ln", "log2", "sqrt", "abs", "relu", "sign")
+_SIGN_MATTERS = {"ln", "log2", "sqrt", "relu"} | {
+    row.name for row in FUNCTIONS.values() if row.kink or row.domain == "positive"
+}
 
 
 def likely_assumptions(inventory: Inventory, repair: Edit | None = None) -> Iterator[Node]:
