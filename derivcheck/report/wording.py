@@ -19,13 +19,14 @@ from derivcheck.results import (
     Value,
     conditions,
 )
+from derivcheck.syntax.relations import RELATIONS
 from derivcheck.text import Position
 
 # Control characters, line separators, marks that reorder text, and halves of surrogate pairs.
 _UNSAFE = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]"
 )
-_RELATIONS = {"<=": "≤", ">=": "≥", "~=": "≈", "in": "∈"}
+_SIGNS = {name: row.unicode for name, row in RELATIONS.items() if name != ":="}
 NO_STEP = Problem(
     Position("."),
     "No step was found. Notes are checked from their first `derivcheck` comment on.",
@@ -78,7 +79,7 @@ def advice(step: StepResult) -> list[tuple[str, str]]:
 
 
 def relation(step: StepResult) -> str:
-    return _RELATIONS.get(step.relation, step.relation) if step.sign else " "
+    return _SIGNS.get(step.relation, step.relation) if step.sign else " "
 
 
 def heading(step: StepResult) -> str:

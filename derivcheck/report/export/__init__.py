@@ -21,9 +21,10 @@ from derivcheck.sources.document import Declarations
 from derivcheck.sources.load import load
 from derivcheck.sources.notes.passages import Notes
 from derivcheck.syntax.print import to_latex, to_plain
+from derivcheck.syntax.relations import RELATIONS
 from derivcheck.syntax.tree import Arrow, Call, Name, Node, Random, Subscript
 
-_SIGNS = {"<=": r"\le", ">=": r"\ge", "~=": r"\approx", "in": r"\in"}
+_SIGNS = {name: row.latex for name, row in RELATIONS.items() if name != ":="}
 _TIMES = r" \times "
 _Keys = dict[str, Any]
 
