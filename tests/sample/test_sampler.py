@@ -296,7 +296,7 @@ def test_a_point_within_rounding_of_the_edge_of_a_type_is_no_witness(assume):
 
 
 def test_a_witness_is_one_point_that_a_glance_cannot_afford():
-    sampler = Sampler(claims("integrate(sin(100*t)^2, t=0..pi) = pi/2")[0])
+    sampler = Sampler(claims("integrate(sin(100*t)^2*(sin(t)^2 + cos(t)^2), t=0..pi) = pi/2")[0])
     assert not sampler.glance().held
     assert sampler.veto().held == 1
 
