@@ -254,3 +254,21 @@ UNRESTRICTIVE = Words(
     r"vectors?, matri\w+, column, row, random, variables?, functions?, values?, points?, inputs?, "
     r"examples?, as, above, before, defined"
 )
+# Functions that LaTeX has no command for, and that are no prose even in `\text{relu }`.
+FUNCTION_WORDS = frozenset(
+    (
+        "tr",
+        "trace",
+        "diag",
+        "var",
+        "cov",
+        "sign",
+        "sgn",
+        "abs",
+        "relu",
+        "sigmoid",
+        "softmax",
+        "softplus",
+        "erf",
+    )
+)

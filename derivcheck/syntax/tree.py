@@ -17,6 +17,12 @@ class Node:
     __match_args__: ClassVar[tuple[str, ...]]
     span: Span | None = field(default=None, compare=False, repr=False, kw_only=True)
 
+    def placed(self, span: Span | None) -> Node:
+        """As `replace(self, span=span)`, which is too slow to call for each node."""
+        copy = object.__new__(type(self))
+        copy.__dict__.update(self.__dict__, span=span)
+        return copy
+
 
 @dataclass(frozen=True)
 class Number(Node):

@@ -61,7 +61,7 @@ def definition(left: LatexSide, right: LatexSide, vocabulary: Vocabulary, anew: 
     if head is None:
         return None
     found = _settled(head, cursor, right)
-    return replace(found, target=replace(found.target, span=left.span))
+    return replace(found, target=found.target.placed(left.span))
 
 
 def _new_member(cursor: Cursor) -> Node | None:
@@ -75,7 +75,7 @@ def _new_member(cursor: Cursor) -> Node | None:
     member = node.base if isinstance(node, tree.Subscript) else node
     if not isinstance(member, tree.Call) or not context.vocabulary.lacks(member):
         return None
-    return replace(node, span=context.span(*cursor.pieces))
+    return node.placed(context.span(*cursor.pieces))
 
 
 def _head(cursor: Cursor, insisted: bool) -> _Head | None:

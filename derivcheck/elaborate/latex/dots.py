@@ -88,7 +88,7 @@ def _gathered(
     while any(item.node is None for item in items):
         run = _run(context, items, alike)
         pieces = tuple(piece for item in items[run.begin : run.end] for piece in item.pieces)
-        node = replace(gather(items, run), span=context.span(*pieces))
+        node = gather(items, run).placed(context.span(*pieces))
         items[run.begin : run.end] = [Item(items[run.begin].operator, node, pieces)]
     return items
 
@@ -223,7 +223,7 @@ def _zipped(a: Node, b: Node, merge: Callable[[Node, Node], Node | None]) -> Nod
         return None
     children = [merge(x, y) for x, y in zip(tree.children(a), tree.children(b), strict=True)]
     merged = iter([child for child in children if child is not None])
-    return None if None in children else replace(tree.map_children(a, lambda _: next(merged)), span=None)
+    return None if None in children else tree.map_children(a, lambda _: next(merged)).placed(None)
 
 
 def _replaced(node: Node, index: Node) -> Node:

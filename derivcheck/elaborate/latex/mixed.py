@@ -43,7 +43,7 @@ class Line:
                 self._parsed[formula] = _parse(formula, self.macros)
             return _expression(context, self._parsed[formula], formula)
         node = tree.map_children(node, lambda child: self.filled(context, child))
-        return replace(node, span=self.placed(node.span))
+        return node.placed(self.placed(node.span))
 
     def placed(self, span: Span | None) -> Span | None:
         """A span that ends at a formula's stand-in ends with the formula."""

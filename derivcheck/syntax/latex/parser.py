@@ -68,9 +68,14 @@ class _Parser:
         self._parts: dict[int, Juxtaposition] = {}
 
     def row(self, pieces: Pieces) -> Juxtaposition:
+        """The first two cases are shortcuts, for speed."""
+        if len(pieces) == 1 and pieces[0].symbol.isalnum():  # as in most scripts
+            return Juxtaposition([self._node(pieces[0])])
+        if all(piece.kind == "symbol" for piece in pieces):  # no group and no array, as in most rows
+            return self._paired(pieces)
         questions: dict[Hashable, bool] = {}
         likeliest = list(_ungrouped(pieces, lambda question: questions.setdefault(question, False)))
-        return self._choice(pieces) if questions else self._paired(likeliest)
+        return self._choice(pieces) if questions else self._paired(_with_cases(likeliest))
 
     def _choice(self, pieces: Pieces) -> Juxtaposition:
         built: dict[tuple[bool, ...], Juxtaposition] = {}
@@ -84,7 +89,7 @@ class _Parser:
 
             row = list(_ungrouped(pieces, ask))
             if (key := tuple(answers)) not in built:
-                built[key] = self._paired(row)
+                built[key] = self._paired(_with_cases(row))
             return built[key]
 
         self.has_choices = True
@@ -100,10 +105,10 @@ class _Parser:
         parts = tuple(map(self._part, piece.parts)) if piece.parts and node is not Word else piece.parts
         return _as(node, piece, parts, piece.end)
 
-    def _paired(self, pieces: list[Piece]) -> Juxtaposition:
+    def _paired(self, pieces: Sequence[Piece]) -> Juxtaposition:
         """`levels` has the row inside each open bracket, which stands first in it."""
         levels: list[list[Piece]] = [[]]
-        for piece in map(self._node, _with_cases(pieces)):
+        for piece in map(self._node, pieces):
             if piece.symbol in symbols.BRACKETS:
                 levels.append([piece])
                 if len(levels) > MAX_NESTING:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from derivcheck import lexicon
 from derivcheck.syntax import relations
 
 
@@ -70,23 +71,7 @@ GREEK = commands(
 )
 FUNCTION_COMMANDS = commands("exp log ln sin cos tan sinh cosh tanh arctan det")
 # Functions, even where a blank follows them inside `\text`.
-FUNCTION_WORDS = frozenset(command[1:] for command in FUNCTION_COMMANDS) | frozenset(
-    (
-        "tr",
-        "trace",
-        "diag",
-        "var",
-        "cov",
-        "sign",
-        "sgn",
-        "abs",
-        "relu",
-        "sigmoid",
-        "softmax",
-        "softplus",
-        "erf",
-    )
-)
+FUNCTION_WORDS = frozenset(command[1:] for command in FUNCTION_COMMANDS) | lexicon.FUNCTION_WORDS
 BIG_OPERATORS = commands("sum prod int lim")
 
 FONTS = _table(

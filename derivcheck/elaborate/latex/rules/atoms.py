@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from derivcheck.diagnostics import KindError, UndeclaredError
 from derivcheck.elaborate.latex.cursor import Cursor
@@ -47,7 +46,7 @@ def named(cursor: Cursor, name: str, piece: Piece) -> Node:
     if _restates_arguments(cursor, name, piece):
         fence = cursor.take()
         piece = fence.but(start=piece.start, scripts=piece.scripts + fence.scripts)
-        node = replace(node, span=None)
+        node = node.placed(None)
     return scripts.apply(cursor, node, piece)
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from derivcheck.diagnostics import KindError
 from derivcheck.elaborate.latex.context import Context
@@ -56,7 +55,7 @@ def arguments(cursor: Cursor, content: Pieces, fence: Piece) -> tuple[Node, ...]
     for at, group in enumerate(split_at(content, *_SEPARATORS)):
         cells = [cell for cell in cells_of(group, ",") if not (at and _is_data(cursor.context, cell))]
         if any(map(is_dots, cells)):
-            found.append(replace(arrays.vector(cursor, cells, fence), span=cursor.context.span(*group)))
+            found.append(arrays.vector(cursor, cells, fence).placed(cursor.context.span(*group)))
         else:
             found += [_argument(cursor, cell, fence) for cell in cells]
     return tuple(found)
@@ -90,7 +89,7 @@ def call(cursor: Cursor, function: Node, piece: Piece, meaning: Meaning | None) 
         raise KindError("this function lacks its argument; write it in brackets", context.span(piece))
     if base:
         node = _in_base(context, node, cursor.read(base.content, base))
-    return replace(scripts.apply(cursor, node, piece), span=context.span(piece))
+    return scripts.apply(cursor, node, piece).placed(context.span(piece))
 
 
 def _in_base(context: Context, logarithm: Node, base: Node) -> Node:

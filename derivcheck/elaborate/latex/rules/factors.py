@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from dataclasses import replace
 from itertools import takewhile
 
 from derivcheck.elaborate.latex import products
@@ -50,7 +49,7 @@ def _operand(cursor: Cursor) -> Node:
         return _number(cursor, piece)
     for read in (binders.big_operator, derivatives.operator, atoms.special):
         if node := read(cursor, piece):
-            return replace(node, span=context.span(*cursor.since(start)))
+            return node.placed(context.span(*cursor.since(start)))
     if piece.accents:
         raise context.unsupported("an accent belongs on a name; give this symbol one under `latex:`", piece)
     if isinstance(piece, Fence):
@@ -158,7 +157,7 @@ def _fenced(cursor: Cursor, piece: Piece) -> Node:
         raise context.unsupported("a value at a point cannot be read; write the difference out", piece)
     node = scripts.apply(cursor, node, piece)
     if isinstance(node, tree.Transpose) and isinstance(node.operand, tree.Transpose) and cells[1:]:
-        return replace(node.operand.operand, span=node.span)
+        return node.operand.operand.placed(node.span)
     return node
 
 

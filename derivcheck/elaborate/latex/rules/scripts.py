@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from derivcheck.diagnostics import KindError
 from derivcheck.elaborate.latex.context import Context
@@ -99,16 +98,14 @@ def apply(cursor: Cursor, node: Node, piece: Piece, start: int | None = None) ->
     context = cursor.context
     scripts = _in_order(cursor, node, piece) if piece.scripts[1:] else piece.scripts
     if node.span is None:
-        node = replace(node, span=span_before(context, piece, scripts, start))
+        node = node.placed(span_before(context, piece, scripts, start))
     for at, script in enumerate(scripts):
         span = span_before(context, piece, scripts[at + 1 :], start)
         if script.text == "'":
             message = "a prime needs a function; write `^\\top` for a transpose, or `\\frac{d}{dx}`"
             raise context.unsupported(message, script)
-        node = replace(
-            _entry(cursor, node, script) if script.text == "_" else _upper(cursor, node, script, piece),
-            span=span,
-        )
+        node = _entry(cursor, node, script) if script.text == "_" else _upper(cursor, node, script, piece)
+        node = node.placed(span)
     return node
 
 
