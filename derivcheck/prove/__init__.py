@@ -1,7 +1,11 @@
 """Shows a claim for all sizes, or says why it stopped.
 
 It shows two things: the right side has a value wherever the chain does, but for exempt points; and the
-relation holds wherever both sides have one.
+relation holds wherever both sides have one. For `x^2/x = x`, `prove` returns a complete `Proof` whose
+`provided` is `x != 0`.
+
+Each package or module imports only those before it: `algebra`, `symbolic`, `domain`, `facts`, `normalize`,
+`calculus`, `builder`, `translation`, `tactics`, `search`, `totality`.
 """
 
 from __future__ import annotations

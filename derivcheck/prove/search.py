@@ -1,4 +1,7 @@
-"""Proves a goal from premises, in as many cases as the rules ask for."""
+"""Proves a goal from premises, in as many cases as the rules ask for.
+
+For `abs(x)^3 = x^2*abs(x)` a rule may raise `Split` on `x > 0`; the goal is then shown with it, and without.
+"""
 
 from __future__ import annotations
 

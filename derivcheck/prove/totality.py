@@ -1,4 +1,4 @@
-"""The needs of a claim that may not become provisos, and the proof that they are met.
+"""The obligations of a claim that may not become provisos, and the proof that they are met.
 
 A chain is read where its first line has a value. That must not cut short a written range, hide a NaN in
 code, or leave out more than a null set: `relu(x)/relu(x) = 1` is not proved "provided relu(x) != 0".

@@ -1,7 +1,7 @@
 """The normal form: Laurent polynomials over interned atoms.
 
 Multiplying monomials cancels `x * x^-1`, which is sound by the prover's one invariant: every atom, at the
-power it is raised to, is defined wherever its indices are within their ranges. See `guards.under`.
+power it is raised to, is defined wherever its indices are within their ranges. See `facts.guards.under`.
 """
 
 from __future__ import annotations
@@ -142,8 +142,11 @@ class Poly:
     @property
     def atom(self) -> Atom | None:
         """The atom that this is, if it is one."""
-        atoms = self.atoms
-        return atoms[0] if len(atoms) == 1 and self.terms == atoms[0].poly.terms else None
+        if len(self.terms) == 1:
+            ((monomial, weight),) = self.terms.items()
+            if len(monomial) == 1 and weight == 1 and monomial[0][1] == 1:
+                return monomial[0][0]
+        return None
 
     @property
     def index(self) -> Index | None:
@@ -176,13 +179,15 @@ class Poly:
         return self._hash
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Poly) and self.terms == other.terms
+        return self is other or isinstance(other, Poly) and self.terms == other.terms
 
     def __bool__(self) -> bool:
         return bool(self.terms)
 
     def __add__(self, other: Poly | Number) -> Poly:
-        return add((self, other if isinstance(other, Poly) else constant(other)))
+        if isinstance(other, Poly):
+            return add((self, other))
+        return add((self, constant(other))) if other else self
 
     def __sub__(self, other: Poly | Number) -> Poly:
         return self + -other
@@ -230,8 +235,15 @@ def plain(number: Number) -> Number:
     return number.numerator if number.denominator == 1 else number
 
 
+# Shared, so that their hashes and atoms are worked out once.
+_SMALL = {value: Poly({(): value} if value else {}) for value in range(-4, 5)}
+
+
 def constant(value: Number) -> Poly:
-    return Poly({(): plain(value)} if value else {})
+    if value.denominator > 1:
+        return Poly({(): value})
+    integer = value.numerator
+    return _SMALL[integer] if integer in _SMALL else Poly({(): integer})
 
 
 NOTHING, ONE = constant(0), constant(1)
@@ -338,7 +350,11 @@ def is_natural(exponent: Number) -> bool:
 
 
 def has_integer_monomials(poly: Poly) -> bool:
-    return all(a.is_integer and is_natural(power) for monomial in poly.terms for a, power in monomial)
+    for monomial in poly.terms:
+        for atom, power in monomial:
+            if not atom.is_integer or power.denominator > 1 or power < 0:
+                return False
+    return True
 
 
 def is_integer(poly: Poly) -> bool:

@@ -1,4 +1,7 @@
-"""What must hold for a term, as written, to have a value. Inner obligations come before outer ones."""
+"""What must hold for a term, as written, to have a value. Inner obligations come before outer ones.
+
+`log(x[i+1]/y)` has `i + 1 <= n`, `y != 0` and `x[i+1]/y > 0`, each with the `Kind` that says why.
+"""
 
 from __future__ import annotations
 

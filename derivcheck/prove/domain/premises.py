@@ -37,12 +37,16 @@ Role = Literal["given", "read", "owed", "sure", "range", "kink", "branch", "poss
 
 @dataclass(frozen=True)
 class Premise:
-    """`given` and `read` ones hold wherever the claim is made. Those that are `owed` are shown, then used.
+    """A condition, the role that it has in the proof, and the text of the assumption that it comes from.
 
-    One that is `read` or `owed`, and that does not always hold, is a proviso. A `kink` is a proviso too,
-    and is of no use unless it is owed. One that is `sure` is owed with no point exempt,
-    and so is a `range`, which is of no further use. A `branch` is read where the equations leave its symbols
-    free, and is otherwise owed. One that is `possible` is read, but must not fail throughout a case.
+    given     Assumed: a type or an assumption says so.
+    read      Assumed, since an earlier line has no value without it. A proviso, unless it always holds.
+    owed      Shown, but perhaps for a null set, which is a proviso. Then it is assumed.
+    sure      Shown at every point, then assumed.
+    range     Shown at every point, and of no further use.
+    kink      A proviso, which is neither shown nor used.
+    branch    `read` where the equations leave its symbols free, and otherwise `owed`.
+    possible  `read`, but it must not fail throughout a case.
     """
 
     condition: Term

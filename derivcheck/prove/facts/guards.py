@@ -1,4 +1,7 @@
-"""Conditions as polynomials that are 0 or 1, and values that are defined only under a condition."""
+"""Conditions as polynomials that are 0 or 1, and values that are defined only under a condition.
+
+`relu(x)` is `x * Positive(x)`, so that `relu(x) - relu(-x) = x` is plain algebra.
+"""
 
 from __future__ import annotations
 

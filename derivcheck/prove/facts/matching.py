@@ -1,4 +1,7 @@
-"""Matches a pattern, whose `variables` stand for indices, up to the order of terms and factors."""
+"""Matches a pattern, whose `variables` stand for indices, up to the order of terms and factors.
+
+The pattern `x[k] * y[k+1]` matches `y[i] * x[i-1]`, with k bound to `i - 1`.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,7 @@
-"""Applies equations, as rewriting rules, to atoms and to parts of sums."""
+"""Applies equations, as rewriting rules, to atoms and to parts of sums.
+
+Under `sum(p) = 1`, the double sum of `p[i] * x[j]` becomes `sum(x)`.
+"""
 
 from __future__ import annotations
 

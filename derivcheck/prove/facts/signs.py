@@ -89,7 +89,7 @@ def raised(signs: int, exponent: Number) -> int:
 
 def cleared(poly: Poly) -> Poly:
     """A positive multiple with integer coefficients."""
-    return poly * lcm(*(weight.denominator for weight in poly.terms.values()))
+    return poly * lcm(*[weight.denominator for weight in poly.terms.values()])
 
 
 def is_finite(poly: Poly) -> bool:

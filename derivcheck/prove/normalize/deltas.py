@@ -1,4 +1,4 @@
-"""Beside a delta, its two sides are one number: the more complex is written as the simpler."""
+"""Uses a Kronecker delta in the factors beside it: `ind(i == j) * x[j]` is `ind(i == j) * x[i]`."""
 
 from __future__ import annotations
 

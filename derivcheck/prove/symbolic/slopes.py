@@ -26,8 +26,11 @@ def slope_of(name: str, argument: Term) -> Term:
 
 @cache
 def _slope(name: str) -> Term | None:
-    x = sympy.Symbol("x", real=True)
-    return _as_term(SYMPY_FUNCTIONS[name](x).diff(x))
+    if name == "sign":  # SymPy gives a delta at the kink.
+        return ZERO
+    # Evaluating even one sum makes SymPy import its tensors, which takes longer than most proofs.
+    with sympy.evaluate(False):
+        return _as_term(SYMPY_FUNCTIONS[name](sympy.Symbol("x", real=True)).fdiff())
 
 
 def _as_term(expression: Any) -> Term | None:
@@ -37,15 +40,13 @@ def _as_term(expression: Any) -> Term | None:
         return _ARGUMENT
     if expression is sympy.pi:
         return Constant("pi")
-    if expression.func is sympy.DiracDelta:
-        return ZERO
     parts = tuple(filter(None, map(_as_term, expression.args)))
     if len(parts) < len(expression.args):
         return None
     if expression.is_Add:
         return Add(parts)
     if expression.is_Mul:
-        return ZERO if ZERO in parts else Mul(parts)
+        return Mul(parts)
     if expression.is_Pow:
         return Pow(*parts)
     return Apply(PRIMITIVE_NAMES[expression.func], *parts) if expression.func in PRIMITIVE_NAMES else None

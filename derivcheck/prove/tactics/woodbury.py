@@ -1,4 +1,4 @@
-"""Other forms of an inverse or a determinant, to try where it stands deep inside a difference.
+"""Woodbury's identity and the determinant lemma, for an inverse or determinant inside a difference.
 
 With M = A + U V and A invertible, multiplying out shows inv(M) = inv(A) - inv(A) U inv(C) V inv(A)
 and det(M) = det(A) det(C), where C = I + V inv(A) U.
