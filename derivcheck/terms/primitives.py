@@ -77,6 +77,7 @@ FUNCTIONS = {
         Primitive(
             "atan", ("arctan",), "tan", "arctan", odd=True, increasing=True, bound=_half(t.Constant("pi"))
         ),
+        Primitive("asinh", ("arcsinh", "arsinh"), "sinh", "arcsinh", odd=True, increasing=True),
         Primitive("erf", numpy="scipy.special.erf", odd=True, increasing=True, bound=t.ONE, meromorphic=True),
         Primitive("gamma", domain="no pole", meromorphic=True),
         Primitive("abs", numpy="abs", sympy="Abs", kink=True),
