@@ -16,7 +16,7 @@ Item = TypeVar("Item")
 Factor = tuple[Atom, Number]
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Matcher:
     """A variable's value may mention only the `visible` indices, so that none escapes its binder."""
 

@@ -221,9 +221,8 @@ def limits(case: Case, atom: Atom) -> Given:
     return ()
 
 
-def _instances(case: Case, fact: Fact, monomial: Monomial) -> Iterator[Poly]:
+def _instances(case: Case, fact: Fact, monomial: Monomial, visible: frozenset[Index]) -> Iterator[Poly]:
     """The fact, at each value of its indices for which it speaks of the monomial."""
-    visible = frozenset().union(*(atom.free for atom, _ in monomial))
     matcher = Matcher(case, frozenset(fact.indices), visible)
     for pattern in fact.poly.terms:
         for binding in matcher.monomial(pattern, monomial, {}):
@@ -272,7 +271,8 @@ def _relevant(case: Case, poly: Poly, given: Given) -> dict[tuple[Poly, int], st
                 None
             )
         for fact in facts:
-            found |= {(instance, fact.signs): fact.source for instance in _instances(case, fact, monomial)}
+            for instance in _instances(case, fact, monomial, own.free):
+                found[instance, fact.signs] = fact.source
         unknowns += [other for part, _ in found for other in part.terms]
         known = found | known
     return known
