@@ -10,6 +10,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import TypeVar
 
+from derivcheck import lexicon
 from derivcheck.diagnostics import AmbiguityError, DeclarationError, LimitError, UnsupportedError
 from derivcheck.elaborate.latex.linear import combined, difference, written
 from derivcheck.syntax import tree
@@ -140,7 +141,7 @@ class Context:
         return AmbiguityError(message, self.span(*pieces))
 
     def unreadable(self, piece: Piece) -> InputError:
-        if piece.kind == "word" and piece.text.strip() in ("if", "for", "when", "for all"):
+        if piece.kind == "word" and piece.text.strip() in lexicon.IF.entries:
             advice = "a condition belongs beside its claim, in the same display"
         elif piece.kind == "word":
             advice = "declare it as a name, or set a remark off with `\\quad` at the end of the row"

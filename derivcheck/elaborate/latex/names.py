@@ -36,7 +36,7 @@ def name_at(context: Context, pieces: Sequence[Piece], at: int) -> Spelled | Non
     """The longest declared spelling, else a built-in name, else what would have to be declared."""
     piece = pieces[at]
     given = list(_given(context, pieces, at)) if context.vocabulary.spellings else []
-    exact = [found for found, same_font in given if same_font]
+    exact = [found for found, same_font in given if same_font] if given else []
     if not exact and (not stem(piece) or _notation(piece, pieces[at + 1 : at + 2])):
         return None
     bare, *longer = words = list(_words_at(pieces, at))

@@ -112,6 +112,8 @@ Pieces = tuple[Piece, ...]
 
 
 def span_of(text: Text, pieces: Sequence[Piece]) -> Span:
+    if len(pieces) == 1:
+        return Span(text, pieces[0].start, pieces[0].end)
     return Span(text, min([piece.start for piece in pieces]), max([piece.end for piece in pieces]))
 
 

@@ -70,9 +70,9 @@ def _listed_names(cursor: Cursor, piece: Piece) -> set[str]:
 
 def inline(cursor: Cursor, first: Piece) -> Node | None:
     """`\\partial f / \\partial x`, where each side is one symbol or one bracket."""
-    written = cursor.pieces[cursor.at - 1 : cursor.at + 4]
     if first.symbol not in _MARKS or first.symbol == "d" and cursor.context.knows("d") and not first.font:
         return None
+    written = cursor.pieces[cursor.at - 1 : cursor.at + 4]
     if len(written) < 5 or spelled(written[2:4]) != "/" + first.text or first.scripts:
         return None
     piece = Command(r"\frac", first.start, written[-1].end, parts=(written[:2], written[3:]))

@@ -89,8 +89,8 @@ def _is_transpose(context: Context, content: Pieces, of_array: bool) -> bool:
 def span_before(context: Context, piece: Piece, later: Sequence[Piece], start: int | None = None) -> Span:
     """The piece up to the scripts that are still to be applied."""
     start = piece.start if start is None else min(start, piece.start)
-    ends = [script.start for script in later if script.start > start]
-    return context.text.span(start, min(ends, default=piece.end))
+    ends = [script.start for script in later if script.start > start] if later else ()
+    return context.text.span(start, min(ends) if ends else piece.end)
 
 
 def apply(cursor: Cursor, node: Node, piece: Piece, start: int | None = None) -> Node:
