@@ -56,11 +56,6 @@ class ScopeVocabulary:
     def sizes(self) -> Sequence[str]:
         return [name for name in self._scope.table.entries if self._scope.kind(name) == "size"]
 
-    @property
-    def consulted(self) -> Iterable[str]:
-        """The declared names whose meanings were asked for."""
-        return self._meanings.keys()
-
     def declares(self, name: str) -> bool:
         return name in self._scope.table.entries
 

@@ -10,6 +10,7 @@ import tempfile
 from pathlib import Path
 
 from derivcheck.diagnostics import FileError, UsageError
+from derivcheck.infer.formulas import formulas
 from derivcheck.infer.guesses import draft
 from derivcheck.infer.survey import survey
 from derivcheck.sources.encodings import encoding_of
@@ -69,7 +70,7 @@ def _read(path: Path) -> tuple[Text, list[Mark]]:
 
 
 def _comment(path: Path, marks: list[Mark]) -> str:
-    lines = ["derivcheck", *draft(survey(marks))]
+    lines = ["derivcheck", *draft(survey(marks), formulas(marks))]
     if path.suffix.lower() in TEX:
         return "".join(f"% {line}\n" for line in lines)
     if path.suffix.lower() == ".mdx":

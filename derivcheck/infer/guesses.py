@@ -1,79 +1,134 @@
-"""From how symbols are written to lines of YAML. What the notes do not state is marked to be confirmed."""
+"""From how symbols are written to lines of YAML. What the notes do not state is marked to be confirmed.
+
+Conventions only rank the types that a name may have: a bold capital is first tried as `real[?, ?]`.
+The solver chooses among them, and finds the sizes.
+"""
 
 from __future__ import annotations
 
 import re
-from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from statistics import mode, multimode
 from textwrap import wrap
 
+from derivcheck.elaborate.scope import Scope
+from derivcheck.elaborate.solve import Candidate, Evidence, Formula, solve
 from derivcheck.infer.survey import Survey, Usage
+from derivcheck.sources.document import Declarations
+from derivcheck.text import Text
 
 _FUNCTION_LETTERS = ("f", "g", "h", "F", "sigma", "varsigma", "phi", "varphi", "psi")
 _OPERATORS = ("E", "P", "I", "Var", "Cov", "delta", "N_cal")  # built in, where they are not written as data
 _LETTER = re.compile(r"[^\W\d]\w*")
+_ARRAYS = ("real", "real[?]", "real[?, ?]")  # by rank
 
 
-def draft(survey: Survey) -> list[str]:
-    return list(_Draft(survey).lines())
+def draft(survey: Survey, formulas: Iterable[Formula]) -> list[str]:
+    return list(_Draft(survey).lines(formulas))
 
 
-@dataclass
+def _candidate(kind: str, doubt: str = "", params: str = "") -> Candidate:
+    """What the notes state has no doubt."""
+    return Candidate(kind, Evidence(doubt), params)
+
+
 class _Draft:
-    survey: Survey
-    sizes: dict[str, str] = field(default_factory=dict)  # each with its reason, if it is a guess
-    parameters: set[str] = field(default_factory=set)
-
-    def lines(self) -> Iterator[str]:
-        shown = {name: usage for name, usage in self.survey.usages.items() if usage.displayed}
-        spellings = {name.upper(): f"[{name.upper()}, {name}]" for name in shown if _is_entry(name, shown)}
-        for name in spellings:
+    def __init__(self, survey: Survey) -> None:
+        self.survey = survey
+        self.shown = shown = {name: usage for name, usage in survey.usages.items() if usage.displayed}
+        self.spellings: dict[str, tuple[str, ...]] = {
+            name.upper(): (name.upper(), name) for name in shown if _is_entry(name, shown)
+        }
+        for name in self.spellings:
             shown[name].subscripts += shown[name.lower()].subscripts
         given = [name for name in shown if self._is_given(name, shown[name]) and not _is_entry(name, shown)]
-        typed = {name: self._type(name, shown[name]) for name in given}
-        starts = list(filter(self.survey.lacks_start, self.survey.defined))
-        for name in starts:
-            _, kind, _ = self._type(name, shown[name])
-            typed[name] = f"{name}_in", kind, f"the first {name}, which is not given"
-        self.parameters.update(_layer(shown[name]) for name in self.survey.defined if name in shown)
-        indices = self._indices(set(typed))
-        yield "let:"
-        yield from (_entry(size, "size", doubt) for size, doubt in self.sizes.items())
-        for index, (first, last) in indices.items():
-            doubt = "" if index in self.survey.ranges else "no sum gives its range"
-            yield _entry(index, f"{first}..{last}", doubt)
+        names = (*given, *(name for name in survey.defined if name in shown))
+        values = {name: list(self._candidates(name, shown[name])) for name in names}
+        parameters = {candidate.params for options in values.values() for candidate in options}
+        integers = self._integers(set(given), parameters)
+        self.integers = tuple(integers)
+        self.candidates = integers | {name: values[name] for name in values if name not in integers}
         # Fonts do not tell names apart, so the loss needs another name where L counts the layers.
-        taken = {*self.sizes, *shown, *indices}
-        script = [
-            name.removesuffix("_cal") for name in (*typed, *self.survey.defined) if name.endswith("_cal")
-        ]
-        spellings |= {f"{name}_cal": f"'\\mathcal{{{name}}}'" for name in script if name in taken}
+        script = [name.removesuffix("_cal") for name in names if name.endswith("_cal")]
+        taken = {*shown, *integers}
+        self.spellings |= {f"{name}_cal": (f"\\mathcal{{{name}}}",) for name in script if name in taken}
+        self.renamed = {f"{name}_cal": name for name in script if name not in taken}
         # The author's own `E(w)` needs another name, or it would be the expectation.
-        spellings |= {f"{name}_own": name for name in self.survey.defined if self._hides(name)}
-        plain = {f"{name}_cal": name for name in script if name not in taken}
-        for name, (key, kind, doubt) in typed.items():
-            if name not in self.sizes and name not in indices:
-                yield _entry(key.replace(name, plain.get(name, name), 1), kind, doubt)
+        self.spellings |= {f"{name}_own": (name,) for name in survey.defined if self._hides(name)}
+        self.renamed |= {name: f"{name}_own" for name in survey.defined if self._hides(name)}
+
+    def lines(self, formulas: Iterable[Formula]) -> Iterator[str]:
+        latex = tuple((Text(name), tuple(map(Text, written))) for name, written in self.spellings.items())
+        candidates = {self._name(name): options for name, options in self.candidates.items()}
+        solution = solve(Scope().extended(Declarations(latex=latex)), map(self._named, formulas), candidates)
+        defined = {self._name(name): name for name in self.survey.defined}
+        starts = [name for name in defined if self.survey.lacks_start(defined[name])]
+        # A name that the survey did not see is not declared, though the solver made up a type for it.
+        lines = [each for each in solution.solved if each.name in candidates or each.type == "size"]
+        lines = [each for each in lines if each.name not in defined or each.name in starts]
+        mentioned = {
+            name for each in lines for name in _LETTER.findall(f"{each.key} {each.type}"[len(each.name) :])
+        }
+        yield "let:"
+        for each in sorted(lines, key=lambda each: (each.type != "size", each.name not in self.integers)):
+            if each.name in starts:
+                yield _entry(f"{each.name}_in", each.type, f"the first {each.name}, which is not given")
+            elif each.name in candidates or each.name in mentioned:
+                yield _entry(each.key, each.type, each.evidence.reason)
         if starts:
             yield "define:"
             yield from (_entry(f"{name}(0)", f"{name}_in", "") for name in starts)
-        if spellings:
+        if self.spellings:
             yield "latex:"
-            yield from (_entry(name, written, "") for name, written in spellings.items())
-        if defined := ", ".join(plain.get(name, name) for name in self.survey.defined):
-            yield from (f"# {line}" for line in wrap(f"defined by displays: {defined}", 90))
+            for name, (first, *others) in self.spellings.items():
+                yield _entry(name, f"[{', '.join([first, *others])}]" if others else f"'{first}'", "")
+        if defined:
+            yield from (f"# {line}" for line in wrap(f"defined by displays: {', '.join(defined)}", 90))
 
-    def _indices(self, typed: set[str]) -> dict[str, tuple[str, str]]:
-        """The free indices and their ranges. The `K` of `x_K` is a size."""
-        ranges = {}
-        for letter in sorted(filter(_LETTER.fullmatch, (self.survey.free - typed) | self.parameters)):
-            if letter.isupper() and letter not in self.survey.ranges:
-                self._size(letter, "it stands in a subscript")
-            else:
-                ranges[letter] = self._range(letter)
-        return {index: ends for index, ends in ranges.items() if index not in self.sizes}
+    def _name(self, name: str) -> str:
+        return self.renamed.get(name, name)
+
+    def _named(self, formula: Formula) -> Formula:
+        """A defined name comes last, so that it is the one to take the shape of the other side."""
+        written = (
+            name.upper() if _is_entry(name, self.shown) else name
+            for name in formula.names
+            if name in self.shown
+        )
+        names = dict.fromkeys(name for name in (*formula.names, *written) if name in self.candidates)
+        ordered = sorted(names, key=lambda name: name in self.survey.defined)
+        return replace(formula, names=(*self.integers, *map(self._name, ordered)))
+
+    def _integers(self, given: set[str], parameters: set[str]) -> dict[str, list[Candidate]]:
+        """The free indices, and the sizes that have a letter."""
+        letters = sorted(filter(_LETTER.fullmatch, (self.survey.free - given) | parameters))
+        integers = {letter: [self._index(letter, letter in parameters)] for letter in letters}
+        for letter in letters:
+            kind = integers[letter][0].type
+            ends = _LETTER.findall(kind) if ".." in kind else ()
+            integers |= {
+                end: [_candidate("size", f"taken for the last {letter}")]
+                for end in ends
+                if end not in letters
+            }
+        integers |= {size: [_candidate("size")] for size in self._written_sizes() if size not in parameters}
+        return integers
+
+    def _written_sizes(self) -> list[str]:
+        """The letters that end a sum, or stand in `\\mathbb{R}^{m \\times n}`."""
+        ends = [last for ranges in self.survey.ranges.values() for _, last in ranges]
+        ends += [size for usage in self.shown.values() if usage.stated for size in usage.stated[1]]
+        return [name for end in ends for name in _LETTER.findall(end)]
+
+    def _index(self, letter: str, is_parameter: bool) -> Candidate:
+        """The `K` of `x_K` is a size."""
+        if letter in self.survey.ranges:
+            return _candidate("..".join(self.survey.ranges[letter].most_common(1)[0][0]))
+        if letter.isupper():
+            return _candidate("size", "it stands in a subscript")
+        last = ("L" if letter == "ell" else letter.upper()) if is_parameter else "?"
+        return _candidate(f"1..{last}", "no sum gives its range")
 
     def _hides(self, name: str) -> bool:
         return name in ("E", "gamma") and bool(self.survey.usages[name].arguments)
@@ -86,91 +141,54 @@ class _Draft:
         is_index = counts and not usage.subscripts and not usage.fonts["bold"]
         return not (name in self.survey.defined or is_operator or is_index)
 
-    def _type(self, name: str, usage: Usage) -> tuple[str, str, str]:
-        """The key, the type, and why it may be wrong."""
+    def _candidates(self, name: str, usage: Usage) -> Iterator[Candidate]:
         if _is_outcome(usage):
-            return name, "outcome", "it only stands in probabilities"
-        key, kind, doubt = self._shape(name, usage)
-        if usage.roles["random"] and kind.startswith("real") and "->" not in kind:
-            return key, f"random {kind}", "it stands in an expectation"
-        return key, kind, doubt
+            yield _candidate("outcome", "it only stands in probabilities")
+            return
+        for each in self._by_convention(name, usage):
+            if usage.roles["random"] and each.type.startswith("real") and "->" not in each.type:
+                each = _candidate(f"random {each.type}", "it stands in an expectation", each.params)
+            yield each
 
-    def _shape(self, name: str, usage: Usage) -> tuple[str, str, str]:
-        parameter = _layer(usage)
-        rank = _rank(usage)
-        bold, capital = bool(usage.fonts["bold"]), name[0].isupper()
-        if usage.primed or (usage.arguments and name in _FUNCTION_LETTERS and not rank):
-            kind = "function" if usage.arguments == 1 else ", ".join(["real"] * usage.arguments) + " -> real"
-            return self._key(name, parameter), kind, "it has an argument; this means any smooth function"
+    def _by_convention(self, name: str, usage: Usage) -> Iterator[Candidate]:
+        parameter, rank = _layer(usage), _rank(usage)
+        is_called = (
+            usage.arguments and not rank and (name in _FUNCTION_LETTERS or name in self.survey.defined)
+        )
+        if usage.primed or is_called:
+            doubt = "it has an argument; this means any smooth function"
+            for kind in _ARRAYS:
+                inputs = ", ".join([kind] * usage.arguments)
+                yield _candidate("function" if inputs == "real" else f"{inputs} -> real", doubt, parameter)
+            if name not in self.survey.defined:
+                return
         if parameter in self.survey.ranges and _is_data_vector(usage):
-            return name, f"real[{_extent(*self._range(parameter))}]", "a number for each example"
-        if usage.stated:
-            word, stated = usage.stated
-            sizes = [self._size(size) if size else self._any_size() for size in stated]
-            doubt = "" if all(stated) else "a size could not be read"
-            return self._key(name, parameter), word + f"[{', '.join(sizes)}]" * bool(sizes), doubt
-        if rank:
-            doubt = "from its subscripts"
+            yield _candidate("real[?]", "a number for each example")
+        elif usage.stated:
+            word, sizes = usage.stated
+            kind = word + f"[{', '.join(size or '?' for size in sizes)}]" * bool(sizes)
+            yield _candidate(kind, "" if all(sizes) else "a size could not be read", parameter)
+        elif rank:
             index = mode(subscript[0] for subscript in usage.subscripts)
-            if not (capital or parameter) and index.isalpha() and _is_numbered_vector(usage):
-                return self._key(name, index), f"real[{self._any_size()}]", "a vector for each subscript"
-            axes = [self._axis(usage, place, rank) for place in range(rank)]
-        elif bold or usage.transposed:
-            doubt = "it is bold" if bold else "it is transposed"
-            axes = [self._any_size()] * (1 + capital)
-        elif parameter and any(_layer(u) == parameter and _rank(u) == 2 for u in self.survey.usages.values()):
-            doubt, axes = "it is numbered like a matrix", [self._any_size()] * (1 + capital)
-        elif capital and usage.roles["matrix"] and not usage.roles["random"]:
-            doubt, axes = "a capital in a product, trace or determinant", [self._any_size()] * 2
+            if not (name[0].isupper() or parameter) and index.isalpha() and _is_numbered_vector(usage):
+                yield _candidate("real[?]", "a vector for each subscript", index)
+            else:
+                yield _candidate(f"real[{', '.join('?' * rank)}]", "from its subscripts", parameter)
         else:
-            return self._key(name, parameter), "real", "taken for a number"
-        return self._key(name, parameter), f"real[{', '.join(axes)}]", doubt
+            likely, doubt = self._likely_rank(name, usage)
+            yield _candidate(_ARRAYS[likely], doubt, parameter)
+            others = (kind for kind in _ARRAYS if kind != _ARRAYS[likely])
+            yield from (_candidate(kind, "the shapes fit only so", parameter) for kind in others)
 
-    def _key(self, name: str, parameter: str) -> str:
-        self.parameters.add(parameter)
-        return f"{name}({parameter})" if parameter else name
-
-    def _axis(self, usage: Usage, place: int, rank: int) -> str:
-        """The range of the index that most often stands there."""
-        written = Counter(subscript[place] for subscript in usage.subscripts if len(subscript) == rank)
-        letters = [index for index, _ in written.most_common() if not index.isdecimal()]
-        if ranged := [index for index in letters if index in self.survey.ranges]:
-            first, last = self._range(ranged[0])
-        elif letters:
-            first, last = "1", next((self._size(i) for i in letters if i.isupper()), None) or self._any_size()
-        else:
-            first, last = "1", str(max(1, *map(int, written)))
-        return _extent("0" if "0" in written else first, last)
-
-    def _range(self, index: str) -> tuple[str, str]:
-        if index in self.survey.ranges:
-            first, last = self.survey.ranges[index].most_common(1)[0][0]
-            return first, self._size(last)
-        if index in self.parameters and index.upper() != index:
-            return "1", self._size("L" if index == "ell" else index.upper(), f"taken for the last {index}")
-        stated = next(self._stated_sizes(index), None)
-        return "1", self._size(stated) if stated else self._any_size()
-
-    def _stated_sizes(self, index: str) -> Iterator[str]:
-        """Those of the axes that it stands on."""
-        for usage in self.survey.usages.values():
-            sizes = usage.stated[1] if usage.stated else ()
-            for subscript in usage.subscripts:
-                if len(subscript) == len(sizes):
-                    yield from (size for own, size in zip(subscript, sizes, strict=True) if own == index)
-
-    def _size(self, size: str, doubt: str = "") -> str:
-        for name in _LETTER.findall(size):
-            self.sizes[name] = self.sizes.get(name, doubt) and doubt
-        return size
-
-    def _any_size(self) -> str:
-        """Where nothing says, the commonest size, so that the formulas are likely to fit."""
-        limits = Counter(last for found in self.survey.ranges.values() for _, last in found.elements())
-        if common := next((last for last, _ in limits.most_common() if _LETTER.fullmatch(last)), None):
-            return self._size(common)
-        taken = self.survey.indices | self.survey.usages.keys()
-        return self._size(next(n for n in ("n", "m", "N", "dim") if n not in taken or n == "dim"), "a guess")
+    def _likely_rank(self, name: str, usage: Usage) -> tuple[int, str]:
+        capital, parameter = name[0].isupper(), _layer(usage)
+        if usage.fonts["bold"] or usage.transposed:
+            return 1 + capital, "it is bold" if usage.fonts["bold"] else "it is transposed"
+        if parameter and any(_layer(u) == parameter and _rank(u) == 2 for u in self.survey.usages.values()):
+            return 1 + capital, "it is numbered like a matrix"
+        if capital and usage.roles["matrix"] and not usage.roles["random"]:
+            return 2, "a capital in a product, trace or determinant"
+        return 0, "taken for a number"
 
 
 def _rank(usage: Usage) -> int:
@@ -207,10 +225,6 @@ def _layer(usage: Usage) -> str:
     if 2 * usage.layers.total() < usage.fonts.total():
         return ""
     return letters[0] if letters else "l"
-
-
-def _extent(first: str, last: str) -> str:
-    return last if first == "1" else f"{first}..{last}"
 
 
 def _entry(key: str, kind: str, doubt: str) -> str:

@@ -40,7 +40,7 @@ def drafted(project, text):
         ),
         (
             r"$$\hat{\mathbf y}^\top \mathbf{B} = \log f(W_{out})$$",
-            {"n": "size", "y_hat": "real[n]", "B": "real[n, n]", "f": "function", "W_out": "real"},
+            {"n": "size", "y_hat": "real[n]", "B": "real[n]", "f": "function", "W_out": "real"},
         ),
         (r"$$2 b^{(l)} = l e^{\pi}$$", {"L": "size", "l": "1..L", "b(l)": "real"}),
         (r"$\newcommand{\th}{\theta}$ $$\frac{d}{d\th} exp(\th) = 1$$", {"theta": "real"}),

@@ -22,12 +22,13 @@ from derivcheck.elaborate.solve.solution import Misfit, Solution, written
 from derivcheck.elaborate.vocabulary import ScopeVocabulary
 from derivcheck.syntax import plain, tree
 from derivcheck.syntax.tree import Node
-from derivcheck.syntax.vocabulary import Vocabulary
+from derivcheck.syntax.vocabulary import Meaning, Vocabulary
 from derivcheck.text import InputError, Span, Text
 
 MAX_ATTEMPTS = 200
 MAX_STEPS = 20_000
 MAX_NEW_NAMES = 100
+_BLAMED_BY_READER = 3
 
 Read = Callable[[Vocabulary], Sequence[Node]]
 _Chosen = dict[str, Option]
@@ -37,7 +38,8 @@ _Chosen = dict[str, Option]
 class Formula:
     """Sides that must have one shape, each as a function to its readings, the likeliest first.
 
-    `names` are those that must have a type before it can be read, as in LaTeX. Others are found by reading.
+    `names` are those that may need a type before it can be read, as in LaTeX. Others are found by reading.
+    Of two names that clash, the later one gives way first.
     """
 
     sides: tuple[Read, ...]
@@ -71,6 +73,19 @@ class _Conflict(NamedTuple):
 
     names: frozenset[str]
     error: InputError
+
+
+class _Watched(ScopeVocabulary):
+    """A reader goes from left to right, so when it fails, the last names that it asked about are to blame."""
+
+    def __init__(self, scope: Scope) -> None:
+        super().__init__(scope)
+        self.latest: list[str] = []
+
+    def meaning(self, name: str) -> Meaning | None:
+        if meaning := super().meaning(name):
+            self.latest = [*(other for other in self.latest if other != name), name][-_BLAMED_BY_READER:]
+        return meaning
 
 
 class _Solver:
@@ -136,13 +151,11 @@ class _Solver:
     def attempt(self, formula: Formula, chosen: _Chosen) -> _Conflict | None:
         """Settles the names if the formula fits, and otherwise leaves no trace."""
         outer, scope = self.scopes(chosen)
-        mark, vocabulary = self.unifier.mark(), ScopeVocabulary(scope)
+        mark, vocabulary = self.unifier.mark(), _Watched(scope)
         try:
             sides = [read(vocabulary) for read in formula.sides]
         except InputError as error:
-            return _Conflict(
-                frozenset(() if error.code == MalformedError.code else vocabulary.consulted), error
-            )
+            return _Conflict(frozenset(() if error.code == MalformedError.code else vocabulary.latest), error)
         finally:
             self.unifier.undo(mark)  # A reader also lowers what it then rejects.
         if conflict := self._fit(_with_values(outer, chosen), sides):
@@ -150,8 +163,10 @@ class _Solver:
             blamed = sorted(filter(scope.declaration, conflict.names))
             return conflict._replace(names=frozenset(self._undeclared(blamed)))
         self.scope = outer
+        written = names_in(tree.Items(tuple(reading for side in sides for reading in side)))
+        used = set(self._undeclared(filter(scope.declaration, written)) if sides else chosen)
         for name, option in chosen.items():
-            if name not in self.settled:
+            if name not in self.settled and (name in used or _is_size(option)):
                 option.evidence = option.evidence._replace(where=option.evidence.where or formula.where)
                 self.settled[name] = option
         return None
