@@ -114,22 +114,18 @@ class ScopeVocabulary:
 
     def _found_form(self, node: Node, bound: frozenset[str]) -> Form | None:
         """From the forms of its parts where they settle it, since lowering each part anew is slow."""
-
-        def sample(part: Node) -> Node:
-            return tree.Name(self.form(part, bound) or "unknown")
-
         match node:
-            case tree.Binary("*" | "/" | "×" | "@") | tree.Transpose() | tree.Unary("-"):
-                return _form_of_samples(tree.map_children(node, sample))
-            case tree.Binary("^" | "**" as op, base, tree.Number()):
-                return _form_of_samples(tree.Binary(op, sample(base), tree.ONE))
-            case tree.Binary("+" | "-"):
-                if form := _form_of_samples(tree.map_children(node, sample)):
+            case tree.Binary("*" | "/" | "×" | "@" as op, left, right):
+                return _result(op, self.form(left, bound), self.form(right, bound))
+            case tree.Binary("+" | "-" as op, left, right):
+                if form := _result(op, self.form(left, bound), self.form(right, bound)):
                     return form
-            case tree.Call(tree.Name(name) as function, (operand,), ()) if name not in bound:
-                if self.is_builtin(name) and (
-                    form := _form_of_samples(tree.Call(function, (sample(operand),)))
-                ):
+            case tree.Transpose(operand):
+                return _result(".T", self.form(operand, bound))
+            case tree.Unary("-", operand) | tree.Binary("^" | "**", operand, tree.Number()):
+                return self.form(operand, bound)
+            case tree.Call(tree.Name(name), (operand,), ()) if name not in bound and self.is_builtin(name):
+                if form := _result(name, self.form(operand, bound)):
                     return form
         try:
             return _form(self._scope.lower(node, sorted(self._unbound(node) | bound)))
@@ -173,8 +169,13 @@ class ScopeVocabulary:
 
 
 @cache
-def _form_of_samples(node: Node) -> Form | None:
-    """Asks the ordinary rules, of a tree whose names are forms, such as `matrix @ column`."""
+def _result(operator: str, *forms: Form | None) -> Form | None:
+    """Asks the ordinary rules about samples of those forms, as in `matrix @ column`."""
+    names = tuple(tree.Name(form or "unknown") for form in forms)
+    if len(names) == 2:
+        node: Node = tree.Binary(operator, *names)
+    else:
+        node = tree.Transpose(names[0]) if operator == ".T" else tree.Call(tree.Name(operator), names)
     size = Ref(Symbol("n", "integer", low=ONE), (), ())
     samples: dict[str, Value] = {
         form: reference(Symbol(form), [counting(size)] * rank, row=form == "row")
