@@ -22,7 +22,8 @@ STATED = {
     "sources.notes.includes.MAX_INPUT_CHARACTERS",
     "errors": "sources.document.MAX_ERRORS",
     "unclosed": "sources.notes.scanner.MAX_UNCLOSED",
-    "a plain formula": "syntax.plain.tokens.MAX_LENGTH syntax.plain.tokens.MAX_BRACKETS syntax.plain.MAX_DEPTH",
+    "a plain formula": "syntax.plain.tokens.MAX_LENGTH syntax.plain.tokens.MAX_BRACKETS "
+    "syntax.plain.MAX_DEPTH",
     "a LaTeX formula": "syntax.latex.typeset.MAX_LENGTH syntax.latex.typeset.MAX_SYMBOLS "
     "syntax.latex.typeset.MAX_NESTING syntax.latex.parser.MAX_SCRIPTS",
     "symbols side by side": "discourse.displays.layout.MAX_ROW elaborate.latex.cursor.MAX_FACTORS",
