@@ -47,9 +47,12 @@ def doubt(claim: Claim, assumed: Collection[str]) -> Doubt | None:
 
 
 def _is_balance(side: Array) -> bool:
-    """Whether it holds several derivatives or moments, none of them inside another."""
+    """Whether it weighs derivatives by different variables, or several moments with nothing random."""
     terms = {term for term in t.subterms(side) if isinstance(term, Diff | Expect)}
-    return len(terms.difference(t.walk(*(term.body for term in terms)))) > 1
+    outermost = terms.difference(t.walk(*(term.body for term in terms)))
+    means = [term for term in outermost if isinstance(term, Expect)]
+    targets = {term.target.symbol for term in outermost if isinstance(term, Diff)}
+    return len(targets) > 1 or len(means) > 1 and all(map(_certain, means))
 
 
 def _wider(claim: Claim, trivial: Trivial, before: Array, kept: list[Term]) -> Iterator[Claim]:

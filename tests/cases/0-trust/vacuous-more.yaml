@@ -45,6 +45,8 @@ derivations:
     steps:
       - 0 = diff(u, v)
       - Var(u) = 0
+      - Var(c) + 2*Cov(X, c) = 0
+      - u*diff(v, w) + v*diff(u, w) = 0
       - diff(u + v, w) - diff(u, w) - diff(v, w) = 0
       - diff(u*v, w) = u * diff(v, w) + v * diff(u, w)
       - diff(diff(u*v, w), w) = diff(diff(u, w), w)*v + 2*diff(u, w)*diff(v, w) + u*diff(diff(v, w), w)
