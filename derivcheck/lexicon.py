@@ -25,7 +25,7 @@ class Words:
 
     def __str__(self) -> str:
         """An English word must not touch a letter or digit. Chinese has no spaces, so it may touch that."""
-        english = rf"(?<![^\W_一-鿿])(?:{self.english})(?![^\W_一-鿿])"
+        english = rf"(?<![a-zA-Z0-9À-ÿ])(?:{self.english})(?![a-zA-Z0-9À-ÿ])"
         return (
             f"(?:{english}|{self.chinese})".replace(", ", "|") if self.chinese else english.replace(", ", "|")
         )

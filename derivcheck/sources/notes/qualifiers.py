@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, partial
 from typing import Literal, NamedTuple
 
 from derivcheck import lexicon
@@ -12,43 +13,49 @@ from derivcheck.text import Text
 
 MAX_QUALIFIERS = 8
 
-_OPENING = re.compile(rf"[\s>,.(*_]*(?:{lexicon.LEADS_TO_QUALIFIER}\s+)*{lexicon.QUALIFIES}")
-_SENTENCE_END = re.compile(r"[.;?!]\s|。|\n[ \t>]*\n[ \t>]*(?=\w)")
-_OWN_WORDS = re.compile(r"(?:\s|&|\\q?quad|\\begin\{[^{}]*\})*\\(?:text\w*|mbox)\s*\{([^{}]*)")
-_COMMENT = re.compile(r"<!--.*?-->|\{/\*.*?\*/\}|(?<!\\)%.*?$", re.M | re.S)
-_SUPPOSING = re.compile(f"{lexicon.SUPPOSES_CASE}(?! we (?!have|assume))", re.I)  # not `for we know`
-_OTHERWISE = re.compile(f"{lexicon.MAY_MEAN_OTHERWISE}", re.I)
+
+def _pattern(source: str, flags: int = 0) -> Callable[[], re.Pattern[str]]:
+    """Compiled when first used, so that a YAML file does not wait for patterns of prose."""
+    return cache(partial(re.compile, source, flags))
+
+
+_OPENING = _pattern(rf"[\s>,.(*_]*(?:{lexicon.LEADS_TO_QUALIFIER}\s+)*{lexicon.QUALIFIES}")
+_SENTENCE_END = _pattern(r"[.;?!]\s|。|\n[ \t>]*\n[ \t>]*(?=\w)")
+_OWN_WORDS = _pattern(r"(?:\s|&|\\q?quad|\\begin\{[^{}]*\})*\\(?:text\w*|mbox)\s*\{([^{}]*)")
+_COMMENT = _pattern(r"<!--.*?-->|\{/\*.*?\*/\}|(?<!\\)%.*?$", re.M | re.S)
+_SUPPOSING = _pattern(f"{lexicon.SUPPOSES_CASE}(?! we (?!have|assume))", re.I)  # not `for we know`
+_OTHERWISE = _pattern(f"{lexicon.MAY_MEAN_OTHERWISE}", re.I)
 _MAX_PROSE = 400
 _MAX_CONTEXT = 2000  # with its comments
 
 # `So` is concluding, `so the loss is` inferring, `which gives` computing, `expanding` rewriting,
 # and `let` naming.
 Cue = Literal["concluding", "inferring", "computing", "rewriting", "naming"]
-_CUES = re.compile(
+_CUES = _pattern(
     f"(?P<naming>{lexicon.DEFINES})|(?P<setting>{lexicon.SETS_IN_PROSE})|(?P<inferring>{lexicon.INFERS})"
     f"|(?P<reason>{lexicon.BECAUSE})|(?P<rewriting>{lexicon.REWRITES})|{lexicon.COMPUTES}",
     re.I,
 )
-_FILLER = re.compile(rf"(?:\W|\bx\b|{lexicon.FILLS_SENTENCE})*+", re.I)  # `x` stands for a formula
-_AFRESH = re.compile(f"{lexicon.STARTS_AFRESH}", re.I)
-_POSING = re.compile(f"{lexicon.POSES_EQUATION}", re.I)
-_SUMMATION = re.compile(f"{lexicon.SUMMATION_CONVENTION}", re.I)
-_INLINE = re.compile(r"\$([^$]+)\$|\\\((.+?)\\\)", re.S)
-_ARROW = re.compile(r"\$?(?:\\(?:implies|therefore|because|iff|(?:R|Longr|Leftr)ightarrow)\b|[⇒⟹∴]|=>)\$?")
-_MARKUP = re.compile(r"\\(?:begin|end|label)\{[^{}]*\}|\\[a-zA-Z]+|[*_{}]")
-_RESTRICTING = re.compile(f"{lexicon.RESTRICTS + lexicon.WHERE + lexicon.BECAUSE}", re.I)
-_LOOKING_BACK = re.compile(rf"[\s>,.(*_]*(?:[a-z]|{lexicon.LOOKS_BACK})")
-_STANDING = re.compile(rf"\W*({lexicon.LEADS_TO_SUPPOSING}\s+)*{lexicon.SUPPOSES_FROM_NOW}", re.I)
-_DENIED = re.compile(f"{lexicon.WITHHOLDS}[^,;]*|{lexicon.NO_PROPERTY}", re.I)
-_PROPERTY = re.compile("|".join(f"(?P<{name}>{words})" for name, words in lexicon.PROPERTIES.items()), re.I)
+_FILLER = _pattern(rf"(?:\W|\bx\b|{lexicon.FILLS_SENTENCE})*+", re.I)  # `x` stands for a formula
+_AFRESH = _pattern(f"{lexicon.STARTS_AFRESH}", re.I)
+_POSING = _pattern(f"{lexicon.POSES_EQUATION}", re.I)
+_SUMMATION = _pattern(f"{lexicon.SUMMATION_CONVENTION}", re.I)
+_INLINE = _pattern(r"\$([^$]+)\$|\\\((.+?)\\\)", re.S)
+_ARROW = _pattern(r"\$?(?:\\(?:implies|therefore|because|iff|(?:R|Longr|Leftr)ightarrow)\b|[⇒⟹∴]|=>)\$?")
+_MARKUP = _pattern(r"\\(?:begin|end|label)\{[^{}]*\}|\\[a-zA-Z]+|[*_{}]")
+_RESTRICTING = _pattern(f"{lexicon.RESTRICTS + lexicon.WHERE + lexicon.BECAUSE}", re.I)
+_LOOKING_BACK = _pattern(rf"[\s>,.(*_]*(?:[a-z]|{lexicon.LOOKS_BACK})")
+_STANDING = _pattern(rf"\W*({lexicon.LEADS_TO_SUPPOSING}\s+)*{lexicon.SUPPOSES_FROM_NOW}", re.I)
+_DENIED = _pattern(f"{lexicon.WITHHOLDS}[^,;]*|{lexicon.NO_PROPERTY}", re.I)
+_PROPERTY = _pattern("|".join(f"(?P<{name}>{words})" for name, words in lexicon.PROPERTIES.items()), re.I)
 # What is said of a formula, in `$A$ is stochastic` or `for small $x$`. After `the` it is only named.
-_PREDICATE = re.compile(
+_PREDICATE = _pattern(
     rf"(?:\$|\b[A-Za-z]\b)\s+{lexicon.IS}\s+(?!the\b)([^,;:]*?)"
     r"(?=[,;:]|\b(?:and|then|we)\b|$)"
     r"|\b[Ff]or\s+(?!the\b)((?:[a-z-]{2,}\s+|a\s+){1,3})\$"
 )
-_NEUTRAL = re.compile(rf"(?:\W|\d|{lexicon.UNRESTRICTIVE}|\b\w\b)*+", re.I)
-_BARE_NAME = re.compile(r"(?<![\w'.])(?!a \w|I )([^\W\d_])(?![\w'])")
+_NEUTRAL = _pattern(rf"(?:\W|\d|{lexicon.UNRESTRICTIVE}|\b\w\b)*+", re.I)
+_BARE_NAME = _pattern(r"(?<![\w'.])(?!a \w|I )([^\W\d_])(?![\w'])")
 
 
 class Lead(NamedTuple):
@@ -68,14 +75,16 @@ def lead_in(display: Display, preceding: Sequence[Mark]) -> Lead:
         if isinstance(mark, Display | Inline) and mark.whole and mark.whole.text is text
     ]
     start = max(end - _MAX_PROSE, 0, *(span.end for mark, span in near if isinstance(mark, Display)))
-    prose = _COMMENT.sub(lambda comment: " " * len(comment[0]), text.value[start:end])
-    contrary = bool(_OTHERWISE.search(prose))
-    if not (contrary or _SUPPOSING.search(prose)):
+    prose = _COMMENT().sub(lambda comment: " " * len(comment[0]), text.value[start:end])
+    contrary = bool(_OTHERWISE().search(prose))
+    if not (contrary or _SUPPOSING().search(prose)):
         return Lead((), turns=False, contrary=False)
     sentences = (
-        (mark, _SENTENCE_END.split(prose[: span.start - start])) for mark, span in near if span.start >= start
+        (mark, _SENTENCE_END().split(prose[: span.start - start]))
+        for mark, span in near
+        if span.start >= start
     )
-    return Lead(tuple(mark.text for mark, said in sentences if _SUPPOSING.search(said[-1])), True, contrary)
+    return Lead(tuple(mark.text for mark, said in sentences if _SUPPOSING().search(said[-1])), True, contrary)
 
 
 def qualifiers(display: Display, following: Iterable[Mark]) -> Iterator[Display | Inline]:
@@ -84,14 +93,14 @@ def qualifiers(display: Display, following: Iterable[Mark]) -> Iterator[Display 
     for mark in (each for each in following if isinstance(each, Display | Inline)):
         if mark.whole is None or mark.whole.text is not text or mark.whole.start - end > _MAX_PROSE:
             return
-        prose = _COMMENT.sub("", text.value[end : mark.whole.start])
+        prose = _COMMENT().sub("", text.value[end : mark.whole.start])
         if isinstance(mark, Display):
-            own = _OWN_WORDS.match(mark.text.value)
-            if not opened and _OPENING.fullmatch((prose + (own[1] if own else "")).rstrip(" \t\n>:")):
+            own = _OWN_WORDS().match(mark.text.value)
+            if not opened and _OPENING().fullmatch((prose + (own[1] if own else "")).rstrip(" \t\n>:")):
                 yield mark
             return
-        opening = None if opened else _OPENING.match(prose)
-        if not (opened or opening) or _SENTENCE_END.search(prose, opening.end() if opening else 0):
+        opening = None if opened else _OPENING().match(prose)
+        if not (opened or opening) or _SENTENCE_END().search(prose, opening.end() if opening else 0):
             return
         yield mark
         end, opened = mark.whole.end, True
@@ -103,7 +112,7 @@ def prose_around(display: Display, neighbours: Iterable[Mark]) -> tuple[str, str
     others = [mark.whole for mark in neighbours if isinstance(mark, Display) and mark.whole.text is text]
     first = max([start - _MAX_CONTEXT, 0, *(span.end for span in others if span.end <= start)])
     last = min([end + _MAX_PROSE, *(span.start for span in others if span.start >= end)])
-    before, after = (_COMMENT.sub("", part) for part in (text.value[first:start], text.value[end:last]))
+    before, after = (_COMMENT().sub("", part) for part in (text.value[first:start], text.value[end:last]))
     # A comment may reach past either end.
     return re.split(r"-->|\*/\}", before)[-1][-_MAX_PROSE:], re.split(r"<!--|\{/\*", after)[0]
 
@@ -111,7 +120,9 @@ def prose_around(display: Display, neighbours: Iterable[Mark]) -> tuple[str, str
 def cue(before: str) -> Cue | None:
     """What the last telling word of the sentence that ends this text makes of the formula after it."""
     sentence = _last_sentence(before[-_MAX_PROSE:])
-    found = [(each.lastgroup, _FILLER.fullmatch(sentence, each.end())) for each in _CUES.finditer(sentence)]
+    found = [
+        (each.lastgroup, _FILLER().fullmatch(sentence, each.end())) for each in _CUES().finditer(sentence)
+    ]
     # These tell only where they lead straight to the formula.
     kinds = [kind for kind, is_direct in found if is_direct or kind not in ("setting", "reason")]
     if not kinds:
@@ -124,28 +135,28 @@ def cue(before: str) -> Cue | None:
 
 
 def _last_sentence(text: str) -> str:
-    words = _MARKUP.sub(" ", _INLINE.sub(" x ", _ARROW.sub(" hence ", text)))
-    return _SENTENCE_END.split(words.rstrip(" \t\n>:.。"))[-1]
+    words = _MARKUP().sub(" ", _INLINE().sub(" x ", _ARROW().sub(" hence ", text)))
+    return _SENTENCE_END().split(words.rstrip(" \t\n>:.。"))[-1]
 
 
 def starts_afresh(before: str) -> bool:
     """Whether the text may turn to another example, in which a name means something else."""
-    return bool(_AFRESH.search(_INLINE.sub("", before)))
+    return bool(_AFRESH().search(_INLINE().sub("", before)))
 
 
 def poses_equation(before: str) -> bool:
     """Whether the sentence that ends this text makes what follows an equation to solve, and no identity."""
-    return bool(_POSING.search(_last_sentence(before)))
+    return bool(_POSING().search(_last_sentence(before)))
 
 
 def implies_sums(marks: Iterable[Mark]) -> bool:
     """Whether the text around the displays, anywhere, mentions the summation convention."""
     texts = {mark.whole.text.value for mark in marks if isinstance(mark, Display)}
-    return any(_SUMMATION.search(_COMMENT.sub("", text)) for text in texts)
+    return any(_SUMMATION().search(_COMMENT().sub("", text)) for text in texts)
 
 
 def has_words(prose: str) -> bool:
-    return any(map(str.isalnum, _MARKUP.sub("", prose)))
+    return any(map(str.isalnum, _MARKUP().sub("", prose)))
 
 
 class Remark(NamedTuple):
@@ -166,22 +177,22 @@ class Remark(NamedTuple):
 
 def remarks(before: str, after: str) -> list[Remark]:
     """From the text before a display, and the sentence after it if that speaks of it."""
-    earlier = map(_remark, _SENTENCE_END.split(before))
+    earlier = map(_remark, _SENTENCE_END().split(before))
     found = [each for each in earlier if each.supposes or each.properties or each.formulas]
-    if _LOOKING_BACK.match(after):
+    if _LOOKING_BACK().match(after):
         # A formula that only follows the display may be drawn from it.
-        later = _remark(_SENTENCE_END.split(after.lstrip(" \t\n>,.(*_"))[0])
+        later = _remark(_SENTENCE_END().split(after.lstrip(" \t\n>,.(*_"))[0])
         found += [later] if later.supposes or later.properties else []
     return found
 
 
 def _remark(sentence: str) -> Remark:
-    formulas = tuple(found[1] or found[2] for found in _INLINE.finditer(sentence))
-    said = _DENIED.sub(" ", _MARKUP.sub(" ", _INLINE.sub(" $ ", sentence)))
-    properties = tuple(dict.fromkeys(str(found.lastgroup) for found in _PROPERTY.finditer(said)))
-    supposes = bool(_SUPPOSING.search(said) or _RESTRICTING.search(said))
-    predicates = (found[1] or found[2] or "" for found in _PREDICATE.finditer(said))
-    is_vague = supposes and not properties and not all(map(_NEUTRAL.fullmatch, predicates))
-    words = tuple(_BARE_NAME.findall(said))
-    stands = bool(_STANDING.match(said))
+    formulas = tuple(found[1] or found[2] for found in _INLINE().finditer(sentence))
+    said = _DENIED().sub(" ", _MARKUP().sub(" ", _INLINE().sub(" $ ", sentence)))
+    properties = tuple(dict.fromkeys(str(found.lastgroup) for found in _PROPERTY().finditer(said)))
+    supposes = bool(_SUPPOSING().search(said) or _RESTRICTING().search(said))
+    predicates = (found[1] or found[2] or "" for found in _PREDICATE().finditer(said))
+    is_vague = supposes and not properties and not all(map(_NEUTRAL().fullmatch, predicates))
+    words = tuple(_BARE_NAME().findall(said))
+    stands = bool(_STANDING().match(said))
     return Remark(formulas, words, properties, supposes, is_vague, supposes and bool(properties), stands)
