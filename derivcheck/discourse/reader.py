@@ -33,7 +33,7 @@ from derivcheck.sources.document import Declarations, Derivation, Document, Erro
 from derivcheck.sources.files import Files
 from derivcheck.sources.notes.marks import Inline
 from derivcheck.sources.notes.passages import Notes, Passage, Unchecked
-from derivcheck.syntax.notation import is_latex
+from derivcheck.syntax.notation import NO_MACROS, Macros, is_latex
 from derivcheck.text import InputError
 
 _PROSE = re.compile(r"\\(?:text|mbox)")
@@ -51,12 +51,13 @@ class Reading:
     last: Setting | None = None
 
 
-def read_steps(document: Document) -> Reading:
+def read_steps(document: Document, macros: Macros = NO_MACROS) -> Reading:
+    """`macros` are in force from the start of notes, as when these are a part of longer ones."""
     reader, empty = _Reader(Files(Path(document.file))), Setting()
     try:
         reader.errors.add(*document.errors)
         if isinstance(document, Notes):
-            return _NotesReader(reader, document).read()
+            return _NotesReader(reader, document, macros).read()
         steps = [step for each in document.derivations for step in reader.derivation(each, empty)]
     except InputError as error:
         return Reading((), (error,))
@@ -105,10 +106,10 @@ class _Reader:
 
 
 class _NotesReader:
-    def __init__(self, reader: _Reader, notes: Notes) -> None:
+    def __init__(self, reader: _Reader, notes: Notes, macros: Macros) -> None:
         self.notes = notes
         self.reader = reader
-        self.setting = Setting()
+        self.setting = Setting(macros=macros)
         self.chains = Chains()
         self.made: list[WrittenDefinition] = []
         self.primed = PrimedNames(self.made)

@@ -1,0 +1,71 @@
+"""Cuts notes into units, each of which is read by itself: a display, with those that continue its chain.
+
+So a formula that cannot be read costs only the units that need it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from derivcheck.discourse.chaining.sides import display_chains
+from derivcheck.discourse.reader import read_steps
+from derivcheck.discourse.steps.step import Step
+from derivcheck.infer.facts import Fact, declarations
+from derivcheck.sources.document import Declarations
+from derivcheck.sources.notes.marks import Inline
+from derivcheck.sources.notes.passages import Notes, Passage, Unchecked
+from derivcheck.syntax.notation import NO_MACROS, Macros
+from derivcheck.text import Text
+
+
+@dataclass(frozen=True)
+class Written:
+    """A display or an inline formula, with the macros in force. `place` is its number in the notes."""
+
+    text: Text
+    macros: Macros
+    place: int
+    passage: Passage | None = None
+
+
+@dataclass(frozen=True)
+class Unit:
+    """`declared` is what the author's comments and context have said so far."""
+
+    displays: tuple[Written, ...]
+    declared: tuple[Declarations, ...]
+
+
+class Outline:
+    def __init__(self, notes: Notes) -> None:
+        self.notes = notes
+        self.formulas: list[Written] = []
+        self.units: list[Unit] = []
+        macros, declared = NO_MACROS, tuple[Declarations, ...]()
+        for part in notes.parts:
+            match part:
+                case Declarations():
+                    declared += (part,)
+                case Unchecked(text):
+                    macros = macros.extended(text)
+                case Inline(text):
+                    self.formulas.append(Written(text, macros, len(self.formulas)))
+                    macros = macros.extended(text)
+                case Passage(line):
+                    self.formulas.append(display := Written(line.text, macros, len(self.formulas), part))
+                    self._add(display, declared)
+                    macros = macros.extended(line.text)
+
+    def _add(self, display: Written, declared: tuple[Declarations, ...]) -> None:
+        sides = [side for chain in display_chains(display.text, display.macros) for side in chain.sides]
+        if sides and sides[0].relation and self.units:
+            self.units[-1] = Unit((*self.units[-1].displays, display), declared)
+        elif sides:
+            self.units.append(Unit((display,), declared))
+
+    def steps(self, unit: Unit, facts: Sequence[Fact]) -> Sequence[Step]:
+        """As `verify` reads the unit under those facts. The author's own declarations come last, and win."""
+        passages = (display.passage for display in unit.displays if display.passage)
+        parts = (declarations(facts), *unit.declared, *passages)
+        return read_steps(Notes(self.notes.file, parts=parts), unit.displays[0].macros).steps
