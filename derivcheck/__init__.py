@@ -7,11 +7,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from derivcheck.api import verify_file, verify_text
+    from derivcheck.api import scan_file, scan_text, verify_file, verify_text
     from derivcheck.results import Report, StepResult
 
 __version__ = "0.3.0"
-__all__ = ["Report", "StepResult", "verify_file", "verify_text"]
+__all__ = ["Report", "StepResult", "scan_file", "scan_text", "verify_file", "verify_text"]
 
 
 def __getattr__(name: str) -> Any:

@@ -41,6 +41,16 @@ def verify_text(text: str, name: str = "text.yaml", **options: Unpack[Options]) 
     return verify([Source(Path(name), text)], Settings(**options))
 
 
+def scan_file(path: PathName, **options: Unpack[Options]) -> Report:
+    """Searches notes, or a folder of them, for mistakes. What they do not declare is inferred."""
+    return verify(find([Path(path)]), Settings(**options, scan=True))
+
+
+def scan_text(text: str, name: str = "text.md", **options: Unpack[Options]) -> Report:
+    """Scans `text` as if it were the file `name`."""
+    return verify([Source(Path(name), text)], Settings(**options, scan=True))
+
+
 def verify(
     sources: Sequence[Source],
     settings: Settings,

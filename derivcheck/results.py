@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, fields, replace
-from typing import Literal, get_args
+from typing import Literal
 
 from derivcheck.text import Position
 
-Verdict = Literal["proved", "tested", "refuted", "invalid", "unknown", "skipped"]
-VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
+Verdict = Literal["proved", "tested", "refuted", "invalid", "unknown", "skipped", "given", "unchecked"]
+VERDICTS: tuple[Verdict, ...] = ("proved", "tested", "refuted", "invalid", "unknown", "skipped")
+SCAN_VERDICTS: tuple[Verdict, ...] = ("proved", "refuted", "invalid", "unchecked", "given", "skipped")
 UNDECIDED: tuple[Verdict, ...] = ("tested", "unknown")  # neither a proof nor a mistake was found
 # Integers stay numbers; other values are exact text, and arrays are nested lists.
 Value = int | str | list["Value"]
@@ -91,6 +92,17 @@ class CodeTrace:
 
 
 @dataclass(frozen=True)
+class Inferred:
+    """A line that the author could have written under `section`, with why, and where the notes show it."""
+
+    section: str
+    key: str
+    value: str
+    reason: str
+    position: Position | None = None
+
+
+@dataclass(frozen=True)
 class StepResult:
     """One step and its verdict. A side that could not be read is `None`."""
 
@@ -118,6 +130,7 @@ class StepResult:
     uses: str = ""  # a digest of the declarations, assumptions, macros and code that it uses
     baselined: bool = False  # it fails, but the baseline lets it stand, so `passed` is true
     fault: bool = False  # the checker itself failed on it
+    inferred: tuple[Inferred, ...] = ()  # what a scan supplied for it
 
     @property
     def statement(self) -> str:
@@ -188,6 +201,7 @@ class FileResult:
 @dataclass(frozen=True)
 class Report:
     files: tuple[FileResult, ...] = ()
+    is_scan: bool = False  # a search for mistakes, in which only those fail
 
     @property
     def steps(self) -> list[StepResult]:
@@ -204,15 +218,18 @@ class Report:
     @property
     def summary(self) -> dict[Verdict, int]:
         verdicts = [step.verdict for step in self.steps]
-        return {verdict: verdicts.count(verdict) for verdict in VERDICTS}
+        return {verdict: verdicts.count(verdict) for verdict in (SCAN_VERDICTS if self.is_scan else VERDICTS)}
 
     @property
     def exit_code(self) -> int:
-        """0: all passed. 1: a step did not. 2: a file has an error, or there is no step. 3: our fault."""
+        """0: all passed. 1: a step did not. 2: a file has an error, or there is no step. 3: our fault.
+
+        A scan may find no step, and leaves a step on which we fail unchecked.
+        """
         steps, errors = self.steps, self.errors
-        if any(step.fault for step in steps) or any(error.fault for error in errors):
+        if any(step.fault and not step.passed for step in steps) or any(error.fault for error in errors):
             return 3
-        if errors or not steps:
+        if errors or not (steps or self.is_scan):
             return 2
         return 0 if all(step.passed for step in steps) and all(d.passed for d in self.definitions) else 1
 

@@ -104,6 +104,7 @@ def _exiting(command: Callable[..., int]) -> Callable[..., None]:
     return run
 
 
+app.command(cls=checking.VerifyCommand, epilog=checking.SCAN_EXIT_STATUS)(_exiting(checking.scan))
 app.command(cls=checking.VerifyCommand, epilog=checking.EXIT_STATUS)(_exiting(checking.verify))
 for _command in (
     checking.watch,

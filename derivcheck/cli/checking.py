@@ -1,4 +1,4 @@
-"""The commands that check files: `verify` and `watch`."""
+"""The commands that check files: `scan`, `verify` and `watch`."""
 
 from __future__ import annotations
 
@@ -26,6 +26,10 @@ EXIT_STATUS = (
     "Exit status: 0 every step is proved, or excused; 1 a step did not pass; "
     "2 bad usage, an unreadable file, or a named file in which nothing was checked; 3 our fault."
 )
+SCAN_EXIT_STATUS = (
+    "Exit status: 0 no mistake was found; 1 there is a mistake; "
+    "2 bad usage, or an unreadable file or `derivcheck` comment; 3 our fault."
+)
 _FORMAT_OF_SUFFIX = {".json": "json", ".xml": "junit", ".html": "html"}
 
 
@@ -51,7 +55,7 @@ def _configure(arguments: Checking) -> tuple[Callable[[], list[Source]], Setting
     if not arguments.paths and not LIBRARY.is_dir():
         raise UsageError("there is no derivations/ here; name a file or folder, or run `derivcheck examples`")
     paths = arguments.paths = arguments.paths or [LIBRARY]
-    chosen = {part.name: getattr(arguments, part.name) for part in fields(Settings)}
+    chosen = {part.name: getattr(arguments, part.name, None) for part in fields(Settings)}
     settings = Settings(**{key: value for key, value in chosen.items() if value is not None})
     return lambda: find(paths, defaults.get("exclude", ()), base), settings
 
@@ -59,12 +63,23 @@ def _configure(arguments: Checking) -> tuple[Callable[[], list[Source]], Setting
 @options.taking(Verifying)
 def verify(arguments: Verifying) -> int:
     """Check every step of some derivations or notes."""
+    return _check(arguments, scan=False)
+
+
+@options.taking(Verifying)
+def scan(arguments: Verifying) -> int:
+    """Find the mistakes in notes that declare nothing."""
+    return _check(arguments, scan=True)
+
+
+def _check(arguments: Verifying, scan: bool) -> int:
     from derivcheck import api
 
     _settle_baseline_argument(arguments)
     if arguments.output and not arguments.format:
         arguments.format = _FORMAT_OF_SUFFIX.get(arguments.output.suffix.lower())
     listed, settings = _configure(arguments)
+    settings = replace(settings, scan=scan)
     file, record = _destinations(arguments)
     with output.progress_bar() as progress:
         report = api.verify(listed(), replace(settings, baseline=None) if record else settings, progress)

@@ -8,7 +8,7 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Literal
 
-from derivcheck.diagnostics import FileError, LimitError
+from derivcheck.diagnostics import FileError, LimitError, MalformedError, ShapeError
 from derivcheck.results import UNDECIDED, Judgement, StepResult
 from derivcheck.text import InputError
 
@@ -60,6 +60,28 @@ def graded(step: StepResult) -> StepResult:
     passed = passes(step)
     code = "fault" if step.fault else "expect" if step.expect and not passed else step.diagnostic
     return replace(step, passed=passed, diagnostic=code)
+
+
+def graded_in_scan(step: StepResult) -> StepResult:
+    """Only a mistake fails, unless its author expects it."""
+    if step.verdict in UNDECIDED:
+        step = replace(step, verdict="unchecked", diagnostic="fault" if step.fault else step.diagnostic)
+    return replace(step, passed=step.verdict not in ("refuted", "invalid") or step.verdict == step.expect)
+
+
+def as_scanned(found: Judgement) -> Judgement:
+    """Of a step whose author declared everything. Only their own shapes or brackets make it ill-formed."""
+    if found.verdict == "invalid" and found.diagnostic not in (ShapeError.code, MalformedError.code):
+        return unchecked(found.message, found.diagnostic)
+    return found
+
+
+def given(message: str) -> Judgement:
+    return Judgement("given", message)
+
+
+def unchecked(message: str, diagnostic: str) -> Judgement:
+    return Judgement("unchecked", message, diagnostic=diagnostic)
 
 
 def passes(step: StepResult) -> bool:

@@ -15,7 +15,7 @@ _AS_THEY_ARE = ("message", "assumed", "provided", "why", "expect", "trust", "sha
 def render(report: Report) -> str:
     """Escaped, so that nothing in a user's text is a command to a terminal or a CI runner."""
     data = {
-        "steps": [_step(step) for step in report.steps],
+        "steps": [_step(step) | (_inferred(step) if report.is_scan else {}) for step in report.steps],
         "errors": [_entry(error, "message") for error in report.errors],
         "definitions": [_entry(made, "name", "used", "passed") for made in report.definitions],
         "files": [_file(file) for file in report.files],
@@ -49,6 +49,15 @@ def _step(step: StepResult) -> dict[str, Any]:
         "hints": [asdict(hint) for hint in step.hints],
         "code": step.code and _code(step.code),
     }
+
+
+def _inferred(step: StepResult) -> dict[str, Any]:
+    facts = [
+        {name: getattr(fact, name) for name in ("section", "key", "value", "reason")}
+        | _place(fact.position or step.position)
+        for fact in step.inferred
+    ]
+    return {"inferred": facts}
 
 
 def _code(trace: CodeTrace) -> dict[str, Any]:

@@ -21,6 +21,8 @@ _MARKS = {
     "invalid": ("!", "bold red"),
     "unknown": ("?", "bold yellow"),
     "skipped": ("-", "dim"),
+    "given": ("-", "dim"),
+    "unchecked": ("?", "yellow"),
 }
 _ROW_STYLES = {"hint": "cyan", "mended": "bold green"}
 _CHAIN = 17  # the column of the relation signs

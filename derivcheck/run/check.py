@@ -17,12 +17,12 @@ from derivcheck.discourse.reader import Reading, read_steps
 from derivcheck.discourse.steps.step import Step
 from derivcheck.judge import steps as judge
 from derivcheck.judge import verdicts
-from derivcheck.results import FileResult, Formula, Judgement, Problem, StepResult
+from derivcheck.results import FileResult, Formula, Hint, Judgement, Problem, StepResult
 from derivcheck.run.baseline.dependencies import Dependencies
 from derivcheck.run.cache.keys import keys_of, stands_on_its_neighbours
 from derivcheck.run.excerpts import Excerpts
 from derivcheck.run.settings import Settings
-from derivcheck.run.tasks import Inputs, Keys, Outline, Reusable, Source, StepTask
+from derivcheck.run.tasks import Inputs, Outline, Reusable, Source, StepTask
 from derivcheck.run.workers import Allow
 from derivcheck.sources import files
 from derivcheck.sources.document import Document
@@ -39,11 +39,10 @@ _MAX_WRITTEN = 1000  # of a longer display, each step keeps only its own part
 
 
 @dataclass(frozen=True)
-class _Open:
+class Open:
     source: Source
-    title: str | None
-    reading: Reading
-    keys: tuple[Keys, ...]
+    outline: Outline
+    steps: tuple[Step, ...]
     excerpts: Excerpts
     dependencies: Dependencies
 
@@ -53,7 +52,7 @@ class Checker:
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._file: _Open | None = None
+        self._file: Open | None = None
         parse_expression(Text("0"))  # builds the parser once, before the workers are forked
 
     def __call__(self, task: Source | StepTask) -> Iterator[object]:
@@ -70,39 +69,44 @@ class Checker:
             self._file = yield from self._read(source, inputs)
         file = self._file
         if isinstance(task, Source):
-            yield _outline(file)
-        elif file.keys[task.index : task.index + 1] != (task.keys,):
+            yield file.outline
+        elif file.outline.keys[task.index : task.index + 1] != (task.keys,):
             yield task.blank.judged(verdicts.file_changed())
         else:
             yield Allow(self._settings.timeout)
-            yield from self._check(file.reading.steps[task.index], task.blank, file)
+            yield from self._do(task, file)
 
-    def _read(self, source: Source, inputs: Inputs) -> Generator[Allow, None, _Open]:
+    def _do(self, task: StepTask, file: Open) -> Iterator[object]:
+        return self._check(file.steps[task.index], task.blank, file)
+
+    def _read(self, source: Source, inputs: Inputs) -> Generator[Allow, None, Open]:
         context = Path(self._settings.context) if self._settings.context else None
-        excerpts = Excerpts(source)
         try:
             yield self._time_to_read(source, [source.path])
             if source.text is None:
-                document = load(source.path, context, source.among_others)
+                document = load(source.path, context, source.among_others, self._settings.scan)
             else:
-                document = load_text(source.text, str(source.path), context)
+                document = load_text(source.text, str(source.path), context, self._settings.scan)
             yield self._time_to_read(source, inputs)
-            reading = read_steps(document)
+            return self._open(source, document, inputs)
         except RecursionError:
             error = LimitError("this file nests too deeply to be read: name some parts under `define`")
-            document, reading = Document(str(source.path)), Reading((), (error,))
-        keys = keys_of(reading.steps)
-        return _Open(source, document.title, reading, keys, excerpts, Dependencies(document, inputs))
+            return self._open(source, Document(str(source.path), errors=(error,)), inputs)
+
+    def _open(self, source: Source, document: Document, inputs: Inputs) -> Open:
+        reading, excerpts = read_steps(document), Excerpts(source)
+        outline = _outline(str(source.path), document.title, reading, excerpts)
+        return Open(source, outline, reading.steps, excerpts, Dependencies(document, inputs))
 
     def _time_to_read(self, source: Source, paths: Iterable[Path]) -> Allow:
         size = len(source.text or "") + sum(map(os.path.getsize, filter(os.path.isfile, paths)))
         return Allow(max(self._settings.timeout, READING_SECONDS) + READING_SECONDS_PER_BYTE * size)
 
-    def _check(self, step: Step, result: StepResult, file: _Open) -> Iterator[object]:
+    def _check(self, step: Step, result: StepResult, file: Open) -> Iterator[object]:
         excerpts = file.excerpts
         try:
             yield (result := replace(self._described(step, result), uses=file.dependencies.digest(step)))
-            judgement = judge.judge_step(step)
+            judgement = self._judge(step)
         except RecursionError:
             yield result.judged(verdicts.too_deep())
             return
@@ -115,6 +119,9 @@ class Checker:
                 yield from self._explained(step, judgement, result, excerpts)
         elif stands_on_its_neighbours(step):
             yield Reusable()
+
+    def _judge(self, step: Step) -> Judgement:
+        return judge.judge_step(step)
 
     def _described(self, step: Step, result: StepResult) -> StepResult:
         left, right = (_formula(step, tree) for tree in (step.left, step.right))
@@ -136,26 +143,30 @@ class Checker:
             from derivcheck.hints import hints_for
 
             hints = hints_for(step, judgement)
-            if hints and hints[0].marked and not step.error:
-                line, column, width = hints[0].marked
-                marked = excerpts.at(replace(step.position, line=line, column=column), width)
-                result = replace(result, excerpt=marked or result.excerpt)
-            yield replace(result, hints=hints)
+            yield hinted(result, step, hints, excerpts)
 
 
-def _outline(file: _Open) -> Outline:
-    name, reading = str(file.source.path), file.reading
+def hinted(result: StepResult, step: Step, hints: tuple[Hint, ...], excerpts: Excerpts) -> StepResult:
+    """The excerpt moves to the part that the first hint would change."""
+    if hints and hints[0].marked and not step.error:
+        line, column, width = hints[0].marked
+        marked = excerpts.at(replace(step.position, line=line, column=column), width)
+        result = replace(result, excerpt=marked or result.excerpt)
+    return replace(result, hints=hints)
+
+
+def _outline(name: str, title: str | None, reading: Reading, excerpts: Excerpts) -> Outline:
     errors = tuple(
-        Problem(error.position or Position(name), error.message, error.code, file.excerpts.of_error(error))
+        Problem(error.position or Position(name), error.message, error.code, excerpts.of_error(error))
         for error in reading.errors
     )
-    steps = tuple(_blank(step, file.excerpts) for step in reading.steps)
+    steps = tuple(blank(step, excerpts) for step in reading.steps)
     return Outline(
-        FileResult(name, file.title, steps, errors, reading.definitions, reading.displays), file.keys
+        FileResult(name, title, steps, errors, reading.definitions, reading.displays), keys_of(reading.steps)
     )
 
 
-def _blank(step: Step, excerpts: Excerpts) -> StepResult:
+def blank(step: Step, excerpts: Excerpts) -> StepResult:
     """What can be said of a step without parsing it, which might take too long."""
     line, side = step.line, step.entry.side
     return StepResult(

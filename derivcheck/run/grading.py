@@ -19,10 +19,12 @@ from derivcheck.text import Position
 
 
 def grade(checked: Mapping[Source, Checked], settings: Settings) -> Report:
-    idle = _idle(checked, settings)
+    idle = set() if settings.scan else _idle(checked, settings)
     parts = _parts(checked) - idle
     files = {each: _graded(each, checked[each], settings) for each in checked if each not in parts}
-    report = Report(tuple(_unchecked(file) if each in idle else file for each, file in files.items()))
+    report = Report(
+        tuple(_unchecked(file) if each in idle else file for each, file in files.items()), settings.scan
+    )
     if not settings.baseline:
         return report
     from derivcheck.run import baseline
@@ -33,6 +35,8 @@ def grade(checked: Mapping[Source, Checked], settings: Settings) -> Report:
 def _graded(source: Source, checked: Checked, settings: Settings) -> FileResult:
     file, strict = checked.result, settings.strict
     assert file is not None
+    if settings.scan:
+        return replace(file, steps=tuple(map(verdicts.graded_in_scan, file.steps)))
     if file.errors and not file.steps and not settings.context and _is_bystander(source, checked):
         return replace(file, errors=tuple(error for error in file.errors if error.fault))
     return replace(

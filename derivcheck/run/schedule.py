@@ -11,7 +11,7 @@ from functools import cache
 from derivcheck.judge import verdicts
 from derivcheck.results import FileResult, Problem, StepResult
 from derivcheck.run.settings import Settings
-from derivcheck.run.tasks import Checked, Inputs, Keys, Outline, Reusable, Source, StepTask
+from derivcheck.run.tasks import Checked, Divided, Inputs, Keys, Nth, Outline, Reusable, Source, StepTask
 from derivcheck.run.workers import Ended, Work, Worker, cores, listen
 from derivcheck.sources.files import digest
 from derivcheck.text import Position
@@ -26,34 +26,32 @@ class _File:
     checked: Checked
     read: Inputs = field(default_factory=dict)
     keys: tuple[Keys, ...] = ()
-    steps: list[StepResult] = field(default_factory=list)
+    steps: list[list[StepResult]] = field(default_factory=list)  # of each task
     waiting: deque[int] = field(default_factory=deque)
     reusable: set[int] = field(default_factory=set)
 
     def outline(self, outline: Outline) -> None:
         self.checked.result = outline.result
-        self.keys, self.steps = outline.keys, list(outline.result.steps)
+        self.keys, self.steps = outline.keys, [[blank] for blank in outline.result.steps]
         known = self.checked.verdicts
         for index, (keys, blank) in enumerate(zip(outline.keys, outline.result.steps, strict=True)):
             old = known.get(keys.near) or known.get(keys.whole)
-            if old and (old.position == blank.position or not _may_name_a_line(old)):
-                self.steps[index] = _moved(old, blank)
-            else:
+            if old and keys.is_of_unit:
+                self.steps[index] = list(old)
+            elif old and (old[0].position == blank.position or not _may_name_a_line(old[0])):
+                self.steps[index] = [_moved(old[0], blank)]
+            elif blank.verdict == "unknown":
                 self.waiting.append(index)
 
     def finish(self, index: int, ended: Ended, timeout: float) -> None:
-        step, keys = self.steps[index], self.keys[index]
-        is_unjudged = step.verdict == "unknown" and not step.message
-        if ended.cause == "crash":
-            message = f"{step.message} (then {ended.complaint()})" if step.message else ended.complaint()
-            step = replace(step, message=message, fault=True)
-        elif ended.cause == "time" and is_unjudged:
-            step = step.judged(verdicts.timed_out(ended.complaint(f" after {timeout:g} s")))
-        elif ended.cause == "memory" and is_unjudged:
-            step = step.judged(verdicts.out_of_memory(ended.complaint()))
+        keys = self.keys[index]
+        steps = self.steps[index] = [
+            step if keys.is_of_unit and step.verdict != "unknown" else _ended(step, ended, timeout)
+            for step in self.steps[index]
+        ]
         key = keys.near if index in self.reusable else keys.whole
-        self.steps[index] = self.checked.verdicts[key] = step
-        if ended.cause != "finished" or step.verdict == "unknown":
+        self.checked.verdicts[key] = tuple(steps)
+        if ended.cause != "finished" or any(step.verdict == "unknown" for step in steps):
             self.checked.unsure.add(key)
 
     def abandon(self, ended: Ended) -> None:
@@ -65,8 +63,20 @@ class _File:
 
     def gathered(self) -> Checked:
         assert self.checked.result is not None
-        result = replace(self.checked.result, steps=tuple(self.steps))
+        result = replace(self.checked.result, steps=tuple(step for task in self.steps for step in task))
         return replace(self.checked, result=result, inputs=self.checked.inputs | self.read)
+
+
+def _ended(step: StepResult, ended: Ended, timeout: float) -> StepResult:
+    is_unjudged = step.verdict == "unknown" and not step.message
+    if ended.cause == "crash":
+        message = f"{step.message} (then {ended.complaint()})" if step.message else ended.complaint()
+        return replace(step, message=message, fault=True)
+    if ended.cause == "time" and is_unjudged:
+        return step.judged(verdicts.timed_out(ended.complaint(f" after {timeout:g} s")))
+    if ended.cause == "memory" and is_unjudged:
+        return step.judged(verdicts.out_of_memory(ended.complaint()))
+    return step
 
 
 def _may_name_a_line(step: StepResult) -> bool:
@@ -102,7 +112,7 @@ class _Run:
         if file and file.waiting:
             index = file.waiting.popleft()
             self.doing[worker] = file, index
-            worker.begin(StepTask(file.source, index, file.keys[index], file.steps[index]))
+            worker.begin(StepTask(file.source, index, file.keys[index], file.steps[index][0]))
         elif file := (self.unread.popleft() if self.unread else self._short_of_workers()):
             self.doing[worker] = file, None
             worker.begin(file.source)
@@ -128,7 +138,11 @@ class _Run:
         elif isinstance(message, dict):
             file.read = message | file.read
         elif isinstance(message, StepResult) and index is not None:
-            file.steps[index] = message
+            file.steps[index] = [message]
+        elif isinstance(message, Divided) and index is not None:
+            file.steps[index] = list(message.blanks)
+        elif isinstance(message, Nth) and index is not None:
+            file.steps[index][message.number] = message.result
         elif isinstance(message, Reusable) and index is not None:
             file.reusable.add(index)
         elif isinstance(message, Ended) and index is not None:
@@ -144,7 +158,7 @@ def check_all(
 ) -> dict[Source, Checked]:
     """Checks each source, apart from the steps that it already has verdicts for."""
     run = _Run([_File(source, known) for source, known in sources.items()], settings)
-    work = load_engines()(settings)
+    work = load_engines(settings.scan)(settings)
     workers = [Worker(work) for _ in range(settings.jobs or cores())]
     try:
         while True:
@@ -163,8 +177,13 @@ def check_all(
 
 
 @cache
-def load_engines() -> Callable[[Settings], Work]:
+def load_engines(scan: bool = False) -> Callable[[Settings], Work]:
     """Imported before the fork, so that no worker pays for SymPy."""
     with warnings.catch_warnings():  # SymPy adds a filter of its own
         from derivcheck.run.check import Checker
+
+        if scan:
+            from derivcheck.run.scan import Scanner
+
+            return Scanner
     return Checker

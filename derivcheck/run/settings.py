@@ -26,6 +26,7 @@ class Settings:
     hints: bool = True
     context: str | os.PathLike[str] | None = None
     baseline: str | os.PathLike[str] | None = None
+    scan: bool = False  # infer what notes do not declare, and fail only mistakes
 
     def __post_init__(self) -> None:
         if not is_duration(self.timeout):

@@ -26,6 +26,7 @@ class Keys:
 
     near: str
     whole: str
+    is_of_unit: bool = False  # then both cover every file that was read, line numbers included
 
 
 @dataclass(frozen=True)
@@ -42,8 +43,23 @@ class StepTask:
 
 
 @dataclass(frozen=True)
+class Divided:
+    """In a scan a task is a unit of the notes, which turns out to hold these steps."""
+
+    blanks: tuple[StepResult, ...]
+
+
+@dataclass(frozen=True)
+class Nth:
+    """The result of one of those steps."""
+
+    number: int
+    result: StepResult
+
+
+@dataclass(frozen=True)
 class Outline:
-    """A file that was read, with no verdicts yet."""
+    """A file that was read, with a blank result and the keys for each task."""
 
     result: FileResult
     keys: tuple[Keys, ...]
@@ -51,7 +67,7 @@ class Outline:
 
 @dataclass
 class Checked:
-    """All that is known of a file. `verdicts` holds its steps by key, to be used again after an edit.
+    """All that is known of a file. `verdicts` holds each task's steps by key, to be used again after an edit.
 
     `result` is None if the file has still to be read. `unsure` has the keys of the steps that are undecided
     or were cut short: another run might do better.
@@ -59,5 +75,5 @@ class Checked:
 
     result: FileResult | None = None
     inputs: Inputs = field(default_factory=dict)
-    verdicts: dict[str, StepResult] = field(default_factory=dict)
+    verdicts: dict[str, tuple[StepResult, ...]] = field(default_factory=dict)
     unsure: set[str] = field(default_factory=set)

@@ -21,19 +21,24 @@ NOTEBOOK = (".ipynb",)
 SUFFIXES = (*YAML, *MARKDOWN, *TEX, *NOTEBOOK)
 
 
-def load(path: Path, context: Path | None = None, shared: bool = False) -> Document:
-    """`context` acts as a comment at the top of notes; a `shared` one serves other files too."""
+def load(path: Path, context: Path | None = None, shared: bool = False, whole: bool = False) -> Document:
+    """`context` acts as a comment at the top of notes; a `shared` one serves other files too.
+
+    In `whole` notes checking is on from the start.
+    """
     files = Files(path)
     try:
-        return _read(files.read(path), files, context, shared)
+        return _read(files.read(path), files, context, shared, whole)
     except InputError as error:
         return Document(str(path), errors=(error,))
 
 
-def load_text(text: str, name: str = "<text>.yaml", context: Path | None = None) -> Document:
+def load_text(
+    text: str, name: str = "<text>.yaml", context: Path | None = None, whole: bool = False
+) -> Document:
     """The name's suffix says what kind of text it is."""
     try:
-        return _read(lined(text, name), Files(Path(name)), context, False)
+        return _read(lined(text, name), Files(Path(name)), context, False, whole)
     except InputError as error:
         return Document(name, errors=(error,))
 
@@ -61,7 +66,7 @@ def scan(text: Text, files: Files) -> Iterator[Mark]:
     raise FileError(message, Position(text.file))
 
 
-def _read(text: Text, files: Files, context: Path | None, shared: bool) -> Document:
+def _read(text: Text, files: Files, context: Path | None, shared: bool, whole: bool) -> Document:
     from derivcheck.sources.yaml.reader import read_comment, read_yaml
 
     if Path(text.file).suffix.lower() in (*YAML, ""):
@@ -69,4 +74,4 @@ def _read(text: Text, files: Files, context: Path | None, shared: bool) -> Docum
     from derivcheck.sources.notes.passages import read_notes
 
     opening = read_comment(files.read(context), files) if context else None
-    return read_notes(text.file, scan(text, files), files, opening, shared)
+    return read_notes(text.file, scan(text, files), files, opening, shared, whole)

@@ -66,7 +66,7 @@ def store(fresh: Mapping[Source, Checked], settings: Settings) -> None:
 
 def _write(entry: Path, key: str, checked: Checked) -> None:
     """An undecided step is left out, and with it the file's report."""
-    sure = {name: step for name, step in checked.verdicts.items() if name not in checked.unsure}
+    sure = {name: steps for name, steps in checked.verdicts.items() if name not in checked.unsure}
     result = None if checked.unsure else checked.result
     data = pickle.dumps((result, {str(path): seen for path, seen in checked.inputs.items()}, sure))
     entry.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -101,7 +101,7 @@ def _place(source: Source, settings: Settings) -> tuple[Path, str] | None:
     if folder.resolve().is_relative_to(root) and (root / ".git").exists():
         return None  # a pull request could plant a verdict there
     context = settings.context and (os.fspath(settings.context), source.among_others)
-    name = repr((os.getcwd(), root, source.path, context, settings.shapes, settings.hints))
+    name = repr((os.getcwd(), root, source.path, context, settings.shapes, settings.hints, settings.scan))
     entry = folder / (hashlib.sha256(name.encode()).hexdigest()[:32] + _SUFFIX)
     return entry, repr((name, settings.timeout, _code()))
 

@@ -53,10 +53,15 @@ class Notes(Document):
 
 
 def read_notes(
-    file: str, marks: Iterable[Mark], files: Files, context: Comment | None = None, shared: bool = False
+    file: str,
+    marks: Iterable[Mark],
+    files: Files,
+    context: Comment | None = None,
+    shared: bool = False,
+    whole: bool = False,
 ) -> Notes:
     """A `shared` context serves other files too, so its labels need not be in this one."""
-    reader = _Reader(files)
+    reader = _Reader(files, checking=whole or None)
     if context:
         reader.start(context, file)
     found = list(marks)
