@@ -71,7 +71,7 @@ class Scanner(Checker):
         yield Divided(blanks := tuple(blank(step, excerpts) for step in found.steps))
         for number, (step, result) in enumerate(zip(found.steps, blanks, strict=True)):
             yield Allow(self._settings.timeout)
-            judgement, hints = found.scanned(step)
+            judgement, hints = found.judged(step)
             result = replace(
                 self._described(step, result).judged(judgement),
                 uses=file.dependencies.digest(step),
