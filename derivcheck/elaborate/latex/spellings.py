@@ -1,0 +1,128 @@
+r"""Matches the spellings under `latex:`, in which `?` stands for any index.
+
+With `like: 'p(x_? \mid \theta)'`, `p(x_i \mid \theta)` is `like[i]`. A script that is only a `?` stays where
+it is: with `loss: 'L_?'`, `L_t` is `loss[t]`, and a bare `L` may be another name.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from derivcheck.elaborate.latex.context import Context
+from derivcheck.syntax.latex import symbols
+from derivcheck.syntax.latex.cells import bracketed
+from derivcheck.syntax.latex.letters import index_name, stem
+from derivcheck.syntax.latex.nodes import Juxtaposition, Script, Symbol
+from derivcheck.syntax.latex.parser import parse
+from derivcheck.syntax.latex.pieces import Piece, Pieces, spelled, split_at
+from derivcheck.syntax.latex.typeset import typeset
+from derivcheck.text import Text
+
+
+class Spelled(NamedTuple):
+    """`length` pieces spell `name`. `last` is the last of them, with the scripts that are left over."""
+
+    name: str
+    length: int
+    last: Piece
+
+
+def given(context: Context, pieces: Sequence[Piece], at: int) -> list[tuple[Spelled, bool]]:
+    """The spellings that fit, closest first, and whether their fonts do. One without a font fits any."""
+    return [(found, same_font) for _, found, same_font in sorted(_fitting(context, pieces, at), key=_rank)]
+
+
+def _rank(fitting: tuple[tuple[int, int], Spelled, bool]) -> tuple[int, int]:
+    return fitting[0]
+
+
+def _fitting(
+    context: Context, pieces: Sequence[Piece], at: int
+) -> Iterator[tuple[tuple[int, int], Spelled, bool]]:
+    first = pieces[at]
+    for name, spellings in context.vocabulary.spellings.items():
+        for wanted in map(_parsed, spellings):
+            if not wanted or wanted[0].text != first.text or len(pieces) - at < len(wanted):
+                continue
+            same_font, match = wanted[0].font == first.font, _Match(context)
+            if not same_font and wanted[0].font not in ("", "upright"):
+                continue
+            if last := match.rest(wanted, pieces[at : at + len(wanted)]):
+                rank = -len(wanted[-1].scripts), len(match.indices)
+                yield rank, Spelled(name, len(wanted), last), same_font
+
+
+@lru_cache(maxsize=1024)
+def _parsed(spelling: Text) -> Pieces:
+    pieces = [piece for piece in typeset(spelling, {}) if piece.symbol != "$"]
+    return parse(spelling, pieces).chosen(lambda _: True)
+
+
+class _Match:
+    """Compares without fonts or the order of scripts, and collects what stands for each `?`."""
+
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self.indices: list[Pieces] = []
+
+    def rest(self, wanted: Pieces, written: Sequence[Piece]) -> Piece | None:
+        """The last piece with the scripts that are left over, if all else is the same."""
+        last = written[-1]
+        if not (all(map(self._same, wanted[:-1], written)) and self._same_base(wanted[-1], last)):
+            return None
+        left = list(last.scripts)
+        for script in sorted(wanted[-1].scripts, key=lambda script: script.text):
+            count = len(self.indices)
+            own = next((each for each in left if self._same_base(script, each)), None)
+            if own is None:
+                return None
+            if spelled(bracketed(script) or script.content) == "?" and not wanted[:-1]:
+                del self.indices[count:]
+            else:
+                left.remove(own)
+        return self._subscripted(last.but(scripts=tuple(left)))
+
+    def _subscripted(self, piece: Piece) -> Piece:
+        if not self.indices:
+            return piece
+        lower, comma = piece.script("_"), Symbol(",", piece.start, piece.end)
+        cells = [*self.indices, *([lower.content] if lower else [])]
+        content = Juxtaposition([part for cell in cells for part in (comma, *cell)][1:])
+        script = Script("_", piece.end, piece.end, parts=(content,))
+        return piece.but(scripts=(script, *piece.without(lower).scripts))
+
+    def _same(self, wanted: Piece, written: Piece) -> bool:
+        if wanted.symbol == "?" and not wanted.scripts:
+            return self._index((written,))
+        ours, theirs = (sorted(each.scripts, key=lambda script: script.text) for each in (wanted, written))
+        alike = len(ours) == len(theirs) and self._same_base(wanted, written)
+        return alike and all(map(self._same_base, ours, theirs))
+
+    def _same_base(self, wanted: Piece, written: Piece) -> bool:
+        if (wanted.text, wanted.accents) != (written.text, written.accents):
+            return False
+        if "word" in (wanted.kind, written.kind):
+            return True
+        return len(wanted.parts) == len(written.parts) and all(
+            map(self._same_row, wanted.parts, written.parts)
+        )
+
+    def _same_row(self, wanted: Pieces, written: Pieces) -> bool:
+        if [piece.symbol for piece in wanted] == ["?"] and not wanted[0].scripts:
+            return self._index(written)
+        ours, theirs = split_at(wanted, ","), split_at(written, ",")
+        if ours[1:] and len(ours) == len(theirs):
+            return all(map(self._same_row, ours, theirs))
+        return len(wanted) == len(written) and all(map(self._same, wanted, written))
+
+    def _index(self, cell: Pieces) -> bool:
+        self.indices.append(cell)
+        return bool(cell) and all(map(self._counts, cell))
+
+    def _counts(self, piece: Piece) -> bool:
+        if not piece.is_letter:
+            return piece.is_digit or piece.symbol in symbols.SIGNS | {",", ":"}
+        name = index_name(piece) if self.context.knows(index_name(piece)) else stem(piece)
+        return self.context.is_kind(name, "integer") or self.context.is_kind(name, "outcome")
