@@ -1,0 +1,177 @@
+"""Makes what is differentiated, and not defined, an arbitrary function of what lies before it.
+
+For `dz/dx = dz/dy · dy/dx` that is `y: F_y(x)` and `z: F_z(y)`. Left closed, both sides would be 0.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from derivcheck.elaborate.declarations.declaration import names_in
+from derivcheck.elaborate.solve import Evidence
+from derivcheck.infer.definitions.model import ARBITRARY, Closed, reached
+from derivcheck.infer.definitions.rules import Rule, is_index, offset, shifted, substituted
+from derivcheck.infer.facts import Fact
+from derivcheck.syntax import tree
+from derivcheck.syntax.print import to_plain
+from derivcheck.syntax.tree import Binary, Call, Name, Node, Subscript
+
+_DERIVATIVES = tuple(map(Name, ("diff", "grad", "jacobian", "hessian", "partial")))
+_VALUES = ("variable", "family")
+_TIME = Name("t")  # a loss reads every time step, but only the last layer
+
+
+@dataclass(frozen=True)
+class Derivative:
+    """Of `body`, by the name or member `by`, or by one of its entries."""
+
+    body: Node
+    by: Node
+
+    @property
+    def target(self) -> str:
+        return next(names_in(self.by))
+
+
+def _whole(node: Node) -> Node:
+    while isinstance(node, Subscript | tree.Transpose):
+        node = node.base if isinstance(node, Subscript) else node.operand
+    return node
+
+
+def derivatives(trees: Iterable[Node], closed: Closed) -> Iterator[Derivative]:
+    for part in (part for each in trees for part in tree.walk(each)):
+        if isinstance(part, Call) and part.function in _DERIVATIVES and len(part.args) == 2:
+            if _value(by := _whole(part.args[1]), closed):
+                yield Derivative(part.args[0], by)
+
+
+def _value(node: Node, closed: Closed) -> str:
+    """The name of a variable, or of the family that a member is of."""
+    name = node.function if isinstance(node, Call) else node
+    return name.id if isinstance(name, Name) and closed.scope.kind(name.id) in _VALUES else ""
+
+
+def subject(derivative: Derivative, closed: Closed) -> str:
+    """The name that is differentiated, if it stands alone."""
+    return _value(_whole(derivative.body), closed)
+
+
+class Dependence:
+    """`written` gives the names that the notes' own formulas for a name read, whether or not these are open."""
+
+    def __init__(self, closed: Closed, rules: Sequence[Rule], written: dict[str, list[str]]) -> None:
+        self._closed, self._rules, self._written = closed, rules, written
+        self._edges = closed.edges(rules)
+        self._targets: dict[str, list[tuple[Node, Node]]] = {}  # by name: as it is written, and by what
+
+    def take(self, derivative: Derivative, guessing: bool) -> None:
+        """Without `guessing`, a name depends on another only where a formula says so."""
+        closed, target, lone = self._closed, derivative.target, subject(derivative, self._closed)
+        defined = {rule.name for rule in self._rules}
+        inside = reached(names_in(derivative.body), self._edges, [target])
+        for name in inside:
+            if name == target or name in defined or closed.scope.kind(name) not in _VALUES:
+                continue
+            if name == lone and guessing or target in reached([name], self._written):
+                written = _whole(derivative.body) if name == lone else Name(name)
+                self._targets.setdefault(name, []).append((written, derivative.by))
+
+    def arbitrary(self) -> tuple[list[Rule], list[Fact]]:
+        """The definitions, and the declarations of their functions. Raises InputError."""
+        edges = {name: list(read) for name, read in self._written.items()} | self._edges
+        for name, pairs in self._targets.items():
+            edges[name] = [*edges.get(name, ()), *(next(names_in(by)) for _, by in pairs)]
+        known = {name: [next(names_in(by)) for _, by in pairs] for name, pairs in self._targets.items()}
+        rules, facts = [], []
+        for name, pairs in self._targets.items():
+            frontier = self._frontier(name, pairs, self._edges | known)
+            for rule, fact in self._functions(name, frontier, self._edges | known):
+                rules.append(rule)
+                facts.append(fact)
+        return rules, facts
+
+    def _frontier(
+        self, name: str, pairs: Sequence[tuple[Node, Node]], edges: dict[str, list[str]]
+    ) -> list[tuple[Node, Node]]:
+        """The targets that lie before no other, and those that the notes let reach the name another way."""
+        edges = {key: read for key, read in edges.items() if key != name}
+        targets = {_value(by, self._closed): None for _, by in pairs}
+
+        def follows(later: str, earlier: str) -> bool:
+            if later == earlier or earlier not in reached([later], edges):
+                return False
+            return later not in reached([earlier], edges) or self._is_last(later, earlier)
+
+        last = [each for each in targets if not any(follows(other, each) for other in targets)]
+        beside = reached(self._written.get(name, ()), self._written, [*last, name])
+        kept = [each for each in targets if each in last or each in beside]
+        return [pair for pair in dict.fromkeys(pairs) if _value(pair[1], self._closed) in kept]
+
+    def _is_last(self, later: str, earlier: str) -> bool:
+        """Of two families that read each other, whether the first reads the same layer of the second."""
+        bodies = [(rule.key, rule.body) for rule in self._rules if rule.name == later]
+        return any(
+            isinstance(own := _whole(key), Call) and Call(Name(earlier), own.args) in tree.walk(body)
+            for key, body in (*bodies, *self._targets.get(later, ()))
+        )
+
+    def _functions(
+        self, name: str, frontier: Sequence[tuple[Node, Node]], edges: dict[str, list[str]]
+    ) -> Iterator[tuple[Rule, Fact]]:
+        closed = self._closed
+        ranges = closed.ranges(name)
+        groups: dict[tuple[Node, ...], list[Node]] = {}
+        for written, by in frontier:
+            params = written.args if isinstance(written, Call) else tuple(index for index, _ in ranges)
+            places = []
+            for param in params:
+                index, count = offset(param)
+                if index and is_index(index, closed.scope):
+                    param, by = index, substituted(by, index, shifted(index, -count)) if count else by
+                places.append(param)
+            groups.setdefault(tuple(places), []).append(by)
+        for number, (own, members) in enumerate(groups.items()):
+            function = Name(closed.fresh(f"F_{name}" + f"_{number}" * bool(number)))
+            yield self._function(
+                function, name, own, members, lambda each: each in reached(edges.get(each, ()), edges)
+            )
+
+    def _function(
+        self,
+        function: Name,
+        name: str,
+        own: tuple[Node, ...],
+        members: Sequence[Node],
+        recurs: Callable[[str], bool],
+    ) -> tuple[Rule, Fact]:
+        """It reads the last member of a recursion, and else sums a term for each member."""
+        closed = self._closed
+        spans = (span for _, span in closed.ranges(name))
+        binders = {
+            index: span for index, span in zip(own, spans, strict=False) if is_index(index, closed.scope)
+        }
+        summed: dict[Node, tree.Range] = {}
+        arguments: list[Node] = []
+        for member in members:
+            if isinstance(member, Call):
+                family, places = _value(member, closed), []
+                for place, (_, span) in zip(member.args, closed.ranges(family), strict=False):
+                    index = offset(place)[0]
+                    if index is not None and index not in binders and is_index(index, closed.scope):
+                        if recurs(family) and index != _TIME:
+                            place = span.stop
+                        else:
+                            summed.setdefault(place := index, span)
+                    places.append(place)
+                member = Call(member.function, tuple(places))
+            arguments += [] if member in arguments else [member]
+        ranges = binders | summed
+        result = closed.type_of(Call(Name(name), own) if own else Name(name))
+        kind = tree.Arrow(tuple(map(closed.type_of, arguments)), result)
+        key = Call(function, tuple(Binary("=", *pair) for pair in ranges.items())) if ranges else function
+        body: Node = Call(Call(function, tuple(ranges)) if ranges else function, tuple(arguments))
+        if summed:
+            body = Call(Name("sum"), (body, *(Binary("=", *pair) for pair in summed.items())))
+        return Rule(name, own, (), body), Fact("let", to_plain(key), to_plain(kind), Evidence(ARBITRARY))

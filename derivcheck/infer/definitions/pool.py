@@ -1,0 +1,243 @@
+r"""The equations of some notes that have a lone name on one side, and so may define it.
+
+z = Wx + b        p_i = e^{z_i} / S        \sigma(x) = …        QK^T = S
+"""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import pairwise
+
+from derivcheck.discourse.chaining.sides import display_chains
+from derivcheck.discourse.displays.chains import LatexChain
+from derivcheck.elaborate.latex.side import LatexSide
+from derivcheck.infer.definitions.excerpts import excerpt
+from derivcheck.infer.names import Survey
+from derivcheck.infer.outline import Outline, Unit, Written
+from derivcheck.sources.notes import qualifiers
+from derivcheck.syntax.latex import symbols
+from derivcheck.syntax.latex.cells import bracketed
+from derivcheck.syntax.latex.letters import stem
+from derivcheck.syntax.latex.pieces import Gap, Pieces, everything_in, has, spelled
+from derivcheck.text import InputError, Span
+
+_EARLIER = 8  # equations for one name that a unit looks back on
+_LATER = 10  # formulas that it looks ahead
+_EQUALS = ("=", ":=")
+
+
+@dataclass(frozen=True, eq=False)
+class Equation:
+    """`head` is the lone name. `member` tells `z^{(1)}` from `z^{(2)}`, and both from `z^{(l)}`."""
+
+    formula: Written
+    chain: LatexChain
+    head: LatexSide
+    body: LatexSide
+    name: str
+    member: str
+    survey: Survey = field(repr=False)
+    is_derived: bool = False  # it follows from an equation about its name, as a solution does
+    is_naming: bool = False  # `:=`, `let` or `where` says that it defines
+
+    @property
+    def sign(self) -> Span:
+        """The sign of the step that states it."""
+        later = max(self.head, self.body, key=self.chain.sides.index)
+        return later.sign or later.span
+
+    @property
+    def named(self) -> Pieces:
+        """The head without its arguments."""
+        return _unapplied(self.head.pieces)
+
+    def written(self, with_arguments: bool = True) -> Written:
+        head = self.head.pieces if with_arguments else self.named
+        mark = max(self.head, self.body, key=self.chain.sides.index).mark
+        return excerpt(self.formula, head, [mark] if mark else [], self.body.pieces)
+
+    @cached_property
+    def reads(self) -> Sequence[str]:
+        return self.survey.names(excerpt(self.formula, self.body.pieces))
+
+    @cached_property
+    def is_update(self) -> bool:
+        """As `w = w - g` is."""
+        head, body = _row(self.head), _row(self.body)
+        return body[: len(head)] == head and has(body[len(head) :][:1], symbols.SIGNS)
+
+    @cached_property
+    def is_recursive(self) -> bool:
+        """Whether its body may read an earlier member: `h_t` from `h_{t-1}`, or `x_{k+1}` from `x_k`."""
+
+        def signs(side: LatexSide) -> set[str]:
+            own = (piece for piece in everything_in(_row(side)) if piece.text == self.head.pieces[0].text)
+            return {part.symbol for piece in own for part in everything_in(piece.scripts)} & symbols.SIGNS
+
+        return bool(self.member) or "+" in signs(self.head) or signs(self.body) == {"-"}
+
+    @cached_property
+    def is_example(self) -> bool:
+        return is_written_out(self.body)
+
+    @cached_property
+    def has_derivative(self) -> bool:
+        return differentiates(self.body.pieces)
+
+
+def is_written_out(side: LatexSide) -> bool:
+    """Whether it holds only numbers, or is a matrix with all its entries."""
+    pieces = list(everything_in(side.pieces))
+    is_grid = any(piece.is_environment(symbols.MATRICES | {"matrix"}) for piece in side.pieces)
+    has_dots = any(piece.symbol in symbols.ALL_DOTS for piece in pieces)
+    return is_grid and not has_dots or not any(piece.is_letter or piece.kind == "word" for piece in pieces)
+
+
+def differentiates(pieces: Pieces) -> bool:
+    return any(
+        piece.symbol in (r"\partial", r"\nabla")
+        or piece.symbol == r"\frac"
+        and all(part[:1] and part[0].text == "d" for part in piece.parts)
+        for piece in everything_in(pieces)
+    )
+
+
+def chains_of(formula: Written) -> list[LatexChain]:
+    chains = display_chains(formula.text, formula.macros)
+    return [chain for chain in chains if isinstance(chain, LatexChain) and chain.sides]
+
+
+class Pool:
+    def __init__(self, outline: Outline, survey: Survey) -> None:
+        self._survey = survey
+        self._by_name: defaultdict[str, list[Equation]] = defaultdict(list)
+        self._by_place: defaultdict[int, list[Equation]] = defaultdict(list)
+        posed: Sequence[str] = ()  # the names of the last equation, if it defined nothing
+        for formula in outline.formulas:
+            for chain in chains_of(formula):
+                found = list(self._equations(formula, chain, posed))
+                for equation in found:
+                    self._by_name[equation.name].append(equation)
+                    self._by_place[formula.place].append(equation)
+                if formula.passage and not chain.is_aside:
+                    posed = () if found else self._posed(formula, chain)
+
+    def within(self, unit: Unit) -> list[Equation]:
+        return [each for display in unit.displays for each in self._by_place.get(display.place, ())]
+
+    def before(self, equation: Equation) -> list[Equation]:
+        """Those that gave its name a lasting meaning, the nearest first."""
+        earlier = self._around(equation.name, equation.formula.place)[0]
+        here = self._by_place[equation.formula.place]
+        earlier = [
+            each for each in here[: here.index(equation)][::-1] if each.name == equation.name
+        ] + earlier
+        fitting = (each for each in earlier if each.member in ("", equation.member) or not equation.member)
+        return [each for each in fitting if not each.is_example and (equation.member or not each.member)]
+
+    def near(self, name: str, unit: Unit) -> list[Equation]:
+        """Those outside the unit, the likeliest first: its `where` clause, the earlier ones, the next ones."""
+        first, last = unit.displays[0], unit.displays[-1]
+        earlier, later = self._around(name, first.place)
+        later = [each for each in later if 0 < each.formula.place - last.place <= _LATER]
+        clause = last.passage.line.qualifiers if last.passage else ()
+        own = [each for each in later if each.formula.text in clause]
+        return [*own, *earlier, *(each for each in later if each not in own and not each.is_derived)]
+
+    def _around(self, name: str, place: int) -> tuple[list[Equation], list[Equation]]:
+        every = self._by_name.get(name, [])
+        at = bisect_left(every, place, key=lambda each: each.formula.place)
+        earlier, later = every[max(at - _EARLIER, 0) : at][::-1], every[at : at + _EARLIER]
+        if at > _EARLIER:
+            earlier.append(every[0])
+        return [each for each in earlier if not each.is_update], [e for e in later if not e.is_update]
+
+    def _posed(self, formula: Written, chain: LatexChain) -> Sequence[str]:
+        """The names of an equation that is to be solved. One with a derivative on its left only computes."""
+        sides = chain.sides
+        computes = differentiates(sides[0].pieces) and all(spelled(side.pieces) != "0" for side in sides)
+        return () if computes or len(sides) < 2 else self._survey.names(formula)
+
+    def _equations(self, formula: Written, chain: LatexChain, posed: Sequence[str]) -> Iterator[Equation]:
+        sides = chain.sides
+        if len(sides) < 2 or sides[0].mark or sides[1].relation not in _EQUALS or chain.joint == "quoted":
+            return
+        line = formula.passage.line if formula.passage else None
+        cue = qualifiers.cue(line.prose[0]) if line else None
+        said = cue == "naming" or chain.is_stipulated or bool(line and line.is_qualifier)
+        for at, head in enumerate(sides):
+            if at and head.relation not in _EQUALS:
+                return
+            if not (name := self._name(formula, head)):
+                continue
+            body = sides[at - 1 if at else 1]
+            is_naming = said or (head if at else body).relation == ":="
+            is_derived = not is_naming and (
+                name in posed
+                or chain.joint is not None
+                or bool(at and differentiates(sides[0].pieces) and name in self._by_name)
+            )
+            member = _member(head, name)
+            lone_letters = not line and all(map(_is_bare_letter, (head, body)))
+            if member is not None and not lone_letters:
+                yield Equation(formula, chain, head, body, name, member, self._survey, is_derived, is_naming)
+            return
+
+    def _name(self, formula: Written, side: LatexSide) -> str:
+        """The name that the side is an entry, a member or a value of, if any."""
+        row = _unapplied(_row(side))
+        if len(row) == 1 and row[0].is_fence("()") and row[0].script("_"):
+            row = row[0].content
+        if not row or not all(piece.is_letter or piece.kind == "word" for piece in row):
+            return ""
+        if any(a.scripts or b.gap > Gap.NONE and a.symbol != r"\Delta" for a, b in pairwise(row)):
+            return ""
+        names = self._survey.names(excerpt(formula, side.pieces))
+        letters = "".join(piece.text for piece in row).replace("\\", "").replace(" ", "").lower()
+        is_whole = names and names[0].replace("_", "").lower().startswith(letters.removeprefix("var"))
+        return names[0] if is_whole and not _is_operated_on(row[-1].scripts, names[0]) else ""
+
+
+def _row(side: LatexSide) -> Pieces:
+    try:
+        return side.formula.chosen(lambda _: True)
+    except InputError:
+        return ()
+
+
+def _unapplied(row: Pieces) -> Pieces:
+    """Without the arguments of a function, whether or not its brackets are paired yet."""
+    opening = next((at for at, p in enumerate(row) if at and (p.symbol == "(" or p.is_fence("()"))), len(row))
+    is_last = row[-1:] and (row[-1].symbol == ")" or opening == len(row) - 1 and not row[-1].script("^"))
+    return row[:opening] if is_last else row
+
+
+def _is_bare_letter(side: LatexSide) -> bool:
+    return len(side.pieces) == 1 and not (side.pieces[0].accents or side.pieces[0].font)
+
+
+def _is_operated_on(scripts: Pieces, name: str) -> bool:
+    """As in `A^{-1}` and `f'`."""
+    has_prime = any(each.text == "'" or spelled(each.content) == r"\prime" for each in scripts)
+    is_inverse = any(each.text == "^" and spelled(each.content[:1]) == "-" for each in scripts)
+    return is_inverse or has_prime and "prime" not in name
+
+
+def _member(head: LatexSide, name: str) -> str | None:
+    """Its fixed layer, if it has one. None for a numbered entry, which says nothing of the others."""
+    row = _unapplied(_row(head))
+    scripts = [script for piece in (*row, *row[-1].content[-1:]) for script in piece.scripts]
+    found = ""
+    for script in scripts:
+        text = spelled(bracketed(script) or script.content)
+        if script.text == "_" and text.isdecimal() and text not in name:
+            if text != "0":
+                return None
+            found += text
+        elif bracketed(script) and (text.isdecimal() or text[:1].isupper()) and stem(row[-1]) == name:
+            found += text
+    return found

@@ -1,0 +1,162 @@
+r"""Reads an equation as a line of `define`, under declarations that leave every name closed.
+
+p_i = e^{z_i} / S          p[i=1..K]: exp(z[i]) / S
+z^{(l+1)} = W^{(l)} a      z(l): W(l - 1) @ a
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+
+from derivcheck.discourse.notes.definitions import with_ranges
+from derivcheck.elaborate.declarations.declaration import binder, free_names, names_in
+from derivcheck.elaborate.latex.context import SHAPELESS, Context, readings
+from derivcheck.elaborate.scope import Scope
+from derivcheck.elaborate.vocabulary import ScopeVocabulary
+from derivcheck.infer.definitions.pool import Equation
+from derivcheck.syntax import tree
+from derivcheck.syntax.tree import Binary, Call, Name, Node, Number, Subscript
+from derivcheck.text import InputError
+
+
+@dataclass(frozen=True)
+class Rule:
+    """`params` are a family's or a function's. With no `equation` the body is an arbitrary function."""
+
+    name: str
+    params: tuple[Node, ...]
+    indices: tuple[Node, ...]
+    body: Node
+    equation: Equation | None = None
+
+    @property
+    def key(self) -> Node:
+        whole = Call(Name(self.name), self.params) if self.params else Name(self.name)
+        return Subscript(whole, self.indices) if self.indices else whole
+
+    def reads(self, scope: Scope) -> list[str]:
+        own = self.params if scope.kind(self.name) == "function" else ()
+        bound = frozenset(
+            name for node in (*own, *self.indices) if (found := binder(node)) for name in found[:1]
+        )
+        return list(free_names(self.body, bound, scope.declaration))
+
+
+def offset(node: Node) -> tuple[Node | None, int]:
+    """`l + 1` is `l` and 1, and `2` is nothing and 2."""
+    match node:
+        case Number(digits) if digits.isdecimal():
+            return None, int(digits)
+        case tree.Unary("-", Number(digits)) if digits.isdecimal():
+            return None, -int(digits)
+        case Binary("+" | "-" as sign, left, Number(digits)) if digits.isdecimal():
+            base, count = offset(left)
+            return base, count + int(sign + digits)
+    return node, 0
+
+
+def shifted(node: Node, by: int) -> Node:
+    base, count = offset(node)
+    size = Number(str(abs(count := count + by)))
+    if base is None:
+        return size if count >= 0 else tree.Unary("-", size)
+    return Binary("+" if count > 0 else "-", base, size) if count else base
+
+
+def rewritten(node: Node, change: Callable[[Node], Node | None]) -> Node:
+    return change(node) or tree.map_children(node, lambda child: rewritten(child, change))
+
+
+def substituted(node: Node, old: Node, new: Node) -> Node:
+    def change(part: Node) -> Node | None:
+        base, count = offset(part)
+        return new if part == old else shifted(new, count) if base == old and offset(new)[1] else None
+
+    return rewritten(node, change)
+
+
+def read(equation: Equation, scope: Scope, vocabulary: ScopeVocabulary) -> Rule | None:
+    """None if it cannot be read, holds only in some case, or gives its name another shape."""
+    try:
+        conditions = equation.chain.conditions(vocabulary)
+        if scope.kind(equation.name) == "function":
+            return _function(equation, scope, vocabulary) if not conditions else None
+        for head in _heads(equation, vocabulary):
+            for body in equation.body.read(vocabulary):
+                if (rule := _rule(equation, head, body, scope)) and _fits(head, body, scope):
+                    with_ranges(rule.key, conditions)
+                    return rule
+    except InputError:
+        pass
+    return None
+
+
+def _heads(equation: Equation, vocabulary: ScopeVocabulary) -> Iterator[Node]:
+    """The arguments of `J(w)` only say what the value `J` depends on."""
+    yield from replace(equation.head, pieces=equation.named).read(vocabulary)
+
+
+def _fits(head: Node, body: Node, scope: Scope) -> bool:
+    try:
+        scope.claim("=", head, body, head)
+    except InputError:
+        return False
+    return True
+
+
+def _rule(equation: Equation, head: Node, body: Node, scope: Scope) -> Rule | None:
+    match head:
+        case tree.Transpose(inner):
+            head, body = inner, tree.Transpose(body)
+        case Binary("^", inner, Number("2")) if not scope.lower(inner).rank:
+            head, body = inner, Call(Name("sqrt"), (body,))
+    whole, indices = (head.base, head.indices) if isinstance(head, Subscript) else (head, ())
+    name, params = (whole.function, whole.args) if isinstance(whole, Call) else (whole, ())
+    if name != Name(equation.name) or scope.kind(equation.name) not in ("variable", "family", "random"):
+        return None
+    if indices and isinstance(indices[-1], tree.Colon):
+        return None
+    if not all(is_index(each, scope) for each in indices) or len({*indices, *params}) < len(indices + params):
+        return None
+    places = []
+    for param in params:
+        index, count = offset(param)
+        if index and is_index(index, scope):
+            param, body = index, substituted(body, index, shifted(index, -count)) if count else body
+        places.append(param)
+    return Rule(equation.name, tuple(places), indices, body, equation)
+
+
+def is_index(node: Node | None, scope: Scope) -> bool:
+    return isinstance(node, Name) and scope.kind(node.id) == "index"
+
+
+def _function(equation: Equation, scope: Scope, vocabulary: ScopeVocabulary) -> Rule | None:
+    """In `h(x_i) = w x_i` the argument stands for any, if its name is used in no other way."""
+    head = equation.head.read(vocabulary)[0]
+    call, indices = (head.base, head.indices) if isinstance(head, Subscript) else (head, ())
+    if not isinstance(call, Call) or call.function != Name(equation.name):
+        return None
+    unknown = [each.id for each in call.args if isinstance(each, Name) and not scope.declaration(each.id)]
+
+    def tree_of(context: Context) -> Node:
+        with context.binding(unknown, SHAPELESS):
+            return equation.body.tree(context)
+
+    bodies = readings(equation.body.span, vocabulary, tree_of)
+    body = next((each for each in bodies if _fits(head, each, scope)), bodies[0])
+    params: list[Node] = []
+    for argument in call.args:
+        if not isinstance(argument, Name):
+            name = next(names_in(argument), "")
+            if not isinstance(argument, Subscript | Call) or argument not in tree.walk(body):
+                return None
+            body = substituted(body, argument, argument := Name(f"{name}_any"))
+            if name in names_in(body):
+                return None
+        params.append(argument)
+    is_sound = len(set(params)) == len(params) and all(is_index(each, scope) for each in indices)
+    if not is_sound or equation.name in names_in(body) or all(is_index(each, scope) for each in params):
+        return None
+    return Rule(equation.name, tuple(params), indices, body, equation)
