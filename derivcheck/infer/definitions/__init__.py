@@ -184,8 +184,7 @@ class _Needs:
             needed = reached(self.names, closed.edges(found))
             found = [rule for rule in found if rule.name in needed]
             graph = dependence.Dependence(closed, found, written)
-            for each in dependence.derivatives([*trees, *(rule.body for rule in found)], closed):
-                graph.take(each, guessing)
+            graph.take(list(dependence.derivatives([*trees, *(r.body for r in found)], closed)), guessing)
             try:
                 arbitrary, functions = graph.arbitrary()
                 facts = closed.opened([*found, *arbitrary], functions)

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import permutations
 
 from derivcheck.elaborate.declarations.declaration import names_in
 from derivcheck.elaborate.solve import Evidence
@@ -66,8 +67,14 @@ class Dependence:
         self._edges = closed.edges(rules)
         self._targets: dict[str, list[tuple[Node, Node]]] = {}  # by name: as it is written, and by what
 
-    def take(self, derivative: Derivative, guessing: bool) -> None:
+    def take(self, found: Sequence[Derivative], guessing: bool) -> None:
         """Without `guessing`, a name depends on another only where a formula says so."""
+        for derivative in found:
+            self._take(derivative, guessing)
+        for later, earlier in permutations(dict.fromkeys(each.by for each in found), 2):
+            self._take(Derivative(later, earlier), False)
+
+    def _take(self, derivative: Derivative, guessing: bool) -> None:
         closed, target, lone = self._closed, derivative.target, subject(derivative, self._closed)
         defined = {rule.name for rule in self._rules}
         inside = reached(names_in(derivative.body), self._edges, [target])
@@ -80,9 +87,6 @@ class Dependence:
 
     def arbitrary(self) -> tuple[list[Rule], list[Fact]]:
         """The definitions, and the declarations of their functions. Raises InputError."""
-        edges = {name: list(read) for name, read in self._written.items()} | self._edges
-        for name, pairs in self._targets.items():
-            edges[name] = [*edges.get(name, ()), *(next(names_in(by)) for _, by in pairs)]
         known = {name: [next(names_in(by)) for _, by in pairs] for name, pairs in self._targets.items()}
         rules, facts = [], []
         for name, pairs in self._targets.items():
