@@ -83,7 +83,7 @@ class _Needs:
             if each in stated or is_worked or not each.is_example
             if name not in each.reads or each.is_recursive
             # At a solution a gradient is 0, and so is any multiple of it.
-            if not (each.is_derived and self.differentiates and not each.has_derivative)
+            if not (each.is_derived and self.differentiates)
         ]
 
     def chosen(self, meaning: int) -> list[Equation]:
