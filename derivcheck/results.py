@@ -100,6 +100,7 @@ class Inferred:
     value: str
     reason: str
     position: Position | None = None
+    is_used: bool = True  # by this step, and not only by its neighbours
 
 
 @dataclass(frozen=True)
@@ -192,6 +193,7 @@ class FileResult:
     errors: tuple[Problem, ...] = ()
     definitions: tuple[Definition, ...] = ()
     displays: Displays | None = None
+    consulted: tuple[str, ...] = ()  # the files that were only searched for macros
 
     @property
     def is_empty(self) -> bool:

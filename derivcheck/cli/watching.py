@@ -53,12 +53,12 @@ def check_again(
     sources: list[Source], settings: Settings, memory: dict[Source, Checked]
 ) -> Iterator[tuple[Report, str]]:
     """The verdicts come first, and a second report follows if there are repairs to search for."""
-    before = {id(step): step for checked in memory.values() for step in checked.verdicts.values()}
+    before = {id(step): step for checked in memory.values() for (step,) in checked.verdicts.values()}
     report = api.verify(sources, replace(settings, hints=False), memory=memory)
     number, unexplained = 0, False
     for source in sources:
         checked = memory[source]
-        fresh = {key: step for key, step in checked.verdicts.items() if id(step) not in before}
+        fresh = {key: step for key, (step,) in checked.verdicts.items() if id(step) not in before}
         number += len(fresh)
         for key, step in fresh.items():
             if settings.hints and step.verdict in ("refuted", "invalid"):

@@ -5,6 +5,7 @@ Fact("let", "W", "real[m, n]", Evidence("it multiplies a vector", span))    # W:
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -23,6 +24,15 @@ class Fact:
     value: str
     evidence: Evidence
     stated: Span | None = None
+
+    @property
+    def name(self) -> str:
+        return name_in(self.key)
+
+
+def name_in(key: str) -> str:
+    """`y` for `y[i]`, `y(x)` or `y^(l)`."""
+    return re.split(r"[\[(^]", key)[0].strip()
 
 
 def declarations(facts: Sequence[Fact]) -> Declarations:

@@ -8,15 +8,18 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from derivcheck.discourse.chaining import breaks
 from derivcheck.discourse.chaining.sides import display_chains
 from derivcheck.discourse.reader import read_steps
 from derivcheck.discourse.steps.step import Step
 from derivcheck.infer.facts import Fact, declarations
 from derivcheck.sources.document import Declarations
 from derivcheck.sources.notes.marks import Inline
-from derivcheck.sources.notes.passages import Notes, Passage, Unchecked
+from derivcheck.sources.notes.passages import Notes, Part, Passage, Unchecked
 from derivcheck.syntax.notation import NO_MACROS, Macros
-from derivcheck.text import Text
+from derivcheck.text import Span, Text
+
+_MAX_PROSE = 300
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,15 @@ class Written:
     macros: Macros
     place: int
     passage: Passage | None = None
+    whole: Span | None = None  # with its delimiters, in the text of its file or cell
+
+    @property
+    def prose(self) -> tuple[str, str]:
+        """The text just before it and just after it. That of an inline formula may hold other formulas."""
+        if self.passage or self.whole is None:
+            return self.passage.line.prose if self.passage else ("", "")
+        value, start, end = self.whole.text.value, self.whole.start, self.whole.end
+        return value[max(start - _MAX_PROSE, 0) : start], value[end : end + _MAX_PROSE]
 
 
 @dataclass(frozen=True)
@@ -43,17 +55,19 @@ class Outline:
         self.formulas: list[Written] = []
         self.units: list[Unit] = []
         macros, declared = NO_MACROS, tuple[Declarations, ...]()
-        for part in notes.parts:
+        for part in breaks.marked(notes.parts):
             match part:
                 case Declarations():
-                    declared += (part,)
+                    declared += (part,) * (part != Declarations())
                 case Unchecked(text):
                     macros = macros.extended(text)
-                case Inline(text):
-                    self.formulas.append(Written(text, macros, len(self.formulas)))
+                case Inline(text, whole):
+                    self.formulas += [Written(text, macros, len(self.formulas), None, whole)] if whole else []
                     macros = macros.extended(text)
                 case Passage(line):
-                    self.formulas.append(display := Written(line.text, macros, len(self.formulas), part))
+                    self.formulas.append(
+                        display := Written(line.text, macros, len(self.formulas), part, part.whole)
+                    )
                     self._add(display, declared)
                     macros = macros.extended(line.text)
 
@@ -67,5 +81,7 @@ class Outline:
     def steps(self, unit: Unit, facts: Sequence[Fact]) -> Sequence[Step]:
         """As `verify` reads the unit under those facts. The author's own declarations come last, and win."""
         passages = (display.passage for display in unit.displays if display.passage)
-        parts = (declarations(facts), *unit.declared, *passages)
-        return read_steps(Notes(self.notes.file, parts=parts), unit.displays[0].macros).steps
+        parts: tuple[Part, ...] = (declarations(facts), *unit.declared, *passages)
+        return read_steps(
+            Notes(self.notes.file, parts=parts, implies_sums=self.notes.implies_sums), unit.displays[0].macros
+        ).steps

@@ -111,14 +111,14 @@ def _step(step: StepResult, starts: bool) -> Iterator[str]:
     yield f'<div class="formula">{shown}</div><span class="why">{_prose(step.why or "")}</span>'
     remarks = [f"shapes {step.shapes}"] * bool(step.shapes) + wording.remarks(step)
     yield from (f'<p class="remark">{_prose(remark)}</p>' for remark in remarks)
-    rows = wording.evidence(step) + wording.advice(step)
+    rows = wording.evidence(step) + wording.advice(step) + wording.reading(step) * (not step.passed)
     if not step.passed or rows:
         yield '<div class="detail">'
         if not step.passed:
             yield _diagnostic(wording.place(step), wording.headline(step), step.excerpt)
         yield "<dl>"
         for label, text in rows + ([("NumPy", step.code.numpy)] if step.code else []):
-            yield f'<dt>{label}</dt><dd class="{label}">{_prose(text)}</dd>'
+            yield f'<dt>{label}</dt><dd class="{label.split()[0]}">{_prose(text)}</dd>'
         yield "</dl></div>"
     yield "</div>"
 

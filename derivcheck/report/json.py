@@ -56,6 +56,7 @@ def _inferred(step: StepResult) -> dict[str, Any]:
         {name: getattr(fact, name) for name in ("section", "key", "value", "reason")}
         | _place(fact.position or step.position)
         for fact in step.inferred
+        if fact.is_used
     ]
     return {"inferred": facts}
 

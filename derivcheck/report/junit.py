@@ -15,7 +15,7 @@ _MAX_NAME = 200  # GitLab cuts longer ones, which could make two alike
 def render(report: Report) -> str:
     root = Element("testsuites", name="derivcheck")
     files = [file for file in report.files if not file.is_empty]
-    if not report.steps and not report.errors:
+    if not (report.steps or report.errors or report.is_scan):
         files.append(FileResult("derivcheck", errors=(wording.NO_STEP,)))
     root.extend(map(_suite, files))
     _count(root)
@@ -57,7 +57,9 @@ def _add_outcome(case: Element, item: Problem | StepResult | Definition) -> None
             case, "error" if is_error else "failure", type=found.kind, message=found.lines[0]
         )
         outcome.text = "\n".join([wording.visible(f"{found.position}: {found.kind}"), *found.lines])
-    elif isinstance(item, StepResult) and (item.baselined or item.verdict in ("skipped", *UNDECIDED)):
+    elif isinstance(item, StepResult) and (
+        item.baselined or item.verdict in ("skipped", "given", "unchecked", *UNDECIDED)
+    ):
         SubElement(case, "skipped", message=wording.visible("; ".join(wording.remarks(item))))
 
 

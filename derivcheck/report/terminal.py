@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.segment import Segments
 from rich.text import Text
 
-from derivcheck.report import wording
+from derivcheck.report import causes, wording
 from derivcheck.report.layout import Layout
 from derivcheck.results import Excerpt, FileResult, Formula, Problem, Report, StepResult
 from derivcheck.text import Position
@@ -21,25 +21,35 @@ _MARKS = {
     "invalid": ("!", "bold red"),
     "unknown": ("?", "bold yellow"),
     "skipped": ("-", "dim"),
-    "given": ("-", "dim"),
-    "unchecked": ("?", "yellow"),
 }
 _ROW_STYLES = {"hint": "cyan", "mended": "bold green"}
 _CHAIN = 17  # the column of the relation signs
+_MAX_CAUSES = 8  # of unchecked steps
+_MAX_NAMES = 5
+_MAX_PLACES = 6
 _DETAIL = 6  # the column of a failure's details
 
 
 def show(report: Report, console: Console, quiet: bool = False) -> None:
     page = _Page(console, quiet)
+    shown = page.scan(report) if report.is_scan else page.report(report)
     # In a GitHub Actions log, a line that starts with `::` is a command.
-    lines = (
-        Text("\\") + line if line.plain.lstrip().startswith("::") else line for line in page.report(report)
-    )
+    lines = (Text("\\") + line if line.plain.lstrip().startswith("::") else line for line in shown)
     console.print(Segments(part for line in lines for part in line.render(console, "\n")), crop=False)
 
 
 def _label(indent: int, label: str) -> Text:
     return Text.assemble(" " * indent, (f"{label:<8}", "dim"))
+
+
+def _places(steps: list[StepResult]) -> str:
+    """`notes.md:4, 17, 20`."""
+    places = list(dict.fromkeys(str(step.position).rpartition(":")[0] for step in steps))
+    shown = [
+        place.removeprefix(f"{steps[0].position.file}:") if number else place
+        for number, place in enumerate(places[:_MAX_PLACES])
+    ]
+    return ", ".join(shown + ["…"] * (len(places) > _MAX_PLACES))
 
 
 class _Page:
@@ -60,6 +70,45 @@ class _Page:
             yield from self.layout.paragraph(0, total)
         style = "bold green" if report.passed else "bold red"
         yield from self.layout.paragraph(0, wording.conclusion(report), style)
+
+    def scan(self, report: Report) -> Iterator[Text]:
+        """The mistakes, and then why steps are unchecked."""
+        for step, *others in causes.mistakes(report):
+            yield from self.diagnostic(
+                0, wording.place(step), wording.headline(step), step.excerpt, "bold red"
+            )
+            rows = [("step", step.statement), *wording.evidence(step), *wording.advice(step)]
+            rows += [("shapes", step.shapes or ""), *wording.reading(step), ("also at", _places(others))]
+            yield from self.rows(2, [(label, text) for label, text in rows if text])
+            yield Text()
+        for error in report.errors:
+            yield from self.problem(error)
+        if not self.quiet:
+            yield from self.unchecked(causes.unchecked(report))
+            yield from self.wanted(causes.wanted_names(report))
+        yield self.layout.text(wording.conclusion(report), "bold" if report.passed else "bold red")
+
+    def unchecked(self, groups: list[list[StepResult]]) -> Iterator[Text]:
+        if groups:
+            yield self.layout.text("Unchecked steps, by cause:", "bold")
+            for steps in groups[:_MAX_CAUSES]:
+                yield from self.layout.hang(
+                    Text(f"{len(steps):>5}  "), self.layout.text(wording.headline(steps[0]))
+                )
+                yield from self.layout.paragraph(7, _places(steps), "dim")
+            if rest := sum(map(len, groups[_MAX_CAUSES:])):
+                yield Text(f"{rest:>5}  for other causes; --format html or json lists every step")
+            yield Text()
+
+    def wanted(self, names: list[tuple[str, list[StepResult]]]) -> Iterator[Text]:
+        if names:
+            title = "Declare these under `let`, in a `derivcheck` comment, to settle the most:"
+            yield from self.layout.paragraph(0, title, "bold")
+            for name, steps in names[:_MAX_NAMES]:
+                yield from self.layout.hang(
+                    Text(f"{len(steps):>5}  "), self.layout.text(f"{name}  ({_places(steps)})")
+                )
+            yield Text()
 
     def file(self, file: FileResult) -> Iterator[Text]:
         for error in file.errors:

@@ -7,12 +7,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import astuple, replace
 
 from derivcheck.diagnostics import NOTHING_CHECKED
+from derivcheck.report import causes
 from derivcheck.results import (
     UNDECIDED,
     Counterexample,
     Definition,
     Displays,
     FileResult,
+    Inferred,
     Problem,
     Report,
     StepResult,
@@ -27,9 +29,11 @@ _UNSAFE = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]"
 )
 _SIGNS = {name: row.unicode for name, row in RELATIONS.items() if name != ":="}
+_INFERRED = {"define": "where", "assume": "given", "layout": "layout"}
 NO_STEP = Problem(
     Position("."),
-    "No step was found. Notes are checked from their first `derivcheck` comment on.",
+    "No step was found. Notes are checked from their first `derivcheck` comment on: "
+    "`derivcheck scan` finds mistakes without one, and `derivcheck init` writes it.",
     NOTHING_CHECKED,
 )
 
@@ -76,6 +80,23 @@ def advice(step: StepResult) -> list[tuple[str, str]]:
         if hint.fix:
             rows.append(("mended", f"{step.sign or step.relation} {hint.fix}"))
     return rows
+
+
+def reading(step: StepResult) -> list[tuple[str, str]]:
+    """What a scan took the step to mean, as labelled rows."""
+    used = [fact for fact in step.inferred if fact.is_used]
+    types = "; ".join(f"{fact.key}: {fact.value}" for fact in used if fact.section == "let")
+    rows = [("read as", types)] if types else []
+    return rows + [(_INFERRED[fact.section], _fact(fact)) for fact in used if fact.section in _INFERRED]
+
+
+def _fact(fact: Inferred) -> str:
+    said = f"{fact.key} = {fact.value}" if fact.key else fact.value
+    return f"{said}  ({line(fact.position) if fact.position else fact.reason})"
+
+
+def line(at: Position) -> str:
+    return f"cell {at.cell}, " * (at.cell is not None) + f"line {at.line}"
 
 
 def relation(step: StepResult) -> str:
@@ -152,17 +173,15 @@ def _excuse(step: StepResult) -> str:
 
 def explain(step: StepResult) -> list[str]:
     """A failure in plain lines, safe to print."""
-    lines = [headline(step), *(f"{label}: {text}" for label, text in evidence(step) + advice(step))]
+    rows = evidence(step) + advice(step) + reading(step)
+    lines = [headline(step), *(f"{label}: {text}" for label, text in rows)]
     if step.code:
         lines.append(step.code.numpy)
     return visible("\n".join(lines)).splitlines()
 
 
 def definitions(file: FileResult) -> str:
-    def where(at: Position) -> str:
-        return f"cell {at.cell}, " * (at.cell is not None) + f"line {at.line}"
-
-    listed = ", ".join(f"{made.name} ({where(made.position)})" for made in file.definitions)
+    listed = ", ".join(f"{made.name} ({line(made.position)})" for made in file.definitions)
     return listed and f"Taken as definitions: {listed}"
 
 
@@ -190,12 +209,31 @@ def tally(report: Report) -> str:
 
 
 def totals(report: Report) -> list[str]:
+    if report.is_scan:
+        return []
     counts = [file.displays for file in report.files if file.displays and any(astuple(file.displays))]
     return ([_displays(counts)] if counts else []) + ([tally(report)] if report.steps else [])
 
 
+def _findings(report: Report) -> str:
+    """`2 mistakes; 41 steps proved, 9 unchecked, 17 given`."""
+    summary, steps = report.summary, report.steps
+    others = {
+        "skipped": summary["skipped"],
+        "in the baseline": sum(step.baselined for step in steps),
+        "wrong as expected": sum(step.verdict == step.expect for step in steps),
+    }
+    errors = f", {count(len(report.errors), 'error')}" * bool(report.errors)
+    return (
+        f"{count(len(causes.mistakes(report)), 'mistake')}{errors}; {count(summary['proved'], 'step')} proved, "
+        f"{summary['unchecked']} unchecked, {summary['given']} given"
+    ) + "".join(f", {number} {kind}" for kind, number in others.items() if number)
+
+
 def conclusion(report: Report) -> str:
     steps = report.steps
+    if report.is_scan:
+        return _findings(report)
     if report.passed:
         return "Passed."
     if not steps and not report.errors:

@@ -95,7 +95,7 @@ class Checker:
 
     def _open(self, source: Source, document: Document, inputs: Inputs) -> Open:
         reading, excerpts = read_steps(document), Excerpts(source)
-        outline = _outline(str(source.path), document.title, reading, excerpts)
+        outline = _outline(str(source.path), document, reading, excerpts)
         return Open(source, outline, reading.steps, excerpts, Dependencies(document, inputs))
 
     def _time_to_read(self, source: Source, paths: Iterable[Path]) -> Allow:
@@ -155,15 +155,19 @@ def hinted(result: StepResult, step: Step, hints: tuple[Hint, ...], excerpts: Ex
     return replace(result, hints=hints)
 
 
-def _outline(name: str, title: str | None, reading: Reading, excerpts: Excerpts) -> Outline:
-    errors = tuple(
-        Problem(error.position or Position(name), error.message, error.code, excerpts.of_error(error))
-        for error in reading.errors
-    )
+def _outline(name: str, document: Document, reading: Reading, excerpts: Excerpts) -> Outline:
+    errors = tuple(problem(error, name, excerpts) for error in reading.errors)
     steps = tuple(blank(step, excerpts) for step in reading.steps)
     return Outline(
-        FileResult(name, title, steps, errors, reading.definitions, reading.displays), keys_of(reading.steps)
+        FileResult(
+            name, document.title, steps, errors, reading.definitions, reading.displays, document.consulted
+        ),
+        keys_of(reading.steps),
     )
+
+
+def problem(error: InputError, file: str, excerpts: Excerpts) -> Problem:
+    return Problem(error.position or Position(file), error.message, error.code, excerpts.of_error(error))
 
 
 def blank(step: Step, excerpts: Excerpts) -> StepResult:

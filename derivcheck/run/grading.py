@@ -51,7 +51,7 @@ def _is_bystander(source: Source, checked: Checked) -> bool:
     if not source.walked or source.path.suffix.lower() in YAML or not os.access(source.path, os.R_OK):
         return False
     root = project_root(source.path)
-    read = [path for path in checked.inputs if Path(os.path.realpath(path)).is_relative_to(root)]
+    read = [path for path in checked.taken if Path(os.path.realpath(path)).is_relative_to(root)]
     return not any(map(has_our_comment, read))
 
 
@@ -60,7 +60,7 @@ def _idle(checked: Mapping[Source, Checked], settings: Settings) -> set[Source]:
     serving = {os.path.realpath(settings.context)} if settings.context else set()
     for each in checked.values():
         if each.result and any(step.verdict != "skipped" for step in each.result.steps):
-            serving.update(map(os.path.realpath, each.inputs))
+            serving.update(map(os.path.realpath, each.taken))
     return {
         source
         for source, each in checked.items()
@@ -80,7 +80,10 @@ def _unchecked(file: FileResult) -> FileResult:
     elif file.displays is None:
         why = "it has no `steps`; add some, or name a file that `use`s it too"
     elif file.displays.off:
-        why = "no `derivcheck` comment switches its displays on; add one (`derivcheck init` drafts it)"
+        why = (
+            "no `derivcheck` comment switches its displays on; `derivcheck scan` finds mistakes without one, "
+            "and `derivcheck init` writes it"
+        )
     else:
         why = "no display in it states a relation; write a step as a display, such as `$$a = b$$`"
     otherwise = "If that is intended, leave the file out, or name its folder"
@@ -95,7 +98,7 @@ def _parts(checked: Mapping[Source, Checked]) -> set[Source]:
     }
     parts: set[Source] = set()
     for whole in notes.values():
-        taken = {notes.get(os.path.realpath(path), whole) for path in checked[whole].inputs} - {whole}
+        taken = {notes.get(os.path.realpath(path), whole) for path in checked[whole].taken} - {whole}
         if taken and whole not in parts:
             covered = _places(checked[whole])
             parts |= {part for part in taken if _places(checked[part]) <= covered}

@@ -5,21 +5,23 @@ Derivations, in YAML or in a comment, declare all that they use, and are checked
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from hashlib import sha256
 
-from derivcheck.diagnostics import FormatError, UndeclaredError
+from derivcheck.diagnostics import UndeclaredError
 from derivcheck.discourse.steps.step import Step
+from derivcheck.elaborate.declarations.declaration import names_in
 from derivcheck.infer.facts import Fact
 from derivcheck.infer.interpretation import Interpreter
 from derivcheck.infer.outline import Outline, Unit
 from derivcheck.judge import verdicts
 from derivcheck.results import Inferred, Judgement, Problem, StepResult
 from derivcheck.run import tasks
-from derivcheck.run.check import Checker, Open, blank, hinted
+from derivcheck.run.check import Checker, Open, blank, hinted, problem
 from derivcheck.run.excerpts import Excerpts
+from derivcheck.run.reach import reachable
 from derivcheck.run.tasks import Divided, Inputs, Keys, Nth, Source, StepTask
 from derivcheck.run.workers import Allow
 from derivcheck.sources.document import Document
@@ -44,10 +46,10 @@ class Scanner(Checker):
         parts = (Unchecked(part.line.text) if isinstance(part, Passage) else part for part in document.parts)
         comments = super()._open(source, replace(document, parts=tuple(parts)), inputs)
         notes, result = Outline(document), comments.outline.result
+        # A comment may speak of names that are left to be inferred.
         errors = [error for error in result.errors if error.diagnostic != UndeclaredError.code]
         blanks = [_blank(unit, comments.excerpts) for unit in notes.units]
-        blanks += [_unseen(error) for error in errors if error.diagnostic != FormatError.code]
-        errors = [error for error in errors if error.diagnostic == FormatError.code]
+        blanks += [_unseen(problem(error, document.file, comments.excerpts)) for error in document.unseen]
         content = sha256(ascii((source.text, inputs)).encode()).hexdigest()
         keys = [Keys(key := f"{content}:{number}", key, is_of_unit=True) for number in range(len(blanks))]
         result = replace(result, steps=(*result.steps, *blanks), errors=tuple(errors), displays=None)
@@ -75,7 +77,7 @@ class Scanner(Checker):
             result = replace(
                 self._described(step, result).judged(judgement),
                 uses=file.dependencies.digest(step),
-                inferred=_inferred(found.facts),
+                inferred=_inferred(found.facts, step),
             )
             if step.error:
                 result = replace(result, excerpt=excerpts.of_error(step.error) or result.excerpt)
@@ -97,9 +99,20 @@ def _unseen(error: Problem) -> StepResult:
     return result.judged(verdicts.unchecked(error.message, error.diagnostic))
 
 
-def _inferred(facts: Sequence[Fact]) -> tuple[Inferred, ...]:
+def _inferred(facts: Sequence[Fact], step: Step) -> tuple[Inferred, ...]:
+    def mentions(name: str) -> Iterable[str]:
+        found = step.scope.declaration(name)
+        return (*found.mentions, *(names_in(found.type) if found.type else ())) if found else ()
+
+    used = set(reachable((name for side in step.sides for name in names_in(side)), mentions))
     return tuple(
-        Inferred(fact.section, fact.key, fact.value, why.reason, why.where and why.where.position)
+        Inferred(
+            fact.section,
+            fact.key,
+            fact.value,
+            fact.evidence.reason,
+            fact.evidence.where.position if fact.evidence.where else None,
+            is_used=bool(step.error) or not fact.key or fact.name in used,
+        )
         for fact in facts
-        for why in [fact.evidence]
     )

@@ -77,3 +77,9 @@ class Checked:
     inputs: Inputs = field(default_factory=dict)
     verdicts: dict[str, tuple[StepResult, ...]] = field(default_factory=dict)
     unsure: set[str] = field(default_factory=set)
+
+    @property
+    def taken(self) -> list[Path]:
+        """The inputs that are part of the file, and were not only searched for macros."""
+        consulted = set(self.result.consulted if self.result else ())
+        return [path for path in self.inputs if str(path) not in consulted]

@@ -71,6 +71,7 @@ class Document:
     about: str | None = None
     errors: tuple[InputError, ...] = ()
     layers: tuple[Declarations, ...] = ()
+    consulted: tuple[str, ...] = ()  # the files that were only searched for macros
 
 
 class Errors:

@@ -7,6 +7,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import cached_property
 from itertools import count, repeat
 from pathlib import Path
 
@@ -48,9 +49,13 @@ def recording() -> Iterator[dict[Path, str | None]]:
 def digest(path: Path) -> str | None:
     """Changes when the file does, or when a link leads elsewhere. None if it cannot be read."""
     try:
-        return _digest(path, _content(path))
+        return _digest(path, ascii(_matching(path)).encode() if path.stem == "*" else _content(path))
     except (OSError, ValueError):
         return None
+
+
+def _matching(pattern: Path) -> list[Path]:
+    return sorted(pattern.parent.glob(pattern.name))
 
 
 def skim(path: Path) -> str | None:
@@ -87,6 +92,38 @@ class Files:
     def __init__(self, given: Path | None = None) -> None:
         self._root = project_root(given or Path("<text>"))
         self._roots: dict[str, Path] = {}
+        self._given = given
+
+    @cached_property
+    def aside(self) -> Files:
+        """For the files that only lend their macros."""
+        return Files(self._given)
+
+    @property
+    def consulted(self) -> tuple[str, ...]:
+        """Those that were read aside, and are no part of the document."""
+        own = set(map(os.path.realpath, self._roots))
+        return tuple(name for name in self.aside._roots if os.path.realpath(name) not in own)
+
+    def folders_above(self, path: Path) -> list[Path]:
+        """From the file's own to the top of the project."""
+        folder = Path(os.path.abspath(path)).parent.resolve()
+        return [each for each in (folder, *folder.parents) if each.is_relative_to(self._root)]
+
+    def listing(self, pattern: Path) -> list[Path]:
+        """The files that match `folder/*.suffix`. It is recorded, so that a new one is noticed."""
+        _record.get({})[pattern] = digest(pattern)
+        return _matching(pattern)
+
+    def consult(self, path: Path) -> Text | None:
+        """A file that nobody named, so that nothing is wrong if it cannot be read."""
+        if not os.path.isfile(path):
+            _record.get({}).setdefault(path, None)
+            return None
+        try:
+            return self._load(path, self._root, Position(str(path)))
+        except FileError:
+            return None
 
     def read(self, path: Path) -> Text:
         """A file that the user named. It may lie anywhere, but a link may not lead out of its project."""

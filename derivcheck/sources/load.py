@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -50,15 +51,19 @@ def scan(text: Text, files: Files) -> Iterator[Mark]:
         from derivcheck.sources.tex.scanner import scan_tex
 
         return scan_tex(text, files)
+    from derivcheck.sources.markdown.site import site_macros
+
     if suffix in NOTEBOOK:
         from derivcheck.sources.markdown.notebook import scan_notebook
 
-        return scan_notebook(text, files)
+        return chain(site_macros(text, "", files.aside), scan_notebook(text, files))
     if suffix in MARKDOWN:
-        from derivcheck.sources.markdown.scanner import scan_markdown
+        from derivcheck.sources.markdown.scanner import FRONT_MATTER, scan_markdown
         from derivcheck.sources.notes.includes import Includes
 
-        return scan_markdown(text, Includes(files, text.file))
+        front = FRONT_MATTER.match(text.value)
+        macros = site_macros(text, front[0] if front else "", files.aside)
+        return chain(macros, scan_markdown(text, Includes(files, text.file)))
     known = ", ".join((*MARKDOWN, *TEX, *NOTEBOOK))
     message = (
         f"the name does not say what kind of file this is: notes end in {known}, and derivations in .yaml"

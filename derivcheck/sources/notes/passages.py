@@ -19,7 +19,7 @@ from derivcheck.sources.notes.qualifiers import (
     qualifiers,
 )
 from derivcheck.sources.yaml.reader import Comment, read_comment
-from derivcheck.text import InputError, Text
+from derivcheck.text import InputError, Span, Text
 
 _OWNER = re.compile(r"(.+\.(?:\w*md|mdx|markdown|tex|ipynb)):\s*", re.I)
 _LINES = re.compile(r"(?:(?P<cell>\d{1,9}):)?(?P<first>\d{1,9})(?:-(?P<last>\d{1,9}))?")
@@ -32,6 +32,7 @@ class Passage:
     line: Line
     heading: str = ""
     layers: tuple[Declarations, ...] = ()
+    whole: Span | None = None  # with its delimiters
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,7 @@ class Notes(Document):
 
     parts: tuple[Part, ...] = ()
     implies_sums: bool = False  # its prose mentions the summation convention
+    unseen: tuple[InputError, ...] = ()  # of whole notes: the maths that could not be taken as a display
 
 
 def read_notes(
@@ -60,8 +62,11 @@ def read_notes(
     shared: bool = False,
     whole: bool = False,
 ) -> Notes:
-    """A `shared` context serves other files too, so its labels need not be in this one."""
-    reader = _Reader(files, checking=whole or None)
+    """A `shared` context serves other files too, so its labels need not be in this one.
+
+    In `whole` notes checking is on from the start, and maths that cannot be taken is no error.
+    """
+    reader = _Reader(files, whole, checking=whole or None)
     if context:
         reader.start(context, file)
     found = list(marks)
@@ -69,7 +74,12 @@ def read_notes(
         reader.take(mark, found[max(at - MAX_QUALIFIERS, 0) : at], found[at + 1 : at + 1 + MAX_QUALIFIERS])
     reader.finish(shared)
     return Notes(
-        file, errors=tuple(reader.errors), parts=tuple(reader.parts), implies_sums=implies_sums(found)
+        file,
+        errors=tuple(reader.errors),
+        parts=tuple(reader.parts),
+        implies_sums=implies_sums(found),
+        consulted=files.consulted,
+        unseen=tuple(reader.unseen),
     )
 
 
@@ -120,6 +130,8 @@ class _At:
 @dataclass
 class _Reader:
     files: Files
+    is_whole: bool
+    unseen: list[InputError] = field(default_factory=list)
     parts: list[Part] = field(default_factory=list)
     errors: Errors = field(default_factory=Errors)
     checking: bool | None = None  # None before the first comment
@@ -146,10 +158,16 @@ class _Reader:
                 self.parts.append(mark)
             case HiddenMaths(error):
                 if self.checking or self.pending:
-                    self.errors.add(error)
+                    self._miss(error)
                     self.pending.clear()
             case InputError():
-                self.errors.add(mark)
+                self._miss(mark)
+
+    def _miss(self, error: InputError) -> None:
+        if self.is_whole and not isinstance(error, FormatError):
+            self.unseen.append(error)
+        else:
+            self.errors.add(error)
 
     def finish(self, shared: bool) -> None:
         self._drop_pending()
@@ -182,7 +200,8 @@ class _Reader:
         comments += [comment for _, comment in self.pending]
         self.pending.clear()
         if display.fault and not any("skip" in comment.options for comment in comments):
-            self.errors.add(*[display.fault] if self.checking or comments else ())
+            if self.checking or comments:
+                self._miss(display.fault)
             return
         if not (self.checking or comments):
             self.parts.append(Unchecked(display.text))
@@ -205,7 +224,7 @@ class _Reader:
             line = line.with_options(comment.options)
             layers += comment.layers
             self.parts += comment.derivations
-        self.parts.append(Passage(line, self.heading, tuple(layers)))
+        self.parts.append(Passage(line, self.heading, tuple(layers), display.whole))
 
     def _drop_pending(self) -> None:
         for directive, _ in self.pending:

@@ -46,6 +46,8 @@ _SPAN = re.compile(
     rf"\$`(?P<github>[^`]++)`\$|\{{math\}}`(?P<myst>[^`]++)`|\$(?P<dollars>{_LOOSE})\$(?!\$)"
     rf"|\\\((?P<brackets>{_LOOSE})\\\)|\\\\\((?P<escaped>.{{1,400}}?)\\\\\)"
 )
+_MAX_LOOSE = 400
+_PROSE = re.compile(r"^\d[\d.,]*+\s++[^\W\d]{2}|^[^\\]*?[^\W\d_]{2}\s+[^\W\d_]{3}|\n|<!--|^\W*$")
 _RULE_START = r"[\\$%<`{]|^"  # every rule starts so, and looking for this first passes quickly over prose
 _NEXT_COMMENT_LINE = re.compile(r"\n[^\S\n]*%+(.*)")
 
@@ -62,7 +64,7 @@ class Scanner:
         self.text, self.value, self.at = text, text.value, 0
         self.shorthands = shorthands or Shorthands()
         self._absent: set[str] = set()  # closers that the rest lacks, so that none is searched for twice
-        self._unclosed = 0
+        self._unclosed = self._loose_end = 0
         self._layout_end = 0  # of the table, picture or program that was last entered
         # For `unseen`: what it need not search, and what it must search although the rules passed over it.
         self.taken: list[Stretch] = []
@@ -75,8 +77,9 @@ class Scanner:
             r"\\\[": lambda found: self.display(found, r"\\\]"),
             rf"\\begin\s*\{{{ENVIRONMENT_NAME}\}}": self.environment,
             r"\\\((?:[^\\\n]|\\[^()]|\n(?![^\S\n]*\n))*+\\\)": lambda found: self.inline(found, 2),
+            r"\\\\\(": self._loose_inline,
             r"\\(?:[A-Za-z]+|.)": self._command,
-            r"\$|\{math\}": lambda found: iter(()),  # these may open a lone formula
+            r"\$|\{math\}": self._loose_inline,  # these may open a lone formula too
         }
 
     def scan(self) -> Iterator[Mark]:
@@ -137,6 +140,13 @@ class Scanner:
         start, end = found.span()
         self.inlines.append(Stretch(start, end))
         yield Inline(self.text.slice(start + delimiter, end - delimiter), self.text.span(start, end))
+
+    def _loose_inline(self, found: re.Match[str]) -> Iterator[Mark]:
+        """Such as `$ x $`. It may lie between two prices, so it hides nothing from the other rules."""
+        span = _SPAN.match(self.value, found.start(), found.start() + _MAX_LOOSE)
+        if span and span.start() >= self._loose_end and not _PROSE.search(span[span.lastgroup or 0]):
+            self._loose_end = span.end()
+            yield Inline(self.text.slice(*span.span(span.lastgroup or 0)), self.text.span(*span.span()))
 
     def environment(self, found: re.Match[str]) -> Iterator[Mark]:
         name = environment_name(found[0])

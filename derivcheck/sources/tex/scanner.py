@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from derivcheck.sources.files import Files
@@ -15,8 +16,9 @@ from derivcheck.sources.notes.marks import Heading, Inline, Mark
 from derivcheck.sources.notes.scanner import Rule, Scanner
 from derivcheck.sources.notes.shorthands import Shorthands
 from derivcheck.sources.notes.unseen import Stretch
+from derivcheck.sources.tex.main_file import HOLDS_MACROS, read_before
 from derivcheck.sources.tex.wrappers import Wrappers
-from derivcheck.text import Span, Text
+from derivcheck.text import InputError, Span, Text
 
 _CONDITIONAL = r"\\(?:if(?!f\b|thenelse)[A-Za-z@]*|else|fi)(?![A-Za-z])|\\.|%.*"
 _GROUPING = re.compile(
@@ -25,6 +27,7 @@ _GROUPING = re.compile(
 )
 _OPTIONS = r"(?:\[[^\[\]]*\])?"
 _OPTION = re.compile(r"\s*\[([^\[\]]*)\]()")
+_BEFORE_CLASS = re.compile(rf"\s*{_OPTIONS}\s*(?=\{{)")
 _DEFAULT = re.compile(r"\[\d\]\s*\[([^\[\]]*)\]|O\{([^{}]*)\}")
 
 
@@ -38,11 +41,19 @@ class _Book:
     wrappers: Wrappers = field(default_factory=Wrappers)
     listings: set[str] = field(default_factory=set)  # the author's own verbatim environments
     in_preamble: bool = False
+    is_lending: bool = False  # it is read only for the macros that it gives a chapter
 
 
 def scan_tex(text: Text, files: Files) -> Iterator[Mark]:
     list(_Skimmer(text, _Book(Includes(files, text.file))).marks())
-    return _TexScanner(text, _Book(Includes(files, text.file))).scan()
+    book = _Book(Includes(files, text.file), is_lending=True)
+    for earlier in read_before(text, files.aside):
+        book.includes = Includes(files.aside, earlier.file)
+        with suppress(InputError):  # what is wrong there is reported when that file is checked
+            marks = _TexScanner(earlier, book).marks()
+            yield from (mark for mark in marks if isinstance(mark, Inline) and mark.whole is None)
+    book = replace(book, includes=Includes(files, text.file), in_preamble=False, is_lending=False)
+    yield from _TexScanner(text, book).scan()
 
 
 class _TexScanner(Scanner):
@@ -172,7 +183,8 @@ class _TexScanner(Scanner):
     def _preamble(self, found: re.Match[str]) -> Iterator[Mark]:
         self.book.in_preamble = found[0] == r"\documentclass"
         self.taken += [] if self.book.in_preamble else [Stretch(0, self.at)]
-        yield from ()
+        if self.book.in_preamble and (name := self.group(_BEFORE_CLASS)):
+            yield from self._include(name, [f"{name.value.strip()}.cls"], needed=False, kept=Inline)
 
     def _end(self, found: re.Match[str]) -> Iterator[Mark]:
         self.at = len(self.value)
@@ -188,6 +200,8 @@ class _TexScanner(Scanner):
         if name is None:
             return
         stem = os.path.join(folder.value if folder else "", name.value.strip().strip('"'))
+        if self.book.is_lending and not (self.book.in_preamble or HOLDS_MACROS.search(stem)):
+            return
         # What a preamble includes, and the project lacks, comes with TeX.
         needed = not self.book.in_preamble and "IfFileExists" not in found[0]
         yield from self._include(name, [f"{stem}.tex", stem], needed)

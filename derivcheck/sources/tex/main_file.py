@@ -1,0 +1,48 @@
+"""Finds what TeX has read before it comes to a chapter that has no preamble of its own.
+
+For `tex/week2.tex` that may be `main.tex`, as far as its `\\input{tex/week2}`.
+"""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+
+from derivcheck.sources.files import Files
+from derivcheck.sources.notes.commands import INPUT
+from derivcheck.text import Text
+
+HOLDS_MACROS = re.compile(r"macro|preamble|command|notation|symbols|header|def(?:s|initions)\b", re.I)
+
+_CLASS = re.compile(r"^[^%\n]*?\\documentclass\b(?!.*\{subfiles\})", re.M)
+_ROOT = re.compile(r"^%\s*!\s*TeX root\s*=\s*(.*\S)|^\\documentclass\[(.*)\]\{subfiles\}", re.M | re.I)
+_BEGIN_DOCUMENT = re.compile(r"^[^%\n]*?\\begin\s*\{document\}", re.M)
+_MAX_CANDIDATES = 200  # in one folder
+
+
+def read_before(chapter: Text, files: Files) -> list[Text]:
+    """The start of its main file, or else the preambles and packages in the nearest folder that has any."""
+    if _CLASS.search(chapter.value):
+        return []
+    path = Path(chapter.file)
+    root = _ROOT.search(chapter.value)
+    if root and (
+        main := files.consult(
+            (path.parent / f"{root[1] or root[2]}".removesuffix(".tex")).with_suffix(".tex")
+        )
+    ):
+        return [main.slice(0, begin.end() if (begin := _BEGIN_DOCUMENT.search(main.value)) else None)]
+    including = re.compile(
+        rf"{INPUT.pattern}(?:\{{[^{{}}]*\}})?[{{ ](?:[^{{}}\s]*/)?{re.escape(path.stem)}(?:\.tex)?[}}\s]"
+    )
+    folders = files.folders_above(path)
+    for folder in folders:
+        candidates = sorted(files.listing(folder / "*.tex"), key=lambda each: each.stem != "main")
+        for main in filter(None, map(files.consult, candidates[:_MAX_CANDIDATES])):
+            if _CLASS.search(main.value) and (found := including.search(main.value)):
+                return [main.slice(0, found.start())]
+    for folder in folders:
+        named = [each for each in files.listing(folder / "*.tex") if HOLDS_MACROS.search(each.stem)]
+        if beside := [each for each in (*files.listing(folder / "*.sty"), *named) if each.name != path.name]:
+            return list(filter(None, map(files.consult, beside)))
+    return []
