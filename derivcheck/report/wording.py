@@ -224,10 +224,10 @@ def _findings(report: Report) -> str:
         "wrong as expected": sum(step.verdict == step.expect for step in steps),
     }
     errors = f", {count(len(report.errors), 'error')}" * bool(report.errors)
-    return (
-        f"{count(len(causes.mistakes(report)), 'mistake')}{errors}; {count(summary['proved'], 'step')} proved, "
-        f"{summary['unchecked']} unchecked, {summary['given']} given"
-    ) + "".join(f", {number} {kind}" for kind, number in others.items() if number)
+    counts = [f"{count(summary['proved'], 'step')} proved"]
+    counts += [f"{summary['unchecked']} unchecked", f"{summary['given']} given"]
+    counts += [f"{number} {kind}" for kind, number in others.items() if number]
+    return f"{count(len(causes.mistakes(report)), 'mistake')}{errors}; {', '.join(counts)}"
 
 
 def conclusion(report: Report) -> str:

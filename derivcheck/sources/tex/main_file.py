@@ -25,24 +25,24 @@ def read_before(chapter: Text, files: Files) -> list[Text]:
     if _CLASS.search(chapter.value):
         return []
     path = Path(chapter.file)
-    root = _ROOT.search(chapter.value)
-    if root and (
-        main := files.consult(
-            (path.parent / f"{root[1] or root[2]}".removesuffix(".tex")).with_suffix(".tex")
-        )
-    ):
-        return [main.slice(0, begin.end() if (begin := _BEGIN_DOCUMENT.search(main.value)) else None)]
-    including = re.compile(
-        rf"{INPUT.pattern}(?:\{{[^{{}}]*\}})?[{{ ](?:[^{{}}\s]*/)?{re.escape(path.stem)}(?:\.tex)?[}}\s]"
-    )
+    if root := _ROOT.search(chapter.value):
+        name = (root[1] or root[2] or "").removesuffix(".tex")
+        if main := files.consult(path.parent / f"{name}.tex"):
+            return [main.slice(0, begin.end() if (begin := _BEGIN_DOCUMENT.search(main.value)) else None)]
+    stem = re.escape(path.stem)
+    including = re.compile(rf"{INPUT.pattern}(?:\{{[^{{}}]*\}})?[{{ ](?:[^{{}}\s]*/)?{stem}(?:\.tex)?[}}\s]")
     folders = files.folders_above(path)
+
+    def others(folder: Path, pattern: str) -> list[Path]:
+        return [each for each in files.listing(folder / pattern) if each != folders[0] / path.name]
+
     for folder in folders:
-        candidates = sorted(files.listing(folder / "*.tex"), key=lambda each: each.stem != "main")
+        candidates = sorted(others(folder, "*.tex"), key=lambda each: each.stem != "main")
         for main in filter(None, map(files.consult, candidates[:_MAX_CANDIDATES])):
             if _CLASS.search(main.value) and (found := including.search(main.value)):
                 return [main.slice(0, found.start())]
     for folder in folders:
-        named = [each for each in files.listing(folder / "*.tex") if HOLDS_MACROS.search(each.stem)]
-        if beside := [each for each in (*files.listing(folder / "*.sty"), *named) if each.name != path.name]:
+        named = [each for each in others(folder, "*.tex") if HOLDS_MACROS.search(each.stem)]
+        if beside := [*others(folder, "*.sty"), *named]:
             return list(filter(None, map(files.consult, beside)))
     return []
