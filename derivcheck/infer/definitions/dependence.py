@@ -43,9 +43,9 @@ def _whole(node: Node) -> Node:
 
 def derivatives(trees: Iterable[Node], closed: Closed) -> Iterator[Derivative]:
     for part in (part for each in trees for part in tree.walk(each)):
-        if isinstance(part, Call) and part.function in _DERIVATIVES and len(part.args) == 2:
-            if _value(by := _whole(part.args[1]), closed):
-                yield Derivative(part.args[0], by)
+        match part:
+            case Call(function, (body, by)) if function in _DERIVATIVES and _value(_whole(by), closed):
+                yield Derivative(body, _whole(by))
 
 
 def _value(node: Node, closed: Closed) -> str:
@@ -60,7 +60,7 @@ def subject(derivative: Derivative, closed: Closed) -> str:
 
 
 class Dependence:
-    """`written` gives the names that the notes' own formulas for a name read, whether or not these are open."""
+    """`written` has the names that the notes' formulas for each name read, be these open or not."""
 
     def __init__(self, closed: Closed, rules: Sequence[Rule], written: dict[str, list[str]]) -> None:
         self._closed, self._rules, self._written = closed, rules, written

@@ -107,13 +107,17 @@ class Closed:
         ranges = [span for _, span in self.ranges(rule.name)]
         params = [self._ranged(*pair) for pair in zip(rule.params, ranges, strict=False)]
         axes = self.axes(replace(rule, indices=()).key) if rule.indices else []
-        indices = [Binary("=", index, axis) for index, axis in zip(rule.indices, axes, strict=False)]
+        indices = [self._ranged(*pair) for pair in zip(rule.indices, axes, strict=False)]
         return replace(rule, params=tuple(params), indices=tuple(indices)).key
 
     def _ranged(self, param: Node, span: Range) -> Node:
         """A size alone would be taken for a function's parameter, so the last member is a range too."""
-        if is_index(param, self.scope):
-            return Binary("=", param, span)
+        if (
+            isinstance(param, Name)
+            and (own := self.scope.declaration(param.id))
+            and is_index(param, self.scope)
+        ):
+            return param if own.type == span else Binary("=", param, span)
         return Binary("=", Name("member"), Range(param, param)) if isinstance(param, Name) else param
 
     def _lows(self, rules: Sequence[Rule]) -> dict[str, int]:

@@ -8,7 +8,7 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
 
@@ -61,13 +61,20 @@ class Equation:
         return excerpt(self.formula, head, [mark] if mark else [], self.body.pieces)
 
     @cached_property
+    def forms(self) -> Sequence[Equation]:
+        """Itself, and the same with the last side of its chain, which is often the most explicit."""
+        sides = self.chain.sides
+        goes_on = sides[-1] not in (self.head, self.body) and all(s.relation in _EQUALS for s in sides[1:])
+        return [self, replace(self, body=sides[-1])] if goes_on else [self]
+
+    @cached_property
     def reads(self) -> Sequence[str]:
         return self.survey.names(excerpt(self.formula, self.body.pieces))
 
     @cached_property
     def is_update(self) -> bool:
         """As `w = w - g` is."""
-        head, body = _row(self.head), _row(self.body)
+        head, body = row_of(self.head), row_of(self.body)
         return body[: len(head)] == head and has(body[len(head) :][:1], symbols.SIGNS)
 
     @cached_property
@@ -75,7 +82,7 @@ class Equation:
         """Whether its body may read an earlier member: `h_t` from `h_{t-1}`, or `x_{k+1}` from `x_k`."""
 
         def signs(side: LatexSide) -> set[str]:
-            own = (piece for piece in everything_in(_row(side)) if piece.text == self.head.pieces[0].text)
+            own = (piece for piece in everything_in(row_of(side)) if piece.text == self.head.pieces[0].text)
             return {part.symbol for piece in own for part in everything_in(piece.scripts)} & symbols.SIGNS
 
         return bool(self.member) or "+" in signs(self.head) or signs(self.body) == {"-"}
@@ -140,7 +147,7 @@ class Pool:
         return [each for each in fitting if not each.is_example and (equation.member or not each.member)]
 
     def near(self, name: str, unit: Unit) -> list[Equation]:
-        """Those outside the unit, the likeliest first: its `where` clause, the earlier ones, the next ones."""
+        """Those outside the unit, the likeliest first: in its `where` clause, earlier, and next."""
         first, last = unit.displays[0], unit.displays[-1]
         earlier, later = self._around(name, first.place)
         later = [each for each in later if 0 < each.formula.place - last.place <= _LATER]
@@ -189,7 +196,7 @@ class Pool:
 
     def _name(self, formula: Written, side: LatexSide) -> str:
         """The name that the side is an entry, a member or a value of, if any."""
-        row = _unapplied(_row(side))
+        row = _unapplied(row_of(side))
         if len(row) == 1 and row[0].is_fence("()") and row[0].script("_"):
             row = row[0].content
         if not row or not all(piece.is_letter or piece.kind == "word" for piece in row):
@@ -202,7 +209,7 @@ class Pool:
         return names[0] if is_whole and not _is_operated_on(row[-1].scripts, names[0]) else ""
 
 
-def _row(side: LatexSide) -> Pieces:
+def row_of(side: LatexSide) -> Pieces:
     try:
         return side.formula.chosen(lambda _: True)
     except InputError:
@@ -229,7 +236,7 @@ def _is_operated_on(scripts: Pieces, name: str) -> bool:
 
 def _member(head: LatexSide, name: str) -> str | None:
     """Its fixed layer, if it has one. None for a numbered entry, which says nothing of the others."""
-    row = _unapplied(_row(head))
+    row = _unapplied(row_of(head))
     scripts = [script for piece in (*row, *row[-1].content[-1:]) for script in piece.scripts]
     found = ""
     for script in scripts:

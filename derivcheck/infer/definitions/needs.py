@@ -1,0 +1,71 @@
+"""Which equations of the pool one unit states, and which others may define its names."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+
+from derivcheck.infer.definitions.pool import Equation, Pool, chains_of, differentiates, is_written_out
+from derivcheck.infer.names import Survey
+from derivcheck.infer.outline import Unit
+from derivcheck.sources.notes.qualifiers import starts_afresh
+
+MAX_OPENED = 12
+_MEMBERS = 4  # numbered members of one family
+
+
+class Needs:
+    def __init__(self, unit: Unit, pool: Pool, survey: Survey) -> None:
+        self.unit, self._pool = unit, pool
+        self.sides = [side for each in unit.displays for chain in chains_of(each) for side in chain.sides]
+        self.names = list(dict.fromkeys(name for each in unit.displays for name in survey.names(each)))
+        self.own = pool.within(unit)
+        self.stated = [each for each in self.own if self._states(each)]
+        self.differentiates = any(differentiates(side.pieces) for side in self.sides)
+
+    def _states(self, equation: Equation) -> bool:
+        """Whether it gives its name a meaning, and so claims nothing."""
+        if equation.is_update or equation.is_derived:
+            return equation.is_update
+        if equation.name in equation.reads and not equation.is_recursive:
+            return False
+        passage = equation.formula.passage
+        is_anew = equation.is_naming or bool(passage and starts_afresh(passage.line.prose[0]))
+        return is_anew and equation.head is equation.chain.sides[0] or not self._pool.before(equation)
+
+    def candidates(self, name: str) -> list[Equation]:
+        """The equations that may define the name here, the likeliest first."""
+        stated = [each for each in self.stated if each.name == name and not each.is_update]
+        found = self._pool.near(name, self.unit)
+        if any(each.name == name and each not in self.stated for each in self.own):
+            # A later line may only repeat the claim.
+            found = [each for each in found if each.formula.place < self.unit.displays[0].place]
+        found = [*stated, *(each for each in found if all(each.member != own.member for own in stated))]
+        is_worked = not self.differentiates and any(map(is_written_out, self.sides))
+        return [
+            form
+            for each in found
+            for form in ([each] if each in stated else each.forms)
+            if form in stated or is_worked or not form.is_example
+            if name not in form.reads or form.is_recursive
+            # At a solution a gradient is 0, and so is any multiple of it.
+            if not (form.is_derived and self.differentiates)
+        ]
+
+    def chosen(self, passed: Collection[Equation] = (), earliest: bool = False) -> list[Equation]:
+        """An equation for each name that the unit reaches, and for each of its numbered members.
+
+        It is the nearest that is not `passed` over, or else the first, from which the others may be derived.
+        """
+        names, found = list(self.names), list[Equation]()
+        for name in names:
+            members: dict[str, Equation] = {}
+            for each in (each for each in self.candidates(name) if each not in passed):
+                best = members.setdefault(each.member, each)
+                if earliest and each.formula.place < best.formula.place:
+                    members[each.member] = each
+            for each in list(members.values())[:_MEMBERS]:
+                found.append(each)
+                names += [other for other in each.reads if other not in names]
+            if len(found) >= MAX_OPENED:
+                break
+        return found

@@ -1,0 +1,148 @@
+"""The sets of facts to try for one unit: with its names closed, and then with more and more of them open."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import NamedTuple
+
+from derivcheck.infer.definitions import dependence, rules
+from derivcheck.infer.definitions.model import Closed, name_of, reached
+from derivcheck.infer.definitions.needs import Needs
+from derivcheck.infer.definitions.pool import Equation
+from derivcheck.infer.definitions.rules import Rule
+from derivcheck.infer.facts import Fact, declarations
+from derivcheck.infer.names import Survey
+from derivcheck.infer.outline import Written
+from derivcheck.syntax.tree import Node
+from derivcheck.text import InputError
+
+_RETRIES = 2  # with other equations in place of those that cannot be read
+
+
+class _Reading(NamedTuple):
+    """Some equations, the declarations that fit them and the unit, and the rules that they then give."""
+
+    equations: Sequence[Equation]
+    closed: Closed
+    rules: Sequence[Rule]
+
+
+class Proposer:
+    def __init__(self, needs: Needs, survey: Survey, layout: Sequence[Fact]) -> None:
+        self._needs, self._survey, self._layout = needs, survey, layout
+        self._alone = self._closed([])
+        keys = (key for layer in needs.unit.declared for key, _ in (*layer.let, *layer.define))
+        self._authors = {name for key in keys for name in re.findall(r"\w+", key.value)}
+        self._unread: set[Equation] = set()
+
+    def proposals(self) -> Iterator[list[Fact]]:
+        yield from self._completed(_Reading(self._needs.chosen(), self._alone, []), [])
+        nearest = self._reading()
+        yield from self._selections(nearest)
+        tried = [nearest.equations]
+        repeated = {each for each in nearest.equations if self._has_others(each)}
+        for passed, earliest in ((set[Equation](), True), (repeated, False)):
+            if self._needs.chosen(self._unread | passed, earliest) not in tried:
+                other = self._reading(passed, earliest)
+                tried.append(other.equations)
+                yield from self._selections(other)
+        yield from self._completed(nearest, nearest.rules, guessing=False)
+
+    def _has_others(self, equation: Equation) -> bool:
+        others = (each for each in self._needs.candidates(equation.name) if each not in self._unread)
+        return any(each is not equation and each.member == equation.member for each in others)
+
+    def _closed(self, more: Sequence[Written]) -> Closed:
+        unit = self._needs.unit
+        declared = (declarations(self._layout), *unit.declared) if self._layout else unit.declared
+        return Closed(
+            [*self._survey.declare([*unit.displays, *more], declared), *self._layout], unit.declared
+        )
+
+    def _reading(self, passed: set[Equation] | None = None, earliest: bool = False) -> _Reading:
+        found: list[_Reading] = []
+        for _ in range(_RETRIES + 1):
+            equations = self._needs.chosen(self._unread | (passed or set()), earliest)
+            if found and set(equations) <= set(found[-1].equations):
+                break
+            found.append(self._read(equations))
+            self._unread |= set(equations) - {rule.equation for rule in found[-1].rules}
+        return max(found, key=lambda reading: len(reading.rules))
+
+    def _read(self, equations: Sequence[Equation]) -> _Reading:
+        """A name that the unit uses as a value stays one, even if it was defined with arguments."""
+        outside = [each for each in equations if each not in self._needs.own]
+        values = ("variable", "family")
+        written = [each.written(self._alone.scope.kind(each.name) not in values) for each in outside]
+        closed = self._closed(written) if written else self._alone
+        found = (rules.read(each, closed.scope, closed.vocabulary) for each in equations)
+        return _Reading(equations, closed, [r for r in found if r and r.name not in self._authors])
+
+    def _derivatives(self, closed: Closed, found: Sequence[Rule]) -> list[dependence.Derivative]:
+        trees: list[Node] = [rule.body for rule in found]
+        for side in self._needs.sides if self._needs.differentiates else ():
+            with suppress(InputError):
+                trees.append(side.read(closed.vocabulary)[0])
+        return list(dependence.derivatives(trees, closed))
+
+    def _selections(self, reading: _Reading) -> Iterator[list[Fact]]:
+        """What lies between the variables and the loss; with the loss; all; and only what the unit names."""
+        closed, found = reading.closed, reading.rules
+        edges = closed.edges(found)
+        needed = reached(self._needs.names, edges)
+        taken = self._derivatives(closed, [rule for rule in found if rule.name in needed])
+        targets = {each.target for each in taken}
+        by: dict[str, set[Node]] = {}
+        for each in taken:
+            by.setdefault(dependence.subject(each, closed), set()).add(each.by)
+        losses = {name for name, variables in by.items() if len(variables) > 1 and name not in targets}
+        inputs = {
+            name for name in targets - by.keys() if targets.isdisjoint(reached(edges.get(name, ()), edges))
+        }
+        deep = set(edges).difference(self._needs.names)
+        for shut in dict.fromkeys(map(frozenset, (losses | inputs, inputs, (), deep))):
+            yield from self._completed(reading, [rule for rule in found if rule.name not in shut])
+
+    def _completed(
+        self, reading: _Reading, found: Sequence[Rule], guessing: bool = True
+    ) -> Iterator[list[Fact]]:
+        """The facts with those rules, but for any that turn out circular or meaningless."""
+        closed, written = reading.closed, dict[str, list[str]]()
+        for equation in (each for each in reading.equations if not each.has_derivative):
+            written.setdefault(equation.name, []).extend(equation.reads)
+        while True:
+            needed = reached(self._needs.names, closed.edges(found))
+            found = [rule for rule in found if rule.name in needed]
+            graph = dependence.Dependence(closed, found, written)
+            graph.take(self._derivatives(closed, found), guessing)
+            try:
+                arbitrary, functions = graph.arbitrary()
+                facts = closed.opened([*found, *arbitrary], functions)
+            except InputError:
+                return
+            edges = closed.edges([*found, *arbitrary])
+            if not (faulty := set(closed.faulty(facts, edges))):
+                yield self._marked(facts)
+                return
+            if not (culprits := [name for name in needed if name in faulty & {rule.name for rule in found}]):
+                return
+            # A fault spreads to all that read the name, so the furthest from the unit is dropped first.
+            _, _, worst = min(
+                (len(faulty.intersection(reached([name], edges))), -at, name)
+                for at, name in enumerate(culprits)
+            )
+            found = [rule for rule in found if rule.name != worst]
+
+    def _marked(self, facts: list[Fact]) -> list[Fact]:
+        """With the sign of each step that only states what a name is."""
+        for equation in self._needs.stated:
+            free = [
+                at for at, fact in enumerate(facts) if fact.section in ("let", "define") and not fact.stated
+            ]
+            own = [at for at in free if name_of(facts[at]) == equation.name]
+            for at in (own or free)[:1]:
+                facts[at] = replace(facts[at], stated=equation.sign)
+        return facts
