@@ -72,7 +72,7 @@ class Closed:
         """Of a name, or of a member of a family."""
         bound = [name for name in names_in(whole) if not self.scope.declaration(name)]
         ends = ((axis.low, axis.high) for axis in self.scope.lower(whole, bound).axes)
-        return [Range(*(parse_expression(Text(show(end))) for end in pair)) for pair in ends]
+        return [Range(parse_expression(Text(show(a))), parse_expression(Text(show(b)))) for a, b in ends]
 
     def type_of(self, whole: Node) -> Node:
         sizes = tuple(axis.stop if axis.start == tree.ONE else axis for axis in self.axes(whole))

@@ -97,11 +97,12 @@ class Equation:
 
 
 def is_written_out(side: LatexSide) -> bool:
-    """Whether it holds only numbers, or is a matrix with all its entries."""
+    """Whether it holds only numbers, or the identity, or is a matrix with all its entries."""
     pieces = list(everything_in(side.pieces))
     is_grid = any(piece.is_environment(symbols.MATRICES | {"matrix"}) for piece in side.pieces)
     has_dots = any(piece.symbol in symbols.ALL_DOTS for piece in pieces)
-    return is_grid and not has_dots or not any(piece.is_letter or piece.kind == "word" for piece in pieces)
+    is_number = spelled(row_of(side)) == "I"
+    return is_grid and not has_dots or is_number or not any(p.is_letter or p.kind == "word" for p in pieces)
 
 
 def differentiates(pieces: Pieces) -> bool:
@@ -123,6 +124,7 @@ class Pool:
         self._survey = survey
         self._by_name: defaultdict[str, list[Equation]] = defaultdict(list)
         self._by_place: defaultdict[int, list[Equation]] = defaultdict(list)
+        self._seen = {"I"}  # the identity is never new
         posed: Sequence[str] = ()  # the names of the last equation, if it defined nothing
         for formula in outline.formulas:
             for chain in chains_of(formula):
@@ -132,6 +134,7 @@ class Pool:
                     self._by_place[formula.place].append(equation)
                 if formula.passage and not chain.is_aside:
                     posed = () if found else self._posed(formula, chain)
+            self._seen.update(survey.names(formula) if formula.passage else ())
 
     def within(self, unit: Unit) -> list[Equation]:
         return [each for display in unit.displays for each in self._by_place.get(display.place, ())]
@@ -183,11 +186,10 @@ class Pool:
                 continue
             body = sides[at - 1 if at else 1]
             is_naming = said or (head if at else body).relation == ":="
-            is_derived = not is_naming and (
-                name in posed
-                or chain.joint is not None
-                or bool(at and differentiates(sides[0].pieces) and name in self._by_name)
-            )
+            is_result = name == "I" or at > 1 or differentiates(sides[0].pieces)
+            if at and is_result and name in self._seen and head.relation != ":=":
+                return
+            is_derived = not is_naming and (name in posed or chain.joint is not None)
             member = _member(head, name)
             lone_letters = not line and all(map(_is_bare_letter, (head, body)))
             if member is not None and not lone_letters:
