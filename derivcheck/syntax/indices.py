@@ -17,7 +17,9 @@ def is_free(name: str, node: Node) -> bool:
             ranges = [item.right for item in binders if _binds(item, name) and isinstance(item, tree.Binary)]
             if ranges or tree.Name(name) in binders:
                 return any(is_free(name, span) for span in ranges)
-        case tree.Call(tree.Name("integrate" | "limit"), (_, tree.Binary("=", tree.Name(bound), place))):
+        case tree.Call(
+            tree.Name("integrate" | "limit" | "substitute"), (_, tree.Binary("=", tree.Name(bound), place))
+        ):
             if bound == name:
                 return is_free(name, place)
     return any(is_free(name, child) for child in tree.children(node))

@@ -115,6 +115,26 @@ W^{(L)} W^{(L-1)} \cdots W^{(l+1)} => prod(W(k), k=L downto l+1)
 \begin{bmatrix} u_1 & & 0 \\ & \ddots & \\ 0 & & u_n \end{bmatrix} => diag([u[k] for k=1..n])
 \underbrace{a + b}_{=c} + {\color{red} a} \textcolor{blue}{- b} + \boxed{c} \tag{1} \label{x}. => a + b + a - b + c
 2 \underbrace{a + b}_{c} => 2*(a + b) => 2*a + b
+{ab}^2 => (a*b)^2 => a*b^2
+\nabla_w J(u) + \nabla F(u + v) => substitute(grad(J(point), point), point=u) + substitute(grad(F(point), point), point=u + v)
+\nabla F(h_t)^T v => substitute(grad(F(point), point), point=h(t)).T @ v
+a \frac{d}{dx} f(x) \Big|_{x=0} => a * substitute(diff(f(x), x), x=0)
+x \left. \frac{df(x)}{dx} \right|_{a} => x * substitute(diff(f(x), x), x=a)
+\ln x \big|_1^2 => substitute(ln(x), x=2) - substitute(ln(x), x=1)
+\sum_i f(x) |_{x=u_i} => sum(substitute(f(x), x=u[i]), i)
+\frac{d f(g(x))}{d g(x)} + \partial f(g(x)) / \partial g(x) => substitute(diff(f(point), point), point=g(x)) + substitute(diff(f(point), point), point=g(x))
+u'A'v + (A'A)^{-1} + (x^2)' => u.T @ A.T @ v + inv(A.T @ A) + diff(x^2, x)
+F(u_1, \dots, u_n) + F(u_1, u_2, .., u_n) => F(u) + F(u)
+\sum s_t + \sum e^u + \sum^n u_i + \sum_{k=1} u_k => sum(s(t), t) + sum(exp(u)) + sum(u[i], i=1..n) + sum(u[k], k)
+\Sigma_{k=1}^{k=n} u_k + \sum_{p'_1} u_{p'_1} => sum(u[k], k=1..n) + sum(u[p_1_prime], p_1_prime)
+A B + u + u \otimes v => broadcast(A @ B + u) + u @ v.T
+u \cdot f'(v) => u * f'(v) => dot(u, f'(v))
+A_u + u_\text{old} + A_{uv} => A_u + u_old + A_uv
+p(o \lvert r) + \mid\mid u \mid\mid + \mid a \mid + \parallel v \parallel => P(o | r) + norm(u) + abs(a) + norm(v)
+u\_i + A\_{ij} \* \varSigma_{ij} => u[i] + A[i, j] * Sigma[i, j]
+\int_0^1 dx \int_0^x dy \, x y + a => integrate(integrate(x*y, y=0..x), x=0..1) + a
+\int_0^1 \int_0^2 dx \, dy \, x y => integrate(integrate(x*y, x=0..2), y=0..1)
+\int_0^1 \frac{x \, dx}{a} e^x => integrate(x/a * exp(x), x=0..1)
 (a + b{)}^2 => (a + b)^2
 \newcommand{\p}[2][x]{\frac{\partial #2}{\partial #1}} \p{y} + \p[a]{y} => diff(y, x) + diff(y, a)
 \def\sq#1{#1^2} \newcommand\both{a + b} \sq x + \frac\both2 => x^2 + (a + b)/2
@@ -126,8 +146,19 @@ REFUSALS = r"""
 c \frobnicate => \frobnicate => \newcommand
 \frac{x}{\partial y} => \partial => both above and below
 \frac{\partial^2 y}{\partial x} => \frac{\partial^2 y}{\partial x} => orders
-\nabla_w J(u) => \nabla_w => at a point
-\frac{dy}{dx}\Big|_{x=0} => \Big|_{x=0} => at a point
+\frac{d}{dw} J(u) => \frac{d}{dw} => at a point
+x \frac{dy}{dx}\Big|_{x=0} => \Big|_{x=0} => how far back
+1 + x \big|_0^1 => \big|_0^1 => how far back
+y \big|_{x=0} => \big|_{x=0} => must set a variable
+a x \big|_{x=0, a=x} => \big|_{x=0, a=x} => must set a variable
+\frac{d(x^2 + x)}{d(x^2)} => \frac{d(x^2 + x)}{d(x^2)} => by an expression
+\frac{\partial \sum_i f(u_i)}{\partial f(u_i)} => \frac{\partial \sum_i f(u_i)}{\partial f(u_i)} => by an expression
+A \otimes B => B => outer product
+(xA)' => ' => transpose
+f(u)' => ' => transpose
+(xy)' => ' => transpose
+\sum_{k=1} \theta_k => \sum_{k=1} => upper
+\sum_{k=1} x^k => \sum_{k=1} => upper
 \|A\|_2 => \|A\|_2 => Frobenius
 a \pm b => \pm => two statements
 (a + b => ( => never closed
@@ -136,7 +167,6 @@ a \text{ times } c => \text{ times } => remark
 a \qquad c => c => \cdot
 2\frac12 => 2\frac12 => sum or a product
 \overline{x^2} => \overline{x^2} => accent
-A' => ' => transpose
 \sigma^{-1}(x) => \sigma^{-1} => inverse
 X^{(i)} => ^{(i)} => family
 \left[ x^2 \right]_0^1 => \left[ x^2 \right]_0^1 => difference

@@ -88,7 +88,7 @@ def test_a_side_is_parsed_once_for_all_its_readings(monkeypatch):
         ("(a + b", MalformedError),
         ("a + b]", MalformedError),
         (r"\frac{a}", MalformedError),
-        (r"\left. f \right|_0", UnsupportedError),
+        (r"\left. f \right|^0", UnsupportedError),
         (r"\left\{ a \right.", UnsupportedError),
         ("{}^t A", UnsupportedError),
         (r"\int " * 61, LimitError),

@@ -16,7 +16,7 @@ from derivcheck.terms import symbols_of
 from derivcheck.text import InputError
 
 RANGED = ("sum", "prod", "mean", "max", "min")
-CONTINUOUS = ("integrate", "limit")
+CONTINUOUS = ("integrate", "limit", "substitute")
 MAX_QUOTED = 60
 
 

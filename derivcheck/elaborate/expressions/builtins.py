@@ -263,6 +263,8 @@ BUILTINS: dict[str, BuiltIn] = {
     "unit": BuiltIn("i, n", _unit, 2, 2),
     "integrate": BuiltIn("e, x=a..b", lambda c, call: substitution.continuous(c, "integral", call), 2, 2),
     "limit": BuiltIn("e, x=a", lambda c, call: substitution.continuous(c, "limit", call), 2, 2),
+    "substitute": BuiltIn("e, x=a", substitution.at_point, 2, 2),
+    "broadcast": BuiltIn("A + b", operators.broadcast),
     "diff": BuiltIn("f, x", derivatives.diff, 2, 2),
     "partial": BuiltIn("f, x", derivatives.partial, 2, 2),
     "grad": BuiltIn("f, x", derivatives.grad, 2, 2),

@@ -95,6 +95,20 @@ def _arithmetic(context: Context, node: Node) -> Value:
     return value
 
 
+def broadcast(context: Context, call: tree.Call) -> Value:
+    """`broadcast(A + b)` adds a column to each column of a matrix, and a row to each row."""
+    node = call.args[0]
+    if not (isinstance(node, tree.Binary) and node.op in ("+", "-", "*", "/")):
+        raise UnsupportedError("write `broadcast(A + b)`")
+    sides = [context.lower(node.left), context.lower(node.right)]
+    if sorted(side.rank for side in sides) == [1, 2]:
+        matrix, vector = sorted(sides, key=lambda side: -side.rank)
+        (other,) = v.renewed([matrix.axes[not vector.row]])
+        axes = (other, *vector.axes) if vector.row else (*vector.axes, other)
+        sides[sides[1] is vector] = Value(t.Array(axes, vector.body))
+    return _ARITHMETIC[node.op](*sides)
+
+
 def _power(context: Context, op: str, base: Value, exponent: Value) -> Value:
     if op == "**" or base.rank != 2:
         return v.entrywise(_raised, base, exponent, word="to the power")

@@ -12,7 +12,14 @@ from typing import Literal
 
 from derivcheck import terms as t
 from derivcheck.diagnostics import UnsupportedError
-from derivcheck.elaborate.declarations.declaration import free_names, names_in, quoted, type_word
+from derivcheck.elaborate.declarations.declaration import (
+    free_names,
+    is_random,
+    is_zero,
+    names_in,
+    quoted,
+    type_word,
+)
 from derivcheck.elaborate.expressions.context import Context
 from derivcheck.elaborate.shapes import values as v
 from derivcheck.elaborate.shapes.values import Value
@@ -103,6 +110,24 @@ def _reads(value: Value, name: str, moving: Mapping[str, t.Symbol]) -> bool:
     """Whether a value depends on a variable that moves, other than the one that it is for."""
     others = [symbol for other, symbol in moving.items() if other != name]
     return bool(others) and any(symbol in others for symbol in t.symbols_of(value.array))
+
+
+def at_point(context: Context, call: tree.Call) -> Value:
+    """`substitute(e, x=a)`: derivatives in `e` are taken first."""
+    match call.args[1]:
+        case tree.Binary("=", tree.Name(name) as variable, point):
+            value = context.lower(point)
+        case _:
+            raise UnsupportedError("write `substitute(e, x=a)`")
+    if declared := None if name in context.local else context.names.declaration(name):
+        if not declared.type or is_random(declared.type):
+            raise UnsupportedError(f"only a variable that is not random can be given a value, not `{name}`")
+        own = context.lower(variable)
+        fitted = own.with_body(t.ZERO) if is_zero(point) else v.conform(value, own)
+        if fitted is None:
+            raise v.mismatch(own, "set to", value)
+        value = fitted
+    return lower(context, {name: value}, call.args[0])
 
 
 def _inward(context: Context, name: str, point: t.Term) -> t.Term | None:

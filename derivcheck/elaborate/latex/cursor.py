@@ -25,7 +25,7 @@ Stop = Callable[[Sequence[Item]], bool]
 # Reads the factor at the cursor, and moves past it.
 FactorRule = Callable[["Cursor"], Node]
 MAX_FACTORS = 100
-_JOINERS = symbols.TIMES | symbols.ENTRYWISE | {"/", r"\oslash"}
+_JOINERS = symbols.TIMES | symbols.ENTRYWISE | {"/", r"\oslash", r"\otimes"}
 
 
 class Cursor:
@@ -36,6 +36,7 @@ class Cursor:
         self.at = 0
         self._rule = factor
         self.in_argument = False
+        self.in_derivative = False
         self._factors: dict[tuple[int, frozenset[str], bool], tuple[Node, int]] = {}
 
     def read(self, pieces: Sequence[Piece], around: Piece) -> Node:
@@ -134,7 +135,7 @@ class Cursor:
 
     def _continues(self) -> bool:
         piece = self.peek()
-        if piece is None or piece.symbol in symbols.SIGNS:
+        if piece is None or piece.symbol in symbols.SIGNS or piece.symbol == "|":
             return False
         if piece.gap == Gap.WIDE and piece.symbol not in _JOINERS and piece.kind != "word":
             message = "only a gap stands before this; write `\\cdot` for a product, or `\\text` for a remark"

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from derivcheck import lexicon
 from derivcheck.diagnostics import AmbiguityError, DeclarationError
 from derivcheck.elaborate.latex.context import SHAPELESS, Context, name_set, readings
 from derivcheck.elaborate.latex.cursor import Cursor
-from derivcheck.elaborate.latex.names import Spelled, name_at, whole_name
+from derivcheck.elaborate.latex.names import name_at, whole_name, with_font
 from derivcheck.elaborate.latex.rules import calls
 from derivcheck.elaborate.latex.side import LatexSide
+from derivcheck.elaborate.latex.spellings import Spelled
 from derivcheck.syntax import tree
 from derivcheck.syntax.indices import is_free
 from derivcheck.syntax.latex.cells import bracketed, index_cells
@@ -21,6 +24,9 @@ from derivcheck.syntax.vocabulary import Meaning, Vocabulary
 from derivcheck.text import InputError
 
 _FREE_TO_DEFINE = ("delta", "gamma", "e", "E", "P", "I", "pi")
+_MAX_WORDS = 4
+_REMARKS = lexicon.CITES + lexicon.TURNS + lexicon.OPENS_SENTENCE + lexicon.RESULTS + lexicon.OPENS_CONDITION
+_REMARK = re.compile(f"{_REMARKS.in_english}", re.I)
 _DOTS = ("dot", "ddot")
 _PRIMES = ("'", r"\prime")
 
@@ -80,7 +86,7 @@ def _new_member(cursor: Cursor) -> Node | None:
 
 def _head(cursor: Cursor, insisted: bool) -> _Head | None:
     context, pieces = cursor.context, cursor.pieces
-    found = name_at(context, pieces, 0) if pieces else None
+    found = _name(context, pieces, insisted) if pieces else None
     if found is None or len(pieces) > found.length + 1:
         return None
     built_in = context.vocabulary.is_builtin(found.name) and not _may_hide(found.name, found.last, pieces)
@@ -94,6 +100,23 @@ def _head(cursor: Cursor, insisted: bool) -> _Head | None:
     if head.name == "p" and any(context.is_kind(name, "outcome") for name in arguments) and not insisted:
         return None
     return replace(head, arguments=arguments) if arguments and not head.upper else None
+
+
+def _name(context: Context, pieces: Pieces, insisted: bool) -> Spelled | None:
+    """A few words may be a new name, and so may `\\mathcal L` beside a size `L`."""
+    first, found = pieces[0], name_at(context, pieces, 0)
+    if found is None:
+        is_name = first.kind == "word" and stem(first) and (insisted or _may_name(first.text))
+        return Spelled(stem(first), 1, first) if is_name else None
+    if first.font == "script" and found.name == stem(first) and context.is_kind(found.name, "integer"):
+        return with_font(first)
+    return found
+
+
+def _may_name(words: str) -> bool:
+    """A remark before `=`, such as `by symmetry`, continues a chain and defines nothing."""
+    is_label = words.istitle() or not re.match(rf"\s*{lexicon.METHODS}", words, re.I)
+    return words.isascii() and len(words.split()) <= _MAX_WORDS and is_label and not _REMARK.search(words)
 
 
 def _is_primed_value(context: Context, found: Spelled, pieces: Pieces) -> bool:

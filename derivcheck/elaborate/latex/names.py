@@ -3,47 +3,38 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from itertools import combinations
-from typing import NamedTuple
 
+from derivcheck.elaborate.latex import spellings
 from derivcheck.elaborate.latex.context import Context
+from derivcheck.elaborate.latex.spellings import Spelled
 from derivcheck.syntax.latex import symbols
 from derivcheck.syntax.latex.letters import label, stem
-from derivcheck.syntax.latex.parser import parse
 from derivcheck.syntax.latex.pieces import Gap, Piece, Pieces, everything_in
-from derivcheck.syntax.latex.typeset import typeset
 from derivcheck.terms.primitives import FUNCTIONS
-from derivcheck.text import Text
 
 MAX_NAME_LETTERS = 24
 MAX_LABELS = 4
 _ALIASES = {"trace": "tr", "logistic": "sigmoid", "lse": "logsumexp", "tr": "tr"}
 _ALIASES |= {"var": "Var", "cov": "Cov", "pr": "P", "prob": "P"}
 _ALIASES |= {alias: row.name for row in FUNCTIONS.values() for alias in row.aliases}
+_FONT_NAMES = {"bold": "bold", "script": "cal", "blackboard": "bb", "fraktur": "frak"}
 _OPERATORS = symbols.BIG_OPERATORS | {r"\partial", r"\inf"}
-
-
-class Spelled(NamedTuple):
-    """`length` pieces spell `name`. `last` is the last of them, with the scripts that are left over."""
-
-    name: str
-    length: int
-    last: Piece
 
 
 def name_at(context: Context, pieces: Sequence[Piece], at: int) -> Spelled | None:
     """The longest declared spelling, else a built-in name, else what would have to be declared."""
     piece = pieces[at]
-    given = list(_given(context, pieces, at)) if context.vocabulary.spellings else []
+    given = spellings.given(context, pieces, at) if context.vocabulary.spellings else []
     exact = [found for found, same_font in given if same_font] if given else []
     if not exact and (not stem(piece) or _notation(piece, pieces[at + 1 : at + 2])):
         return None
     bare, *longer = words = list(_words_at(pieces, at))
-    if not (given or longer or piece.scripts) and context.knows(bare.name):
+    in_font = list(_declared(context, [with_font(piece)])) if piece.font in _FONT_NAMES else []
+    if not (given or longer or piece.scripts or in_font) and context.knows(bare.name):
         return bare
-    bound = [bare] if bare.name in context.bound else []
-    candidates = [*bound, *exact, *_declared(context, words), *(found for found, _ in given)]
+    bound = [bare] if bare.name in context.bound and not (piece.font and exact or in_font) else []
+    candidates = [*bound, *exact, *in_font, *_declared(context, words), *(found for found, _ in given)]
     candidates += _builtins(context, words)
     if not candidates and piece.symbol == r"\Delta":
         return words[:2][-1]
@@ -56,6 +47,12 @@ def name_at(context: Context, pieces: Sequence[Piece], at: int) -> Spelled | Non
     return _relabelled(context, best)
 
 
+def with_font(piece: Piece) -> Spelled:
+    r"""`\mathbf h` as `h_bold`, and `\mathcal L` as `L_cal`. A font is ignored unless that is declared."""
+    marked = piece.but(accents=(*piece.accents, _FONT_NAMES[piece.font]))
+    return Spelled(stem(marked), 1, marked)
+
+
 def whole_name(context: Context, pieces: Sequence[Piece]) -> Spelled | None:
     """The name that all these pieces spell, apart from scripts."""
     found = name_at(context, pieces, 0) if pieces else None
@@ -63,7 +60,7 @@ def whole_name(context: Context, pieces: Sequence[Piece]) -> Spelled | None:
 
 
 def _relabelled(context: Context, found: Spelled) -> Spelled:
-    """`w^*` is a name of its own, and so is `L_{reg}` where `L` has no entries."""
+    """`w^*` is a name of its own, and so is `L_{reg}` where `L` has no entries, and `S_w` for a real `w`."""
     meaning = context.meaning(found.name) if found.last.scripts else None
     if meaning is None:
         return found
@@ -71,10 +68,23 @@ def _relabelled(context: Context, found: Spelled) -> Spelled:
     for script in found.last.scripts:
         text = label(script.content)
         indices = (stem(p) in context.bound or context.vocabulary.is_index(stem(p)) for p in script.content)
-        labels = script.text == "_" and text and no_entries and not all(indices)
+        is_label = no_entries and not all(indices) or _is_no_index(context, script.content)
+        labels = script.text == "_" and text and is_label
         if labels or script.text == "^" and text == "star":
             return Spelled(f"{found.name}_{text}", found.length, found.last.without(script))
     return found
+
+
+def _is_no_index(context: Context, pieces: Pieces) -> bool:
+    """Whether it is a word, or only names of things that cannot count."""
+
+    def cannot_count(piece: Piece) -> bool:
+        meaning = context.meaning(stem(piece))
+        if meaning is None:
+            return piece.kind == "word"
+        return meaning.kind == "value" and meaning.form is not None
+
+    return all(map(cannot_count, pieces))
 
 
 def aliases(name: str) -> tuple[str, ...]:
@@ -162,41 +172,3 @@ def _labellings(context: Context, piece: Piece) -> Iterator[tuple[list[str], Pie
             scripts = tuple(kept for at, one in enumerate(piece.scripts) for kept in left.get(at, (one,)))
             ordered = sorted(chosen, key=lambda option: piece.scripts[option[0]].text != "_")
             yield [text for _, text, _ in ordered], piece.but(scripts=scripts)
-
-
-def _given(context: Context, pieces: Sequence[Piece], at: int) -> Iterator[tuple[Spelled, bool]]:
-    """The spellings under `latex:` that fit, and whether their fonts do. One without a font fits any."""
-    for name, spellings in context.vocabulary.spellings.items():
-        for wanted in map(_parsed, spellings):
-            written = pieces[at : at + len(wanted)]
-            if not wanted or len(written) < len(wanted) or written[0].text != wanted[0].text:
-                continue
-            own = [
-                script for script in written[-1].scripts if _bare([script]) in _each_bare(wanted[-1].scripts)
-            ]
-            cut = (*written[:-1], written[-1].but(scripts=tuple(sorted(own, key=lambda s: s.text))))
-            same_font = wanted[0].font == written[0].font
-            if _bare(cut) == _bare(wanted) and (same_font or wanted[0].font in ("", "upright")):
-                left = tuple(script for script in written[-1].scripts if script not in own)
-                yield Spelled(name, len(wanted), written[-1].but(scripts=left)), same_font
-
-
-@lru_cache(maxsize=1024)
-def _parsed(spelling: Text) -> Pieces:
-    pieces = [piece for piece in typeset(spelling, {}) if piece.symbol != "$"]
-    return parse(spelling, pieces).chosen(lambda _: True)
-
-
-def _each_bare(scripts: Pieces) -> list[str]:
-    return [_bare([script]) for script in scripts]
-
-
-def _bare(pieces: Sequence[Piece]) -> str:
-    """A form for comparing, without fonts or the order of scripts."""
-    return "".join(
-        piece.text
-        + "".join(f"<{accent}>" for accent in piece.accents)
-        + "".join(f"{{{_bare(part)}}}" for part in piece.parts if piece.kind != "word")
-        + "".join(sorted(_each_bare(piece.scripts)))
-        for piece in pieces
-    )

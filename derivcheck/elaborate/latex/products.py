@@ -32,7 +32,23 @@ def added(context: Context, terms: Sequence[Item]) -> Node:
     for term in terms[1:]:
         span = context.span(*terms[0].pieces, *term.pieces)
         node = tree.Binary(term.operator, node, node_of(context, term), span=span)
+        if _adds_bias(context, node):
+            node = context.call("broadcast", node, span=span)
     return node
+
+
+def _adds_bias(context: Context, node: tree.Binary) -> bool:
+    """`XW + b` has the row b in each row, and `WX + b` the column b in each column."""
+    product, bias = node.left, node.right.operand if isinstance(node.right, tree.Transpose) else node.right
+    while isinstance(product, tree.Binary) and product.op == "+":
+        product = product.right
+    name = bias.function if isinstance(bias, tree.Call) else bias
+    if not (isinstance(product, tree.Binary) and product.op == "@" and node.op == "+"):
+        return False
+    if not (isinstance(name, tree.Name) and context.is_kind(name.id, "value")):
+        return False
+    is_vector = context.form(bias) in ("column", "row")
+    return is_vector and context.form(product.left) == context.form(product.right) == "matrix"
 
 
 def multiplied(context: Context, factors: Sequence[Item]) -> Node:
@@ -98,16 +114,29 @@ def _product(context: Context, before: Item, after: Item, span: Span) -> Node:
     if _lacks_size(before) or _lacks_size(after):
         return _with_ones(context, before, after, span)
     first = context.form(left)
+    if operator == r"\otimes":
+        if (first, context.form(right)) != ("column", "column"):
+            raise context.unsupported(
+                "`\\otimes` is read only as the outer product of two columns", *after.pieces
+            )
+        return tree.Binary("@", left, tree.Transpose(right), span=span)
     second = "scalar" if first == "scalar" else context.form(right)
     if second == "scalar":
         return tree.Binary("*", left, right, span=span)
     if first is second is None and not any(isinstance(side, tree.Transpose) for side in (left, right)):
         return tree.Binary("×", left, right, span=span)
     if operator in (r"\cdot", ".") and first == second != "matrix" and first is not None:
+        if (_has_slope(left) or _has_slope(right)) and not context.otherwise("slope", after.pieces):
+            return tree.Binary("*", left, right, span=span)
         return context.call("dot", left, right, span=span)
     if operator == "*" and first == second and (first != "matrix" or context.otherwise("star")):
         return tree.Binary("*", left, right, span=span)
     return tree.Binary("@", left, right, span=span)
+
+
+def _has_slope(node: Node) -> bool:
+    """A dot beside `f'(z)`, for a vector z, mostly goes entry by entry."""
+    return isinstance(node, tree.Call) and isinstance(node.function, tree.Prime)
 
 
 def _with_ones(context: Context, before: Item, after: Item, span: Span) -> Node:

@@ -34,6 +34,7 @@ _FRAMES = {
     **_alike("multicolumn IEEEeqnarraymulticol", "mmm", "{#3}"),
     **_alike("textcolor mathcolor", "<omm", "{#4}"),
     **_alike("splitfrac splitdfrac", "mm", "{#1}{#2}"),
+    "displaylines": macro("m", r"\begin{gathered}#1\end{gathered}"),
     "ensuremath": macro("m", "#1"),
     "mathmakebox": macro("oom", "{#3}"),
     "fbox": macro("t", "{#1}"),
@@ -46,6 +47,7 @@ _FRAMES = {
 _SIGNS = {
     "R": macro("", r"\mathbb{R}"),
     "cfrac": macro("o", r"\frac"),
+    "xlongequal": macro("om", r"\overset{#2}{=}"),
     "xRightarrow": macro("om", r"\implies"),
     "xLeftrightarrow": macro("om", r"\iff"),
     "ArrowBetweenLines": macro("*o", r"\\ #2 \\", r"\\ \iff \\"),

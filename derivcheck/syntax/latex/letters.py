@@ -23,7 +23,8 @@ def stem(piece: Piece) -> str:
 
 def index_name(piece: Piece) -> str:
     """The name that a sum binds by `k`, `k'` or `k_1`; nothing if it is none of these."""
-    labels = [label(script.content or (script,)) for script in piece.scripts if script.text != "^"]
+    scripts = sorted(piece.scripts, key=lambda script: script.text != "_")
+    labels = [label(script.content or (script,)) for script in scripts if script.text != "^"]
     fits = piece.is_letter and all(labels) and len(labels) == len(piece.scripts)
     return "_".join((stem(piece), *labels)) if fits else ""
 

@@ -35,8 +35,10 @@ _BARS = {"|": ABS, r"\|": NORM}
 _BEFORE_OPERAND = symbols.OPERATORS | symbols.RELATIONS | symbols.FUNCTION_COMMANDS | {",", "&", r"\\"}
 _NO_OPERAND = _BEFORE_OPERAND | _BARS.keys()
 _ARRAYS = symbols.GRIDS | symbols.ALIGNMENTS
+# With both limits, as in `\Sigma_{i=1}^n`.
+_OPERATOR_LETTERS = {r"\Sigma": r"\sum", r"\Pi": r"\prod"}
 _INTERVALS = ("(]", "[)")
-_AT_A_POINT = "this bar has no partner; for a value at a point, define a function and call it"
+_AT_A_POINT = "this bar has no partner; write a value at a point as `\\left. … \\right|_{x = a}`"
 _TOO_DEEP = f"this nests over {MAX_NESTING} deep; name a part"
 _ENDS_INTEGRAND = symbols.RELATIONS | {",", ";", "&", r"\\", r"\mid", r"\land", r"\lor"}
 _NODES: dict[str, type[Piece]] = {"word": Word, "fence": Fence, "environment": Environment}
@@ -139,7 +141,10 @@ class _Parser:
         raise kind(message, span_of(self.text, [closing]))
 
     def _finished(self, pieces: Sequence[Piece]) -> Juxtaposition:
-        """A bar closes the last open one if an operand stands before it. One that stays open is `\\mid`."""
+        """A bar closes the last open one if an operand stands before it.
+
+        One that stays open is `\\mid`, or with a subscript an evaluation bar.
+        """
         row: list[Piece] = []
         open_bars: list[int] = []
         for piece in pieces:
@@ -149,7 +154,7 @@ class _Parser:
                         f"`{piece.text}` has nothing before it", span_of(self.text, [piece])
                     )
                 row[-1] = self._scripted(row[-1], piece)
-            elif open_bars and row[-1].symbol not in _NO_OPERAND and row[open_bars[-1]].text == piece.symbol:
+            elif open_bars and row[-1].symbol not in _NO_OPERAND and _closes(row[open_bars[-1]], piece):
                 at = open_bars.pop()
                 row[at:] = [_fence(row[at], _BARS[piece.text], self._with_integrals(row[at + 1 :]), piece)]
             else:
@@ -157,22 +162,25 @@ class _Parser:
                     open_bars.append(len(row))
                 row.append(piece)
         for at in open_bars:
-            if row[at].symbol == "|":
+            if row[at].symbol == "|" and not row[at].scripts:
                 row[at] = row[at].but(text=r"\mid")
         return self._with_integrals(row)
 
     def _scripted(self, base: Piece, script: Piece) -> Piece:
         if len(base.scripts) >= MAX_SCRIPTS:
             raise LimitError("this symbol has too many scripts; use brackets", span_of(self.text, [script]))
-        if base.symbol == "|":
+        if base.symbol == "|" and script.text == "^" and not base.scripts:
             raise UnsupportedError(_AT_A_POINT, span_of(self.text, [base, script]))
         start, end = min(base.start, script.start), max(base.end, script.end)
-        return base.but(scripts=(*base.scripts, *_separate(script)), start=start, end=end)
+        base = base.but(scripts=(*base.scripts, *_separate(script)), start=start, end=end)
+        lower = base.script("_") if base.symbol in _OPERATOR_LETTERS and base.script("^") else None
+        return base.but(text=_OPERATOR_LETTERS[base.text]) if lower and has(lower.content, ["="]) else base
 
     def _with_integrals(self, pieces: Sequence[Piece]) -> Juxtaposition:
         """A differential ends the last open integral. One above a bar ends only a lone one just before."""
         row: list[Piece] = []
         opened: list[int] = []
+        waiting: set[int] = set()
         for piece in pieces:
             row.append(piece)
             if piece.symbol == r"\int":
@@ -185,17 +193,42 @@ class _Parser:
                 opened.clear()
             elif _is_differential(row[-2:]):
                 at = opened.pop()
+                leads = len(row) == at + 3 or len(row) == at + 4 and at + 1 in waiting
+                waiting = {place for place in waiting if place < at} | ({at} if leads else set())
                 row[at:] = [_integral(row[at], row[at + 1 : -2], piece, piece.end)]
             elif (
                 opened == [len(row) - 2]
                 and piece.symbol == r"\frac"
                 and not piece.scripts
-                and _is_differential(piece.content)
+                and _is_differential(piece.content[-2:])
+                and not has(piece.content, symbols.SIGNS)
             ):
-                mark, variable = piece.content
-                integrand = piece.but(parts=(Juxtaposition([mark.but(text="1")]), piece.parts[1]))
+                *factors, mark, variable = piece.content
+                integrand = piece.but(parts=(Juxtaposition(factors or [mark.but(text="1")]), piece.parts[1]))
+                waiting.add(opened[0])
                 row[-2:] = [_integral(row[opened.pop()], [integrand], variable, piece.end)]
+        for at in sorted(waiting, reverse=True):
+            ends = (n for n in range(at + 1, len(row)) if row[n].symbol in _ENDS_INTEGRAND | symbols.SIGNS)
+            end = next(ends, len(row))
+            row[at:end] = [_extended(row[at], row[at + 1 : end])]
         return Juxtaposition(row)
+
+
+def _extended(integral: Piece, factors: Sequence[Piece]) -> Piece:
+    r"""In `\int dx \, f` the integrand follows the differential."""
+    if not factors:
+        return integral
+    own = integral.content
+    if own and isinstance(own[0], Integral):
+        integrand = [_extended(own[0], factors)]
+    else:
+        one = [Symbol("1", integral.end, integral.end)] if factors[0].symbol in symbols.OPERATORS else []
+        integrand = [*(own or one), *factors]
+    return integral.but(parts=(Juxtaposition(integrand), integral.parts[1]), end=factors[-1].end)
+
+
+def _closes(opening: Piece, piece: Piece) -> bool:
+    return opening.text == piece.symbol and not opening.scripts
 
 
 def _as(node: type[Piece], piece: Piece, parts: tuple[Pieces, ...], end: int) -> Piece:

@@ -15,25 +15,33 @@ def _table(**groups: str) -> dict[str, str]:
 
 
 DOTS = r"\dots"
+_CAPITALS = "Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"
 SYNONYMS = {
     command: meaning
     for meaning, names in {
         **{name: row.commands for name, row in relations.RELATIONS.items() if name != "in"},
-        "*": "ast",
+        "*": "ast *",
+        "(": "lparen",
+        ")": "rparen",
+        r"\partial": "part",
+        r"\nabla": "triangledown bigtriangledown",
+        r"\infty": "infin",
+        r"\odot": "bigodot",
+        **{f"\\{name}": f"var{name}" for name in _CAPITALS.split()},
         "/": "div divisionsymbol",
         ":": "colon vcentcolon",
         "[": "lbrack",
         "]": "rbrack",
         "|": "vert",
-        r"\|": "Vert",
+        r"\|": "Vert parallel",
         r"\{": "lbrace",
         r"\}": "rbrace",
         r"\\": "cr newline",
-        r"\cdot": "cdotp centerdot bullet",
+        r"\cdot": "cdotp centerdot bullet sdot",
         r"\top": "intercal",
         r"\to": "rightarrow longrightarrow",
-        r"\implies": "Rightarrow Longrightarrow Downarrow",
-        r"\iff": "Leftrightarrow Longleftrightarrow Updownarrow",
+        r"\implies": "Rightarrow Longrightarrow Downarrow Rarr rArr",
+        r"\iff": "Leftrightarrow Longleftrightarrow Updownarrow Lrarr lrArr Harr hArr",
         r"\impliedby": "Leftarrow Longleftarrow Uparrow",
         r"\frac": "dfrac tfrac nicefrac sfrac",
         r"\binom": "dbinom tbinom",
@@ -44,7 +52,7 @@ SYNONYMS = {
         r"\right": "mright",
         "_": "sb",
         "^": "sp",
-        DOTS: "ldots cdots dotsb dotsc dotsm",
+        DOTS: "ldots cdots dotsb dotsc dotsm dotsi dotso hdots mathellipsis",
     }.items()
     for command in commands(names)
 }
@@ -66,7 +74,7 @@ OPERATORS = SIGNS | TIMES | ENTRYWISE | {"/"} | commands("pm mp otimes oplus osl
 
 GREEK = commands(
     "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi omicron pi rho sigma tau "
-    "upsilon phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega "
+    f"upsilon phi chi psi omega {_CAPITALS} "
     "varepsilon vartheta varphi varrho varsigma varpi varkappa ell"
 )
 FUNCTION_COMMANDS = commands("exp log ln sin cos tan sinh cosh tanh arctan det")
@@ -156,6 +164,7 @@ ADVICE = {
     r"\overline": "an accent belongs on one letter; write the mean out as a sum",
     r"\top": "a transpose stands alone in its superscript; write `(A^{-1})^\\top`",
     r"\arg": "where an extreme lies cannot be checked; skip this formula",
+    **dict.fromkeys(commands("argmax argmin"), "where an extreme lies cannot be checked; skip this formula"),
     r"\_": "write a subscript with `_` alone, and a name with an underscore in `\\mathrm`",
     "&": "`&` belongs in an alignment, a matrix or `cases`",
     "$": "a dollar sign cannot stand inside a formula",

@@ -8,7 +8,7 @@ from itertools import groupby, permutations
 
 from derivcheck import lexicon
 from derivcheck.diagnostics import AmbiguityError, LimitError, MalformedError, UnsupportedError
-from derivcheck.syntax.latex import environments, overlays, symbols
+from derivcheck.syntax.latex import bars, environments, overlays, symbols
 from derivcheck.syntax.latex.arguments import is_length, width
 from derivcheck.syntax.latex.commands import RAISED
 from derivcheck.syntax.latex.macros import Stream
@@ -71,6 +71,7 @@ class _Typesetter:
         self.slide = slide
         self.depth = 0
         self.environment = ""
+        self.in_font = 0
 
     def row(self, opening: Token | None, closing: str) -> Pieces:
         pieces: list[Piece] = []
@@ -88,6 +89,8 @@ class _Typesetter:
                 advice = f"`{closing}` must come first" if opening else "nothing opened it"
                 raise self.stream.error(MalformedError, f"`{token.text}` cannot stand here: {advice}", token)
             font = symbols.FONT_SWITCHES.get(token.text, font)
+            if token.text == r"\_" and pieces and not (font or self.in_font) and self._is_escaped_subscript():
+                token = token._replace(text="_")
             for piece in self.item(token):
                 if piece.symbol == " ":
                     gap, spaces = max(gap, piece.gap), spaces + (piece.gap == Gap.WORD)
@@ -101,8 +104,14 @@ class _Typesetter:
             )
         if token is None and opening:
             raise self.stream.error(MalformedError, f"this is never closed; add `{closing}`", opening)
-        pieces = _unmarked(pieces)
+        pieces = _with_dots(_unmarked(pieces))
+        pieces = bars.settled(pieces)
         return _with_infix(_upright(pieces, font) if font else tuple(pieces))
+
+    def _is_escaped_subscript(self) -> bool:
+        r"""Markdown makes `_` of the `\_` in `x\_i` and `x\_{ij}`. That in `n\_in` is part of a name."""
+        first, second, *_ = (*(token.text for token in self.stream.ahead(2)), "", "")
+        return first == "{" or first[1:].isalpha() or first.isalnum() and not second.isalnum()
 
     def item(self, token: Token) -> Pieces:
         self.depth += 1
@@ -117,7 +126,10 @@ class _Typesetter:
             pieces = self._decoration(token)
         if pieces is None:
             overlays.take_written(token, self.stream, "{")  # as in `\textbf<2>{x}`, where it hides nothing
+            is_font = token.text in symbols.FONTS or token.text in symbols.TEXT_FONTS
+            self.in_font += is_font
             pieces = self._lettering(token)
+            self.in_font -= is_font
         if pieces is None:
             pieces = self._structure(token)
         self.depth -= 1
@@ -215,7 +227,7 @@ class _Typesetter:
 
     def _sized(self, token: Token) -> Pieces:
         if self.stream.accept("."):
-            return ()
+            return (Piece(bars.UNSEEN, token.start, token.end),) if token.text == r"\left" else ()
         side = "l" if token.text == r"\left" or token.text.endswith("l") else ""
         side = "r" if token.text == r"\right" or token.text.endswith("r") else side
         pieces = self.argument(token)
@@ -323,9 +335,9 @@ class _Typesetter:
         return (piece,)
 
     def _group(self, token: Token, content: Pieces) -> Pieces:
-        """Braces do not show, so they matter only around a sum."""
-        divided = has(content, _DIVIDERS)
-        if divided or depths(content) is None or not has(content[1:-1], symbols.SIGNS):
+        """Braces do not show, so they matter only around a sum, or around a product under a power."""
+        matter = has(content[1:-1], symbols.SIGNS) or self.stream.peek() == "^" and _is_product(content)
+        if not matter or has(content, _DIVIDERS) or depths(content) is None:
             return self._covering(token, content)
         return (self._piece(token, content).but(text="{", kind="group"),)
 
@@ -358,6 +370,21 @@ def _unmarked(pieces: list[Piece]) -> list[Piece]:
         kept.append(piece)
         closes = piece.symbol == r"\\" or piece.is_prose or closes and piece.symbol in (*_PUNCTUATION, "&")
     return kept[::-1]
+
+
+def _with_dots(pieces: list[Piece]) -> list[Piece]:
+    """Two points between operators or commas are dots, and no range."""
+    for at, piece in enumerate(pieces[1:-1], 1):
+        if piece.symbol == ".." and pieces[at - 1].symbol == pieces[at + 1].symbol in ("+", ","):
+            pieces[at] = piece.but(text=symbols.DOTS)
+    return pieces
+
+
+def _is_product(pieces: Pieces) -> bool:
+    """Like `xy`, `2x_i` or `-x`, but not the differential `dx`."""
+    factors = [piece for piece in pieces if piece.symbol != "_"]
+    plain = all(piece.is_letter or piece.is_digit or piece.symbol == "-" for piece in factors)
+    return plain and len(factors) > 1 and factors[0].symbol != "d" and factors[-1].is_letter
 
 
 def _is_index(script: Piece) -> bool:

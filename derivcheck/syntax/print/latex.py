@@ -53,8 +53,9 @@ class Latex(Typeset):
         return Printed(digits.rstrip("."))
 
     def name(self, name: str) -> str:
-        if self.vocabulary and (spellings := self.vocabulary.spellings.get(name)):
-            return spellings[0].value.strip().strip("$")
+        for spelling in self.vocabulary.spellings.get(name, ()) if self.vocabulary else ():
+            if "?" not in spelling.value:
+                return spelling.value.strip().strip("$")
         if name == "inf" and not self.declares(name):
             return r"\infty"
         stem, accent, label = split_accent(name)

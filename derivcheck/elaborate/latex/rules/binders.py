@@ -9,6 +9,7 @@ from derivcheck.elaborate.latex import dots
 from derivcheck.elaborate.latex.context import Context, name_set
 from derivcheck.elaborate.latex.cursor import Cursor, Stop, rebinds
 from derivcheck.elaborate.latex.linear import plus
+from derivcheck.elaborate.latex.names import name_at
 from derivcheck.elaborate.latex.products import Item
 from derivcheck.elaborate.latex.rules import conditions, scripts
 from derivcheck.syntax import tree
@@ -48,6 +49,11 @@ def reduction(cursor: Cursor, name: str, piece: Piece) -> Node:
         cursor.in_argument = outer
     if second and not is_free(second, body):
         raise context.unsupported(f"this does not run over `{second}`", piece)
+    if not (ranges or piece.scripts or _open_indices(context, body)) and context.form(body) in (
+        "column",
+        "row",
+    ):
+        return context.call(name, body, span=None)
     if not ranges:
         ranges = {_only_index(context, body, piece): None}
         with context.binding(ranges):
@@ -164,7 +170,17 @@ def _subscript(cursor: Cursor, piece: Piece) -> tuple[Ranges, list[Node]]:
                 ranges[name] = span
             case tree.Binary("=", tree.Name(name), low) if name not in ranges and upper:
                 starts.append(name)
-                ranges[name] = _range_to(cursor, low, upper)
+                named = (
+                    len(upper.content) > 2
+                    and upper.content[1].symbol == "="
+                    and index_name(upper.content[0]) == name
+                )
+                ranges[name] = _range_to(cursor, low, upper.but(parts=(upper.content[2 * named :],)))
+            case tree.Binary("=", tree.Name(name), tree.ONE) if (
+                name not in ranges and piece.symbol == r"\sum"
+            ):
+                ranges[name] = None
+                _require_start(cursor, name, piece)
             case tree.Binary("=", tree.Name(name), _) if name not in ranges:
                 raise context.unsupported("this has a lower limit and no upper one; add it", piece)
             case _:
@@ -172,6 +188,17 @@ def _subscript(cursor: Cursor, piece: Piece) -> tuple[Ranges, list[Node]]:
     if upper and any(ranges.values()) and not starts:
         raise context.unsupported("this range has two upper limits; keep one", piece)
     return ranges, tests
+
+
+def _require_start(cursor: Cursor, index: str, piece: Piece) -> None:
+    """`\\sum_{i=1}` runs as far as what `i` subscripts does, if everything here counts from 1."""
+    context, rest = cursor.context, split_at(cursor.pieces[cursor.at :], *symbols.SIGNS)[0]
+    parts = list(everything_in(rest))
+    found = (name_at(context, [part], 0) for part in parts)
+    meanings = [context.meaning(index), *(context.meaning(each.name) for each in found if each)]
+    subscripts = any(part.text == "_" and _holds(part.content, [index]) for part in parts)
+    if not subscripts or any(meaning and not meaning.from_one for meaning in meanings):
+        raise context.unsupported("this has a lower limit and no upper one; add it", piece)
 
 
 def _range_to(cursor: Cursor, first: Node, upper: Piece) -> tree.Range:
@@ -209,10 +236,20 @@ def _conjuncts(test: Node) -> list[Node]:
 
 
 def _only_index(context: Context, body: Node, piece: Piece) -> str:
-    found = context.open_indices(body)
+    found = context.open_indices(body) or _open_indices(context, body)
     if len(found) != 1:
         raise context.ambiguous("say which index this runs over, as in `\\sum_i`", piece)
     return found.pop()
+
+
+def _open_indices(context: Context, body: Node) -> set[str]:
+    """Those of entries and of members."""
+    found = context.open_indices(body)
+    for part in tree.walk(body):
+        match part:
+            case tree.Call(tree.Name(name), args) if (meaning := context.meaning(name)) and meaning.params:
+                found |= {index for arg in args for index in name_set(arg)} - context.bound.keys()
+    return found - set(context.vocabulary.sizes)
 
 
 def _from_one(cursor: Cursor, ranges: Ranges, body: Node, upper: Piece) -> Ranges:
@@ -272,7 +309,9 @@ def _integral(cursor: Cursor, piece: Piece) -> Node:
         raise context.unsupported("an integral needs both limits, as in `\\int_{-\\infty}^{\\infty}`", piece)
     if not isinstance(piece, Integral):
         raise context.unsupported("this integral lacks its `dx`; end it with one", piece)
-    name = stem(piece.variable)
+    name, after = stem(piece.variable), cursor.pieces[cursor.at : cursor.at + 2]
+    if spelled(after[:1]) == "d" and after[-1].is_letter and after[1:]:
+        raise context.ambiguous("it is not clear which `d` ends this integral; write `d \\cdot x`", *after)
     with context.binding([name], _REAL):
         body = cursor.read(piece.integrand, piece) if piece.integrand else tree.ONE
     return context.call("integrate", body, tree.Binary("=", tree.Name(name), span), span=None)

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from derivcheck.diagnostics import KindError
-from derivcheck.elaborate.latex.context import Context
+from derivcheck.elaborate.latex.context import Context, name_set
 from derivcheck.elaborate.latex.cursor import Cursor
 from derivcheck.elaborate.latex.names import name_at, whole_name
 from derivcheck.elaborate.latex.products import Item
-from derivcheck.elaborate.latex.rules import arrays, conditions, derivatives, scripts
+from derivcheck.elaborate.latex.rules import arrays, conditions, derivatives, points, scripts
 from derivcheck.syntax import tree
 from derivcheck.syntax.latex import symbols
 from derivcheck.syntax.latex.cells import bracketed, cells_of, is_dots
@@ -47,13 +47,45 @@ def _is_data(context: Context, cell: Pieces) -> bool:
 
 
 def parameter_cells(context: Context, fence: Piece) -> list[Pieces]:
-    return [cell for cell in split_at(fence.content, ",", *_SEPARATORS) if not _is_data(context, cell)]
+    groups = split_at(fence.content, *_SEPARATORS)
+    return [cell for group in groups for cell in _listed(context, group) if not _is_data(context, cell)]
+
+
+def _listed(context: Context, group: Pieces) -> list[Pieces]:
+    """Its cells, where all the entries of a vector, `w_1, \\dots, w_n`, are the one cell `w`."""
+    cells = cells_of(group, ",")
+    for at in reversed(range(1, len(cells) - 1)):
+        if at + 1 < len(cells) and is_dots(cells[at]):
+            for start in (at - 1, max(at - 2, 0)):
+                if vector := _whole_vector(context, cells[start:at], cells[at + 1]):
+                    cells[start : at + 2] = [vector]
+                    break
+    return cells
+
+
+def _whole_vector(context: Context, first: Sequence[Pieces], last: Pieces) -> Pieces | None:
+    entries = [
+        one for cell in (*first, last) if (one := whole_name(context, cell)) and len(one.last.scripts) == 1
+    ]
+    if len(entries) <= len(first) or len({one.name for one in entries}) > 1 or not last[-1].script("_"):
+        return None
+    *counted, size = (spelled(one.last.scripts[0].content) if one.last.script("_") else "" for one in entries)
+    meaning = context.meaning(entries[0].name)
+    if counted != ["1", "2"][: len(first)] or not (meaning and meaning.from_one) or not size.isalnum():
+        return None
+    length = tree.Number(size) if size.isdecimal() else tree.Name(size)
+    product = context.call(
+        "dot", tree.Name(entries[0].name), context.call("ones", length, span=None), span=None
+    )
+    return (*last[:-1], last[-1].without(*entries[-1].last.scripts)) if context.form(product) else None
 
 
 def arguments(cursor: Cursor, content: Pieces, fence: Piece) -> tuple[Node, ...]:
     found: list[Node] = []
     for at, group in enumerate(split_at(content, *_SEPARATORS)):
-        cells = [cell for cell in cells_of(group, ",") if not (at and _is_data(cursor.context, cell))]
+        cells = [
+            cell for cell in _listed(cursor.context, group) if not (at and _is_data(cursor.context, cell))
+        ]
         if any(map(is_dots, cells)):
             found.append(arrays.vector(cursor, cells, fence).placed(cursor.context.span(*group)))
         else:
@@ -146,6 +178,8 @@ def _with_arguments(cursor: Cursor, function: Node, fence: Piece, meaning: Meani
     if meaning is None and function in _CONDITIONAL:
         own, *given = (arguments(cursor, part, fence) for part in split_at(fence.content, r"\mid"))
         return tree.Call(function, own, tuple(node for part in given for node in part))
+    if meaning and _restates(cursor.context, function, fence, meaning):
+        return tree.Call(function, tuple(map(tree.Name, meaning.arguments)))
     args = arguments(cursor, fence.content, fence)
     if function == tree.Name("diag") and len(args) > 1:
         args = (tree.Items(args),)
@@ -156,6 +190,22 @@ def _with_arguments(cursor: Cursor, function: Node, fence: Piece, meaning: Meani
     elif function in (tree.Name("max"), tree.Name("min")) and len(args) > 2 and not has(fence.content, ["="]):
         args = (tree.Items(args),)
     return tree.Call(function, args)
+
+
+def _restates(context: Context, function: Node, fence: Piece, meaning: Meaning) -> bool:
+    """After `J(w) = …`, the brackets of `J(w; X, y)` only list what J depends on."""
+    cells = parameter_cells(context, fence)
+    if len(cells) == len(meaning.arguments) or not (cells and meaning.arguments):
+        return False
+    names = [one.name for cell in cells if (one := whole_name(context, cell)) and not one.last.scripts]
+    own = list(meaning.arguments)
+    if len(names) < len(cells) or not all(map(context.knows, own)):
+        return False
+    if not points.reached(context, (*name_set(function), *own)).issuperset(names):
+        return False
+    if kept := [name for name in names if name in own]:
+        return kept == own[: len(kept)]
+    return points.reached(context, own).issuperset(names) or points.reached(context, names).issuperset(own)
 
 
 def _as_vector(context: Context, node: Node) -> Node:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from derivcheck.elaborate.latex.context import Context, name_set
+from derivcheck.elaborate.latex.context import Context
 from derivcheck.elaborate.latex.cursor import Cursor
 from derivcheck.elaborate.latex.names import whole_name
 from derivcheck.elaborate.latex.products import Item
+from derivcheck.elaborate.latex.rules import points
 from derivcheck.syntax import tree
 from derivcheck.syntax.latex import symbols
 from derivcheck.syntax.latex.nodes import Command, Fence
@@ -42,7 +43,7 @@ def _numerator(cursor: Cursor, piece: Piece, variables: Sequence[Node]) -> Node:
         cursor.at += bool(restates) and not context.otherwise("restated", piece)
         return cursor.read(above, piece)
     body = cursor.read((*above, cursor.take()) if listed else above, piece)
-    if not _depends(context, body, variables):
+    if not points.depends(context, body, variables):
         raise context.unsupported(
             f"write `{bare.name}` above the bar with the arguments that it has here", piece
         )
@@ -69,22 +70,38 @@ def _listed_names(cursor: Cursor, piece: Piece) -> set[str]:
 
 
 def inline(cursor: Cursor, first: Piece) -> Node | None:
-    """`\\partial f / \\partial x`, where each side is one symbol or one bracket."""
+    """`\\partial f / \\partial x`, where each side is one symbol, one bracket or one call."""
     if first.symbol not in _MARKS or first.symbol == "d" and cursor.context.knows("d") and not first.font:
         return None
-    written = cursor.pieces[cursor.at - 1 : cursor.at + 4]
-    if len(written) < 5 or spelled(written[2:4]) != "/" + first.text or first.scripts:
+    above = cursor.pieces[cursor.at - 1 : cursor.at + 2]
+    above = above if above[2:] and above[2].is_fence("()") else above[:2]
+    below = cursor.pieces[cursor.at - 1 + len(above) :][:4]
+    if len(below) < 3 or spelled(below[:2]) != "/" + first.text or first.scripts:
         return None
-    piece = Command(r"\frac", first.start, written[-1].end, parts=(written[:2], written[3:]))
-    node = fraction(cursor, piece)
-    cursor.at += 4 * (node is not None)
+    called = whole_name(cursor.context, below[2:]) or _is_call(cursor.context, below[2:])
+    below = below[1 : 4 if called and below[-1].is_fence("()") else 3]
+    node = fraction(cursor, Command(r"\frac", first.start, below[-1].end, parts=(above, below)))
+    cursor.at += (len(above) + len(below)) * (node is not None)
     return node
 
 
+def _is_call(context: Context, pieces: Pieces) -> bool:
+    found = whole_name(context, pieces[:1])
+    return found is not None and context.is_kind(found.name, "function") and len(pieces) == 2
+
+
 def operator(cursor: Cursor, piece: Piece) -> Node | None:
-    context, lower = cursor.context, piece.script("_")
     if not starts(piece):
         return None
+    outer, cursor.in_derivative = cursor.in_derivative, True
+    try:
+        return _applied(cursor, piece)
+    finally:
+        cursor.in_derivative = outer
+
+
+def _applied(cursor: Cursor, piece: Piece) -> Node | None:
+    context, lower = cursor.context, piece.script("_")
     if piece.symbol == r"\frac":
         variables = _variables(cursor, piece)
         if variables is None:
@@ -137,14 +154,20 @@ def _variables(cursor: Cursor, piece: Piece) -> list[Node] | None:
 
 
 def _is_variable(context: Context, pieces: Pieces) -> bool:
-    found = whole_name(context, pieces)
+    found = whole_name(context, pieces[:1] if pieces[1:] and _is_call(context, pieces) else pieces)
     return found is not None and not context.is_kind(found.name, "integer")
 
 
 def _differentiated(context: Context, body: Node, variables: Sequence[Node], piece: Piece) -> Node:
     span = context.span(piece) if piece.content[1:] else None
     plain = [variable.operand if isinstance(variable, tree.Transpose) else variable for variable in variables]
-    _refuse_value_at_point(context, body, plain, piece)
+    if len(variables) == 1 and points.is_expression(context, variables[0]):
+        return points.by_expression(context, body, variables[0], piece).placed(span)
+    if any(_place_of_point(context, body, variable) is not None for variable in plain):
+        if span is None or len(set(variables)) > 1 or plain[0] is not variables[0]:
+            message = "this may be a derivative at a point, or 0; write it with `\\big|_{x = a}`"
+            raise context.unsupported(message, piece)
+        return _at_argument(context, body, plain[0], ["diff"] * len(plain)).placed(span)
     if len(plain) == 2 and plain[0] == plain[1] and context.form(plain[0]) == "column":
         return context.call("hessian", body, plain[0], span=span)
     for variable, written in zip(reversed(plain), reversed(variables), strict=True):
@@ -168,21 +191,38 @@ def _by_transpose(context: Context, body: Node, variable: Node) -> Node:
     return gradient if untransposed else tree.Transpose(gradient)
 
 
-def _refuse_value_at_point(context: Context, body: Node, variables: Sequence[Node], piece: Piece) -> None:
-    """`\\nabla_w J(w_0)` is a derivative at a point, and not the zero that it literally is."""
-    if not (isinstance(body, tree.Call) and isinstance(body.function, tree.Name)):
-        return
-    meaning = context.meaning(body.function.id)
-    for name, argument in zip(meaning.arguments if meaning else (), body.args, strict=False):
-        if tree.Name(name) in variables and not _depends(context, argument, [tree.Name(name)]):
-            message = f"this is a derivative at a point: differentiate by the argument, not by `{name}`"
-            raise context.unsupported(message, piece)
+def _place_of_point(context: Context, body: Node, variable: Node) -> int | None:
+    """Which argument stands for the variable, in a derivative at a point such as `\\nabla_w J(w_0)`."""
+    match body, variable:
+        case tree.Call(tree.Name(function), args), tree.Name(name) if meaning := context.meaning(function):
+            if name in meaning.arguments:
+                places = [meaning.arguments.index(name)] if len(args) == len(meaning.arguments) else []
+            elif meaning.kind == "function" and not points.depends(context, body, [variable]):
+                places = [at for at, arg in enumerate(args) if _is_variant(arg, name)]
+            else:
+                places = []
+            if len(places) == 1 and not points.depends(context, args[places[0]], [variable]):
+                return places[0]
+    return None
 
 
-def _depends(context: Context, node: Node, variables: Sequence[Node]) -> bool:
-    own = name_set(node)
-    reached = own.union(*(context.vocabulary.mentions(name) for name in own))
-    return any(reached & name_set(variable) for variable in variables)
+def _is_variant(node: Node, name: str) -> bool:
+    """As `w_0` and `w_hat` are of `w`."""
+    return isinstance(node, tree.Name) and node.id.startswith(f"{name}_")
+
+
+def _at_argument(context: Context, body: Node, variable: Node | None, derivatives: Sequence[str]) -> Node:
+    """The derivatives of a function by one argument, or by its only one, at the value that it has there."""
+    assert isinstance(body, tree.Call)
+    at = (variable and _place_of_point(context, body, variable)) or 0
+
+    def build(point: Node) -> Node:
+        node: Node = tree.Call(body.function, (*body.args[:at], point, *body.args[at + 1 :]))
+        for name in derivatives:
+            node = context.call(name, node, point, span=None)
+        return node
+
+    return points.at_point(context, body, body.args[at], build)
 
 
 def _operand(cursor: Cursor, variables: Sequence[Node], gradient: bool) -> Node:
@@ -193,7 +233,11 @@ def _operand(cursor: Cursor, variables: Sequence[Node], gradient: bool) -> Node:
         joiner, at = cursor.upcoming()
         following = cursor.pieces[at : at + 1]
         nodes = [item.node for item in so_far if item.node]
-        if not following or joiner == "/" or not any(_depends(context, node, variables) for node in nodes):
+        if (
+            not following
+            or joiner == "/"
+            or not any(points.depends(context, node, variables) for node in nodes)
+        ):
             return False
         if starts(following[0]) or following[0].symbol == r"\frac" and _variables(cursor, following[0]):
             return True
@@ -221,7 +265,8 @@ def _transposed_call(cursor: Cursor) -> Node | None:
     return None
 
 
-def _as_gradient(context: Context, body: Node, variable: Node, piece: Piece) -> Node:
+def _as_gradient(context: Context, body: Node, variable: Node | None, piece: Piece) -> Node:
+    """Without a variable, it is the gradient of a function at its argument."""
     if isinstance(body, tree.Transpose) and context.form(body) == "scalar":
         return tree.Transpose(_as_gradient(context, body.operand, variable, piece))
     order = _order(context, piece)
@@ -229,8 +274,10 @@ def _as_gradient(context: Context, body: Node, variable: Node, piece: Piece) -> 
         body, order = body.args[0], order + 1
     if order > 2:
         raise context.unsupported("a gradient of this order cannot be read; take its entries", piece)
-    _refuse_value_at_point(context, body, [variable], piece)
-    return context.call("grad" if order == 1 else "hessian", body, variable, span=None)
+    name = "grad" if order == 1 else "hessian"
+    if variable is None or _place_of_point(context, body, variable) is not None:
+        return _at_argument(context, body, variable, [name])
+    return context.call(name, body, variable, span=None)
 
 
 def _bare_gradient(cursor: Cursor, piece: Piece) -> Node:
@@ -238,7 +285,10 @@ def _bare_gradient(cursor: Cursor, piece: Piece) -> Node:
     body = cursor.operand(lambda _: True)
     match body.operand if isinstance(body, tree.Transpose) else body:
         case tree.Call(tree.Name(name), (argument,)) if cursor.context.is_kind(name, "function"):
-            return _as_gradient(cursor.context, body, argument, piece)
+            is_variable = isinstance(argument, tree.Name) and not cursor.context.vocabulary.mentions(
+                argument.id
+            )
+            return _as_gradient(cursor.context, body, argument if is_variable else None, piece)
         case tree.Call(tree.Name("grad"), (_, variable)):
             return _as_gradient(cursor.context, body, variable, piece)
     raise cursor.context.ambiguous("say what this gradient is by, as in `\\nabla_x`", piece)

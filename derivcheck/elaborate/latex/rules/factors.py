@@ -9,7 +9,7 @@ from derivcheck.elaborate.latex import products
 from derivcheck.elaborate.latex.context import Context
 from derivcheck.elaborate.latex.cursor import Cursor
 from derivcheck.elaborate.latex.names import name_at
-from derivcheck.elaborate.latex.rules import arrays, atoms, binders, conditions, derivatives, scripts
+from derivcheck.elaborate.latex.rules import arrays, atoms, binders, conditions, derivatives, points, scripts
 from derivcheck.syntax import tree
 from derivcheck.syntax.latex import symbols
 from derivcheck.syntax.latex.cells import cells_of
@@ -34,6 +34,9 @@ def _factor(cursor: Cursor) -> Node:
             raise cursor.context.unsupported("a double factorial cannot be read; write it as a product", mark)
         node = cursor.context.call("factorial", node, span=cursor.context.span(*cursor.since(start)))
         node = scripts.apply(cursor, node, mark, cursor.pieces[start].start)
+    # A bar after an operator's operand is for the operator.
+    while cursor.sees(["|"]) and not (cursor.in_argument or cursor.in_derivative):
+        node = points.evaluated(cursor, node, start)
     return node
 
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from derivcheck.diagnostics import KindError
 from derivcheck.elaborate.latex.context import Context
 from derivcheck.elaborate.latex.cursor import Cursor
+from derivcheck.elaborate.latex.rules import points
 from derivcheck.syntax import tree
 from derivcheck.syntax.latex import symbols
 from derivcheck.syntax.latex.cells import bracketed, index_cells
@@ -102,11 +103,28 @@ def apply(cursor: Cursor, node: Node, piece: Piece, start: int | None = None) ->
     for at, script in enumerate(scripts):
         span = span_before(context, piece, scripts[at + 1 :], start)
         if script.text == "'":
-            message = "a prime needs a function; write `^\\top` for a transpose, or `\\frac{d}{dx}`"
-            raise context.unsupported(message, script)
-        node = _entry(cursor, node, script) if script.text == "_" else _upper(cursor, node, script, piece)
+            node = _primed(context, node, script)
+        else:
+            node = _entry(cursor, node, script) if script.text == "_" else _upper(cursor, node, script, piece)
         node = node.placed(span)
     return node
+
+
+def _primed(context: Context, node: Node, script: Piece) -> Node:
+    """The transpose of an array, or the derivative of an expression in `x` or `t` alone."""
+    form, variables = context.form(node), points.real_variables(context, node)
+    moving = [name for name in variables if name in ("x", "t") and context.form(tree.Name(name)) == "scalar"]
+    is_call = isinstance(node, tree.Call) and node.function != tree.Name("inv")
+    if (
+        form in ("column", "row", "matrix")
+        and not moving
+        and not (is_call and points.is_expression(context, node))
+    ):
+        return tree.Transpose(node)
+    if form == "scalar" and len(moving) == len(variables) == 1 and points.is_expression(context, node):
+        return context.call("diff", node, tree.Name(moving[0]), span=None)
+    message = "this prime is not clear; write `^\\top` for a transpose, or `\\frac{d}{dx}` for a derivative"
+    raise context.unsupported(message, script)
 
 
 def _in_order(cursor: Cursor, node: Node, piece: Piece) -> list[Piece]:
