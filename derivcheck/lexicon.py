@@ -272,3 +272,6 @@ FUNCTION_WORDS = frozenset(
         "erf",
     )
 )
+
+# Notes with one of these take their labels to sum to 1.
+CLASSIFIES = Words("one[ -]?hot, cross[ -]?entropy, softmax", "独热, 交叉熵")

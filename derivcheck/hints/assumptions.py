@@ -24,13 +24,13 @@ _SIGN_MATTERS = {"ln", "log2", "sqrt", "relu"} | {
 def likely_assumptions(inventory: Inventory, repair: Edit | None = None) -> Iterator[Node]:
     """Beside a repair, only those that could stand in for it."""
     if repair and repair.kind in ("transpose", "order"):
-        yield from _on_symmetry(Inventory(inventory.scope, (repair.site.node,)))
+        yield from on_symmetry(Inventory(inventory.scope, (repair.site.node,)))
     elif repair and repair.kind in ("sign", "factor") and repair.site.parent is None:
         return  # the side is off by a number, so only making both 0 would help
     elif repair and repair.kind == "sign":
         yield from _on_indices(inventory)
     else:
-        for source in (_on_indices, _on_signs, _on_random_variables, _on_totals, _on_symmetry, _on_sizes):
+        for source in (_on_indices, _on_signs, _on_random_variables, on_totals, on_symmetry, _on_sizes):
             yield from source(inventory)
 
 
@@ -95,7 +95,7 @@ def _on_random_variables(inventory: Inventory) -> Iterator[Node]:
     yield from (Binary("=", call("E", name), ZERO) for name in singles)
 
 
-def _on_symmetry(inventory: Inventory) -> Iterator[Node]:
+def on_symmetry(inventory: Inventory) -> Iterator[Node]:
     conditions = [Binary("=", matrix, tree.Transpose(matrix)) for matrix in _square(inventory)]
     yield from conditions
     if len(conditions) == 2:
@@ -110,7 +110,7 @@ def _square(inventory: Inventory) -> list[Name]:
     ]
 
 
-def _on_totals(inventory: Inventory) -> Iterator[Node]:
+def on_totals(inventory: Inventory) -> Iterator[Node]:
     """That labels or weights sum to 1, or that data are centred."""
     row, column = _unused(inventory)[:2]
     for name in inventory.of_kind("variable"):

@@ -86,6 +86,18 @@ def guesses(remarks: Sequence[Remark], sides: Sequence[Node], setting: Setting) 
     return [*assumed, *declared]
 
 
+def stated(remarks: Sequence[Remark], sides: Sequence[Node], setting: Setting) -> Iterator[tuple[Node, str]]:
+    """The conditions that the remarks name in so many words, of what the sides read, each with its property."""
+    names = _variables(sides, setting).keys()
+    for remark in (each for each in remarks if each.properties):
+        subjects = [each for each in _formulas(remark, setting)[1] if _variables([each], setting).keys() & names]
+        for name in remark.properties:
+            for condition, is_single in _having(name, subjects[:_MAX_SUBJECTS], setting):
+                *_, general = _for_all(condition, setting)
+                if is_single and is_meaningful(setting.scope, general):
+                    yield general, name
+
+
 def is_meaningful(scope: Scope, condition: Node) -> bool:
     try:
         scope.assuming("", condition).claim("=", ZERO, ZERO, ZERO)

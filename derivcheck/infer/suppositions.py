@@ -1,0 +1,152 @@
+"""The equations that a step may follow from: earlier rows, earlier formulas, and conditions beside it.
+
+After `2 A^T (A w - b) = 0`, the line `A^T A w = A^T b` is proved with the first under `assume`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice, pairwise
+
+from derivcheck.discourse.chaining.sides import display_chains
+from derivcheck.discourse.notes.prose import is_meaningful
+from derivcheck.discourse.reading import Side, read_conditions
+from derivcheck.discourse.steps.setting import Setting
+from derivcheck.discourse.steps.step import Step
+from derivcheck.elaborate.declarations.declaration import free_names
+from derivcheck.elaborate.scope import Scope
+from derivcheck.elaborate.solve import Evidence
+from derivcheck.infer.facts import Fact
+from derivcheck.infer.names import Survey
+from derivcheck.infer.outline import Outline, Unit, Written
+from derivcheck.syntax.print import to_plain
+from derivcheck.syntax.tree import Binary, For, Name, Node, Number, Unary, walk
+from derivcheck.text import InputError
+
+_LOOK_BACK = 120  # formulas
+_MAX_FORMULAS = 12  # of those, the nearest that share names with the unit are read
+_ASSUMABLE = ("=", "<", "<=", ">", ">=")
+
+
+@dataclass(frozen=True)
+class Supposition:
+    """It comes from an earlier `unit`, or from the step at `index` in the same one, or else from prose."""
+
+    condition: Node
+    evidence: Evidence
+    unit: Unit | None = None
+    index: int | None = None
+
+    @property
+    def fact(self) -> Fact:
+        return Fact("assume", "", to_plain(self.condition), self.evidence)
+
+    @property
+    def sides(self) -> tuple[Node, ...]:
+        body = self.condition.body if isinstance(self.condition, For) else self.condition
+        return (body.left, body.right) if isinstance(body, Binary) else ()
+
+
+class Suppositions:
+    def __init__(self, outline: Outline, survey: Survey) -> None:
+        self._outline, self._survey = outline, survey
+        self._units = {display.place: unit for unit in outline.units for display in unit.displays}
+        self._before = {later.displays[0].place: earlier for earlier, later in pairwise(outline.units)}
+
+    def previous(self, unit: Unit) -> Unit | None:
+        """The unit before it, if the two share a name."""
+        earlier = self._before.get(unit.displays[0].place)
+        return earlier if earlier and self._names(earlier.displays) & self._names(unit.displays) else None
+
+    def earlier(self, unit: Unit, setting: Setting) -> list[Supposition]:
+        """The statements before the unit that use only its names, the nearest first."""
+        place, names = unit.displays[0].place, self._names(unit.displays)
+        before = reversed(self._outline.formulas[max(place - _LOOK_BACK, 0) : place])
+        stating = (each for each in before if each.passage or "=" in each.text.value)
+        related = (each for each in stating if names & self._names([each]))
+        found: dict[Node, Supposition] = {}
+        for formula in islice(related, _MAX_FORMULAS):
+            source = self._units.get(formula.place)
+            if source and formula is not source.displays[-1]:
+                continue
+            for statement, sign in reversed(list(_statements(source.displays if source else [formula], setting))):
+                is_near = source is not None and source is self.previous(unit)
+                if (is_near or not _is_example(statement)) and is_assumable(statement, setting.scope):
+                    evidence = Evidence("it is stated earlier", sign.sign)
+                    found.setdefault(statement, Supposition(statement, evidence, source))
+        return list(found.values())
+
+    def _names(self, formulas: Sequence[Written]) -> set[str]:
+        return {name for each in formulas for name in self._survey.names(each)}
+
+
+def _statements(formulas: Sequence[Written], setting: Setting) -> Iterator[tuple[Binary, Side]]:
+    """Of each chain without conditions: its first link, its last link, and its two ends."""
+    chains: list[list[Side]] = []
+    for formula in formulas:
+        for chain in display_chains(formula.text, formula.macros, setting.vocabulary):
+            with suppress(InputError):
+                if not chain.sides or chain.joint in ("or", "quoted") or chain.conditions(setting.vocabulary):
+                    chains.append([])
+                elif chain.sides[0].relation is None:
+                    chains.append(list(chain.sides))
+                elif chains and chains[-1]:
+                    chains[-1] += chain.sides
+    for sides in (each for each in chains if each[1:]):
+        pairs = [(sides[0], sides[1]), (sides[-2], sides[-1])]
+        pairs += [(sides[0], sides[-1])] * all(side.relation == "=" for side in sides[1:])
+        for left, right in pairs:
+            with suppress(InputError):
+                lefts, rights = left.read(setting.vocabulary), right.read(setting.vocabulary)
+                if right.relation in _ASSUMABLE:
+                    yield Binary(right.relation, lefts[0], rights[0]), right
+
+
+def _is_example(statement: Binary) -> bool:
+    """`n = 1` is true of one example, and would make many a slip hold."""
+    return isinstance(statement.left, Name) and not any(isinstance(n, Name) for n in walk(statement.right))
+
+
+def is_update(left: Node, right: Node) -> bool:
+    """Like `w = w - eta * g`."""
+    return isinstance(right, Binary) and right.op in ("+", "-") and right.left == left
+
+
+def is_assumable(statement: Binary, scope: Scope) -> bool:
+    left, right = statement.left, statement.right
+    return left != right and not is_update(left, right) and is_meaningful(scope, statement)
+
+
+def rows_above(steps: Sequence[Step], index: int) -> Iterator[Supposition]:
+    """The statements of the unit's earlier chains, the nearest first."""
+    step = steps[index]
+    for at in reversed(range(index)):
+        if steps[at].entry.chain is not step.entry.chain and not steps[at].role.conditions:
+            statement = step.assumable(steps[at])
+            if isinstance(statement, Binary) and is_assumable(statement, step.scope):
+                yield Supposition(statement, Evidence("it is stated above", steps[at].entry.sign), index=at)
+
+
+def beside(step: Step) -> Iterator[Supposition]:
+    """What the prose next to its display supposes, as in `if $i = j$`, or leaves for `otherwise`."""
+    setting, line = step.entry.setting, step.line
+    for text in (*line.qualifiers, *line.excluded):
+        with suppress(InputError):
+            for condition in read_conditions(text, setting.vocabulary, setting.macros):
+                meant = condition if text in line.qualifiers else Unary("not", condition)
+                if is_meaningful(setting.scope, meant):
+                    yield Supposition(meant, Evidence("the text beside the display says so", text.span()))
+
+
+def for_every_index(condition: Node, scope: Scope) -> Node:
+    """An equation with a free index is meant of every entry."""
+    names = free_names(condition, frozenset(), scope.declaration)
+    indices = tuple(Name(name) for name in names if scope.kind(name) == "index")
+    general = For(condition, indices)
+    return general if indices and is_meaningful(scope, general) else condition
+
+
+def is_constant(node: Node) -> bool:
+    return isinstance(node, Number) or node == Name("I")
