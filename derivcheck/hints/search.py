@@ -83,7 +83,9 @@ class _Search:
 
     def remarks(self) -> Iterator[Hint]:
         if not self._after_a_wrong_line:
-            yield from remarks(self.sources["left"], self.sources["right"], self.step.claim, self.statement.scope)
+            yield from remarks(
+                self.sources["left"], self.sources["right"], self.step.claim, self.statement.scope
+            )
 
     def for_invalid(self) -> list[Hint]:
         return self._suggestions(rules.for_equality(), "right" if self.start.is_value else "left")

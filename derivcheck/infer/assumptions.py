@@ -30,10 +30,14 @@ _LABELS = re.compile(r"(?:b[fm]_?)?[ytYT](?:_(?!hat|tilde|bar)\w+)?")
 class Assumptions:
     def __init__(self, outline: Outline) -> None:
         lines = [(each.place, each.passage.line) for each in outline.formulas if each.passage]
-        said = [(place, remark) for place, line in lines for remark in remarks(*line.prose) if remark.properties]
+        said = [
+            (place, remark) for place, line in lines for remark in remarks(*line.prose) if remark.properties
+        ]
         self._places, self._remarks = [place for place, _ in said], [remark for _, remark in said]
         classifies = re.compile(f"{lexicon.CLASSIFIES}", re.I)
-        self._classifies = any(classifies.search(" ".join((*line.prose, line.text.value))) for _, line in lines)
+        self._classifies = any(
+            classifies.search(" ".join((*line.prose, line.text.value))) for _, line in lines
+        )
 
     def usual(self, unit: Unit, step: Step) -> Iterator[Supposition]:
         end = bisect_right(self._places, unit.displays[-1].place)
@@ -69,7 +73,9 @@ def _is_radicand(site: Site) -> bool:
     if isinstance(above, Binary) and site.under("^", "**") and site.slot == 0:
         exponent = above.right.operand if isinstance(above.right, Unary) else above.right
         is_whole = isinstance(exponent, Number) and exponent.digits.isdigit()
-        return not is_whole and not (site.value and site.value.rank == 2) and "/" in getattr(exponent, "op", "")
+        return (
+            not is_whole and not (site.value and site.value.rank == 2) and "/" in getattr(exponent, "op", "")
+        )
     return isinstance(above, Call) and site.slot == 1 and built_in(above, site.scope) in _NEED_POSITIVE
 
 

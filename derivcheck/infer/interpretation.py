@@ -213,10 +213,9 @@ class _Search:
         finding, step = findings[at], findings[at].step
         found, statement = finding.found, {*step.sides}
         if repeated := next((each for each in before if {*each.sides} == statement), None):
-            wrong = self._mistake_under([repeated], findings)
-            if wrong or repeated.unit or repeated.index is not None:
-                excuse = f"this repeats the mistake of line {wrong.line}" if wrong else ""
-                return replace(finding, excuse=excuse or "this only repeats an earlier line")
+            if wrong := self._mistake_under([repeated], findings):
+                return replace(finding, excuse=f"this repeats the mistake of line {wrong.line}")
+            return replace(finding, given="it repeats an earlier line")
         positive = positivity(step)
         if found.diagnostic == "no-value" and positive:
             found = self._glanced(step, positive)
@@ -278,7 +277,9 @@ class _Search:
             return False
         return scanning.vanishes(step, _under(step, supposed))
 
-    def _mistake_under(self, supposed: Sequence[Supposition], findings: Sequence[_Finding]) -> Position | None:
+    def _mistake_under(
+        self, supposed: Sequence[Supposition], findings: Sequence[_Finding]
+    ) -> Position | None:
         for each in supposed:
             if each.index is not None and findings[each.index].suspicion.is_evidence:
                 return findings[each.index].step.position

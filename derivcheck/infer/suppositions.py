@@ -30,7 +30,7 @@ _MAX_FORMULAS = 12  # of those, the nearest that share names with the unit are r
 _ASSUMABLE = ("=", "<", "<=", ">", ">=")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Supposition:
     """It comes from an earlier `unit`, or from the step at `index` in the same one, or else from prose."""
 
@@ -71,7 +71,9 @@ class Suppositions:
             source = self._units.get(formula.place)
             if source and formula is not source.displays[-1]:
                 continue
-            for statement, sign in reversed(list(_statements(source.displays if source else [formula], setting))):
+            for statement, sign in reversed(
+                list(_statements(source.displays if source else [formula], setting))
+            ):
                 is_near = source is not None and source is self.previous(unit)
                 if (is_near or not _is_example(statement)) and is_assumable(statement, setting.scope):
                     evidence = Evidence("it is stated earlier", sign.sign)

@@ -90,7 +90,9 @@ def stated(remarks: Sequence[Remark], sides: Sequence[Node], setting: Setting) -
     """The conditions that the remarks name in so many words, of what the sides read, each with its property."""
     names = _variables(sides, setting).keys()
     for remark in (each for each in remarks if each.properties):
-        subjects = [each for each in _formulas(remark, setting)[1] if _variables([each], setting).keys() & names]
+        subjects = [
+            each for each in _formulas(remark, setting)[1] if _variables([each], setting).keys() & names
+        ]
         for name in remark.properties:
             for condition, is_single in _having(name, subjects[:_MAX_SUBJECTS], setting):
                 *_, general = _for_all(condition, setting)
