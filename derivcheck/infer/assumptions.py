@@ -19,7 +19,7 @@ from derivcheck.hints.sites import Inventory, Site, bound_by, built_in, sites
 from derivcheck.infer.outline import Outline, Unit
 from derivcheck.infer.suppositions import Supposition, for_every_index
 from derivcheck.sources.notes.qualifiers import Remark, remarks
-from derivcheck.syntax.tree import ZERO, Binary, Call, For, Node, Number, Unary, children
+from derivcheck.syntax.tree import ZERO, Binary, Call, For, Name, Node, Unary, children
 
 _MAX_REMARKS = 12
 _NEED_POSITIVE = ("log", "ln", "log2", "log10", "sqrt")
@@ -53,30 +53,32 @@ class Assumptions:
                 yield Supposition(condition, Evidence("the labels of a classifier sum to 1"))
 
 
-def positivity(step: Step) -> list[Supposition]:
-    """That what stands under a logarithm or a root is positive."""
+def domain_of(step: Step) -> list[Supposition]:
+    """That what stands under a logarithm or a root is positive, and what is inverted is invertible."""
     found: dict[Node, Supposition] = {}
-    for site in (site for side in step.sides for site in sites(side, step.scope) if _is_radicand(site)):
-        condition: Node = Binary(">", site.node, ZERO)
-        if binders := _binders(site):
-            condition = For(condition, binders)
-        else:
-            condition = for_every_index(condition, step.scope)
-        if any(names_in(site.node)) and prose.is_meaningful(step.scope, condition):
-            evidence = Evidence("it stands under a logarithm or a root", site.node.span)
-            found.setdefault(condition, Supposition(condition, evidence))
+    for site in (site for side in step.sides for site in sites(side, step.scope) if any(names_in(site.node))):
+        if needed := _needed(site):
+            condition, reason = needed
+            binders = _binders(site)
+            condition = For(condition, binders) if binders else for_every_index(condition, step.scope)
+            if prose.is_meaningful(step.scope, condition):
+                found.setdefault(condition, Supposition(condition, Evidence(reason, site.node.span)))
     return list(found.values())
 
 
-def _is_radicand(site: Site) -> bool:
-    above = site.parent.node if site.parent else None
-    if isinstance(above, Binary) and site.under("^", "**") and site.slot == 0:
-        exponent = above.right.operand if isinstance(above.right, Unary) else above.right
-        is_whole = isinstance(exponent, Number) and exponent.digits.isdigit()
-        return (
-            not is_whole and not (site.value and site.value.rank == 2) and "/" in getattr(exponent, "op", "")
-        )
-    return isinstance(above, Call) and site.slot == 1 and built_in(above, site.scope) in _NEED_POSITIVE
+def _needed(site: Site) -> tuple[Node, str] | None:
+    above, node = site.parent.node if site.parent else None, site.node
+    function = built_in(above, site.scope) if above and site.slot == 1 else None
+    match above:
+        case Binary("^" | "**", _, Binary("/") | Unary("-", Binary("/"))) if (
+            site.slot == 0 and not site.is_array
+        ):
+            function = "sqrt"
+    if function in _NEED_POSITIVE:
+        return Binary(">", node, ZERO), "it stands under a logarithm or a root"
+    if function == "inv":
+        return Binary("!=", Call(Name("det"), (node,)), ZERO), "it is inverted"
+    return None
 
 
 def _binders(site: Site) -> tuple[Node, ...]:

@@ -16,7 +16,7 @@ from derivcheck.elaborate.declarations.declaration import is_zero, names_in
 from derivcheck.elaborate.scope import Scope
 from derivcheck.hints import hints_for
 from derivcheck.infer import suppositions
-from derivcheck.infer.assumptions import Assumptions, positivity
+from derivcheck.infer.assumptions import Assumptions, domain_of
 from derivcheck.infer.definitions import Definitions
 from derivcheck.infer.facts import Fact
 from derivcheck.infer.names import Survey
@@ -30,6 +30,7 @@ from derivcheck.syntax.print import to_plain
 from derivcheck.syntax.tree import Name, walk
 from derivcheck.text import Position
 
+_DERIVATIVES = (Name("diff"), Name("partial"), Name("grad"))
 _MAX_PROPOSALS = 6
 _MAX_SINGLY = 8  # suppositions that one step tries one at a time
 _MAX_TOGETHER = 5
@@ -45,7 +46,7 @@ class _Finding:
     supposed: Sequence[Supposition] = ()
     given: str = ""  # why it claims nothing
     excuse: str = ""  # why it is neither proved nor accused
-    holds_otherwise: bool = False
+    is_cleared: bool = False
     unopened: frozenset[str] = frozenset()
 
     @property
@@ -58,9 +59,13 @@ class _Finding:
 
     @cached_property
     def suspicion(self) -> scanning.Suspicion:
-        fails = self.found.diagnostic == "false" and not (self.given or self.excuse or self.holds_otherwise)
+        fails = self.found.diagnostic == "false" and not (self.given or self.excuse or self.is_cleared)
         hints = hints_for(self.step, self.found, only_proved=True) if fails else ()
         return scanning.Suspicion(self.step, hints, self.unopened, bool(self.supposed))
+
+    @property
+    def is_mistake(self) -> bool:
+        return not (self.given or self.is_cleared) and self.suspicion.is_evidence
 
 
 @dataclass(frozen=True)
@@ -78,10 +83,10 @@ class Interpretation:
             return scanning.given(finding.given), ()
         if finding.is_proved:
             return scanning.unchecked(finding.found if step is finding.step else judge_step(step)), ()
-        if not finding.suspicion.is_evidence:
+        if not finding.is_mistake:
             return scanning.unchecked(finding.found, finding.excuse or finding.suspicion.way_out), ()
         before = self.findings[at - 1] if at else None
-        if before and before.step.entry.index + 1 == step.entry.index and before.suspicion.is_evidence:
+        if before and before.step.entry.index + 1 == step.entry.index and before.is_mistake:
             return scanning.unchecked(finding.found, "this starts from the mistake before it"), ()
         found = scanning.accused(finding.suspicion)
         return found, () if found.verdict == "unchecked" else tuple(finding.suspicion.hints)
@@ -121,25 +126,23 @@ class Interpreter:
         return self._interpreted(unit, is_wary=True)
 
     def _interpreted(self, unit: Unit, is_wary: bool) -> Interpretation:
-        """One that `is_wary` checks the earlier lines that it rests on. Theirs are not, so work is bounded."""
+        """One that `is_wary` checks the earlier lines that it rests on, but not those that they rest on."""
         trials, search = self._proposed(unit), _Search(self, unit, is_wary)
         developed: list[_Trial] = []
         for trial in self._starts(unit, trials):
             developed.append(search.developed(trial))
             if developed[-1].is_complete:
                 break
-        developed += [each for each in trials if each.rank == max(t.rank for t in developed)]
-        for trial in developed:
-            for finding in trial.findings:
-                finding.holds_otherwise = any(
-                    other.found.holds and other.step.position == finding.step.position and not other.given
-                    for each in (*trials, *developed)
-                    for other in each.findings
-                )
+        # A step that holds or is accounted for under any interpretation is no mistake under another.
+        findings = [finding for each in developed for finding in each.findings]
+        cleared = {each.step.position for each in findings if each.found.holds or each.excuse or each.given}
+        cleared |= {each.step.position for trial in trials for each in trial.findings if each.found.holds}
+        for finding in findings:
+            finding.is_cleared = finding.step.position in cleared
         most = max(each.proved for each in developed)
         tied = [each for each in developed if each.proved == most]
-        best = max(tied, key=lambda each: (sum(f.suspicion.is_evidence for f in each.findings), each.rank))
-        used = (each for each in best.findings if each.is_proved or each.suspicion.is_evidence)
+        best = max(tied, key=lambda each: (sum(f.is_mistake for f in each.findings), each.rank))
+        used = (each for each in best.findings if each.is_proved or each.is_mistake)
         added = {one.condition: one.fact for each in used for one in each.supposed}
         facts = [*best.facts, *added.values()]
         is_plain = not any(each.supposed for each in best.findings)
@@ -181,7 +184,7 @@ class Interpreter:
         """Where the unit has a step that could be checked, and does not hold."""
         if (place := unit.displays[0].place) not in self._discredited:
             findings = self._interpreted(unit, is_wary=False).findings
-            wrong = (each.step.position for each in findings if each.suspicion.is_evidence)
+            wrong = (each.step.position for each in findings if each.is_mistake)
             self._discredited[place] = next(wrong, None)
         return self._discredited[place]
 
@@ -216,45 +219,48 @@ class _Search:
             if wrong := self._mistake_under([repeated], findings):
                 return replace(finding, excuse=f"this repeats the mistake of line {wrong.line}")
             return replace(finding, given="it repeats an earlier line")
-        positive = positivity(step)
-        if found.diagnostic == "no-value" and positive:
-            found = self._glanced(step, positive)
-            kept = positive
-        else:
-            kept = []
+        domain = domain_of(step)
+        kept = domain if found.diagnostic == "no-value" else []
+        found = self._glanced(step, kept) if kept else found
         near = [*suppositions.beside(step)]
         usual = [*self._interpreter.assumptions.usual(self._unit, step)]
         equations = _relevant(step, [each for each in before if {*each.sides} != statement])
         candidates = [each for each in (*near, *usual, *equations) if {*each.sides} != statement]
-        groups = [[each] for each in candidates[:_MAX_SINGLY]] + [positive] * (not kept)
+        groups = [[]] + [[each] for each in candidates[:_MAX_SINGLY]]
         groups += [each[:_MAX_TOGETHER] for each in (near, usual, equations, candidates) if each[1:]]
-        tried = {(): found}
+        tried: dict[tuple[Supposition, ...], tuple[Judgement, list[Supposition]]] = {}
+        if found.verdict != "tested":
+            tried[()] = found, kept
         supposed: Sequence[Supposition] = kept
         for group in () if found.verdict == "proved" else groups:
             if tuple(group) not in tried:
-                there = tried[tuple(group)] = self._glanced(step, [*kept, *group])
-                if there.verdict == "proved" and not self._is_degenerate(step, [*kept, *group]):
-                    found, supposed = there, [*kept, *group]
+                under = [*kept, *group]
+                there = self._glanced(step, under)
+                if domain and not kept and (there.diagnostic == "no-value" or there.verdict == "tested"):
+                    there = self._glanced(step, under := [*domain, *group])
+                tried[tuple(group)] = there, under
+                if there.verdict == "proved" and not self._is_degenerate(step, under):
+                    found, supposed = there, under
                     break
         if found.verdict == "proved":
             supposed = self._needed(step, supposed, found)
             wrong = self._mistake_under(supposed, findings)
             excuse = f"this follows from the mistake of line {wrong.line}" if wrong else ""
             return replace(finding, found=found, supposed=supposed, excuse=excuse)
-        if any(each.holds for group, each in tried.items() if group):
+        if any(each.holds for group, (each, _) in tried.items() if group):
             return replace(finding, excuse="this held under an earlier equation, but no proof was found")
-        plausible = [group for group in ([], near, usual[:1], equations[:1], equations[:_MAX_TOGETHER])]
+        plausible = [[], near, usual[:1], equations[:1], equations[:_MAX_TOGETHER]]
         suspects = (
-            self._suspect(trial, at, [*kept, *group], tried[group])
+            self._suspect(trial, at, *tried[group])
             for group in dict.fromkeys(map(tuple, plausible))
-            if group in tried and tried[group].diagnostic == "false"
+            if group in tried and tried[group][0].diagnostic == "false"
         )
         for suspect in suspects:
             if suspect.suspicion.hints and not self._mistake_under(suspect.supposed, findings):
                 return suspect
         return finding
 
-    def _suspect(self, trial: _Trial, at: int, supposed: Sequence[Supposition], found: Judgement) -> _Finding:
+    def _suspect(self, trial: _Trial, at: int, found: Judgement, supposed: Sequence[Supposition]) -> _Finding:
         if not supposed:
             return replace(trial.findings[at])
         steps = self._interpreter.outline.steps(self._unit, [*trial.facts, *(each.fact for each in supposed)])
@@ -281,7 +287,7 @@ class _Search:
         self, supposed: Sequence[Supposition], findings: Sequence[_Finding]
     ) -> Position | None:
         for each in supposed:
-            if each.index is not None and findings[each.index].suspicion.is_evidence:
+            if each.index is not None and findings[each.index].is_mistake:
                 return findings[each.index].step.position
             if each.unit and self._is_wary and (wrong := self._interpreter.mistake_in(each.unit)):
                 return wrong
@@ -325,14 +331,16 @@ def _why_given(at: int, findings: Sequence[_Finding]) -> str:
         return ""
     if suppositions.is_update(left, right) and step.entry.index == 1:
         return "an update"
-    if step.relation == "=" and (is_zero(left) or is_zero(right)) and poses_equation(step.line.prose[0]):
+    is_first = not any(each.is_open and not each.is_proved for each in findings[:at])
+    is_slope = any(node in _DERIVATIVES for node in walk(step.first or left))
+    is_zeroed = step.relation == "=" and (is_zero(left) or is_zero(right))
+    if is_zeroed and (is_first or is_slope) and poses_equation(step.line.prose[0]):
         return "an equation to solve"
     text = to_plain(step.statement) if step.statement else ""
     is_used = any(
         each.is_proved and (text in each.found.assumed or any(one.index == at for one in each.supposed))
         for each in findings
     )
-    is_first = not any(each.is_open and not each.is_proved for each in findings[:at])
     if is_used and is_first and finding.found.verdict == "refuted" and not finding.suspicion.hints:
         return "the lines after it follow from it"
     return ""

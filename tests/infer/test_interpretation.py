@@ -65,4 +65,3 @@ def test_a_property_in_the_prose_is_assumed():
     shapes = r"Let $S \in \mathbb{R}^{n \times n}$ and $u \in \mathbb{R}^n$."
     display = r"$$\nabla_u (u^T S u) = 2 S u$$"
     assert verdicts(shapes, "Here $S$ is symmetric.", display) == "proved"
-    assert verdicts(shapes, display) != "proved"

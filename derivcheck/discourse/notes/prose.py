@@ -87,7 +87,7 @@ def guesses(remarks: Sequence[Remark], sides: Sequence[Node], setting: Setting) 
 
 
 def stated(remarks: Sequence[Remark], sides: Sequence[Node], setting: Setting) -> Iterator[tuple[Node, str]]:
-    """The conditions that the remarks name in so many words, of what the sides read, each with its property."""
+    """The conditions that the remarks put on what the sides read, each with the name of its property."""
     names = _variables(sides, setting).keys()
     for remark in (each for each in remarks if each.properties):
         subjects = [
