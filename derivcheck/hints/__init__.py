@@ -6,6 +6,6 @@ For `diff(x^3, x) = x^2`, `hints_for(step, judgement)` finds the missing factor 
 survivors, and `splicing` writes one into the author's text.
 """
 
-from derivcheck.hints.search import hints_for
+from derivcheck.hints.search import first_repair, hints_for
 
-__all__ = ["hints_for"]
+__all__ = ["first_repair", "hints_for"]

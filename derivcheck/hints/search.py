@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from functools import cached_property
 from itertools import chain, islice, product, takewhile
 
 from derivcheck.discourse.steps.entry import Entry
@@ -36,22 +35,32 @@ _OTHER_RELATIONS = {"=": (), "<": ("<=", ">", ">="), "<=": (">=",), ">": (">=", 
 _LAYOUTS = ("numerator", "denominator", "gradient")
 
 
-def hints_for(step: Step, judgement: Judgement, only_proved: bool = False) -> tuple[Hint, ...]:
-    """For a refuted or invalid step: the repairs that are proved, and then what else looks wrong."""
+def hints_for(step: Step, judgement: Judgement) -> tuple[Hint, ...]:
+    """For a refuted or invalid step: the repairs that check, and then what else looks wrong."""
+    if (search := _search_of(step)) is None:
+        return ()
+    if judgement.counterexample:
+        return tuple(islice(search.for_refuted(judgement), MAX_HINTS))
+    return tuple(search.for_invalid()) if step.error else ()
+
+
+def first_repair(step: Step) -> Hint | None:
+    """For a step that fails: one proved edit, or a proof that its chain holds without one of its sides."""
+    search = _search_of(step)
+    return search and next(search.proofs_of_a_slip(), None)
+
+
+def _search_of(step: Step) -> _Search | None:
     left, right, earlier = step.left, step.right, step.entry.chain[: step.entry.index]
     start = next((entry for entry in reversed(earlier) if entry.is_value), earlier[-1] if earlier else None)
     if not (start and left and right) or step.relation not in _OTHER_RELATIONS or step.entry.setting.error:
-        return ()
+        return None
     if max(size(left), size(right)) > MAX_NODES or any(
         isinstance(node, Hole) for node in chain(walk(left), walk(right))
     ):
-        return ()
+        return None
     first = None if step.first is left else step.first
-    search = _Search(step, start, Statement(step.scope.sharing(), step.relation, left, right, first))
-    if judgement.counterexample:
-        found = chain(search.for_refuted(judgement), () if only_proved else search.remarks())
-        return tuple(islice(found, MAX_HINTS))
-    return tuple(search.for_invalid()) if step.error else ()
+    return _Search(step, start, Statement(step.scope.sharing(), step.relation, left, right, first))
 
 
 class _Search:
@@ -68,7 +77,7 @@ class _Search:
         self.tried: set[tuple[SideName, Node]] = {("left", statement.left), ("right", statement.right)}
 
     def for_refuted(self, judgement: Judgement) -> Iterator[Hint]:
-        if hint := self._after_a_wrong_line:
+        if hint := self._after_a_wrong_line():
             yield hint
             return
         found = list(islice(self._directions(), 1))
@@ -80,12 +89,14 @@ class _Search:
             found = self._suggestions(self._plan(), "left" if broken else "right")
         yield from found or self._assumption(unlikely_assumptions(self.inventory))
         yield from self._between_two_that_agree()
+        yield from remarks(self.sources["left"], self.sources["right"], self.step.claim, self.statement.scope)
 
-    def remarks(self) -> Iterator[Hint]:
-        if not self._after_a_wrong_line:
-            yield from remarks(
-                self.sources["left"], self.sources["right"], self.step.claim, self.statement.scope
-            )
+    def proofs_of_a_slip(self) -> Iterator[Hint]:
+        yield from filter(None, [self._after_a_wrong_line()])
+        yield from self._between_two_that_agree()
+        yield from self._directions()
+        if not self.trials.passes_screen(self.statement):
+            yield from self._repairs(self._candidates(self._plan(), "right"))
 
     def for_invalid(self) -> list[Hint]:
         return self._suggestions(rules.for_equality(), "right" if self.start.is_value else "left")
@@ -207,7 +218,6 @@ class _Search:
             right, same
         )
 
-    @cached_property
     def _after_a_wrong_line(self) -> Hint | None:
         """Editing a right line to fit a wrong one would be no repair."""
         before = self._neighbour(self.start.index - 1, self.start)

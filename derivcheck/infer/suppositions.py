@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice, pairwise
 
 from derivcheck.discourse.chaining.sides import display_chains
@@ -15,7 +15,7 @@ from derivcheck.discourse.notes.prose import is_meaningful
 from derivcheck.discourse.reading import Side, read_conditions
 from derivcheck.discourse.steps.setting import Setting
 from derivcheck.discourse.steps.step import Step
-from derivcheck.elaborate.declarations.declaration import free_names
+from derivcheck.elaborate.declarations.declaration import free_names, names_in
 from derivcheck.elaborate.scope import Scope
 from derivcheck.elaborate.solve import Evidence
 from derivcheck.infer.facts import Fact
@@ -42,6 +42,12 @@ class Supposition:
     @property
     def fact(self) -> Fact:
         return Fact("assume", "", to_plain(self.condition), self.evidence)
+
+    def states(self, step: Step) -> bool:
+        """Whether the step only repeats it."""
+        left, right = step.sides
+        turned = [Binary("=", right, left)] * (step.relation == "=")
+        return self.condition in (Binary(step.relation, left, right), *turned)
 
     @property
     def sides(self) -> tuple[Node, ...]:
@@ -121,14 +127,29 @@ def is_assumable(statement: Binary, scope: Scope) -> bool:
     return left != right and not is_update(left, right) and is_meaningful(scope, statement)
 
 
-def rows_above(steps: Sequence[Step], index: int) -> Iterator[Supposition]:
+def rows_above(steps: Sequence[Step], index: int, among: Sequence[int]) -> Iterator[Supposition]:
     """The statements of the unit's earlier chains, the nearest first."""
     step = steps[index]
-    for at in reversed(range(index)):
+    for at in (each for each in reversed(among) if each < index):
         if steps[at].entry.chain is not step.entry.chain and not steps[at].role.conditions:
             statement = step.assumable(steps[at])
             if isinstance(statement, Binary) and is_assumable(statement, step.scope):
                 yield Supposition(statement, Evidence("it is stated above", steps[at].entry.sign), index=at)
+
+
+def relevant(step: Step, before: Sequence[Supposition]) -> Iterator[Supposition]:
+    """The nearest statements, those whose left side it holds, and constraints such as `V.T @ V = I`."""
+    inner = {node for side in step.sides for node in walk(side)}
+    names = {name for side in step.sides for name in names_in(side) if step.scope.declaration(name)}
+    names |= {other for name in names for other in step.entry.setting.vocabulary.mentions(name)}
+    related = [each for each in before if not names.isdisjoint(names_in(each.condition))]
+    seen: set[Node] = set()
+    for each in related:
+        left, right = each.sides
+        is_nearest = each is related[0] or each.unit is not None and each.unit is related[0].unit
+        if is_nearest or left not in seen and (left in inner or _is_constant(right)):
+            seen.add(left)
+            yield replace(each, condition=for_every_index(each.condition, step.scope))
 
 
 def beside(step: Step) -> Iterator[Supposition]:
@@ -150,5 +171,5 @@ def for_every_index(condition: Node, scope: Scope) -> Node:
     return general if indices and is_meaningful(scope, general) else condition
 
 
-def is_constant(node: Node) -> bool:
+def _is_constant(node: Node) -> bool:
     return isinstance(node, Number) or node == Name("I")

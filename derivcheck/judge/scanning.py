@@ -6,39 +6,43 @@ mistake because one edit repairs it; `E = m c^2` fails too, and is no claim that
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection
 
+from derivcheck import terms
 from derivcheck.diagnostics import NoClaimError
 from derivcheck.discourse.steps.step import Step
+from derivcheck.elaborate.declarations.declaration import is_zero, names_in
 from derivcheck.elaborate.scope import Scope
 from derivcheck.judge.readings import judge_in
 from derivcheck.judge.steps import judge_step
 from derivcheck.judge.verdicts import unknown, unreadable
 from derivcheck.prove import prove
 from derivcheck.results import Hint, Judgement
-from derivcheck.sample import Sampler
-from derivcheck.syntax.tree import ZERO
+from derivcheck.sample import Sampler, Screen
+from derivcheck.syntax.tree import ZERO, Node
 from derivcheck.text import InputError
 
 # The kinds of hint that say what else the author may have meant, and so are no evidence of a slip.
 _WAYS_OUT = ("assumption", "layout", "reading")
+_DERIVATIVES = frozenset(("diff", "partial", "grad", "jacobian", "hessian"))
+_UNSUPPORTED = "this does not follow from what was inferred: it may rest on a definition or an assumption"
 
 
 def glanced(step: Step, scope: Scope | None = None) -> Judgement:
-    """A cheap verdict, to choose between interpretations: no full search, and no excuses."""
+    """A cheap verdict, to choose between interpretations: a few points, and then the prover."""
     if step.skip is not None or isinstance(step.versions, InputError) or step.relation == "~=":
-        return judge_step(step)
+        return judge_in(step, scope) if scope and step.skip is None else judge_step(step)
     try:
         claim = step.claim_in(scope or step.scope, step.versions[0])
     except InputError as error:
         return unreadable(error)
-    findings = Sampler(claim).glance()
-    if point := findings.counterexample:
-        code = "no-value" if "undefined" in (point.left, point.right) else "false"
-        return Judgement("refuted", findings.message, counterexample=point, diagnostic=code)
+    if not Screen(claim).admits(claim):
+        return Judgement("refuted", _UNSUPPORTED, diagnostic="false")
     if (proof := prove(claim)).complete:
         return judge_in(step, scope) if scope else judge_step(step)
+    findings = Sampler(claim).glance()
+    if findings.counterexample:
+        return Judgement("refuted", _UNSUPPORTED, diagnostic="false")
     if findings.held:
         message = f"{findings.message}, but no proof was found: {proof.reason}"
         return Judgement("tested", message, diagnostic="unproved")
@@ -50,47 +54,55 @@ def given(reason: str) -> Judgement:
 
 
 def unchecked(found: Judgement, reason: str = "") -> Judgement:
-    """A proof stands, and so does a line that claims nothing."""
+    """Without a `reason`, a proof stands. A line that claims nothing is skipped."""
     if found.diagnostic == NoClaimError.code:
         return Judgement("skipped", found.message)
     if found.verdict in ("proved", "skipped") and not reason:
         return found
-    if found.verdict == "refuted" and not reason:
-        reason = "this does not follow from what was inferred: it may rest on a definition or an assumption"
-    return replace(found, verdict="unchecked", message=reason or found.message, counterexample=None)
+    message = reason or (_UNSUPPORTED if found.verdict == "refuted" else found.message)
+    return Judgement("unchecked", message, diagnostic=_code(found))
 
 
-def out_of_work() -> Judgement:
-    return unknown("unproved", "the search for what this follows from ran out of work")
+def _code(found: Judgement) -> str:
+    return "needs-condition" if found.verdict == "refuted" else found.diagnostic or "unproved"
+
+
+def differentiates(side: Node | None) -> bool:
+    return side is not None and not _DERIVATIVES.isdisjoint(names_in(side))
 
 
 def vanishes(step: Step, scope: Scope) -> bool:
     """Whether its left side seems to be 0 wherever the scope's assumptions hold."""
-    left = step.sides[0]
-    return Sampler(scope.claim("=", left, ZERO, left)).glance().counterexample is None
+    claim = scope.claim("=", step.sides[0], ZERO, step.sides[0])
+    return Screen(claim).admits(claim)
 
 
-@dataclass(frozen=True)
-class Suspicion:
-    """A step that fails, with the hints that were proved."""
-
-    step: Step
-    hints: Sequence[Hint]
-    unopened: frozenset[str]  # its names whose definitions were not used
-    is_supposing: bool
-
-    @property
-    def way_out(self) -> str:
-        return next((hint.text for hint in self.hints if hint.kind in _WAYS_OUT), "")
-
-    @property
-    def is_evidence(self) -> bool:
-        return any(hint.kind not in _WAYS_OUT for hint in self.hints)
+def is_self_contained(step: Step) -> bool:
+    """Whether it works out a derivative of something known, and brings in no new name."""
+    left, right = step.sides
+    if step.relation != "=" or not differentiates(left) or is_zero(right):
+        return False
+    names = {name for side in step.sides for name in names_in(side)}
+    names |= {other for name in names for other in step.entry.setting.vocabulary.mentions(name)}
+    if any(step.scope.kind(name) in ("function", "function family") for name in names):
+        return False
+    return {*terms.symbols_of(step.claim.right)} <= {*terms.symbols_of(step.claim.left)}
 
 
-def accused(suspicion: Suspicion) -> Judgement:
+def is_evidence(step: Step, repair: Hint | None, unopened: Collection[str]) -> bool:
+    """Whether a step that fails is a slip, given the one edit that makes it proved, if there is one."""
+    return repair is not None and repair.kind not in _WAYS_OUT
+
+
+def accused(step: Step) -> Judgement:
     """An excuse stands, unless it only says that the step may be supposed: its repair shows a claim."""
-    found = judge_step(suspicion.step)
+    found = judge_step(step)
     if found.counterexample and found.diagnostic == "may-be-supposed":
-        return glanced(suspicion.step)
-    return found if found.diagnostic == "false" else unchecked(found)
+        found = judge_in(step, step.scope)
+    return found if found.diagnostic == "false" else unchecked(found, found.message if found.holds else "")
+
+
+def unless_meant_otherwise(found: Judgement, hints: tuple[Hint, ...]) -> tuple[Judgement, tuple[Hint, ...]]:
+    if way_out := next((hint for hint in hints if hint.kind == "layout"), None):
+        return unchecked(found, way_out.text), ()
+    return found, hints

@@ -1,0 +1,154 @@
+"""Looks for what the steps of a unit follow from, where they do not hold by themselves.
+
+Of the rows `2a = 4b` and `a = 2b`, the first is given and the second is proved from it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from derivcheck.discourse.steps.step import Step
+from derivcheck.elaborate.declarations.declaration import is_zero
+from derivcheck.infer import suppositions
+from derivcheck.infer.assumptions import Assumptions, domain_of
+from derivcheck.infer.outline import Unit
+from derivcheck.infer.suppositions import Supposition, Suppositions
+from derivcheck.infer.trials import Attempt, Finding, Trial
+from derivcheck.judge import scanning
+from derivcheck.sources.notes.qualifiers import poses_equation
+from derivcheck.syntax.print import to_plain
+from derivcheck.text import Position
+
+_MAX_SINGLY = 6  # suppositions that a step tries one at a time
+_MAX_TOGETHER = 5
+_MAX_SEARCHED = 12  # steps of one unit
+
+
+@dataclass
+class Search:
+    """`mistake_in` says where an earlier unit is wrong, if it is."""
+
+    suppositions: Suppositions
+    assumptions: Assumptions
+    mistake_in: Callable[[Unit], Position | None]
+
+    def findings(self, trial: Trial) -> list[Finding]:
+        findings = list(trial.findings)
+        unproved = [at for at, each in enumerate(findings) if each.is_open][:_MAX_SEARCHED]
+        earlier = (
+            self.suppositions.earlier(trial.unit, trial.steps[unproved[0]].entry.setting) if unproved else []
+        )
+        for at in unproved:
+            rows = suppositions.rows_above(
+                trial.steps, at, [each.attempt.at for each in findings if _is_news(each)]
+            )
+            findings[at] = self._following(trial, at, [*rows, *earlier], findings)
+        for at in unproved:
+            if findings[at].is_open and not findings[at].excuse and (why := _why_given(at, findings)):
+                findings[at] = Finding(trial.attempt(at), why)
+        return findings
+
+    def _following(
+        self, trial: Trial, at: int, before: Sequence[Supposition], findings: Sequence[Finding]
+    ) -> Finding:
+        step, alone = trial.steps[at], trial.attempt(at)
+        sides = {*step.sides}
+        if repeated := [each for each in before if each.states(step)]:
+            if wrong := self._mistake_under(repeated[:1], findings):
+                return Finding(
+                    alone, excuse=f"this repeats the mistake of line {wrong.line}", is_tainted=True
+                )
+            if not alone.is_suspect and not alone.found.holds:
+                return Finding(alone, "it repeats an earlier line")
+        domain = domain_of(step)
+        near, usual, equations = (
+            [each for each in group if {*each.sides} != sides][:_MAX_TOGETHER]
+            for group in (
+                suppositions.beside(step),
+                self.assumptions.usual(trial.unit, step),
+                suppositions.relevant(step, before),
+            )
+        )
+        every = [*near, *usual, *equations]
+        groups = [[], *([each] for each in every[:_MAX_SINGLY]), near, usual, equations, every]
+        attempts = list(dict.fromkeys(trial.attempt(at, [*domain, *group]) for group in groups))
+        for attempt in attempts:
+            if attempt.found.verdict == "proved" and not _is_degenerate(attempt):
+                attempt = _leanest(attempt)
+                if wrong := self._mistake_under(attempt.supposed, findings):
+                    excuse = f"this follows from the mistake of line {wrong.line}"
+                    return Finding(alone, excuse=excuse, is_tainted=True)
+                return Finding(attempt)
+        if held := next((each for each in attempts if each.found.verdict == "tested"), None):
+            return Finding(held)
+        if alone.found.verdict != "refuted":
+            return Finding(alone)
+        for group in ([], near, usual[:1], equations[:1], equations):
+            attempt = trial.attempt(at, [*domain, *group])
+            if attempt.is_suspect and not self._mistake_under(group, findings):
+                return Finding(attempt)
+        return Finding(trial.attempt(at, domain))
+
+    def _mistake_under(self, supposed: Sequence[Supposition], findings: Sequence[Finding]) -> Position | None:
+        for each in supposed:
+            if each.index is not None and is_wrong(findings[each.index]):
+                return findings[each.index].step.position
+            if each.unit and (wrong := self.mistake_in(each.unit)):
+                return wrong
+        return None
+
+
+def is_wrong(finding: Finding) -> bool:
+    """Whether it could be checked and does not hold, even if that is too little to accuse it."""
+    if finding.is_tainted or finding.is_mistake:
+        return True
+    attempt = finding.attempt
+    is_refuted = finding.is_open and not finding.excuse and attempt.found.verdict == "refuted"
+    return is_refuted and not attempt.trial.unopened and scanning.is_self_contained(finding.step)
+
+
+def _is_news(finding: Finding) -> bool:
+    """A row that holds by itself adds nothing as an assumption."""
+    is_repeated = finding.given and finding.given != "a definition"
+    return bool(finding.is_open or is_repeated or finding.attempt.supposed)
+
+
+def _leanest(attempt: Attempt) -> Attempt:
+    used = [each for each in attempt.supposed if to_plain(each.condition) in attempt.found.assumed]
+    lean = attempt.trial.attempt(attempt.at, used)
+    return lean if lean.found.verdict == "proved" else attempt
+
+
+def _is_degenerate(attempt: Attempt) -> bool:
+    """Whether earlier equations bring it down to 0 = 0, which would hide a wrong sign or factor."""
+    step = attempt.trial.steps[attempt.at]
+    is_derived = any(each.unit or each.index is not None for each in attempt.supposed)
+    return is_derived and not any(map(is_zero, step.sides)) and scanning.vanishes(step, attempt.scope)
+
+
+def _why_given(at: int, findings: Sequence[Finding]) -> str:
+    """Beside proved steps, a step is given only if it is no claim that they would seem to vouch for."""
+    finding, step = findings[at], findings[at].step
+    if finding.attempt.found.verdict != "refuted":
+        return ""
+    if step.entry.index == 1 and suppositions.is_update(*step.sides):
+        return "an update"
+    is_first = not any(each.is_open or each.given and _is_news(each) for each in findings[:at])
+    if (
+        _is_zeroed(step)
+        and (is_first or scanning.differentiates(step.first))
+        and poses_equation(step.line.prose[0])
+    ):
+        return "an equation to solve"
+    text = to_plain(step.statement) if step.statement else ""
+    is_used = any(
+        text in each.attempt.found.assumed or any(one.index == at for one in each.attempt.supposed)
+        for each in findings
+        if each.is_proved
+    )
+    return "the lines after it follow from it" if is_used and is_first and not is_wrong(finding) else ""
+
+
+def _is_zeroed(step: Step) -> bool:
+    return step.relation == "=" and any(map(is_zero, step.sides))

@@ -1,0 +1,101 @@
+"""A unit under one proposal, and what becomes of each of its steps there. Nothing is worked out twice."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from derivcheck.discourse.steps.step import Step, assuming
+from derivcheck.elaborate.scope import Scope
+from derivcheck.hints import first_repair
+from derivcheck.infer.facts import Fact
+from derivcheck.infer.outline import Outline, Unit
+from derivcheck.infer.suppositions import Supposition
+from derivcheck.judge import scanning
+from derivcheck.results import Hint, Judgement
+from derivcheck.syntax.tree import Node
+
+
+class Trial:
+    def __init__(self, outline: Outline, unit: Unit, facts: Sequence[Fact], unopened: set[str]) -> None:
+        self.outline, self.unit, self.facts, self.unopened = outline, unit, facts, unopened
+        self.steps = outline.steps(unit, facts)
+        self._stated = {fact.stated.position for fact in facts if fact.stated}
+        self._attempts: dict[tuple[int, tuple[Node, ...]], Attempt] = {}
+
+    def attempt(self, at: int, supposed: Sequence[Supposition] = ()) -> Attempt:
+        key = at, tuple(each.condition for each in supposed)
+        return self._attempts.setdefault(key, Attempt(self, at, supposed))
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        """With nothing supposed."""
+        return [
+            Finding(self.attempt(at), "a definition" if step.position in self._stated else "")
+            for at, step in enumerate(self.steps)
+        ]
+
+
+@dataclass(eq=False)
+class Attempt:
+    """One step of a trial, under some suppositions."""
+
+    trial: Trial
+    at: int
+    supposed: Sequence[Supposition]
+
+    @cached_property
+    def step(self) -> Step:
+        """As `verify` would read it, with the suppositions under `assume`."""
+        trial, added = self.trial, [each.fact for each in self.supposed]
+        return (trial.outline.steps(trial.unit, [*trial.facts, *added]) if added else trial.steps)[self.at]
+
+    @cached_property
+    def scope(self) -> Scope:
+        scope = self.trial.steps[self.at].scope
+        for each in self.supposed:
+            scope = assuming(scope, each.condition)
+        return scope
+
+    @cached_property
+    def found(self) -> Judgement:
+        return scanning.glanced(self.trial.steps[self.at], self.scope if self.supposed else None)
+
+    @cached_property
+    def repair(self) -> Hint | None:
+        return first_repair(self.step) if self.found.verdict == "refuted" else None
+
+    @cached_property
+    def is_suspect(self) -> bool:
+        step = self.trial.steps[self.at]
+        return self.found.verdict == "refuted" and scanning.is_evidence(
+            step, self.repair, self.trial.unopened
+        )
+
+
+@dataclass(frozen=True)
+class Finding:
+    """`given` says why the step claims nothing, and `excuse` why it is neither proved nor accused."""
+
+    attempt: Attempt
+    given: str = ""
+    excuse: str = ""
+    is_tainted: bool = False  # it repeats a mistake, or follows from one
+
+    @property
+    def step(self) -> Step:
+        return self.attempt.trial.steps[self.attempt.at]
+
+    @property
+    def is_proved(self) -> bool:
+        return not (self.given or self.excuse) and self.attempt.found.verdict == "proved"
+
+    @property
+    def is_open(self) -> bool:
+        """Whether it is a claim that can be read, and is not proved."""
+        return not (self.given or self.is_proved or self.step.error or self.step.skip is not None)
+
+    @property
+    def is_mistake(self) -> bool:
+        return not (self.given or self.excuse) and self.attempt.is_suspect
