@@ -18,8 +18,9 @@ from derivcheck.judge.steps import judge_step
 from derivcheck.judge.verdicts import unknown, unreadable
 from derivcheck.prove import prove
 from derivcheck.results import Hint, Judgement
-from derivcheck.sample import Sampler, Screen
-from derivcheck.syntax.tree import ZERO, Node
+from derivcheck.sample import Screen
+from derivcheck.syntax.tree import Binary, Node
+from derivcheck.terms.claims import Claim
 from derivcheck.text import InputError
 
 # The kinds of hint that say what else the author may have meant, and so are no evidence of a slip.
@@ -29,24 +30,37 @@ _UNSUPPORTED = "this does not follow from what was inferred: it may rest on a de
 
 
 def glanced(step: Step, scope: Scope | None = None) -> Judgement:
-    """A cheap verdict, to choose between interpretations: a few points, and then the prover."""
-    if step.skip is not None or isinstance(step.versions, InputError) or step.relation == "~=":
+    """A cheap verdict, to choose between interpretations: a few points, and no excuses."""
+    if step.skip is not None or step.error or step.relation == "~=":
         return judge_in(step, scope) if scope and step.skip is None else judge_step(step)
     try:
-        claim = step.claim_in(scope or step.scope, step.versions[0])
+        claim = _claim(step, scope)
     except InputError as error:
         return unreadable(error)
     if not Screen(claim).admits(claim):
         return Judgement("refuted", _UNSUPPORTED, diagnostic="false")
-    if (proof := prove(claim)).complete:
-        return judge_in(step, scope) if scope else judge_step(step)
-    findings = Sampler(claim).glance()
-    if findings.counterexample:
-        return Judgement("refuted", _UNSUPPORTED, diagnostic="false")
-    if findings.held:
-        message = f"{findings.message}, but no proof was found: {proof.reason}"
-        return Judgement("tested", message, diagnostic="unproved")
-    return unknown("unproved", findings.message)
+    return unknown("unproved", "neither a proof nor a counterexample was found")
+
+
+def proof_of(step: Step, scope: Scope | None = None) -> Judgement | None:
+    """The judge's verdict if the prover finds a proof. It spares the search for points under equations."""
+    with suppress(InputError):
+        if step.skip is None and step.relation != "~=" and prove(_claim(step, scope)).complete:
+            return judge_in(step, scope) if scope else judge_step(step)
+    return None
+
+
+def _claim(step: Step, scope: Scope | None) -> Claim:
+    if isinstance(step.versions, InputError):
+        raise step.versions
+    return step.claim_in(scope or step.scope, step.versions[0])
+
+
+def seems_true(statement: Binary, scope: Scope) -> bool:
+    with suppress(InputError):
+        claim = scope.claim(statement.op, statement.left, statement.right, statement.left)
+        return Screen(claim).admits(claim)
+    return False
 
 
 def given(reason: str) -> Judgement:
@@ -69,12 +83,6 @@ def _code(found: Judgement) -> str:
 
 def differentiates(side: Node | None) -> bool:
     return side is not None and not _DERIVATIVES.isdisjoint(names_in(side))
-
-
-def vanishes(step: Step, scope: Scope) -> bool:
-    """Whether its left side seems to be 0 wherever the scope's assumptions hold."""
-    claim = scope.claim("=", step.sides[0], ZERO, step.sides[0])
-    return Screen(claim).admits(claim)
 
 
 def is_self_contained(step: Step) -> bool:
