@@ -8,7 +8,6 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from derivcheck.discourse.steps.step import Step
 from derivcheck.elaborate.declarations.declaration import is_zero
 from derivcheck.infer import suppositions
 from derivcheck.infer.assumptions import Assumptions, domain_of
@@ -36,17 +35,17 @@ class Search:
     def findings(self, trial: Trial) -> list[Finding]:
         findings = list(trial.findings)
         unproved = [at for at, each in enumerate(findings) if each.is_open][:_MAX_SEARCHED]
-        earlier = (
-            self.suppositions.earlier(trial.unit, trial.steps[unproved[0]].entry.setting) if unproved else []
-        )
         for at in unproved:
-            rows = suppositions.rows_above(
-                trial.steps, at, [each.attempt.at for each in findings if _is_news(each)]
-            )
-            findings[at] = self._following(trial, at, [*rows, *earlier], findings)
-        for at in unproved:
-            if findings[at].is_open and not findings[at].excuse and (why := _why_given(at, findings)):
+            if why := _why_no_claim(at, findings):
                 findings[at] = Finding(trial.attempt(at), why)
+                continue
+            if trial.earlier is None:
+                trial.earlier = self.suppositions.earlier(trial.unit, trial.steps[at].entry.setting)
+            news = [each.attempt.at for each in findings if _is_news(each)]
+            rows = suppositions.rows_above(trial.steps, at, news)
+            findings[at] = self._following(trial, at, [*rows, *trial.earlier], findings)
+        if unproved and _is_premise(first := findings[unproved[0]], findings):
+            findings[unproved[0]] = Finding(first.attempt, "the lines after it follow from it")
         return findings
 
     def _following(
@@ -59,7 +58,7 @@ class Search:
                 return Finding(
                     alone, excuse=f"this repeats the mistake of line {wrong.line}", is_tainted=True
                 )
-            if not alone.is_suspect and not alone.found.holds:
+            if alone.found.verdict == "refuted" and not alone.is_suspect:
                 return Finding(alone, "it repeats an earlier line")
         domain = domain_of(step)
         near, usual, equations = (
@@ -74,18 +73,19 @@ class Search:
         groups = [[], *([each] for each in every[:_MAX_SINGLY]), near, usual, equations, every]
         attempts = list(dict.fromkeys(trial.attempt(at, [*domain, *group]) for group in groups))
         for attempt in attempts:
-            if attempt.found.verdict == "proved" and not _is_degenerate(attempt):
+            if attempt.supposed and attempt.proof and attempt.proof.holds and not _is_degenerate(attempt):
                 attempt = _leanest(attempt)
                 if wrong := self._mistake_under(attempt.supposed, findings):
                     excuse = f"this follows from the mistake of line {wrong.line}"
                     return Finding(alone, excuse=excuse, is_tainted=True)
                 return Finding(attempt)
-        if held := next((each for each in attempts if each.found.verdict == "tested"), None):
-            return Finding(held)
         if alone.found.verdict != "refuted":
             return Finding(alone)
-        for group in ([], near, usual[:1], equations[:1], equations):
+        explaining = [each for each in (equations[:1], equations[:3]) if suppositions.may_explain(each, step)]
+        for group in ([], near, usual[:1], *explaining):
             attempt = trial.attempt(at, [*domain, *group])
+            if attempt.found.verdict != "refuted":
+                return Finding(alone, excuse=attempt.found.message or "this holds only as 0 = 0")
             if attempt.is_suspect and not self._mistake_under(group, findings):
                 return Finding(attempt)
         return Finding(trial.attempt(at, domain))
@@ -127,28 +127,25 @@ def _is_degenerate(attempt: Attempt) -> bool:
     return is_derived and not any(map(is_zero, step.sides)) and scanning.vanishes(step, attempt.scope)
 
 
-def _why_given(at: int, findings: Sequence[Finding]) -> str:
-    """Beside proved steps, a step is given only if it is no claim that they would seem to vouch for."""
-    finding, step = findings[at], findings[at].step
-    if finding.attempt.found.verdict != "refuted":
+def _why_no_claim(at: int, findings: Sequence[Finding]) -> str:
+    step = findings[at].step
+    if findings[at].attempt.found.verdict != "refuted":
         return ""
     if step.entry.index == 1 and suppositions.is_update(*step.sides):
         return "an update"
-    is_first = not any(each.is_open or each.given and _is_news(each) for each in findings[:at])
-    if (
-        _is_zeroed(step)
-        and (is_first or scanning.differentiates(step.first))
-        and poses_equation(step.line.prose[0])
-    ):
-        return "an equation to solve"
-    text = to_plain(step.statement) if step.statement else ""
+    is_zeroed = step.relation == "=" and any(map(is_zero, step.sides))
+    may_be_posed = not any(map(_is_news, findings[:at])) or scanning.differentiates(step.first)
+    return "an equation to solve" if is_zeroed and may_be_posed and poses_equation(step.line.prose[0]) else ""
+
+
+def _is_premise(finding: Finding, findings: Sequence[Finding]) -> bool:
+    """Beside proved steps, a step is given only if they need it. Else they would seem to vouch for it."""
+    statement, at = finding.step.statement, finding.attempt.at
+    if not (finding.is_open and statement) or finding.excuse or finding.attempt.found.verdict != "refuted":
+        return False
+    proofs = (each.attempt for each in findings if each.is_proved)
     is_used = any(
-        text in each.attempt.found.assumed or any(one.index == at for one in each.attempt.supposed)
-        for each in findings
-        if each.is_proved
+        to_plain(statement) in each.found.assumed or any(one.index == at for one in each.supposed)
+        for each in proofs
     )
-    return "the lines after it follow from it" if is_used and is_first and not is_wrong(finding) else ""
-
-
-def _is_zeroed(step: Step) -> bool:
-    return step.relation == "=" and any(map(is_zero, step.sides))
+    return is_used and not is_wrong(finding)

@@ -102,7 +102,7 @@ class Interpreter:
             if each.excuse
             or each.given not in ("", "a definition")
             or not each.given
-            and each.attempt.found.holds
+            and each.attempt.found.verdict in ("proved", "unknown")
         }
         most, excuse = max(map(_proved, results)), "this holds or fails by how its names are read"
         tied = [

@@ -21,8 +21,9 @@ from derivcheck.elaborate.solve import Evidence
 from derivcheck.infer.facts import Fact
 from derivcheck.infer.names import Survey
 from derivcheck.infer.outline import Outline, Unit, Written
+from derivcheck.judge.scanning import seems_true
 from derivcheck.syntax.print import to_plain
-from derivcheck.syntax.tree import Binary, For, Name, Node, Number, Unary, walk
+from derivcheck.syntax.tree import ONE, ZERO, Binary, For, Name, Node, Number, Subscript, Unary, walk
 from derivcheck.text import InputError
 
 _LOOK_BACK = 120  # formulas
@@ -77,13 +78,15 @@ class Suppositions:
             source = self._units.get(formula.place)
             if source and formula is not source.displays[-1]:
                 continue
-            for statement, sign in reversed(
-                list(_statements(source.displays if source else [formula], setting))
-            ):
-                is_near = source is not None and source is self.previous(unit)
-                if (is_near or not _is_example(statement)) and is_assumable(statement, setting.scope):
-                    evidence = Evidence("it is stated earlier", sign.sign)
-                    found.setdefault(statement, Supposition(statement, evidence, source))
+            is_near = source is not None and source is self.previous(unit)
+            statements = list(_statements(source.displays if source else [formula], setting))
+            for statement, side in reversed(statements):
+                if statement in found or _is_example(statement) and not is_near:
+                    continue
+                if is_assumable(statement, setting.scope) and not seems_true(statement, setting.scope):
+                    found[statement] = Supposition(
+                        statement, Evidence("it is stated earlier", side.sign), source
+                    )
         return list(found.values())
 
     def _names(self, formulas: Sequence[Written]) -> set[str]:
@@ -114,7 +117,8 @@ def _statements(formulas: Sequence[Written], setting: Setting) -> Iterator[tuple
 
 def _is_example(statement: Binary) -> bool:
     """`n = 1` is true of one example, and would make many a slip hold."""
-    return isinstance(statement.left, Name) and not any(isinstance(n, Name) for n in walk(statement.right))
+    is_constraint = statement.right in (ZERO, ONE) and not isinstance(statement.left, Name | Subscript)
+    return not (is_constraint or any(names_in(statement.right)))
 
 
 def is_update(left: Node, right: Node) -> bool:
@@ -150,6 +154,19 @@ def relevant(step: Step, before: Sequence[Supposition]) -> Iterator[Supposition]
         if is_nearest or left not in seen and (left in inner or _is_constant(right)):
             seen.add(left)
             yield replace(each, condition=for_every_index(each.condition, step.scope))
+
+
+def may_explain(equations: Sequence[Supposition], step: Step) -> bool:
+    """Whether they hold each name that is on one side of the step only or, if none is, no other name."""
+    left, right = (_variables(side, step) for side in step.sides)
+    said = {name for each in equations for name in _variables(each.condition, step)}
+    return bool(equations) and (left ^ right <= said if left != right else said <= left)
+
+
+def _variables(node: Node, step: Step) -> set[str]:
+    mentions = step.entry.setting.vocabulary.mentions
+    names = {other for name in names_in(node) for other in (name, *mentions(name))}
+    return {name for name in names if step.scope.kind(name) in ("variable", "family")}
 
 
 def beside(step: Step) -> Iterator[Supposition]:

@@ -21,6 +21,7 @@ class Trial:
     def __init__(self, outline: Outline, unit: Unit, facts: Sequence[Fact], unopened: set[str]) -> None:
         self.outline, self.unit, self.facts, self.unopened = outline, unit, facts, unopened
         self.steps = outline.steps(unit, facts)
+        self.earlier: Sequence[Supposition] | None = None  # the statements before the unit, once read
         self._stated = {fact.stated.position for fact in facts if fact.stated}
         self._attempts: dict[tuple[int, tuple[Node, ...]], Attempt] = {}
 
@@ -59,8 +60,16 @@ class Attempt:
         return scope
 
     @cached_property
+    def proof(self) -> Judgement | None:
+        return scanning.proof_of(self.trial.steps[self.at], self.scope if self.supposed else None)
+
+    @cached_property
     def found(self) -> Judgement:
-        return scanning.glanced(self.trial.steps[self.at], self.scope if self.supposed else None)
+        """Points are cheap to find, unless they have to satisfy the suppositions."""
+        if self.supposed:
+            return self.proof or scanning.glanced(self.trial.steps[self.at], self.scope)
+        found = scanning.glanced(self.step)
+        return (self.proof or found) if found.verdict == "unknown" else found
 
     @cached_property
     def repair(self) -> Hint | None:

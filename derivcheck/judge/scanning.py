@@ -7,6 +7,7 @@ mistake because one edit repairs it; `E = m c^2` fails too, and is no claim that
 from __future__ import annotations
 
 from collections.abc import Collection
+from contextlib import suppress
 
 from derivcheck import terms
 from derivcheck.diagnostics import NoClaimError
@@ -19,7 +20,7 @@ from derivcheck.judge.verdicts import unknown, unreadable
 from derivcheck.prove import prove
 from derivcheck.results import Hint, Judgement
 from derivcheck.sample import Screen
-from derivcheck.syntax.tree import Binary, Node
+from derivcheck.syntax.tree import ZERO, Binary, Node
 from derivcheck.terms.claims import Claim
 from derivcheck.text import InputError
 
@@ -83,6 +84,11 @@ def _code(found: Judgement) -> str:
 
 def differentiates(side: Node | None) -> bool:
     return side is not None and not _DERIVATIVES.isdisjoint(names_in(side))
+
+
+def vanishes(step: Step, scope: Scope) -> bool:
+    """Whether the scope's assumptions make its left side 0."""
+    return prove(scope.claim("=", step.sides[0], ZERO, step.sides[0])).complete
 
 
 def is_self_contained(step: Step) -> bool:
