@@ -58,10 +58,13 @@ class Formula:
 
 
 def solve(
-    scope: Scope, formulas: Iterable[Formula], candidates: Mapping[str, Sequence[Candidate]] | None = None
+    scope: Scope,
+    formulas: Iterable[Formula],
+    candidates: Mapping[str, Sequence[Candidate]] | None = None,
+    attempts: int = MAX_ATTEMPTS,
 ) -> Solution:
     """A name of `candidates` that is in no fitting formula takes its first candidate."""
-    solver = _Solver(scope, candidates or {})
+    solver = _Solver(scope, candidates or {}, attempts)
     misfits = [Misfit(at, error) for at, formula in enumerate(formulas) if (error := solver.take(formula))]
     for name in candidates or ():
         solver.take(Formula((), None, (name,)))
@@ -89,8 +92,8 @@ class _Watched(ScopeVocabulary):
 
 
 class _Solver:
-    def __init__(self, scope: Scope, candidates: Mapping[str, Sequence[Candidate]]) -> None:
-        self.unifier = Unifier()
+    def __init__(self, scope: Scope, candidates: Mapping[str, Sequence[Candidate]], attempts: int) -> None:
+        self.unifier, self.attempts = Unifier(), attempts
         self.declared, self.candidates = scope, candidates
         # Only sizes stay in the scope, since the values of size variables hold their symbols.
         self.scope = scope.solving(self.unifier)
@@ -249,7 +252,7 @@ class _Search:
 
     def _attempt(self) -> _Conflict | None:
         self._steps += 1
-        if self._steps > MAX_STEPS or len(self._failed) >= MAX_ATTEMPTS:
+        if self._steps > MAX_STEPS or len(self._failed) >= self._solver.attempts:
             return self._failed[0][1]._replace(names=frozenset())
         for types, known in self._failed:
             if types.items() <= self._chosen.items():

@@ -1,0 +1,112 @@
+r"""Ranks the types that a name may have, from the evidence.
+
+A bold `x_i` is first tried as the family `x(i=1..?): real[?]`. It is never tried as a number, so a formula that
+lacks a transpose is not mended by a narrower meaning.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from derivcheck.elaborate.solve import Candidate, Evidence
+from derivcheck.infer.names.evidence import Record, Sighting, Vote
+from derivcheck.infer.names.mentions import Cue, Mention, Role
+from derivcheck.syntax.latex.letters import stem
+
+_GUESSED = "it is the likeliest shape that fits"
+_USUAL_MATRICES = ("A", "B", "W", "X", "U", "V", "Q", "H", "M", "Lambda", "Theta", "Phi", "Sigma")
+_ACTIVATIONS = ("sigma", "g", "f", "h", "phi", "varphi", "a", "H")
+_LAYERS = ("l", "L", "ell")
+_CERTAIN = 4.0  # evidence for an array that rules out a number, if little speaks for one
+
+
+def _array(rank: int, size: str = "?") -> str:
+    return f"real[{', '.join([size] * rank)}]" if rank else "real"
+
+
+def depths(record: Record, own: Sequence[Sighting]) -> list[Vote]:
+    """Those that its subscripts allow, the likeliest first."""
+    mentions = [each.mention for each in own]
+    least = max(len(each.scripts.lower) for each in mentions)
+    most = max(min(len(each.scripts.lower) for each in mentions) + 2, least)
+    votes = {vote.depth: vote for vote in record.votes(own)}
+    is_matrix = mentions[0].word in _USUAL_MATRICES and not least and not record.has_role(own, Role.RANDOM)
+    is_matrix &= not any(each.call or Role.DIFFERENTIATED in each.roles for each in mentions)
+    priors = (0.3, 0.1, 0.35 if is_matrix else 0.2 if mentions[0].is_capital else 0.0)
+    ranked = []
+    for depth in range(least, most + 1):
+        vote = votes.get(depth, Vote(depth, 0, _GUESSED, own[0]))
+        ranked.append(vote._replace(weight=vote.weight + priors[depth - least]))
+    ranked.sort(key=lambda vote: -vote.weight)
+    is_array = any(len(each.scripts.lower) == least < 2 and Cue.TRANSPOSED in each.cues for each in mentions)
+    return [
+        vote
+        for vote in ranked
+        if vote.depth > least
+        or vote is ranked[0]
+        or not (is_array or ranked[0].weight > max(_CERTAIN, 2.5 * vote.weight))
+    ]
+
+
+def values(record: Record, own: Sequence[Sighting]) -> Iterator[Candidate]:
+    mentions = [each.mention for each in own]
+    fewest = min(len(each.scripts.lower) for each in mentions)
+    most = max(len(each.scripts.lower) for each in mentions)
+    above = max(len(each.scripts.upper) + len(each.scripts.held) for each in mentions)
+    ranked, rows = depths(record, own), []
+    for vote in ranked:
+        below = fewest if vote.depth > most else 0
+        rank, count = vote.depth - below, above + below
+        evidence = Evidence(vote.reason if vote is ranked[0] else _GUESSED, vote.sighting.where)
+        size = "?(l)" if count == 1 and _is_layered(record, own) else "?"
+        params = "l=1..?" if size != "?" else _params(count)
+        statement = vote.sighting.statement
+        if statement and statement.is_row and rank == 1:
+            yield Candidate(f"row[{size}]", evidence, params)
+        elif statement and len(statement.sizes) == rank > 0 and size == "?" and not most:
+            if all(each.isdecimal() for each in statement.sizes):
+                yield Candidate(f"real[{', '.join(statement.sizes)}]", evidence, params)
+        yield Candidate(_array(rank, size), evidence, params)
+        if rank == 1 and vote.depth > most and not (statement and statement.rank):
+            rows.append(Candidate(f"row[{size}]", Evidence(_GUESSED), params))
+    is_column = any(Cue.AFTER_TRANSPOSE in each.mention.cues for each, _ in record.near(own))
+    yield from () if is_column else rows
+
+
+def _params(count: int) -> str:
+    return ", ".join(f"{letter}=1..?" for letter in ("i", "j", "k", "l", "m", "n")[:count])
+
+
+def _is_layered(record: Record, own: Sequence[Sighting]) -> bool:
+    cells = (
+        cell
+        for each, _ in record.near(own)
+        for cell in each.mention.scripts.upper or each.mention.scripts.lower
+    )
+    return any(stem(piece) in _LAYERS for cell in cells for piece in cell)
+
+
+def functions(record: Record, own: Sequence[Sighting], ranks: Sequence[int]) -> Iterator[Candidate]:
+    """`ranks` are the likeliest of its arguments."""
+    mention = next(each.mention for each in own if each.mention.call)
+    scripts = mention.scripts
+    params = _params(len(scripts.upper) + len(scripts.lower) + len(scripts.held))
+    evidence = Evidence("it has arguments; this means any smooth function", own[0].where)
+    results = [max(vote.depth - len(scripts.lower), 0) for vote in depths(record, own)]
+    shapes = dict.fromkeys((tuple(ranks), *((rank,) * len(ranks) for rank in range(3))))
+    kinds = [f"{', '.join(map(_array, shape))} -> {_array(result)}" for result in results for shape in shapes]
+    kinds = ["function" if kind == "real -> real" else kind for kind in kinds]
+    if len(ranks) == 1 and _is_entrywise(record, own, mention):
+        kinds.insert(0, "function")
+    return (Candidate(kind, evidence, params) for kind in dict.fromkeys(kinds))
+
+
+def _is_entrywise(record: Record, own: Sequence[Sighting], mention: Mention) -> bool:
+    is_primed = any(each.mention.head[-1].script("'") for each, _ in record.near(own))
+    return mention.word == "sigma" or is_primed and mention.word in _ACTIVATIONS
+
+
+def random(candidate: Candidate) -> Candidate:
+    is_value = candidate.type.startswith(("real", "row")) and "->" not in candidate.type
+    return replace(candidate, type=f"random {candidate.type}") if is_value else candidate

@@ -1,0 +1,147 @@
+r"""What an author does with each letter throughout the notes, which tells indices from labels.
+
+After `\sum_{c=1}^C`, the `c` of `\pi_c` is an index. The `w` of `S_w` is a label, since nothing counts by it.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import pairwise
+
+from derivcheck.elaborate.latex.names import aliases
+from derivcheck.elaborate.scope import Scope
+from derivcheck.syntax.latex import symbols
+from derivcheck.syntax.latex.cells import bracketed
+from derivcheck.syntax.latex.letters import index_name, stem
+from derivcheck.syntax.latex.pieces import Gap, Piece, Pieces, everything_in, spelled, split, split_at
+
+_SCOPE = Scope()
+_USUAL_INDICES = frozenset(("i", "j", "k", "l", "m", "n", "t", "ell"))
+_LAYER = re.compile(r"(l|L|\\ell)([+-]\d)?")
+_SHIFTED = re.compile(r"([a-zA-Z]|\\[a-z]+)[+-]\d")
+_LONGEST_RUN = 24
+REDUCTIONS = (r"\sum", r"\prod")
+
+
+def is_builtin(word: str) -> bool:
+    """Single letters, Greek ones too, are as often the author's own."""
+    return len(word) > 1 and f"\\{word}" not in symbols.GREEK and any(map(_SCOPE.kind, aliases(word)))
+
+
+def summed(operator: Piece) -> list[Piece]:
+    r"""The indices of `\sum_{i, j=1}` or `\sum_{1 \le i \le n}`."""
+    lower = operator.script("_")
+    parts = split(lower.content, lambda piece: piece.symbol in symbols.RELATIONS | {":"}) if lower else [()]
+    chosen = [piece for part in parts[1:-1] for piece in part] if spelled(parts[0]).isdecimal() else parts[0]
+    return [piece for piece in chosen if piece.is_letter]
+
+
+def run_at(row: Pieces, at: int) -> Pieces:
+    """The plain letters that touch from here on. Only the last may have scripts."""
+    end = at
+    for piece in row[at : at + _LONGEST_RUN]:
+        is_plain = piece.symbol.isalpha() and piece.symbol.isascii() and not piece.accents
+        joins = end == at or piece.gap == Gap.NONE and not row[end - 1].scripts and piece.font == row[at].font
+        if not (is_plain and joins):
+            break
+        end += 1
+    return row[at:end]
+
+
+def letters(run: Pieces) -> str:
+    return "".join(piece.text for piece in run)
+
+
+class Habits:
+    def __init__(self) -> None:
+        self.counted: set[str] = set()  # a sum has limits for it, or it is shifted, as in `x_{b-1}`
+        self.limits: set[str] = set()
+        self.ranges: Counter[str] = Counter()  # summed over in any way
+        self.alone: Counter[str] = Counter()  # written as a value, and touching no other letter
+        self.runs: Counter[str] = Counter()
+        self.raised: set[str] = set()  # numbered by a superscript without brackets, as in `W^l`
+        self.has_moments = False
+
+    def is_index(self, piece: Piece) -> bool:
+        name = stem(piece)
+        if not piece.is_letter or piece.font not in ("", "italic") or piece.accents:
+            return False
+        is_counted = name in _USUAL_INDICES or name in self.counted or name in self.limits
+        return is_counted or index_name(piece) in self.ranges and self.alone[name] <= self.ranges[name]
+
+    def is_word(self, run: Pieces, stands_apart: bool) -> bool:
+        """Whether touching letters are one name, like `RSS`, rather than a product, like `ABC`."""
+        word = letters(run)
+        strangers = sum(not self.alone[letter] for letter in word)
+        if len(word) < 2 or run[0].font == "bold" or word.lower() in "abcdefg uvwxyz pqrs":
+            return False
+        if len(word) == 2:
+            return word[0] == "d" and not self.alone["d"] or stands_apart and strangers == 2
+        is_spoken = word[1:].islower() and bool(re.search("[aeiou]", word[1:]))
+        return 2 * strangers >= len(word) or is_spoken and (len(word) > 3 or stands_apart or strangers > 0)
+
+    def take(self, row: Pieces, is_value: bool = True) -> None:
+        at = 0
+        while at < len(row):
+            run = run_at(row, at) or row[at : at + 1]
+            if len(run) == 1 and is_value and (run[0].symbol != "d" or not _is_differential(row, at)):
+                self.alone[stem(run[0])] += 1
+            self._piece(run[-1], row[at + len(run) : at + len(run) + 1], is_value)
+            at += len(run)
+        for before, piece in pairwise(row):
+            self.has_moments |= stem(before) == "E" and piece.is_fence("[]") or stem(before) in ("Var", "Cov")
+
+    def _piece(self, piece: Piece, after: Pieces, is_value: bool) -> None:
+        if piece.symbol in REDUCTIONS:
+            self._limits(piece)
+            return
+        for part in () if piece.kind == "word" else piece.parts:
+            self.take(part, is_value)
+        for script in piece.scripts if piece.is_letter else ():
+            inner = bracketed(script)
+            for cell in split_at(inner or script.content, ","):
+                if (inner or script.text == "_") and _SHIFTED.fullmatch(spelled(cell)):
+                    self.counted.add(stem(cell[0]))
+            if script.text == "^" and not inner and _is_numbered(piece, spelled(script.content), after):
+                self.raised.add(stem(piece))
+            elif script.text == "^" and piece.symbol == "e":
+                self.take(script.content, is_value)
+        if piece.symbol == r"\frac" and spelled(piece.content[:1]) == r"\partial":
+            self.raised.update(self._differentiated(piece))
+
+    def _differentiated(self, fraction: Piece) -> Iterator[str]:
+        r"""The `E` of `\partial E^p`: a power would stand in brackets."""
+        for part in fraction.parts:
+            upper = part[1].script("^") if len(part) == 2 and part[1].symbol != "e" else None
+            if upper and len(upper.content) == 1 and upper.content[0].symbol.islower():
+                yield from [stem(part[1])] * (part[1].symbol != "x" or upper.content[0].symbol in "ij")
+
+    def _limits(self, operator: Piece) -> None:
+        self.ranges.update(map(index_name, summed(operator)))
+        if upper := operator.script("^"):
+            self.counted.update(stem(piece) for piece in summed(operator))
+            self.limits.update(
+                stem(piece) for piece in upper.content if piece.is_letter and not piece.scripts
+            )
+
+
+def _is_differential(row: Pieces, at: int) -> bool:
+    return not row[at].script("_") and (len(row) == 1 or at + 1 < len(row) and row[at + 1].is_letter)
+
+
+def _is_numbered(piece: Piece, upper: str, after: Pieces) -> bool:
+    if piece.symbol == "e" or upper in ("T", "-1"):
+        return False
+    if _LAYER.fullmatch(upper) or upper in ("0", "1") and bool(piece.script("_") or piece.symbol.isupper()):
+        return piece.symbol not in (r"\gamma", r"\lambda", "R")
+    is_updated = _SHIFTED.fullmatch(upper) and spelled(after) in ("=", ":=")
+    is_example = upper in ("i", "j", "n") and (
+        piece.font == "bold" or upper == "i" and stem(piece) in ("y", "y_hat")
+    )
+    return bool(is_updated or is_example or upper == "i" and piece.symbol == "x" and piece.script("_"))
+
+
+def holds(pieces: Pieces, names: frozenset[str]) -> bool:
+    return any(stem(piece) in names or index_name(piece) in names for piece in everything_in(pieces))

@@ -1,0 +1,218 @@
+r"""What each name may mean in a few formulas: its ranked types, and its spellings.
+
+In `\sum_{i=1}^N p(x_i \mid \theta)`, `N` is a size, `i` is `1..N`, and the probability is one opaque name.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+
+from derivcheck.elaborate.solve import Candidate, Evidence
+from derivcheck.infer.names import candidates, opaque
+from derivcheck.infer.names.evidence import Record, Sighting
+from derivcheck.infer.names.habits import holds
+from derivcheck.infer.names.mentions import Cue, Mention, Range, Role
+from derivcheck.infer.names.naming import Naming, written_call
+from derivcheck.infer.names.source import source
+from derivcheck.syntax.latex import symbols
+from derivcheck.syntax.latex.pieces import Pieces, has, spelled
+
+_PROBABILITIES = ("p", "P", "Pr")
+_LIMIT = re.compile(r"[a-zA-Z]([+-]\d+)?|\d+")
+_USUAL_INDICES = ("i", "j", "k", "l", "t", "ell")
+
+
+class Meanings:
+    """`first` are the sightings in the unit itself, which settle a name where it has any there."""
+
+    def __init__(
+        self,
+        record: Record,
+        naming: Naming,
+        first: Sequence[Sighting],
+        others: Sequence[Sighting],
+        ranges: Mapping[str, Range],
+    ) -> None:
+        self._record, self._naming, self._ranges = record, naming, ranges
+        self.candidates: dict[str, list[Candidate]] = {}
+        self.spellings: defaultdict[str, dict[str, None]] = defaultdict(dict)
+        self.opaque: defaultdict[str, list[Mention]] = defaultdict(list)
+        self.names: dict[Mention, str] = {}
+        self.weights: dict[str, float] = {}
+        everywhere = [*first, *others]
+        self._mentions = [each.mention for each in everywhere]
+        self._own = _by_name(others) | _by_name(first)
+        self._outcomes = self._found_outcomes([each.mention for each in first])
+        self._means()
+        for each in self._mentions:
+            if each.law == "probability" and not self._is_of_outcomes(each):
+                self._close(each, each.name, each.spelling)
+        for name, own in self._own.items():
+            self._declare(name, own)
+        for each in self._mentions:
+            if not each.law and each not in self.names:
+                self.names[each] = each.name
+                self.spellings[each.name].update(dict.fromkeys(filter(None, [each.spelling])))
+
+    def _found_outcomes(self, mentions: Sequence[Mention]) -> set[str]:
+        """Names that stand only in probabilities. If one probability has anything else, there are none."""
+        laws = [each for each in mentions if each.law == "probability"]
+        events = [one for each in laws for one in each.arguments]
+        names = {
+            one.name for one in events if one and one.is_bare and not one.call and not one.scripts.powers
+        }
+        listed = {one for each in laws for one in each.inner}
+        used = {each.name for each in mentions if each not in listed and not _is_argument_or_summed(each)}
+        is_plain = any(map(_is_builtin_probability, laws)) and all(
+            one and one.name in names for one in events
+        )
+        is_averaged = any(each.law == "mean" and not each.head[-1].script("_") for each in mentions)
+        is_varied = any(Role.VARIABLE in each.roles for each in mentions)
+        return names if is_plain and not (names & used or is_averaged or is_varied) else set()
+
+    def _is_of_outcomes(self, mention: Mention) -> bool:
+        return _is_builtin_probability(mention) and all(
+            one and one.name in self._outcomes for one in mention.arguments
+        )
+
+    def _means(self) -> None:
+        """Expectations that all have one subscript are the built-in one. Any other is opaque."""
+        means = [each for each in self._mentions if each.law == "mean"]
+        lowers = {source(lower.content) if (lower := each.head[-1].script("_")) else "" for each in means}
+        for each in means:
+            lower = each.head[-1].script("_")
+            is_conditional = each.call and has(each.call.content, [r"\mid", "|"])
+            is_uniform = len(lowers) == 1 and not (lower and holds(lower.content, each.sorter.bound))
+            if each.call and (is_conditional or lower and not is_uniform):
+                self._close(each, each.name, each.spelling)
+            elif lower and is_uniform:
+                builtin = "E" if each.word == "E" else "Cov" if each.word.lower() == "cov" else "Var"
+                self.spellings[builtin][source([*each.head[:-1], each.head[-1].but(scripts=(lower,))])] = None
+
+    def _close(self, mention: Mention, name: str, spelling: str) -> None:
+        self.names[mention] = name
+        self.spellings[name][spelling] = None
+        self.opaque[name].append(mention)
+        self.candidates.setdefault(name, opaque.candidates(mention))
+        self.weights[name] = 1
+
+    def _declare(self, name: str, own: Sequence[Sighting]) -> None:
+        mentions = [each.mention for each in own]
+        if name in self._outcomes:
+            self.candidates[name] = [Candidate("outcome", Evidence("it stands only in probabilities"))]
+        elif integer := self._integer(name, own):
+            self.candidates[name] = [integer]
+        elif self._record.is_function(own) and self._is_callable(name, mentions):
+            self.candidates[name] = list(candidates.functions(self._record, own, self._ranks(mentions)))
+        else:
+            found = list(candidates.values(self._record, own))
+            self.candidates[name] = list(map(candidates.random, found)) if self._is_random(own) else found
+        self.weights[name] = candidates.depths(self._record, own)[0].weight
+
+    def _integer(self, name: str, own: Sequence[Sighting]) -> Candidate | None:
+        mentions, habits, where = [each.mention for each in own], own[0].mention.sorter.habits, own[0].where
+        roles = {role for each in mentions for role in each.roles}
+        is_count = all(each.is_bare and not each.font and each.cues <= {Cue.NUMBER} for each in mentions)
+        is_count &= roles.isdisjoint((Role.VARIABLE, Role.DIFFERENTIATED, Role.RANDOM)) and not any(
+            each.call and Role.HEAD in each.roles for each in mentions
+        )
+        if not any(each.is_integer for each in mentions):
+            is_size = is_count and name in habits.limits and name not in habits.counted
+            return Candidate("size", Evidence("it is the limit of a sum", where)) if is_size else None
+        if count := max(
+            len(each.scripts.lower) + len(each.scripts.upper) + len(each.scripts.held) for each in mentions
+        ):
+            params = ", ".join(f"k{at}=0..inf" for at in range(count))
+            return Candidate("size" if Role.LIMIT in roles else "1..?", Evidence("it counts", where), params)
+        is_free = name not in self._ranges and (name in _USUAL_INDICES or name in habits.counted)
+        is_size = (
+            Role.LIMIT in roles or name[0].isupper() or name in habits.limits and name not in habits.counted
+        )
+        if is_size and Role.SUMMED not in roles and not is_free and name not in self._ranges:
+            return Candidate("size", Evidence("it is the limit of a sum or an index", where))
+        return Candidate(self._range(name), Evidence("it is an index", where))
+
+    def _range(self, name: str) -> str:
+        found = self._ranges.get(name)
+        first, last = (spelled(found.first) or "1", spelled(found.last)) if found else ("1", "?")
+        is_size = _LIMIT.fullmatch(last) and last[0] not in self._ranges and self._may_be_size(last[0])
+        return f"{first if first.isdecimal() else 1}..{last if is_size else '?'}"
+
+    def _may_be_size(self, name: str) -> bool:
+        own = self._own.get(name)
+        return (
+            not own
+            or name not in _USUAL_INDICES
+            and (found := self._integer(name, own)) is not None
+            and found.type == "size"
+        )
+
+    def _is_callable(self, name: str, mentions: Sequence[Mention]) -> bool:
+        """If it is not, since it also stands without arguments, its calls get spellings of their own."""
+        calls = [each for each in mentions if each.call]
+        indexed = {each.word for each in self._mentions if each.name != each.word and not each.is_bare}
+        is_even = (
+            len(
+                {(len(each.arguments), len(each.scripts.lower), len(each.scripts.upper)) for each in mentions}
+            )
+            == 1
+        )
+        arguments = [one for each in calls for one in each.arguments if one]
+        is_listing = any(one.is_bare and (one.word in indexed or self._is_called(one)) for one in arguments)
+        is_listing &= any(Role.VARIABLE in each.roles for each in self._mentions)
+        is_dotted = any(each.call and has(each.call.content, [symbols.DOTS]) for each in calls)
+        if is_even and len(calls) == len(mentions) and not (is_listing or is_dotted):
+            return True
+        calls = [each for each in self._mentions if each.name == name and each.call and each.arguments]
+        calls = [each for each in calls if not any(one.name == name and not one.call for one in each.inner)]
+        for each in calls:
+            is_only = len({source(written_call(one)) for one in calls}) == 1 and not opaque.held_indices(each)
+            if is_only and not any(one.call for one in each.inner):
+                self.spellings[name][source(written_call(each))] = None
+            else:
+                self._close(each, *self._naming.whole(each))
+        return False
+
+    def _is_called(self, mention: Mention) -> bool:
+        return not mention.call and any(each.word == mention.word and each.call for each in self._mentions)
+
+    def _ranks(self, mentions: Sequence[Mention]) -> list[int]:
+        def rank(argument: Mention | None) -> int:
+            if argument is None or argument.name not in self._own or argument.is_integer:
+                return 0
+            depth = candidates.depths(self._record, self._own[argument.name])[0].depth
+            return min(max(depth - len(argument.scripts.lower), 0), 2)
+
+        return list(map(rank, next(each for each in mentions if each.call).arguments))
+
+    def _is_random(self, own: Sequence[Sighting]) -> bool:
+        """All that is averaged might be, unless it also stands outside."""
+        mentions = [each.mention for each in own]
+        inside = [Role.AVERAGED in each.roles for each in mentions]
+        if any(Role.VARIABLE in each.roles for each in mentions) or not any(inside):
+            return False
+        return all(inside) or self._record.has_role(own, Role.RANDOM)
+
+    def variables_in(self, name: str) -> list[str]:
+        """What is differentiated or integrated by, among all that an opaque name holds."""
+        varied = [each for each in self._mentions if Role.VARIABLE in each.roles]
+        written = written_call(self.opaque[name][0])
+        return list(dict.fromkeys(each.name for each in varied if holds(written, frozenset([each.word]))))
+
+
+def _by_name(sightings: Iterable[Sighting]) -> dict[str, list[Sighting]]:
+    found: dict[str, list[Sighting]] = {}
+    for each in sightings:
+        if not each.mention.law:
+            found.setdefault(each.mention.name, []).append(each)
+    return found
+
+
+def _is_builtin_probability(mention: Mention) -> bool:
+    return mention.word in _PROBABILITIES and not mention.head[-1].scripts
+
+
+def _is_argument_or_summed(mention: Mention) -> bool:
+    return Role.SUMMED in mention.roles or Role.ARGUMENT in mention.roles

@@ -1,0 +1,388 @@
+r"""Finds each place where a formula writes a name, and what that place shows about it.
+
+In `\sum_{i=1}^N w^\top x_i`, `i` is an index, `N` a limit, `w` is transposed, and `x_i` follows a transpose.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from enum import Enum, auto
+from itertools import pairwise
+from typing import NamedTuple
+
+from derivcheck.infer.names.habits import REDUCTIONS, Habits, is_builtin, letters, run_at, summed
+from derivcheck.infer.names.scripts import TRANSPOSES, Scripts, Sorter
+from derivcheck.syntax.latex import symbols
+from derivcheck.syntax.latex.letters import index_name, stem
+from derivcheck.syntax.latex.nodes import Integral
+from derivcheck.syntax.latex.parser import NORM
+from derivcheck.syntax.latex.pieces import Gap, Piece, Pieces, has, spelled, split, split_at
+
+_BRACKETS = ("()", "[]", r"\{\}")
+_BREAKS = symbols.SIGNS | symbols.RELATIONS | {",", ";", "&", r"\\", r"\mid"}
+_SEPARATORS = (",", ";", r"\mid")
+_MOMENTS = ("E", "Var", "var", "Cov", "cov")
+_PROBABILITIES = ("p", "P", "Pr", "Prob", "prob")
+_OF_MATRICES = ("tr", "Tr", "trace", "det")
+_OPERATORS = ("arg", "argmin", "argmax", "sup", "inf", "lim")
+_MARKS = (r"\partial", "d")
+
+
+class Role(Enum):
+    INDEX = auto()
+    SUMMED = auto()  # in the subscript of its sum
+    LIMIT = auto()
+    VARIABLE = auto()  # something is differentiated or integrated by it
+    DIFFERENTIATED = auto()  # it stands alone above the bar
+    AVERAGED = auto()  # somewhere in an expectation
+    RANDOM = auto()  # alone in one
+    ARGUMENT = auto()
+    HEAD = auto()  # it is a whole side
+
+
+class Cue(Enum):
+    """What shows the shape of a name as it is written here, with its subscripts."""
+
+    TRANSPOSED = "it is transposed"
+    AFTER_TRANSPOSE = "it follows a transpose"
+    BESIDE_CAPITAL = "it stands in a product with a capital"
+    LIKE_TERM = "it is added to a product with a matrix"
+    IN_NORM = "it stands in a norm or an inner product"
+    SQUARE = "it is inverted, or stands in a trace or determinant"
+    NUMBER = "it stands where numbers do"
+
+
+@dataclass(eq=False)
+class Mention:
+    """`head` spells its letters, with all their scripts. `call` is the brackets after it.
+
+    A `law` is a probability or an expectation. `inner` are the mentions in its brackets.
+    """
+
+    head: Pieces
+    word: str
+    scripts: Scripts
+    sorter: Sorter
+    roles: set[Role]
+    cues: set[Cue] = field(default_factory=set)
+    call: Piece | None = None
+    arguments: list[Mention | None] = field(default_factory=list)  # where one is a single name
+    inner: list[Mention] = field(default_factory=list)
+    law: str = ""
+    name: str = ""  # `naming` gives these two
+    spelling: str = ""
+
+    @property
+    def font(self) -> str:
+        font = self.head[0].font
+        return font if font in ("bold", "script", "blackboard", "fraktur") else ""
+
+    @property
+    def is_capital(self) -> bool:
+        return self.word[0].isupper() and len(self.head) == 1 and self.head[0].kind != "word"
+
+    @property
+    def is_bare(self) -> bool:
+        return not (self.scripts.lower or self.scripts.upper or self.scripts.held)
+
+    @property
+    def is_integer(self) -> bool:
+        return not self.roles.isdisjoint((Role.INDEX, Role.LIMIT))
+
+
+class Range(NamedTuple):
+    index: str
+    first: Pieces
+    last: Pieces
+
+
+@dataclass(frozen=True)
+class _Around:
+    bound: frozenset[str] = frozenset()
+    roles: frozenset[Role] = frozenset()
+
+    def adding(self, *roles: Role) -> _Around:
+        return replace(self, roles=self.roles.union(roles))
+
+
+@dataclass
+class _Factor:
+    """`names` are those whose shape it has: itself, or the terms in its brackets that are single names."""
+
+    names: list[Mention]
+    is_transposed: bool = False
+
+    @property
+    def is_matrix(self) -> bool:
+        return any(each.is_capital and not each.call and not _is_count(each) for each in self.names)
+
+    def show(self, cue: Cue) -> None:
+        for each in self.names:
+            each.cues.add(cue)
+
+
+def _is_count(mention: Mention) -> bool:
+    is_entry = len(mention.scripts.lower) > 1
+    return is_entry or mention.word in mention.sorter.habits.limits and not mention.font and mention.is_bare
+
+
+class Mentions:
+    """Those of one side of a relation, in the order of writing."""
+
+    def __init__(self, habits: Habits, row: Pieces) -> None:
+        self.habits = habits
+        self.found: list[Mention] = []
+        self.ranges: list[Range] = []
+        self._side = row
+        if only := self._single(row, _Around()):
+            only.roles.add(Role.HEAD)
+
+    def _single(self, row: Pieces, around: _Around) -> Mention | None:
+        """Takes in the row. If it is one name, that is the result."""
+        terms = self._terms(row, around)
+        is_single = len(terms) == 1 and len(terms[0]) == 1 and len(terms[0][0].names) == 1
+        return terms[0][0].names[0] if is_single and not row[0].is_fence(*_BRACKETS) else None
+
+    def _lone(self, row: Pieces, around: _Around) -> _Factor:
+        terms = self._terms(row, around)
+        return _Factor([each for term in terms if len(term) == 1 for each in term[0].names])
+
+    def _terms(self, row: Pieces, around: _Around) -> list[list[_Factor]]:
+        terms: list[list[_Factor]] = [[]]
+        at, reach = 0, around
+        while at < len(row):
+            piece = row[at]
+            if piece.symbol in _BREAKS:
+                terms.append([])
+                reach, at = replace(around, bound=reach.bound), at + 1
+            elif piece.symbol in REDUCTIONS or stem(piece) in ("max", "min") and piece.script("_"):
+                reach, at = self._reduction(piece, reach), at + 1
+            elif piece.symbol in (r"\cdot", r"\times"):
+                at += 1
+            else:
+                is_open = _is_moment(piece) and not (row[at + 1 :] and row[at + 1].is_fence(*_BRACKETS))
+                factor, at = self._factor(row, at, reach)
+                terms[-1].append(factor)
+                reach = reach.adding(Role.AVERAGED) if is_open else reach
+        _compare(terms)
+        return terms
+
+    def _reduction(self, operator: Piece, around: _Around) -> _Around:
+        lower, upper = operator.script("_"), operator.script("^")
+        indices = summed(operator)
+        if operator.symbol not in REDUCTIONS and not all(map(self.habits.is_index, indices)):
+            self._terms(lower.content if lower else (), around)
+            return around
+        inside = replace(around, bound=around.bound.union(filter(None, map(index_name, indices))))
+        for index in indices:
+            self._index(index, inside, Role.SUMMED)
+        parts = split(lower.content, lambda piece: piece.symbol in symbols.RELATIONS) if lower else []
+        for piece in (piece for part in parts for piece in part if piece.is_letter and piece not in indices):
+            self._index(piece, inside)
+        if upper:
+            self._terms(upper.content, _Around(around.bound, frozenset([Role.LIMIT])))
+            first = parts[1] if parts[1:] else ()
+            self.ranges += [Range(index_name(index), first, upper.content) for index in indices]
+        return inside
+
+    def _index(self, piece: Piece, around: _Around, *roles: Role) -> None:
+        sorter = Sorter(self.habits, around.bound)
+        is_whole = index_name(piece) in around.bound or not any(map(sorter.is_index, _lettered(piece)))
+        scripts = Scripts(labels=list(piece.scripts)) if is_whole else sorter.sorted(piece, False)
+        self._add(Mention((piece,), stem(piece), scripts, sorter, {Role.INDEX, *roles}), around)
+
+    def _indices(self, cells: Sequence[Pieces], around: _Around) -> None:
+        for piece in (piece for cell in cells for piece in cell):
+            if piece.is_letter:
+                self._index(piece, around)
+            elif piece.kind == "fence":
+                self._indices([piece.content], around)
+
+    def _add(self, mention: Mention, around: _Around) -> None:
+        self.found.append(mention)
+        self._indices([*mention.scripts.upper, *mention.scripts.held, *mention.scripts.lower], around)
+        for power in mention.scripts.powers:
+            mention.cues.add(Cue.SQUARE if spelled(power) == "-1" and mention.is_capital else Cue.NUMBER)
+            self._lone(power, around).show(Cue.NUMBER)
+
+    def _factor(self, row: Pieces, at: int, around: _Around) -> tuple[_Factor, int]:
+        piece, run = row[at], run_at(row, at)
+        builtin = next((run[:end] for end in range(len(run), 1, -1) if _is_operator(letters(run[:end]))), ())
+        after = row[at + len(run) : at + len(run) + 1]
+        stands_apart = bool(after and after[0].is_fence("()")) or run == self._side
+        if builtin and not (len(run) - len(builtin) > 1 and len(builtin) == 2):
+            return self._named(row, at, builtin, around)
+        if run and self.habits.is_word(run, stands_apart):
+            return self._named(row, at, run, around)
+        if piece.symbol == r"\Delta" and not piece.scripts and row[at + 1 :] and row[at + 1].is_letter:
+            return self._named(row, at, row[at : at + 2], around)
+        if piece.is_letter or piece.kind == "word" and stem(piece) or _is_operator(stem(piece)):
+            return self._named(row, at, (piece,), around)
+        return self._construct(piece, around), at + 1
+
+    def _named(self, row: Pieces, at: int, head: Pieces, around: _Around) -> tuple[_Factor, int]:
+        word = ("_" if head[0].symbol == r"\Delta" else "").join(map(stem, head))
+        end, last = at + len(head), head[-1]
+        fence = row[end] if row[end:] and row[end].is_fence(*_BRACKETS) and row[end].gap < Gap.WIDE else None
+        law = self._law(word, last, fence)
+        if not law and (_is_operator(word) or _is_notation(word, last, fence)):
+            return self._builtin(word, last, fence, around), end + bool(fence)
+        if word in around.bound and not (last.script("_") or fence and law):
+            self.found.append(Mention(head, word, Scripts(), Sorter(self.habits, around.bound), {Role.INDEX}))
+            return _Factor([]), end
+        is_listed = bool(fence and has(fence.content, _SEPARATORS)) or last.kind == "word"
+        call = fence if fence and fence.content and (law or fence.is_fence("()") or is_listed) else None
+        sorter = Sorter(self.habits, around.bound)
+        scripts = sorter.sorted(last, bool(call))
+        mention = Mention(head, word, scripts, sorter, set(around.roles), call=call, law=law)
+        mention.cues |= {Cue.TRANSPOSED} if scripts.is_transposed else set()
+        self._add(mention, around)
+        if not call or not law and scripts.is_transposed:
+            return _Factor([mention], scripts.is_transposed), end
+        self._arguments(mention, call, around)
+        is_transposed = self._scripts(call, around)
+        mention.cues |= {Cue.TRANSPOSED} if is_transposed else set()
+        return _Factor([mention], is_transposed), end + 1
+
+    def _law(self, word: str, last: Piece, fence: Piece | None) -> str:
+        if fence is None:
+            return "mean" if _is_moment(last) else ""
+        is_own = last.font != "blackboard" and fence.is_fence("()") and not self.habits.has_moments
+        if _is_moment(last) or word in _MOMENTS and not (word == "E" and is_own):
+            return "mean"
+        is_conditional = has(fence.content, [r"\mid", "|", "="]) and not _is_notation(word, last, fence)
+        is_density = word in (*_PROBABILITIES, "q") and not has(fence.content, symbols.SIGNS)
+        return (
+            "probability" if (is_conditional or is_density) and not _is_operator(word) or word == "Pr" else ""
+        )
+
+    def _arguments(self, mention: Mention, call: Piece, around: _Around) -> None:
+        start, is_mean = len(self.found), mention.law == "mean"
+        for cell in split_at(call.content, *_SEPARATORS):
+            argument = self._single(cell, around.adding(Role.AVERAGED) if is_mean else around)
+            mention.arguments.append(argument)
+            if argument:
+                argument.roles.add(Role.RANDOM if is_mean else Role.ARGUMENT)
+        mention.inner = self.found[start:]
+
+    def _builtin(self, word: str, last: Piece, fence: Piece | None, around: _Around) -> _Factor:
+        lower = last.script("_")
+        if lower and word in ("I", "delta") and not has(lower.content, symbols.RELATIONS):
+            self._indices([lower.content], around)
+        elif lower and word != "log":
+            self._terms(lower.content, around)
+        if upper := last.script("^"):
+            self._lone(() if spelled(upper.content) in TRANSPOSES else upper.content, around).show(Cue.NUMBER)
+        if fence is None:
+            return _Factor([])
+        inside = self._construct(fence, around)
+        if word in _OF_MATRICES:
+            inside.show(Cue.SQUARE)
+        elif word.lower() in ("softmax", "diag"):
+            inside.show(Cue.IN_NORM)
+        return _Factor([], inside.is_transposed)
+
+    def _construct(self, piece: Piece, around: _Around) -> _Factor:
+        if piece.symbol == r"\frac" and all(part and part[0].symbol in _MARKS for part in piece.parts):
+            if piece.parts[1][1:] and not piece.parts[1][0].scripts:
+                return self._derivative(piece, around)
+        if piece.symbol in (r"\nabla", r"\partial") and (lower := piece.script("_")):
+            self._variable(lower.content, around)
+            return _Factor([])
+        if isinstance(piece, Integral):
+            self._terms(piece.integrand, around)
+            self._variable((piece.variable,), around)
+        parts = () if piece.kind == "word" or isinstance(piece, Integral) else piece.parts
+        inner = [self._lone(part, around) for part in parts]
+        if piece.symbol in (r"\frac", r"\sqrt") and inner:
+            inner[-1].show(Cue.NUMBER)
+        elif piece.is_fence(NORM, r"\langle\rangle"):
+            inner[0].show(Cue.IN_NORM)
+        factor = _Factor(inner[0].names if piece.is_fence(*_BRACKETS) else [], self._scripts(piece, around))
+        if factor.is_transposed and not has(piece.content, [","]):
+            factor.show(Cue.TRANSPOSED)
+        upper = piece.script("^")
+        if upper and spelled(upper.content) == "-1":
+            _Factor([each for each in factor.names if each.is_capital]).show(Cue.SQUARE)
+        if piece.script("_") and piece.is_fence(*_BRACKETS):
+            factor.show(Cue.IN_NORM)
+            return _Factor([])
+        return factor
+
+    def _scripts(self, piece: Piece, around: _Around) -> bool:
+        """Takes in those of something that is no name, and says whether one transposes it."""
+        for script in piece.scripts:
+            is_index = script.text == "_" and not isinstance(piece, Integral) and piece.symbol != r"\lim"
+            if is_index and not has(script.content, symbols.RELATIONS):
+                self._indices([] if piece.is_fence(NORM) else [script.content], around)
+            elif spelled(script.content) not in TRANSPOSES:
+                self._lone(script.content, around).show(Cue.NUMBER)
+        return any(spelled(script.content) in TRANSPOSES for script in piece.scripts)
+
+    def _derivative(self, fraction: Piece, around: _Around) -> _Factor:
+        above, below = fraction.parts
+        if differentiated := self._single(above[1:], around):
+            differentiated.roles.add(Role.DIFFERENTIATED)
+        for cell in split(below, lambda piece: piece.symbol == below[0].symbol and not piece.scripts)[1:]:
+            self._variable(cell, around)
+        return _Factor([], self._scripts(fraction, around))
+
+    def _variable(self, row: Pieces, around: _Around) -> None:
+        for each in self._lone(row, around).names or self.found[-1:]:
+            each.roles.add(Role.VARIABLE)
+
+
+def _lettered(piece: Piece) -> Iterator[Pieces]:
+    return (script.content for script in piece.scripts if any(part.is_letter for part in script.content))
+
+
+def _is_moment(piece: Piece) -> bool:
+    return piece.font == "blackboard" and piece.symbol in ("E", "V")
+
+
+def _is_operator(word: str) -> bool:
+    return is_builtin(word) or word in _OPERATORS
+
+
+def _is_notation(word: str, last: Piece, fence: Piece | None) -> bool:
+    """Whether a letter has its built-in meaning here."""
+    lower, upper = last.script("_"), last.script("^")
+    match word:
+        case "e":
+            return (
+                not lower and last.font != "bold" and bool(upper and spelled(upper.content) not in TRANSPOSES)
+            )
+        case "pi":
+            return not (lower or last.font == "bold" or last.script("'") or fence and fence.is_fence("()"))
+        case "I":
+            return not upper and not (
+                lower and any(part.scripts or part.kind == "word" for part in lower.content[1:])
+            )
+        case "delta":
+            cells = [part for part in lower.content if part.symbol != ","] if lower else []
+            return not upper and len(cells) == 2 and all(part.is_letter for part in cells)
+        case "N":
+            return last.font == "script" and bool(fence and has(fence.content, _SEPARATORS))
+        case "Gamma":
+            return bool(fence) and not last.scripts
+    return word == "R" and last.font == "blackboard"
+
+
+def _compare(terms: list[list[_Factor]]) -> None:
+    """What neighbours in a product, and the terms of a sum, show about each other."""
+    for term in terms:
+        for left, right in pairwise(term):
+            if left.is_transposed:
+                right.show(Cue.AFTER_TRANSPOSE)
+            if left.is_matrix and right.names and not any(map(_is_count, right.names)):
+                _Factor([each for each in left.names if each.is_capital]).show(Cue.BESIDE_CAPITAL)
+                right.show(Cue.BESIDE_CAPITAL)
+    if any(map(_ends_in_array, terms)):
+        for term in (term for term in terms if len(term) == 1):
+            term[0].show(Cue.LIKE_TERM)
+
+
+def _ends_in_array(term: list[_Factor]) -> bool:
+    opens_with_row = any(factor.is_transposed and not factor.is_matrix for factor in term)
+    return bool(term[1:] and term[-1].names) and term[-2].is_matrix and not opens_with_row

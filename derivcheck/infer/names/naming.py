@@ -1,0 +1,206 @@
+r"""Says which mentions are one name throughout the notes, and gives each name an identifier.
+
+`w_{ij}` is an entry of `W`, `W_1` is a name of its own unless there is a `W_i`, and in `L = \sum_t L_t` there
+are two names: `L`, and `L_each`, which is spelled `L_?`.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from derivcheck.infer.names.mentions import Cue, Mention, Role
+from derivcheck.infer.names.scripts import ANY_INDEX, words_in
+from derivcheck.infer.names.source import source
+from derivcheck.syntax.latex.cells import bracketed
+from derivcheck.syntax.latex.letters import index_name
+from derivcheck.syntax.latex.pieces import Piece, Pieces, spelled
+
+_RESERVED = (
+    "e",
+    "pi",
+    "E",
+    "in",
+    "if",
+    "else",
+    "for",
+    "and",
+    "or",
+    "not",
+    "downto",
+    "random",
+    "real",
+    "size",
+)
+_FONT_NAMES = {"bold": "bold", "script": "cal", "blackboard": "bb", "fraktur": "frak"}
+_TOTALS = ("L", "J", "E", "C", "ell", "l", "Loss", "loss", "Cost", "cost")
+_MAX_WORDS = 8
+_Root = tuple[str, str]  # a word, and the source of its labels
+
+
+@dataclass
+class _Forms:
+    """How the displays write one root."""
+
+    bare: list[Mention] = field(default_factory=list)
+    lowered: list[Mention] = field(default_factory=list)
+    raised: list[Mention] = field(default_factory=list)
+    fonts: set[str] = field(default_factory=set)
+
+
+class Naming:
+    def __init__(self, displays: Sequence[Sequence[Mention]], inline: Sequence[Sequence[Mention]]) -> None:
+        self._identifiers: dict[object, str] = {}
+        self._taken: set[str] = set()
+        everywhere = [each for formula in (*displays, *inline) for each in formula if not each.law]
+        self._lettered = {(each.word, side) for each in everywhere for side in _lettered_sides(each)}
+        self._wholes = {each.word for each in everywhere if each.is_bare and _is_array(each)}
+        self._matrices = {each.word for each in everywhere if each.is_capital and len(each.scripts.lower) < 2}
+        self._uneven = {
+            each.word for each in everywhere if len(each.scripts.lower) != 2 and not each.is_integer
+        }
+        self._forms: defaultdict[_Root, _Forms] = defaultdict(_Forms)
+        self._two_fonts: set[_Root] = set()
+        for formula in displays:
+            self._take([each for each in formula if not each.law])
+        self._split = {root for root, forms in self._forms.items() if _has_two_meanings(root, forms)}
+        self._taken |= {word for word, labels in self._forms if not labels}
+        for formula in (*displays, *inline):
+            self.name(formula)
+
+    def _take(self, formula: Sequence[Mention]) -> None:
+        fonts: defaultdict[tuple[_Root, int, int], set[str]] = defaultdict(set)
+        for each in formula:
+            self._number(each)
+            forms, scripts = self._forms[root := self._root(each)], each.scripts
+            (forms.raised if scripts.upper else forms.lowered if scripts.lower else forms.bare).append(each)
+            forms.fonts.add(each.font)
+            fonts[root, len(scripts.lower), len(scripts.upper)].add(each.font)
+        self._two_fonts |= {root for (root, _, _), seen in fonts.items() if {"", "bold"} <= seen}
+
+    def _number(self, mention: Mention) -> None:
+        """Makes digits a label where nothing shows that they count."""
+        scripts, word, lower = mention.scripts, mention.word, mention.head[-1].script("_")
+        if scripts.numbering and _are_digits(scripts.upper) and (word, "^") not in self._lettered:
+            scripts.labels.append(scripts.numbering)
+            scripts.upper, scripts.numbering = [], None
+        if lower and scripts.lower and _are_digits(scripts.lower) and (word, "_") not in self._lettered:
+            is_entry = (
+                not mention.font and word[0].islower() and word in self._wholes and not scripts.lower[1:]
+            )
+            is_entry &= not _is_array(mention)
+            is_cell = (
+                len(scripts.lower) == 2 and word.capitalize() in self._matrices and not _is_array(mention)
+            )
+            if not (is_entry or is_cell):
+                scripts.labels.append(lower)
+                scripts.lower = []
+
+    def _root(self, mention: Mention) -> _Root:
+        word = mention.word
+        is_entry = len(mention.scripts.lower) == 2 and not mention.font and word not in self._uneven
+        word = word.capitalize() if is_entry and word.capitalize() in self._matrices else word
+        return word, source(sorted(mention.scripts.labels, key=_order))
+
+    def name(self, formula: Iterable[Mention]) -> None:
+        """Gives each its `name`, and the `spelling` that the reader needs for it, if any."""
+        for each in formula:
+            if each.law and each.call:
+                each.name, each.spelling = self.whole(each)
+            elif not each.law:
+                self._number(each)
+                self._name(each)
+
+    def _name(self, mention: Mention) -> None:
+        root, scripts = self._root(mention), mention.scripts
+        fonts = self._forms[root].fonts
+        is_marked = root in self._two_fonts if mention.font == "bold" else bool(fonts - {mention.font})
+        font = _FONT_NAMES.get(mention.font, "") if is_marked or mention.font == "blackboard" else ""
+        if root in self._two_fonts and not mention.font and scripts.lower and not _is_array(mention):
+            font = "bold" if all(each.font for each in self._forms[root].bare[:1]) else ""
+        forms = self._forms[root]
+        is_raised = bool(scripts.upper and forms.raised and (forms.bare or forms.lowered))
+        part = "nth" if is_raised else "each" if scripts.lower and root in self._split else ""
+        labels = ("".join(words_in(one.content or (one,))) for one in sorted(scripts.labels, key=_order))
+        wanted = "_".join(filter(None, (root[0], *labels, font, part)))
+        if mention.is_integer and scripts.labels and mention.is_bare:
+            wanted = index_name(mention.head[0]) or wanted
+        is_plain = wanted == root[0] and wanted not in _RESERVED
+        mention.name = wanted if is_plain else self._identifier((root, font, part), wanted)
+        if mention.name != mention.word or mention.head[1:]:
+            mention.spelling = source(
+                [
+                    *mention.head[:-1],
+                    _with_blanks(mention, bool(part) or root[0] != mention.word or wanted in _RESERVED),
+                ]
+            )
+
+    def whole(self, mention: Mention) -> tuple[str, str]:
+        """The identifier and the spelling of a call that is taken as one name."""
+        pieces = mention.sorter.blanked(written_call(mention), [])
+        spelling = source(pieces)
+        return self._identifier(spelling, "_".join(words_in(pieces)[:_MAX_WORDS])), spelling
+
+    def _identifier(self, key: object, wanted: str) -> str:
+        if key not in self._identifiers:
+            wanted = re.sub(r"\W", "", wanted) + "_own" * (wanted in _RESERVED)
+            name, count = wanted, 1
+            while name in self._taken:
+                name = f"{wanted}_no{(count := count + 1)}"
+            self._taken.add(name)
+            self._identifiers[key] = name
+        return self._identifiers[key]
+
+
+def written_call(mention: Mention) -> Pieces:
+    """With its brackets, but not what is done to the result."""
+    return (*mention.head, mention.call.but(scripts=())) if mention.call else mention.head
+
+
+def _order(script: Piece) -> bool:
+    return script.text != "_"
+
+
+def _with_blanks(mention: Mention, by_indices: bool) -> Piece:
+    """Its last letter with its labels, and a `?` for its indices if those tell it from another name."""
+    last, scripts = mention.head[-1], mention.scripts
+    kept = list(scripts.labels)
+    if by_indices and scripts.lower and (lower := last.script("_")):
+        kept.append(lower.but(parts=((ANY_INDEX,),)))
+    if by_indices and (upper := scripts.numbering):
+        fence = upper.content[0] if bracketed(upper) and not upper.content[1:] else None
+        blank = (fence.but(parts=((ANY_INDEX,),)),) if fence else (ANY_INDEX,)
+        angled = (upper.content[0], ANY_INDEX, upper.content[-1]) if bracketed(upper) and not fence else blank
+        kept.append(upper.but(parts=(angled,)))
+    return last.but(scripts=tuple(sorted(kept, key=lambda script: script.text != "'")))
+
+
+def _are_digits(cells: Sequence[Pieces]) -> bool:
+    return all(spelled(cell).isdecimal() for cell in cells)
+
+
+def _lettered_sides(mention: Mention) -> list[str]:
+    sides = (("_", mention.scripts.lower), ("^", mention.scripts.upper))
+    return [side for side, cells in sides if not _are_digits(cells)]
+
+
+def _is_array(mention: Mention) -> bool:
+    shown = (Cue.TRANSPOSED, Cue.AFTER_TRANSPOSE, Cue.SQUARE, Cue.IN_NORM)
+    return mention.font == "bold" or not mention.cues.isdisjoint(shown)
+
+
+def _has_two_meanings(root: _Root, forms: _Forms) -> bool:
+    """Whether the name with subscripts is something else than an entry of the bare one."""
+    if not (forms.bare and forms.lowered):
+        return False
+    singly = [each for each in forms.lowered if len(each.scripts.lower) == 1]
+    if any(each.is_integer for each in forms.bare) or any(each.call for each in singly):
+        return True
+    if any(map(_is_array, singly)):
+        return 2 * sum(map(_is_array, singly)) >= len(singly) or not any(map(_is_array, forms.bare))
+    if any(map(_is_array, forms.bare)):
+        return False
+    is_total = root[0] in _TOTALS and len(singly) == len(forms.lowered)
+    return is_total or any(Cue.NUMBER in each.cues and Role.HEAD not in each.roles for each in forms.bare)

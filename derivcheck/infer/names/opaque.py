@@ -1,0 +1,61 @@
+r"""Takes a call that the language cannot read, or need not open, as one name.
+
+`p(x_i \mid \theta)` is an entry of an arbitrary positive vector. Under `\nabla_\theta` that vector is the
+exponential of an arbitrary function of theta, and inside an expectation it is random.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+from derivcheck.elaborate.solve import Candidate, Evidence
+from derivcheck.infer.facts import Fact
+from derivcheck.infer.names.mentions import Mention, Role
+from derivcheck.infer.names.naming import written_call
+from derivcheck.syntax.latex.pieces import Pieces
+
+OPAQUE = "it stands for an expression that is not opened"
+
+
+def is_opaque(fact: Fact) -> bool:
+    """A step that fails with such a name may yet follow from what the name stands for."""
+    return fact.evidence.reason == OPAQUE
+
+
+def held_indices(mention: Mention) -> list[Pieces]:
+    held: list[Pieces] = []
+    mention.sorter.blanked(written_call(mention), held)
+    return held
+
+
+def candidates(mention: Mention) -> list[Candidate]:
+    count, evidence = len(held_indices(mention)), Evidence(OPAQUE)
+    is_positive = mention.law == "probability"
+    found = [Candidate(("positive" if is_positive else "real") + _axes(count), evidence)]
+    params = ", ".join(f"k{at}=1..?" for at in range(count))
+    arrays = [Candidate("real" + _axes(rank), evidence, params) for rank in (1, 2) if not is_positive]
+    return found + arrays
+
+
+def _axes(rank: int) -> str:
+    return f"[{', '.join('?' * rank)}]" if rank else ""
+
+
+def opened(fact: Fact, mentions: Sequence[Mention], variables: Mapping[str, str]) -> Iterator[Fact]:
+    """Its `let`, or what replaces that. `variables` are what is differentiated by in it, with their types."""
+    is_random = any(Role.AVERAGED in each.roles for each in mentions)
+    if not (variables or is_random):
+        yield fact
+        return
+    name, real = mentions[0].name, re.sub("^positive", "real", fact.value)
+    if fact.key != name and variables or is_random and variables or "" in variables.values():
+        return  # No type says that, so the steps that use it stay unread.
+    if not variables and real == fact.value:
+        yield Fact("let", fact.key, f"random {real}", fact.evidence)
+        return
+    inner = f"{name}_log" if real != fact.value else f"{name}_of"
+    kind = f"{', '.join(variables.values())} -> {real}" if variables else f"random {real}"
+    body = f"{inner}({', '.join(variables)})" if variables else inner
+    yield Fact("let", inner, kind, fact.evidence)
+    yield Fact("define", name, f"exp({body})" if real != fact.value else body, fact.evidence)

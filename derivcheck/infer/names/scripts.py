@@ -1,0 +1,141 @@
+r"""Sorts the scripts of a name into labels, indices and operations.
+
+`W_{out}^{(l)T}` has the label `out`, the upper index `l`, and is transposed.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from derivcheck.infer.names.habits import Habits, holds
+from derivcheck.syntax.latex import symbols
+from derivcheck.syntax.latex.cells import bracketed, index_cells
+from derivcheck.syntax.latex.letters import index_name, stem
+from derivcheck.syntax.latex.nodes import Symbol
+from derivcheck.syntax.latex.pieces import Piece, Pieces, everything_in, spelled, split_at
+
+ANY_INDEX = Symbol("?", 0, 0)
+TRANSPOSES = ("T", r"\top", "-T", r"-\top")
+_MARKS = {"*": "star", r"\star": "star", "+": "plus", "-": "minus", r"\dagger": "dagger", "'": "prime"}
+_LABELS = ("in", "min", "max", "init", "lin", "int", "tot", "ml", "ls", "new", "old", "out", "opt", "reg")
+_IN_INDEX = symbols.SIGNS | {":", r"\cdot", "*", "."}
+
+
+@dataclass
+class Scripts:
+    """`labels` are part of the name. `held` are the indices inside a label, which has `?` in their place."""
+
+    labels: list[Piece] = field(default_factory=list)
+    lower: list[Pieces] = field(default_factory=list)
+    upper: list[Pieces] = field(default_factory=list)
+    held: list[Pieces] = field(default_factory=list)
+    powers: list[Pieces] = field(default_factory=list)
+    numbering: Piece | None = None  # the script that holds the upper indices
+    is_transposed: bool = False
+
+
+class Sorter:
+    """`bound` are the indices of the sums around."""
+
+    def __init__(self, habits: Habits, bound: frozenset[str]) -> None:
+        self.habits, self.bound = habits, bound
+
+    def sorted(self, piece: Piece, is_called: bool) -> Scripts:
+        found = Scripts()
+        for script in piece.scripts:
+            if script.text == "_":
+                self._lower(script, found)
+            elif script.text == "^":
+                self._upper(piece, script, found)
+            elif not is_called:
+                found.labels.append(script)
+        return found
+
+    def _lower(self, script: Piece, found: Scripts) -> None:
+        cells = index_cells(script.content, 2)
+        listed = any(piece.symbol == "," for piece in script.content)
+        is_word = spelled(script.content) in _LABELS and not set(spelled(script.content)) <= self.bound
+        is_list = listed and all(len(cell) == 1 and cell[0].symbol.islower() for cell in cells)
+        is_summed = all(cell and cell[0].symbol.isalnum() for cell in cells) and any(
+            spelled(cell) in self.bound for cell in cells
+        )
+        if not is_word and (all(map(self.is_index, cells)) or is_list or is_summed and len(cells) < 5):
+            found.lower = cells
+        else:
+            self._label(script, found)
+
+    def _upper(self, piece: Piece, script: Piece, found: Scripts) -> None:
+        inner, text = bracketed(script), spelled(script.content)
+        cells = split_at(inner or script.content, ",")
+        is_raised = (
+            stem(piece) in self.habits.raised and not found.upper and not any(map(bracketed, piece.scripts))
+        )
+        counts = all(self.is_index(cell) or spelled(cell[:1]) == "L" for cell in cells)
+        is_text = any(part.kind == "word" for part in script.content) or text in _LABELS
+        if text in TRANSPOSES:
+            found.is_transposed = True
+        elif piece.symbol == "e" and not (inner and piece.script("_")):
+            found.powers.append(script.content)
+        elif text in _MARKS or is_text:
+            self._label(script, found)
+        elif counts and (inner or is_raised and not text.startswith("-")) and not found.upper:
+            found.upper, found.numbering = cells, script
+        elif inner and all(part.is_letter for part in inner) or spelled(script.content[:1]) == "*":
+            self._label(script, found)
+        else:
+            found.powers.append(script.content)
+
+    def _label(self, script: Piece, found: Scripts) -> None:
+        is_simple = all(part.is_letter and not part.scripts for part in script.content)
+        is_fixed = is_simple and (spelled(script.content) in _LABELS or not holds(script.content, self.bound))
+        content = script.content if is_fixed else self.blanked(script.content, found.held)
+        found.labels.append(script.but(parts=(content,)) if script.parts else script)
+
+    def is_index(self, cell: Pieces) -> bool:
+        if len(cell) == 1 and cell[0].is_fence("()"):
+            return self.is_index(cell[0].content)
+        return bool(cell) and all(self._counts(p) or p.is_digit or p.symbol in _IN_INDEX for p in cell)
+
+    def _counts(self, piece: Piece) -> bool:
+        return index_name(piece) in self.bound or self.habits.is_index(piece)
+
+    def blanked(self, row: Pieces, held: list[Pieces], in_script: bool = False) -> Pieces:
+        """With `?` for each index, which goes to `held`. Outside scripts only bound letters are indices."""
+        if in_script and self.is_index(row) and not any(piece.scripts for piece in row):
+            cells = index_cells(row, 2 if any(piece.is_letter for piece in row) else 1)
+            if not row[0].is_fence("()"):
+                held += cells
+                return (ANY_INDEX,) * len(cells)
+        return tuple(self._blanked(piece, held, in_script) for piece in row)
+
+    def _blanked(self, piece: Piece, held: list[Pieces], in_script: bool) -> Piece:
+        if (
+            piece.is_letter
+            and index_name(piece) in self.bound
+            or in_script
+            and self.is_index((piece,))
+            and piece.is_letter
+        ):
+            held.append((piece,))
+            return ANY_INDEX
+        parts = (
+            piece.parts
+            if piece.kind == "word"
+            else tuple(self.blanked(p, held, in_script) for p in piece.parts)
+        )
+        scripts = tuple(
+            script.but(
+                parts=(self.blanked(script.content, held, script.text == "_" or bool(bracketed(script))),)
+            )
+            if script.parts and spelled(script.content) not in _LABELS
+            else script
+            for script in sorted(piece.scripts, key=lambda script: script.text)
+        )
+        return piece.but(parts=parts, scripts=scripts)
+
+
+def words_in(pieces: Pieces) -> list[str]:
+    """For an identifier: `x`, `given`, `theta` of `(x \\mid \\theta)`."""
+    names = _MARKS | {r"\mid": "given"}
+    found = (p.text if p.is_digit else names.get(p.text) or stem(p) for p in everything_in(pieces))
+    return [word for word in found if word]

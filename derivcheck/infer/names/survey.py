@@ -1,0 +1,152 @@
+r"""Reads the notes once, and then declares the names of any few of their formulas."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import reduce
+from itertools import pairwise
+
+from derivcheck.diagnostics import KindError, ShapeError
+from derivcheck.elaborate.scope import Scope
+from derivcheck.elaborate.solve import Evidence, Formula, Solution, solve
+from derivcheck.infer.facts import Fact, declarations
+from derivcheck.infer.names import opaque
+from derivcheck.infer.names.evidence import Record, Sighting
+from derivcheck.infer.names.formulas import Part, Surveyed
+from derivcheck.infer.names.habits import Habits
+from derivcheck.infer.names.meanings import Meanings
+from derivcheck.infer.names.mentions import Range, Role
+from derivcheck.infer.names.naming import Naming
+from derivcheck.infer.outline import Outline, Written
+from derivcheck.sources.document import Declarations
+from derivcheck.sources.notes.marks import Inline
+
+_SPELLED = Evidence("it is written so")
+_ATTEMPTS = 40
+_RETRIES = 2
+_CLASHES = (ShapeError.code, KindError.code)
+
+
+class Survey:
+    def __init__(self, outline: Outline) -> None:
+        wholes = {id(part.text): part.whole for part in outline.notes.parts if isinstance(part, Inline)}
+        formulas = [Surveyed(each, wholes.get(id(each.text))) for each in outline.formulas]
+        self._surveyed = {(each.written.place, each.written.text.value): each for each in formulas}
+        self._units = {each.place: unit.displays[0].place for unit in outline.units for each in unit.displays}
+        self._habits, self._record = Habits(), Record()
+        for part in (part for each in formulas for part in each.parts):
+            self._habits.take(part.row)
+        self._naming = Naming(
+            [each.read(self._habits) for each in formulas if each.written.passage],
+            [each.read(self._habits) for each in formulas if not each.written.passage],
+        )
+        self._ranges: defaultdict[str, list[tuple[int, Range]]] = defaultdict(list)
+        for each in formulas:
+            for sighting in each.sightings:
+                self._record.add(sighting)
+            for found in each.ranges:
+                self._ranges[found.index].append((each.written.place, found))
+
+    def _of(self, formula: Written) -> Surveyed:
+        """It may be a part of one in the notes."""
+        key = formula.place, formula.text.value
+        if key not in self._surveyed:
+            self._surveyed[key] = Surveyed(formula)
+            self._naming.name(self._surveyed[key].read(self._habits))
+        return self._surveyed[key]
+
+    def names(self, formula: Written) -> Sequence[str]:
+        """In the order of writing."""
+        mentions = (each.mention for each in self._of(formula).sightings)
+        return list(dict.fromkeys(each.name for each in mentions if each.name and each.law != "mean"))
+
+    def declare(self, formulas: Sequence[Written], declared: Sequence[Declarations] = ()) -> list[Fact]:
+        """The facts under which they can be read. A unit's displays come first, and the others give way."""
+        scope = reduce(Scope.extended, declared, Scope())
+        surveyed = list(map(self._of, formulas))
+        unit = self._units.get(formulas[0].place)
+        count = 1 + sum(unit is not None and self._units.get(each.place) == unit for each in formulas[1:])
+        first, others = (_undeclared(part, scope) for part in (surveyed[:count], surveyed[count:]))
+        meanings = Meanings(
+            self._record, self._naming, first, others, self._ranges_for(surveyed, [*first, *others])
+        )
+        spellings = [
+            Fact("latex", name, spelling, _SPELLED)
+            for name, written in meanings.spellings.items()
+            for spelling in written
+        ]
+        scope = reduce(Scope.extended, declared, Scope().extended(declarations(spellings)))
+        solution = _solved(scope, meanings, surveyed[:count], surveyed[count:])
+        return [*_facts(solution, meanings), *spellings]
+
+    def _ranges_for(self, formulas: Sequence[Surveyed], sightings: Sequence[Sighting]) -> dict[str, Range]:
+        """Those of their own sums; else the nearest, for an index whose sums here have no limits."""
+        found = {each.index: each for formula in reversed(formulas) for each in reversed(formula.ranges)}
+        for each in sightings:
+            known = self._ranges.get(each.mention.name)
+            if known and Role.SUMMED in each.mention.roles:
+                at = bisect_left(known, each.place, key=lambda item: item[0])
+                found.setdefault(each.mention.name, known[max(at - 1, 0)][1])
+        return found
+
+
+def _undeclared(formulas: Sequence[Surveyed], scope: Scope) -> list[Sighting]:
+    """What the author has declared is read as the author's declarations say."""
+    sightings = (each for formula in formulas for each in formula.sightings)
+    return [
+        each
+        for each in sightings
+        if not (scope.declaration(each.mention.word) or scope.declaration(each.mention.name))
+    ]
+
+
+def _solved(
+    scope: Scope, meanings: Meanings, unit: Sequence[Surveyed], others: Sequence[Surveyed]
+) -> Solution:
+    """A name keeps the type of the first step that has it, so a step that does not fit is tried first."""
+    steps, later = list(_steps(unit, meanings)), list(_steps(others, meanings))
+    best, fewest, tried = None, len(steps) + 1, set[Formula]()
+    for _ in range(1 + _RETRIES):
+        solution = solve(scope, [*steps, *later], meanings.candidates, _ATTEMPTS)
+        misfits = [each for each in solution.misfits if each.formula < len(steps)]
+        if len(misfits) < fewest:
+            best, fewest = solution, len(misfits)
+        clashes = [steps[each.formula] for each in misfits if each.formula and each.error.code in _CLASHES]
+        if not (clash := next((each for each in clashes if each not in tried), None)):
+            break
+        tried.add(clash)
+        steps = [clash, *(each for each in steps if each is not clash)]
+    assert best is not None
+    return best
+
+
+def _steps(formulas: Sequence[Surveyed], meanings: Meanings) -> Iterator[Formula]:
+    chains: list[list[Part]] = []
+    for chain in (chain for formula in formulas for chain in formula.chains if chain):
+        goes_on = chains and chain[0].side and chain[0].side.relation
+        chains.append([*(chains.pop() if goes_on else []), *chain])
+    for chain in chains:
+        parts = [part for part in chain if part.row and part.side and part.side.relation not in ("in", "?")]
+        for step in [tuple(parts)] if len(parts) == 1 else pairwise(parts):
+            sides = [part.side for part in step if part.side]
+            mentions = (each for part in reversed(step) for each in part.mentions)
+            names = dict.fromkeys(meanings.names[each] for each in mentions if each in meanings.names)
+            # The name with the least evidence gives way first.
+            ordered = sorted(
+                filter(meanings.candidates.__contains__, names), key=lambda name: -meanings.weights[name]
+            )
+            yield Formula(tuple(side.read for side in sides), sides[-1].span, tuple(ordered))
+
+
+def _facts(solution: Solution, meanings: Meanings) -> Iterator[Fact]:
+    types = {each.key: re.sub(r"^(positive|random real)", "real", each.type) for each in solution.solved}
+    for each in solution.solved:
+        fact = Fact("let", each.key, each.type, each.evidence)
+        if each.name in meanings.opaque:
+            variables = {name: types.get(name, "") for name in meanings.variables_in(each.name)}
+            yield from opaque.opened(fact, meanings.opaque[each.name], variables)
+        else:
+            yield fact
