@@ -2,9 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from itertools import takewhile
 
-from derivcheck.infer.definitions.pool import Equation, Pool, chains_of, differentiates, is_written_out
+from derivcheck.infer.definitions.pool import (
+    Equation,
+    Pool,
+    chains_of,
+    differentiates,
+    fixed_members,
+    is_written_out,
+    letters_of,
+)
 from derivcheck.infer.names import Survey
 from derivcheck.infer.outline import Unit
 from derivcheck.sources.notes.qualifiers import starts_afresh
@@ -30,7 +39,22 @@ class Needs:
             return False
         passage = equation.formula.passage
         is_anew = equation.is_naming or bool(passage and starts_afresh(passage.line.prose[0]))
-        return is_anew and equation.head is equation.chain.sides[0] or not self._pool.before(equation)
+        if is_anew and equation.head is equation.chain.sides[0]:
+            return True
+        earlier = self._pool.before(equation)
+        return not earlier or bool(equation.chain.sides[2:]) and self._is_foreign(equation, earlier)
+
+    def _is_foreign(self, equation: Equation, earlier: Sequence[Equation]) -> bool:
+        """Whether it has a letter that no earlier meaning leads to, so that it can follow from none."""
+        known, pending = set[str](), list(earlier)
+        for each in pending:
+            if each.has_derivative or len(pending) > MAX_OPENED * _MEMBERS:
+                return False
+            new = [name for name in each.reads if name not in known]
+            known.update(new, letters_of(each.body))
+            pending += [other for name in new for other in self._pool.near(name, self.unit)[:2]]
+        defined = {name for name in equation.reads if self._pool.near(name, self.unit)}
+        return bool(letters_of(equation.body).intersection(equation.reads) - known - defined)
 
     def candidates(self, name: str) -> list[Equation]:
         """The equations that may define the name here, the likeliest first."""
@@ -63,9 +87,17 @@ class Needs:
                 best = members.setdefault(each.member, each)
                 if earliest and each.formula.place < best.formula.place:
                     members[each.member] = each
-            for each in list(members.values())[:_MEMBERS]:
+            for each in self._wanted(members):
                 found.append(each)
                 names += [other for other in each.reads if other not in names]
             if len(found) >= MAX_OPENED:
                 break
         return found
+
+    def _wanted(self, members: dict[str, Equation]) -> list[Equation]:
+        """A rule for all members makes those for numbered ones idle, unless they are nearer and named here."""
+        named = {member for side in self.sides for member in fixed_members(side)}
+        if "" not in members:
+            return sorted(members.values(), key=lambda each: each.member not in named)[:_MEMBERS]
+        nearer = takewhile(lambda each: each.member, members.values())
+        return [*(each for each in nearer if each.member in named), members[""]]

@@ -22,7 +22,7 @@ from derivcheck.sources.notes import qualifiers
 from derivcheck.syntax.latex import symbols
 from derivcheck.syntax.latex.cells import bracketed
 from derivcheck.syntax.latex.letters import stem
-from derivcheck.syntax.latex.pieces import Gap, Pieces, everything_in, has, spelled
+from derivcheck.syntax.latex.pieces import Gap, Pieces, everything_in, has, spelled, split_at
 from derivcheck.text import InputError, Span
 
 _EARLIER = 8  # equations for one name that a unit looks back on
@@ -50,10 +50,14 @@ class Equation:
         later = max(self.head, self.body, key=self.chain.sides.index)
         return later.sign or later.span
 
-    @property
+    @cached_property
     def named(self) -> Pieces:
-        """The head without its arguments."""
-        return _unapplied(self.head.pieces)
+        """The head without its arguments, if it has the same name without them."""
+        row = row_of(self.head)
+        end = row[-1].start if _unapplied(row) != row else len(self.head.text.value)
+        bare = tuple(piece for piece in self.head.pieces if piece.start < end)
+        is_same = bare and self.name in self.survey.names(excerpt(self.formula, bare))
+        return bare if is_same else self.head.pieces
 
     def written(self, with_arguments: bool = True) -> Written:
         head = self.head.pieces if with_arguments else self.named
@@ -91,6 +95,11 @@ class Equation:
     def is_example(self) -> bool:
         return is_written_out(self.body)
 
+    @property
+    def has_plain_arguments(self) -> bool:
+        fence = row_of(self.head)[-1]
+        return fence.kind == "fence" and not fence.scripts and not any(each.scripts for each in fence.content)
+
     @cached_property
     def has_derivative(self) -> bool:
         return differentiates(self.body.pieces)
@@ -112,6 +121,21 @@ def differentiates(pieces: Pieces) -> bool:
         and all(part[:1] and part[0].text == "d" for part in piece.parts)
         for piece in everything_in(pieces)
     )
+
+
+def fixed_members(side: LatexSide) -> set[str]:
+    """The numbers and letters of the layers that it names, and of its numbered subscripts."""
+    scripts = (script for piece in everything_in(row_of(side)) for script in piece.scripts)
+    return {spelled(bracketed(script) or script.content) for script in scripts}
+
+
+def letters_of(side: LatexSide) -> set[str]:
+    """Those outside its subscripts, limits and layers."""
+    pieces = list(everything_in(row_of(side)))
+    scripts = [each for each in pieces if each.text == "_" or bracketed(each)]
+    scripts += [script for each in pieces if each.symbol in symbols.BIG_OPERATORS for script in each.scripts]
+    small = {stem(piece) for piece in everything_in(scripts)}
+    return {stem(piece) for piece in pieces if piece.is_letter} - small
 
 
 def chains_of(formula: Written) -> list[LatexChain]:
@@ -219,10 +243,12 @@ def row_of(side: LatexSide) -> Pieces:
 
 
 def _unapplied(row: Pieces) -> Pieces:
-    """Without the arguments of a function, whether or not its brackets are paired yet."""
-    opening = next((at for at, p in enumerate(row) if at and (p.symbol == "(" or p.is_fence("()"))), len(row))
-    is_last = row[-1:] and (row[-1].symbol == ")" or opening == len(row) - 1 and not row[-1].script("^"))
-    return row[:opening] if is_last else row
+    """Without the arguments of a function. `a(b + c)` and `f(0)` have none that a definition could have."""
+    if len(row) < 2 or not row[-1].is_fence("()", "[]") or row[-1].script("^"):
+        return row
+    cells = split_at(row[-1].content, ",", ";", r"\mid")
+    is_listed = all(cell and not has(cell, symbols.OPERATORS) and not cell[0].is_digit for cell in cells)
+    return row[:-1] if is_listed else row
 
 
 def _is_bare_letter(side: LatexSide) -> bool:

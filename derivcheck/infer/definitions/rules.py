@@ -7,11 +7,12 @@ z^{(l+1)} = W^{(l)} a      z(l): W(l - 1) @ a
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from derivcheck.discourse.notes.definitions import with_ranges
 from derivcheck.elaborate.declarations.declaration import binder, free_names, names_in
-from derivcheck.elaborate.latex.context import SHAPELESS, Context, readings
+from derivcheck.elaborate.latex import defining
 from derivcheck.elaborate.scope import Scope
 from derivcheck.elaborate.vocabulary import ScopeVocabulary
 from derivcheck.infer.definitions.pool import Equation
@@ -93,8 +94,10 @@ def read(equation: Equation, scope: Scope, vocabulary: ScopeVocabulary) -> Rule 
 
 
 def _heads(equation: Equation, vocabulary: ScopeVocabulary) -> Iterator[Node]:
-    """The arguments of `J(w)` only say what the value `J` depends on."""
-    yield from replace(equation.head, pieces=equation.named).read(vocabulary)
+    """The arguments of `J(w)` may only say what the value `J` depends on."""
+    for pieces in dict.fromkeys((equation.head.pieces, equation.named)):
+        with suppress(InputError):
+            yield from replace(equation.head, pieces=pieces).read(vocabulary)
 
 
 def _fits(head: Node, body: Node, scope: Scope) -> bool:
@@ -134,17 +137,17 @@ def is_index(node: Node | None, scope: Scope) -> bool:
 
 def _function(equation: Equation, scope: Scope, vocabulary: ScopeVocabulary) -> Rule | None:
     """In `h(x_i) = w x_i` the argument stands for any, if its name is used in no other way."""
-    head = equation.head.read(vocabulary)[0]
+    found = (
+        defining.definition(equation.head, equation.body, vocabulary, anew=True)
+        if equation.has_plain_arguments
+        else None
+    )
+    head = found.target if found else equation.head.read(vocabulary)[0]
     call, indices = (head.base, head.indices) if isinstance(head, Subscript) else (head, ())
     if not isinstance(call, Call) or call.function != Name(equation.name):
         return None
-    unknown = [each.id for each in call.args if isinstance(each, Name) and not scope.declaration(each.id)]
-
-    def tree_of(context: Context) -> Node:
-        with context.binding(unknown, SHAPELESS):
-            return equation.body.tree(context)
-
-    bodies = readings(equation.body.span, vocabulary, tree_of)
+    if not (bodies := found.readings if found else equation.body.read(vocabulary)):
+        return None
     body = next((each for each in bodies if _fits(head, each, scope)), bodies[0])
     params: list[Node] = []
     for argument in call.args:
