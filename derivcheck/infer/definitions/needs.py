@@ -95,7 +95,7 @@ class Needs:
         return found
 
     def _wanted(self, members: dict[str, Equation]) -> list[Equation]:
-        """A rule for all members makes those for numbered ones idle, unless they are nearer and named here."""
+        """A rule for all members makes numbered ones idle, unless they are nearer and named here."""
         named = {member for side in self.sides for member in fixed_members(side)}
         if "" not in members:
             return sorted(members.values(), key=lambda each: each.member not in named)[:_MEMBERS]
