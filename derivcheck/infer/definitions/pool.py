@@ -273,6 +273,6 @@ def _member(head: LatexSide, name: str) -> str | None:
             if text != "0":
                 return None
             found += text
-        elif bracketed(script) and (text.isdecimal() or text[:1].isupper()) and stem(row[-1]) == name:
+        elif bracketed(script) and (text.isdecimal() or text[:1].isupper()) and text not in name.split("_")[1:]:
             found += text
     return found

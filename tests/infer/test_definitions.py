@@ -1,0 +1,119 @@
+"""Which formulas define, and what the definitions then prove."""
+
+import pytest
+
+from derivcheck.infer.definitions import Definitions
+from derivcheck.infer.definitions.excerpts import excerpt
+from derivcheck.infer.definitions.pool import chains_of
+from derivcheck.infer.names import Survey
+from derivcheck.infer.outline import Outline
+from derivcheck.judge.steps import judge_step
+from derivcheck.sources.load import load_text
+
+LAYERS = (
+    r"\mathbf u^{(l+1)} = V^{(l+1)} \mathbf h^{(l)} + \mathbf c^{(l+1)}",
+    r"\mathbf h^{(l)} = \phi(\mathbf u^{(l)})",
+    r"\mathbf g^{(l)} = \frac{\partial C}{\partial \mathbf u^{(l)}}",
+)
+SOFTMAX = r"q_i = \frac{e^{s_i}}{\sum_k e^{s_k}}"
+
+
+def d(above, below):
+    return rf"\frac{{\partial {above}}}{{\partial {below}}}"
+
+
+def outline_of(*parts):
+    """A part with no dollar is a display."""
+    text = "\n\n".join(part if "$" in part else f"$${part}$$" for part in parts)
+    return Outline(load_text(text, "notes.md", whole=True))
+
+
+def last_unit(*parts):
+    """For each step: `given`, `proved` if some proposal proves it, and else `open`."""
+    outline = outline_of(*parts)
+    unit, found = outline.units[-1], {}
+    for facts in Definitions(outline, Survey(outline)).proposals(unit):
+        stated = {fact.stated.position for fact in facts if fact.stated}
+        for step in outline.steps(unit, facts):
+            if step.position in stated:
+                found[step.position] = "given"
+            elif found.setdefault(step.position, "open") == "open" and judge_step(step).verdict == "proved":
+                found[step.position] = "proved"
+    return " ".join(found.values())
+
+
+@pytest.mark.parametrize(
+    ("notes", "left", "right", "wrong"),
+    [
+        ((), d("r", "t"), d("r", "s") + d("s", "t"), d("r", "s") + "+" + d("s", "t")),
+        (("s = a t + c",), d("C", "a"), d("C", "s") + "t", d("C", "s") + "a"),
+        (("a t + c = s",), d("s", "a"), "t", "c"),
+        (("Let $s = a t + c$.",), d("s", "a"), "t", "0"),
+        (("s = a t", "s = a^2 t"), d("s", "a"), "2 a t", "a t"),
+        ((SOFTMAX,), d("q_i", "s_j"), r"q_i (\delta_{ij} - q_j)", r"q_i (\delta_{ij} + q_j)"),
+        ((r"g(t) = \frac{1}{1 + e^{-t}}",), "g'(t)", "g(t) (1 - g(t))", "g(t) (1 + g(t))"),
+        (("C(a) = (a t - c)^2",), d("C", "a"), "2 (a t - c) t", "(a t - c) t"),
+        (LAYERS, d("C", r"\mathbf c^{(l)}"), r"\mathbf g^{(l)}", r"\mathbf g^{(l+1)}"),
+        (
+            LAYERS,
+            r"\mathbf g^{(l)}",
+            r"((V^{(l+1)})^T \mathbf g^{(l+1)}) \odot \phi'(\mathbf u^{(l)})",
+            r"((V^{(l+1)})^T \mathbf g^{(l+1)}) \odot \phi'(\mathbf h^{(l)})",
+        ),
+    ],
+)
+def test_definitions_prove_a_claim_and_not_its_slip(notes, left, right, wrong):
+    assert last_unit(*notes, f"{left} = {right}") == "proved"
+    assert last_unit(*notes, f"{left} = {wrong}") == "open"
+
+
+def test_a_first_statement_is_given_and_the_rest_of_its_chain_is_claimed():
+    assert last_unit("s = (a + c)^2 = a^2 + 2ac + c^2") == "given proved"
+    assert last_unit("s = (a + c)^2", "s = a^2 + c^2") == "open"
+
+
+def test_a_where_clause_defines_for_the_display_before_it():
+    assert last_unit(f"$${d('s^2', 'a')} = 2 s t$$\nwhere $s = a t$.") == "proved"
+
+
+@pytest.mark.parametrize("earlier", [r"a = a - \eta c", "a = 2", "Take $a = 2$."])
+def test_an_update_or_an_example_defines_nothing(earlier):
+    assert last_unit(earlier, "a^2 c = 2 a c") == "open"
+
+
+def test_a_loss_is_not_cut_where_another_path_leads_to_it():
+    assert last_unit("s = a t", "C = s^2 + a^2", f"{d('C', 'a')} = {d('C', 's')} t") == "open"
+
+
+def test_a_solution_does_not_make_its_gradient_vanish():
+    notes = "C = (a t - c)^2", "a t - c = 0", r"a = \frac{c}{t}"
+    assert last_unit(*notes, f"{d('C', 'a')} = 3 (a t - c) t") == "open"
+
+
+def test_unopened_names_are_those_that_the_notes_define():
+    outline = outline_of("s = a t", "s^2 = a^2 t^2")
+    definitions, unit = Definitions(outline, Survey(outline)), outline.units[-1]
+    closed, opened = definitions.proposals(unit)
+    assert (definitions.unopened(unit, closed), definitions.unopened(unit, opened)) == ({"s"}, set())
+
+
+@pytest.mark.parametrize(
+    ("lead", "expected"),
+    [
+        ("We use the numerator layout for $x$.", ["numerator"]),
+        ("本文采用分母布局 $x$", ["denominator"]),
+        (f"{d('r', 't')} = {d('s', 't')} {d('r', 's')}", ["denominator"]),
+        (f"{d('r', 't')} = {d('r', 's')} {d('s', 't')}", []),
+    ],
+)
+def test_the_layout_is_that_of_the_whole_notes(lead, expected):
+    outline = outline_of(lead, "a + c = c + a")
+    facts = next(Definitions(outline, Survey(outline)).proposals(outline.units[-1]))
+    assert [fact.value for fact in facts if fact.section == "layout"] == expected
+
+
+@pytest.mark.parametrize("side", [r"{\bf a} + \mathbf{c}", r"\left(a\right)", r"\hat{a}_{i}", r"\frac{a}{c}"])
+def test_an_excerpt_keeps_its_fonts_and_brackets(side):
+    (formula,) = outline_of(f"s = {side} = t").formulas
+    middle = chains_of(formula)[0].sides[1]
+    assert excerpt(formula, middle.pieces).text.value.strip() == side
