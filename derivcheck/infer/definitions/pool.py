@@ -158,7 +158,7 @@ class Pool:
                     self._by_place[formula.place].append(equation)
                 if formula.passage and not chain.is_aside:
                     posed = () if found else self._posed(formula, chain)
-            self._seen.update(survey.names(formula) if formula.passage else ())
+            self._seen.update(survey.names(formula))
 
     def within(self, unit: Unit) -> list[Equation]:
         return [each for display in unit.displays for each in self._by_place.get(display.place, ())]
