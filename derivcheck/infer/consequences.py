@@ -13,7 +13,7 @@ from derivcheck.infer import suppositions
 from derivcheck.infer.assumptions import Assumptions, domain_of
 from derivcheck.infer.outline import Unit
 from derivcheck.infer.suppositions import Supposition, Suppositions
-from derivcheck.infer.trials import Attempt, Finding, Trial
+from derivcheck.infer.trials import DEFINITION, Attempt, Finding, Trial
 from derivcheck.judge import scanning
 from derivcheck.sources.notes.qualifiers import poses_equation
 from derivcheck.syntax.print import to_plain
@@ -35,15 +35,21 @@ class Search:
     def findings(self, trial: Trial) -> list[Finding]:
         findings = list(trial.findings)
         unproved = [at for at, each in enumerate(findings) if each.is_open][:_MAX_SEARCHED]
-        for at in unproved:
-            if why := _why_no_claim(at, findings):
+        defining = [at for at, each in enumerate(findings) if _may_be_solved(each)][:_MAX_SEARCHED]
+        for at in sorted((*unproved, *defining)):
+            if at in unproved and (why := _why_no_claim(at, findings)):
                 findings[at] = Finding(trial.attempt(at), why)
                 continue
             if trial.earlier is None:
                 trial.earlier = self.suppositions.earlier(trial.unit, trial.steps[at].entry.setting)
             news = [each.attempt.at for each in findings if _is_news(each)]
-            rows = suppositions.rows_above(trial.steps, at, news)
-            findings[at] = self._following(trial, at, [*rows, *trial.earlier], findings)
+            before = [*suppositions.rows_above(trial.steps, at, news), *trial.earlier]
+            if at in unproved:
+                findings[at] = self._following(trial, at, before, findings)
+            elif solved := suppositions.solved_by(trial.steps[at], before):
+                found = self._following(trial, at, solved, findings)
+                is_derived = found.attempt.supposed and (found.is_proved or found.is_mistake)
+                findings[at] = found if is_derived else findings[at]
         if unproved and _is_premise(first := findings[unproved[0]], findings):
             findings[unproved[0]] = Finding(first.attempt, "the lines after it follow from it")
         return findings
@@ -108,9 +114,15 @@ def is_wrong(finding: Finding) -> bool:
     return is_refuted and not attempt.trial.unopened and scanning.is_self_contained(finding.step)
 
 
+def _may_be_solved(finding: Finding) -> bool:
+    """What looks like a definition may be the solution of the equation before it."""
+    step = finding.step
+    return finding.given == DEFINITION and not step.error and finding.attempt.found.verdict == "refuted"
+
+
 def _is_news(finding: Finding) -> bool:
     """A row that holds by itself adds nothing as an assumption."""
-    is_repeated = finding.given and finding.given != "a definition"
+    is_repeated = finding.given and finding.given != DEFINITION and not finding.step.error
     return bool(finding.is_open or is_repeated or finding.attempt.supposed)
 
 

@@ -16,7 +16,7 @@ from derivcheck.hints import hints_for
 from derivcheck.infer.assumptions import Assumptions
 from derivcheck.infer.consequences import Search, is_wrong
 from derivcheck.infer.definitions import Definitions
-from derivcheck.infer.facts import Fact
+from derivcheck.infer.facts import Fact, declarations
 from derivcheck.infer.names import Survey
 from derivcheck.infer.outline import Outline, Unit
 from derivcheck.infer.suppositions import Suppositions
@@ -26,7 +26,8 @@ from derivcheck.judge.steps import judge_step
 from derivcheck.results import Hint, Judgement
 from derivcheck.text import Position
 
-_MAX_PROPOSALS = 6
+_MAX_PROPOSALS = 8
+_MAX_STARTS = 3  # of those, the ones whose steps are tried with suppositions and repairs
 _MAX_DEPTH = 2  # how far back the lines that a step rests on are checked in turn
 
 
@@ -46,12 +47,13 @@ class Interpretation:
         if finding.is_proved:
             return scanning.unchecked(attempt.found if step is finding.step else judge_step(step)), ()
         if not finding.is_mistake:
-            return scanning.unchecked(attempt.found, finding.excuse), ()
+            is_miswritten = scanning.lacks_a_bracket(step, attempt.trial.texts)
+            return attempt.found if is_miswritten else scanning.unchecked(attempt.found, finding.excuse), ()
         before = self.findings[at - 1] if at else None
         if before and before.step.entry is finding.step.start and before.is_mistake:
             return scanning.unchecked(attempt.found, "this starts from the mistake before it"), ()
         found = scanning.accused(attempt.step)
-        hints = hints_for(attempt.step, found) if found.verdict == "refuted" else ()
+        hints = hints_for(attempt.step, found) if found.verdict != "unchecked" else ()
         return scanning.unless_meant_otherwise(found, hints)
 
 
@@ -60,11 +62,28 @@ def _proved(findings: Sequence[Finding]) -> int:
 
 
 def _rank(findings: Sequence[Finding]) -> tuple[int, int]:
-    return _proved(findings), -sum(each.step.error is not None for each in findings)
+    return _proved(findings), -sum(each.is_unread for each in findings)
 
 
-def _is_complete(findings: Sequence[Finding]) -> bool:
-    return all(each.is_proved or each.step.skip is not None for each in findings)
+def _is_settled(findings: Sequence[Finding]) -> bool:
+    return not any(each.is_open or each.is_unread for each in findings)
+
+
+def _is_explained(findings: Sequence[Finding]) -> bool:
+    """Whether steps are proved, and none is left but mistakes."""
+    return _proved(findings) > 0 and all(
+        each.is_mistake for each in findings if each.is_open or each.is_unread
+    )
+
+
+def _cleared(findings: Sequence[Finding], others: Sequence[Finding]) -> list[Finding]:
+    """A step that holds or is accounted for under another interpretation is no mistake."""
+    cleared = {each.step.position for each in others if each.is_innocent}
+    excuse = "this holds or fails by how its names are read: declare them"
+    return [
+        replace(each, excuse=excuse) if each.step.position in cleared and each.is_mistake else each
+        for each in findings
+    ]
 
 
 class Interpreter:
@@ -74,14 +93,14 @@ class Interpreter:
         self.definitions = Definitions(outline, self.survey)
         self._suppositions = Suppositions(outline, self.survey)
         self._assumptions = Assumptions(outline)
+        # Each by the place of its unit.
         self._trials: dict[int, list[Trial]] = {}
-        self._widened: dict[int, list[Trial]] = {}
+        self._widened: dict[int, Trial] = {}
         self._mistakes: dict[tuple[int, int], Position | None] = {}
 
     def interpret(self, unit: Unit) -> Interpretation:
-        if not (findings := self._findings(unit, _MAX_DEPTH)):
-            return Interpretation(self._proposed(unit)[0].facts, (), ())
-        trial = findings[0].attempt.trial
+        findings = self._findings(unit, _MAX_DEPTH)
+        trial = findings[0].attempt.trial if findings else self._proposed(unit)[0]
         used = (each.attempt for each in findings if each.is_proved or each.is_mistake)
         added = {one.condition: one.fact for each in used for one in each.supposed}
         facts = [*trial.facts, *added.values()]
@@ -89,60 +108,53 @@ class Interpreter:
 
     def _findings(self, unit: Unit, depth: int) -> list[Finding]:
         search = Search(self._suppositions, self._assumptions, partial(self._mistake_in, depth=depth - 1))
-        results = []
+        results: list[list[Finding]] = []
         for trial in self._starts(unit):
-            results.append(search.findings(trial))
-            if _is_complete(results[-1]):
-                return results[-1]
-        # A step that holds or is accounted for under one interpretation is no mistake under another.
-        plain = (each for trial in self._proposed(unit) for each in trial.findings if not each.given)
-        cleared = {
-            each.step.position
-            for each in (*plain, *(each for findings in results for each in findings))
-            if each.excuse
-            or each.given not in ("", "a definition")
-            or not each.given
-            and each.attempt.found.verdict in ("proved", "unknown")
-        }
-        most, excuse = max(map(_proved, results)), "this holds or fails by how its names are read"
-        tied = [
-            [
-                replace(each, excuse=excuse) if each.step.position in cleared and each.is_mistake else each
-                for each in row
-            ]
-            for row in results
-            if _proved(row) == most
-        ]
-        return max(tied, key=lambda findings: (any(each.is_mistake for each in findings), _rank(findings)))
+            results.append(found := search.findings(trial))
+            if _is_explained(found):
+                break
+        others = [each for found in (*results, *(t.findings for t in self._proposed(unit))) for each in found]
+        most = max(map(_proved, results))
+        tied = [_cleared(found, others) for found in results if _proved(found) == most]
+        return max(tied, key=lambda found: (any(each.is_mistake for each in found), _rank(found)))
 
     def _starts(self, unit: Unit) -> Iterator[Trial]:
-        """The best proposal, the one with its names closed, and one that can read the unit before too."""
+        """The best proposals that differ in a step that is left, the first, and one that fits the unit before."""
         trials = self._proposed(unit)
-        yield from dict.fromkeys((max(reversed(trials), key=lambda each: _rank(each.findings)), trials[0]))
+        ranked = sorted(trials, key=lambda each: (*_rank(each.findings), -len(each.unopened)), reverse=True)
+        starts: list[Trial] = []
+        for trial in (each for each in ranked if _proved(each.findings) == _proved(ranked[0].findings)):
+            if len(starts) < _MAX_STARTS and not any(map(trial.leaves_the_same, starts)):
+                starts.append(trial)
+        yield from dict.fromkeys((*starts, trials[0]))
+        previous = self._suppositions.previous(unit)
+        if previous and not _is_settled(self._proposed(previous)[-1].findings):
+            yield self._beside(unit, previous)
+
+    def _beside(self, unit: Unit, previous: Unit) -> Trial:
         if (place := unit.displays[0].place) not in self._widened:
-            previous = self._suppositions.previous(unit)
-            facts = (
-                self.survey.declare((*unit.displays, *previous.displays), unit.declared) if previous else []
-            )
-            is_new = facts and {(f.key, f.value) for f in facts} != {
-                (f.key, f.value) for f in trials[0].facts
-            }
-            self._widened[place] = [self._trial(unit, facts)] if is_new else []
-        yield from self._widened[place]
+            closed = self._proposed(unit)[0]
+            layout = [fact for fact in closed.facts if fact.section == "layout"]
+            formulas, declared = (*unit.displays, *previous.displays), (declarations(layout), *unit.declared)
+            facts = [*self.survey.declare(formulas, declared), *layout]
+            is_same = {(f.key, f.value) for f in facts} == {(f.key, f.value) for f in closed.facts}
+            self._widened[place] = closed if is_same else self._trial(unit, facts, closed.facts)
+        return self._widened[place]
 
     def _proposed(self, unit: Unit) -> list[Trial]:
-        """As far as the first that proves every step."""
+        """As far as the first that leaves no step."""
         if (place := unit.displays[0].place) not in self._trials:
             trials = []
             for facts in islice(self.definitions.proposals(unit), _MAX_PROPOSALS):
-                trials.append(self._trial(unit, facts))
-                if _is_complete(trials[-1].findings):
+                trials.append(self._trial(unit, facts, facts))
+                if _is_settled(trials[-1].findings):
                     break
             self._trials[place] = trials
         return self._trials[place]
 
-    def _trial(self, unit: Unit, facts: Sequence[Fact]) -> Trial:
-        return Trial(self.outline, unit, facts, self.definitions.unopened(unit, facts))
+    def _trial(self, unit: Unit, facts: Sequence[Fact], stating: Sequence[Fact]) -> Trial:
+        stated = {fact.stated.position for fact in stating if fact.stated}
+        return Trial(self.outline, unit, facts, stated, self.definitions.unopened(unit, facts))
 
     def _mistake_in(self, unit: Unit, depth: int) -> Position | None:
         if depth < 0:

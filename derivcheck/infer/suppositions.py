@@ -156,6 +156,17 @@ def relevant(step: Step, before: Sequence[Supposition]) -> Iterator[Supposition]
             yield replace(each, condition=for_every_index(each.condition, step.scope))
 
 
+def solved_by(step: Step, before: Sequence[Supposition]) -> list[Supposition]:
+    """The nearest equations, if they hold the name on the step's left without defining it."""
+    wanted, nearest = _variables(step.sides[0], step), before[0] if before else None
+    return [
+        each
+        for each in before
+        if nearest and (each is nearest or each.unit is not None and each.unit is nearest.unit)
+        if wanted and wanted <= _variables(each.condition, step) and each.sides[0] != step.sides[0]
+    ]
+
+
 def may_explain(equations: Sequence[Supposition], step: Step) -> bool:
     """Whether they hold each name that is on one side of the step only or, if none is, no other name."""
     left, right = (_variables(side, step) for side in step.sides)

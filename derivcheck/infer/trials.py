@@ -2,28 +2,52 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from derivcheck.diagnostics import NoClaimError, ShapeError
 from derivcheck.discourse.steps.step import Step, assuming
 from derivcheck.elaborate.scope import Scope
 from derivcheck.hints import first_repair
 from derivcheck.infer.facts import Fact
+from derivcheck.infer.names import is_firm, is_opaque
 from derivcheck.infer.outline import Outline, Unit
 from derivcheck.infer.suppositions import Supposition
 from derivcheck.judge import scanning
 from derivcheck.results import Hint, Judgement
 from derivcheck.syntax.tree import Node
+from derivcheck.text import Position
+
+DEFINITION = "a definition"
 
 
 class Trial:
-    def __init__(self, outline: Outline, unit: Unit, facts: Sequence[Fact], unopened: set[str]) -> None:
+    """`stated` has the signs of the steps that only define, and `unopened` the names whose definitions it lacks."""
+
+    def __init__(
+        self, outline: Outline, unit: Unit, facts: Sequence[Fact], stated: set[Position], unopened: set[str]
+    ) -> None:
         self.outline, self.unit, self.facts, self.unopened = outline, unit, facts, unopened
         self.steps = outline.steps(unit, facts)
         self.earlier: Sequence[Supposition] | None = None  # the statements before the unit, once read
-        self._stated = {fact.stated.position for fact in facts if fact.stated}
+        self._stated = stated
         self._attempts: dict[tuple[int, tuple[Node, ...]], Attempt] = {}
+
+    @property
+    def texts(self) -> list[str]:
+        """The unit's, and those of the formulas next to it."""
+        first, last = self.unit.displays[0].place, self.unit.displays[-1].place
+        return [each.text.value for each in self.outline.formulas[max(first - 1, 0) : last + 2]]
+
+    def leaves_the_same(self, other: Trial) -> bool:
+        """Whether each step that it leaves open means the same in the other."""
+        return len(self.steps) == len(other.steps) and all(
+            ours.step.sides == theirs.sides
+            and all(ours.step.scope.agrees_with(theirs.scope, s) for s in theirs.sides)
+            for ours, theirs in zip(self.findings, other.steps, strict=True)
+            if ours.is_open
+        )
 
     def attempt(self, at: int, supposed: Sequence[Supposition] = ()) -> Attempt:
         key = at, tuple(each.condition for each in supposed)
@@ -33,7 +57,9 @@ class Trial:
     def findings(self) -> list[Finding]:
         """With nothing supposed."""
         return [
-            Finding(self.attempt(at), "a definition" if step.position in self._stated else "")
+            Finding(
+                self.attempt(at), DEFINITION if step.position in self._stated else scanning.why_no_claim(step)
+            )
             for at, step in enumerate(self.steps)
         ]
 
@@ -73,14 +99,22 @@ class Attempt:
 
     @cached_property
     def repair(self) -> Hint | None:
-        return first_repair(self.step) if self.found.verdict == "refuted" else None
+        return first_repair(self.step)
 
     @cached_property
     def is_suspect(self) -> bool:
-        step = self.trial.steps[self.at]
-        return self.found.verdict == "refuted" and scanning.is_evidence(
-            step, self.repair, self.trial.unopened
-        )
+        step, facts = self.trial.steps[self.at], self.trial.facts
+        if self.found.diagnostic == ShapeError.code:
+            return scanning.is_misshapen(step, _names(filter(is_firm, facts))) and scanning.is_transposition(
+                self.repair
+            )
+        if self.found.verdict != "refuted":
+            return False
+        return scanning.is_evidence(step, self.repair, self.trial.unopened | _names(filter(is_opaque, facts)))
+
+
+def _names(facts: Iterable[Fact]) -> set[str]:
+    return {fact.key.partition("(")[0] for fact in facts}
 
 
 @dataclass(frozen=True)
@@ -104,6 +138,17 @@ class Finding:
     def is_open(self) -> bool:
         """Whether it is a claim that can be read, and is not proved."""
         return not (self.given or self.is_proved or self.step.error or self.step.skip is not None)
+
+    @property
+    def is_unread(self) -> bool:
+        error = None if self.given else self.step.error
+        return error is not None and error.code != NoClaimError.code
+
+    @property
+    def is_innocent(self) -> bool:
+        if self.given:
+            return self.given != DEFINITION
+        return bool(self.excuse) or self.attempt.found.verdict in ("proved", "unknown")
 
     @property
     def is_mistake(self) -> bool:

@@ -6,11 +6,11 @@ mistake because one edit repairs it; `E = m c^2` fails too, and is no claim that
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 
 from derivcheck import terms
-from derivcheck.diagnostics import NoClaimError
+from derivcheck.diagnostics import MalformedError, NoClaimError, ShapeError
 from derivcheck.discourse.steps.step import Step
 from derivcheck.elaborate.declarations.declaration import is_zero, names_in
 from derivcheck.elaborate.scope import Scope
@@ -27,6 +27,10 @@ from derivcheck.text import InputError
 # The kinds of hint that say what else the author may have meant, and so are no evidence of a slip.
 _WAYS_OUT = ("assumption", "layout", "reading")
 _DERIVATIVES = frozenset(("diff", "partial", "grad", "jacobian", "hessian"))
+_NO_CLAIMS = {
+    **dict.fromkeys((r"\sim", "∼"), "a model statement"),
+    **dict.fromkeys((r"\leftarrow", r"\gets", r"\longleftarrow", "←", ":=", r"\coloneqq"), "an update"),
+}
 _UNSUPPORTED = "this does not follow from what was inferred: it may rest on a definition or an assumption"
 
 
@@ -66,6 +70,31 @@ def seems_true(statement: Binary, scope: Scope) -> bool:
 
 def given(reason: str) -> Judgement:
     return Judgement("given", reason)
+
+
+def why_no_claim(step: Step) -> str:
+    """Why its sign alone makes it no claim, if it does."""
+    sign = step.entry.side.sign.source.strip() if step.entry.side.sign else ""
+    if step.entry.relation == "in":
+        # The types were inferred from such lines, so one that fits them shows nothing.
+        return (
+            "a declaration"
+            if step.entry.index == 1 and not differentiates(step.left) or not step.error
+            else ""
+        )
+    return _NO_CLAIMS.get(sign, "") if step.entry.index == 1 or sign in (r"\sim", "∼") else ""
+
+
+def lacks_a_bracket(step: Step, texts: Sequence[str]) -> bool:
+    """`texts` are its display and those around it. Neither `[a, b)` nor a bracket that spans rows lacks one."""
+    error = step.error
+    if not (error and error.code == MalformedError.code and error.span and error.span.source[-1:] in "()[]"):
+        return False
+    return all(_excess(text) for text in (step.line.text.value, "".join(texts)))
+
+
+def _excess(text: str) -> int:
+    return sum(map(text.count, "([")) - sum(map(text.count, ")]"))
 
 
 def unchecked(found: Judgement, reason: str = "") -> Judgement:
@@ -108,12 +137,27 @@ def is_evidence(step: Step, repair: Hint | None, unopened: Collection[str]) -> b
     return repair is not None and repair.kind not in _WAYS_OUT
 
 
+def is_misshapen(step: Step, firm: Collection[str]) -> bool:
+    """Whether all the shapes that do not fit are the author's own. That of a derivative is a convention."""
+    names = {name for side in step.sides for name in names_in(side)}
+    values = {name for name in names if step.scope.kind(name) in ("variable", "family", "random")}
+    return bool(values) and values <= {*firm} and _DERIVATIVES.isdisjoint(names)
+
+
+def is_transposition(repair: Hint | None) -> bool:
+    return repair is not None and repair.kind in ("transpose", "order")
+
+
 def accused(step: Step) -> Judgement:
     """An excuse stands, unless it only says that the step may be supposed: its repair shows a claim."""
     found = judge_step(step)
     if found.counterexample and found.diagnostic == "may-be-supposed":
         found = judge_in(step, step.scope)
-    return found if found.diagnostic == "false" else unchecked(found, found.message if found.holds else "")
+    return (
+        found
+        if found.diagnostic in ("false", ShapeError.code)
+        else unchecked(found, found.message if found.holds else "")
+    )
 
 
 def unless_meant_otherwise(found: Judgement, hints: tuple[Hint, ...]) -> tuple[Judgement, tuple[Hint, ...]]:
