@@ -1,6 +1,7 @@
 """The commands that help to start a file: `new`, `examples`, `init` and `schema`."""
 
 import os
+import sys
 from collections.abc import Mapping
 from contextlib import ExitStack
 from pathlib import Path
@@ -8,8 +9,11 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from derivcheck.cli.output import say, write
+from derivcheck.cli import options
+from derivcheck.cli.output import progress_bar, say, write
+from derivcheck.cli.saving import Destination, replace_file
 from derivcheck.diagnostics import FileError, UsageError
+from derivcheck.run.settings import Settings
 
 _PACKAGE = Path(__file__).parent.parent
 
@@ -66,16 +70,42 @@ def _create(files: Mapping[Path, bytes]) -> list[Path]:
 
 def init(
     notes: Annotated[Path, Argument(metavar="NOTES", help="A Markdown, LaTeX or Jupyter file.")],
-    insert: Annotated[bool, Option("--write", help="Insert the draft instead of printing it.")] = False,
+    insert: Annotated[bool, Option("--write", help="Insert the comments instead of printing them.")] = False,
+    output: Annotated[
+        Path | None, Option("--output", "-o", metavar="FILE", help="Write a file for --context instead.")
+    ] = None,
+    timeout: options.Patience = Settings.timeout,
 ) -> int:
-    """Draft the declarations for a file of notes."""
-    from derivcheck import infer
+    """Write down what `scan` infers, so that `verify` can check the notes."""
+    from derivcheck.cli.drafting import Drafter
+    from derivcheck.infer.comment import as_comment
+    from derivcheck.report.wording import conclusion
 
-    if insert:
-        infer.insert(notes)
-        say(f"Wrote the draft into {notes}. Confirm its guesses, then verify the file.")
+    if insert and output:
+        raise UsageError("give either --write or --output")
+    destination = Destination(output) if output else None
+    drafter = Drafter(notes, Settings(timeout=timeout), is_context=output is not None)
+    if insert and not os.access(notes, os.W_OK):
+        raise FileError(f"{notes} is read-only: write a context instead, with -o FILE")
+    with progress_bar() as progress:
+        found = drafter.drafted(progress)
+    if destination:
+        destination.save(found.content.decode())
+        say(f"Wrote {output}. Next: derivcheck verify {notes} --context {output}", sys.stderr)
+    elif insert:
+        if notes.read_bytes() != drafter.content:
+            raise FileError(f"{notes} has changed meanwhile, and is left alone; run `init` again")
+        replace_file(notes.resolve(), found.content)
+        say(f"Wrote the comments into {notes}. Next: derivcheck verify {notes}", sys.stderr)
     else:
-        write(infer.comment_for(notes).rstrip("\n") + "\n")
+        for comment in found.comments:
+            place = f"\nBefore {comment.before.whole.position}\n" if comment.before else ""
+            write(place + as_comment(comment, notes))
+    say(f"{conclusion(found.scanned)}. Those unchecked or given are marked `skip`.", sys.stderr)
+    for position in found.lost:
+        say(f"{position}: `verify` does not read this display as `scan` does", sys.stderr)
+    for file in sorted({step.position.file for step in found.scanned.steps} - {str(notes)}):
+        say(f"{file} is included, and has no comments yet: run `init` on it too", sys.stderr)
     return 0
 
 

@@ -51,7 +51,7 @@ class Destination:
                 self.path.write_bytes(content)
             else:
                 self._check()  # a file may have been put there meanwhile
-                _replace(Path(os.path.realpath(self.path)), content)
+                replace_file(Path(os.path.realpath(self.path)), content)
         except OSError as error:
             error.filename = str(self.path)
             raise
@@ -79,7 +79,7 @@ class Destination:
         return self.is_ours(self.path.read_text("utf-8-sig", "replace"))
 
 
-def _replace(path: Path, content: bytes) -> None:
+def replace_file(path: Path, content: bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".derivcheck-{os.urandom(8).hex()}")
     try:

@@ -1,8 +1,4 @@
-"""`init`: drafts the declarations of some notes from their notation.
+"""Infers what notes do not declare, for `scan`; and writes that down, for `init`.
 
-For `$$\\sum_{i=1}^N x_i = s$$` the draft holds `N: size`, `x: real[N]` and `s: real`.
+For `$$\\sum_{i=1}^N x_i = s$$` it yields the facts `N: size`, `x: real[N]` and `s: real`.
 """
-
-from derivcheck.infer.comment import comment_for, insert
-
-__all__ = ["comment_for", "insert"]

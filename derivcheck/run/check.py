@@ -7,9 +7,9 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 
 from derivcheck.diagnostics import LimitError
@@ -95,11 +95,14 @@ class Checker:
 
     def _open(self, source: Source, document: Document, inputs: Inputs) -> Open:
         reading, excerpts = read_steps(document), Excerpts(source)
+        reading = replace(reading, steps=with_skips(reading.steps))
         outline = _outline(str(source.path), document, reading, excerpts)
         return Open(source, outline, reading.steps, excerpts, Dependencies(document, inputs))
 
     def _time_to_read(self, source: Source, paths: Iterable[Path]) -> Allow:
-        size = len(source.text or "") + sum(map(os.path.getsize, filter(os.path.isfile, paths)))
+        size = len(source.text or "") + sum(
+            map(os.path.getsize, filter(os.path.isfile, set(map(os.path.realpath, paths))))
+        )
         return Allow(max(self._settings.timeout, READING_SECONDS) + READING_SECONDS_PER_BYTE * size)
 
     def _check(self, step: Step, result: StepResult, file: Open) -> Iterator[object]:
@@ -144,6 +147,20 @@ class Checker:
 
             hints = hints_for(step, judgement)
             yield hinted(result, step, hints, excerpts)
+
+
+def with_skips(steps: Sequence[Step]) -> tuple[Step, ...]:
+    """`skip-steps` counts the steps of a display from 1, in the order in which they are written."""
+    displays: dict[int, list[Step]] = {}
+    for step in (step for step in steps if step.line.skipped_steps):
+        displays.setdefault(id(step.line.text), []).append(step)
+    skipped = {
+        step: replace(step, line=replace(step.line, skip=why))
+        for own in displays.values()
+        for number, step in enumerate(sorted(own, key=lambda step: astuple(step.position)), 1)
+        if (why := dict(step.line.skipped_steps).get(number))
+    }
+    return tuple(skipped.get(step, step) for step in steps)
 
 
 def hinted(result: StepResult, step: Step, hints: tuple[Hint, ...], excerpts: Excerpts) -> StepResult:

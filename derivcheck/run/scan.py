@@ -19,7 +19,7 @@ from derivcheck.infer.outline import Outline, Unit
 from derivcheck.judge import verdicts
 from derivcheck.results import Inferred, Judgement, Problem, StepResult
 from derivcheck.run import tasks
-from derivcheck.run.check import Checker, Open, blank, hinted, problem
+from derivcheck.run.check import Checker, Open, blank, hinted, problem, with_skips
 from derivcheck.run.excerpts import Excerpts
 from derivcheck.run.reach import reachable
 from derivcheck.run.tasks import Divided, Inputs, Keys, Nth, Source, StepTask
@@ -70,10 +70,11 @@ class Scanner(Checker):
 
     def _scan(self, unit: Unit, file: _OpenNotes) -> Iterator[object]:
         found, excerpts = file.interpreter.interpret(unit), file.excerpts
-        yield Divided(blanks := tuple(blank(step, excerpts) for step in found.steps))
-        for number, (step, result) in enumerate(zip(found.steps, blanks, strict=True)):
+        steps = with_skips(found.steps)
+        yield Divided(blanks := tuple(blank(step, excerpts) for step in steps))
+        for number, (step, result) in enumerate(zip(steps, blanks, strict=True)):
             yield Allow(self._settings.timeout)
-            judgement, hints = found.judged(step)
+            judgement, hints = found.judged(step) if step.line.skip is None else (self._judge(step), ())
             result = replace(
                 self._described(step, result).judged(judgement),
                 uses=file.dependencies.digest(step),

@@ -37,6 +37,7 @@ class Line:
     why: str | None = None
     expect: str | None = None
     skip: str | None = None
+    skipped_steps: tuple[tuple[int, str], ...] = ()  # of a display, by their number, each with its reason
     trust: str | None = None
     error: InputError | None = None
     qualifiers: tuple[Text, ...] = ()

@@ -190,7 +190,7 @@ class _Reader:
     def _declare(self, comment: Comment, directive: Directive | None = None) -> None:
         self.checking = True
         self.parts += [*comment.layers, *comment.derivations]
-        for option in comment.options:
+        for option in (*comment.options, *["skip-steps"] * bool(comment.skipped_steps)):
             mend = "write it in a `derivcheck-next` comment, or under `at` in a context file"
             where = directive.span if directive else None
             self.errors.add(FormatError(f"`{option}` is about one display: {mend}", where))
@@ -217,6 +217,7 @@ class _Reader:
             is_qualifier=is_qualifier,
             turns=lead.turns,
             is_contrary=lead.contrary,
+            skipped_steps=tuple(each for comment in comments for each in comment.skipped_steps),
             prose=prose_around(display, (*preceding, *following)),
         )
         layers: list[Declarations] = []

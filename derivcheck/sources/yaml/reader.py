@@ -38,6 +38,7 @@ class Comment:
     at: tuple[tuple[Text, Comment], ...] = ()
     derivations: tuple[Derivation, ...] = ()
     errors: tuple[InputError, ...] = ()
+    skipped_steps: tuple[tuple[int, str], ...] = ()
 
 
 def read_yaml(text: Text, files: Files) -> Document:
@@ -53,7 +54,7 @@ def read_yaml(text: Text, files: Files) -> Document:
 def read_comment(text: Text, files: Files) -> Comment:
     try:
         reader = _Reader(text, files, Errors())
-        comment = reader.comment(reader.source.root, schema.CONTEXT | schema.OPTIONS)
+        comment = reader.comment(reader.source.root, schema.CONTEXT | schema.OF_DISPLAY)
     except InputError as error:
         return Comment(errors=(error,))
     return replace(comment, errors=reader.sorted_errors())
@@ -250,7 +251,17 @@ class _Reader:
         at = self._named(
             keys.get("at"), "12: {skip: a sketch}", lambda entry: self.comment(entry, schema.NEXT)
         )
-        return Comment(layers, self._options(keys), at, self.derivations(keys, layers))
+        skipped = tuple(self._skipped_steps(keys.get("skip-steps")))
+        return Comment(layers, self._options(keys), at, self.derivations(keys, layers), (), skipped)
+
+    def _skipped_steps(self, node: Node | None) -> Iterator[tuple[int, str]]:
+        for number, why in self._named(node, "2: a definition", self.source.prose):
+            if re.fullmatch(r"[1-9][0-9]{0,5}", number.value):
+                yield int(number.value), why
+            else:
+                self.errors.add(
+                    FormatError("give the number of a step in its display, from 1", number.span())
+                )
 
 
 def _has_keys(node: Node) -> bool:

@@ -73,7 +73,12 @@ FILE = {
     **_SHARED,
     "derivations": Key("Derivations, each with its own steps.", _list_of(_mapping(DERIVATION, "steps"))),
 }
-NEXT = DECLARATIONS | OPTIONS
+OF_DISPLAY = OPTIONS | {
+    "skip-steps": Key(
+        "Reasons to leave some steps of a display unchecked, by their number.", _names_to(_TEXT)
+    )
+}
+NEXT = DECLARATIONS | OF_DISPLAY
 CONTEXT = FILE | {
     "at": Key("In a context file: what holds for the display at a line or label.", _names_to(_mapping(NEXT)))
 }
