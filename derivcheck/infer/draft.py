@@ -93,10 +93,10 @@ def intruders(unit: Sequence[Scanned], comments: Iterable[Comment]) -> set[Slot]
 def is_kept(before: Scanned, after: Scanned) -> bool:
     """Whether `verify` proves just the steps that the scan proved, and skips those that it left."""
 
-    def outcome(step: StepResult) -> tuple[bool, bool]:
-        return step.verdict == "proved", step.passed
+    def proofs(scanned: Scanned) -> list[bool]:
+        return [step.passed for step in scanned.steps if step.verdict == "proved" or not step.passed]
 
-    return not before.steps or list(map(outcome, before.steps)) == list(map(outcome, after.steps))
+    return proofs(before) == proofs(after)
 
 
 def _is_checked(unit: Sequence[Scanned]) -> bool:
@@ -132,9 +132,9 @@ def _next_uses(needs: Sequence[Mapping[Slot, _Facts]]) -> list[dict[Slot, object
 def _own_comment(scanned: Scanned, facts: list[Inferred], is_in_checked_unit: bool) -> Comment | None:
     comment = Comment(scanned.display, lasts=False, facts=facts)
     left = {
-        number: f"{step.verdict}: {step.message}"
+        number: step.message if step.verdict == "skipped" else f"{step.verdict}: {step.message}"
         for number, step in enumerate(scanned.steps, 1)
-        if step.verdict in ("given", "unchecked")
+        if step.verdict not in _CHECKED
     }
     if left and not _is_checked([scanned]):
         comment.skip = next((why for why in left.values() if why.startswith("unchecked")), left[min(left)])

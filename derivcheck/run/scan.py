@@ -15,7 +15,7 @@ from derivcheck.discourse.steps.step import Step
 from derivcheck.elaborate.declarations.declaration import names_in
 from derivcheck.infer.facts import Fact
 from derivcheck.infer.interpretation import Interpreter
-from derivcheck.infer.outline import Outline, Unit
+from derivcheck.infer.outline import Outline, Unit, Written
 from derivcheck.judge import verdicts
 from derivcheck.results import Inferred, Judgement, Problem, StepResult
 from derivcheck.run import tasks
@@ -48,7 +48,7 @@ class Scanner(Checker):
         notes, result = Outline(document), comments.outline.result
         # A comment may speak of names that are left to be inferred.
         errors = [error for error in result.errors if error.diagnostic != UndeclaredError.code]
-        blanks = [_blank(unit, comments.excerpts) for unit in notes.units]
+        blanks = [_blank(unit.displays[0], comments.excerpts) for unit in notes.units]
         blanks += [_unseen(problem(error, document.file, comments.excerpts)) for error in document.unseen]
         content = sha256(ascii((source.text, inputs)).encode()).hexdigest()
         keys = [Keys(key := f"{content}:{number}", key, is_of_unit=True) for number in range(len(blanks))]
@@ -69,6 +69,7 @@ class Scanner(Checker):
             yield task.blank.judged(verdicts.too_deep())
 
     def _scan(self, unit: Unit, file: _OpenNotes) -> Iterator[object]:
+        yield Divided(tuple(_blank(display, file.excerpts) for display in unit.displays))
         found, excerpts = file.interpreter.interpret(unit), file.excerpts
         steps = with_skips(found.steps)
         yield Divided(blanks := tuple(blank(step, excerpts) for step in steps))
@@ -85,9 +86,8 @@ class Scanner(Checker):
             yield Nth(number, hinted(result, step, tuple(hints) if self._settings.hints else (), excerpts))
 
 
-def _blank(unit: Unit, excerpts: Excerpts) -> StepResult:
-    """Stands for the unit until its steps are known."""
-    display = unit.displays[0]
+def _blank(display: Written, excerpts: Excerpts) -> StepResult:
+    """Stands for the display until its steps are known."""
     span = display.text.span(len(display.text.value) - len(display.text.value.lstrip()))
     heading = display.passage.heading if display.passage else ""
     return StepResult(span.position, heading, span.source, excerpt=excerpts.of_span(span))

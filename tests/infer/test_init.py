@@ -1,12 +1,15 @@
-"""`init`: the declarations that it drafts, and that writing them changes nothing else."""
+"""`init`: `verify` proves what `scan` proved, and writing the comments changes nothing else."""
 
 import json
+import re
 
 import pytest
-import yaml
 
-from derivcheck import infer, verify_file
-from derivcheck.text import InputError
+from derivcheck import scan_file, verify_file
+from derivcheck.infer.draft import Scanned, draft
+from derivcheck.results import Inferred, StepResult
+from derivcheck.sources.notes.marks import Display
+from derivcheck.text import Position, Text
 
 FORMULA = r"\sum_{i=1}^n 2 x_i = 2 \sum_{i=1}^n x_i"
 CELLS = [
@@ -23,74 +26,89 @@ NOTES = {
 }
 
 
-def drafted(project, text):
-    return infer.comment_for(project("notes.md", text)).removeprefix("<!-- derivcheck").removesuffix("-->\n")
+TRUE, FALSE, UNREAD = "(a+b)^2 = a^2 + 2ab + b^2", "(a-b)^2 = a^2 + 2ab + b^2", r"\oint a = \unheard b"
+PLACES = {
+    "alone.md": f"$${TRUE}$$\n\n$${UNREAD}$$\n\n$$\n{FALSE}\n$$\n",
+    "quoted.md": f"> $${TRUE}$$\n>\n> $$\n> {UNREAD}\n> $$\n\n$${FALSE}$$",
+    "listed.md": f"1. $${TRUE}$$\n2. $${UNREAD}$$\n   - and $${UNREAD}$$\n3. $${FALSE}$$\n",
+    "shared.md": f"$${TRUE}$$ $${UNREAD}$$ $${FALSE}$$\n",
+    "table.md": f"| a | b |\n|---|---|\n| $${UNREAD}$$ | $${TRUE}$$ |\n\n$${FALSE}$$",
+    "fenced.md": f"```math\n{UNREAD}\n```\n\n$${TRUE}$$\n\n$${FALSE}$$",
+    "lone.md": f"$n = 1$\n\n${TRUE}$\n\n${UNREAD}$\n\n${FALSE}$\n",
+    "chain.md": rf"$${TRUE} = \unheard b$$" + f"\n\n$${FALSE}$$",
+    "page.mdx": f"$${TRUE}$$\n\n$${UNREAD}$$\n\n$${FALSE}$$\n",
+    "shared.tex": f"\\[{TRUE}\\] and \\[{UNREAD}\\]\n% a remark\n  \\[{UNREAD}\\]\n\n\\[{FALSE}\\]",
+    "cells.ipynb": json.dumps(
+        {
+            "cells": [
+                {
+                    "cell_type": "markdown",
+                    "source": ["😀 é\r\n", f"$${TRUE}$$ $${UNREAD}$$\n", f"$${UNREAD}$$"],
+                },
+                {"cell_type": "markdown", "source": f"😀\n\n$${UNREAD}$$\n\n$${FALSE}$$"},
+            ]
+        }
+    ),
+}
 
 
-@pytest.mark.parametrize(
-    ("text", "expected"),
-    [
-        (
-            r"$W \in \mathbb{R}^{m \times n}$, $x \in \mathbb{R}^n$ $$y = Wx$$",
-            {"m": "size", "n": "size", "W": "real[m, n]", "x": "real[n]"},
-        ),
-        (
-            r"$$\sum_{j=0}^{D} A_{ij} = \sum_{i=1}^N c$$",
-            {"N": "size", "D": "size", "i": "1..N", "A": "real[N, 0..D]", "c": "real"},
-        ),
-        (
-            r"$$\hat{\mathbf y}^\top \mathbf{B} = \log f(W_{out})$$",
-            {"n": "size", "y_hat": "real[n]", "B": "real[n]", "f": "function", "W_out": "real"},
-        ),
-        (r"$$2 b^{(l)} = l e^{\pi}$$", {"L": "size", "l": "1..L", "b(l)": "real"}),
-        (r"$\newcommand{\th}{\theta}$ $$\frac{d}{d\th} exp(\th) = 1$$", {"theta": "real"}),
-    ],
-)
-def test_types_come_from_the_notation(project, text, expected):
-    assert yaml.safe_load(drafted(project, text))["let"] == expected
+def checked(report):
+    assert report.errors == []
+    return [(s.statement, s.verdict) for s in report.steps if s.verdict == "proved" or not s.passed]
 
 
-def test_spellings_tell_apart_and_bring_together(project):
-    text = (
-        r"$$\mathcal{L} = \sum_{l=1}^L \mathbf{W}_{l2}$$ $$\frac{\partial \mathcal{L}}{\partial w_{12}} = 1$$"
+def without_comments(path):
+    def bare(text):
+        return re.sub(r"(?s)<!--.*?-->|\{/\*.*?\*/\}|%[^\n]*|[\s>]", "", text)
+
+    text = path.read_text("utf-8")
+    is_notebook = path.suffix == ".ipynb"
+    return (
+        [bare("".join(cell["source"])) for cell in json.loads(text)["cells"]] if is_notebook else bare(text)
     )
-    assert yaml.safe_load(drafted(project, text))["latex"] == {"W": ["W", "w"], "L_cal": r"\mathcal{L}"}
-    infer.insert(notes := project("notes.md", text))
-    assert verify_file(notes).passed
 
 
-@pytest.mark.parametrize(
-    ("formulas", "verdicts"),
-    [
-        ([r"\mathbb{E}[X^2] = \mathbb{E}[X]^2"], ["refuted"]),
-        (["AB = BA", r"\mathrm{Tr}(AB) = \mathrm{Tr}(BA)"], ["refuted", "proved"]),
-        ([r"p(x|y) p(y) = p(y|x) p(x)", r"p(y) = \sum_x p(x, y)"], ["proved"] * 2),
-        ([r"E(\mathbf{w}) = \mathbf{w}^T \mathbf{w}", r"\nabla E(\mathbf{w}) = 2 \mathbf{w}"], ["proved"]),
-        ([r"z^l = w^l a^{l-1}", r"a^l = \sigma(z^l)", r"z^l_j = \sum_k w^l_{jk} a^{l-1}_k"], ["proved"]),
-        ([r"\sum_{i=1}^m y^{(i)} y^{(i)} = \vec y^T \vec y"], ["proved"]),
-        ([r"w := w - 1", r"w + w = 2w"], ["invalid", "proved"]),
-        ([r"z^l = w^l a^l + b^l", r"z^l_j = \sum_k w^l_{jk} a^l_k + b^l_j"], ["proved"]),
-        ([r"\sum_{i=1}^N \mathcal{N}(x | m, s) = N \mathcal{N}(x | m, s)"], ["proved"]),
-        ([r"u \in \mathbb{R}^d", r"\frac{\partial u^T u}{\partial u_j} = 2 u_j"], ["proved"] * 2),
-    ],
-)
-def test_a_draft_gives_the_right_verdicts(project, formulas, verdicts):
-    infer.insert(notes := project("notes.md", "\n\n".join(f"$${formula}$$" for formula in formulas)))
-    assert [step.verdict for step in verify_file(notes).steps] == verdicts
+@pytest.mark.parametrize("name", PLACES)
+def test_verify_then_proves_what_scan_proved_and_fails_only_the_mistake(project, derivcheck, name):
+    path = project(name, PLACES[name])
+    expected, words = checked(scan_file(path)), without_comments(path)
+    assert [verdict for _, verdict in expected] == ["proved", "refuted"]
+    assert derivcheck("init", path, "--write").status == 0
+    assert checked(verify_file(path)) == expected and without_comments(path) == words
 
 
-def test_only_guesses_are_marked(project):
-    lines = drafted(project, r"$x \in \mathbb{R}^n$ $$x^T x = c$$").splitlines()
-    assert [line.split(":")[0].strip() for line in lines if "# confirm" in line] == ["c"]
+@pytest.mark.parametrize("name", ["alone.md", "chain.md", "cells.ipynb"])
+def test_a_context_leaves_the_notes_alone(project, derivcheck, name):
+    path = project(name, PLACES[name].replace("$$ $$", "$$\\n\\n$$"))
+    before = path.read_bytes()
+    assert derivcheck("init", path, "-o", "context.yaml").status == 0
+    assert checked(verify_file(path, context="context.yaml")) == checked(scan_file(path))
+    assert derivcheck("init", path, "-o", "context.yaml").status == 2
+    assert path.read_bytes() == before
+
+
+def test_a_later_comment_stands_only_where_a_meaning_changes():
+    def unit(kind):
+        fact = Inferred("let", "x", kind, "why")
+        step = StepResult(Position("a.md"), verdict="proved", inferred=(fact,))
+        return [Scanned(Display(text := Text("x = x"), text.span()), [step])]
+
+    units = [unit(kind) for kind in ("real", "size", "real", "real[n]", "real[n]", "real[n]")]
+    comments = draft(units, (), may_change=True)
+    assert [(each.lasts, each.facts[0].value) for each in comments] == [
+        (True, "real"),
+        (False, "size"),
+        (True, "real[n]"),
+    ]
 
 
 @pytest.mark.parametrize("name", NOTES)
 @pytest.mark.parametrize(("mark", "newline"), [("", "\n"), ("\ufeff", "\r\n")])
-def test_writing_only_inserts_and_the_notes_then_verify(project, name, mark, newline):
+def test_writing_only_inserts_and_the_notes_then_verify(project, derivcheck, name, mark, newline):
     path, before = project(name, ""), (mark + NOTES[name].replace("\n", newline)).encode()
     path.write_bytes(before)
     path.chmod(0o640)
-    infer.insert(path)
+    derivcheck("init", path, "--write")
     after = path.read_bytes()
     added = len(after) - len(before)
     assert any(after[:at] + after[at + added :] == before for at in range(len(before)))
@@ -105,7 +123,16 @@ def test_writing_only_inserts_and_the_notes_then_verify(project, name, mark, new
     ("name", "text"),
     [("a.md", "<!-- derivcheck -->\n$$x = x$$"), ("a.md", "No maths."), ("a.yaml", "steps: []")],
 )
-def test_writing_is_refused_where_it_makes_no_sense(project, name, text):
-    with pytest.raises(InputError):
-        infer.insert(path := project(name, text))
+def test_writing_is_refused_where_it_makes_no_sense(project, derivcheck, name, text):
+    assert derivcheck("init", path := project(name, text), "--write").status == 2
     assert path.read_text() == text
+
+
+def test_only_the_listed_steps_of_a_display_are_skipped(project):
+    comments = "<!-- derivcheck\nlet: {x: real}\n-->\n<!-- derivcheck-next skip-steps: {%s: a guess} -->\n"
+    display = "$$x = x + x = 2x = 3x$$"
+    report = verify_file(project("a.md", comments % 1 + display))
+    assert [step.verdict for step in report.steps] == ["skipped", "proved", "refuted"]
+    assert [error.diagnostic for error in verify_file(project("b.md", comments % 0 + display)).errors] == [
+        "format"
+    ]
