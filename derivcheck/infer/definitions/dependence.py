@@ -78,12 +78,19 @@ class Dependence:
         closed, target, lone = self._closed, derivative.target, subject(derivative, self._closed)
         defined = {rule.name for rule in self._rules}
         inside = reached(names_in(derivative.body), self._edges, [target])
-        for name in inside:
-            if name == target or name in defined or closed.scope.kind(name) not in _VALUES:
-                continue
-            if name == lone and guessing or target in reached([name], self._written):
-                written = _whole(derivative.body) if name == lone else Name(name)
-                self._targets.setdefault(name, []).append((written, derivative.by))
+        free = [
+            each for each in inside if each not in (target, *defined) and closed.scope.kind(each) in _VALUES
+        ]
+        moved = [name for name in free if target in reached([name], self._written)]
+        if guessing and lone in free:
+            moved.append(lone)
+        elif guessing and not moved and target not in inside:
+            # In `L(y, y_hat)` it is the prediction that moves.
+            is_call = isinstance(derivative.body, Call) and not lone
+            moved = [name for name in free if "_hat" in name] or free * is_call
+        for name in dict.fromkeys(moved):
+            written = _whole(derivative.body) if name == lone else Name(name)
+            self._targets.setdefault(name, []).append((written, derivative.by))
 
     def arbitrary(self) -> tuple[list[Rule], list[Fact]]:
         """The definitions, and the declarations of their functions. Raises InputError."""

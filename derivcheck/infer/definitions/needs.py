@@ -98,6 +98,8 @@ class Needs:
         """A rule for all members makes numbered ones idle, unless they are nearer and named here."""
         named = {member for side in self.sides for member in fixed_members(side)}
         if "" not in members:
-            return sorted(members.values(), key=lambda each: each.member not in named)[:_MEMBERS]
+            counts = any(map(str.isdecimal, named))
+            kept = (each for each in members.values() if counts or not each.member.isdecimal())
+            return sorted(kept, key=lambda each: each.member not in named)[:_MEMBERS]
         nearer = takewhile(lambda each: each.member, members.values())
         return [*(each for each in nearer if each.member in named), members[""]]

@@ -27,6 +27,7 @@ from derivcheck.text import InputError, Span
 
 _EARLIER = 8  # equations for one name that a unit looks back on
 _LATER = 10  # formulas that it looks ahead
+_INDICES = ("i", "j", "k")
 _EQUALS = ("=", ":=")
 
 
@@ -126,7 +127,7 @@ def differentiates(pieces: Pieces) -> bool:
 def fixed_members(side: LatexSide) -> set[str]:
     """The numbers and letters of the layers that it names, and of its numbered subscripts."""
     scripts = (script for piece in everything_in(row_of(side)) for script in piece.scripts)
-    return {spelled(bracketed(script) or script.content) for script in scripts}
+    return {spelled(cell) for each in scripts for cell in split_at(bracketed(each) or each.content, ",")}
 
 
 def letters_of(side: LatexSide) -> set[str]:
@@ -211,11 +212,13 @@ class Pool:
             body = sides[at - 1 if at else 1]
             is_naming = said or (head if at else body).relation == ":="
             is_result = name == "I" or at > 1 or differentiates(sides[0].pieces)
+            if at and (not line or at > 1 and differentiates(sides[0].pieces)):
+                return
             if at and is_result and name in self._seen and head.relation != ":=":
                 return
             is_derived = not is_naming and (name in posed or chain.joint is not None)
             member = _member(head, name)
-            lone_letters = not line and all(map(_is_bare_letter, (head, body)))
+            lone_letters = (not line or name in _INDICES) and all(map(_is_bare_letter, (head, body)))
             if member is not None and not lone_letters:
                 yield Equation(formula, chain, head, body, name, member, self._survey, is_derived, is_naming)
             return
@@ -268,11 +271,11 @@ def _member(head: LatexSide, name: str) -> str | None:
     scripts = [script for piece in (*row, *row[-1].content[-1:]) for script in piece.scripts]
     found = ""
     for script in scripts:
-        text = spelled(bracketed(script) or script.content)
-        if script.text == "_" and text.isdecimal() and text not in name:
-            if text != "0":
-                return None
-            found += text
-        elif bracketed(script) and (text.isdecimal() or text[:1].isupper()) and text not in name.split("_")[1:]:
-            found += text
+        for text in map(spelled, split_at(bracketed(script) or script.content, ",")):
+            if script.text == "_" and text.isdecimal() and text not in name:
+                if text != "0":
+                    return None
+                found += text
+            elif bracketed(script) and (text.isdecimal() or text[:1].isupper()):
+                found += "" if text in name.split("_")[1:] else text
     return found
