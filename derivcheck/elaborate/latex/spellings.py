@@ -16,7 +16,7 @@ from derivcheck.syntax.latex.cells import bracketed
 from derivcheck.syntax.latex.letters import index_name, stem
 from derivcheck.syntax.latex.nodes import Juxtaposition, Script, Symbol
 from derivcheck.syntax.latex.parser import parse
-from derivcheck.syntax.latex.pieces import Piece, Pieces, spelled, split_at
+from derivcheck.syntax.latex.pieces import Piece, Pieces, everything_in, spelled, split_at
 from derivcheck.syntax.latex.typeset import typeset
 from derivcheck.text import Text
 
@@ -49,9 +49,18 @@ def _fitting(
             same_font, match = wanted[0].font == first.font, _Match(context)
             if not same_font and wanted[0].font not in ("", "upright"):
                 continue
-            if last := match.rest(wanted, pieces[at : at + len(wanted)]):
+            last = match.rest(wanted, pieces[at : at + len(wanted)])
+            if last and not (context.bound and _hides_bound(context, name, wanted)):
                 rank = -len(wanted[-1].scripts), len(match.indices)
                 yield rank, Spelled(name, len(wanted), last), same_font
+
+
+def _hides_bound(context: Context, name: str, wanted: Pieces) -> bool:
+    """Under `\\sum_i`, a spelling that holds `i` would make a constant of what varies."""
+    if name in context.bound or not context.knows(name):
+        return False
+    held = {stem(piece) for piece in list(everything_in(wanted))[1:]} & context.bound.keys()
+    return bool(held - context.vocabulary.mentions(name))
 
 
 @lru_cache(maxsize=1024)

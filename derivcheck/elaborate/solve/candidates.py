@@ -19,9 +19,12 @@ from derivcheck.text import Text
 
 @dataclass(frozen=True)
 class Candidate:
+    """One that `is_unlikely` is tried only for a formula that fits no others."""
+
     type: str
     evidence: Evidence = Evidence("it is the most general type that fits")
     params: str = ""
+    is_unlikely: bool = False
 
     def key(self, name: str) -> str:
         return f"{name}({self.params})" if self.params else name

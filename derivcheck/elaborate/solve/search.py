@@ -12,7 +12,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from derivcheck.diagnostics import LimitError, MalformedError
+from derivcheck.diagnostics import LimitError, MalformedError, ShapeError
 from derivcheck.elaborate import relations
 from derivcheck.elaborate.declarations.declaration import free_names, is_zero, names_in
 from derivcheck.elaborate.scope import Scope
@@ -39,12 +39,15 @@ class Formula:
     """Sides that must have one shape, each as a function to its readings, the likeliest first.
 
     `names` are those that may need a type before it can be read, as in LaTeX. Others are found by reading.
-    Of two names that clash, the later one gives way first.
+    Of two names that clash, the later one gives way first. If it does not fit, its `fallbacks` are taken.
+    One that `insists` then keeps its likeliest types, and the sizes that were joined before it failed.
     """
 
     sides: tuple[Read, ...]
     where: Span | None = None
     names: tuple[str, ...] = ()
+    fallbacks: tuple[Formula, ...] = ()
+    insists: bool = False
 
     @classmethod
     def of(cls, *sides: str) -> Formula:
@@ -106,8 +109,20 @@ class _Solver:
         names = self._undeclared([*names, *self._found_by_reading(formula, names)])
         if sum(name not in self.settled for name in names) > MAX_NEW_NAMES:
             return LimitError("this has too many undeclared names: declare some of them", formula.where)
-        conflict = _Search(self, formula, names).run()
+        conflict = _Search(self, formula, names, is_strict=True).run()
+        if conflict and (conflict.names or conflict.error.code == ShapeError.code):
+            conflict = _Search(self, formula, names, is_strict=False).run()
+        for fallback in formula.fallbacks if conflict else ():
+            self.take(fallback)
+        if conflict and formula.insists:
+            self._insist(formula, {name: self.settled.get(name) or self.options[name][0] for name in names})
         return conflict.error if conflict else None
+
+    def _insist(self, formula: Formula, chosen: _Chosen) -> None:
+        self.scope, scope = self.scopes(chosen)
+        self.settled |= chosen
+        with suppress(InputError):
+            self._fit(scope, [read(ScopeVocabulary(scope))[:1] for read in formula.sides], undoes=False)
 
     def _undeclared(self, names: Iterable[str]) -> list[str]:
         """Those among them, and among the names that their definitions and candidates read."""
@@ -151,7 +166,7 @@ class _Solver:
         outer = self.scope.declaring(option.declaration for option in sizes)
         return outer, _with_values(outer, chosen)
 
-    def attempt(self, formula: Formula, chosen: _Chosen) -> _Conflict | None:
+    def attempt(self, formula: Formula, chosen: _Chosen, is_strict: bool) -> _Conflict | None:
         """Settles the names if the formula fits, and otherwise leaves no trace."""
         outer, scope = self.scopes(chosen)
         mark, vocabulary = self.unifier.mark(), _Watched(scope)
@@ -161,7 +176,8 @@ class _Solver:
             return _Conflict(frozenset(() if error.code == MalformedError.code else vocabulary.latest), error)
         finally:
             self.unifier.undo(mark)  # A reader also lowers what it then rejects.
-        if conflict := self._fit(_with_values(outer, chosen), sides):
+        conflict = self._fit(_with_values(outer, chosen), sides)
+        if conflict := conflict or (_broadcast(_with_values(outer, chosen), sides) if is_strict else None):
             self.unifier.undo(mark)
             blamed = sorted(filter(scope.declaration, conflict.names))
             return conflict._replace(names=frozenset(self._undeclared(blamed)))
@@ -174,7 +190,7 @@ class _Solver:
                 self.settled[name] = option
         return None
 
-    def _fit(self, scope: Scope, sides: Sequence[Sequence[Node]]) -> _Conflict | None:
+    def _fit(self, scope: Scope, sides: Sequence[Sequence[Node]], undoes: bool = True) -> _Conflict | None:
         """Each side takes its first reading that has the shape of the side before."""
         before: Node | None = None
         for readings in sides:
@@ -184,7 +200,8 @@ class _Solver:
                     before = before if before and is_zero(reading) else reading
                     break
                 conflicts.append(conflict)
-                self.unifier.undo(mark)
+                if undoes:
+                    self.unifier.undo(mark)
             else:
                 return _Conflict(frozenset().union(*(each.names for each in conflicts)), conflicts[0].error)
         return None
@@ -211,6 +228,23 @@ def _conflict(scope: Scope, before: Node | None, node: Node) -> _Conflict | None
     return None
 
 
+def _broadcast(scope: Scope, sides: Sequence[Sequence[Node]]) -> _Conflict | None:
+    """A name that is added to an array is more likely an array than a number."""
+    vocabulary = ScopeVocabulary(scope)
+    for node in (node for readings in sides for node in tree.walk(readings[0])):
+        if isinstance(node, tree.Binary) and node.op in ("+", "-"):
+            numbers = [term for term in (node.left, node.right) if vocabulary.form(term) == "scalar"]
+            if (
+                len(numbers) == 1
+                and vocabulary.form(node)
+                and any(map(scope.declaration, names_in(numbers[0])))
+            ):
+                return _Conflict(
+                    frozenset(names_in(node)), ShapeError("a number is added to an array", node.span)
+                )
+    return None
+
+
 def _blamed(node: Node, span: Span | None) -> frozenset[str]:
     """The names in the part that failed, and those of the calls around it, which say what it has to be."""
     pending: list[tuple[Node, tuple[Node, ...]]] = [(node, ())]
@@ -224,10 +258,13 @@ def _blamed(node: Node, span: Span | None) -> frozenset[str]:
 
 
 class _Search:
-    """Conflict-directed backjumping over the new names of one formula."""
+    """Conflict-directed backjumping over the new names of one formula.
 
-    def __init__(self, solver: _Solver, formula: Formula, names: list[str]) -> None:
-        self._solver, self._formula = solver, formula
+    One that `is_strict` takes no unlikely candidate, and adds no number to an array.
+    """
+
+    def __init__(self, solver: _Solver, formula: Formula, names: list[str], is_strict: bool) -> None:
+        self._solver, self._formula, self._is_strict = solver, formula, is_strict
         self._open = [name for name in names if name not in solver.settled]
         self._chosen = {name: solver.settled.get(name) or solver.options[name][0] for name in names}
         # Each conflict with the types that caused it, so that no attempt is spent on it again.
@@ -243,6 +280,8 @@ class _Search:
             return self._attempt()
         name, blamed = self._open[at], frozenset[str]()
         for option in self._solver.options[name]:
+            if self._is_strict and option.candidate.is_unlikely:
+                continue
             self._chosen[name] = option
             conflict = self._choose(at + 1)
             if conflict is None or name not in conflict.names:
@@ -257,6 +296,6 @@ class _Search:
         for types, known in self._failed:
             if types.items() <= self._chosen.items():
                 return known
-        if conflict := self._solver.attempt(self._formula, self._chosen):
+        if conflict := self._solver.attempt(self._formula, self._chosen, self._is_strict):
             self._failed.append(({n: self._chosen[n] for n in self._open if n in conflict.names}, conflict))
         return conflict

@@ -1,7 +1,7 @@
 r"""Ranks the types that a name may have, from the evidence.
 
-A bold `x_i` is first tried as the family `x(i=1..?): real[?]`. It is never tried as a number, so a formula that
-lacks a transpose is not mended by a narrower meaning.
+A bold `x_i` is first tried as the family `x(i=1..?): real[?]`. It is never tried as a number, so a formula
+that lacks a transpose is not mended by a narrower meaning.
 """
 
 from __future__ import annotations
@@ -10,13 +10,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from derivcheck.elaborate.solve import Candidate, Evidence
-from derivcheck.infer.names.evidence import Record, Sighting, Vote
-from derivcheck.infer.names.mentions import Cue, Mention, Role
+from derivcheck.infer.names.evidence import SAID, STATED, Record, Sighting, Vote
+from derivcheck.infer.names.mentions import USUAL_MATRICES, Cue, Mention, Role
 from derivcheck.syntax.latex.letters import stem
 
 _GUESSED = "it is the likeliest shape that fits"
-_USUAL_MATRICES = ("A", "B", "W", "X", "U", "V", "Q", "H", "M", "Lambda", "Theta", "Phi", "Sigma")
+
 _ACTIVATIONS = ("sigma", "g", "f", "h", "phi", "varphi", "a", "H")
+_LOSSES = ("L", "J", "ell", "E", "C")
 _LAYERS = ("l", "L", "ell")
 _CERTAIN = 4.0  # evidence for an array that rules out a number, if little speaks for one
 
@@ -26,27 +27,31 @@ def _array(rank: int, size: str = "?") -> str:
 
 
 def depths(record: Record, own: Sequence[Sighting]) -> list[Vote]:
-    """Those that its subscripts allow, the likeliest first."""
+    """Those that its subscripts and the evidence allow, the likeliest first."""
     mentions = [each.mention for each in own]
     least = max(len(each.scripts.lower) for each in mentions)
     most = max(min(len(each.scripts.lower) for each in mentions) + 2, least)
     votes = {vote.depth: vote for vote in record.votes(own)}
-    is_matrix = mentions[0].word in _USUAL_MATRICES and not least and not record.has_role(own, Role.RANDOM)
+    is_matrix = mentions[0].word in USUAL_MATRICES and not least and not record.has_role(own, Role.RANDOM)
     is_matrix &= not any(each.call or Role.DIFFERENTIATED in each.roles for each in mentions)
+    is_matrix &= bool(mentions[0].sorter.habits.arrays)
     priors = (0.3, 0.1, 0.35 if is_matrix else 0.2 if mentions[0].is_capital else 0.0)
     ranked = []
     for depth in range(least, most + 1):
         vote = votes.get(depth, Vote(depth, 0, _GUESSED, own[0]))
         ranked.append(vote._replace(weight=vote.weight + priors[depth - least]))
-    ranked.sort(key=lambda vote: -vote.weight)
-    is_array = any(len(each.scripts.lower) == least < 2 and Cue.TRANSPOSED in each.cues for each in mentions)
-    return [
-        vote
-        for vote in ranked
-        if vote.depth > least
-        or vote is ranked[0]
-        or not (is_array or ranked[0].weight > max(_CERTAIN, 2.5 * vote.weight))
-    ]
+    best, *others = sorted(ranked, key=lambda vote: -vote.weight)
+
+    def is_possible(vote: Vote) -> bool:
+        if vote.depth == least < 2 and any(
+            len(m.scripts.lower) == least and Cue.TRANSPOSED in m.cues for m in mentions
+        ):
+            return False
+        may_be_vector = mentions[0].is_capital and best.reason not in (STATED, SAID, Cue.SQUARE.value)
+        is_open = best.depth == least or may_be_vector and vote.depth > least
+        return is_open or best.weight < max(_CERTAIN, 2.5 * vote.weight)
+
+    return [best, *filter(is_possible, others)]
 
 
 def values(record: Record, own: Sequence[Sighting]) -> Iterator[Candidate]:
@@ -64,12 +69,14 @@ def values(record: Record, own: Sequence[Sighting]) -> Iterator[Candidate]:
         statement = vote.sighting.statement
         if statement and statement.is_row and rank == 1:
             yield Candidate(f"row[{size}]", evidence, params)
-        elif statement and len(statement.sizes) == rank > 0 and size == "?" and not most:
-            if all(each.isdecimal() for each in statement.sizes):
-                yield Candidate(f"real[{', '.join(statement.sizes)}]", evidence, params)
-        yield Candidate(_array(rank, size), evidence, params)
+        elif statement and len(statement.sizes) == rank > 0 and all(map(str.isdecimal, statement.sizes)):
+            yield Candidate(f"real[{', '.join(statement.sizes)}]", evidence, params)
+        is_odd = (
+            vote.depth - most == 2 and not mentions[0].is_capital or ranked[0].weight > 2 + 2 * vote.weight
+        )
+        yield Candidate(_array(rank, size), evidence, params, is_odd and vote is not ranked[0])
         if rank == 1 and vote.depth > most and not (statement and statement.rank):
-            rows.append(Candidate(f"row[{size}]", Evidence(_GUESSED), params))
+            rows.append(Candidate(f"row[{size}]", Evidence(_GUESSED), params, is_unlikely=True))
     is_column = any(Cue.AFTER_TRANSPOSE in each.mention.cues for each, _ in record.near(own))
     yield from () if is_column else rows
 
@@ -79,11 +86,8 @@ def _params(count: int) -> str:
 
 
 def _is_layered(record: Record, own: Sequence[Sighting]) -> bool:
-    cells = (
-        cell
-        for each, _ in record.near(own)
-        for cell in each.mention.scripts.upper or each.mention.scripts.lower
-    )
+    near = [each.mention.scripts for each, _ in record.near(own)]
+    cells = [cell for each in near for cell in (*each.upper, *(one for one in each.lower[:1] if one[1:]))]
     return any(stem(piece) in _LAYERS for cell in cells for piece in cell)
 
 
@@ -96,10 +100,16 @@ def functions(record: Record, own: Sequence[Sighting], ranks: Sequence[int]) -> 
     results = [max(vote.depth - len(scripts.lower), 0) for vote in depths(record, own)]
     shapes = dict.fromkeys((tuple(ranks), *((rank,) * len(ranks) for rank in range(3))))
     kinds = [f"{', '.join(map(_array, shape))} -> {_array(result)}" for result in results for shape in shapes]
+    likely = len(shapes)
     kinds = ["function" if kind == "real -> real" else kind for kind in kinds]
-    if len(ranks) == 1 and _is_entrywise(record, own, mention):
+    is_primed = any(each.mention.head[-1].script("'") for each in own)
+    if len(ranks) == 1 and (is_primed or _is_entrywise(record, own, mention)):
         kinds.insert(0, "function")
-    return (Candidate(kind, evidence, params) for kind in dict.fromkeys(kinds))
+    is_loss = mention.word in _LOSSES
+    return (
+        Candidate(kind, evidence, params, is_loss and at > likely)
+        for at, kind in enumerate(dict.fromkeys(kinds))
+    )
 
 
 def _is_entrywise(record: Record, own: Sequence[Sighting], mention: Mention) -> bool:

@@ -12,7 +12,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from derivcheck.infer.facts import Fact
-from derivcheck.infer.names.mentions import Cue, Mention, Role
+from derivcheck.infer.names.mentions import FUNCTION_LETTERS, Cue, Mention, Role
 from derivcheck.syntax.latex import symbols
 from derivcheck.syntax.latex.pieces import Piece, has, spelled, split_at
 from derivcheck.text import Span
@@ -27,7 +27,7 @@ _WEIGHTS = {
     Cue.AFTER_TRANSPOSE: 2.5,
     Cue.SQUARE: 3.0,
     Cue.IN_NORM: 2.0,
-    Cue.BESIDE_CAPITAL: 0.9,
+    Cue.BESIDE_CAPITAL: 1.2,
     Cue.LIKE_TERM: 0.8,
     Cue.NUMBER: 1.0,
 }
@@ -38,7 +38,7 @@ _NAMED_AFTER = re.compile(
     rf"[\s*_]*(?:(?:is|be|are|denotes?|represents?)\s+(?:(?!of\b|in\b|by\b)[^\s.,;]+\s+){{0,4}}?|(?:是|为|表示)[^，。；,.]{{0,16}}?){_KIND}",
     re.I,
 )
-_FUNCTION_LETTERS = ("f", "g", "h", "F", "G", "J", "L", "ell", "sigma", "phi", "varphi", "psi", "Phi")
+
 _REACH = 80
 
 
@@ -82,14 +82,20 @@ class Record:
     def near(self, own: Sequence[Sighting]) -> Iterator[tuple[Sighting, float]]:
         """The sightings of one name in hand, and the others nearby, with how much each counts."""
         yield from ((each, _OWN) for each in own)
-        place, others = own[0].place, self._sightings[own[0].mention.name]
+        place, first = own[0].place, own[0].mention
+        others = self._sightings[first.name]
         at = bisect_left(others, place, key=lambda each: each.place)
         near = others[max(at - _NEIGHBOURS, 0) : at + _NEIGHBOURS]
+        # Where the notes set the vector in bold, the plain letter is something else.
+        is_unbold = first.is_bare and not first.font and any(each.mention.font == "bold" for each in near)
         for each in near:
-            is_alike = len(each.mention.scripts.upper) == len(own[0].mention.scripts.upper)
-            is_entry = len(each.mention.scripts.lower) != len(own[0].mention.scripts.lower)
-            is_alike &= is_entry or each.mention.font == own[0].mention.font
-            yield each, (1 if is_alike else 0.15) / (1 + abs(each.place - place) / _HALF_WAY)
+            scripts = each.mention.scripts
+            if len(scripts.lower) == len(first.scripts.lower):
+                likeness = 1.0 if each.mention.font == first.font else 0.1
+            else:
+                likeness = 0.05 if is_unbold else 0.5
+            likeness *= 1 if len(scripts.upper) == len(first.scripts.upper) else 0.15
+            yield each, likeness / (1 + abs(each.place - place) / _HALF_WAY)
 
     def votes(self, own: Sequence[Sighting]) -> list[Vote]:
         """For each depth its total, with the strongest single reason. Repeating a cue adds little."""
@@ -150,7 +156,7 @@ def _calling(mention: Mention) -> float:
         return -3
     if mention.arguments[1:] or mention.head[-1].script("'"):
         return 5
-    is_usual = mention.word in _FUNCTION_LETTERS or len(mention.head) > 1 or mention.head[0].kind == "word"
+    is_usual = mention.word in FUNCTION_LETTERS or len(mention.head) > 1 or mention.head[0].kind == "word"
     is_needless = (
         not has(call.content, symbols.SIGNS) and not call.scripts and call.content[0].symbol != r"\frac"
     )

@@ -6,22 +6,23 @@ After `\sum_{c=1}^C`, the `c` of `\pi_c` is an index. The `w` of `S_w` is a labe
 from __future__ import annotations
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import dropwhile, pairwise
 
 from derivcheck.elaborate.latex.names import aliases
 from derivcheck.elaborate.scope import Scope
 from derivcheck.syntax.latex import symbols
 from derivcheck.syntax.latex.cells import bracketed
 from derivcheck.syntax.latex.letters import index_name, stem
-from derivcheck.syntax.latex.pieces import Gap, Piece, Pieces, everything_in, spelled, split, split_at
+from derivcheck.syntax.latex.pieces import Gap, Piece, Pieces, everything_in, has, spelled, split, split_at
 
 _SCOPE = Scope()
 _USUAL_INDICES = frozenset(("i", "j", "k", "l", "m", "n", "t", "ell"))
 _LAYER = re.compile(r"(l|L|\\ell)([+-]\d)?")
 _SHIFTED = re.compile(r"([a-zA-Z]|\\[a-z]+)[+-]\d")
 _LONGEST_RUN = 24
+_TRANSPOSES = ("T", r"\top", "-T", r"-\top")
 REDUCTIONS = (r"\sum", r"\prod")
 
 
@@ -50,6 +51,13 @@ def run_at(row: Pieces, at: int) -> Pieces:
     return row[at:end]
 
 
+def is_argument(fence: Piece) -> bool:
+    """Whether a product would have no need of these brackets."""
+    content = fence.content
+    is_single = len(content) == 1 and content[0].is_letter and not fence.scripts
+    return is_single or has(content, (",", ";", r"\mid")) or spelled(content).isdecimal()
+
+
 def letters(run: Pieces) -> str:
     return "".join(piece.text for piece in run)
 
@@ -60,7 +68,11 @@ class Habits:
         self.limits: set[str] = set()
         self.ranges: Counter[str] = Counter()  # summed over in any way
         self.alone: Counter[str] = Counter()  # written as a value, and touching no other letter
-        self.runs: Counter[str] = Counter()
+        self.subscripts: set[str] = set()
+        self.called: set[str] = set()  # before brackets that a product would not need
+        self.arrays: set[str] = set()  # bold, transposed or inverted
+        self.bracketed: defaultdict[str, set[Piece]] = defaultdict(set)  # the letters in its `^{(a)}`
+        self.powers: defaultdict[str, set[str]] = defaultdict(set)
         self.raised: set[str] = set()  # numbered by a superscript without brackets, as in `W^l`
         self.has_moments = False
 
@@ -69,7 +81,18 @@ class Habits:
         if not piece.is_letter or piece.font not in ("", "italic") or piece.accents:
             return False
         is_counted = name in _USUAL_INDICES or name in self.counted or name in self.limits
-        return is_counted or index_name(piece) in self.ranges and self.alone[name] <= self.ranges[name]
+        is_summed = index_name(piece).replace("_prime", "") in self.ranges or index_name(piece) in self.ranges
+        return (
+            is_counted
+            or is_summed
+            and bool(piece.scripts)
+            or is_summed
+            and self.alone[name] <= self.ranges[name]
+        )
+
+    def is_transpose(self, upper: Pieces) -> bool:
+        is_unused = not self.alone["t"] and "t" not in self.subscripts | self.counted
+        return spelled(upper) in _TRANSPOSES or spelled(upper) == "t" and is_unused
 
     def is_word(self, run: Pieces, stands_apart: bool) -> bool:
         """Whether touching letters are one name, like `RSS`, rather than a product, like `ABC`."""
@@ -77,28 +100,51 @@ class Habits:
         strangers = sum(not self.alone[letter] for letter in word)
         if len(word) < 2 or run[0].font == "bold" or word.lower() in "abcdefg uvwxyz pqrs":
             return False
+        if word.isupper() and any(spelled(each.content) in (*_TRANSPOSES, "-1") for each in run[-1].scripts):
+            return False
         if len(word) == 2:
             return word[0] == "d" and not self.alone["d"] or stands_apart and strangers == 2
         is_spoken = word[1:].islower() and bool(re.search("[aeiou]", word[1:]))
         return 2 * strangers >= len(word) or is_spoken and (len(word) > 3 or stands_apart or strangers > 0)
 
-    def take(self, row: Pieces, is_value: bool = True) -> None:
+    def take(self, row: Pieces) -> None:
         at = 0
         while at < len(row):
             run = run_at(row, at) or row[at : at + 1]
-            if len(run) == 1 and is_value and (run[0].symbol != "d" or not _is_differential(row, at)):
+            if len(run) == 1 and (run[0].symbol != "d" or not _is_differential(row, at)):
                 self.alone[stem(run[0])] += 1
-            self._piece(run[-1], row[at + len(run) : at + len(run) + 1], is_value)
+            after = row[at + len(run) : at + len(run) + 1]
+            is_pair = len(run) == 2 and run[0].symbol != "d" and not is_builtin(letters(run))
+            if is_pair and len(row) > 2 and not (after and after[0].is_fence("()")):
+                self.alone.update(letters(run))
+            if run[-1].is_letter:
+                self._letter(run[-1], after)
+            self._piece(run[-1], after)
             at += len(run)
+        for piece in dropwhile(lambda piece: piece.symbol != symbols.DOTS, row):
+            lower = piece.script("_") if piece.is_letter else None
+            if lower and len(lower.content) == 1 and lower.content[0].symbol.isalpha():
+                self.limits.update({stem(lower.content[0])} - _USUAL_INDICES.difference("mn"))
         for before, piece in pairwise(row):
             self.has_moments |= stem(before) == "E" and piece.is_fence("[]") or stem(before) in ("Var", "Cov")
 
-    def _piece(self, piece: Piece, after: Pieces, is_value: bool) -> None:
+    def _letter(self, piece: Piece, after: Pieces) -> None:
+        name, lower = stem(piece), piece.script("_")
+        uppers = [script for script in piece.scripts if script.text == "^"]
+        self.subscripts.update(map(stem, lower.content) if lower else ())
+        self.powers[name].add(spelled(uppers[0].content) if uppers else "1")
+        self.bracketed[name].update(one[0] for one in map(bracketed, uppers) if one and len(one) == 1)
+        if piece.font == "bold" or any(spelled(each.content) in (*_TRANSPOSES, "t", "-1") for each in uppers):
+            self.arrays.add(name)
+        if after and after[0].is_fence("()") and is_argument(after[0]):
+            self.called.add(name)
+
+    def _piece(self, piece: Piece, after: Pieces) -> None:
         if piece.symbol in REDUCTIONS:
             self._limits(piece)
             return
         for part in () if piece.kind == "word" else piece.parts:
-            self.take(part, is_value)
+            self.take(part)
         for script in piece.scripts if piece.is_letter else ():
             inner = bracketed(script)
             for cell in split_at(inner or script.content, ","):
@@ -107,7 +153,7 @@ class Habits:
             if script.text == "^" and not inner and _is_numbered(piece, spelled(script.content), after):
                 self.raised.add(stem(piece))
             elif script.text == "^" and piece.symbol == "e":
-                self.take(script.content, is_value)
+                self.take(script.content)
         if piece.symbol == r"\frac" and spelled(piece.content[:1]) == r"\partial":
             self.raised.update(self._differentiated(piece))
 

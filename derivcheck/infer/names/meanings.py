@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from derivcheck.elaborate.solve import Candidate, Evidence
 from derivcheck.infer.names import candidates, opaque
@@ -17,15 +17,16 @@ from derivcheck.infer.names.mentions import Cue, Mention, Range, Role
 from derivcheck.infer.names.naming import Naming, written_call
 from derivcheck.infer.names.source import source
 from derivcheck.syntax.latex import symbols
-from derivcheck.syntax.latex.pieces import Pieces, has, spelled
+from derivcheck.syntax.latex.pieces import has, spelled
 
 _PROBABILITIES = ("p", "P", "Pr")
 _LIMIT = re.compile(r"[a-zA-Z]([+-]\d+)?|\d+")
+_PARAMETERS = ("mu", "sigma", "Sigma", "Lambda", "Psi", "lambda", "alpha", "gamma")
 _USUAL_INDICES = ("i", "j", "k", "l", "t", "ell")
 
 
 class Meanings:
-    """`first` are the sightings in the unit itself, which settle a name where it has any there."""
+    """`first` are the sightings in the unit itself, and a name that is used otherwise elsewhere follows them."""
 
     def __init__(
         self,
@@ -43,11 +44,14 @@ class Meanings:
         self.weights: dict[str, float] = {}
         everywhere = [*first, *others]
         self._mentions = [each.mention for each in everywhere]
-        self._own = _by_name(others) | _by_name(first)
+        self._own = _by_name(first)
+        for name, later in _by_name(others).items():
+            own = self._own.setdefault(name, later[:1])
+            own += [each for each in later if each is not own[0] and _is_alike(each.mention, own[0].mention)]
         self._outcomes = self._found_outcomes([each.mention for each in first])
         self._means()
         for each in self._mentions:
-            if each.law == "probability" and not self._is_of_outcomes(each):
+            if each.law in ("probability", "divergence") and not self._is_of_outcomes(each):
                 self._close(each, each.name, each.spelling)
         for name, own in self._own.items():
             self._declare(name, own)
@@ -68,7 +72,7 @@ class Meanings:
         is_plain = any(map(_is_builtin_probability, laws)) and all(
             one and one.name in names for one in events
         )
-        is_averaged = any(each.law == "mean" and not each.head[-1].script("_") for each in mentions)
+        is_averaged = any(each.law == "mean" for each in mentions)
         is_varied = any(Role.VARIABLE in each.roles for each in mentions)
         return names if is_plain and not (names & used or is_averaged or is_varied) else set()
 
@@ -84,7 +88,7 @@ class Meanings:
         for each in means:
             lower = each.head[-1].script("_")
             is_conditional = each.call and has(each.call.content, [r"\mid", "|"])
-            is_uniform = len(lowers) == 1 and not (lower and holds(lower.content, each.sorter.bound))
+            is_uniform = len(lowers) == 1
             if each.call and (is_conditional or lower and not is_uniform):
                 self._close(each, each.name, each.spelling)
             elif lower and is_uniform:
@@ -114,24 +118,27 @@ class Meanings:
     def _integer(self, name: str, own: Sequence[Sighting]) -> Candidate | None:
         mentions, habits, where = [each.mention for each in own], own[0].mention.sorter.habits, own[0].where
         roles = {role for each in mentions for role in each.roles}
-        is_count = all(each.is_bare and not each.font and each.cues <= {Cue.NUMBER} for each in mentions)
-        is_count &= roles.isdisjoint((Role.VARIABLE, Role.DIFFERENTIATED, Role.RANDOM)) and not any(
-            each.call and Role.HEAD in each.roles for each in mentions
+        size = Candidate("size", Evidence("it is the limit of a sum or of an index", where))
+        is_limit = name in habits.limits and name not in habits.ranges
+        is_width = name[0].isupper() and all(
+            len(each.scripts.lower) == 1 and not each.font for each in mentions
         )
-        if not any(each.is_integer for each in mentions):
-            is_size = is_count and name in habits.limits and name not in habits.counted
-            return Candidate("size", Evidence("it is the limit of a sum", where)) if is_size else None
-        if count := max(
-            len(each.scripts.lower) + len(each.scripts.upper) + len(each.scripts.held) for each in mentions
-        ):
-            params = ", ".join(f"k{at}=0..inf" for at in range(count))
-            return Candidate("size" if Role.LIMIT in roles else "1..?", Evidence("it counts", where), params)
-        is_free = name not in self._ranges and (name in _USUAL_INDICES or name in habits.counted)
-        is_size = (
-            Role.LIMIT in roles or name[0].isupper() or name in habits.limits and name not in habits.counted
+        is_width &= any(
+            each.mention.is_integer and not each.mention.is_bare for each, _ in self._record.near(own)
         )
-        if is_size and Role.SUMMED not in roles and not is_free and name not in self._ranges:
-            return Candidate("size", Evidence("it is the limit of a sum or an index", where))
+        if not (is_width or any(each.is_integer for each in mentions)):
+            is_count = all(each.is_bare and not each.font and each.cues <= {Cue.NUMBER} for each in mentions)
+            is_count &= roles.isdisjoint((Role.VARIABLE, Role.DIFFERENTIATED, Role.RANDOM, Role.HEAD))
+            return size if is_count and is_limit and not self._record.is_function(own) else None
+        is_size = name not in _USUAL_INDICES and (Role.LIMIT in roles or name[0].isupper() or is_limit)
+        scripts = mentions[0].scripts
+        if cells := [*scripts.upper, *scripts.held, *scripts.lower]:
+            written = [cell for each in mentions for cell in (*each.scripts.upper, *each.scripts.lower)]
+            first = 0 if any(spelled(cell) == "0" or has(cell, ["-"]) for cell in written) else 1
+            params = ", ".join(f"k{at}={first}..inf" for at in range(len(cells)))
+            return Candidate("size" if is_size else "1..?", size.evidence, params)
+        if is_size and Role.SUMMED not in roles:
+            return size
         return Candidate(self._range(name), Evidence("it is an index", where))
 
     def _range(self, name: str) -> str:
@@ -193,13 +200,22 @@ class Meanings:
         inside = [Role.AVERAGED in each.roles for each in mentions]
         if any(Role.VARIABLE in each.roles for each in mentions) or not any(inside):
             return False
-        return all(inside) or self._record.has_role(own, Role.RANDOM)
+        is_open = all(inside) and mentions[0].word not in _PARAMETERS
+        return is_open or self._record.has_role(own, Role.RANDOM)
 
     def variables_in(self, name: str) -> list[str]:
         """What is differentiated or integrated by, among all that an opaque name holds."""
         varied = [each for each in self._mentions if Role.VARIABLE in each.roles]
-        written = written_call(self.opaque[name][0])
-        return list(dict.fromkeys(each.name for each in varied if holds(written, frozenset([each.word]))))
+        mention = self.opaque[name][0]
+        inner = {each.name for each in mention.inner}
+        held = (each for each in varied if holds(written_call(mention), frozenset([each.word])))
+        return list(
+            dict.fromkeys(each.name for each in held if each.name in inner or not each.scripts.labels)
+        )
+
+
+def _is_alike(one: Mention, other: Mention) -> bool:
+    return one.is_integer == other.is_integer and len(one.scripts.upper) == len(other.scripts.upper)
 
 
 def _by_name(sightings: Iterable[Sighting]) -> dict[str, list[Sighting]]:
@@ -211,7 +227,7 @@ def _by_name(sightings: Iterable[Sighting]) -> dict[str, list[Sighting]]:
 
 
 def _is_builtin_probability(mention: Mention) -> bool:
-    return mention.word in _PROBABILITIES and not mention.head[-1].scripts
+    return mention.law == "probability" and mention.word in _PROBABILITIES and not mention.head[-1].scripts
 
 
 def _is_argument_or_summed(mention: Mention) -> bool:

@@ -12,7 +12,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from derivcheck.infer.names.habits import REDUCTIONS, Habits, is_builtin, letters, run_at, summed
-from derivcheck.infer.names.scripts import TRANSPOSES, Scripts, Sorter
+from derivcheck.infer.names.scripts import Scripts, Sorter
 from derivcheck.syntax.latex import symbols
 from derivcheck.syntax.latex.letters import index_name, stem
 from derivcheck.syntax.latex.nodes import Integral
@@ -21,7 +21,9 @@ from derivcheck.syntax.latex.pieces import Gap, Piece, Pieces, has, spelled, spl
 
 _BRACKETS = ("()", "[]", r"\{\}")
 _BREAKS = symbols.SIGNS | symbols.RELATIONS | {",", ";", "&", r"\\", r"\mid"}
-_SEPARATORS = (",", ";", r"\mid")
+_SEPARATORS = (",", ";", r"\mid", r"\|")
+FUNCTION_LETTERS = ("f", "g", "h", "F", "G", "J", "L", "ell", "sigma", "phi", "varphi", "psi", "Phi")
+USUAL_MATRICES = ("A", "B", "W", "X", "U", "V", "Q", "H", "M", "Lambda", "Theta", "Phi", "Sigma")
 _MOMENTS = ("E", "Var", "var", "Cov", "cov")
 _PROBABILITIES = ("p", "P", "Pr", "Prob", "prob")
 _OF_MATRICES = ("tr", "Tr", "trace", "det")
@@ -57,7 +59,7 @@ class Cue(Enum):
 class Mention:
     """`head` spells its letters, with all their scripts. `call` is the brackets after it.
 
-    A `law` is a probability or an expectation. `inner` are the mentions in its brackets.
+    A `law` is a probability, a mean or a divergence. `inner` are the mentions in its brackets.
     """
 
     head: Pieces
@@ -115,6 +117,12 @@ class _Factor:
 
     @property
     def is_matrix(self) -> bool:
+        capitals = [each for each in self.names if each.is_capital and not each.call and not _is_count(each)]
+        arrays = capitals[0].sorter.habits.arrays if capitals else set()
+        return any(each.word in arrays or arrays and each.word in USUAL_MATRICES for each in capitals)
+
+    @property
+    def is_capital(self) -> bool:
         return any(each.is_capital and not each.call and not _is_count(each) for each in self.names)
 
     def show(self, cue: Cue) -> None:
@@ -177,13 +185,22 @@ class Mentions:
         inside = replace(around, bound=around.bound.union(filter(None, map(index_name, indices))))
         for index in indices:
             self._index(index, inside, Role.SUMMED)
-        parts = split(lower.content, lambda piece: piece.symbol in symbols.RELATIONS) if lower else []
-        for piece in (piece for part in parts for piece in part if piece.is_letter and piece not in indices):
-            self._index(piece, inside)
-        if upper:
-            self._terms(upper.content, _Around(around.bound, frozenset([Role.LIMIT])))
-            first = parts[1] if parts[1:] else ()
-            self.ranges += [Range(index_name(index), first, upper.content) for index in indices]
+        own, *conditions = split_at(lower.content if lower else (), ":", r"\mid")
+        parts = split(own, lambda piece: piece.symbol in symbols.RELATIONS)
+        for condition in conditions:
+            self._terms(condition, inside)
+        first = parts[1] if parts[1:] else ()
+        last = upper.content if upper else ()
+        if not upper and has(first, [symbols.DOTS]):
+            first, last = split_at(first, ",", symbols.DOTS)[0], split_at(first, ",", symbols.DOTS)[-1]
+        elif not upper and len(parts) == 3 and not has(own, ["<"]):
+            first, last = parts[0], parts[2]
+        for piece in (piece for part in parts for piece in part if piece.is_letter):
+            if piece not in indices and piece not in last:
+                self._index(piece, inside)
+        if last:
+            self._terms(last, _Around(around.bound, frozenset([Role.LIMIT])))
+            self.ranges += [Range(index_name(index), first, last) for index in indices]
         return inside
 
     def _index(self, piece: Piece, around: _Around, *roles: Role) -> None:
@@ -203,7 +220,10 @@ class Mentions:
         self.found.append(mention)
         self._indices([*mention.scripts.upper, *mention.scripts.held, *mention.scripts.lower], around)
         for power in mention.scripts.powers:
-            mention.cues.add(Cue.SQUARE if spelled(power) == "-1" and mention.is_capital else Cue.NUMBER)
+            if spelled(power) == "-1" and mention.is_capital:
+                mention.cues.add(Cue.SQUARE)
+            elif not _Factor([mention]).is_matrix:
+                mention.cues.add(Cue.NUMBER)
             self._lone(power, around).show(Cue.NUMBER)
 
     def _factor(self, row: Pieces, at: int, around: _Around) -> tuple[_Factor, int]:
@@ -215,6 +235,11 @@ class Mentions:
             return self._named(row, at, builtin, around)
         if run and self.habits.is_word(run, stands_apart):
             return self._named(row, at, run, around)
+        digit = (
+            row[at + 1] if row[at + 1 :] and row[at + 1].is_digit and row[at + 1].gap == Gap.NONE else None
+        )
+        if digit and len(run) == 1 and not piece.scripts and piece.symbol not in ("e", "d"):
+            return self._named(row, at, (piece, digit), around)
         if piece.symbol == r"\Delta" and not piece.scripts and row[at + 1 :] and row[at + 1].is_letter:
             return self._named(row, at, row[at : at + 2], around)
         if piece.is_letter or piece.kind == "word" and stem(piece) or _is_operator(stem(piece)):
@@ -222,7 +247,7 @@ class Mentions:
         return self._construct(piece, around), at + 1
 
     def _named(self, row: Pieces, at: int, head: Pieces, around: _Around) -> tuple[_Factor, int]:
-        word = ("_" if head[0].symbol == r"\Delta" else "").join(map(stem, head))
+        word = ("_" if head[0].symbol == r"\Delta" else "").join(stem(piece) or piece.text for piece in head)
         end, last = at + len(head), head[-1]
         fence = row[end] if row[end:] and row[end].is_fence(*_BRACKETS) and row[end].gap < Gap.WIDE else None
         law = self._law(word, last, fence)
@@ -235,10 +260,16 @@ class Mentions:
         call = fence if fence and fence.content and (law or fence.is_fence("()") or is_listed) else None
         sorter = Sorter(self.habits, around.bound)
         scripts = sorter.sorted(last, bool(call))
+        is_known = word in FUNCTION_LETTERS or word in self.habits.called or head[1:] or last.script("'")
+        is_sum = call and (
+            has(call.content, symbols.SIGNS | {*REDUCTIONS}) or call.content[0].kind == "fence"
+        )
+        if not (law or is_listed) and (scripts.is_transposed or is_sum and (scripts.powers or not is_known)):
+            call = None
         mention = Mention(head, word, scripts, sorter, set(around.roles), call=call, law=law)
         mention.cues |= {Cue.TRANSPOSED} if scripts.is_transposed else set()
         self._add(mention, around)
-        if not call or not law and scripts.is_transposed:
+        if not call:
             return _Factor([mention], scripts.is_transposed), end
         self._arguments(mention, call, around)
         is_transposed = self._scripts(call, around)
@@ -251,8 +282,12 @@ class Mentions:
         is_own = last.font != "blackboard" and fence.is_fence("()") and not self.habits.has_moments
         if _is_moment(last) or word in _MOMENTS and not (word == "E" and is_own):
             return "mean"
+        if has(fence.content, [r"\|"]) and not _is_operator(word):
+            return "divergence"
         is_conditional = has(fence.content, [r"\mid", "|", "="]) and not _is_notation(word, last, fence)
-        is_density = word in (*_PROBABILITIES, "q") and not has(fence.content, symbols.SIGNS)
+        is_density = word in _PROBABILITIES or word == "q" and not has(fence.content, [","])
+        is_density &= not (has(fence.content, symbols.SIGNS) and not last.script("_"))
+        is_density &= not (last.script("'") or last.font == "bold" or fence.scripts and last.symbol == "P")
         return (
             "probability" if (is_conditional or is_density) and not _is_operator(word) or word == "Pr" else ""
         )
@@ -273,7 +308,9 @@ class Mentions:
         elif lower and word != "log":
             self._terms(lower.content, around)
         if upper := last.script("^"):
-            self._lone(() if spelled(upper.content) in TRANSPOSES else upper.content, around).show(Cue.NUMBER)
+            self._lone(() if self.habits.is_transpose(upper.content) else upper.content, around).show(
+                Cue.NUMBER
+            )
         if fence is None:
             return _Factor([])
         inside = self._construct(fence, around)
@@ -284,9 +321,11 @@ class Mentions:
         return _Factor([], inside.is_transposed)
 
     def _construct(self, piece: Piece, around: _Around) -> _Factor:
-        if piece.symbol == r"\frac" and all(part and part[0].symbol in _MARKS for part in piece.parts):
-            if piece.parts[1][1:] and not piece.parts[1][0].scripts:
-                return self._derivative(piece, around)
+        is_marked = piece.symbol == r"\frac" and all(
+            part and part[0].symbol in _MARKS for part in piece.parts
+        )
+        if is_marked and piece.parts[1][1:] and not piece.parts[1][0].scripts:
+            return self._derivative(piece, around)
         if piece.symbol in (r"\nabla", r"\partial") and (lower := piece.script("_")):
             self._variable(lower.content, around)
             return _Factor([])
@@ -316,9 +355,11 @@ class Mentions:
             is_index = script.text == "_" and not isinstance(piece, Integral) and piece.symbol != r"\lim"
             if is_index and not has(script.content, symbols.RELATIONS):
                 self._indices([] if piece.is_fence(NORM) else [script.content], around)
-            elif spelled(script.content) not in TRANSPOSES:
+            elif not self.habits.is_transpose(script.content):
                 self._lone(script.content, around).show(Cue.NUMBER)
-        return any(spelled(script.content) in TRANSPOSES for script in piece.scripts)
+        return any(
+            script.text == "^" and self.habits.is_transpose(script.content) for script in piece.scripts
+        )
 
     def _derivative(self, fraction: Piece, around: _Around) -> _Factor:
         above, below = fraction.parts
@@ -351,7 +392,9 @@ def _is_notation(word: str, last: Piece, fence: Piece | None) -> bool:
     match word:
         case "e":
             return (
-                not lower and last.font != "bold" and bool(upper and spelled(upper.content) not in TRANSPOSES)
+                not lower
+                and last.font != "bold"
+                and bool(upper and spelled(upper.content) not in ("T", r"\top"))
             )
         case "pi":
             return not (lower or last.font == "bold" or last.script("'") or fence and fence.is_fence("()"))
@@ -375,7 +418,11 @@ def _compare(terms: list[list[_Factor]]) -> None:
         for left, right in pairwise(term):
             if left.is_transposed:
                 right.show(Cue.AFTER_TRANSPOSE)
-            if left.is_matrix and right.names and not any(map(_is_count, right.names)):
+            if (
+                (left.is_matrix or left.is_capital and right.is_capital)
+                and right.names
+                and not any(map(_is_count, right.names))
+            ):
                 _Factor([each for each in left.names if each.is_capital]).show(Cue.BESIDE_CAPITAL)
                 right.show(Cue.BESIDE_CAPITAL)
     if any(map(_ends_in_array, terms)):

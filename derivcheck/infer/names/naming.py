@@ -37,7 +37,7 @@ _RESERVED = (
 _FONT_NAMES = {"bold": "bold", "script": "cal", "blackboard": "bb", "fraktur": "frak"}
 _TOTALS = ("L", "J", "E", "C", "ell", "l", "Loss", "loss", "Cost", "cost")
 _MAX_WORDS = 8
-_Root = tuple[str, str]  # a word, and the source of its labels
+_Root = tuple[str, str]  # a word, and its labels
 
 
 @dataclass
@@ -55,8 +55,9 @@ class Naming:
         self._identifiers: dict[object, str] = {}
         self._taken: set[str] = set()
         everywhere = [each for formula in (*displays, *inline) for each in formula if not each.law]
-        self._lettered = {(each.word, side) for each in everywhere for side in _lettered_sides(each)}
+        self._lettered = {(each.word, *side) for each in everywhere for side in _lettered_sides(each)}
         self._wholes = {each.word for each in everywhere if each.is_bare and _is_array(each)}
+        self._blocks = {each.word for each in everywhere if _is_block(each)}
         self._matrices = {each.word for each in everywhere if each.is_capital and len(each.scripts.lower) < 2}
         self._uneven = {
             each.word for each in everywhere if len(each.scripts.lower) != 2 and not each.is_integer
@@ -83,10 +84,15 @@ class Naming:
     def _number(self, mention: Mention) -> None:
         """Makes digits a label where nothing shows that they count."""
         scripts, word, lower = mention.scripts, mention.word, mention.head[-1].script("_")
-        if scripts.numbering and _are_digits(scripts.upper) and (word, "^") not in self._lettered:
+        if (
+            scripts.numbering
+            and _are_digits(scripts.upper)
+            and (word, "^", len(scripts.upper)) not in self._lettered
+        ):
             scripts.labels.append(scripts.numbering)
             scripts.upper, scripts.numbering = [], None
-        if lower and scripts.lower and _are_digits(scripts.lower) and (word, "_") not in self._lettered:
+        is_counted = (word, "_", len(scripts.lower)) in self._lettered and word not in self._blocks
+        if lower and scripts.lower and _are_digits(scripts.lower) and not is_counted:
             is_entry = (
                 not mention.font and word[0].islower() and word in self._wholes and not scripts.lower[1:]
             )
@@ -94,7 +100,7 @@ class Naming:
             is_cell = (
                 len(scripts.lower) == 2 and word.capitalize() in self._matrices and not _is_array(mention)
             )
-            if not (is_entry or is_cell):
+            if not (is_entry or is_cell and word not in self._blocks):
                 scripts.labels.append(lower)
                 scripts.lower = []
 
@@ -102,7 +108,8 @@ class Naming:
         word = mention.word
         is_entry = len(mention.scripts.lower) == 2 and not mention.font and word not in self._uneven
         word = word.capitalize() if is_entry and word.capitalize() in self._matrices else word
-        return word, source(sorted(mention.scripts.labels, key=_order))
+        labels = sorted(mention.scripts.labels, key=_order)
+        return word, "".join(f"{one.text}{''.join(words_in(one.content))}" for one in labels)
 
     def name(self, formula: Iterable[Mention]) -> None:
         """Gives each its `name`, and the `spelling` that the reader needs for it, if any."""
@@ -115,13 +122,8 @@ class Naming:
 
     def _name(self, mention: Mention) -> None:
         root, scripts = self._root(mention), mention.scripts
-        fonts = self._forms[root].fonts
-        is_marked = root in self._two_fonts if mention.font == "bold" else bool(fonts - {mention.font})
-        font = _FONT_NAMES.get(mention.font, "") if is_marked or mention.font == "blackboard" else ""
-        if root in self._two_fonts and not mention.font and scripts.lower and not _is_array(mention):
-            font = "bold" if all(each.font for each in self._forms[root].bare[:1]) else ""
-        forms = self._forms[root]
-        is_raised = bool(scripts.upper and forms.raised and (forms.bare or forms.lowered))
+        forms, font = self._forms[root], self._font(root, mention)
+        is_raised = bool(scripts.upper and (forms.bare or forms.lowered))
         part = "nth" if is_raised else "each" if scripts.lower and root in self._split else ""
         labels = ("".join(words_in(one.content or (one,))) for one in sorted(scripts.labels, key=_order))
         wanted = "_".join(filter(None, (root[0], *labels, font, part)))
@@ -129,13 +131,19 @@ class Naming:
             wanted = index_name(mention.head[0]) or wanted
         is_plain = wanted == root[0] and wanted not in _RESERVED
         mention.name = wanted if is_plain else self._identifier((root, font, part), wanted)
-        if mention.name != mention.word or mention.head[1:]:
-            mention.spelling = source(
-                [
-                    *mention.head[:-1],
-                    _with_blanks(mention, bool(part) or root[0] != mention.word or wanted in _RESERVED),
-                ]
-            )
+        if mention.name != mention.word or mention.head[1:] or scripts.shape:
+            is_other = root[0] != mention.word or wanted in _RESERVED or bool(font and not mention.font)
+            last = _with_blanks(mention, part == "each" or is_other, is_raised or is_other)
+            mention.spelling = source([*mention.head[:-1], last])
+
+    def _font(self, root: _Root, mention: Mention) -> str:
+        """Bold tells two names apart only if one formula has both, since authors forget it."""
+        if mention.font == "bold":
+            return "bold" if root in self._two_fonts else ""
+        if not mention.font and root in self._two_fonts and mention.scripts.lower and root not in self._split:
+            return "bold"
+        is_marked = mention.font == "blackboard" or self._forms[root].fonts - {mention.font}
+        return _FONT_NAMES.get(mention.font, "") if is_marked else ""
 
     def whole(self, mention: Mention) -> tuple[str, str]:
         """The identifier and the spelling of a call that is taken as one name."""
@@ -163,13 +171,13 @@ def _order(script: Piece) -> bool:
     return script.text != "_"
 
 
-def _with_blanks(mention: Mention, by_indices: bool) -> Piece:
+def _with_blanks(mention: Mention, below: bool, above: bool) -> Piece:
     """Its last letter with its labels, and a `?` for its indices if those tell it from another name."""
     last, scripts = mention.head[-1], mention.scripts
-    kept = list(scripts.labels)
-    if by_indices and scripts.lower and (lower := last.script("_")):
+    kept = [*scripts.labels, *filter(None, [scripts.shape])]
+    if below and scripts.lower and (lower := last.script("_")):
         kept.append(lower.but(parts=((ANY_INDEX,),)))
-    if by_indices and (upper := scripts.numbering):
+    if above and (upper := scripts.numbering):
         fence = upper.content[0] if bracketed(upper) and not upper.content[1:] else None
         blank = (fence.but(parts=((ANY_INDEX,),)),) if fence else (ANY_INDEX,)
         angled = (upper.content[0], ANY_INDEX, upper.content[-1]) if bracketed(upper) and not fence else blank
@@ -181,9 +189,14 @@ def _are_digits(cells: Sequence[Pieces]) -> bool:
     return all(spelled(cell).isdecimal() for cell in cells)
 
 
-def _lettered_sides(mention: Mention) -> list[str]:
+def _is_block(mention: Mention) -> bool:
+    """Like `A_{22}^{-1}`."""
+    return len(mention.scripts.lower) == 2 and _are_digits(mention.scripts.lower) and _is_array(mention)
+
+
+def _lettered_sides(mention: Mention) -> list[tuple[str, int]]:
     sides = (("_", mention.scripts.lower), ("^", mention.scripts.upper))
-    return [side for side, cells in sides if not _are_digits(cells)]
+    return [(side, len(cells)) for side, cells in sides if not _are_digits(cells)]
 
 
 def _is_array(mention: Mention) -> bool:

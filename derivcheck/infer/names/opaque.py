@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from derivcheck.elaborate.solve import Candidate, Evidence
 from derivcheck.infer.facts import Fact
@@ -44,18 +45,20 @@ def _axes(rank: int) -> str:
 
 def opened(fact: Fact, mentions: Sequence[Mention], variables: Mapping[str, str]) -> Iterator[Fact]:
     """Its `let`, or what replaces that. `variables` are what is differentiated by in it, with their types."""
+    name, real = fact.key.partition("(")[0], re.sub("^positive", "real", fact.value)
     is_random = any(Role.AVERAGED in each.roles for each in mentions)
-    if not (variables or is_random):
-        yield fact
+    if not variables and real == fact.value or not (variables or is_random):
+        yield replace(fact, value="random " * is_random + fact.value)
         return
-    name, real = mentions[0].name, re.sub("^positive", "real", fact.value)
-    if fact.key != name and variables or is_random and variables or "" in variables.values():
+    if fact.key != name or "" in variables.values():
         return  # No type says that, so the steps that use it stay unread.
-    if not variables and real == fact.value:
-        yield Fact("let", fact.key, f"random {real}", fact.evidence)
-        return
-    inner = f"{name}_log" if real != fact.value else f"{name}_of"
-    kind = f"{', '.join(variables.values())} -> {real}" if variables else f"random {real}"
-    body = f"{inner}({', '.join(variables)})" if variables else inner
-    yield Fact("let", inner, kind, fact.evidence)
+    inner = body = f"{name}_log" if real != fact.value else f"{name}_of"
+    if variables and is_random:
+        variables = {**variables, f"{name}_noise": "real"}
+        yield replace(fact, key=f"{name}_noise", value="random real")
+    if variables:
+        body = f"{inner}({', '.join(variables)})"
+    yield replace(
+        fact, key=inner, value=f"{', '.join(variables.values())} -> {real}" if variables else f"random {real}"
+    )
     yield Fact("define", name, f"exp({body})" if real != fact.value else body, fact.evidence)

@@ -12,10 +12,10 @@ from derivcheck.syntax.latex import symbols
 from derivcheck.syntax.latex.cells import bracketed, index_cells
 from derivcheck.syntax.latex.letters import index_name, stem
 from derivcheck.syntax.latex.nodes import Symbol
-from derivcheck.syntax.latex.pieces import Piece, Pieces, everything_in, spelled, split_at
+from derivcheck.syntax.latex.pieces import Piece, Pieces, everything_in, has, spelled, split_at
 
 ANY_INDEX = Symbol("?", 0, 0)
-TRANSPOSES = ("T", r"\top", "-T", r"-\top")
+
 _MARKS = {"*": "star", r"\star": "star", "+": "plus", "-": "minus", r"\dagger": "dagger", "'": "prime"}
 _LABELS = ("in", "min", "max", "init", "lin", "int", "tot", "ml", "ls", "new", "old", "out", "opt", "reg")
 _IN_INDEX = symbols.SIGNS | {":", r"\cdot", "*", "."}
@@ -30,6 +30,7 @@ class Scripts:
     upper: list[Pieces] = field(default_factory=list)
     held: list[Pieces] = field(default_factory=list)
     powers: list[Pieces] = field(default_factory=list)
+    shape: Piece | None = None  # a subscript such as `m \times n`, which only reminds the reader
     numbering: Piece | None = None  # the script that holds the upper indices
     is_transposed: bool = False
 
@@ -43,7 +44,9 @@ class Sorter:
     def sorted(self, piece: Piece, is_called: bool) -> Scripts:
         found = Scripts()
         for script in piece.scripts:
-            if script.text == "_":
+            if script.text == "_" and has(script.content, [r"\times"]):
+                found.shape = script
+            elif script.text == "_":
                 self._lower(script, found)
             elif script.text == "^":
                 self._upper(piece, script, found)
@@ -72,11 +75,12 @@ class Sorter:
         )
         counts = all(self.is_index(cell) or spelled(cell[:1]) == "L" for cell in cells)
         is_text = any(part.kind == "word" for part in script.content) or text in _LABELS
-        if text in TRANSPOSES:
+        is_sibling = self._is_like_labels(piece, inner or ())
+        if self.habits.is_transpose(script.content):
             found.is_transposed = True
         elif piece.symbol == "e" and not (inner and piece.script("_")):
             found.powers.append(script.content)
-        elif text in _MARKS or is_text:
+        elif text in _MARKS or is_text or is_sibling or self._is_variance(piece):
             self._label(script, found)
         elif counts and (inner or is_raised and not text.startswith("-")) and not found.upper:
             found.upper, found.numbering = cells, script
@@ -84,6 +88,17 @@ class Sorter:
             self._label(script, found)
         else:
             found.powers.append(script.content)
+
+    def _is_like_labels(self, piece: Piece, inner: Pieces) -> bool:
+        """Beside `u^{(a)}` and `u^{(b)}`, the `t` of `u^{(t)}` is a label too."""
+        others = [each for each in self.habits.bracketed[stem(piece)] if each.symbol.islower()]
+        is_letter = (
+            len(inner) == 1 and inner[0].is_letter and stem(inner[0]) not in self.habits.counted | self.bound
+        )
+        return is_letter and not all(map(self.habits.is_index, others))
+
+    def _is_variance(self, piece: Piece) -> bool:
+        return stem(piece).startswith("sigma") and self.habits.powers[stem(piece)] == {"2"}
 
     def _label(self, script: Piece, found: Scripts) -> None:
         is_simple = all(part.is_letter and not part.scripts for part in script.content)

@@ -6,6 +6,7 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import reduce
 from itertools import pairwise
 
@@ -124,21 +125,31 @@ def _solved(
 
 
 def _steps(formulas: Sequence[Surveyed], meanings: Meanings) -> Iterator[Formula]:
+    """Of a step that does not fit, one side may yet fit by itself, or fit an earlier one."""
     chains: list[list[Part]] = []
     for chain in (chain for formula in formulas for chain in formula.chains if chain):
         goes_on = chains and chain[0].side and chain[0].side.relation
         chains.append([*(chains.pop() if goes_on else []), *chain])
     for chain in chains:
         parts = [part for part in chain if part.row and part.side and part.side.relation not in ("in", "?")]
-        for step in [tuple(parts)] if len(parts) == 1 else pairwise(parts):
-            sides = [part.side for part in step if part.side]
-            mentions = (each for part in reversed(step) for each in part.mentions)
-            names = dict.fromkeys(meanings.names[each] for each in mentions if each in meanings.names)
-            # The name with the least evidence gives way first.
-            ordered = sorted(
-                filter(meanings.candidates.__contains__, names), key=lambda name: -meanings.weights[name]
+        if len(parts) == 1:
+            yield _formula(parts, meanings)
+        for at, step in enumerate(pairwise(parts)):
+            others = [[parts[at - 1], step[1]] if at else step[:1], step[1:]]
+            yield replace(
+                _formula(step, meanings), fallbacks=tuple(_formula(each, meanings) for each in others)
             )
-            yield Formula(tuple(side.read for side in sides), sides[-1].span, tuple(ordered))
+
+
+def _formula(parts: Sequence[Part], meanings: Meanings) -> Formula:
+    """The name with the least evidence comes last, and so gives way first."""
+    sides = [part.side for part in parts if part.side]
+    mentions = (each for part in reversed(parts) for each in part.mentions)
+    names = dict.fromkeys(meanings.names[each] for each in mentions if each in meanings.names)
+    ordered = sorted(
+        filter(meanings.candidates.__contains__, names), key=lambda name: -meanings.weights[name]
+    )
+    return Formula(tuple(side.read for side in sides), sides[-1].span, tuple(ordered), insists=True)
 
 
 def _facts(solution: Solution, meanings: Meanings) -> Iterator[Fact]:
