@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from derivcheck.elaborate.declarations.declaration import is_zero
 from derivcheck.infer import suppositions
@@ -19,8 +20,7 @@ from derivcheck.sources.notes.qualifiers import poses_equation
 from derivcheck.syntax.print import to_plain
 from derivcheck.text import Position
 
-_MAX_SINGLY = 6  # suppositions that a step tries one at a time
-_MAX_TOGETHER = 5
+_MAX_TOGETHER = 4  # suppositions of one kind
 _MAX_SEARCHED = 12  # steps of one unit
 
 
@@ -31,6 +31,9 @@ class Search:
     suppositions: Suppositions
     assumptions: Assumptions
     mistake_in: Callable[[Unit], Position | None]
+    # What one unit may spend under earlier equations.
+    proofs_left: int = 14
+    repairs_left: int = 3
 
     def findings(self, trial: Trial) -> list[Finding]:
         findings = list(trial.findings)
@@ -68,18 +71,30 @@ class Search:
                 return Finding(alone, "it repeats an earlier line")
         domain = domain_of(step)
         near, usual, equations = (
-            [each for each in group if {*each.sides} != sides][:_MAX_TOGETHER]
+            list(islice((each for each in group if {*each.sides} != sides), _MAX_TOGETHER))
             for group in (
                 suppositions.beside(step),
                 self.assumptions.usual(trial.unit, step),
                 suppositions.relevant(step, before),
             )
         )
-        every = [*near, *usual, *equations]
-        groups = [[], *([each] for each in every[:_MAX_SINGLY]), near, usual, equations, every]
-        attempts = list(dict.fromkeys(trial.attempt(at, [*domain, *group]) for group in groups))
-        for attempt in attempts:
-            if attempt.supposed and attempt.proof and attempt.proof.holds and not _is_degenerate(attempt):
+        groups = [[], near]
+        if alone.found.verdict == "refuted":
+            derived = (equations[:1], [*near, *equations], *([each] for each in equations[1:3]))
+            groups += [
+                *([each] for each in usual[:2]),
+                *(g for g in derived if suppositions.may_explain(g, step)),
+            ]
+            groups += [[*near, *usual, *equations]] * bool(usual)
+        for attempt in dict.fromkeys(trial.attempt(at, [*domain, *group]) for group in groups):
+            self.proofs_left -= any(each.is_derived for each in attempt.supposed)
+            if (
+                not attempt.supposed
+                or self.proofs_left < 0
+                and any(each.is_derived for each in attempt.supposed)
+            ):
+                continue
+            if attempt.proof and attempt.proof.holds and not _is_degenerate(attempt):
                 attempt = _leanest(attempt)
                 if wrong := self._mistake_under(attempt.supposed, findings):
                     excuse = f"this follows from the mistake of line {wrong.line}"
@@ -87,11 +102,14 @@ class Search:
                 return Finding(attempt)
         if alone.found.verdict != "refuted":
             return Finding(alone)
-        explaining = [each for each in (equations[:1], equations[:3]) if suppositions.may_explain(each, step)]
-        for group in ([], near, usual[:1], *explaining):
+        # No points can be found where an equation between derivatives holds.
+        solvable = [each for each in equations[:2] if not scanning.differentiates(each.condition)][:1]
+        for group in ([], near, usual[:1], solvable * suppositions.may_explain(solvable, step)):
             attempt = trial.attempt(at, [*domain, *group])
-            if attempt.found.verdict != "refuted":
-                return Finding(alone, excuse=attempt.found.message or "this holds only as 0 = 0")
+            if any(each.is_derived for each in group):
+                self.repairs_left -= 1
+                if self.repairs_left < 0:
+                    continue
             if attempt.is_suspect and not self._mistake_under(group, findings):
                 return Finding(attempt)
         return Finding(trial.attempt(at, domain))
@@ -135,7 +153,7 @@ def _leanest(attempt: Attempt) -> Attempt:
 def _is_degenerate(attempt: Attempt) -> bool:
     """Whether earlier equations bring it down to 0 = 0, which would hide a wrong sign or factor."""
     step = attempt.trial.steps[attempt.at]
-    is_derived = any(each.unit or each.index is not None for each in attempt.supposed)
+    is_derived = any(each.is_derived for each in attempt.supposed)
     return is_derived and not any(map(is_zero, step.sides)) and scanning.vanishes(step, attempt.scope)
 
 

@@ -119,7 +119,7 @@ class Interpreter:
         return max(tied, key=lambda found: (any(each.is_mistake for each in found), _rank(found)))
 
     def _starts(self, unit: Unit) -> Iterator[Trial]:
-        """The best proposals that differ in a step that is left, the first, and one that fits the unit before."""
+        """The best proposals that differ in an open step, the first, and one that fits the unit before."""
         trials = self._proposed(unit)
         ranked = sorted(trials, key=lambda each: (*_rank(each.findings), -len(each.unopened)), reverse=True)
         starts: list[Trial] = []

@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import islice, pairwise
 
 from derivcheck.discourse.chaining.sides import display_chains
@@ -21,7 +22,7 @@ from derivcheck.elaborate.solve import Evidence
 from derivcheck.infer.facts import Fact
 from derivcheck.infer.names import Survey
 from derivcheck.infer.outline import Outline, Unit, Written
-from derivcheck.judge.scanning import seems_true
+from derivcheck.judge.scanning import seems_true, variables_in
 from derivcheck.syntax.print import to_plain
 from derivcheck.syntax.tree import ONE, ZERO, Binary, For, Name, Node, Number, Subscript, Unary, walk
 from derivcheck.text import InputError
@@ -39,6 +40,17 @@ class Supposition:
     evidence: Evidence
     unit: Unit | None = None
     index: int | None = None
+    scope: Scope | None = None  # of an earlier formula, which may hold there by itself
+
+    @property
+    def is_derived(self) -> bool:
+        """Whether it is a line of the notes, and no side condition."""
+        return self.scope is not None or self.index is not None
+
+    @cached_property
+    def is_news(self) -> bool:
+        condition = self.condition
+        return not (self.scope and isinstance(condition, Binary) and seems_true(condition, self.scope))
 
     @property
     def fact(self) -> Fact:
@@ -83,10 +95,9 @@ class Suppositions:
             for statement, side in reversed(statements):
                 if statement in found or _is_example(statement) and not is_near:
                     continue
-                if is_assumable(statement, setting.scope) and not seems_true(statement, setting.scope):
-                    found[statement] = Supposition(
-                        statement, Evidence("it is stated earlier", side.sign), source
-                    )
+                if is_assumable(statement, setting.scope):
+                    evidence = Evidence("it is stated earlier", side.sign)
+                    found[statement] = Supposition(statement, evidence, source, scope=setting.scope)
         return list(found.values())
 
     def _names(self, formulas: Sequence[Written]) -> set[str]:
@@ -151,33 +162,27 @@ def relevant(step: Step, before: Sequence[Supposition]) -> Iterator[Supposition]
     for each in related:
         left, right = each.sides
         is_nearest = each is related[0] or each.unit is not None and each.unit is related[0].unit
-        if is_nearest or left not in seen and (left in inner or _is_constant(right)):
+        if (is_nearest or left not in seen and (left in inner or _is_constant(right))) and each.is_news:
             seen.add(left)
             yield replace(each, condition=for_every_index(each.condition, step.scope))
 
 
 def solved_by(step: Step, before: Sequence[Supposition]) -> list[Supposition]:
     """The nearest equations, if they hold the name on the step's left without defining it."""
-    wanted, nearest = _variables(step.sides[0], step), before[0] if before else None
+    wanted, nearest = variables_in(step.sides[0], step), before[0] if before else None
     return [
         each
         for each in before
         if nearest and (each is nearest or each.unit is not None and each.unit is nearest.unit)
-        if wanted and wanted <= _variables(each.condition, step) and each.sides[0] != step.sides[0]
+        if wanted and wanted <= variables_in(each.condition, step) and each.sides[0] != step.sides[0]
     ]
 
 
 def may_explain(equations: Sequence[Supposition], step: Step) -> bool:
     """Whether they hold each name that is on one side of the step only or, if none is, no other name."""
-    left, right = (_variables(side, step) for side in step.sides)
-    said = {name for each in equations for name in _variables(each.condition, step)}
+    left, right = (variables_in(side, step) for side in step.sides)
+    said = {name for each in equations for name in variables_in(each.condition, step)}
     return bool(equations) and (left ^ right <= said if left != right else said <= left)
-
-
-def _variables(node: Node, step: Step) -> set[str]:
-    mentions = step.entry.setting.vocabulary.mentions
-    names = {other for name in names_in(node) for other in (name, *mentions(name))}
-    return {name for name in names if step.scope.kind(name) in ("variable", "family")}
 
 
 def beside(step: Step) -> Iterator[Supposition]:

@@ -23,7 +23,7 @@ DEFINITION = "a definition"
 
 
 class Trial:
-    """`stated` has the signs of the steps that only define, and `unopened` the names whose definitions it lacks."""
+    """`stated` has the signs of the steps that only define, and `unopened` the names with unused definitions."""
 
     def __init__(
         self, outline: Outline, unit: Unit, facts: Sequence[Fact], stated: set[Position], unopened: set[str]
@@ -91,9 +91,9 @@ class Attempt:
 
     @cached_property
     def found(self) -> Judgement:
-        """Points are cheap to find, unless they have to satisfy the suppositions."""
+        """Points that satisfy suppositions are costly, so without a proof it is as it was without them."""
         if self.supposed:
-            return self.proof or scanning.glanced(self.trial.steps[self.at], self.scope)
+            return self.proof or self.trial.attempt(self.at).found
         found = scanning.glanced(self.step)
         return (self.proof or found) if found.verdict == "unknown" else found
 

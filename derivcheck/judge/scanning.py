@@ -77,11 +77,8 @@ def why_no_claim(step: Step) -> str:
     sign = step.entry.side.sign.source.strip() if step.entry.side.sign else ""
     if step.entry.relation == "in":
         # The types were inferred from such lines, so one that fits them shows nothing.
-        return (
-            "a declaration"
-            if step.entry.index == 1 and not differentiates(step.left) or not step.error
-            else ""
-        )
+        declares = step.entry.index == 1 and not differentiates(step.left)
+        return "a declaration" if declares or not step.error else ""
     return _NO_CLAIMS.get(sign, "") if step.entry.index == 1 or sign in (r"\sim", "∼") else ""
 
 
@@ -134,7 +131,23 @@ def is_self_contained(step: Step) -> bool:
 
 def is_evidence(step: Step, repair: Hint | None, unopened: Collection[str]) -> bool:
     """Whether a step that fails is a slip, given the one edit that makes it proved, if there is one."""
-    return repair is not None and repair.kind not in _WAYS_OUT
+    if repair is None or repair.kind in _WAYS_OUT:
+        return False
+    left, right = (variables_in(side, step) for side in step.sides)
+    if repair.kind == "line":
+        # With no edit to show, the order of a chain rule or a name's second spelling is the likelier cause.
+        return left == right and not any(map(differentiates, step.sides))
+    spellings = [name.lower() for name in left | right]
+    if len(spellings) > len({*spellings}) and left != right:
+        return False  # `p` may be an entry of `P`
+    return repair.kind not in ("symbol", "term") or (left ^ right).isdisjoint(unopened)
+
+
+def variables_in(node: Node, step: Step) -> set[str]:
+    """With those that its definitions read."""
+    mentions = step.entry.setting.vocabulary.mentions
+    names = {other for name in names_in(node) for other in (name, *mentions(name))}
+    return {name for name in names if step.scope.kind(name) in ("variable", "family", "random")}
 
 
 def is_misshapen(step: Step, firm: Collection[str]) -> bool:
