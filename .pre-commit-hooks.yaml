@@ -8,3 +8,12 @@
   files: (?i)\.(mdx?|markdown|qmd|rmd|myst|tex|latex|ltx|sty|ipynb|ya?ml|py|toml|json)$
   pass_filenames: false
   require_serial: true
+- id: derivcheck-scan
+  name: derivcheck scan
+  description: Find the mistakes in notes that declare nothing.
+  entry: derivcheck scan --quiet
+  args: ["."]
+  language: python
+  files: (?i)\.(mdx?|markdown|qmd|rmd|myst|tex|latex|ltx|sty|ipynb|ya?ml|py|toml|json)$
+  pass_filenames: false
+  require_serial: true

@@ -5,6 +5,9 @@ branding:
   color: green
 
 inputs:
+  command:
+    description: "`verify` fails every step that is not proved. `scan` needs no declarations, and fails only mistakes."
+    default: verify
   paths:
     description: Files and folders to check, one on each line. By default, those of pyproject.toml, else derivations/.
     default: ""
@@ -45,13 +48,17 @@ runs:
     - name: Check the derivations
       shell: bash
       env:
+        COMMAND: ${{ inputs.command }}
         PATHS: ${{ inputs.paths }}
         STRICT: ${{ inputs.strict }}
         CONTEXT: ${{ inputs.context }}
         BASELINE: ${{ inputs.baseline }}
         OUTPUT: ${{ inputs.output }}
       run: |
-        arguments=(verify)
+        case "${COMMAND:=verify}" in
+          verify | scan) arguments=("$COMMAND") ;;
+          *) echo "::error title=derivcheck::command must be verify or scan"; exit 2 ;;
+        esac
         case "$STRICT" in
           true) arguments+=(--strict) ;;
           false) arguments+=(--no-strict) ;;

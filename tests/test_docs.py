@@ -33,7 +33,7 @@ def test_example_verifies(where):
     assert report.passed
 
 
-@pytest.mark.parametrize("page", ["tutorial.md", "commands.md"])
+@pytest.mark.parametrize("page", ["tutorial.md", "commands.md", "scan.md", "../README.md"])
 def test_a_reader_can_follow_the_page(page, project, derivcheck):
     """A YAML block's first line names the file to write, or to end anew. `…` stands for lines left out."""
     derivcheck("examples")

@@ -101,14 +101,20 @@ def test_a_run_with_no_step_fails_in_both_formats():
 
 
 @pytest.mark.skipif(os.name != "posix" or not shutil.which("bash"), reason="runs the script with bash")
-def test_the_action_passes_its_inputs_as_plain_arguments(project):
+@pytest.mark.parametrize("command", ["verify", "scan"])
+def test_the_action_passes_its_inputs_as_plain_arguments(project, command):
     step = yaml.safe_load((Path(__file__).parents[2] / "action.yml").read_text())["runs"]["steps"][-1]
     project("derivcheck/bin/derivcheck", '#!/bin/sh\nprintf "%s\\n" "$@"\n').chmod(0o755)
-    inputs = {"PATHS": "my notes\n\n$(date) *\n", "STRICT": "true", "BASELINE": "a b.json"}
+    inputs = {
+        "COMMAND": command,
+        "PATHS": "my notes\n\n$(date) *\n",
+        "STRICT": "true",
+        "BASELINE": "a b.json",
+    }
     variables = {**os.environ, **dict.fromkeys(step["env"], ""), **inputs, "RUNNER_TEMP": str(Path.cwd())}
     ran = subprocess.run(["bash", "-e", "-c", step["run"]], env=variables, capture_output=True, text=True)
     assert ran.stdout.splitlines() == [
-        "verify",
+        command,
         "--strict",
         "--baseline=a b.json",
         "--",

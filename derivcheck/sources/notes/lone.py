@@ -33,12 +33,27 @@ _ROWS = re.compile(r"\s*(?:\\displaystyle\s*)?\\begin\{(?:align|gather|split|eqn
 _HEADING = re.compile(r":\s*$|^\s*\\text\w*\{\s*(?:if|when|for|case)\b", re.I)
 _CONTINUED = re.compile(rf"[\s>]*(?:\$|\\\()\s*(?:{RELATION.pattern})[^$\n]*?(?:\$|\\\)){_AFTER.pattern}")
 _RUNS_ON = re.compile(r"[ \t>]*[a-z]{2,} ")
+_OUR_COMMENT = re.compile(
+    r"^[ \t>]*+(?:<!--|\{/\*) derivcheck(?:(?!derivcheck).)*?(?:-->|\*/\})\n", re.M | re.S
+)
 _NEARBY = 400
 _LONGEST_LIST = 10_000
 
 
 def is_display(value: str, start: int, end: int, formula: str, is_tex: bool) -> bool:
-    """`start` and `end` take in the delimiters."""
+    """`start` and `end` take in the delimiters. Our own comments beside a display leave it one."""
+    if _is_alone(value, start, end, formula, is_tex):
+        return True
+    if "\n" not in value[end : end + _NEARBY] or not _AFTER.fullmatch(value[end : value.index("\n", end)]):
+        return False
+    above, below = value[max(start - _LONGEST_LIST, 0) : start], value[end : end + _LONGEST_LIST]
+    if "derivcheck" not in above and "derivcheck" not in below:
+        return False
+    above, below = (_OUR_COMMENT.sub("", part) for part in (above, below))
+    return _is_alone(above + value[start:end] + below, len(above), len(above) + end - start, formula, is_tex)
+
+
+def _is_alone(value: str, start: int, end: int, formula: str, is_tex: bool) -> bool:
     *above, before = value[max(start - _NEARBY, 0) : start].split("\n")
     after, _, below = value[end : end + _NEARBY].partition("\n")
     if _ROWS.match(formula) and not before.startswith("|"):
