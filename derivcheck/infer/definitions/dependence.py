@@ -65,6 +65,7 @@ class Dependence:
     def __init__(self, closed: Closed, rules: Sequence[Rule], written: dict[str, list[str]]) -> None:
         self._closed, self._rules, self._written = closed, rules, written
         self._edges = closed.edges(rules)
+        self.is_cut = False  # a closed function hides a dependence, as `h(x) = w x` does that on `w`
         self._targets: dict[str, list[tuple[Node, Node]]] = {}  # by name: as it is written, and by what
 
     def take(self, found: Sequence[Derivative], guessing: bool) -> None:
@@ -81,6 +82,8 @@ class Dependence:
         free = [
             each for each in inside if each not in (target, *defined) and closed.scope.kind(each) in _VALUES
         ]
+        calls = (each for each in inside if each not in defined and closed.scope.kind(each) == "function")
+        self.is_cut |= any(target in reached([name], self._written) for name in calls)
         moved = [name for name in free if target in reached([name], self._written)]
         if guessing and lone in free:
             moved.append(lone)

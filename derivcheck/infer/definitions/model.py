@@ -45,6 +45,19 @@ def reached(names: Iterable[str], edges: dict[str, list[str]], stops: Collection
     return found
 
 
+def evened(facts: Sequence[Fact]) -> list[Fact]:
+    """With families that end together, at `L` and not at `L + 1`, so that each can be defined from the others."""
+
+    def even(fact: Fact) -> Fact:
+        match parse_expression(Text(fact.key)) if fact.section == "let" else None:
+            case Call(name, (Binary("=", index, Range(start, stop)),)) if base := offset(stop)[0]:
+                ends = Range(start, shifted(base, int(fact.value == "size")))
+                return replace(fact, key=to_plain(Call(name, (Binary("=", index, ends),))))
+        return fact
+
+    return list(map(even, facts))
+
+
 class Closed:
     """Facts that leave every name under `let`."""
 

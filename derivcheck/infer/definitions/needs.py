@@ -63,12 +63,13 @@ class Needs:
         if any(each.name == name and each not in self.stated for each in self.own):
             # A later line may only repeat the claim.
             found = [each for each in found if each.formula.place < self.unit.displays[0].place]
+        found.sort(key=lambda each: not each.is_gradient)
         found = [*stated, *(each for each in found if all(each.member != own.member for own in stated))]
         is_worked = not self.differentiates and any(map(is_written_out, self.sides))
         return [
             form
             for each in found
-            for form in ([each] if each in stated else each.forms)
+            for form in ([each] if each in stated or each.is_gradient else each.forms)
             if form in stated or is_worked or not form.is_example
             if name not in form.reads or form.is_recursive
             # At a solution a gradient is 0, and so is any multiple of it.
@@ -85,7 +86,7 @@ class Needs:
             members: dict[str, Equation] = {}
             for each in (each for each in self.candidates(name) if each not in passed):
                 best = members.setdefault(each.member, each)
-                if earliest and each.formula.place < best.formula.place:
+                if earliest and not best.is_gradient and each.formula.place < best.formula.place:
                     members[each.member] = each
             for each in self._wanted(members):
                 found.append(each)

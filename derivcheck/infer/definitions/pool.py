@@ -102,6 +102,23 @@ class Equation:
         return fence.kind == "fence" and not fence.scripts and not any(each.scripts for each in fence.content)
 
     @cached_property
+    def is_gradient(self) -> bool:
+        """Whether it names one derivative, from which its other formulas are then derived."""
+        row = row_of(self.body)
+        return (
+            bool(row)
+            and row[0].symbol in (r"\frac", r"\nabla")
+            and [differentiates((p,)) for p in row] == [True] + [False] * (len(row) - 1)
+            and (len(row) == 1 or len(row[0].content) < 2)
+        )
+
+    @cached_property
+    def arguments(self) -> Sequence[str]:
+        return [
+            name for name in self.survey.names(excerpt(self.formula, self.head.pieces)) if name != self.name
+        ]
+
+    @cached_property
     def has_derivative(self) -> bool:
         return differentiates(self.body.pieces)
 
@@ -204,12 +221,17 @@ class Pool:
         line = formula.passage.line if formula.passage else None
         cue = qualifiers.cue(line.prose[0]) if line else None
         said = cue == "naming" or chain.is_stipulated or bool(line and line.is_qualifier)
+        is_named = False
         for at, head in enumerate(sides):
             if at and head.relation not in _EQUALS:
                 return
-            if not (name := self._name(formula, head)):
+            if not (name := self._name(formula, head)) or is_named and name in self._by_name:
                 continue
-            body = sides[at - 1 if at else 1]
+            is_synonym = at == 1 and is_named and bool(sides[2:]) and sides[2].relation in _EQUALS
+            if is_named and not is_synonym:
+                return
+            body = sides[at + 1 if is_synonym or not at else at - 1]
+            at *= not is_synonym  # In `a = b = …` both are defined as if they came first.
             is_naming = said or (head if at else body).relation == ":="
             is_result = name == "I" or at > 1 or differentiates(sides[0].pieces)
             if at and (not line or at > 1 and differentiates(sides[0].pieces)):
@@ -221,7 +243,7 @@ class Pool:
             lone_letters = (not line or name in _INDICES) and all(map(_is_bare_letter, (head, body)))
             if member is not None and not lone_letters:
                 yield Equation(formula, chain, head, body, name, member, self._survey, is_derived, is_naming)
-            return
+            is_named = True
 
     def _name(self, formula: Written, side: LatexSide) -> str:
         """The name that the side is an entry, a member or a value of, if any."""

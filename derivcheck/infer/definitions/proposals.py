@@ -6,10 +6,11 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 from derivcheck.infer.definitions import dependence, rules
-from derivcheck.infer.definitions.model import Closed, name_of, reached
+from derivcheck.infer.definitions.model import Closed, evened, name_of, reached
 from derivcheck.infer.definitions.needs import Needs
 from derivcheck.infer.definitions.pool import Equation
 from derivcheck.infer.definitions.rules import Rule
@@ -33,7 +34,7 @@ class _Reading(NamedTuple):
 class Proposer:
     def __init__(self, needs: Needs, survey: Survey, layout: Sequence[Fact]) -> None:
         self._needs, self._survey, self._layout = needs, survey, layout
-        self._alone = self._closed([])
+        self._alone = self._closed(needs.unit.displays)
         keys = (key for layer in needs.unit.declared for key, _ in (*layer.let, *layer.define))
         self._authors = {name for key in keys for name in re.findall(r"\w+", key.value)}
         self._unread: set[Equation] = set()
@@ -55,12 +56,10 @@ class Proposer:
         others = (each for each in self._needs.candidates(equation.name) if each not in self._unread)
         return any(each is not equation and each.member == equation.member for each in others)
 
-    def _closed(self, more: Sequence[Written]) -> Closed:
-        unit = self._needs.unit
-        declared = (declarations(self._layout), *unit.declared) if self._layout else unit.declared
-        return Closed(
-            [*self._survey.declare([*unit.displays, *more], declared), *self._layout], unit.declared
-        )
+    def _closed(self, formulas: Sequence[Written]) -> Closed:
+        own = self._needs.unit.declared
+        facts = self._survey.declare(formulas, (declarations(self._layout), *own) if self._layout else own)
+        return Closed([*facts, *self._layout], own)
 
     def _reading(self, passed: set[Equation] | None = None, earliest: bool = False) -> _Reading:
         found: list[_Reading] = []
@@ -73,13 +72,34 @@ class Proposer:
         return max(found, key=lambda reading: len(reading.rules))
 
     def _read(self, equations: Sequence[Equation]) -> _Reading:
-        """A name that the unit uses as a value stays one, even if it was defined with arguments."""
+        """The unit settles the shapes first. If the definitions then do not fit, they may do so instead.
+
+        A name that the unit uses as a value stays one, even if it was defined with arguments.
+        """
         outside = [each for each in equations if each not in self._needs.own]
-        values = ("variable", "family")
+        values, displays = ("variable", "family"), self._needs.unit.displays
         written = [each.written(self._alone.scope.kind(each.name) not in values) for each in outside]
-        closed = self._closed(written) if written else self._alone
+        found = self._under(self._closed([*displays, *written]) if written else self._alone, equations)
+        if written and len(found.rules) < len(equations):
+            other = self._under(self._closed([*written, *displays]), equations)
+            if len(other.rules) > len(found.rules) and self._fitting(other) >= self._fitting(found):
+                return other
+        return found
+
+    def _under(self, closed: Closed, equations: Sequence[Equation]) -> _Reading:
+        if self._needs.differentiates or any(each.has_derivative for each in equations):
+            closed = Closed(evened(closed.facts), closed.declared)
         found = (rules.read(each, closed.scope, closed.vocabulary) for each in equations)
         return _Reading(equations, closed, [r for r in found if r and r.name not in self._authors])
+
+    def _fitting(self, reading: _Reading) -> int:
+        """How many steps of the unit have a meaning."""
+        count, closed = 0, reading.closed
+        for pair in (pair for pair in pairwise(self._needs.sides) if pair[1].relation):
+            with suppress(InputError):
+                left, right = (side.read(closed.vocabulary)[0] for side in pair)
+                count += rules.fits(left, right, closed.scope)
+        return count
 
     def _derivatives(self, closed: Closed, found: Sequence[Rule]) -> list[dependence.Derivative]:
         trees: list[Node] = [rule.body for rule in found]
@@ -112,12 +132,15 @@ class Proposer:
         """The facts with those rules, but for any that turn out circular or meaningless."""
         closed, written = reading.closed, dict[str, list[str]]()
         for equation in (each for each in reading.equations if not each.has_derivative):
-            written.setdefault(equation.name, []).extend(equation.reads)
+            own = equation.arguments if closed.scope.kind(equation.name) == "function" else ()
+            written.setdefault(equation.name, []).extend(name for name in equation.reads if name not in own)
         while True:
             needed = reached(self._needs.names, closed.edges(found))
             found = [rule for rule in found if rule.name in needed]
             graph = dependence.Dependence(closed, found, written)
             graph.take(self._derivatives(closed, found), guessing)
+            if graph.is_cut:
+                return
             try:
                 arbitrary, functions = graph.arbitrary()
                 facts = closed.opened([*found, *arbitrary], functions)

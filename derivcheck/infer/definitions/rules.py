@@ -85,7 +85,7 @@ def read(equation: Equation, scope: Scope, vocabulary: ScopeVocabulary) -> Rule 
             return _function(equation, scope, vocabulary) if not conditions else None
         for head in _heads(equation, vocabulary):
             for body in equation.body.read(vocabulary):
-                if (rule := _rule(equation, head, body, scope)) and _fits(head, body, scope):
+                if (rule := _rule(equation, head, body, scope)) and fits(head, body, scope):
                     with_ranges(rule.key, conditions)
                     return rule
     except InputError:
@@ -100,7 +100,7 @@ def _heads(equation: Equation, vocabulary: ScopeVocabulary) -> Iterator[Node]:
             yield from replace(equation.head, pieces=pieces).read(vocabulary)
 
 
-def _fits(head: Node, body: Node, scope: Scope) -> bool:
+def fits(head: Node, body: Node, scope: Scope) -> bool:
     try:
         scope.claim("=", head, body, head)
     except InputError:
@@ -148,7 +148,7 @@ def _function(equation: Equation, scope: Scope, vocabulary: ScopeVocabulary) -> 
         return None
     if not (bodies := found.readings if found else equation.body.read(vocabulary)):
         return None
-    body = next((each for each in bodies if _fits(head, each, scope)), bodies[0])
+    body = next((each for each in bodies if fits(head, each, scope)), bodies[0])
     params: list[Node] = []
     for argument in call.args:
         if not isinstance(argument, Name):
