@@ -115,6 +115,17 @@ W^{(L)} W^{(L-1)} \cdots W^{(l+1)} => prod(W(k), k=L downto l+1)
 \begin{bmatrix} u_1 & & 0 \\ & \ddots & \\ 0 & & u_n \end{bmatrix} => diag([u[k] for k=1..n])
 \underbrace{a + b}_{=c} + {\color{red} a} \textcolor{blue}{- b} + \boxed{c} \tag{1} \label{x}. => a + b + a - b + c
 2 \underbrace{a + b}_{c} => 2*(a + b) => 2*a + b
+\left[ x^2 \right]_0^1 => substitute(x^2, x=1) - substitute(x^2, x=0)
+\frac{\delta y}{\delta x} + \frac{\partial^2 y}{\partial^2 x} + \frac{\partial^2 y}{(\partial x)^2} => diff(y, x) + diff(diff(y, x), x) + diff(diff(y, x), x)
+z^{(l)^T} z^{(l)} + u^{(i)2} => z(l).T @ z(l) + u[i]^2
+A[i, j] + u(i) + X_{m \times n} + [a; b] => A[i, j] + u[i] + X + [a, b]
+X \cdot X + A \cdot A + A .* A + A @ A => X * X + A @ A + A * A + A @ A
+a + <u, v> + \|u\|_{L_2} + \|u\|_A => a + dot(u, v) + norm(u) + sqrt(dot(u, A @ u))
+\sum_{k=i} u_k + \sum_{k \ne i} u_k => sum(u[k], k, k = i) + sum(u[k], k, k != i)
+\sum_{k=1:n} u_k + \sum_1^n u_i + \sum_{k \in n} u_k => sum(u[k], k=1..n) + sum(u[i], i=1..n) + sum(u[k], k=1..n)
+u_1 + u_2 + ... u_n + 1/n \sum_i u_i => sum(u[k], k=1..n) + 1/n * sum(u[i], i)
+\exp^{-x} + max(a, x) + (x)_+ + f\prime(x) => exp(-x) + max(a, x) + max(0, x) + f'(x)
+\begin{cases} a, x > 0 \\ b \quad x \le 0 \end{cases} => a if x > 0 else b
 {ab}^2 => (a*b)^2 => a*b^2
 \nabla_w J(u) + \nabla F(u + v) => substitute(grad(J(point), point), point=u) + substitute(grad(F(point), point), point=u + v)
 \nabla F(h_t)^T v => substitute(grad(F(point), point), point=h(t)).T @ v
@@ -169,7 +180,10 @@ a \qquad c => c => \cdot
 \overline{x^2} => \overline{x^2} => accent
 \sigma^{-1}(x) => \sigma^{-1} => inverse
 X^{(i)} => ^{(i)} => family
-\left[ x^2 \right]_0^1 => \left[ x^2 \right]_0^1 => difference
+\left[ a x^2 \right]_0^1 => _0 => which variable
+X_{n \times m} => _{n \times m} => not the shape
+\sum_{k=i} u_k => \sum_{k=i} => upper
+1 + E => E => not declared
 \frac{df}{dx}(a) => \frac{df}{dx} => arguments
 \frac{\partial J}{\partial u} => \frac{\partial J}{\partial u} => arguments
 \frac{dJ}{dw}(0) => \frac{dJ}{dw} => arguments

@@ -24,11 +24,15 @@ from derivcheck.syntax.latex.pieces import (
 # The font of the `if` that stands in for the brackets around a condition.
 UNSAID = "unsaid"
 _PUNCTUATION = (",", ";", ":")
+_CIRCLED = "①②③④⑤⑥⑦⑧⑨⑩"
+_OPENS_TAG = ("(", "[", *_CIRCLED)
+_TAG = re.compile(rf"\(?\d+([.-]\d+)*\)|\((\d+(\.\d+)*\.[a-z]|\*+)\)|\[\d+(\.\d+)*\]|[{_CIRCLED}]")
+_POINTERS = ("//", r"\#", r"\leftarrow", r"\gets", r"\longleftarrow")
 _CLOSERS = (*_PUNCTUATION, ".", ")", r"\forall")
 
 
 def cut(row: Sequence[Piece]) -> list[Clause]:
-    cutter = _Cutter(_parted(_unbracketed(_untagged(tuple(row)))))
+    cutter = _Cutter(_parted(_unbracketed(_with_arrows(_without_pointer(_untagged(tuple(row)))))))
     found = [replace(clause, pieces=list(unpunctuated(clause.pieces))) for clause in _relisted(cutter.cut())]
     return [each for clause in found if clause.pieces for each in _claimed(clause)]
 
@@ -103,16 +107,41 @@ def _is_condition_after(remark: Piece, opener: Piece, before: Pieces, rest: Piec
 
 def _untagged(row: Pieces) -> Pieces:
     """Without an equation's number, such as `\\qquad (3)`."""
-    opening = max((at for at, piece in enumerate(row) if piece.symbol == "("), default=0)
-    if opening and _is_tag(unpunctuated(row[opening:])) and _is_set_off(row, opening):
-        return row[:opening]
+    opening = max((at for at, piece in enumerate(row) if piece.symbol in _OPENS_TAG), default=0)
+    if opening and _is_tag(unpunctuated(row[opening:])):
+        start = opening
+        while start > 1 and row[start - 1].symbol in (symbols.DOTS, ".", ".."):
+            start -= 1
+        led = spelled(row[start:opening]).count(symbols.DOTS) > 1 and not waits(row[start - 1])
+        if led or _is_set_off(row, start) or row[opening].text in _CIRCLED:
+            return row[:start]
+        if _is_set_off(row, opening):
+            return row[:opening]
     closing = next((at + 1 for at, piece in enumerate(row[:-1]) if piece.symbol == ")"), 0)
     numbered = _is_tag(row[:closing]) and _is_set_off(row, closing)
     return row[closing:] if numbered and row[closing].symbol not in symbols.RELATIONS else row
 
 
 def _is_tag(pieces: Pieces) -> bool:
-    return bool(re.fullmatch(r"\((\d+(\.\d+)*|\*+)\)", spelled(pieces)))
+    return bool(_TAG.fullmatch(spelled(pieces)))
+
+
+def _with_arrows(row: Pieces) -> Pieces:
+    """A single arrow that wide gaps set off between two equations is no limit."""
+    at = next((at for at in outermost(row) if row[at].symbol == r"\to"), None)
+    if at is None or not has(row[at + 2 :], ["="]) or row[at + 1].gap < Gap.WIDE:
+        return row
+    follows = row[at].gap == Gap.WIDE and has(row[:at], ["="]) or not at and not row[at].column
+    return (*row[:at], row[at].but(text=r"\implies"), *row[at + 1 :]) if follows else row
+
+
+def _without_pointer(row: Pieces) -> Pieces:
+    """Without the `//` or the arrow that introduces a closing remark."""
+    for length in (1, 2):
+        at = len(row) - 1 - length
+        if at > 0 and row[-1].kind == "word" and spelled(row[at:-1]) in _POINTERS and _is_set_off(row, at):
+            return (*row[:at], row[-1].but(gap=Gap.WIDE))
+    return row
 
 
 def _leads_on(piece: Piece) -> bool:
@@ -240,8 +269,19 @@ class _Cutter:
         if _is_set_off(self.row, at) and not is_operator(piece) and not _leads_on(own[-1]):
             self._open(self._resumed)
             return self._divides(at, piece)
+        if piece.symbol == "," and not self.stated and own[0].symbol == r"\forall" and self._ends_names(at):
+            return self._open("claim")
         leading = piece.symbol == "," and not self.stated and has(own, symbols.RELATIONS)
         return leading and not has(self.row[at:], [symbols.DOTS]) and self._open("claim")
+
+    def _ends_names(self, at: int) -> bool:
+        r"""In `\forall i, j, A_{ij} = 0`, the list ends before the first item that is more than a letter."""
+        own, rest = self.clauses[-1].pieces[1:], self.row[at + 1 :]
+        listed = all(piece.is_letter or piece.symbol == "," for piece in own)
+        ends = (n for n, piece in enumerate(rest) if piece.symbol in symbols.RELATIONS | {",", ":"})
+        end = next(ends, len(rest))
+        is_last = sum(rest[n].symbol in symbols.RELATIONS for n in outermost(rest)) == 1
+        return listed and end > 1 and rest[1].gap < Gap.WIDE and is_last and not has(rest, [r"\in"])
 
     def _resumes_claims(self, at: int) -> bool:
         """Opens a claim if one may start here, after the `and`, `or` or comma of a closing condition.

@@ -59,6 +59,8 @@ def split_display(
             heading += clauses
         else:
             joint, heading = add_row(statements, [*heading, *clauses], joint), []
+    if statements and statements[-1].pieces[1:] and statements[-1].pieces[-1].symbol == "=":
+        statements[-1].pieces.pop()  # the next display repeats it, or else `edges` has both refused
     for aside in (False, True):
         resolve_otherwise([each for each in statements if each.aside == aside and each.joint != "quoted"])
     chains = _Threads(text).chains(statements)
@@ -81,7 +83,7 @@ def edges(text: Text) -> Edges:
         return Edges()
     first, states = pieces[0].symbol, has(pieces, symbols.RELATIONS)
     operators = symbols.OPERATORS - {"."}
-    ends_open = pieces[-1].symbol in operators and spelled(pieces[-2:-1]) not in ("^", "_")
+    ends_open = pieces[-1].symbol in operators | {"="} and spelled(pieces[-2:-1]) not in ("^", "_")
     if first in operators:
         return Edges("minus" if first == "-" else "operator", states, ends_open)
     return Edges("relation" if first in symbols.RELATIONS else None, states, ends_open)

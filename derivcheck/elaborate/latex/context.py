@@ -115,6 +115,10 @@ class Context:
             return None
         return self.vocabulary.form(node, [name for name, own in self.bound.items() if own.form == "scalar"])
 
+    def fits(self, node: Node) -> bool:
+        """Whether the sizes in it agree. `form` looks no further than the forms of a product's parts."""
+        return self.form(tree.Binary("**", node, tree.Unary("-", tree.ONE))) is not None
+
     def open_indices(self, node: Node) -> set[str]:
         """The names in its subscripts that no operator around it binds."""
         subscripts = (part for part in tree.walk(node) if isinstance(part, tree.Subscript))

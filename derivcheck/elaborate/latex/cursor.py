@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Sequence
 
-from derivcheck.diagnostics import LimitError, MalformedError
+from derivcheck.diagnostics import LimitError, MalformedError, UnsupportedError
 from derivcheck.elaborate.latex import dots, products
 from derivcheck.elaborate.latex.context import Context
 from derivcheck.elaborate.latex.products import Item
@@ -25,7 +25,7 @@ Stop = Callable[[Sequence[Item]], bool]
 # Reads the factor at the cursor, and moves past it.
 FactorRule = Callable[["Cursor"], Node]
 MAX_FACTORS = 100
-_JOINERS = symbols.TIMES | symbols.ENTRYWISE | {"/", r"\oslash", r"\otimes"}
+_JOINERS = symbols.TIMES | symbols.ENTRYWISE | {"/", r"\oslash", r"\otimes", "@"}
 
 
 class Cursor:
@@ -59,9 +59,12 @@ class Cursor:
         piece = self.peek()
         if piece is None:
             last = self.pieces[-1] if self.pieces else self.around
-            raise MalformedError(
-                "an expression is missing here; write it, or remove this", self.context.span(last)
+            # A lone sign may be a label, a function may be meant as a name, and a chain may go on below.
+            is_slip = (
+                self.pieces[1:] and last.symbol in symbols.SIGNS and self.around.symbol not in ("_", "^")
             )
+            kind = MalformedError if is_slip else UnsupportedError
+            raise kind("an expression is missing here; write it, or remove this", self.context.span(last))
         self.context.spend(piece)
         self.at += 1
         return piece

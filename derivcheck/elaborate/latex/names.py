@@ -42,7 +42,10 @@ def name_at(context: Context, pieces: Sequence[Piece], at: int) -> Spelled | Non
         is_name = piece.is_letter or piece.kind == "word" and not piece.is_prose
         return bare if is_name else None
     best = max(candidates, key=_extent) if candidates[1:] else candidates[0]
-    if best.length > 1 and best not in exact and _reads_as_letters(context, pieces[at : at + best.length]):
+    bracketed = any(after.is_fence("()", "[]") for after in pieces[at + best.length :][:1])
+    called = bracketed and context.vocabulary.is_builtin(best.name) and (best.length > 2 or best.name == "ln")
+    is_word = best.length == 1 or best in exact or called
+    if not is_word and _reads_as_letters(context, pieces[at : at + best.length]):
         return name_at(context, [piece], 0)
     return _relabelled(context, best)
 

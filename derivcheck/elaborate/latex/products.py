@@ -69,7 +69,8 @@ def _takes_run(context: Context, left: Item, run: Sequence[Item]) -> bool:
     operator = run[0].operator
     question = tuple(factor.pieces for factor in run)
     if operator == "/":
-        return not context.otherwise("divisor", question)
+        is_mean = left.node == tree.ONE and run[1].pieces[0].symbol == r"\sum" and run[1].pieces[0].gap
+        return not (is_mean or context.otherwise("divisor", question))
     if not operator:
         return False
     own, first, *others = (context.form(node_of(context, factor)) for factor in (left, *run))
@@ -114,6 +115,8 @@ def _product(context: Context, before: Item, after: Item, span: Span) -> Node:
     if _lacks_size(before) or _lacks_size(after):
         return _with_ones(context, before, after, span)
     first = context.form(left)
+    if operator in (r"\cdot", ".", r"\times", r"\otimes") and _goes_by_entry(context, left, right, after):
+        return tree.Binary("*", left, right, span=span)
     if operator == r"\otimes":
         if (first, context.form(right)) != ("column", "column"):
             raise context.unsupported(
@@ -126,17 +129,22 @@ def _product(context: Context, before: Item, after: Item, span: Span) -> Node:
     if first is second is None and not any(isinstance(side, tree.Transpose) for side in (left, right)):
         return tree.Binary("×", left, right, span=span)
     if operator in (r"\cdot", ".") and first == second != "matrix" and first is not None:
-        if (_has_slope(left) or _has_slope(right)) and not context.otherwise("slope", after.pieces):
-            return tree.Binary("*", left, right, span=span)
         return context.call("dot", left, right, span=span)
     if operator == "*" and first == second and (first != "matrix" or context.otherwise("star")):
         return tree.Binary("*", left, right, span=span)
     return tree.Binary("@", left, right, span=span)
 
 
-def _has_slope(node: Node) -> bool:
-    """A dot beside `f'(z)`, for a vector z, mostly goes entry by entry."""
-    return isinstance(node, tree.Call) and isinstance(node.function, tree.Prime)
+def _goes_by_entry(context: Context, left: Node, right: Node, after: Item) -> bool:
+    """A dot or a cross may beside an array `f'(z)`, and must where two matrices have no other product."""
+    form = context.form(left)
+    if form in ("scalar", None) or form != context.form(right):
+        return False
+    if any(isinstance(side, tree.Call) and isinstance(side.function, tree.Prime) for side in (left, right)):
+        return not context.otherwise("slope", after.pieces)
+    if form != "matrix" or after.operator == r"\otimes":
+        return False
+    return not context.fits(tree.Binary("@", left, right)) and context.fits(tree.Binary("*", left, right))
 
 
 def _with_ones(context: Context, before: Item, after: Item, span: Span) -> Node:

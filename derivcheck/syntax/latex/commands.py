@@ -34,7 +34,7 @@ _FRAMES = {
     **_alike("multicolumn IEEEeqnarraymulticol", "mmm", "{#3}"),
     **_alike("textcolor mathcolor", "<omm", "{#4}"),
     **_alike("splitfrac splitdfrac", "mm", "{#1}{#2}"),
-    "displaylines": macro("m", r"\begin{gathered}#1\end{gathered}"),
+    **_alike("red green blue orange pink purple gray", "m", "{#1}"),
     "ensuremath": macro("m", "#1"),
     "mathmakebox": macro("oom", "{#3}"),
     "fbox": macro("t", "{#1}"),
@@ -105,7 +105,13 @@ _PHYSICS = {
     **{f"q{word}": macro("*", rf"\quad\text{{{word}}}\quad") for word in _QUAD_WORDS.split()},
     "flatfrac": macro("mm", "{#1}/{#2}"),
 }
-COMMANDS = _INVISIBLE | _FRAMES | _SIGNS | _PHYSICS
+_PLAIN_TEX = {
+    **_matrix("displaylines eqalign", "aligned"),
+    **_matrix("matrix", "matrix"),
+    **_matrix("pmatrix", "pmatrix"),
+    **_matrix("cases", "cases*"),
+}
+COMMANDS = _INVISIBLE | _FRAMES | _SIGNS | _PLAIN_TEX | _PHYSICS
 
 # With the physics package, `\sin[2](x)` is a square.
 RAISED = ("sin", "cos", "tan", "sinh", "cosh", "tanh", "arctan", "log", "ln")

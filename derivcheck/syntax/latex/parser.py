@@ -124,7 +124,7 @@ class _Parser:
         if levels[1:]:
             opening = levels[-1][0]
             # A lone brace, as in `\left\{ … \right.`, is sound LaTeX.
-            kind = UnsupportedError if opening.text == r"\{" else MalformedError
+            kind = UnsupportedError if opening.text in (r"\{", r"\langle") else MalformedError
             message = f"`{opening.text}` is never closed; add `{symbols.BRACKETS[opening.text]}`"
             raise kind(message, span_of(self.text, [opening]))
         return self._finished(levels[0])
@@ -136,7 +136,7 @@ class _Parser:
         if closing.text == r"\rvert":
             raise UnsupportedError(_AT_A_POINT, span_of(self.text, [closing]))
         # So is a lone closing brace.
-        kind = UnsupportedError if closing.text == r"\}" else MalformedError
+        kind = UnsupportedError if closing.text in (r"\}", r"\rangle") else MalformedError
         message = f"`{closing.text}` closes no bracket of its kind; add the partner or remove it"
         raise kind(message, span_of(self.text, [closing]))
 

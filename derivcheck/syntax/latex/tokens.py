@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import html
 import re
 import unicodedata
 from collections.abc import Iterator
@@ -23,6 +24,7 @@ _TOKEN = re.compile(
     r"""\\(?P<side>begin|end)\s*(?P<environment>\{[\w* ._-]+\})
     |(?P<space>\\\s)
     |(?P<raised>⁻?[⁰¹²³⁴-⁹]+)
+    |&(?P<entity>amp|lt|gt);
     |(?P<written>[^\s\\%$]|\\(?:[^\W\d_¹²³⁰-₉]+|.)|\$\$?)
     |%[^\n\r]*(?:[\n\r](?![\n\r])\s*)?  # a comment takes the line break, unless a paragraph ends there
     |\s+\Z
@@ -57,6 +59,8 @@ def _tokens(source: str) -> Iterator[Token]:
         elif match.lastgroup == "raised":
             power = unicodedata.normalize("NFKC", match[0])
             yield from (Token(_plain_form(each), start, end) for each in f"^{{{power}}}")
+        elif match.lastgroup == "entity":
+            yield Token(html.unescape(match[0]), start, end)
         elif match.lastgroup == "environment":
             yield Token(f"\\{match['side']}{match['environment']}", start, end)
         elif match.lastgroup == "blank":

@@ -8,7 +8,7 @@ from itertools import groupby, permutations
 
 from derivcheck import lexicon
 from derivcheck.diagnostics import AmbiguityError, LimitError, MalformedError, UnsupportedError
-from derivcheck.syntax.latex import bars, environments, overlays, symbols
+from derivcheck.syntax.latex import bars, environments, informal, overlays, symbols
 from derivcheck.syntax.latex.arguments import is_length, width
 from derivcheck.syntax.latex.commands import RAISED
 from derivcheck.syntax.latex.macros import Stream
@@ -25,6 +25,9 @@ _INFIX = {r"\over": r"\frac", r"\choose": r"\binom"}
 _CASE_WORDS = re.compile(f"{lexicon.MAY_TAG_CASE}", re.I)
 _DIGRAPHS = {":=": ":=", "<=": "<=", ">=": ">=", "==": "=", r"\not=": "!=", "..": "..", "...": symbols.DOTS}
 _DIGRAPHS |= {
+    "=>": r"\implies",
+    "<=>": r"\iff",
+    ".*": r"\odot",
     r"\cdot\cdot": r"\cdot\cdot",
     r"\cdot\cdot\cdot": symbols.DOTS,
     symbols.DOTS + ".": symbols.DOTS,
@@ -38,6 +41,7 @@ _PRIMITIVES = ("^", "_", r"\sqrt", r"\overline")
 # Here `\\` looks past blanks for its `[2pt]`. amsmath does not, so that a row may start with a bracket.
 _KERNEL_ROWS = ("array", "eqnarray", "subeqnarray")
 _GAPS = ((10, Gap.WIDE), (5, Gap.WORD), (0.1, Gap.NARROW))
+_SPACES, _QUAD = {Gap.NARROW: 1, Gap.WORD: 2}, 8
 _MAY_BE_POWER = re.compile(r"\s*\[([\w +/-]{1,7}\]\s*\(|\d\]\s*\w)")
 _PUNCTUATION = (",", ".", ";")
 _DEFINES = ("def", "def.", "df", r"\Delta", r"\triangle")
@@ -76,12 +80,13 @@ class _Typesetter:
     def row(self, opening: Token | None, closing: str) -> Pieces:
         pieces: list[Piece] = []
         gap, font = Gap.NONE, ""
-        spaces = 0  # of a word, in a row
+        spaces = 0  # in a row; that of a word counts twice
         while (token := self.stream.next()) and token.text != closing:
             if token.text == " ":
                 gap = gap or Gap.BLANK
                 continue
             if len(token.text) == 1 and token.text not in _ACTIVE:
+                gap = Gap.WIDE if spaces >= _QUAD else gap
                 _append(pieces, Piece(token.text, token.start, token.end, font=font, gap=gap))
                 gap, spaces = Gap.NONE, 0
                 continue
@@ -93,9 +98,9 @@ class _Typesetter:
                 token = token._replace(text="_")
             for piece in self.item(token):
                 if piece.symbol == " ":
-                    gap, spaces = max(gap, piece.gap), spaces + (piece.gap == Gap.WORD)
+                    gap, spaces = max(gap, piece.gap), spaces + _SPACES.get(piece.gap, 0)
                 else:
-                    gap = Gap.WIDE if spaces > 1 and piece.kind == "word" else gap
+                    gap = Gap.WIDE if spaces >= (4 if piece.kind == "word" else _QUAD) else gap
                     _append(pieces, piece.but(gap=max(gap, piece.gap), font=piece.font or font))
                     gap, spaces = Gap.NONE, 0
         if len(pieces) > MAX_SYMBOLS:
@@ -104,8 +109,8 @@ class _Typesetter:
             )
         if token is None and opening:
             raise self.stream.error(MalformedError, f"this is never closed; add `{closing}`", opening)
-        pieces = _with_dots(_unmarked(pieces))
-        pieces = bars.settled(pieces)
+        pieces = bars.settled(_unmarked(pieces))
+        pieces = pieces if font or self.in_font else informal.tidied(pieces)
         return _with_infix(_upright(pieces, font) if font else tuple(pieces))
 
     def _is_escaped_subscript(self) -> bool:
@@ -217,6 +222,9 @@ class _Typesetter:
 
     def _stacked(self, token: Token, label: Pieces, base: Pieces) -> Pieces:
         if len(base) != 1 or base[0].symbol not in symbols.RELATIONS | symbols.ARROWS:
+            is_note = label and (label[0].symbol in symbols.RELATIONS or all(part.is_prose for part in label))
+            if is_note and base[1:] and not all(part.is_letter or part.symbol[1:].isalpha() for part in base):
+                return self._group(token, base)
             mark = "_" if token.text == r"\underset" else "^"
             return (*self._covering(token, base), self._piece(token._replace(text=mark), label))
         self.labels.append(label)
@@ -230,6 +238,9 @@ class _Typesetter:
             return (Piece(bars.UNSEEN, token.start, token.end),) if token.text == r"\left" else ()
         side = "l" if token.text == r"\left" or token.text.endswith("l") else ""
         side = "r" if token.text == r"\right" or token.text.endswith("r") else side
+        if source_of(self.stream.ahead(2)) in (r"\\{", r"\\}"):  # escaped for Markdown
+            brace = self.stream.skip(2)[1]
+            return self._covering(token, (Piece("\\" + brace.text, brace.start, brace.end),))
         pieces = self.argument(token)
         if side and len(pieces) == 1:
             bracket = pieces[0].text
@@ -370,14 +381,6 @@ def _unmarked(pieces: list[Piece]) -> list[Piece]:
         kept.append(piece)
         closes = piece.symbol == r"\\" or piece.is_prose or closes and piece.symbol in (*_PUNCTUATION, "&")
     return kept[::-1]
-
-
-def _with_dots(pieces: list[Piece]) -> list[Piece]:
-    """Two points between operators or commas are dots, and no range."""
-    for at, piece in enumerate(pieces[1:-1], 1):
-        if piece.symbol == ".." and pieces[at - 1].symbol == pieces[at + 1].symbol in ("+", ","):
-            pieces[at] = piece.but(text=symbols.DOTS)
-    return pieces
 
 
 def _is_product(pieces: Pieces) -> bool:

@@ -11,7 +11,7 @@ from collections.abc import Callable, Sequence
 from derivcheck import lexicon
 from derivcheck.lexicon import Joint
 from derivcheck.syntax.latex import symbols
-from derivcheck.syntax.latex.pieces import Gap, Piece, Pieces, has, rows_of, spelled, unpunctuated
+from derivcheck.syntax.latex.pieces import Gap, Piece, Pieces, has, outermost, rows_of, spelled, unpunctuated
 
 _CONDITION = re.compile(rf"[\s,(]*(?:{lexicon.LEADS_TO_CONDITION}\s+)*{lexicon.OPENS_CONDITION}", re.I)
 _IDLE = re.compile(rf"[\s,(]*{lexicon.NO_CONDITION}", re.I)
@@ -175,7 +175,16 @@ def _starts_condition(row: Pieces, at: int) -> bool:
         return True
     beside = {row[at - 1].symbol, *(after.symbol for after in row[at + 1 : at + 2])}
     divides = piece.symbol == "&" and not beside & symbols.RELATIONS
-    return divides or row[at - 1].symbol == "," and piece.gap >= Gap.NARROW
+    if divides or row[at - 1].symbol == "," and piece.gap >= Gap.NARROW:
+        return True
+    if (
+        not (row[at - 1].symbol == "," or piece.gap == Gap.WIDE)
+        or has(row, ["&"])
+        or at not in outermost(row)
+    ):
+        return False
+    is_test = has(row[at + 1 :], symbols.CONDITION_SIGNS) and not has(row[: at + 1], symbols.RELATIONS)
+    return is_test and not any(map(opens_condition, row))
 
 
 def is_logic(piece: Piece) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from derivcheck.diagnostics import KindError, UndeclaredError
+from derivcheck.elaborate.latex.context import INDEX
 from derivcheck.elaborate.latex.cursor import Cursor
 from derivcheck.elaborate.latex.names import whole_name
 from derivcheck.elaborate.latex.rules import binders, calls, conditions, scripts
@@ -13,7 +14,7 @@ from derivcheck.syntax.latex import symbols
 from derivcheck.syntax.latex.cells import bracketed, index_cells
 from derivcheck.syntax.latex.letters import stem
 from derivcheck.syntax.latex.nodes import Word
-from derivcheck.syntax.latex.pieces import Piece, has, split_at
+from derivcheck.syntax.latex.pieces import Piece, Pieces, has, split_at
 from derivcheck.syntax.tree import Node
 from derivcheck.syntax.vocabulary import Meaning
 
@@ -23,10 +24,14 @@ def named(cursor: Cursor, name: str, piece: Piece) -> Node:
     context = cursor.context
     node: Node = tree.Name(name, span=scripts.span_before(context, piece, piece.scripts))
     meaning = context.meaning(name)
-    if name == "delta" and (kronecker := _kronecker(cursor, meaning, piece)):
+    if name == "delta" and (
+        kronecker := not meaning and indicator(cursor, piece) or _kronecker(cursor, meaning, piece)
+    ):
         return kronecker
     if meaning is None:
         return _undeclared(cursor, name, node, piece)
+    if piece.scripts and (meaning.params or meaning.form != "scalar"):
+        piece = scripts.separated(piece)
     if meaning.arguments and _is_member(cursor, piece):
         _refuse_partial(cursor, name, meaning, piece)
         meaning = Meaning("value", None, len(meaning.arguments))
@@ -47,7 +52,24 @@ def named(cursor: Cursor, name: str, piece: Piece) -> Node:
         fence = cursor.take()
         piece = fence.but(start=piece.start, scripts=piece.scripts + fence.scripts)
         node = node.placed(None)
+    elif not piece.scripts and (cells := _bracketed_indices(cursor, meaning)):
+        fence = cursor.take()
+        node, piece = (
+            tree.Subscript(node, scripts.indices(cursor, cells, fence)),
+            fence.but(start=piece.start),
+        )
     return scripts.apply(cursor, node, piece)
+
+
+def _bracketed_indices(cursor: Cursor, meaning: Meaning) -> list[Pieces]:
+    """Those of `A[i, j]` or `u(i)`, where each is an index alone."""
+    context, fence = cursor.context, cursor.peek()
+    if fence is None or not fence.is_fence("()", "[]") or meaning.form in ("scalar", None):
+        return []
+    cells = split_at(fence.content, ",")
+    names = [stem(cell[0]) if len(cell) == 1 and not cell[0].scripts else "" for cell in cells]
+    counts = all(context.bound.get(name) is INDEX or context.vocabulary.is_index(name) for name in names)
+    return cells if counts and len(cells) == (2 if meaning.form == "matrix" else 1) else []
 
 
 def _is_member(cursor: Cursor, piece: Piece) -> bool:
@@ -99,8 +121,17 @@ def special(cursor: Cursor, piece: Piece) -> Node | None:
         return scripts.apply(cursor, node, fence.but(scripts=piece.scripts + fence.scripts), piece.start)
     if piece.font != "blackboard" or piece.symbol not in ("E", "P", "V", "I"):
         return None
-    if piece.symbol in ("E", "I"):
-        return calls.expectation(cursor, piece) if piece.symbol == "E" else indicator(cursor, piece)
+    if piece.symbol == "E":
+        return calls.expectation(cursor, piece)
+    if piece.symbol == "I":
+        found = indicator(cursor, piece)
+        is_identity = not (
+            found
+            or piece.scripts
+            or cursor.context.knows("I")
+            or calls.sees_brackets(cursor, *calls.BRACKETS)
+        )
+        return tree.Name("I") if is_identity else found
     return calls.call(
         cursor, calls.builtin(cursor.context, "P" if piece.symbol == "P" else "Var", piece), piece, None
     )

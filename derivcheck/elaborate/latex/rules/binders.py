@@ -17,7 +17,7 @@ from derivcheck.syntax.indices import is_free
 from derivcheck.syntax.latex import symbols
 from derivcheck.syntax.latex.letters import index_name, stem
 from derivcheck.syntax.latex.nodes import Integral
-from derivcheck.syntax.latex.pieces import Piece, everything_in, has, spelled, split_at
+from derivcheck.syntax.latex.pieces import Piece, Pieces, everything_in, has, spelled, split_at
 from derivcheck.syntax.tree import Node
 from derivcheck.syntax.vocabulary import Meaning
 
@@ -35,6 +35,14 @@ def big_operator(cursor: Cursor, piece: Piece) -> Node | None:
     if piece.symbol == r"\int":
         return _integral(cursor, piece)
     return _limit(cursor, piece) if piece.symbol == r"\lim" else reduction(cursor, piece.text[1:], piece)
+
+
+def binds_ahead(cursor: Cursor, piece: Piece) -> bool:
+    r"""Whether its subscript is an index of the factors after it, as in `\Sigma_i x_i`."""
+    lower, rest = piece.script("_"), split_at(cursor.pieces[cursor.at :], *symbols.SIGNS)[0]
+    return bool(
+        lower and lower.content and not piece.font and _holds(rest, [index_name(lower.content[0]) or "?"])
+    )
 
 
 def reduction(cursor: Cursor, name: str, piece: Piece) -> Node:
@@ -123,8 +131,10 @@ def comprehension(cursor: Cursor, fence: Piece) -> Node | None:
     lower = fence.script("_")
     if lower is None or not has(lower.content, ["="]) or not fence.is_fence("[]", "()"):
         return None
-    ranges, tests = _subscript(cursor, fence)
     context = cursor.context
+    if context.is_kind(stem(lower.content[0]), "value"):
+        return None
+    ranges, tests = _subscript(cursor, fence)
     if tests or not all(ranges.values()) or any(context.is_kind(name, "value") for name in ranges):
         raise context.unsupported("a value at a point cannot be read; write the difference out", fence)
     with context.binding(ranges):
@@ -152,7 +162,11 @@ def _subscript(cursor: Cursor, piece: Piece) -> tuple[Ranges, list[Node]]:
     context, lower, upper = cursor.context, piece.script("_"), piece.script("^")
     if lower is None:
         return {}, []
-    content = lower.content
+    content = tuple(part for part in lower.content if part.symbol != r"\forall")
+    if len(content) > 4 and spelled(content[1:4:2]) == "=:" and not has(content[4:], symbols.CONDITION_SIGNS):
+        content = (*content[:3], content[3].but(text=".."), *content[4:])
+    if upper and spelled(content) == "1":
+        return {}, []
     if content and all(map(index_name, content)):
         return dict.fromkeys(map(index_name, content)), []
     ranges: Ranges = {}
@@ -181,6 +195,11 @@ def _subscript(cursor: Cursor, piece: Piece) -> tuple[Ranges, list[Node]]:
             ):
                 ranges[name] = None
                 _require_start(cursor, name, piece)
+            case tree.Binary("=", tree.Name(name), tree.Name()) if not ranges and _has_complement(
+                cursor, content
+            ):
+                ranges[name] = None
+                tests.append(statement)
             case tree.Binary("=", tree.Name(name), _) if name not in ranges:
                 raise context.unsupported("this has a lower limit and no upper one; add it", piece)
             case _:
@@ -188,6 +207,12 @@ def _subscript(cursor: Cursor, piece: Piece) -> tuple[Ranges, list[Node]]:
     if upper and any(ranges.values()) and not starts:
         raise context.unsupported("this range has two upper limits; keep one", piece)
     return ranges, tests
+
+
+def _has_complement(cursor: Cursor, test: Pieces) -> bool:
+    r"""Beside `\sum_{k \ne i}`, `\sum_{k = i}` has one term, and no lower limit."""
+    other = spelled(test).replace("=", "!=")
+    return any(part.text == "_" and spelled(part.content) == other for part in everything_in(cursor.pieces))
 
 
 def _require_start(cursor: Cursor, index: str, piece: Piece) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from derivcheck.diagnostics import KindError
+from derivcheck.diagnostics import KindError, UndeclaredError
 from derivcheck.elaborate.latex.context import Context, name_set
 from derivcheck.elaborate.latex.cursor import Cursor
 from derivcheck.elaborate.latex.names import name_at, whole_name
@@ -103,7 +103,15 @@ def _argument(cursor: Cursor, cell: Pieces, fence: Piece) -> Node:
 
 def call(cursor: Cursor, function: Node, piece: Piece, meaning: Meaning | None) -> Node:
     """Scripts on the function's name apply to its result, as in `\\sin^2 x` and `f_i(x)`."""
-    context = cursor.context
+    context, upper = cursor.context, piece.script("^")
+    if (
+        function == tree.Name("exp")
+        and not meaning
+        and upper
+        and not spelled(upper.content).lstrip("-").isdigit()
+    ):
+        power = tree.Call(function, (cursor.read(upper.content, upper),))
+        return scripts.apply(cursor, power, piece.without(upper))
     function, piece = _derived(cursor, function, piece, meaning)
     base = piece.script("_") if function == tree.Name("log") and meaning is None else None
     piece = piece.without(base)
@@ -113,6 +121,9 @@ def call(cursor: Cursor, function: Node, piece: Piece, meaning: Meaning | None) 
         node = _with_arguments(cursor, function, fence, meaning)
         piece = piece.but(scripts=piece.scripts + fence.scripts, end=fence.end)
     elif meaning is None:
+        if following is None and isinstance(function, tree.Name):
+            message = f"`{function.id}` is not declared, and the built-in one lacks its argument"
+            raise UndeclaredError(message, context.span(piece))
         node = tree.Call(function, (_bare_argument(cursor, function),))
         piece = piece.but(end=cursor.pieces[cursor.at - 1].end)
     elif meaning.arguments and all(map(context.knows, meaning.arguments)):

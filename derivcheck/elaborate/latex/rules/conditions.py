@@ -55,7 +55,7 @@ def statements(
     """
     found: list[Node] = []
     waiting: list[Pieces] = []
-    for item in listed_conditions(pieces):
+    for item in (part for each in listed_conditions(pieces) for part in _unpaired(each)):
         at = next((n for n, piece in enumerate(item) if piece.symbol in symbols.CONDITION_SIGNS), None)
         if at is None and not (
             len(item) == 1 and item[0].is_fence("()") and has(item[0].content, symbols.CONDITION_SIGNS)
@@ -73,6 +73,15 @@ def statements(
             "this is no condition that can be read; state it under `assume`", *where
         )
     return found + [cursor.read(name, around) for name in waiting]
+
+
+def _unpaired(item: Pieces) -> list[Pieces]:
+    r"""`(i, j) \in A \times B` as `i \in A` and `j \in B`."""
+    if len(item) > 2 and item[0].is_fence("()") and not item[0].scripts and item[1].symbol == r"\in":
+        names, factors = split_at(item[0].content, ","), split_at(item[2:], r"\times")
+        if len(names) == len(factors) > 1:
+            return [(*name, item[1], *values) for name, values in zip(names, factors, strict=True)]
+    return [item]
 
 
 def _is_range(pieces: Pieces) -> bool:
@@ -141,6 +150,8 @@ def _membership(
     span = _range(cursor, fence.content if fence.is_fence(r"\{\}") else pieces, sign)
     if fence.is_fence("[]") and len(cells) == 1:
         span = tree.Range(tree.ONE, cursor.read(cells[0], fence))
+    elif len(pieces) == 1 and spelled(pieces) in cursor.context.vocabulary.sizes:
+        span = tree.Range(tree.ONE, cursor.read(pieces, sign))
     if span and (not fence.is_fence(r"\{\}") or cursor.context.is_integer(member)):
         return tree.Binary("=", member, span)
     if fence.is_fence(r"\{\}"):

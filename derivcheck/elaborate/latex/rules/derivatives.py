@@ -14,9 +14,10 @@ from derivcheck.syntax.latex import symbols
 from derivcheck.syntax.latex.nodes import Command, Fence
 from derivcheck.syntax.latex.pieces import Piece, Pieces, has, spelled, split_at
 from derivcheck.syntax.tree import Node
+from derivcheck.syntax.vocabulary import Meaning
 
 _PARTIAL, _NABLA = r"\partial", r"\nabla"
-_MARKS = (_PARTIAL, "d")
+_MARKS = (_PARTIAL, "d", r"\delta")
 
 
 def starts(piece: Piece) -> bool:
@@ -71,7 +72,12 @@ def _listed_names(cursor: Cursor, piece: Piece) -> set[str]:
 
 def inline(cursor: Cursor, first: Piece) -> Node | None:
     """`\\partial f / \\partial x`, where each side is one symbol, one bracket or one call."""
-    if first.symbol not in _MARKS or first.symbol == "d" and cursor.context.knows("d") and not first.font:
+    if (
+        first.symbol not in (_PARTIAL, "d")
+        or first.symbol == "d"
+        and cursor.context.knows("d")
+        and not first.font
+    ):
         return None
     above = cursor.pieces[cursor.at - 1 : cursor.at + 2]
     above = above if above[2:] and above[2].is_fence("()") else above[:2]
@@ -130,12 +136,16 @@ def _order(context: Context, mark: Piece) -> int:
 def _variables(cursor: Cursor, piece: Piece) -> list[Node] | None:
     """The variables below the bar, from the left, each as often as its power says."""
     context, (above, below) = cursor.context, piece.parts
+    below = _with_power_last(below)
     marks = [part[0].symbol if part and not part[0].script("_") else "" for part in (above, below)]
     if marks[0] not in _MARKS or marks[1] not in _MARKS or below[0].scripts or not below[1:]:
         return None
     cuts = [at for at, part in enumerate(below) if part.symbol == marks[1] and not part.scripts]
     groups = [below[start + 1 : end] for start, end in zip(cuts, [*cuts[1:], len(below)], strict=True)]
-    if marks == ["d", "d"] and context.knows("d"):
+    is_number = context.meaning("delta") == Meaning("value")
+    if r"\delta" in marks and (marks[0] != marks[1] or above[0].scripts or is_number):
+        return None
+    if marks == ["d", "d"] and context.knows("d") or r"\delta" in marks:
         arithmetic = has(above[1:2], symbols.OPERATORS)
         if arithmetic or not all(_is_variable(context, group) for group in groups):
             return None
@@ -151,6 +161,17 @@ def _variables(cursor: Cursor, piece: Piece) -> list[Node] | None:
     if len(variables) != order:
         raise context.unsupported("the orders above and below the bar differ; make them agree", piece)
     return variables
+
+
+def _with_power_last(below: Pieces) -> Pieces:
+    r"""`\partial^2 x` and `(\partial x)^2` as `\partial x^2`."""
+    if not below or [script.text for script in below[0].scripts] != ["^"]:
+        return below
+    first, *rest = below
+    bare = first.content if first.is_fence("()") and not rest else (first.but(scripts=()), *rest)
+    if len(bare) != 2 or bare[0].symbol != _PARTIAL:
+        return below
+    return bare[0], bare[1].but(scripts=bare[1].scripts + first.scripts)
 
 
 def _is_variable(context: Context, pieces: Pieces) -> bool:
@@ -282,7 +303,17 @@ def _as_gradient(context: Context, body: Node, variable: Node | None, piece: Pie
 
 def _bare_gradient(cursor: Cursor, piece: Piece) -> Node:
     """`\\nabla f(x)` is by the function's one argument."""
+    start = cursor.at
     body = cursor.operand(lambda _: True)
+    fence, context = cursor.pieces[cursor.at - 1], cursor.context
+    value = body.operand if isinstance(body, tree.Transpose) else body
+    if isinstance(value, tree.Name) and context.vocabulary.mentions(value.id):
+        listed = (
+            whole_name(context, fence.content) if fence.is_fence("()") and cursor.at > start + 1 else None
+        )
+        names = [listed.name] if listed and not listed.last.scripts else points.real_variables(context, value)
+        if len(names) == 1:
+            return _as_gradient(context, body, tree.Name(names[0]), piece)
     match body.operand if isinstance(body, tree.Transpose) else body:
         case tree.Call(tree.Name(name), (argument,)) if cursor.context.is_kind(name, "function"):
             is_variable = isinstance(argument, tree.Name) and not cursor.context.vocabulary.mentions(

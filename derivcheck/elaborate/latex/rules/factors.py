@@ -36,7 +36,7 @@ def _factor(cursor: Cursor) -> Node:
         node = scripts.apply(cursor, node, mark, cursor.pieces[start].start)
     # A bar after an operator's operand is for the operator.
     while cursor.sees(["|"]) and not (cursor.in_argument or cursor.in_derivative):
-        node = points.evaluated(cursor, node, start)
+        node = points.evaluated(cursor, node, start, cursor.take())
     return node
 
 
@@ -46,6 +46,8 @@ def _operand(cursor: Cursor) -> Node:
     if node := derivatives.inline(cursor, piece):
         return node
     if found := name_at(context, cursor.pieces, start):
+        if found.name == "Sigma" and not context.knows("Sigma") and binders.binds_ahead(cursor, piece):
+            return binders.reduction(cursor, "sum", piece)
         cursor.at = start + found.length
         return atoms.named(cursor, found.name, found.last.but(start=piece.start))
     if piece.is_digit or piece.symbol == ".":
@@ -151,13 +153,18 @@ def _fenced(cursor: Cursor, piece: Piece) -> Node:
         node = context.call("ind", conditions.condition(cursor, content, piece), span=None)
         return scripts.apply(cursor, node, piece)
     cells = arrays.spaced_cells(context, content) if piece.text == "[]" else cells_of(content, ",")
+    if piece.is_fence("[]") and has(content, [";"]) and not has(content, [","]):
+        return scripts.apply(cursor, arrays.vector(cursor, cells_of(content, ";"), piece), piece)
     if piece.is_fence(r"\langle\rangle") and len(cells) == 2:
         return _inner_product(cursor, *(cursor.read(cell, piece) for cell in cells), fence=piece)
     if not piece.is_fence("()", "[]", r"\{\}") or piece.is_fence(r"\{\}") and cells[1:]:
         raise context.unsupported("these brackets cannot be read; use `(…)` or `[…]`", piece)
     node = arrays.row(cursor, cells, piece) if cells[1:] else cursor.read(content, piece)
-    if piece.text == "[]" and piece.script("_") and context.form(node) == "scalar":
-        raise context.unsupported("a value at a point cannot be read; write the difference out", piece)
+    lower, is_scalar = piece.script("_"), piece.scripts and context.form(node) == "scalar"
+    if is_scalar and [spelled(script.content) for script in piece.scripts[:1]] == ["+"]:
+        node, piece = context.call("max", tree.ZERO, node, span=None), piece.without(piece.scripts[0])
+    elif lower and (piece.text == "[]" and is_scalar or has(lower.content, ["="])):
+        return points.evaluated(cursor, node, cursor.at - 1, piece)
     node = scripts.apply(cursor, node, piece)
     if isinstance(node, tree.Transpose) and isinstance(node.operand, tree.Transpose) and cells[1:]:
         return node.operand.operand.placed(node.span)
@@ -177,6 +184,7 @@ def _size(cursor: Cursor, piece: Piece) -> Node:
     inside = cursor.read(piece.content, piece)
     form, lower = context.form(inside), piece.script("_")
     kind = spelled(lower.content) if lower else ""
+    kind = "F" if kind.lower() in ("fro", "frob") else kind
     vector = form in ("column", "row")
     if piece.text == ABS and not (vector and lower):
         name = "det" if form == "matrix" else "norm" if vector and not context.otherwise("bars") else "abs"
@@ -192,7 +200,15 @@ def _size(cursor: Cursor, piece: Piece) -> Node:
 
 def _p_norm(cursor: Cursor, inside: Node, lower: Piece) -> Node:
     context = cursor.context
-    order, sizes = cursor.read(lower.content, lower), context.call("abs", inside, span=None)
+    written = lower.content
+    if written and written[0].symbol in ("L", r"\ell") and len(written) + len(written[0].scripts) == 2:
+        written = written[1:] or written[0].scripts[0].content
+    order, sizes = cursor.read(written, lower), context.call("abs", inside, span=None)
+    if order == tree.Number("2"):
+        return context.call("norm", inside, span=None)
+    if (context.form(inside), context.form(order)) == ("column", "matrix"):
+        square = context.call("dot", inside, tree.Binary("@", order, inside), span=None)
+        return context.call("sqrt", square, span=None)
     if order in (tree.ONE, tree.Name("inf")):
         return context.call("sum" if order == tree.ONE else "max", sizes, span=None)
     if context.form(order) != "scalar" or order == tree.ZERO:

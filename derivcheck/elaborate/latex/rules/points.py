@@ -86,9 +86,9 @@ def _is_by(node: Node, part: Node) -> bool:
     return isinstance(node, tree.Call) and node.function in _DERIVATIVES and node.args[-1] in tree.walk(part)
 
 
-def evaluated(cursor: Cursor, body: Node, start: int) -> Node:
-    """The factor from `start`, under the evaluation bar at the cursor."""
-    context, first, bar = cursor.context, cursor.pieces[start], cursor.take()
+def evaluated(cursor: Cursor, body: Node, start: int, bar: Piece) -> Node:
+    """The factor from `start`, under an evaluation bar, or in square brackets with the same scripts."""
+    context, first = cursor.context, cursor.pieces[start]
     lower, upper = bar.script("_"), bar.script("^")
     if lower is None or len(bar.scripts) > 1 + bool(upper):
         raise context.unsupported("an evaluation bar takes a point, or two limits", bar)
@@ -100,7 +100,7 @@ def evaluated(cursor: Cursor, body: Node, start: int) -> Node:
         raise context.unsupported("an evaluation bar must set a variable of what stands before it", bar)
     earlier = split_at(cursor.pieces[:start], "|")[-1]
     is_open = upper and not first.is_fence("()", "[]") and has(earlier[1:], symbols.SIGNS)
-    if bar.font != bars.PAIRED and (is_open or _may_depend(context, earlier, variables)):
+    if bar.font != bars.PAIRED and bar is not first and (is_open or _may_depend(context, earlier, variables)):
         raise context.ambiguous("show how far back this bar reaches, with `\\left.` and `\\right|`", bar)
     values = []
     for end in ends:

@@ -30,6 +30,25 @@ def indices(cursor: Cursor, cells: Sequence[Pieces], script: Piece) -> tuple[Nod
     )
 
 
+def separated(piece: Piece) -> Piece:
+    """A member and its power share the superscript in `x^{(i)2}`, `x^{(i)^T}` and `x^{T(i)}`."""
+    scripts: list[Piece] = []
+    for script in piece.scripts:
+        content = script.content if script.text == "^" else ()
+        at = next((n for n, part in enumerate(content) if part.is_fence("()", "[]")), None)
+        if at is not None:
+            fence, rest = content[at], (*content[:at], *content[at + 1 :])
+            if not rest and [each.text for each in fence.scripts] in (["^"], ["'"]):
+                scripts += [script.but(parts=((fence.but(scripts=()),),)), *fence.scripts]
+                continue
+            powers = ("T", r"\top", "2", "3", "-1") if not at else ("T", r"\top")
+            if spelled(rest) in powers and not fence.scripts:
+                scripts += [script.but(parts=((fence,),)), script.but(parts=(rest,))]
+                continue
+        scripts.append(script)
+    return piece.but(scripts=tuple(scripts))
+
+
 def member(cursor: Cursor, name: Node, meaning: Meaning, piece: Piece) -> tuple[Node, Piece]:
     """A family's member, and the piece without the scripts that chose it."""
     scripts = list(piece.scripts)
@@ -147,7 +166,12 @@ def _in_order(cursor: Cursor, node: Node, piece: Piece) -> list[Piece]:
 
 
 def _entry(cursor: Cursor, node: Node, script: Piece) -> Node:
-    form = cursor.context.form(node)
+    context, form = cursor.context, cursor.context.form(node)
+    if form != "scalar" and len(sizes := split_at(script.content, r"\times")) == 2:
+        zeros = context.call("zeros", *indices(cursor, sizes, script), span=None)
+        if not context.fits(tree.Binary("+", node, zeros)) or context.form(zeros) != form:
+            raise context.unsupported("this is not the shape of what it stands under", script)
+        return node
     found = indices(cursor, index_cells(script.content, _RANKS.get(form, 1)), script)
     if len(found) == 2 and form in ("column", "row") and found[form == "column"] == tree.ONE:
         found = (found[form == "row"],)
@@ -173,6 +197,8 @@ def _upper(cursor: Cursor, node: Node, script: Piece, piece: Piece) -> Node:
     context, content = cursor.context, script.content
     form = context.form(node)
     if _is_transpose(context, content, form != "scalar") or _transposes_scalar(context, node, script, piece):
+        return tree.Transpose(node)
+    if spelled(content) == "t" and form in ("column", "row") and not context.knows("t"):
         return tree.Transpose(node)
     if spelled(content[:1]) == "-" and _is_transpose(context, content[1:], form != "scalar"):
         return tree.Transpose(context.call("inv", node, span=None))

@@ -1,0 +1,116 @@
+r"""Rewrites what authors type in place of LaTeX's own forms.
+
+`\quad if \ x > 0` has the word `if`, `<u, v>` has angle brackets, and `a_1 + ... a_n` has a second plus.
+"""
+
+from __future__ import annotations
+
+import re
+from itertools import groupby
+
+from derivcheck import lexicon
+from derivcheck.syntax.latex import symbols
+from derivcheck.syntax.latex.pieces import Gap, Piece, has, spelled
+
+_WORDS = lexicon.IF + lexicon.FOR + lexicon.ELSE + lexicon.WHERE + lexicon.BECAUSE + lexicon.AND + lexicon.OR
+_WORD = re.compile(f"{_WORDS + lexicon.THEN}")
+_CHINESE = re.compile("[一-鿿]+")
+_BREAKS = frozenset((",", "&", r"\\", ";", ":"))
+_BEFORE_OPERAND = symbols.OPERATORS | symbols.RELATIONS | {"(", "[", "&", r"\\"}
+_SIGNS = frozenset(("..", symbols.DOTS, "<"))
+_MAX_INNER_PRODUCT = 40
+_LONG_WORD = 5
+
+
+def tidied(pieces: list[Piece]) -> list[Piece]:
+    if any(piece.gap >= Gap.WORD or not piece.text.isascii() for piece in pieces):
+        pieces = _with_words(_with_bracketed_remark(pieces))
+    if _SIGNS.isdisjoint([piece.symbol for piece in pieces]):
+        return pieces
+    return _with_dots(_with_angles(pieces))
+
+
+def _word(letters: list[Piece], text: str) -> Piece:
+    return letters[0].but(text=text, kind="word", font="upright", end=letters[-1].end)
+
+
+def _runs(pieces: list[Piece]) -> list[list[Piece]]:
+    """Letters of one script that touch, and each other piece alone."""
+    runs: list[list[Piece]] = []
+    for piece in pieces:
+        last = runs[-1][-1] if runs else None
+        plain = last and all(
+            each.symbol.isalpha() and not (each.font or each.accents) for each in (last, piece)
+        )
+        if last and plain and piece.gap == Gap.NONE and last.symbol.isascii() == piece.symbol.isascii():
+            runs[-1].append(piece)
+        else:
+            runs.append([piece])
+    return runs
+
+
+def _with_words(pieces: list[Piece]) -> list[Piece]:
+    """Chinese, and words such as `if` and `where` that a space or a comma sets off on both sides."""
+    row: list[Piece] = []
+    runs = _runs(pieces)
+    for run, following in zip(runs, [*runs[1:], None], strict=True):
+        text, after = spelled(run), following[0] if following else None
+        opens = not row or run[0].gap >= Gap.WORD or row[-1].symbol in _BREAKS
+        closes = after is None or after.gap >= Gap.NARROW or after.symbol in _BREAKS
+        is_operand = row and row[-1].symbol in symbols.OPERATORS | symbols.RELATIONS
+        is_word = opens and closes and not is_operand and _WORD.fullmatch(text) or _CHINESE.fullmatch(text)
+        row += [_word(run, text)] if run[1:] and is_word else run
+    return row
+
+
+def _with_bracketed_remark(pieces: list[Piece]) -> list[Piece]:
+    r"""`\quad (chain \ rule)`, at the end of a row."""
+    row: list[Piece] = []
+    for _, group in groupby(pieces, lambda piece: piece.symbol == r"\\"):
+        line = list(group)
+        at = max((n for n, piece in enumerate(line) if piece.symbol == "("), default=0)
+        words = [spelled(run) for run in _runs(line[at + 1 : -1])]
+        set_off = at and (line[at].gap == Gap.WIDE or line[at - 1].symbol == "&") and line[-1].symbol == ")"
+        if set_off and all(map(str.isalpha, words)) and words[1:] and max(map(len, words)) >= _LONG_WORD:
+            line[at:] = [_word(line[at:], f"({' '.join(words)})")]
+        row += line
+    return row
+
+
+def _with_angles(pieces: list[Piece]) -> list[Piece]:
+    """Only where neither sign could be a relation, for want of an operand."""
+    row = list(pieces)
+    for at, piece in enumerate(row):
+        if piece.symbol != "<" or at and row[at - 1].symbol not in _BEFORE_OPERAND:
+            continue
+        ahead = range(at + 1, min(at + _MAX_INNER_PRODUCT, len(row)))
+        end = next((n for n in ahead if row[n].symbol in symbols.RELATIONS), at)
+        if row[end].symbol == ">=" and has(row[at + 1 : end], [","]):
+            row[end : end + 1] = [row[end].but(text=">"), row[end].but(text="=", start=row[end].end - 1)]
+        after = row[end + 1].symbol if row[end + 1 :] else "="
+        ends = after in symbols.RELATIONS | symbols.CLOSING | _BREAKS | {"+", "^", "."}
+        is_inside = at and row[at - 1].symbol not in ("&", r"\\")
+        if row[end].symbol == ">" and has(row[at + 1 : end], [","]) and (ends or is_inside):
+            row[at], row[end] = piece.but(text=r"\langle"), row[end].but(text=r"\rangle")
+    return row
+
+
+def _with_dots(pieces: list[Piece]) -> list[Piece]:
+    """Two points between signs or commas are dots, and no range. A plus on one side of dots is on both."""
+    row: list[Piece] = []
+    for piece, after in zip(pieces, [*pieces[1:], None], strict=True):
+        before = row[-1] if row else None
+        if before and after and piece.symbol == ".." and before.symbol == after.symbol in ("+", ","):
+            piece = piece.but(text=symbols.DOTS)
+        row.append(piece)
+        if before and after and piece.symbol == symbols.DOTS and piece.gap < Gap.WIDE:
+            plus = piece.but(text="+")
+            if (
+                before.symbol == "+"
+                and (after.is_letter or after.symbol == r"\frac")
+                and after.gap < Gap.WIDE
+            ):
+                row.append(plus)
+            elif after.symbol == "+" and before.symbol in ("_", "^") and has(row[:-1], ["+"]):
+                row.insert(-1, plus)
+    return row
