@@ -2,6 +2,7 @@ r"""Matches the spellings under `latex:`, in which `?` stands for any index.
 
 With `like: 'p(x_? \mid \theta)'`, `p(x_i \mid \theta)` is `like[i]`. A script that is only a `?` stays where
 it is: with `loss: 'L_?'`, `L_t` is `loss[t]`, and a bare `L` may be another name.
+In the place of a `?`, `L` is `L_index` if that is declared, so a loss and the last layer can share a letter.
 """
 
 from __future__ import annotations
@@ -14,7 +15,7 @@ from derivcheck.elaborate.latex.context import Context
 from derivcheck.syntax.latex import symbols
 from derivcheck.syntax.latex.cells import bracketed
 from derivcheck.syntax.latex.letters import index_name, stem
-from derivcheck.syntax.latex.nodes import Juxtaposition, Script, Symbol
+from derivcheck.syntax.latex.nodes import Juxtaposition, Script, Symbol, Word
 from derivcheck.syntax.latex.parser import parse
 from derivcheck.syntax.latex.pieces import Piece, Pieces, everything_in, spelled, split_at
 from derivcheck.syntax.latex.typeset import typeset
@@ -89,6 +90,7 @@ class _Match:
                 return None
             if spelled(bracketed(script) or script.content) == "?" and not wanted[:-1]:
                 del self.indices[count:]
+                left[left.index(own)] = self._renamed(own)
             else:
                 left.remove(own)
         return self._subscripted(last.but(scripts=tuple(left)))
@@ -127,11 +129,18 @@ class _Match:
         return len(wanted) == len(written) and all(map(self._same, wanted, written))
 
     def _index(self, cell: Pieces) -> bool:
-        self.indices.append(cell)
-        return bool(cell) and all(map(self._counts, cell))
+        self.indices.append(tuple(map(self._renamed, cell)))
+        return bool(cell) and all(map(self._counts, self.indices[-1]))
+
+    def _renamed(self, piece: Piece) -> Piece:
+        if piece.is_letter and self.context.knows(name := f"{stem(piece)}_index"):
+            return Word(name, piece.start, piece.end, "word", ((),), gap=piece.gap)
+        if not piece.parts or piece.kind == "word":
+            return piece
+        return piece.but(parts=tuple(Juxtaposition(map(self._renamed, part)) for part in piece.parts))
 
     def _counts(self, piece: Piece) -> bool:
-        if not piece.is_letter:
+        if not piece.is_letter and piece.kind != "word":
             return piece.is_digit or piece.symbol in symbols.SIGNS | {",", ":"}
         name = index_name(piece) if self.context.knows(index_name(piece)) else stem(piece)
         return self.context.is_kind(name, "integer") or self.context.is_kind(name, "outcome")

@@ -183,6 +183,6 @@ def _may_take(variable: SizeVariable, value: Term) -> bool:
         return value.value > 1
     if variable.unifier.local:
         return True
-    parts = t.walk(value)
+    parts = list(t.walk(value))
     has_index = any(isinstance(part, t.Ref) and part.symbol.high for part in parts)
     return value.free <= {axis.var for axis in variable.params} and not has_index and INFINITY not in parts

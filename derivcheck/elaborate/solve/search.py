@@ -40,7 +40,7 @@ class Formula:
 
     `names` are those that may need a type before it can be read, as in LaTeX. Others are found by reading.
     Of two names that clash, the later one gives way first. If it does not fit, its `fallbacks` are taken.
-    One that `insists` then keeps its likeliest types, and the sizes that were joined before it failed.
+    One that `insists` in the end keeps its likeliest types, and the sizes that were joined before it failed.
     """
 
     sides: tuple[Read, ...]
@@ -69,6 +69,8 @@ def solve(
     """A name of `candidates` that is in no fitting formula takes its first candidate."""
     solver = _Solver(scope, candidates or {}, attempts)
     misfits = [Misfit(at, error) for at, formula in enumerate(formulas) if (error := solver.take(formula))]
+    for formula, names in solver.insisting:
+        solver.insist(formula, names)
     for name in candidates or ():
         solver.take(Formula((), None, (name,)))
     return Solution(written(solver.settled, solver.unifier, {*scope.names, *solver.options}), tuple(misfits))
@@ -102,6 +104,7 @@ class _Solver:
         self.scope = scope.solving(self.unifier)
         self.options: dict[str, list[Option]] = {}
         self.settled: _Chosen = {}
+        self.insisting: list[tuple[Formula, list[str]]] = []
 
     def take(self, formula: Formula) -> InputError | None:
         self.unifier.where = formula.where
@@ -115,10 +118,11 @@ class _Solver:
         for fallback in formula.fallbacks if conflict else ():
             self.take(fallback)
         if conflict and formula.insists:
-            self._insist(formula, {name: self.settled.get(name) or self.options[name][0] for name in names})
+            self.insisting.append((formula, names))
         return conflict.error if conflict else None
 
-    def _insist(self, formula: Formula, chosen: _Chosen) -> None:
+    def insist(self, formula: Formula, names: list[str]) -> None:
+        chosen = {name: self.settled.get(name) or self.options[name][0] for name in names}
         self.scope, scope = self.scopes(chosen)
         self.settled |= chosen
         with suppress(InputError):

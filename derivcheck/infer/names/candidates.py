@@ -13,6 +13,7 @@ from derivcheck.elaborate.solve import Candidate, Evidence
 from derivcheck.infer.names.evidence import SAID, STATED, Record, Sighting, Vote
 from derivcheck.infer.names.mentions import USUAL_MATRICES, Cue, Mention, Role
 from derivcheck.syntax.latex.letters import stem
+from derivcheck.syntax.latex.pieces import spelled
 
 _GUESSED = "it is the likeliest shape that fits"
 
@@ -54,18 +55,19 @@ def depths(record: Record, own: Sequence[Sighting]) -> list[Vote]:
     return [best, *filter(is_possible, others)]
 
 
-def values(record: Record, own: Sequence[Sighting]) -> Iterator[Candidate]:
+def values(record: Record, own: Sequence[Sighting], depth: str) -> Iterator[Candidate]:
+    """`depth` names the number of layers."""
     mentions = [each.mention for each in own]
     fewest = min(len(each.scripts.lower) for each in mentions)
     most = max(len(each.scripts.lower) for each in mentions)
     above = max(len(each.scripts.upper) + len(each.scripts.held) for each in mentions)
     ranked, rows = depths(record, own), []
     for vote in ranked:
-        below = fewest if vote.depth > most else 0
+        below = fewest if vote.depth > most or fewest == most and _recurs(record, own) else 0
         rank, count = vote.depth - below, above + below
         evidence = Evidence(vote.reason if vote is ranked[0] else _GUESSED, vote.sighting.where)
         size = "?(l)" if count == 1 and _is_layered(record, own) else "?"
-        params = "l=1..?" if size != "?" else _params(count)
+        params = _layers(mentions, depth) if size != "?" else _params(count)
         statement = vote.sighting.statement
         if statement and statement.is_row and rank == 1:
             yield Candidate(f"row[{size}]", evidence, params)
@@ -85,6 +87,28 @@ def _params(count: int) -> str:
     return ", ".join(f"{letter}=1..?" for letter in ("i", "j", "k", "l", "m", "n")[:count])
 
 
+def _recurs(record: Record, own: Sequence[Sighting]) -> bool:
+    """Like `h_{t-1}`. Only the members of a family can be defined by each other."""
+    lowers = (each.mention.scripts.lower for each, _ in record.near(own))
+    return len(own[0].mention.scripts.lower) == 1 and any(
+        len(cells) == 1 and cells[0][1:] and spelled(cells[0][:1]) in ("t", "k", "l") for cells in lowers
+    )
+
+
+def is_layer(mention: Mention) -> bool:
+    return len(mention.scripts.upper) == 1 and any(
+        stem(piece) in _LAYERS for piece in mention.scripts.upper[0]
+    )
+
+
+def _layers(mentions: Sequence[Mention], depth: str) -> str:
+    if not any(map(is_layer, mentions)):
+        return "l=1..?"
+    return (
+        f"l={int(not any(spelled(cell) == '0' for each in mentions for cell in each.scripts.upper))}..{depth}"
+    )
+
+
 def _is_layered(record: Record, own: Sequence[Sighting]) -> bool:
     near = [each.mention.scripts for each, _ in record.near(own)]
     cells = [cell for each in near for cell in (*each.upper, *(one for one in each.lower[:1] if one[1:]))]
@@ -98,18 +122,15 @@ def functions(record: Record, own: Sequence[Sighting], ranks: Sequence[int]) -> 
     params = _params(len(scripts.upper) + len(scripts.lower) + len(scripts.held))
     evidence = Evidence("it has arguments; this means any smooth function", own[0].where)
     results = [max(vote.depth - len(scripts.lower), 0) for vote in depths(record, own)]
+    results = results[:1] if mention.word in _LOSSES else results
     shapes = dict.fromkeys((tuple(ranks), *((rank,) * len(ranks) for rank in range(3))))
     kinds = [f"{', '.join(map(_array, shape))} -> {_array(result)}" for result in results for shape in shapes]
-    likely = len(shapes)
+
     kinds = ["function" if kind == "real -> real" else kind for kind in kinds]
     is_primed = any(each.mention.head[-1].script("'") for each in own)
     if len(ranks) == 1 and (is_primed or _is_entrywise(record, own, mention)):
         kinds.insert(0, "function")
-    is_loss = mention.word in _LOSSES
-    return (
-        Candidate(kind, evidence, params, is_loss and at > likely)
-        for at, kind in enumerate(dict.fromkeys(kinds))
-    )
+    return (Candidate(kind, evidence, params) for kind in dict.fromkeys(kinds))
 
 
 def _is_entrywise(record: Record, own: Sequence[Sighting], mention: Mention) -> bool:

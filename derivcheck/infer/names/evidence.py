@@ -115,6 +115,9 @@ class Record:
 
     def is_function(self, own: Sequence[Sighting]) -> bool:
         calls = [_calling(each.mention) * nearness for each, nearness in self.near(own)]
+        is_plain = own[0].mention.word not in FUNCTION_LETTERS and max(calls[: len(own)]) < 3 * _OWN
+        if is_plain and min(calls[: len(own)]) < -_OWN:
+            return False
         return any(each.mention.call for each in own) and max(calls) + min(*calls, 0) > 0
 
     def has_role(self, own: Sequence[Sighting], role: Role) -> bool:
@@ -174,9 +177,7 @@ def stated(space: Piece) -> Statement | None:
     return Statement(STATED, len(known), known, len(known) == 1 and sizes[0] == "1")
 
 
-def said(whole: Span) -> Statement | None:
+def said(before: str, after: str) -> Statement | None:
     """What the words around an inline name call it."""
-    text = whole.text.value
-    before, after = text[max(whole.start - _REACH, 0) : whole.start], text[whole.end : whole.end + _REACH]
-    found = _NAMED_BEFORE.search(before) or _NAMED_AFTER.match(after)
+    found = _NAMED_BEFORE.search(before[-_REACH:]) or _NAMED_AFTER.match(after[:_REACH])
     return Statement(SAID, _RANKS[found[1].lower()]) if found else None

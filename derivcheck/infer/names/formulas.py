@@ -17,7 +17,7 @@ from derivcheck.infer.names.mentions import Mention, Mentions, Range, Role
 from derivcheck.infer.outline import Written
 from derivcheck.syntax.latex.parser import parse
 from derivcheck.syntax.latex.pieces import Pieces, span_of
-from derivcheck.text import InputError, Span
+from derivcheck.text import InputError
 
 
 @dataclass
@@ -30,10 +30,8 @@ class Part:
 
 
 class Surveyed:
-    """`whole` is an inline formula with its delimiters, in the text that it stands in."""
-
-    def __init__(self, written: Written, whole: Span | None = None) -> None:
-        self.written, self.whole = written, whole
+    def __init__(self, written: Written) -> None:
+        self.written = written
         self.ranges: list[Range] = []
         self.chains: list[list[Part]] = []
         self.conditions: list[Part] = []
@@ -79,5 +77,5 @@ class Surveyed:
                 is_list = sum(piece.symbol == "," for piece in chain[0].row) + 1 == len(listed)
                 if is_list and len(chain[0].row) == 2 * len(listed) - 1:
                     yield from ((each, stated(last.row[0])) for each in listed)
-            elif self.whole and chain[0].mentions and Role.HEAD in chain[0].mentions[0].roles:
-                yield chain[0].mentions[0], said(self.whole)
+            elif not self.written.passage and chain[0].mentions and Role.HEAD in chain[0].mentions[0].roles:
+                yield chain[0].mentions[0], said(*self.written.prose)

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import dropwhile, pairwise
 
 from derivcheck.elaborate.latex.names import aliases
@@ -189,5 +189,5 @@ def _is_numbered(piece: Piece, upper: str, after: Pieces) -> bool:
     return bool(is_updated or is_example or upper == "i" and piece.symbol == "x" and piece.script("_"))
 
 
-def holds(pieces: Pieces, names: frozenset[str]) -> bool:
+def holds(pieces: Pieces, names: Collection[str]) -> bool:
     return any(stem(piece) in names or index_name(piece) in names for piece in everything_in(pieces))

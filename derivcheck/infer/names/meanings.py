@@ -26,7 +26,7 @@ _USUAL_INDICES = ("i", "j", "k", "l", "t", "ell")
 
 
 class Meanings:
-    """`first` are the sightings in the unit itself, and a name that is used otherwise elsewhere follows them."""
+    """`first` are the sightings in the unit itself, which prevail over `others` that use a name otherwise."""
 
     def __init__(
         self,
@@ -49,6 +49,7 @@ class Meanings:
             own = self._own.setdefault(name, later[:1])
             own += [each for each in later if each is not own[0] and _is_alike(each.mention, own[0].mention)]
         self._outcomes = self._found_outcomes([each.mention for each in first])
+        self._depth = self._found_depth()
         self._means()
         for each in self._mentions:
             if each.law in ("probability", "divergence") and not self._is_of_outcomes(each):
@@ -59,6 +60,11 @@ class Meanings:
             if not each.law and each not in self.names:
                 self.names[each] = each.name
                 self.spellings[each.name].update(dict.fromkeys(filter(None, [each.spelling])))
+
+    def _found_depth(self) -> str:
+        """The name of the last layer."""
+        is_free = all(each.mention.is_integer for each in self._own.get("L", ()))
+        return "L_index" if "L_index" in self._own or not is_free else "L"
 
     def _found_outcomes(self, mentions: Sequence[Mention]) -> set[str]:
         """Names that stand only in probabilities. If one probability has anything else, there are none."""
@@ -111,7 +117,7 @@ class Meanings:
         elif self._record.is_function(own) and self._is_callable(name, mentions):
             self.candidates[name] = list(candidates.functions(self._record, own, self._ranks(mentions)))
         else:
-            found = list(candidates.values(self._record, own))
+            found = list(candidates.values(self._record, own, self._depth))
             self.candidates[name] = list(map(candidates.random, found)) if self._is_random(own) else found
         self.weights[name] = candidates.depths(self._record, own)[0].weight
 
@@ -139,6 +145,9 @@ class Meanings:
             return Candidate("size" if is_size else "1..?", size.evidence, params)
         if is_size and Role.SUMMED not in roles:
             return size
+        uppers = (each.scripts.upper[0] for each in self._mentions if candidates.is_layer(each))
+        if name in ("l", "ell") and any(holds(upper, [name]) for upper in uppers):
+            return Candidate(f"1..{self._depth}", Evidence("it numbers the layers", where))
         return Candidate(self._range(name), Evidence("it is an index", where))
 
     def _range(self, name: str) -> str:

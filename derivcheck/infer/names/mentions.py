@@ -23,7 +23,7 @@ _BRACKETS = ("()", "[]", r"\{\}")
 _BREAKS = symbols.SIGNS | symbols.RELATIONS | {",", ";", "&", r"\\", r"\mid"}
 _SEPARATORS = (",", ";", r"\mid", r"\|")
 FUNCTION_LETTERS = ("f", "g", "h", "F", "G", "J", "L", "ell", "sigma", "phi", "varphi", "psi", "Phi")
-USUAL_MATRICES = ("A", "B", "W", "X", "U", "V", "Q", "H", "M", "Lambda", "Theta", "Phi", "Sigma")
+USUAL_MATRICES = (*"ABHMPQSUVWX", "Gamma", "Lambda", "Omega", "Phi", "Psi", "Sigma", "Theta")
 _MOMENTS = ("E", "Var", "var", "Cov", "cov")
 _PROBABILITIES = ("p", "P", "Pr", "Prob", "prob")
 _OF_MATRICES = ("tr", "Tr", "trace", "det")
@@ -94,7 +94,7 @@ class Mention:
 
 
 class Range(NamedTuple):
-    index: str
+    name: str
     first: Pieces
     last: Pieces
 
@@ -256,11 +256,12 @@ class Mentions:
         if word in around.bound and not (last.script("_") or fence and law):
             self.found.append(Mention(head, word, Scripts(), Sorter(self.habits, around.bound), {Role.INDEX}))
             return _Factor([]), end
-        is_listed = bool(fence and has(fence.content, _SEPARATORS)) or last.kind == "word"
+        is_listed = bool(fence and has(fence.content, _SEPARATORS)) or last.kind == "word" or len(head) > 2
         call = fence if fence and fence.content and (law or fence.is_fence("()") or is_listed) else None
         sorter = Sorter(self.habits, around.bound)
         scripts = sorter.sorted(last, bool(call))
-        is_known = word in FUNCTION_LETTERS or word in self.habits.called or head[1:] or last.script("'")
+        is_known = word in FUNCTION_LETTERS or bool(head[1:] or last.script("'"))
+        is_known = is_known or word in self.habits.called and not scripts.lower
         is_sum = call and (
             has(call.content, symbols.SIGNS | {*REDUCTIONS}) or call.content[0].kind == "fence"
         )
@@ -286,7 +287,10 @@ class Mentions:
             return "divergence"
         is_conditional = has(fence.content, [r"\mid", "|", "="]) and not _is_notation(word, last, fence)
         is_density = word in _PROBABILITIES or word == "q" and not has(fence.content, [","])
-        is_density &= not (has(fence.content, symbols.SIGNS) and not last.script("_"))
+        is_labelled = any(
+            each.text == "_" and not any(map(self.habits.is_index, each.content)) for each in last.scripts
+        )
+        is_density &= is_labelled or not has(fence.content, symbols.SIGNS | {*REDUCTIONS})
         is_density &= not (last.script("'") or last.font == "bold" or fence.scripts and last.symbol == "P")
         return (
             "probability" if (is_conditional or is_density) and not _is_operator(word) or word == "Pr" else ""

@@ -11,6 +11,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
+from derivcheck.infer.names.habits import holds
 from derivcheck.infer.names.mentions import Cue, Mention, Role
 from derivcheck.infer.names.scripts import ANY_INDEX, words_in
 from derivcheck.infer.names.source import source
@@ -64,6 +65,7 @@ class Naming:
         }
         self._forms: defaultdict[_Root, _Forms] = defaultdict(_Forms)
         self._two_fonts: set[_Root] = set()
+        self._clashing: set[str] = set()  # letters that are an index and a value in one formula
         for formula in displays:
             self._take([each for each in formula if not each.law])
         self._split = {root for root, forms in self._forms.items() if _has_two_meanings(root, forms)}
@@ -79,6 +81,10 @@ class Naming:
             (forms.raised if scripts.upper else forms.lowered if scripts.lower else forms.bare).append(each)
             forms.fonts.add(each.font)
             fonts[root, len(scripts.lower), len(scripts.upper)].add(each.font)
+        values = {each.word for each in formula if each.is_bare and not each.font and _is_value(each)}
+        indices = {each.word for each in formula if each.roles == {Role.INDEX}}
+        summed = {each.word for each in formula if not each.roles.isdisjoint((Role.SUMMED, Role.LIMIT))}
+        self._clashing |= (values & indices) - summed
         self._two_fonts |= {root for (root, _, _), seen in fonts.items() if {"", "bold"} <= seen}
 
     def _number(self, mention: Mention) -> None:
@@ -127,13 +133,17 @@ class Naming:
         part = "nth" if is_raised else "each" if scripts.lower and root in self._split else ""
         labels = ("".join(words_in(one.content or (one,))) for one in sorted(scripts.labels, key=_order))
         wanted = "_".join(filter(None, (root[0], *labels, font, part)))
+        if mention.roles == {Role.INDEX} and wanted in self._clashing:
+            mention.name = f"{wanted}_index"
+            return
         if mention.is_integer and scripts.labels and mention.is_bare:
             wanted = index_name(mention.head[0]) or wanted
         is_plain = wanted == root[0] and wanted not in _RESERVED
         mention.name = wanted if is_plain else self._identifier((root, font, part), wanted)
-        if mention.name != mention.word or mention.head[1:] or scripts.shape:
+        below, above = (holds(sum(cells, ()), self._clashing) for cells in (scripts.lower, scripts.upper))
+        if mention.name != mention.word or mention.head[1:] or scripts.shape or below or above:
             is_other = root[0] != mention.word or wanted in _RESERVED or bool(font and not mention.font)
-            last = _with_blanks(mention, part == "each" or is_other, is_raised or is_other)
+            last = _with_blanks(mention, below or part == "each" or is_other, above or is_raised or is_other)
             mention.spelling = source([*mention.head[:-1], last])
 
     def _font(self, root: _Root, mention: Mention) -> str:
@@ -187,6 +197,13 @@ def _with_blanks(mention: Mention, below: bool, above: bool) -> Piece:
 
 def _are_digits(cells: Sequence[Pieces]) -> bool:
     return all(spelled(cell).isdecimal() for cell in cells)
+
+
+def _is_value(mention: Mention) -> bool:
+    is_called = mention.call is not None and len(mention.arguments) > 1
+    return not mention.scripts.labels and (
+        is_called or not mention.roles.isdisjoint((Role.DIFFERENTIATED, Role.VARIABLE))
+    )
 
 
 def _is_block(mention: Mention) -> bool:

@@ -62,7 +62,7 @@ class Sorter:
         is_summed = all(cell and cell[0].symbol.isalnum() for cell in cells) and any(
             spelled(cell) in self.bound for cell in cells
         )
-        if not is_word and (all(map(self.is_index, cells)) or is_list or is_summed and len(cells) < 5):
+        if not is_word and (all(map(self.is_index, cells)) or is_list or is_summed and len(cells) < 3):
             found.lower = cells
         else:
             self._label(script, found)

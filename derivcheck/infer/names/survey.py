@@ -23,7 +23,6 @@ from derivcheck.infer.names.mentions import Range, Role
 from derivcheck.infer.names.naming import Naming
 from derivcheck.infer.outline import Outline, Written
 from derivcheck.sources.document import Declarations
-from derivcheck.sources.notes.marks import Inline
 
 _SPELLED = Evidence("it is written so")
 _ATTEMPTS = 40
@@ -33,8 +32,7 @@ _CLASHES = (ShapeError.code, KindError.code)
 
 class Survey:
     def __init__(self, outline: Outline) -> None:
-        wholes = {id(part.text): part.whole for part in outline.notes.parts if isinstance(part, Inline)}
-        formulas = [Surveyed(each, wholes.get(id(each.text))) for each in outline.formulas]
+        formulas = list(map(Surveyed, outline.formulas))
         self._surveyed = {(each.written.place, each.written.text.value): each for each in formulas}
         self._units = {each.place: unit.displays[0].place for unit in outline.units for each in unit.displays}
         self._habits, self._record = Habits(), Record()
@@ -49,7 +47,7 @@ class Survey:
             for sighting in each.sightings:
                 self._record.add(sighting)
             for found in each.ranges:
-                self._ranges[found.index].append((each.written.place, found))
+                self._ranges[found.name].append((each.written.place, found))
 
     def _of(self, formula: Written) -> Surveyed:
         """It may be a part of one in the notes."""
@@ -85,7 +83,7 @@ class Survey:
 
     def _ranges_for(self, formulas: Sequence[Surveyed], sightings: Sequence[Sighting]) -> dict[str, Range]:
         """Those of their own sums; else the nearest, for an index whose sums here have no limits."""
-        found = {each.index: each for formula in reversed(formulas) for each in reversed(formula.ranges)}
+        found = {each.name: each for formula in reversed(formulas) for each in reversed(formula.ranges)}
         for each in sightings:
             known = self._ranges.get(each.mention.name)
             if known and Role.SUMMED in each.mention.roles:

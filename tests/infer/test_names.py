@@ -1,0 +1,109 @@
+"""The names that are inferred for the last display of some notes."""
+
+from __future__ import annotations
+
+import re
+
+import pytest
+
+from derivcheck.infer.facts import Fact
+from derivcheck.infer.names import Survey, is_firm, is_opaque
+from derivcheck.infer.outline import Outline
+from derivcheck.judge.steps import judge_step
+from derivcheck.sources.load import load_text
+from derivcheck.sources.notes.passages import Notes
+
+
+def inferred(text: str) -> tuple[Outline, list[Fact]]:
+    notes = load_text(text if "$" in text else f"$${text}$$", "notes.md", whole=True)
+    assert isinstance(notes, Notes)
+    outline = Outline(notes)
+    unit = outline.units[-1]
+    return outline, Survey(outline).declare(unit.displays, unit.declared)
+
+
+def shapes(text: str) -> dict[str, str]:
+    """With a dot for each size."""
+    lets = (fact for fact in inferred(text)[1] if fact.section == "let")
+    return {re.sub(r"\(.*", "()", fact.key): re.sub(r"(?<=[\[,])[^,\]]+", ".", fact.value) for fact in lets}
+
+
+def verdicts(text: str) -> set[str]:
+    outline, facts = inferred(text)
+    return {judge_step(step).verdict for step in outline.steps(outline.units[-1], facts)}
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (r"y = W^\top x + b", {"W": "real[.,.]", "x": "real[.]", "b": "real[.]", "y": "real[.]"}),
+        (r"y = w^\top x + b", {"w": "real[.]", "b": "real", "y": "real"}),
+        (r"s = \sum_{i=1}^N x_i", {"N": "size", "i": "1..N", "x": "real[.]"}),
+        (r"s = \sum_{i=1}^N \mathbf x_i", {"x()": "real[.]", "s": "real[.]"}),
+        (r"S_w u = \lambda S_b u + A^\top u", {"S_w": "real[.,.]", "u": "real[.]"}),
+        (r"h = \mathbf h^\top \mathbf h", {"h": "real", "h_bold": "real[.]"}),
+        (r"L = \sum_{t=1}^T L_t", {"L": "real", "L_each": "real[.]"}),
+        (r"\text{Log Loss} = RSS + w_\text{ML}", {"Log_Loss": "real", "RSS": "real", "w_ML": "real"}),
+        (r"\operatorname{tr} W = \sum_i w_{ii}", {"W": "real[.,.]"}),
+        (r"a = \sigma(z) + w(1 - y)", {"sigma": "function", "w": "real"}),
+        (r"z^{(l)} = W^{(l)} \mathbf a^{(l-1)}", {"W()": "real[.,.]", "l": "1..L", "L": "size"}),
+        (r"g = \frac{\partial L}{\partial z^{(L)}}", {"L": "real", "L_index": "size"}),
+        (r"\mathbb E[aX] = a \mathbb E[X]", {"X": "random real", "a": "real"}),
+        (r"Let $u \in \mathbb R^d$. $$v = 2u$$", {"u": "real[.]", "v": "real[.]"}),
+        (r"Here $c$ is a square matrix. $$v = 2c$$", {"c": "real[.,.]"}),
+        (r"设向量 $u$。 $$v = 2u$$", {"u": "real[.]"}),
+    ],
+)
+def test_types_follow_the_evidence(text: str, expected: dict[str, str]) -> None:
+    assert expected.items() <= shapes(text).items()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"(AB)^\top = B^\top A^\top",
+        r"p(x \mid y) = \frac{p(y \mid x) p(x)}{p(y)}",
+        r"\log \prod_{i=1}^n p(x_i \mid \theta) = \sum_{j=1}^n \log p(x_j \mid \theta)",
+        r"\nabla_\theta \log p(x|\theta) = \frac{\nabla_\theta p(x|\theta)}{p(x|\theta)}",
+        r"\mathbb E_q[\log p(x, z) - \log q(z)] = \mathbb E_q[\log p(x, z)] - \mathbb E_q[\log q(z)]",
+        r"\sum_{k=0}^{K-1} (x_k - c) = \sum_{k=0}^{K-1} x_k - Kc",
+    ],
+)
+def test_true_steps_are_proved(text: str) -> None:
+    assert verdicts(text) == {"proved"}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"AB = BA",
+        r"(AB)^\top = A^\top B^\top",
+        r"With $x^\top x = 1$: $$x y = y x^\top$$",
+        r"\sum_{i=1}^n p(x_i \mid \theta) = n \, p(x_1 \mid \theta)",
+        r"\sum_{i=1}^n \mu_{z_i | x} = n \mu_{z_1 | x}",
+        r"\frac{d}{d\theta} (\theta \, p(x|\theta)) = p(x|\theta)",
+        r"\mathbb E_q[\log p(x, z)] = \log p(x, z)",
+        r"\mathbb E_q[X] = \mathbb E_p[X]",
+        r"\mathbb E[XY] = \mathbb E[X] \mathbb E[Y]",
+        r"f(x + y) = f(x) + f(y)",
+    ],
+)
+def test_false_steps_are_not_proved(text: str) -> None:
+    assert "proved" not in verdicts(text)
+
+
+def test_the_nearest_evidence_prevails() -> None:
+    far = "A scalar $u$. " + "$$a = b$$ " * 40
+    assert shapes(far + "A vector $u$. $$v = 2u$$")["u"] == "real[.]"
+
+
+def test_facts_say_how_sure_they_are() -> None:
+    _, facts = inferred(r"p(y = 1 \mid x) = c \, w^\top x")
+    lets = [fact for fact in facts if fact.section == "let"]
+    assert [fact.key for fact in lets if is_opaque(fact)] == ["p_y_1_given_x"]
+    assert "w" in (firm := {fact.key for fact in lets if is_firm(fact)}) and "c" not in firm
+
+
+def test_what_the_author_declares_is_kept() -> None:
+    found = shapes("<!-- derivcheck\nlet: {n: size, x: 'real[n]'}\n-->\n\n$$y = 2x$$")
+    assert found == {"y": "real[.]"}
