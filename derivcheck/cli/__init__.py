@@ -60,7 +60,9 @@ def _print_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback(epilog="To start: derivcheck scan NOTES, or derivcheck examples && derivcheck verify softmax.yaml")
+@app.callback(
+    epilog="To start: derivcheck scan NOTES, or derivcheck examples && derivcheck verify softmax.yaml"
+)
 def _program(
     version: Annotated[
         bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")

@@ -8,7 +8,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from derivcheck.infer.definitions import layout
+from derivcheck.elaborate.solve import Evidence
+from derivcheck.infer.definitions import conventions, layout
 from derivcheck.infer.definitions.model import ARBITRARY, name_of, reached
 from derivcheck.infer.definitions.needs import Needs
 from derivcheck.infer.definitions.pool import Pool
@@ -30,11 +31,17 @@ class Definitions:
     def _layout(self) -> Fact | None:
         return layout.of_notes(self._outline)
 
+    @cached_property
+    def _sigmoid(self) -> Evidence | None:
+        return conventions.sigmoid_named(self._outline)
+
     def proposals(self, unit: Unit) -> Iterator[list[Fact]]:
         """A few complete sets of facts, cheapest first."""
         needs, seen = Needs(unit, self._pool, self._survey), set()
         for chosen in self._layouts(needs):
-            for facts in Proposer(needs, self._survey, chosen).proposals():
+            for at, facts in enumerate(Proposer(needs, self._survey, chosen).proposals()):
+                if self._sigmoid and (at or not needs.chosen()):
+                    facts = conventions.with_sigmoid(facts, self._sigmoid)
                 if (said := frozenset((f.section, f.key, f.value) for f in facts)) not in seen:
                     seen.add(said)
                     yield facts

@@ -46,7 +46,7 @@ def reached(names: Iterable[str], edges: dict[str, list[str]], stops: Collection
 
 
 def evened(facts: Sequence[Fact]) -> list[Fact]:
-    """With families that end together, at `L` and not at `L + 1`, so that each can be defined from the others."""
+    """With families that end together, at `L` and not at `L + 1`, so that they can define each other."""
 
     def even(fact: Fact) -> Fact:
         match parse_expression(Text(fact.key)) if fact.section == "let" else None:

@@ -18,7 +18,7 @@ from derivcheck.infer.names import Survey
 from derivcheck.infer.outline import Unit
 from derivcheck.sources.notes.qualifiers import starts_afresh
 
-MAX_OPENED = 12
+MAX_OPENED = 16
 _MEMBERS = 4  # numbered members of one family
 
 
@@ -27,6 +27,7 @@ class Needs:
         self.unit, self._pool = unit, pool
         self.sides = [side for each in unit.displays for chain in chains_of(each) for side in chain.sides]
         self.names = list(dict.fromkeys(name for each in unit.displays for name in survey.names(each)))
+        self.varied = pool.varied
         self.own = pool.within(unit)
         self.stated = [each for each in self.own if self._states(each)]
         self.differentiates = any(differentiates(side.pieces) for side in self.sides)
@@ -53,8 +54,12 @@ class Needs:
             new = [name for name in each.reads if name not in known]
             known.update(new, letters_of(each.body))
             pending += [other for name in new for other in self._pool.near(name, self.unit)[:2]]
-        defined = {name for name in equation.reads if self._pool.near(name, self.unit)}
-        return bool(letters_of(equation.body).intersection(equation.reads) - known - defined)
+
+        def abbreviates(name: str) -> bool:
+            near = self._pool.near(name, self.unit)
+            return any(each.has_derivative or letters_of(each.body) <= known for each in near)
+
+        return not all(map(abbreviates, letters_of(equation.body).intersection(equation.reads) - known))
 
     def candidates(self, name: str) -> list[Equation]:
         """The equations that may define the name here, the likeliest first."""

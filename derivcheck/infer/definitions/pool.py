@@ -141,6 +141,13 @@ def differentiates(pieces: Pieces) -> bool:
     )
 
 
+def _variables(chain: LatexChain) -> list[Pieces]:
+    """What stands below the bar of each partial derivative."""
+    pieces = (piece for side in chain.sides for piece in everything_in(side.pieces))
+    belows = (piece.parts[1] for piece in pieces if piece.symbol == r"\frac")
+    return list(dict.fromkeys(below[1:] for below in belows if spelled(below[:1]) == r"\partial"))
+
+
 def fixed_members(side: LatexSide) -> set[str]:
     """The numbers and letters of the layers that it names, and of its numbered subscripts."""
     scripts = (script for piece in everything_in(row_of(side)) for script in piece.scripts)
@@ -167,6 +174,7 @@ class Pool:
         self._by_name: defaultdict[str, list[Equation]] = defaultdict(list)
         self._by_place: defaultdict[int, list[Equation]] = defaultdict(list)
         self._seen = {"I"}  # the identity is never new
+        self.varied: set[str] = set()  # what the displays differentiate by
         posed: Sequence[str] = ()  # the names of the last equation, if it defined nothing
         for formula in outline.formulas:
             for chain in chains_of(formula):
@@ -174,6 +182,8 @@ class Pool:
                 for equation in found:
                     self._by_name[equation.name].append(equation)
                     self._by_place[formula.place].append(equation)
+                for variable in _variables(chain):
+                    self.varied.update(survey.names(excerpt(formula, variable))[:1])
                 if formula.passage and not chain.is_aside:
                     posed = () if found else self._posed(formula, chain)
             self._seen.update(survey.names(formula))

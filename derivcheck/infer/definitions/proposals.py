@@ -43,6 +43,7 @@ class Proposer:
         yield from self._completed(_Reading(self._needs.chosen(), self._alone, []), [])
         nearest = self._reading()
         yield from self._selections(nearest)
+        yield from self._along_edges(nearest)
         tried = [nearest.equations]
         repeated = {each for each in nearest.equations if self._has_others(each)}
         for passed, earliest in ((set[Equation](), True), (repeated, False)):
@@ -125,6 +126,26 @@ class Proposer:
         deep = set(edges).difference(self._needs.names)
         for shut in dict.fromkeys(map(frozenset, (losses | inputs, inputs, (), deep))):
             yield from self._completed(reading, [rule for rule in found if rule.name not in shut])
+
+    def _along_edges(self, reading: _Reading) -> Iterator[list[Fact]]:
+        """With only the formula of what is differentiated, if it reads the variable itself.
+
+        Notes that also differentiate by the other names in that formula take each path by itself.
+        """
+        closed, edges = reading.closed, reading.closed.edges(reading.rules)
+        pairs = {(dependence.subject(each, closed), each.target) for each in self._derivatives(closed, [])}
+        subjects, targets = {name for name, _ in pairs}, {target for _, target in pairs}
+        if subjects & targets or not all(target in edges.get(name, ()) for name, target in pairs):
+            return
+        held = {
+            other
+            for name, target in pairs
+            for other in edges[name]
+            if other != target and target in reached([other], edges)
+        }
+        if held and held <= self._needs.varied - subjects:
+            kept = [rule for rule in reading.rules if rule.name not in held]
+            yield from self._completed(_Reading([], closed, kept), kept, guessing=False)
 
     def _completed(
         self, reading: _Reading, found: Sequence[Rule], guessing: bool = True
