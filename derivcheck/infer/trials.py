@@ -23,7 +23,7 @@ DEFINITION = "a definition"
 
 
 class Trial:
-    """`stated` has the signs of the steps that only define, and `unopened` the names with unused definitions."""
+    """`stated` has the signs of the steps that only define, and `unopened` names with unused definitions."""
 
     def __init__(
         self, outline: Outline, unit: Unit, facts: Sequence[Fact], stated: set[Position], unopened: set[str]
@@ -95,7 +95,7 @@ class Attempt:
         if self.supposed:
             return self.proof or self.trial.attempt(self.at).found
         found = scanning.glanced(self.step)
-        return (self.proof or found) if found.verdict == "unknown" else found
+        return (self.proof or scanning.sampled(self.step)) if found.verdict == "unknown" else found
 
     @cached_property
     def repair(self) -> Hint | None:
@@ -110,7 +110,9 @@ class Attempt:
             )
         if self.found.verdict != "refuted":
             return False
-        return scanning.is_evidence(step, self.repair, self.trial.unopened | _names(filter(is_opaque, facts)))
+        return scanning.is_evidence(
+            step, lambda: self.repair, self.trial.unopened | _names(filter(is_opaque, facts))
+        )
 
 
 def _names(facts: Iterable[Fact]) -> set[str]:
@@ -148,7 +150,7 @@ class Finding:
     def is_innocent(self) -> bool:
         if self.given:
             return self.given != DEFINITION
-        return bool(self.excuse) or self.attempt.found.verdict in ("proved", "unknown")
+        return bool(self.excuse) or self.attempt.found.verdict in ("proved", "tested")
 
     @property
     def is_mistake(self) -> bool:

@@ -6,7 +6,7 @@ mistake because one edit repairs it; `E = m c^2` fails too, and is no claim that
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 
 from derivcheck import terms
@@ -14,12 +14,13 @@ from derivcheck.diagnostics import MalformedError, NoClaimError, ShapeError
 from derivcheck.discourse.steps.step import Step
 from derivcheck.elaborate.declarations.declaration import is_zero, names_in
 from derivcheck.elaborate.scope import Scope
+from derivcheck.judge import trivial
 from derivcheck.judge.readings import judge_in
 from derivcheck.judge.steps import judge_step
 from derivcheck.judge.verdicts import unknown, unreadable
 from derivcheck.prove import prove
 from derivcheck.results import Hint, Judgement
-from derivcheck.sample import Screen
+from derivcheck.sample import Sampler, Screen
 from derivcheck.syntax.tree import ZERO, Binary, Node
 from derivcheck.terms.claims import Claim
 from derivcheck.text import InputError
@@ -53,6 +54,17 @@ def proof_of(step: Step, scope: Scope | None = None) -> Judgement | None:
         if step.skip is None and step.relation != "~=" and prove(_claim(step, scope)).complete:
             return judge_in(step, scope) if scope else judge_step(step)
     return None
+
+
+def sampled(step: Step) -> Judgement:
+    """Of a step that passed a glance and has no proof."""
+    if step.relation == "~=":
+        return judge_step(step)
+    findings = Sampler(step.claim).glance()
+    if findings.counterexample:
+        return Judgement("refuted", _UNSUPPORTED, diagnostic="false")
+    message = f"{findings.message}, but no proof was found" if findings.held else findings.message
+    return Judgement("tested" if findings.held else "unknown", message, diagnostic="unproved")
 
 
 def _claim(step: Step, scope: Scope | None) -> Claim:
@@ -129,18 +141,27 @@ def is_self_contained(step: Step) -> bool:
     return {*terms.symbols_of(step.claim.right)} <= {*terms.symbols_of(step.claim.left)}
 
 
-def is_evidence(step: Step, repair: Hint | None, unopened: Collection[str]) -> bool:
-    """Whether a step that fails is a slip, given the one edit that makes it proved, if there is one."""
-    if repair is None or repair.kind in _WAYS_OUT:
-        return False
+def is_evidence(step: Step, repair: Callable[[], Hint | None], unopened: Collection[str]) -> bool:
+    """Whether a step that fails is a slip. `repair` looks for the one edit that makes it proved."""
+    names = {name for side in step.sides for name in names_in(side)}
+    if not any(map(step.scope.declaration, names)):
+        return True  # it is arithmetic
     left, right = (variables_in(side, step) for side in step.sides)
-    if repair.kind == "line":
-        # With no edit to show, the order of a chain rule or a name's second spelling is the likelier cause.
-        return left == right and not any(map(differentiates, step.sides))
-    spellings = [name.lower() for name in left | right]
-    if len(spellings) > len({*spellings}) and left != right:
+    if left != right and len({name.lower() for name in left | right}) < len(left | right):
         return False  # `p` may be an entry of `P`
-    return repair.kind not in ("symbol", "term") or (left ^ right).isdisjoint(unopened)
+    has_derivative = any(map(differentiates, step.sides))
+    if has_derivative and trivial._trivial_in(step.claim):
+        return False  # a dependence was not found
+    match repair():
+        case Hint(kind="line"):
+            # With no edit to show, the order of a chain rule or a second name is the likelier cause.
+            return left == right and not has_derivative
+        case Hint(kind="symbol" | "term"):
+            # What the edit brings in or takes out may be in a definition.
+            return (names if has_derivative else left ^ right).isdisjoint(unopened)
+        case Hint(kind=kind):
+            return kind not in _WAYS_OUT
+    return False
 
 
 def variables_in(node: Node, step: Step) -> set[str]:
