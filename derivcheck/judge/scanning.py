@@ -95,7 +95,7 @@ def why_no_claim(step: Step) -> str:
 
 
 def lacks_a_bracket(step: Step, texts: Sequence[str]) -> bool:
-    """`texts` are its display and those around it. Neither `[a, b)` nor a bracket that spans rows lacks one."""
+    """`texts` are the formulas around it. Neither `[a, b)` nor a bracket that spans rows lacks one."""
     error = step.error
     if not (error and error.code == MalformedError.code and error.span and error.span.source[-1:] in "()[]"):
         return False
@@ -156,6 +156,8 @@ def is_evidence(step: Step, repair: Callable[[], Hint | None], unopened: Collect
         case Hint(kind="line"):
             # With no edit to show, the order of a chain rule or a second name is the likelier cause.
             return left == right and not has_derivative
+        case Hint(kind="term") if has_derivative:
+            return False  # what is differentiated may have a new meaning, or depend on more
         case Hint(kind="symbol" | "term"):
             # What the edit brings in or takes out may be in a definition.
             return (names if has_derivative else left ^ right).isdisjoint(unopened)
