@@ -4,7 +4,7 @@ import pytest
 
 from derivcheck.infer.definitions import Definitions
 from derivcheck.infer.definitions.excerpts import excerpt
-from derivcheck.infer.definitions.pool import chains_of
+from derivcheck.infer.definitions.sides import chains_of
 from derivcheck.infer.names import Survey
 from derivcheck.infer.outline import Outline
 from derivcheck.judge.steps import judge_step

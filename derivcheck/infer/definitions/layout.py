@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from derivcheck.elaborate.solve import Evidence
-from derivcheck.infer.definitions.pool import chains_of, differentiates, row_of
+from derivcheck.infer.definitions.sides import chains_of, differentiates, row_of
 from derivcheck.infer.facts import Fact
 from derivcheck.infer.outline import Outline, Written
 from derivcheck.syntax.latex import symbols

@@ -97,6 +97,16 @@ class Closed:
             name += "_"
         return name
 
+    def retyped(self, rule: Rule) -> Closed:
+        """With the shape that the rule gives its name. Raises InputError."""
+        indices = tuple(index for index, _ in self.ranges(rule.name))
+        whole = Call(Name(rule.name), indices) if indices else Name(rule.name)
+        kind = to_plain(Closed(self.opened([rule]), self.declared).type_of(whole))
+        own = [fact for fact in self.facts if fact.section == "let" and name_of(fact) == rule.name]
+        return Closed(
+            [replace(fact, value=kind) if fact in own else fact for fact in self.facts], self.declared
+        )
+
     def opened(self, rules: Sequence[Rule], more: Sequence[Fact] = ()) -> list[Fact]:
         """Raises InputError if a type cannot be found."""
         defined = {rule.name for rule in rules}

@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from itertools import takewhile
 
-from derivcheck.infer.definitions.pool import (
-    Equation,
-    Pool,
+from derivcheck.infer.definitions.pool import Equation, Pool
+from derivcheck.infer.definitions.sides import (
     chains_of,
     differentiates,
     fixed_members,

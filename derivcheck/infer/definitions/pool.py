@@ -10,20 +10,28 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
-from derivcheck.discourse.chaining.sides import display_chains
 from derivcheck.discourse.displays.chains import LatexChain
 from derivcheck.elaborate.latex.side import LatexSide
 from derivcheck.infer.definitions.excerpts import excerpt
+from derivcheck.infer.definitions.sides import (
+    chains_of,
+    differentiates,
+    is_bare_letter,
+    is_operated_on,
+    is_written_out,
+    member_of,
+    row_of,
+    unapplied,
+    variables_of,
+)
 from derivcheck.infer.names import Survey
 from derivcheck.infer.outline import Outline, Unit, Written
-from derivcheck.sources.notes import qualifiers
+from derivcheck.sources.notes.qualifiers import cue
 from derivcheck.syntax.latex import symbols
-from derivcheck.syntax.latex.cells import bracketed
-from derivcheck.syntax.latex.letters import stem
-from derivcheck.syntax.latex.pieces import Gap, Pieces, everything_in, has, spelled, split_at
-from derivcheck.text import InputError, Span
+from derivcheck.syntax.latex.pieces import Gap, Pieces, everything_in, has, spelled
+from derivcheck.text import Span
 
 _EARLIER = 8  # equations for one name that a unit looks back on
 _LATER = 10  # formulas that it looks ahead
@@ -55,7 +63,7 @@ class Equation:
     def named(self) -> Pieces:
         """The head without its arguments, if it has the same name without them."""
         row = row_of(self.head)
-        end = row[-1].start if _unapplied(row) != row else len(self.head.text.value)
+        end = row[-1].start if unapplied(row) != row else len(self.head.text.value)
         bare = tuple(piece for piece in self.head.pieces if piece.start < end)
         is_same = bare and self.name in self.survey.names(excerpt(self.formula, bare))
         return bare if is_same else self.head.pieces
@@ -105,12 +113,8 @@ class Equation:
     def is_gradient(self) -> bool:
         """Whether it names one derivative, from which its other formulas are then derived."""
         row = row_of(self.body)
-        return (
-            bool(row)
-            and row[0].symbol in (r"\frac", r"\nabla")
-            and [differentiates((p,)) for p in row] == [True] + [False] * (len(row) - 1)
-            and (len(row) == 1 or len(row[0].content) < 2)
-        )
+        is_operator = bool(row) and len(row[0].content) < 2
+        return differentiates(row[:1]) and (not row[1:] or is_operator and not differentiates(row[1:]))
 
     @cached_property
     def arguments(self) -> Sequence[str]:
@@ -121,51 +125,6 @@ class Equation:
     @cached_property
     def has_derivative(self) -> bool:
         return differentiates(self.body.pieces)
-
-
-def is_written_out(side: LatexSide) -> bool:
-    """Whether it holds only numbers, or the identity, or is a matrix with all its entries."""
-    pieces = list(everything_in(side.pieces))
-    is_grid = any(piece.is_environment(symbols.MATRICES | {"matrix"}) for piece in side.pieces)
-    has_dots = any(piece.symbol in symbols.ALL_DOTS for piece in pieces)
-    is_number = spelled(row_of(side)) == "I"
-    return is_grid and not has_dots or is_number or not any(p.is_letter or p.kind == "word" for p in pieces)
-
-
-def differentiates(pieces: Pieces) -> bool:
-    return any(
-        piece.symbol in (r"\partial", r"\nabla")
-        or piece.symbol == r"\frac"
-        and all(part[:1] and part[0].text == "d" for part in piece.parts)
-        for piece in everything_in(pieces)
-    )
-
-
-def _variables(chain: LatexChain) -> list[Pieces]:
-    """What stands below the bar of each partial derivative."""
-    pieces = (piece for side in chain.sides for piece in everything_in(side.pieces))
-    belows = (piece.parts[1] for piece in pieces if piece.symbol == r"\frac")
-    return list(dict.fromkeys(below[1:] for below in belows if spelled(below[:1]) == r"\partial"))
-
-
-def fixed_members(side: LatexSide) -> set[str]:
-    """The numbers and letters of the layers that it names, and of its numbered subscripts."""
-    scripts = (script for piece in everything_in(row_of(side)) for script in piece.scripts)
-    return {spelled(cell) for each in scripts for cell in split_at(bracketed(each) or each.content, ",")}
-
-
-def letters_of(side: LatexSide) -> set[str]:
-    """Those outside its subscripts, limits and layers."""
-    pieces = list(everything_in(row_of(side)))
-    scripts = [each for each in pieces if each.text == "_" or bracketed(each)]
-    scripts += [script for each in pieces if each.symbol in symbols.BIG_OPERATORS for script in each.scripts]
-    small = {stem(piece) for piece in everything_in(scripts)}
-    return {stem(piece) for piece in pieces if piece.is_letter} - small
-
-
-def chains_of(formula: Written) -> list[LatexChain]:
-    chains = display_chains(formula.text, formula.macros)
-    return [chain for chain in chains if isinstance(chain, LatexChain) and chain.sides]
 
 
 class Pool:
@@ -182,7 +141,7 @@ class Pool:
                 for equation in found:
                     self._by_name[equation.name].append(equation)
                     self._by_place[formula.place].append(equation)
-                for variable in _variables(chain):
+                for variable in variables_of(chain):
                     self.varied.update(survey.names(excerpt(formula, variable))[:1])
                 if formula.passage and not chain.is_aside:
                     posed = () if found else self._posed(formula, chain)
@@ -225,39 +184,37 @@ class Pool:
         return () if computes or len(sides) < 2 else self._survey.names(formula)
 
     def _equations(self, formula: Written, chain: LatexChain, posed: Sequence[str]) -> Iterator[Equation]:
-        sides = chain.sides
-        if len(sides) < 2 or sides[0].mark or sides[1].relation not in _EQUALS or chain.joint == "quoted":
-            return
         line = formula.passage.line if formula.passage else None
-        cue = qualifiers.cue(line.prose[0]) if line else None
-        said = cue == "naming" or chain.is_stipulated or bool(line and line.is_qualifier)
-        is_named = False
-        for at, head in enumerate(sides):
-            if at and head.relation not in _EQUALS:
-                return
-            if not (name := self._name(formula, head)) or is_named and name in self._by_name:
-                continue
-            is_synonym = at == 1 and is_named and bool(sides[2:]) and sides[2].relation in _EQUALS
-            if is_named and not is_synonym:
-                return
-            body = sides[at + 1 if is_synonym or not at else at - 1]
-            at *= not is_synonym  # In `a = b = …` both are defined as if they came first.
-            is_naming = said or (head if at else body).relation == ":="
-            is_result = name == "I" or at > 1 or differentiates(sides[0].pieces)
-            if at and (not line or at > 1 and differentiates(sides[0].pieces)):
-                return
-            if at and is_result and name in self._seen and head.relation != ":=":
-                return
+        said = chain.is_stipulated or bool(line and (line.is_qualifier or cue(line.prose[0]) == "naming"))
+        for name, head, body in self._pairs(formula, chain):
+            is_naming = said or ":=" in (head.relation, body.relation)
             is_derived = not is_naming and (name in posed or chain.joint is not None)
-            member = _member(head, name)
-            lone_letters = (not line or name in _INDICES) and all(map(_is_bare_letter, (head, body)))
-            if member is not None and not lone_letters:
+            is_condition = (not line or name in _INDICES) and all(map(is_bare_letter, (head, body)))
+            if (member := member_of(head, name)) is not None and not is_condition:
                 yield Equation(formula, chain, head, body, name, member, self._survey, is_derived, is_naming)
-            is_named = True
+
+    def _pairs(self, formula: Written, chain: LatexChain) -> Iterator[tuple[str, LatexSide, LatexSide]]:
+        """Each lone name with the side that it equals. `a = b = …` defines `b` too, if that is new."""
+        sides = [chain.sides[0], *takewhile(lambda side: side.relation in _EQUALS, chain.sides[1:])]
+        if len(sides) < 2 or sides[0].mark or chain.joint == "quoted":
+            return
+        if name := self._name(formula, sides[0]):
+            yield name, sides[0], sides[1]
+            if sides[2:] and (second := self._name(formula, sides[1])) and second not in self._by_name:
+                yield second, sides[1], sides[2]
+            return
+        # A known name at the end of a calculation is its result.
+        computes = differentiates(sides[0].pieces)
+        for at in range(1, 2 if computes else len(sides)) if formula.passage else ():
+            if name := self._name(formula, sides[at]):
+                is_result = (computes or at > 1 or name == "I") and name in self._seen
+                if not is_result or sides[at].relation == ":=":
+                    yield name, sides[at], sides[at - 1]
+                return
 
     def _name(self, formula: Written, side: LatexSide) -> str:
         """The name that the side is an entry, a member or a value of, if any."""
-        row = _unapplied(row_of(side))
+        row = unapplied(row_of(side))
         if len(row) == 1 and row[0].is_fence("()") and row[0].script("_"):
             row = row[0].content
         if not row or not all(piece.is_letter or piece.kind == "word" for piece in row):
@@ -267,47 +224,4 @@ class Pool:
         names = self._survey.names(excerpt(formula, side.pieces))
         letters = "".join(piece.text for piece in row).replace("\\", "").replace(" ", "").lower()
         is_whole = names and names[0].replace("_", "").lower().startswith(letters.removeprefix("var"))
-        return names[0] if is_whole and not _is_operated_on(row[-1].scripts, names[0]) else ""
-
-
-def row_of(side: LatexSide) -> Pieces:
-    try:
-        return side.formula.chosen(lambda _: True)
-    except InputError:
-        return ()
-
-
-def _unapplied(row: Pieces) -> Pieces:
-    """Without the arguments of a function. `a(b + c)` and `f(0)` have none that a definition could have."""
-    if len(row) < 2 or not row[-1].is_fence("()", "[]") or row[-1].script("^"):
-        return row
-    cells = split_at(row[-1].content, ",", ";", r"\mid")
-    is_listed = all(cell and not has(cell, symbols.OPERATORS) and not cell[0].is_digit for cell in cells)
-    return row[:-1] if is_listed else row
-
-
-def _is_bare_letter(side: LatexSide) -> bool:
-    return len(side.pieces) == 1 and not (side.pieces[0].accents or side.pieces[0].font)
-
-
-def _is_operated_on(scripts: Pieces, name: str) -> bool:
-    """As in `A^{-1}` and `f'`."""
-    has_prime = any(each.text == "'" or spelled(each.content) == r"\prime" for each in scripts)
-    is_inverse = any(each.text == "^" and spelled(each.content[:1]) == "-" for each in scripts)
-    return is_inverse or has_prime and "prime" not in name
-
-
-def _member(head: LatexSide, name: str) -> str | None:
-    """Its fixed layer, if it has one. None for a numbered entry, which says nothing of the others."""
-    row = _unapplied(row_of(head))
-    scripts = [script for piece in (*row, *row[-1].content[-1:]) for script in piece.scripts]
-    found = ""
-    for script in scripts:
-        for text in map(spelled, split_at(bracketed(script) or script.content, ",")):
-            if script.text == "_" and text.isdecimal() and text not in name:
-                if text != "0":
-                    return None
-                found += text
-            elif bracketed(script) and (text.isdecimal() or text[:1].isupper()):
-                found += "" if text in name.split("_")[1:] else text
-    return found
+        return names[0] if is_whole and not is_operated_on(row[-1].scripts, names[0]) else ""

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from derivcheck.infer.definitions import dependence, rules
@@ -41,16 +41,15 @@ class Proposer:
 
     def proposals(self) -> Iterator[list[Fact]]:
         yield from self._completed(_Reading(self._needs.chosen(), self._alone, []), [])
-        nearest = self._reading()
+        nearest = self._nearest()
         yield from self._selections(nearest)
         yield from self._along_edges(nearest)
         tried = [nearest.equations]
         repeated = {each for each in nearest.equations if self._has_others(each)}
         for passed, earliest in ((set[Equation](), True), (repeated, False)):
-            if self._needs.chosen(self._unread | passed, earliest) not in tried:
-                other = self._reading(passed, earliest)
-                tried.append(other.equations)
-                yield from self._selections(other)
+            if (equations := self._needs.chosen(self._unread | passed, earliest)) not in tried:
+                tried.append(equations)
+                yield from islice(self._selections(self._read(equations)), 2)
         yield from self._completed(nearest, nearest.rules, guessing=False)
 
     def _has_others(self, equation: Equation) -> bool:
@@ -62,17 +61,18 @@ class Proposer:
         facts = self._survey.declare(formulas, (declarations(self._layout), *own) if self._layout else own)
         return Closed([*facts, *self._layout], own)
 
-    def _reading(self, passed: set[Equation] | None = None, earliest: bool = False) -> _Reading:
+    def _nearest(self) -> _Reading:
+        """The nearest definitions that can be read."""
         found: list[_Reading] = []
         for _ in range(_RETRIES + 1):
-            equations = self._needs.chosen(self._unread | (passed or set()), earliest)
+            equations = self._needs.chosen(self._unread)
             if found and set(equations) <= set(found[-1].equations):
                 break
-            found.append(self._read(equations))
+            found.append(self._read(equations, reordering=not found))
             self._unread |= set(equations) - {rule.equation for rule in found[-1].rules}
         return max(found, key=lambda reading: len(reading.rules))
 
-    def _read(self, equations: Sequence[Equation]) -> _Reading:
+    def _read(self, equations: Sequence[Equation], reordering: bool = False) -> _Reading:
         """The unit settles the shapes first. If the definitions then do not fit, they may do so instead.
 
         A name that the unit uses as a value stays one, even if it was defined with arguments.
@@ -81,11 +81,11 @@ class Proposer:
         values, displays = ("variable", "family"), self._needs.unit.displays
         written = [each.written(self._alone.scope.kind(each.name) not in values) for each in outside]
         found = self._under(self._closed([*displays, *written]) if written else self._alone, equations)
-        if written and len(found.rules) < len(equations):
+        if reordering and written and len(found.rules) < len(equations):
             other = self._under(self._closed([*written, *displays]), equations)
-            if len(other.rules) > len(found.rules) and self._fitting(other) >= self._fitting(found):
-                return other
-        return found
+            if len(other.rules) > len(found.rules) and self._reads_as_well(other.closed, found.closed):
+                found = other
+        return self._reshaped(found)
 
     def _under(self, closed: Closed, equations: Sequence[Equation]) -> _Reading:
         if self._needs.differentiates or any(each.has_derivative for each in equations):
@@ -93,9 +93,22 @@ class Proposer:
         found = (rules.read(each, closed.scope, closed.vocabulary) for each in equations)
         return _Reading(equations, closed, [r for r in found if r and r.name not in self._authors])
 
-    def _fitting(self, reading: _Reading) -> int:
+    def _reshaped(self, reading: _Reading) -> _Reading:
+        """A definition may give its name another shape than was guessed, if the unit reads no worse."""
+        closed, settled = reading.closed, {rule.name for rule in reading.rules} | self._authors
+        for each in reversed(reading.equations):
+            if each.name not in settled and (rule := rules.read(each, closed.scope, closed.vocabulary, True)):
+                with suppress(InputError):
+                    other = closed.retyped(rule)
+                    closed = other if self._reads_as_well(other, closed) else closed
+        return reading if closed is reading.closed else self._under(closed, reading.equations)
+
+    def _reads_as_well(self, new: Closed, old: Closed) -> bool:
+        return self._fitting(new) >= max(self._fitting(old), 1)
+
+    def _fitting(self, closed: Closed) -> int:
         """How many steps of the unit have a meaning."""
-        count, closed = 0, reading.closed
+        count = 0
         for pair in (pair for pair in pairwise(self._needs.sides) if pair[1].relation):
             with suppress(InputError):
                 left, right = (side.read(closed.vocabulary)[0] for side in pair)

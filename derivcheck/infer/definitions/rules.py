@@ -77,19 +77,20 @@ def substituted(node: Node, old: Node, new: Node) -> Node:
     return rewritten(node, change)
 
 
-def read(equation: Equation, scope: Scope, vocabulary: ScopeVocabulary) -> Rule | None:
-    """None if it cannot be read, holds only in some case, or gives its name another shape."""
-    try:
+def read(
+    equation: Equation, scope: Scope, vocabulary: ScopeVocabulary, reshaping: bool = False
+) -> Rule | None:
+    """None if it cannot be read, holds only in some case, or gives its name another shape unless it may."""
+    with suppress(InputError):
         conditions = equation.chain.conditions(vocabulary)
         if scope.kind(equation.name) == "function":
             return _function(equation, scope, vocabulary) if not conditions else None
         for head in _heads(equation, vocabulary):
             for body in equation.body.read(vocabulary):
-                if (rule := _rule(equation, head, body, scope)) and fits(head, body, scope):
+                rule = _rule(equation, head, body, scope)
+                if rule and fits(body if reshaping and not rule.indices else head, body, scope):
                     with_ranges(rule.key, conditions)
                     return rule
-    except InputError:
-        pass
     return None
 
 
@@ -118,7 +119,7 @@ def _rule(equation: Equation, head: Node, body: Node, scope: Scope) -> Rule | No
     name, params = (whole.function, whole.args) if isinstance(whole, Call) else (whole, ())
     if name != Name(equation.name) or scope.kind(equation.name) not in ("variable", "family", "random"):
         return None
-    if indices and isinstance(indices[-1], tree.Colon):
+    if not all(index in tree.walk(body) for index in indices):
         return None
     if not all(is_index(each, scope) for each in indices) or len({*indices, *params}) < len(indices + params):
         return None

@@ -1,0 +1,101 @@
+"""What a side of an equation looks like, before any name has a type."""
+
+from __future__ import annotations
+
+from derivcheck.discourse.chaining.sides import display_chains
+from derivcheck.discourse.displays.chains import LatexChain
+from derivcheck.elaborate.latex.side import LatexSide
+from derivcheck.infer.outline import Written
+from derivcheck.syntax.latex import symbols
+from derivcheck.syntax.latex.cells import bracketed
+from derivcheck.syntax.latex.letters import stem
+from derivcheck.syntax.latex.pieces import Pieces, everything_in, has, spelled, split_at
+from derivcheck.text import InputError
+
+
+def row_of(side: LatexSide) -> Pieces:
+    try:
+        return side.formula.chosen(lambda _: True)
+    except InputError:
+        return ()
+
+
+def unapplied(row: Pieces) -> Pieces:
+    """Without the arguments of a function. `a(b + c)` and `f(0)` have none that a definition could have."""
+    if len(row) < 2 or not row[-1].is_fence("()", "[]") or row[-1].script("^"):
+        return row
+    cells = split_at(row[-1].content, ",", ";", r"\mid")
+    is_listed = all(cell and not has(cell, symbols.OPERATORS) and not cell[0].is_digit for cell in cells)
+    return row[:-1] if is_listed else row
+
+
+def is_bare_letter(side: LatexSide) -> bool:
+    return len(side.pieces) == 1 and not (side.pieces[0].accents or side.pieces[0].font)
+
+
+def is_operated_on(scripts: Pieces, name: str) -> bool:
+    """As in `A^{-1}` and `f'`."""
+    has_prime = any(each.text == "'" or spelled(each.content) == r"\prime" for each in scripts)
+    is_inverse = any(each.text == "^" and spelled(each.content[:1]) == "-" for each in scripts)
+    return is_inverse or has_prime and "prime" not in name
+
+
+def member_of(head: LatexSide, name: str) -> str | None:
+    """Its fixed layer, if it has one. None for a numbered entry, which says nothing of the others."""
+    row = unapplied(row_of(head))
+    scripts = [script for piece in (*row, *row[-1].content[-1:]) for script in piece.scripts]
+    found = ""
+    for script in scripts:
+        for text in map(spelled, split_at(bracketed(script) or script.content, ",")):
+            if script.text == "_" and text.isdecimal() and text not in name:
+                if text != "0":
+                    return None
+                found += text
+            elif bracketed(script) and (text.isdecimal() or text[:1].isupper()):
+                found += "" if text in name.split("_")[1:] else text
+    return found
+
+
+def is_written_out(side: LatexSide) -> bool:
+    """Whether it holds only numbers, or the identity, or is a matrix with all its entries."""
+    pieces = list(everything_in(side.pieces))
+    is_grid = any(piece.is_environment(symbols.MATRICES | {"matrix"}) for piece in side.pieces)
+    has_dots = any(piece.symbol in symbols.ALL_DOTS for piece in pieces)
+    is_number = spelled(row_of(side)) == "I"
+    return is_grid and not has_dots or is_number or not any(p.is_letter or p.kind == "word" for p in pieces)
+
+
+def differentiates(pieces: Pieces) -> bool:
+    return any(
+        piece.symbol in (r"\partial", r"\nabla")
+        or piece.symbol == r"\frac"
+        and all(part[:1] and part[0].text == "d" for part in piece.parts)
+        for piece in everything_in(pieces)
+    )
+
+
+def variables_of(chain: LatexChain) -> list[Pieces]:
+    """What stands below the bar of each partial derivative."""
+    pieces = (piece for side in chain.sides for piece in everything_in(side.pieces))
+    belows = (piece.parts[1] for piece in pieces if piece.symbol == r"\frac")
+    return list(dict.fromkeys(below[1:] for below in belows if spelled(below[:1]) == r"\partial"))
+
+
+def fixed_members(side: LatexSide) -> set[str]:
+    """The numbers and letters of the layers that it names, and of its numbered subscripts."""
+    scripts = (script for piece in everything_in(row_of(side)) for script in piece.scripts)
+    return {spelled(cell) for each in scripts for cell in split_at(bracketed(each) or each.content, ",")}
+
+
+def letters_of(side: LatexSide) -> set[str]:
+    """Those outside its subscripts, limits and layers."""
+    pieces = list(everything_in(row_of(side)))
+    scripts = [each for each in pieces if each.text == "_" or bracketed(each)]
+    scripts += [script for each in pieces if each.symbol in symbols.BIG_OPERATORS for script in each.scripts]
+    small = {stem(piece) for piece in everything_in(scripts)}
+    return {stem(piece) for piece in pieces if piece.is_letter} - small
+
+
+def chains_of(formula: Written) -> list[LatexChain]:
+    chains = display_chains(formula.text, formula.macros)
+    return [chain for chain in chains if isinstance(chain, LatexChain) and chain.sides]
