@@ -50,8 +50,9 @@ def evened(facts: Sequence[Fact]) -> list[Fact]:
 
     def even(fact: Fact) -> Fact:
         match parse_expression(Text(fact.key)) if fact.section == "let" else None:
-            case Call(name, (Binary("=", index, Range(start, stop)),)) if base := offset(stop)[0]:
-                ends = Range(start, shifted(base, int(fact.value == "size")))
+            case Call(name, (Binary("=", index, Range(start, stop)),)) if stop != Name("inf"):
+                base, count = offset(stop)
+                ends = Range(start, shifted(base, max(count, 1) * (fact.value == "size")) if base else stop)
                 return replace(fact, key=to_plain(Call(name, (Binary("=", index, ends),))))
         return fact
 

@@ -80,7 +80,7 @@ def substituted(node: Node, old: Node, new: Node) -> Node:
 def read(
     equation: Equation, scope: Scope, vocabulary: ScopeVocabulary, reshaping: bool = False
 ) -> Rule | None:
-    """None if it cannot be read, holds only in some case, or gives its name another shape unless it may."""
+    """None if it cannot be read, holds only in some case, or, unless `reshaping`, has another shape."""
     with suppress(InputError):
         conditions = equation.chain.conditions(vocabulary)
         if scope.kind(equation.name) == "function":
