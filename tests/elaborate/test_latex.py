@@ -126,6 +126,11 @@ a + <u, v> + \|u\|_{L_2} + \|u\|_A => a + dot(u, v) + norm(u) + sqrt(dot(u, A @ 
 u_1 + u_2 + ... u_n + 1/n \sum_i u_i => sum(u[k], k=1..n) + 1/n * sum(u[i], i)
 \exp^{-x} + max(a, x) + (x)_+ + f\prime(x) => exp(-x) + max(a, x) + max(0, x) + f'(x)
 \begin{cases} a, x > 0 \\ b \quad x \le 0 \end{cases} => a if x > 0 else b
+\text{softmax}(u_i) + \log 2\pi a^2 + \mathbb{V}ar(U) + \text{Cov}(U) => softmax(u)[i] + log(2*pi*a^2) + Var(U) + Cov(U, U)
+A^{-1^T} u + 1^\top u + (a; b) => inv(A).T @ u + sum(u) + [a, b]
+\begin{bmatrix} - u^T - \\ - v^T - \end{bmatrix} + \begin{bmatrix} | & | \\ u & v \\ | & | \end{bmatrix} => [u.T, v.T] + [u.T, v.T].T
+\left[ \begin{aligned} u_1 \\ . \\ . \\ u_n \end{aligned} \right] => [u[k] for k=1..n]
+\underset{\text{one}}{\underbrace{a + b}} => a + b
 {ab}^2 => (a*b)^2 => a*b^2
 \nabla_w J(u) + \nabla F(u + v) => substitute(grad(J(point), point), point=u) + substitute(grad(F(point), point), point=u + v)
 \nabla F(h_t)^T v => substitute(grad(F(point), point), point=h(t)).T @ v
@@ -162,7 +167,7 @@ x \frac{dy}{dx}\Big|_{x=0} => \Big|_{x=0} => how far back
 1 + x \big|_0^1 => \big|_0^1 => how far back
 y \big|_{x=0} => \big|_{x=0} => must set a variable
 a x \big|_{x=0, a=x} => \big|_{x=0, a=x} => must set a variable
-\frac{d(x^2 + x)}{d(x^2)} => \frac{d(x^2 + x)}{d(x^2)} => by an expression
+\frac{d(e^x + x)}{d(e^x)} => \frac{d(e^x + x)}{d(e^x)} => by an expression
 \frac{\partial \sum_i f(u_i)}{\partial f(u_i)} => \frac{\partial \sum_i f(u_i)}{\partial f(u_i)} => by an expression
 A \otimes B => B => outer product
 (xA)' => ' => transpose

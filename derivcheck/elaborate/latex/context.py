@@ -38,6 +38,8 @@ class Context:
         self.bound: dict[str, Meaning] = {}
         self._ranges: list[tuple[Node, tree.Range]] = []
         self._work = 0
+        # The formula, if it is a whole side. Around any other, names may be bound that are unknown here.
+        self.side: Pieces = ()
 
     def chosen(self, formula: Formula) -> Pieces:
         """The tree with this reading's alternative in place of each Choice."""

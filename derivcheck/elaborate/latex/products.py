@@ -94,9 +94,9 @@ def ones(context: Context, piece: Piece) -> Node:
 
 
 def _lacks_size(item: Item) -> bool:
-    """A bold 1 with no size written on it. In a sum it is a scalar, which broadcasts."""
-    alone = len(item.pieces) == 1 and is_bold_one(item.pieces[0])
-    return alone and item.node in (tree.ONE, tree.Transpose(tree.ONE))
+    """A bold or transposed 1 with no size written on it. In a sum it is a scalar, which broadcasts."""
+    is_bold = item.node == tree.ONE and is_bold_one(item.pieces[0])
+    return len(item.pieces) == 1 and (is_bold or item.node == tree.Transpose(tree.ONE))
 
 
 def _sized(context: Context, item: Item) -> Item:

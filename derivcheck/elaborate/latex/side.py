@@ -53,7 +53,8 @@ class LatexSide:
         return readings(self.span, vocabulary, self.tree)
 
     def cursor(self, context: Context) -> Cursor:
-        return cursor_on(context, context.chosen(self.formula), self._around)
+        context.side = context.chosen(self.formula)
+        return cursor_on(context, context.side, self._around)
 
     def tree(self, context: Context) -> Node:
         if self.mark and self.relation == "?":

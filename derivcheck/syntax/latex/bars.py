@@ -74,6 +74,9 @@ def _without_mids(pieces: list[Piece]) -> list[Piece]:
             row[-1] = row[-1].but(text=r"\|", end=piece.end)
         elif after and after.symbol == r"\mid":
             row.append(piece)
+        elif after is None or after.symbol in ("&", r"\\"):
+            row.append(piece.but(text="|") if unclosed else piece)
+            unclosed = False
         elif unclosed or not row or row[-1].symbol in _BEFORE_OPERAND or after and after.symbol == "_":
             row.append(piece.but(text="|"))
             unclosed = not unclosed and not (after and after.symbol == "_")

@@ -53,12 +53,32 @@ def is_dots(cell: Pieces) -> bool:
 def matrix_cells(environment: Piece) -> list[list[Pieces]]:
     """Row by row. Where the `&`s were lost, a row of several dots still shows how many columns there are."""
     rows = [split_at(line[:-1] if line[-1].symbol == "," else line, "&") for line in rows_of(environment)]
+    rows = [[_undashed(cell) for cell in cells] for cells in rows if not _is_rule(cells)]
+    points = [len(cells) == 1 and spelled(cells[0]) in (".", r"\cdot") for cells in rows]
+    rows = [
+        [(cells[0][0].but(text=r"\vdots"),)] if points[at] else cells
+        for at, cells in enumerate(rows)
+        if not (at and points[at] and points[at - 1])
+    ]
     if any(len(cells) > 1 for cells in rows):
         return [[unpunctuated(cell) for cell in cells] for cells in rows]
     widths = {len(cells[0]) for cells in rows}
     if len(widths) == 1 and any(is_dots(cells[0]) for cells in rows):
         return [[(piece,) for piece in cells[0]] for cells in rows]
     return rows
+
+
+def _is_rule(cells: Sequence[Pieces]) -> bool:
+    """A row of bars, which shows that the entries beside it are columns."""
+    texts = {spelled(cell) for cell in cells}
+    return r"\mid" in texts and texts <= {r"\mid", "", symbols.DOTS}
+
+
+def _undashed(cell: Pieces) -> Pieces:
+    """Without the dashes on both sides that show it to be a row."""
+    while cell[2:] and cell[0].symbol == cell[-1].symbol == "-":
+        cell = cell[1:-1]
+    return cell
 
 
 def listed_conditions(pieces: Sequence[Piece]) -> list[Pieces]:

@@ -222,8 +222,10 @@ class _Typesetter:
 
     def _stacked(self, token: Token, label: Pieces, base: Pieces) -> Pieces:
         if len(base) != 1 or base[0].symbol not in symbols.RELATIONS | symbols.ARROWS:
-            is_note = label and (label[0].symbol in symbols.RELATIONS or all(part.is_prose for part in label))
-            if is_note and base[1:] and not all(part.is_letter or part.symbol[1:].isalpha() for part in base):
+            is_note = label and (label[0].symbol in symbols.RELATIONS or all(p.kind == "word" for p in label))
+            if is_note and any(
+                part.kind == "group" or part.symbol in (r"\frac", *symbols.OPERATORS) for part in base
+            ):
                 return self._group(token, base)
             mark = "_" if token.text == r"\underset" else "^"
             return (*self._covering(token, base), self._piece(token._replace(text=mark), label))

@@ -14,7 +14,7 @@ from derivcheck.syntax.latex import symbols
 from derivcheck.syntax.latex.cells import bracketed, index_cells
 from derivcheck.syntax.latex.letters import stem
 from derivcheck.syntax.latex.nodes import Word
-from derivcheck.syntax.latex.pieces import Piece, Pieces, has, split_at
+from derivcheck.syntax.latex.pieces import Piece, Pieces, everything_in, has, spelled, split_at
 from derivcheck.syntax.tree import Node
 from derivcheck.syntax.vocabulary import Meaning
 
@@ -31,6 +31,8 @@ def named(cursor: Cursor, name: str, piece: Piece) -> Node:
     if meaning is None:
         return _undeclared(cursor, name, node, piece)
     if piece.scripts and (meaning.params or meaning.form != "scalar"):
+        if name == "e" and meaning.kind == "value" and (exponential := _exponential(cursor, piece)):
+            return exponential
         piece = scripts.separated(piece)
     if meaning.arguments and _is_member(cursor, piece):
         _refuse_partial(cursor, name, meaning, piece)
@@ -59,6 +61,21 @@ def named(cursor: Cursor, name: str, piece: Piece) -> Node:
             fence.but(start=piece.start),
         )
     return scripts.apply(cursor, node, piece)
+
+
+def _exponential(cursor: Cursor, piece: Piece) -> Node | None:
+    """Beside vectors `e_i`, an `e` with a real exponent is still Euler's number."""
+    context, (script, *others) = cursor.context, piece.scripts
+    names = [stem(part) for part in everything_in(script.content) if part.is_letter]
+    if (
+        others
+        or piece.font
+        or script.text != "^"
+        or not any(context.is_kind(name, "value") for name in names)
+    ):
+        return None
+    exponent = cursor.read(script.content, script)
+    return None if exponent == tree.Name("T") else context.call("exp", exponent, span=context.span(piece))
 
 
 def _bracketed_indices(cursor: Cursor, meaning: Meaning) -> list[Pieces]:
@@ -132,6 +149,9 @@ def special(cursor: Cursor, piece: Piece) -> Node | None:
             or calls.sees_brackets(cursor, *calls.BRACKETS)
         )
         return tree.Name("I") if is_identity else found
+    rest = cursor.pieces[cursor.at : cursor.at + 2]
+    if piece.symbol == "V" and spelled(rest) == "ar" and not any(part.gap for part in rest):
+        cursor.at += 2
     return calls.call(
         cursor, calls.builtin(cursor.context, "P" if piece.symbol == "P" else "Var", piece), piece, None
     )

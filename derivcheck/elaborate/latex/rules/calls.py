@@ -188,10 +188,15 @@ def _stands_bare(context: Context, function: Node, pieces: Pieces) -> bool:
 def _with_arguments(cursor: Cursor, function: Node, fence: Piece, meaning: Meaning | None) -> Node:
     if meaning is None and function in _CONDITIONAL:
         own, *given = (arguments(cursor, part, fence) for part in split_at(fence.content, r"\mid"))
+        own = own * 2 if function == tree.Name("Cov") and len(own) == 1 else own
         return tree.Call(function, own, tuple(node for part in given for node in part))
     if meaning and _restates(cursor.context, function, fence, meaning):
         return tree.Call(function, tuple(map(tree.Name, meaning.arguments)))
     args = arguments(cursor, fence.content, fence)
+    match args if function == tree.Name("softmax") and not meaning else ():
+        # The softmax of one entry alone would be 1.
+        case [tree.Subscript(vector, place)] if cursor.context.form(vector) in ("column", "row"):
+            return tree.Subscript(tree.Call(function, (vector,)), place)
     if function == tree.Name("diag") and len(args) > 1:
         args = (tree.Items(args),)
     elif function == tree.Name("diag") and has(fence.content, symbols.CONDITION_SIGNS):
@@ -243,7 +248,11 @@ def _bare_argument(cursor: Cursor, function: Node) -> Node:
         if operator not in ("", "/") or not operator and _ends_argument(cursor, so_far, at):
             return True
         numeric = all(isinstance(item.node, tree.Number) for item in so_far)
-        if not operator and _is_joined(function, numeric, cursor.pieces[at]):
+        following = cursor.pieces[at]
+        is_variance = (
+            spelled(cursor.since(start)) == r"2\pi" and following.is_letter and following.gap < Gap.NARROW
+        )
+        if not operator and (is_variance or _is_joined(function, numeric, following)):
             return False
         return (
             cursor.context.otherwise("argument", cursor.since(start), cursor.pieces[at : at + 1]) == numeric

@@ -182,8 +182,6 @@ def _is_variable(context: Context, pieces: Pieces) -> bool:
 def _differentiated(context: Context, body: Node, variables: Sequence[Node], piece: Piece) -> Node:
     span = context.span(piece) if piece.content[1:] else None
     plain = [variable.operand if isinstance(variable, tree.Transpose) else variable for variable in variables]
-    if len(variables) == 1 and points.is_expression(context, variables[0]):
-        return points.by_expression(context, body, variables[0], piece).placed(span)
     if any(_place_of_point(context, body, variable) is not None for variable in plain):
         if span is None or len(set(variables)) > 1 or plain[0] is not variables[0]:
             message = "this may be a derivative at a point, or 0; write it with `\\big|_{x = a}`"
@@ -192,7 +190,9 @@ def _differentiated(context: Context, body: Node, variables: Sequence[Node], pie
     if len(plain) == 2 and plain[0] == plain[1] and context.form(plain[0]) == "column":
         return context.call("hessian", body, plain[0], span=span)
     for variable, written in zip(reversed(plain), reversed(variables), strict=True):
-        if variable is written:
+        if points.is_expression(context, written):
+            body = points.by_expression(context, body, written, piece).placed(span)
+        elif variable is written:
             body = context.call("diff", body, variable, span=span)
         elif context.form(body) == "scalar":
             body = _by_transpose(context, body, variable)

@@ -15,7 +15,7 @@ from derivcheck.syntax.latex import symbols
 from derivcheck.syntax.latex.cells import cells_of
 from derivcheck.syntax.latex.nodes import Fence
 from derivcheck.syntax.latex.parser import ABS, NORM
-from derivcheck.syntax.latex.pieces import Gap, Piece, Pieces, has, spelled
+from derivcheck.syntax.latex.pieces import Gap, Piece, Pieces, has, rows_of, spelled
 from derivcheck.syntax.plain.tokens import MAX_DIGITS
 from derivcheck.syntax.tree import Node
 
@@ -66,7 +66,7 @@ def _construct(cursor: Cursor, piece: Piece) -> Node:
     context = cursor.context
     if piece.is_environment(symbols.CASES):
         return conditions.cases(cursor, piece)
-    if piece.is_environment(symbols.MATRICES | symbols.GRIDS):
+    if piece.is_environment(symbols.MATRICES | symbols.GRIDS) or _is_column(cursor, piece):
         node = arrays.matrix(cursor, piece)
         return context.call("det", node, span=None) if piece.text == "vmatrix" else node
     if piece.symbol == r"\frac" and (derivative := derivatives.fraction(cursor, piece)):
@@ -81,6 +81,20 @@ def _construct(cursor: Cursor, piece: Piece) -> Node:
     if piece.symbol == r"\sqrt" and others:
         return _root(cursor, first, others[0])
     return context.call("sqrt" if piece.symbol == r"\sqrt" else "binomial", first, *others, span=None)
+
+
+def _is_column(cursor: Cursor, piece: Piece) -> bool:
+    """An alignment without `&` that fills a pair of square brackets."""
+    fills = cursor.around.is_fence("[]") and len(cursor.pieces) == 1
+    rows = rows_of(piece) if fills and piece.is_environment(symbols.ALIGNMENTS) else []
+    broken = any(row[1:] and has((row[0], row[-1]), symbols.OPERATORS) for row in rows)
+    return len(rows) > 1 and not broken and not has(piece.content, ["&"])
+
+
+def _is_alone(cursor: Cursor) -> bool:
+    """Whether the brackets just read cannot be the arguments of a name before them."""
+    before = cursor.pieces[cursor.at - 2] if cursor.at > 1 else None
+    return before is None or not (before.is_letter or before.kind == "word" or before.symbol == r"\frac")
 
 
 def _root(cursor: Cursor, radicand: Node, degree: Node) -> Node:
@@ -153,7 +167,7 @@ def _fenced(cursor: Cursor, piece: Piece) -> Node:
         node = context.call("ind", conditions.condition(cursor, content, piece), span=None)
         return scripts.apply(cursor, node, piece)
     cells = arrays.spaced_cells(context, content) if piece.text == "[]" else cells_of(content, ",")
-    if piece.is_fence("[]") and has(content, [";"]) and not has(content, [","]):
+    if piece.is_fence("[]", "()") and has(content, [";"]) and _is_alone(cursor) and not has(content, [","]):
         return scripts.apply(cursor, arrays.vector(cursor, cells_of(content, ";"), piece), piece)
     if piece.is_fence(r"\langle\rangle") and len(cells) == 2:
         return _inner_product(cursor, *(cursor.read(cell, piece) for cell in cells), fence=piece)

@@ -60,7 +60,16 @@ def is_expression(context: Context, node: Node) -> bool:
 
 
 def by_expression(context: Context, body: Node, part: Node, piece: Piece) -> Node:
-    """The derivative by a part of the body, which nothing else in the body may depend on."""
+    """The derivative by a part of the body, which nothing else in the body may depend on.
+
+    That by a square or a logarithm of a variable, such as a variance, follows from the chain rule.
+    """
+    match part:
+        case tree.Binary("^", inner, tree.Number("2")) | tree.Call(tree.Name("log" | "ln"), (inner,)):
+            is_held = not depends(context, _without(body, part), [inner])
+            if not (is_held or is_expression(context, inner)) and context.form(inner) == "scalar":
+                slopes = (context.call("diff", each, inner, span=None) for each in (body, part))
+                return tree.Binary("/", *slopes)
     free = [name for name in name_set(part) if is_free(name, part)]
     moving = {name for name in reached(context, free) if context.is_kind(name, "value", "function")}
 
@@ -79,6 +88,10 @@ def by_expression(context: Context, body: Node, part: Node, piece: Piece) -> Nod
         return context.call("diff", function, variable, span=None)
 
     return at_point(context, body, part, derivative)
+
+
+def _without(node: Node, part: Node) -> Node:
+    return tree.ZERO if node == part else tree.map_children(node, lambda child: _without(child, part))
 
 
 def _is_by(node: Node, part: Node) -> bool:

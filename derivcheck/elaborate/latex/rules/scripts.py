@@ -12,7 +12,7 @@ from derivcheck.syntax import tree
 from derivcheck.syntax.latex import symbols
 from derivcheck.syntax.latex.cells import bracketed, index_cells
 from derivcheck.syntax.latex.letters import stem
-from derivcheck.syntax.latex.pieces import Piece, Pieces, spelled, split_at
+from derivcheck.syntax.latex.pieces import Piece, Pieces, everything_in, has, spelled, split_at
 from derivcheck.syntax.tree import Node
 from derivcheck.syntax.vocabulary import Form, Meaning
 from derivcheck.text import Span
@@ -101,6 +101,8 @@ def _could_count(context: Context, piece: Piece) -> bool:
 
 def _is_transpose(context: Context, content: Pieces, of_array: bool) -> bool:
     """A bare `T` is a number if it is declared as one, unless it stands on an array."""
+    if spelled(content) == "t":
+        return of_array and bool(context.side) and not context.knows("t")
     if spelled(content) != "T":
         return spelled(content) == r"\top"
     return of_array or bool(content[0].font) or not context.knows("T")
@@ -130,9 +132,11 @@ def apply(cursor: Cursor, node: Node, piece: Piece, start: int | None = None) ->
 
 
 def _primed(context: Context, node: Node, script: Piece) -> Node:
-    """The transpose of an array, or the derivative of an expression in `x` or `t` alone."""
+    """The transpose of an array, or the derivative of an expression in `x`, `t` or `z` alone."""
     form, variables = context.form(node), points.real_variables(context, node)
-    moving = [name for name in variables if name in ("x", "t") and context.form(tree.Name(name)) == "scalar"]
+    moving = [
+        name for name in variables if name in ("x", "t", "z") and context.form(tree.Name(name)) == "scalar"
+    ]
     is_call = isinstance(node, tree.Call) and node.function != tree.Name("inv")
     if (
         form in ("column", "row", "matrix")
@@ -198,9 +202,9 @@ def _upper(cursor: Cursor, node: Node, script: Piece, piece: Piece) -> Node:
     form = context.form(node)
     if _is_transpose(context, content, form != "scalar") or _transposes_scalar(context, node, script, piece):
         return tree.Transpose(node)
-    if spelled(content) == "t" and form in ("column", "row") and not context.knows("t"):
-        return tree.Transpose(node)
     if spelled(content[:1]) == "-" and _is_transpose(context, content[1:], form != "scalar"):
+        return tree.Transpose(context.call("inv", node, span=None))
+    if form == "matrix" and _flat(content) in ("-1T", "T-1", r"-1\top", r"\top-1"):
         return tree.Transpose(context.call("inv", node, span=None))
     if content and content[0].symbol in symbols.ENTRYWISE:
         return tree.Binary("**", node, cursor.read(content[1:], script))
@@ -218,9 +222,30 @@ def _upper(cursor: Cursor, node: Node, script: Piece, piece: Piece) -> Node:
         return _example(context, node, exponent, form, script)
     if node == tree.Name("e") and (not context.knows("e") or piece.font == "upright"):
         return context.call("exp", exponent, span=None)
+    if form == "column" and exponent == tree.Number("2") and _may_be_squared_norm(context, piece):
+        return context.call("dot", node, node, span=None)
     if form == "matrix" and exponent == tree.Unary("-", tree.ONE):
         return context.call("inv", node, span=None)
     return tree.Binary("^", node, exponent)
+
+
+def _flat(content: Pieces) -> str:
+    """`-1^T` as `-1T`."""
+    return "".join(piece.text for piece in everything_in(content) if piece.text != "^")
+
+
+def _may_be_squared_norm(context: Context, piece: Piece) -> bool:
+    r"""`\frac12 (y - Xw)^2` may be a number, except in a definition, whose name is bound."""
+    side = context.side
+    if context.bound or len(side) < 2 or side[-1] is not piece or side[-2].symbol != r"\frac":
+        return False
+    alone = not has(side[1:], symbols.SIGNS | symbols.ENTRYWISE | {"*", "/"})
+    return (
+        alone
+        and piece.is_fence("()")
+        and has(piece.content[1:], ["-"])
+        and context.otherwise("square", piece)
+    )
 
 
 def _example(context: Context, node: tree.Name, index: Node, form: Form | None, script: Piece) -> Node:
