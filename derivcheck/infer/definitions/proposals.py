@@ -14,13 +14,16 @@ from derivcheck.infer.definitions.model import Closed, evened, name_of, reached
 from derivcheck.infer.definitions.needs import Needs
 from derivcheck.infer.definitions.pool import Equation
 from derivcheck.infer.definitions.rules import Rule
+from derivcheck.infer.definitions.sides import chains_of
 from derivcheck.infer.facts import Fact, declarations
 from derivcheck.infer.names import Survey
 from derivcheck.infer.outline import Written
+from derivcheck.syntax.latex.pieces import everything_in
 from derivcheck.syntax.tree import Node
 from derivcheck.text import InputError
 
 _RETRIES = 2  # with other equations in place of those that cannot be read
+_BUDGET = 700  # symbols whose types are solved for, after which no other reading is tried
 
 
 class _Reading(NamedTuple):
@@ -34,6 +37,7 @@ class _Reading(NamedTuple):
 class Proposer:
     def __init__(self, needs: Needs, survey: Survey, layout: Sequence[Fact]) -> None:
         self._needs, self._survey, self._layout = needs, survey, layout
+        self._spent = 0
         self._alone = self._closed(needs.unit.displays)
         keys = (key for layer in needs.unit.declared for key, _ in (*layer.let, *layer.define))
         self._authors = {name for key in keys for name in re.findall(r"\w+", key.value)}
@@ -47,7 +51,8 @@ class Proposer:
         tried = [nearest.equations]
         repeated = {each for each in nearest.equations if self._has_others(each)}
         for passed, earliest in ((set[Equation](), True), (repeated, False)):
-            if (equations := self._needs.chosen(self._unread | passed, earliest)) not in tried:
+            equations = self._needs.chosen(self._unread | passed, earliest)
+            if equations not in tried and self._spent < _BUDGET:
                 tried.append(equations)
                 yield from islice(self._selections(self._read(equations)), 2)
         yield from self._completed(nearest, nearest.rules, guessing=False)
@@ -57,6 +62,8 @@ class Proposer:
         return any(each is not equation and each.member == equation.member for each in others)
 
     def _closed(self, formulas: Sequence[Written]) -> Closed:
+        sides = (side for each in formulas for chain in chains_of(each) for side in chain.sides)
+        self._spent += sum(1 for side in sides for _ in everything_in(side.pieces))
         own = self._needs.unit.declared
         facts = self._survey.declare(formulas, (declarations(self._layout), *own) if self._layout else own)
         return Closed([*facts, *self._layout], own)
@@ -66,7 +73,7 @@ class Proposer:
         found: list[_Reading] = []
         for _ in range(_RETRIES + 1):
             equations = self._needs.chosen(self._unread)
-            if found and set(equations) <= set(found[-1].equations):
+            if found and (set(equations) <= set(found[-1].equations) or self._spent >= _BUDGET):
                 break
             found.append(self._read(equations, reordering=not found))
             self._unread |= set(equations) - {rule.equation for rule in found[-1].rules}
@@ -81,7 +88,7 @@ class Proposer:
         values, displays = ("variable", "family"), self._needs.unit.displays
         written = [each.written(self._alone.scope.kind(each.name) not in values) for each in outside]
         found = self._under(self._closed([*displays, *written]) if written else self._alone, equations)
-        if reordering and written and len(found.rules) < len(equations):
+        if reordering and written and len(found.rules) < len(equations) and self._spent < _BUDGET:
             other = self._under(self._closed([*written, *displays]), equations)
             if len(other.rules) > len(found.rules) and self._reads_as_well(other.closed, found.closed):
                 found = other
