@@ -73,7 +73,7 @@ class Search:
         near, usual, equations = (
             list(islice((each for each in group if {*each.sides} != sides), _MAX_TOGETHER))
             for group in (
-                suppositions.beside(step),
+                [*suppositions.beside(step)] or suppositions.case_of(step),
                 self.assumptions.usual(trial.unit, step),
                 suppositions.relevant(step, before),
             )

@@ -142,12 +142,13 @@ class Interpreter:
         return self._widened[place]
 
     def _proposed(self, unit: Unit) -> list[Trial]:
-        """As far as the first that leaves no step."""
+        """As far as the first that leaves no step. Definitions seldom make a step readable."""
         if (place := unit.displays[0].place) not in self._trials:
             trials = []
             for facts in islice(self.definitions.proposals(unit), _MAX_PROPOSALS):
                 trials.append(self._trial(unit, facts, facts))
-                if _is_settled(trials[-1].findings):
+                is_unreadable = trials[1:] and not any(f.is_open for each in trials for f in each.findings)
+                if is_unreadable or _is_settled(trials[-1].findings):
                     break
             self._trials[place] = trials
         return self._trials[place]

@@ -12,7 +12,7 @@ from functools import cached_property
 from itertools import islice, pairwise
 
 from derivcheck.discourse.chaining.sides import display_chains
-from derivcheck.discourse.notes.prose import is_meaningful
+from derivcheck.discourse.notes import prose
 from derivcheck.discourse.reading import Side, read_conditions
 from derivcheck.discourse.steps.setting import Setting
 from derivcheck.discourse.steps.step import Step
@@ -139,7 +139,7 @@ def is_update(left: Node, right: Node) -> bool:
 
 def is_assumable(statement: Binary, scope: Scope) -> bool:
     left, right = statement.left, statement.right
-    return left != right and not is_update(left, right) and is_meaningful(scope, statement)
+    return left != right and not is_update(left, right) and prose.is_meaningful(scope, statement)
 
 
 def rows_above(steps: Sequence[Step], index: int, among: Sequence[int]) -> Iterator[Supposition]:
@@ -192,8 +192,19 @@ def beside(step: Step) -> Iterator[Supposition]:
         with suppress(InputError):
             for condition in read_conditions(text, setting.vocabulary, setting.macros):
                 meant = condition if text in line.qualifiers else Unary("not", condition)
-                if is_meaningful(setting.scope, meant):
+                if prose.is_meaningful(setting.scope, meant):
                     yield Supposition(meant, Evidence("the text beside the display says so", text.span()))
+
+
+def case_of(step: Step) -> list[Supposition]:
+    """The last thing that the text before its display says of indices alone, as in `(1) $i = j$:`."""
+    setting = step.entry.setting
+    for condition in reversed(prose.written(step.role.remarks, setting)):
+        names = list(names_in(condition))
+        is_case = names[1:] and all(setting.scope.kind(name) == "index" for name in names)
+        if is_case and prose.is_meaningful(setting.scope, condition):
+            return [Supposition(condition, Evidence("the text before the display names this case"))]
+    return []
 
 
 def for_every_index(condition: Node, scope: Scope) -> Node:
@@ -201,7 +212,7 @@ def for_every_index(condition: Node, scope: Scope) -> Node:
     names = free_names(condition, frozenset(), scope.declaration)
     indices = tuple(Name(name) for name in names if scope.kind(name) == "index")
     general = For(condition, indices)
-    return general if indices and is_meaningful(scope, general) else condition
+    return general if indices and prose.is_meaningful(scope, general) else condition
 
 
 def _is_constant(node: Node) -> bool:

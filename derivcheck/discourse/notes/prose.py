@@ -100,6 +100,11 @@ def stated(remarks: Sequence[Remark], sides: Sequence[Node], setting: Setting) -
                     yield general, name
 
 
+def written(remarks: Sequence[Remark], setting: Setting) -> list[Node]:
+    """The conditions that the remarks write out, in order."""
+    return [each for remark in remarks for each in _formulas(remark, setting)[0]]
+
+
 def is_meaningful(scope: Scope, condition: Node) -> bool:
     try:
         scope.assuming("", condition).claim("=", ZERO, ZERO, ZERO)
