@@ -65,7 +65,7 @@ def draft(units: Sequence[Sequence[Scanned]], local: Collection[Slot], may_chang
     comments = [top := Comment(None, lasts=True)]
     in_force: dict[Slot, object] = {}
     for unit, needed, later in zip(units, needs, _next_uses(needs), strict=True):
-        changed, own = Comment(unit[0].display, lasts=True), []
+        changed, own = Comment(unit[0].display, lasts=True), list[Inferred]()
         for slot, facts in needed.items():
             if slot in local or any(fact.section in ("define", "assume") for fact in facts):
                 own += facts

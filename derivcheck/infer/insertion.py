@@ -43,7 +43,7 @@ def inserted(content: bytes, text: Text, displays: Sequence[Display], comments: 
     raw = content.decode(encoding)
     additions = [_top(text, as_comment(comments[0], path)), *_beside(displays, comments[1:], path)]
     placed = _in_notebook(raw, additions) if path.suffix.lower() in NOTEBOOK else _in_text(raw, additions)
-    pieces, done, cut = [], 0, 0
+    pieces, done, cut = list[bytes](), 0, 0
     for offset, addition in sorted(placed, key=lambda each: each[0]):
         size = len(raw[done:offset].encode(encoding))
         try:

@@ -66,17 +66,24 @@ def test_a_unit_that_ends_its_worker_costs_only_itself(monkeypatch):
     assert (report.steps[0].diagnostic, report.exit_code) == ("fault", 0)
 
 
-def test_the_text_leads_with_each_mistake_once_and_ends_with_the_counts(project, derivcheck):
-    lines = derivcheck("scan", project("a.md", UNREAD + FALSE + TRUE + FALSE)).out.splitlines()
-    assert lines[0].startswith("a.md:3:") and "  also at a.md:7" in lines
+def test_the_text_leads_with_the_mistakes_and_ends_with_the_counts(project, derivcheck):
+    lines = derivcheck("scan", project("a.md", UNREAD + FALSE + TRUE)).out.splitlines()
+    assert lines[0].startswith("a.md:3:")
     assert {line.split()[0] for line in lines if line} >= {"at", "mended", "read", "Unchecked"}
     assert lines[-1] == "1 mistake; 1 step proved, 1 unchecked, 0 given"
 
 
+def test_one_cause_is_reported_once(project, derivcheck):
+    path = project("a.yaml", "let: {x: real}\nsteps:\n- x = 2*x\n- x = 2*x\n- x = y\n- 2*x = y + x")
+    lines = derivcheck("scan", path).out.splitlines()
+    assert "  also at a.yaml:4" in lines and "    2  y  (a.yaml:5, 6)" in lines
+    assert lines[-1] == "1 mistake; 0 steps proved, 2 unchecked, 0 given"
+
+
 def test_json_has_the_inferred_facts_and_verify_has_none(project, derivcheck):
-    path = project("a.md", "Let $v \\in \\mathbb{R}^n$.\n\n$$v^T (2 v) = 2 v^T v$$\n")
+    path = project("a.md", "Note that\n\n$$v^T (2 v) = 2 v^T v$$\n")
     (step,) = json.loads(derivcheck("scan", path, "--format", "json").out)["steps"]
-    assert ("let", "v", 1) in [(fact["section"], fact["key"], fact["line"]) for fact in step["inferred"]]
+    assert ("let", "v", 3) in [(fact["section"], fact["key"], fact["line"]) for fact in step["inferred"]]
     report = json.loads(derivcheck("verify", project("a.yaml", "steps: [1 = 1]"), "--format", "json").out)
     assert "inferred" not in report["steps"][0] and "given" not in report["summary"]
 
