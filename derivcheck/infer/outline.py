@@ -5,6 +5,7 @@ So a formula that cannot be read costs only the units that need it.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -12,7 +13,7 @@ from derivcheck.discourse.chaining import breaks
 from derivcheck.discourse.chaining.sides import display_chains
 from derivcheck.discourse.reader import read_steps
 from derivcheck.discourse.steps.step import Step
-from derivcheck.infer.facts import Fact, declarations
+from derivcheck.infer.facts import Fact, declarations, name_in
 from derivcheck.sources.document import Declarations
 from derivcheck.sources.notes.marks import Inline
 from derivcheck.sources.notes.passages import Notes, Part, Passage, Unchecked
@@ -49,6 +50,28 @@ class Unit:
     declared: tuple[Declarations, ...]
 
 
+def _followed(declared: tuple[Declarations, ...], new: Declarations) -> tuple[Declarations, ...]:
+    """Every unit reads these, so the last comment is dropped if nothing is left of it.
+
+    It stays after an earlier assumption, which its names may have ended.
+    """
+    if declared and _is_replaced(declared[-1], new) and not any(each.assume for each in declared[:-1]):
+        return (*declared[:-1], new)
+    return (*declared, new)
+
+
+def _is_replaced(old: Declarations, new: Declarations) -> bool:
+    """An assumption ends when one of its names is declared again."""
+    own, later = (
+        {name.strip() for key, _ in (*each.let, *each.define) for name in name_in(key.value).split(",")}
+        for each in (old, new)
+    )
+    assumed = (set(re.findall(r"(?<![\\\w])\w+", text.value)) for text in old.assume)
+    return (
+        own <= later and all(words & own for words in assumed) and not (old.layout or old.latex or old.python)
+    )
+
+
 class Outline:
     def __init__(self, notes: Notes) -> None:
         self.notes = notes
@@ -58,7 +81,7 @@ class Outline:
         for part in breaks.marked(notes.parts):
             match part:
                 case Declarations():
-                    declared += (part,) * (part != Declarations())
+                    declared = _followed(declared, part)
                 case Unchecked(text):
                     macros = macros.extended(text)
                 case Inline(text, whole):

@@ -48,6 +48,17 @@ def test_only_a_mistake_or_a_faulty_comment_fails(text, expected, status):
     assert (verdicts(report), report.exit_code) == (expected, status)
 
 
+@pytest.mark.parametrize(
+    "first", ["let: {x: real}\nassume: x > 0", "let: {x: real}\n-->\n<!-- derivcheck\nassume: x > 0"]
+)
+def test_an_assumption_ends_when_its_name_is_declared_again(first):
+    display = "$$\\sqrt{x^2} + 1 = x + 1$$\n"
+    report = scan_text(
+        f"<!-- derivcheck\n{first}\n-->\n{display}<!-- derivcheck let: {{x: real}} -->\n{display}"
+    )
+    assert report.steps[0].assumed == ("x > 0",) and report.steps[1].verdict != "proved"
+
+
 def test_a_derivation_file_is_graded_alike():
     report = scan_text("let: {x: real}\nsteps: [x = x, x = y, x = 2*x]", "a.yaml")
     assert verdicts(report) == ["proved", "unchecked", "refuted"]
