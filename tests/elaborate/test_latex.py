@@ -188,6 +188,8 @@ X^{(i)} => ^{(i)} => family
 \left[ a x^2 \right]_0^1 => _0 => which variable
 X_{n \times m} => _{n \times m} => not the shape
 \sum_{k=i} u_k => \sum_{k=i} => upper
+1 / x \big|_1^2 => \big|_1^2 => how far back
+\text{argmax}_x f(x) => \text{argmax}_x => extreme
 1 + E => E => not declared
 \frac{df}{dx}(a) => \frac{df}{dx} => arguments
 \frac{\partial J}{\partial u} => \frac{\partial J}{\partial u} => arguments

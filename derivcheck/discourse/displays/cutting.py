@@ -26,7 +26,9 @@ UNSAID = "unsaid"
 _PUNCTUATION = (",", ";", ":")
 _CIRCLED = "①②③④⑤⑥⑦⑧⑨⑩"
 _OPENS_TAG = ("(", "[", *_CIRCLED)
-_TAG = re.compile(rf"\(?\d+([.-]\d+)*\)|\((\d+(\.\d+)*\.[a-z]|\*+|(\\star)+)\)|\[\d+(\.\d+)*\]|[{_CIRCLED}]")
+_TAG = re.compile(
+    rf"\(?\d+(\.\d+)*\)|\((\d+-\d+|\d+(\.\d+)*\.[a-z]|\*+|(\\star)+)\)|\[\d+(\.\d+)*\]|[{_CIRCLED}]"
+)
 _POINTERS = ("//", r"\#", r"\leftarrow", r"\gets", r"\longleftarrow")
 _CLOSERS = (*_PUNCTUATION, ".", ")", r"\forall")
 

@@ -112,7 +112,8 @@ def evaluated(cursor: Cursor, body: Node, start: int, bar: Piece) -> Node:
     if not all(isinstance(each, tree.Name) and depends(context, body, [each]) for each in variables):
         raise context.unsupported("an evaluation bar must set a variable of what stands before it", bar)
     earlier = split_at(cursor.pieces[:start], "|")[-1]
-    is_open = upper and not first.is_fence("()", "[]") and has(earlier[1:], symbols.SIGNS)
+    is_term = not first.is_fence("()", "[]") and has(earlier[1:], symbols.SIGNS)
+    is_open = upper and (is_term or has(earlier, ["/", r"\prod"]))
     if bar.font != bars.PAIRED and bar is not first and (is_open or _may_depend(context, earlier, variables)):
         raise context.ambiguous("show how far back this bar reaches, with `\\left.` and `\\right|`", bar)
     values = []
