@@ -19,7 +19,7 @@ from derivcheck.syntax.print import to_plain
 from derivcheck.syntax.tree import Binary, Call, Name, Node, Subscript
 
 _DERIVATIVES = tuple(map(Name, ("diff", "grad", "jacobian", "hessian", "partial")))
-_VALUES = ("variable", "family")
+VALUES = ("variable", "family")
 _TIME = Name("t")  # a loss reads every time step, but only the last layer
 
 
@@ -51,7 +51,7 @@ def derivatives(trees: Iterable[Node], closed: Closed) -> Iterator[Derivative]:
 def _value(node: Node, closed: Closed) -> str:
     """The name of a variable, or of the family that a member is of."""
     name = node.function if isinstance(node, Call) else node
-    return name.id if isinstance(name, Name) and closed.scope.kind(name.id) in _VALUES else ""
+    return name.id if isinstance(name, Name) and closed.scope.kind(name.id) in VALUES else ""
 
 
 def subject(derivative: Derivative, closed: Closed) -> str:
@@ -80,7 +80,7 @@ class Dependence:
         defined = {rule.name for rule in self._rules}
         inside = reached(names_in(derivative.body), self._edges, [target])
         free = [
-            each for each in inside if each not in (target, *defined) and closed.scope.kind(each) in _VALUES
+            each for each in inside if each not in (target, *defined) and closed.scope.kind(each) in VALUES
         ]
         calls = (each for each in inside if each not in defined and closed.scope.kind(each) == "function")
         self.is_cut |= any(target in reached([name], self._written) for name in calls)

@@ -190,7 +190,8 @@ class Pool:
             is_naming = said or ":=" in (head.relation, body.relation)
             is_derived = not is_naming and (name in posed or chain.joint is not None)
             is_condition = (not line or name in _INDICES) and all(map(is_bare_letter, (head, body)))
-            if (member := member_of(head, name)) is not None and not is_condition:
+            is_range = has(row_of(body), [","])
+            if (member := member_of(head, name)) is not None and not (is_condition or is_range):
                 yield Equation(formula, chain, head, body, name, member, self._survey, is_derived, is_naming)
 
     def _pairs(self, formula: Written, chain: LatexChain) -> Iterator[tuple[str, LatexSide, LatexSide]]:

@@ -59,7 +59,9 @@ class Proposer:
 
     def _has_others(self, equation: Equation) -> bool:
         others = (each for each in self._needs.candidates(equation.name) if each not in self._unread)
-        return any(each is not equation and each.member == equation.member for each in others)
+        return any(
+            each.member == equation.member and each.formula.place < equation.formula.place for each in others
+        )
 
     def _closed(self, formulas: Sequence[Written]) -> Closed:
         sides = (side for each in formulas for chain in chains_of(each) for side in chain.sides)
@@ -144,6 +146,10 @@ class Proposer:
             name for name in targets - by.keys() if targets.isdisjoint(reached(edges.get(name, ()), edges))
         }
         deep = set(edges).difference(self._needs.names)
+        shown = {
+            name for name in (*self._needs.names, *targets) if closed.scope.kind(name) in dependence.VALUES
+        }
+        inputs |= {name for name in edges if targets and shown.isdisjoint(reached(edges[name], edges))}
         for shut in dict.fromkeys(map(frozenset, (losses | inputs, inputs, (), deep))):
             yield from self._completed(reading, [rule for rule in found if rule.name not in shut])
 
