@@ -22,6 +22,7 @@ from derivcheck.infer.outline import Outline, Unit
 class Definitions:
     def __init__(self, outline: Outline, survey: Survey) -> None:
         self._outline, self._survey = outline, survey
+        self._needs: dict[int, Needs] = {}
 
     @cached_property
     def _pool(self) -> Pool:
@@ -35,12 +36,17 @@ class Definitions:
     def _sigmoid(self) -> Evidence | None:
         return conventions.sigmoid_named(self._outline)
 
+    def _needs_of(self, unit: Unit) -> Needs:
+        if (place := unit.displays[0].place) not in self._needs:
+            self._needs[place] = Needs(unit, self._pool, self._survey)
+        return self._needs[place]
+
     def proposals(self, unit: Unit) -> Iterator[list[Fact]]:
         """A few complete sets of facts, cheapest first."""
-        needs, seen = Needs(unit, self._pool, self._survey), set()
+        needs, seen = self._needs_of(unit), set()
         for chosen in self._layouts(needs):
             for at, facts in enumerate(Proposer(needs, self._survey, chosen).proposals()):
-                if self._sigmoid and (at or not needs.chosen()):
+                if self._sigmoid and (at or not needs.nearest):
                     facts = conventions.with_sigmoid(facts, self._sigmoid)
                 if (said := frozenset((f.section, f.key, f.value) for f in facts)) not in seen:
                     seen.add(said)
@@ -60,9 +66,9 @@ class Definitions:
 
         An array that was made an arbitrary function counts too: it may depend on less than that.
         """
-        needs = Needs(unit, self._pool, self._survey)
+        needs = self._needs_of(unit)
         opened = {name_of(f) for f in facts if f.section == "define" and f.evidence.reason != ARBITRARY}
-        edges = {each.name: list(each.reads) for each in needs.chosen() if each.name in opened}
+        edges = {each.name: list(each.reads) for each in needs.nearest if each.name in opened}
         heads = {each.name for each in needs.own}
         names = {name for name in reached(needs.names, edges) if name in heads or self._pool.near(name, unit)}
         guessed = [fact for fact in facts if fact.section == "let" and fact.evidence.reason == ARBITRARY]

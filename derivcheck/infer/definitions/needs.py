@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
+from functools import cached_property
 from itertools import takewhile
 
 from derivcheck.infer.definitions.pool import Equation, Pool
@@ -79,6 +80,10 @@ class Needs:
             # At a solution a gradient is 0, and so is any multiple of it.
             if not (form.is_derived and self.differentiates)
         ]
+
+    @cached_property
+    def nearest(self) -> list[Equation]:
+        return self.chosen()
 
     def chosen(self, passed: Collection[Equation] = (), earliest: bool = False) -> list[Equation]:
         """An equation for each name that the unit reaches, and for each of its numbered members.

@@ -44,7 +44,7 @@ class Proposer:
         self._unread: set[Equation] = set()
 
     def proposals(self) -> Iterator[list[Fact]]:
-        yield from self._completed(_Reading(self._needs.chosen(), self._alone, []), [])
+        yield from self._completed(_Reading(self._needs.nearest, self._alone, []), [])
         nearest = self._nearest()
         yield from self._selections(nearest)
         yield from self._along_edges(nearest)
@@ -132,7 +132,7 @@ class Proposer:
         return list(dependence.derivatives(trees, closed))
 
     def _selections(self, reading: _Reading) -> Iterator[list[Fact]]:
-        """What lies between the variables and the loss; with the loss; all; and only what the unit names."""
+        """What leads from the variables to the loss; with the loss; all; only what the unit names."""
         closed, found = reading.closed, reading.rules
         edges = closed.edges(found)
         needed = reached(self._needs.names, edges)
@@ -149,7 +149,8 @@ class Proposer:
         shown = {
             name for name in (*self._needs.names, *targets) if closed.scope.kind(name) in dependence.VALUES
         }
-        inputs |= {name for name in edges if targets and shown.isdisjoint(reached(edges[name], edges))}
+        values = (name for name in edges if closed.scope.kind(name) in dependence.VALUES)
+        inputs |= {name for name in values if targets and shown.isdisjoint(reached(edges[name], edges))}
         for shut in dict.fromkeys(map(frozenset, (losses | inputs, inputs, (), deep))):
             yield from self._completed(reading, [rule for rule in found if rule.name not in shut])
 
