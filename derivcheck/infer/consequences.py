@@ -164,8 +164,12 @@ def _why_no_claim(at: int, findings: Sequence[Finding]) -> str:
     if step.entry.index == 1 and suppositions.is_update(*step.sides):
         return "an update"
     is_zeroed = step.relation == "=" and any(map(is_zero, step.sides))
-    may_be_posed = not any(map(_is_news, findings[:at])) or scanning.differentiates(step.first)
-    return "an equation to solve" if is_zeroed and may_be_posed and poses_equation(step.line.prose[0]) else ""
+    is_slope = scanning.differentiates(step.first)
+    is_posed = (is_slope or not any(map(_is_news, findings[:at]))) and poses_equation(step.line.prose[0])
+    ends_a_slope = (
+        is_slope and step.entry.index > 1 and not step.following and not scanning.differentiates(step.left)
+    )
+    return "an equation to solve" if is_zeroed and (is_posed or ends_a_slope) else ""
 
 
 def _is_premise(finding: Finding, findings: Sequence[Finding]) -> bool:
