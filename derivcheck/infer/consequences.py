@@ -31,9 +31,10 @@ class Search:
     suppositions: Suppositions
     assumptions: Assumptions
     mistake_in: Callable[[Unit], Position | None]
-    # What one unit may spend under earlier equations.
-    proofs_left: int = 14
-    repairs_left: int = 3
+    # What one unit may spend: on failing steps in all, and under earlier equations.
+    suspects_left: int = 10
+    proofs_left: int = 10
+    repairs_left: int = 2
 
     def findings(self, trial: Trial) -> list[Finding]:
         findings = list(trial.findings)
@@ -102,6 +103,9 @@ class Search:
                 return Finding(attempt)
         if alone.found.verdict != "refuted":
             return Finding(alone)
+        self.suspects_left -= 1
+        if self.suspects_left < 0:
+            return Finding(alone, excuse="this does not follow from what was inferred, like others beside it")
         # No points can be found where an equation between derivatives holds.
         solvable = [each for each in equations[:2] if not scanning.differentiates(each.condition)][:1]
         for group in ([], near, usual[:1], solvable * suppositions.may_explain(solvable, step)):

@@ -26,7 +26,7 @@ from derivcheck.judge.steps import judge_step
 from derivcheck.results import Hint, Judgement
 from derivcheck.text import Position
 
-_MAX_PROPOSALS = 8
+_MAX_PROPOSALS = 6
 _MAX_STARTS = 3  # of those, the ones whose steps are tried with suppositions and repairs
 _MAX_DEPTH = 2  # how far back the lines that a step rests on are checked in turn
 

@@ -40,6 +40,13 @@ class Trial:
         first, last = self.unit.displays[0].place, self.unit.displays[-1].place
         return [each.text.value for each in self.outline.formulas[max(first - 1, 0) : last + 2]]
 
+    @property
+    def opens_section(self) -> bool:
+        first = self.unit.displays[0]
+        earlier = (self.outline.formulas[at].passage for at in reversed(range(first.place)))
+        before = next(filter(None, earlier), None)
+        return bool(before and first.passage and before.heading != first.passage.heading)
+
     def leaves_the_same(self, other: Trial) -> bool:
         """Whether each step that it leaves open means the same in the other."""
         return len(self.steps) == len(other.steps) and all(
@@ -108,7 +115,7 @@ class Attempt:
             return scanning.is_misshapen(step, _names(filter(is_firm, facts))) and scanning.is_transposition(
                 self.repair
             )
-        if self.found.verdict != "refuted":
+        if self.found.verdict != "refuted" or scanning.may_define_anew(step, self.trial.opens_section):
             return False
         return scanning.is_evidence(
             step, lambda: self.repair, self.trial.unopened | _names(filter(is_opaque, facts))
@@ -150,7 +157,7 @@ class Finding:
     def is_innocent(self) -> bool:
         if self.given:
             return self.given != DEFINITION
-        return bool(self.excuse) or self.attempt.found.verdict in ("proved", "tested")
+        return self.is_tainted or self.attempt.found.verdict in ("proved", "tested")
 
     @property
     def is_mistake(self) -> bool:

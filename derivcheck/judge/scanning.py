@@ -17,11 +17,12 @@ from derivcheck.elaborate.scope import Scope
 from derivcheck.judge import trivial
 from derivcheck.judge.readings import judge_in
 from derivcheck.judge.steps import judge_step
-from derivcheck.judge.verdicts import unknown, unreadable
+from derivcheck.judge.verdicts import invalid, unknown, unreadable
 from derivcheck.prove import prove
 from derivcheck.results import Hint, Judgement
 from derivcheck.sample import Sampler, Screen
-from derivcheck.syntax.tree import ZERO, Binary, Node
+from derivcheck.sources.notes.qualifiers import cue, starts_afresh
+from derivcheck.syntax.tree import ZERO, Binary, Call, Name, Node, Subscript, walk
 from derivcheck.terms.claims import Claim
 from derivcheck.text import InputError
 
@@ -32,6 +33,7 @@ _NO_CLAIMS = {
     **dict.fromkeys((r"\sim", "∼"), "a model statement"),
     **dict.fromkeys((r"\leftarrow", r"\gets", r"\longleftarrow", "←", ":=", r"\coloneqq"), "an update"),
 }
+_NO_SLOPE = "both sides are 0 as the names were read: define what is differentiated"
 _UNSUPPORTED = "this does not follow from what was inferred: it may rest on a definition or an assumption"
 
 
@@ -52,8 +54,17 @@ def proof_of(step: Step, scope: Scope | None = None) -> Judgement | None:
     """The judge's verdict if the prover finds a proof. It spares the search for points under equations."""
     with suppress(InputError):
         if step.skip is None and step.relation != "~=" and prove(_claim(step, scope)).complete:
-            return judge_in(step, scope) if scope else judge_step(step)
+            found = judge_in(step, scope) if scope else judge_step(step)
+            return invalid("vacuous", _NO_SLOPE) if found.holds and _has_no_slope(step) else found
     return None
+
+
+def _has_no_slope(step: Step) -> bool:
+    """Whether a derivative is 0 as it was read, though no side says so. Any sign or factor would do then."""
+    left, right = step.sides
+    if not differentiates(left) or any(is_zero(node) for node in walk(right)) or step.role.conditions:
+        return False
+    return step.relation == "=" and seems_true(Binary("=", left, ZERO), step.scope)
 
 
 def sampled(step: Step) -> Judgement:
@@ -171,6 +182,16 @@ def variables_in(node: Node, step: Step) -> set[str]:
     mentions = step.entry.setting.vocabulary.mentions
     names = {other for name in names_in(node) for other in (name, *mentions(name))}
     return {name for name in names if step.scope.kind(name) in ("variable", "family", "random")}
+
+
+def may_define_anew(step: Step, is_under_new_heading: bool) -> bool:
+    """`y = x^2 + 2` after `y = x^2 + 1` may open another example."""
+    left = step.sides[0]
+    name = left.function if isinstance(left, Call) else left.base if isinstance(left, Subscript) else left
+    if step.entry.index != 1 or not (isinstance(name, Name) and step.scope.declaration(name.id)):
+        return False
+    before = step.line.prose[0]
+    return cue(before) in (None, "naming") and (is_under_new_heading or starts_afresh(before))
 
 
 def is_misshapen(step: Step, firm: Collection[str]) -> bool:

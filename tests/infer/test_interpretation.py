@@ -65,3 +65,26 @@ def test_a_property_in_the_prose_is_assumed():
     shapes = r"Let $S \in \mathbb{R}^{n \times n}$ and $u \in \mathbb{R}^n$."
     display = r"$$\nabla_u (u^T S u) = 2 S u$$"
     assert verdicts(shapes, "Here $S$ is symmetric.", display) == "proved"
+
+
+def test_a_name_may_be_defined_anew_in_another_section():
+    assert "refuted" not in verdicts("## A", "$$y = x^2 + 1$$", "## B", "$$y = x^2 + 2$$")
+
+
+@pytest.mark.parametrize(
+    ("display", "expected"),
+    [
+        (r"x \sim \mathcal N(0, 1)", "given"),
+        (r"w \leftarrow w - \eta g", "given"),
+        (r"x \in \mathbb R^n", "given"),
+        (r"2 \cdot 3 + 1 = 9", "refuted"),
+        ("a + b) = b + a", "invalid"),
+    ],
+)
+def test_the_form_of_a_line(display, expected):
+    assert verdicts(f"$${display}$$") == expected
+
+
+@pytest.mark.parametrize("display", [r"a + ]a, b[ = c", r"a + [0, 1) = c"])
+def test_an_interval_lacks_no_bracket(display):
+    assert "invalid" not in verdicts(f"$${display}$$")
