@@ -46,8 +46,9 @@ def hints_for(step: Step, judgement: Judgement) -> tuple[Hint, ...]:
 
 def first_repair(step: Step) -> Hint | None:
     """For a step that fails: one proved edit, or a proof that its chain holds without one of its sides."""
-    search = _search_of(step)
-    return search and next(iter(search.for_invalid() if step.error else search.proofs_of_a_slip()), None)
+    if (search := _search_of(step)) is None:
+        return None
+    return next(iter(search.for_invalid() if step.error else search.proofs_of_a_slip()), None)
 
 
 def _search_of(step: Step) -> _Search | None:

@@ -28,7 +28,7 @@ from derivcheck.syntax.tree import ONE, ZERO, Binary, For, Name, Node, Number, S
 from derivcheck.text import InputError
 
 _LOOK_BACK = 120  # formulas
-_MAX_FORMULAS = 12  # of those, the nearest that share names with the unit are read
+_MAX_FORMULAS = 8  # of those, the nearest that share names with the unit are read
 _ASSUMABLE = ("=", "<", "<=", ">", ">=")
 
 

@@ -117,6 +117,8 @@ class Attempt:
             )
         if self.found.verdict != "refuted" or scanning.may_define_anew(step, self.trial.opens_section):
             return False
+        if scanning.is_past_repair(step) and not any(each.is_derived for each in self.supposed):
+            return False
         return scanning.is_evidence(
             step, lambda: self.repair, self.trial.unopened | _names(filter(is_opaque, facts))
         )

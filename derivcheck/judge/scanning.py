@@ -14,7 +14,6 @@ from derivcheck.diagnostics import MalformedError, NoClaimError, ShapeError
 from derivcheck.discourse.steps.step import Step
 from derivcheck.elaborate.declarations.declaration import is_zero, names_in
 from derivcheck.elaborate.scope import Scope
-from derivcheck.judge import trivial
 from derivcheck.judge.readings import judge_in
 from derivcheck.judge.steps import judge_step
 from derivcheck.judge.verdicts import invalid, unknown, unreadable
@@ -161,7 +160,7 @@ def is_evidence(step: Step, repair: Callable[[], Hint | None], unopened: Collect
     if left != right and len({name.lower() for name in left | right}) < len(left | right):
         return False  # `p` may be an entry of `P`
     has_derivative = any(map(differentiates, step.sides))
-    if has_derivative and trivial._trivial_in(step.claim):
+    if any(isinstance(term, terms.Diff) and _is_unmoved(term) for term in step.claim.subterms):
         return False  # a dependence was not found
     match repair():
         case Hint(kind="line"):
@@ -175,6 +174,16 @@ def is_evidence(step: Step, repair: Callable[[], Hint | None], unopened: Collect
         case Hint(kind=kind):
             return kind not in _WAYS_OUT
     return False
+
+
+def _is_unmoved(derivative: terms.Diff) -> bool:
+    return derivative.target.symbol not in terms.symbols_of(derivative.body)
+
+
+def is_past_repair(step: Step) -> bool:
+    """One edit cannot make up for several names that the other side lacks."""
+    left, right = (variables_in(side, step) for side in step.sides)
+    return len(right - left) > 1 or len(left - right) > 2 and not differentiates(step.left)
 
 
 def variables_in(node: Node, step: Step) -> set[str]:
