@@ -26,6 +26,7 @@ _NEWLINE = re.compile(r"\r\n|\r|\n")
 _BEGIN_DOCUMENT = re.compile(r"^[^%\n]*\\begin\s*\{document\}", re.M)
 _EDITOR_LINES = re.compile(r"(?:%\s*(?:!|&|-\*-).*\n)*")
 _MARGIN = re.compile(r"(?:[ \t>]|(?:[-+*]|\d+[.)])(?=[ \t]))*")
+_NEARBY = 2000
 _JSON_STRING = r'"(?:[^"\\]|\\.)*+"'
 _JSON_TOKEN = re.compile(rf"({_JSON_STRING})(\s*:\s*)?|[][{{}}]")
 _JSON_SOURCE = re.compile(rf"{_JSON_STRING}|\[(\s*)(?:{_JSON_STRING}|[\s,])*+")
@@ -89,14 +90,20 @@ def _beside(displays: Sequence[Display], comments: Sequence[Comment], path: Path
         assert comment.before is not None
         text, start = comment.before.whole.text, comment.before.whole.start
         line = text.value.rfind("\n", 0, start) + 1
-        found = _MARGIN.match(text.value, line, start)
-        margin = re.sub(r"[^\s>]", " ", found[0] if found else "")
+        margin = _margin(text.value, line, start)
         if ends.get(id(comment.before), 0) > line or text.value.startswith("|", line + len(margin)):
             yield _Addition(text.position(start), as_comment(comment, path, in_one_line=True))
         else:
             margin = margin.replace(">", " ") if path.suffix.lower() in TEX else margin
             lines = as_comment(comment, path).splitlines(keepends=True)
             yield _Addition(text.position(line), "".join(margin + each for each in lines))
+
+
+def _margin(value: str, line: int, end: int) -> str:
+    """Above an item of a list, the comment joins the item before it, or else stands before the list."""
+    previous = value[max(line - _NEARBY, 0) : line].rstrip(" \t\n>").rpartition("\n")[2]
+    own, above = (found[0] if (found := _MARGIN.match(each)) else "" for each in (value[line:end], previous))
+    return re.sub(r"[^\s>]", " ", own) if len(above) >= len(own) else re.split(r"[^\s>]", own)[0]
 
 
 def _offsets(raw: str, additions: Sequence[_Addition]) -> list[int]:

@@ -31,6 +31,7 @@ PLACES = {
     "alone.md": f"$${TRUE}$$\n\n$${UNREAD}$$\n\n$$\n{FALSE}\n$$\n",
     "quoted.md": f"> $${TRUE}$$\n>\n> $$\n> {UNREAD}\n> $$\n\n$${FALSE}$$",
     "listed.md": f"1. $${TRUE}$$\n2. $${UNREAD}$$\n   - and $${UNREAD}$$\n3. $${FALSE}$$\n",
+    "indented.md": f"Some:\n\n   * $${UNREAD}$$\n   * $${UNREAD}$$\n\n$${TRUE}$$\n\n$${FALSE}$$",
     "shared.md": f"$${TRUE}$$ $${UNREAD}$$ $${FALSE}$$\n",
     "table.md": f"| a | b |\n|---|---|\n| $${UNREAD}$$ | $${TRUE}$$ |\n\n$${FALSE}$$",
     "fenced.md": f"```math\n{UNREAD}\n```\n\n$${TRUE}$$\n\n$${FALSE}$$",

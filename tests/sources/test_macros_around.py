@@ -52,6 +52,11 @@ def test_a_page_has_the_macros_of_its_site(project, files):
     assert verify_file(project("posts/one.md", PAGE)).passed
 
 
+def test_options_under_math_are_no_macros(project):
+    front = "---\nmath:\n  left: '$$'\n  '\\twice': '2 \\left( #1 \\right)'\n---\n"
+    assert verify_file(project("one.md", front + PAGE)).passed
+
+
 def test_the_cache_notices_a_new_or_edited_main_file(project):
     chapter = project("part/one.tex", CHAPTER)
     found = [verify_file(chapter).steps[0].verdict]

@@ -33,12 +33,12 @@ _FILE = re.compile(r"[\w./-]+\.(?:tex|sty|html|q?md|js)\b")
 _STRING = r"""(?:"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')"""
 _TABLE = re.compile(
     rf"""\b[Mm]acros["']?\s*[:=]\s*\{{(?P<braced>(?:{_STRING}|[^"'{{}}])*+)\}}"""
-    r"""|^(?P<indent>[ ]*+)["']?(?:[Mm]acros|math)["']?:[ ]*(?P<block>(?:\n(?:(?P=indent)[ ]+.*|$))++)""",
+    r"""|^(?P<indent>[ ]*+)["']?(?:[Mm]acros|(?P<myst>math))["']?:[ ]*(?P<block>(?:\n(?:(?P=indent)[ ]+.*|$))++)""",
     re.M,
 )
 _COMMENT = re.compile(r"(?<!\S)(?://|#(?!\d)).*")
 _ENTRY = re.compile(
-    rf"""(?<![^\s,])["']?\\*+(?P<name>[A-Za-z]++)["']?\s*:\s*(?:\[\s*|-\s+)?(?P<raw>r(?=["']))?"""
+    rf"""(?<![^\s,])["']?(?P<backslash>\\*+)(?P<name>[A-Za-z]++)["']?\s*:\s*(?:\[\s*|-\s+)?(?P<raw>r(?=["']))?"""
     rf"(?P<body>{_STRING}|\\.*)(?:\s*,\s*\d\s*,\s*(?P<default>{_STRING}))?"
 )
 
@@ -64,6 +64,8 @@ def _macros(text: Text, files: Files, is_yaml: bool) -> Iterator[Inline]:
     for table in _TABLE.finditer(text.value):
         is_script = not is_yaml or "<script" in text.value
         for entry in _ENTRY.finditer(_COMMENT.sub("", table["braced"] or table["block"] or "")):
+            if table["myst"] and not entry["backslash"]:
+                continue  # other sites keep their options under `math`
             body, default = (
                 _unquoted(entry[part] or "", is_script, entry["raw"]) for part in ("body", "default")
             )
