@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from derivcheck import api
-from derivcheck.diagnostics import UsageError
+from derivcheck.diagnostics import FormatError, UsageError
 from derivcheck.infer.comment import as_context
 from derivcheck.infer.draft import Comment, Scanned, Slot, by_display, draft, intruders, is_kept
 from derivcheck.infer.insertion import inserted
@@ -26,7 +26,7 @@ from derivcheck.sources.files import Files, lined
 from derivcheck.sources.load import YAML, scan
 from derivcheck.sources.notes.marks import Directive, Display, Mark
 from derivcheck.sources.notes.passages import read_notes
-from derivcheck.text import InputError, Position
+from derivcheck.text import Position
 
 _ROUNDS = 4
 
@@ -68,7 +68,7 @@ class Drafter:
     def drafted(self, progress: Progress | None = None) -> Drafted:
         report = api.verify([Source(self._path)], replace(self._settings, scan=True), progress)
         for problem in report.errors:
-            error = InputError(problem.message, problem.position)
+            error = FormatError(problem.message, problem.position)
             error.code = problem.diagnostic
             raise error
         scanned = by_display(self._displays, report.steps)

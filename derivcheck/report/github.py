@@ -7,7 +7,7 @@ import os
 import re
 from pathlib import Path
 
-from derivcheck.report import wording
+from derivcheck.report import causes, wording
 from derivcheck.report.failures import Failure, failure, failures
 from derivcheck.results import Report
 
@@ -48,6 +48,8 @@ def summary(report: Report) -> str:
 
 
 def _failures(report: Report) -> list[Failure]:
+    if report.is_scan:
+        return [*(failure(first) for first, *_ in causes.mistakes(report)), *map(failure, report.errors)]
     return [failure for file in report.files for failure in failures(file)]
 
 

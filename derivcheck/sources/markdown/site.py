@@ -33,7 +33,8 @@ _FILE = re.compile(r"[\w./-]+\.(?:tex|sty|html|q?md|js)\b")
 _STRING = r"""(?:"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')"""
 _TABLE = re.compile(
     rf"""\b[Mm]acros["']?\s*[:=]\s*\{{(?P<braced>(?:{_STRING}|[^"'{{}}])*+)\}}"""
-    r"""|^(?P<indent>[ ]*+)["']?(?:[Mm]acros|(?P<myst>math))["']?:[ ]*(?P<block>(?:\n(?:(?P=indent)[ ]+.*|$))++)""",
+    r"""|^(?P<indent>[ ]*+)["']?(?:[Mm]acros|(?P<myst>math))["']?:[ ]*"""
+    r"(?P<block>(?:\n(?:(?P=indent)[ ]+.*|$))++)",
     re.M,
 )
 _COMMENT = re.compile(r"(?<!\S)(?://|#(?!\d)).*")
