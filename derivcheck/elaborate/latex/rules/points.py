@@ -66,7 +66,7 @@ def by_expression(context: Context, body: Node, part: Node, piece: Piece) -> Nod
     """
     match part:
         case tree.Binary("^", inner, tree.Number("2")) | tree.Call(tree.Name("log" | "ln"), (inner,)):
-            is_held = not depends(context, _without(body, part), [inner])
+            is_held = not depends(context, without(body, part), [inner])
             if not (is_held or is_expression(context, inner)) and context.form(inner) == "scalar":
                 slopes = (context.call("diff", each, inner, span=None) for each in (body, part))
                 return tree.Binary("/", *slopes)
@@ -90,8 +90,8 @@ def by_expression(context: Context, body: Node, part: Node, piece: Piece) -> Nod
     return at_point(context, body, part, derivative)
 
 
-def _without(node: Node, part: Node) -> Node:
-    return tree.ZERO if node == part else tree.map_children(node, lambda child: _without(child, part))
+def without(node: Node, part: Node) -> Node:
+    return tree.ZERO if node == part else tree.map_children(node, lambda child: without(child, part))
 
 
 def _is_by(node: Node, part: Node) -> bool:

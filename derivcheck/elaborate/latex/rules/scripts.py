@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 from derivcheck.diagnostics import KindError
-from derivcheck.elaborate.latex.context import Context
+from derivcheck.elaborate.latex.context import Context, name_set
 from derivcheck.elaborate.latex.cursor import Cursor
 from derivcheck.elaborate.latex.rules import points
 from derivcheck.syntax import tree
+from derivcheck.syntax.indices import is_free
 from derivcheck.syntax.latex import symbols
 from derivcheck.syntax.latex.cells import bracketed, index_cells
 from derivcheck.syntax.latex.letters import stem
@@ -132,7 +134,7 @@ def apply(cursor: Cursor, node: Node, piece: Piece, start: int | None = None) ->
 
 
 def _primed(context: Context, node: Node, script: Piece) -> Node:
-    """The transpose of an array, or the derivative of an expression in `x`, `t` or `z` alone."""
+    """The transpose of an array, or the derivative of an expression in one variable or entry."""
     form, variables = context.form(node), points.real_variables(context, node)
     moving = [
         name for name in variables if name in ("x", "t", "z") and context.form(tree.Name(name)) == "scalar"
@@ -146,8 +148,21 @@ def _primed(context: Context, node: Node, script: Piece) -> Node:
         return tree.Transpose(node)
     if form == "scalar" and len(moving) == len(variables) == 1 and points.is_expression(context, node):
         return context.call("diff", node, tree.Name(moving[0]), span=None)
+    if form == "scalar" and points.is_expression(context, node) and (entry := _only_entry(context, node)):
+        return context.call("diff", node, entry, span=None)
     message = "this prime is not clear; write `^\\top` for a transpose, or `\\frac{d}{dx}` for a derivative"
     raise context.unsupported(message, script)
+
+
+def _only_entry(context: Context, node: Node) -> Node | None:
+    """The one entry that it is a function of, if the display also has that entry after a `\\partial`."""
+    entry = next((part for part in tree.walk(node) if isinstance(part, tree.Subscript)), None)
+    if entry is None or entry.span is None or not all(is_free(name, node) for name in name_set(entry)):
+        return None
+    if any(context.is_kind(name, "value") for name in name_set(points.without(node, entry))):
+        return None
+    written, display = (re.sub(r"[\s{}]", "", text) for text in (entry.span.source, context.text.value))
+    return entry if rf"\partial{written}" in display else None
 
 
 def _in_order(cursor: Cursor, node: Node, piece: Piece) -> list[Piece]:
