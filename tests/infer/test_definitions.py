@@ -117,3 +117,26 @@ def test_an_excerpt_keeps_its_fonts_and_brackets(side):
     (formula,) = outline_of(f"s = {side} = t").formulas
     middle = chains_of(formula)[0].sides[1]
     assert excerpt(formula, middle.pieces).text.value.strip() == side
+
+
+def test_numbered_entries_define_their_array_together():
+    notes = r"s_1 = a c, \quad s_2 = a + c^2", r"\sum_{i=1}^2 s_i > 0"
+    assert last_unit(*notes, f"{d('s_2', 'c')} = 2 c") == "proved"
+    assert last_unit(*notes, f"{d('s_1', 'c')} = 2 c") == "open"
+
+
+def test_an_objective_is_defined_but_not_by_its_least_value():
+    assert last_unit(r"\min_a C(a) = (a - c)^2", f"{d('C(a)', 'a')} = 2 (a - c)") == "proved"
+    assert last_unit(r"\min_a C(a) = c^2", f"{d('C(a)', 'a')} = 0") == "open"
+
+
+def test_one_path_is_read_alone_only_where_the_others_are_too():
+    notes, claim = ("s = a^2", "r = a s"), f"{d('r', 'a')} = s"
+    assert last_unit(*notes, claim) == "open"
+    assert last_unit(*notes, f"{d('r', 's')} = a", claim) == "proved"
+
+
+def test_sigma_is_the_sigmoid_only_where_the_text_says_so():
+    claim = r"$$\sigma'(t) = \sigma(t) (1 - \sigma(t))$$"
+    assert last_unit(f"For the sigmoid,\n{claim}") == "proved"
+    assert last_unit(claim) == "open"

@@ -8,12 +8,13 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial, reduce
 
 from derivcheck.elaborate.declarations.declaration import binder, names_in
 from derivcheck.elaborate.scope import Scope
 from derivcheck.elaborate.solve import Evidence
 from derivcheck.elaborate.vocabulary import ScopeVocabulary
-from derivcheck.infer.definitions.rules import Rule, is_index, offset, shifted, substituted
+from derivcheck.infer.definitions.rules import Rule, are_numbers, is_index, offset, shifted, substituted
 from derivcheck.infer.facts import Fact, declarations
 from derivcheck.sources.document import Declarations
 from derivcheck.syntax import tree
@@ -24,6 +25,7 @@ from derivcheck.terms.show import show
 from derivcheck.text import InputError, Text
 
 ARBITRARY = "it is differentiated, so it is any function of what lies before it"
+_UNDEFINED = Evidence("no formula defines this part")
 
 
 def scope_of(facts: Sequence[Fact], declared: Sequence[Declarations]) -> Scope:
@@ -110,6 +112,8 @@ class Closed:
 
     def opened(self, rules: Sequence[Rule], more: Sequence[Fact] = ()) -> list[Fact]:
         """Raises InputError if a type cannot be found."""
+        rules, rest = self._joined(rules)
+        more = [*more, *rest]
         defined = {rule.name for rule in rules}
         lows = self._lows(rules)
         kept = [
@@ -125,13 +129,31 @@ class Closed:
             facts += self._other_members(name, [rule for rule in rules if rule.name == name], lows)
         return facts
 
+    def _joined(self, rules: Sequence[Rule]) -> tuple[list[Rule], list[Fact]]:
+        """One rule for all the numbered entries of an array, with a `let` for its other entries."""
+        joined = {(rule.name, rule.params): rule for rule in rules if not are_numbers(rule.indices)}
+        general, facts = {name for name, _ in joined}, []
+        for rule in (rule for rule in rules if not rule.params and rule.name not in general):
+            indices = tuple(Name(self.fresh(f"entry{at}")) for at in range(len(rule.indices)))
+            if (earlier := joined.get((rule.name, ()))) is None:
+                given = self.fresh(f"{rule.name}_given")
+                facts.append(Fact("let", given, to_plain(self.type_of(Name(rule.name))), _UNDEFINED))
+            rest = earlier.body if earlier else Subscript(Name(given), indices)
+            tests: list[Node] = [Binary("=", *pair) for pair in zip(indices, rule.indices, strict=True)]
+            body = tree.Conditional(rule.body, reduce(partial(Binary, "and"), tests), rest)
+            joined[rule.name, ()] = replace(rule, indices=indices, body=body)
+        return list(joined.values()), facts
+
     def _key(self, rule: Rule) -> Node:
         if self.scope.kind(rule.name) == "function":
             return rule.key
         ranges = [span for _, span in self.ranges(rule.name)]
         params = [self._ranged(*pair) for pair in zip(rule.params, ranges, strict=False)]
         axes = self.axes(replace(rule, indices=()).key) if rule.indices else []
-        indices = [self._ranged(*pair) for pair in zip(rule.indices, axes, strict=False)]
+        indices = [
+            self._ranged(index, axis) if is_index(index, self.scope) else Binary("=", index, axis)
+            for index, axis in zip(rule.indices, axes, strict=False)
+        ]
         return replace(rule, params=tuple(params), indices=tuple(indices)).key
 
     def _ranged(self, param: Node, span: Range) -> Node:
@@ -172,7 +194,7 @@ class Closed:
     def _other_members(self, name: str, rules: Sequence[Rule], lows: dict[str, int]) -> Iterator[Fact]:
         if not (ranges := self.ranges(name)):
             return
-        reason, given = Evidence("no formula defines these members"), Name(self.fresh(f"{name}_given"))
+        reason, given = _UNDEFINED, Name(self.fresh(f"{name}_given"))
         indices = tuple(index for index, _ in ranges)
         kind = self.type_of(Call(Name(name), indices))
         if not any(all(is_index(param, self.scope) for param in rule.params) for rule in rules):

@@ -40,7 +40,7 @@ class Needs:
             return False
         passage = equation.formula.passage
         is_anew = equation.is_naming or bool(passage and starts_afresh(passage.line.prose[0]))
-        if is_anew and equation.head is equation.chain.sides[0]:
+        if is_anew and equation.head.mark is None:
             return True
         earlier = self._pool.before(equation)
         return not earlier or bool(equation.chain.sides[2:]) and self._is_foreign(equation, earlier)
@@ -109,7 +109,9 @@ class Needs:
         named = {member for side in self.sides for member in fixed_members(side)}
         if "" not in members:
             counts = any(map(str.isdecimal, named))
-            kept = (each for each in members.values() if counts or not each.member.isdecimal())
+            kept = (
+                each for tag, each in members.items() if "," not in tag and (counts or not tag.isdecimal())
+            )
             return sorted(kept, key=lambda each: each.member not in named)[:_MEMBERS]
         nearer = takewhile(lambda each: each.member, members.values())
         return [*(each for each in nearer if each.member in named), members[""]]

@@ -21,7 +21,9 @@ from derivcheck.infer.definitions.sides import (
     is_bare_letter,
     is_operated_on,
     is_written_out,
+    letters_of,
     member_of,
+    objective,
     row_of,
     unapplied,
     variables_of,
@@ -56,8 +58,11 @@ class Equation:
     @property
     def sign(self) -> Span:
         """The sign of the step that states it."""
-        later = max(self.head, self.body, key=self.chain.sides.index)
-        return later.sign or later.span
+        return self._later.sign or self._later.span
+
+    @property
+    def _later(self) -> LatexSide:
+        return max(self.head, self.body, key=lambda side: side.span.start)
 
     @cached_property
     def named(self) -> Pieces:
@@ -70,7 +75,7 @@ class Equation:
 
     def written(self, with_arguments: bool = True) -> Written:
         head = self.head.pieces if with_arguments else self.named
-        mark = max(self.head, self.body, key=self.chain.sides.index).mark
+        mark = self._later.mark
         return excerpt(self.formula, head, [mark] if mark else [], self.body.pieces)
 
     @cached_property
@@ -191,7 +196,8 @@ class Pool:
             is_derived = not is_naming and (name in posed or chain.joint is not None)
             is_condition = (not line or name in _INDICES) and all(map(is_bare_letter, (head, body)))
             is_range = has(row_of(body), [","])
-            if (member := member_of(head, name)) is not None and not (is_condition or is_range):
+            if not (is_condition or is_range):
+                member = member_of(head, name)
                 yield Equation(formula, chain, head, body, name, member, self._survey, is_derived, is_naming)
 
     def _pairs(self, formula: Written, chain: LatexChain) -> Iterator[tuple[str, LatexSide, LatexSide]]:
@@ -203,6 +209,11 @@ class Pool:
             yield name, sides[0], sides[1]
             if sides[2:] and (second := self._name(formula, sides[1])) and second not in self._by_name:
                 yield second, sides[1], sides[2]
+            return
+        if (head := objective(sides[0])) and (name := self._name(formula, head)):
+            # Without the variable, the other side would be the least value.
+            if not objective(sides[1]) and letters_of(head) & letters_of(sides[1]):
+                yield name, head, sides[1]
             return
         # A known name at the end of a calculation is its result.
         computes = differentiates(sides[0].pieces)

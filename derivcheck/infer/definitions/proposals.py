@@ -47,6 +47,9 @@ class Proposer:
         yield from self._completed(_Reading(self._needs.nearest, self._alone, []), [])
         nearest = self._nearest()
         yield from self._selections(nearest)
+        if any(rule.other for rule in nearest.rules):
+            reread = [replace(rule, body=rule.other or rule.body) for rule in nearest.rules]
+            yield from self._completed(nearest, reread)
         yield from self._along_edges(nearest)
         tried = [nearest.equations]
         repeated = {each for each in nearest.equations if self._has_others(each)}

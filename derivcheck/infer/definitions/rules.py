@@ -6,7 +6,7 @@ z^{(l+1)} = W^{(l)} a      z(l): W(l - 1) @ a
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -20,6 +20,8 @@ from derivcheck.syntax import tree
 from derivcheck.syntax.tree import Binary, Call, Name, Node, Number, Subscript
 from derivcheck.text import InputError
 
+_READINGS = 4
+
 
 @dataclass(frozen=True)
 class Rule:
@@ -30,6 +32,7 @@ class Rule:
     indices: tuple[Node, ...]
     body: Node
     equation: Equation | None = None
+    other: Node | None = None  # a less likely reading of the body
 
     @property
     def key(self) -> Node:
@@ -86,11 +89,15 @@ def read(
         if scope.kind(equation.name) == "function":
             return _function(equation, scope, vocabulary) if not conditions else None
         for head in _heads(equation, vocabulary):
-            for body in equation.body.read(vocabulary):
-                rule = _rule(equation, head, body, scope)
-                if rule and fits(body if reshaping and not rule.indices else head, body, scope):
-                    with_ranges(rule.key, conditions)
-                    return rule
+            found = [
+                rule
+                for body in equation.body.read(vocabulary)[:_READINGS]
+                if (rule := _rule(equation, head, body, scope))
+                and fits(body if reshaping and not rule.indices else head, body, scope)
+            ]
+            if found:
+                with_ranges(found[0].key, conditions)
+                return replace(found[0], other=found[1].body if found[1:] else None)
     return None
 
 
@@ -119,9 +126,13 @@ def _rule(equation: Equation, head: Node, body: Node, scope: Scope) -> Rule | No
     name, params = (whole.function, whole.args) if isinstance(whole, Call) else (whole, ())
     if name != Name(equation.name) or scope.kind(equation.name) not in ("variable", "family", "random"):
         return None
-    if not all(index in tree.walk(body) for index in indices):
-        return None
-    if not all(is_index(each, scope) for each in indices) or len({*indices, *params}) < len(indices + params):
+    is_general = all(is_index(each, scope) and each in tree.walk(body) for each in indices)
+    if not (
+        is_general
+        and len({*indices, *params}) == len(indices + params)
+        or are_numbers(indices)
+        and not params
+    ):
         return None
     places = []
     for param in params:
@@ -130,6 +141,10 @@ def _rule(equation: Equation, head: Node, body: Node, scope: Scope) -> Rule | No
             param, body = index, substituted(body, index, shifted(index, -count)) if count else body
         places.append(param)
     return Rule(equation.name, tuple(places), indices, body, equation)
+
+
+def are_numbers(indices: Sequence[Node]) -> bool:
+    return bool(indices) and all(isinstance(each, Number) for each in indices)
 
 
 def is_index(node: Node | None, scope: Scope) -> bool:
@@ -149,7 +164,7 @@ def _function(equation: Equation, scope: Scope, vocabulary: ScopeVocabulary) -> 
         return None
     if not (bodies := found.readings if found else equation.body.read(vocabulary)):
         return None
-    body = next((each for each in bodies if fits(head, each, scope)), bodies[0])
+    body, *others = [each for each in bodies[:_READINGS] if fits(head, each, scope)] or bodies
     params: list[Node] = []
     for argument in call.args:
         if not isinstance(argument, Name):
@@ -163,4 +178,5 @@ def _function(equation: Equation, scope: Scope, vocabulary: ScopeVocabulary) -> 
     is_sound = len(set(params)) == len(params) and all(is_index(each, scope) for each in indices)
     if not is_sound or equation.name in names_in(body) or all(is_index(each, scope) for each in params):
         return None
-    return Rule(equation.name, tuple(params), indices, body, equation)
+    other = others[0] if others and tuple(params) == call.args else None
+    return Rule(equation.name, tuple(params), indices, body, equation, other)

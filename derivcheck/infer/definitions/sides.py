@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from derivcheck.discourse.chaining.sides import display_chains
 from derivcheck.discourse.displays.chains import LatexChain
 from derivcheck.elaborate.latex.side import LatexSide
@@ -40,20 +42,26 @@ def is_operated_on(scripts: Pieces, name: str) -> bool:
     return is_inverse or has_prime and "prime" not in name
 
 
-def member_of(head: LatexSide, name: str) -> str | None:
-    """Its fixed layer, if it has one. None for a numbered entry, which says nothing of the others."""
+def member_of(head: LatexSide, name: str) -> str:
+    """The numbers of its entry and of its layer, as far as those are fixed and no part of the name."""
     row = unapplied(row_of(head))
     scripts = [script for piece in (*row, *row[-1].content[-1:]) for script in piece.scripts]
-    found = ""
+    found = []
     for script in scripts:
         for text in map(spelled, split_at(bracketed(script) or script.content, ",")):
-            if script.text == "_" and text.isdecimal() and text not in name:
-                if text != "0":
-                    return None
-                found += text
-            elif bracketed(script) and (text.isdecimal() or text[:1].isupper()):
-                found += "" if text in name.split("_")[1:] else text
-    return found
+            is_last = bracketed(script) and text[:1].isupper()
+            is_number = text.isdecimal() and (bracketed(script) or script.text == "_")
+            if is_number and text not in name or is_last and text not in name.split("_")[1:]:
+                found.append(text)
+    return ",".join(found)
+
+
+def objective(side: LatexSide) -> LatexSide | None:
+    r"""The `J(w)` of `\min_w J(w)`."""
+    row = row_of(side)
+    if len(row) < 3 or row[0].symbol not in (r"\min", r"\max"):
+        return None
+    return replace(side, pieces=tuple(piece for piece in side.pieces if piece.start >= row[1].start))
 
 
 def is_written_out(side: LatexSide) -> bool:
