@@ -131,6 +131,7 @@ A^{-1^T} u + 1^\top u + (a; b) => inv(A).T @ u + sum(u) + [a, b]
 \begin{bmatrix} - u^T - \\ - v^T - \end{bmatrix} + \begin{bmatrix} | & | \\ u & v \\ | & | \end{bmatrix} => [u.T, v.T] + [u.T, v.T].T
 \left[ \begin{aligned} u_1 \\ . \\ . \\ u_n \end{aligned} \right] => [u[k] for k=1..n]
 \underset{\text{one}}{\underbrace{a + b}} => a + b
+1\\{x > 0\\} + \left\\{ a \right\\} => ind(x > 0) + a
 {ab}^2 => (a*b)^2 => a*b^2
 \nabla_w J(u) + \nabla F(u + v) => substitute(grad(J(point), point), point=u) + substitute(grad(F(point), point), point=u + v)
 \nabla F(h_t)^T v => substitute(grad(F(point), point), point=h(t)).T @ v

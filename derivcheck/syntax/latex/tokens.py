@@ -48,7 +48,18 @@ class Token(NamedTuple):
 
 @lru_cache(maxsize=512)
 def tokenize(source: str) -> tuple[Token, ...]:
-    return tuple(_tokens(source))
+    opening, closing = (source.count("\\\\" + brace) for brace in "{}")
+    return tuple(_unescaped(_tokens(source)) if 0 < opening == closing else _tokens(source))
+
+
+def _unescaped(tokens: Iterator[Token]) -> list[Token]:
+    r"""Markdown makes `\{` and `\}` of a pair `\\{` and `\\}`."""
+    found: list[Token] = []
+    for token in tokens:
+        if token.text in ("{", "}") and found and found[-1].text == r"\\":
+            token = Token("\\" + token.text, found.pop().start, token.end)
+        found.append(token)
+    return found
 
 
 def _tokens(source: str) -> Iterator[Token]:

@@ -92,7 +92,13 @@ class _Typesetter:
                 continue
             if token.text == "}" or token.text.startswith(r"\end{"):
                 advice = f"`{closing}` must come first" if opening else "nothing opened it"
-                raise self.stream.error(MalformedError, f"`{token.text}` cannot stand here: {advice}", token)
+                # An overlay of beamer's may open before an alignment, and close after one of its rows.
+                kind = (
+                    UnsupportedError
+                    if spelled(pieces[-1:]) == r"\\" and token.text == "}"
+                    else MalformedError
+                )
+                raise self.stream.error(kind, f"`{token.text}` cannot stand here: {advice}", token)
             font = symbols.FONT_SWITCHES.get(token.text, font)
             if token.text == r"\_" and pieces and not (font or self.in_font) and self._is_escaped_subscript():
                 token = token._replace(text="_")
@@ -240,9 +246,6 @@ class _Typesetter:
             return (Piece(bars.UNSEEN, token.start, token.end),) if token.text == r"\left" else ()
         side = "l" if token.text == r"\left" or token.text.endswith("l") else ""
         side = "r" if token.text == r"\right" or token.text.endswith("r") else side
-        if source_of(self.stream.ahead(2)) in (r"\\{", r"\\}"):  # escaped for Markdown
-            brace = self.stream.skip(2)[1]
-            return self._covering(token, (Piece("\\" + brace.text, brace.start, brace.end),))
         pieces = self.argument(token)
         if side and len(pieces) == 1:
             bracket = pieces[0].text
