@@ -7,12 +7,13 @@ fitting formula gave it, and each formula has a budget, so the time is linear in
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from derivcheck.diagnostics import LimitError, MalformedError, ShapeError
+from derivcheck.diagnostics import KindError, LimitError, MalformedError, ShapeError
 from derivcheck.elaborate import relations
 from derivcheck.elaborate.declarations.declaration import free_names, is_zero, names_in
 from derivcheck.elaborate.scope import Scope
@@ -48,6 +49,7 @@ class Formula:
     names: tuple[str, ...] = ()
     fallbacks: tuple[Formula, ...] = ()
     insists: bool = False
+    length: int = 0
 
     @classmethod
     def of(cls, *sides: str) -> Formula:
@@ -64,10 +66,14 @@ def solve(
     scope: Scope,
     formulas: Iterable[Formula],
     candidates: Mapping[str, Sequence[Candidate]] | None = None,
-    attempts: int = MAX_ATTEMPTS,
+    budget: float = math.inf,
 ) -> Solution:
-    """A name of `candidates` that is in no fitting formula takes its first candidate."""
-    solver = _Solver(scope, candidates or {}, attempts)
+    """A name of `candidates` that is in no fitting formula takes its first candidate.
+
+    The `budget` is how many characters of formulas may be read in attempts that fail. No formula spends
+    more than half of what is left, and each has its first attempt.
+    """
+    solver = _Solver(scope, candidates or {}, budget)
     misfits = [Misfit(at, error) for at, formula in enumerate(formulas) if (error := solver.take(formula))]
     for formula, names in solver.insisting:
         solver.insist(formula, names)
@@ -97,8 +103,8 @@ class _Watched(ScopeVocabulary):
 
 
 class _Solver:
-    def __init__(self, scope: Scope, candidates: Mapping[str, Sequence[Candidate]], attempts: int) -> None:
-        self.unifier, self.attempts = Unifier(), attempts
+    def __init__(self, scope: Scope, candidates: Mapping[str, Sequence[Candidate]], budget: float) -> None:
+        self.unifier, self.budget = Unifier(), budget
         self.declared, self.candidates = scope, candidates
         # Only sizes stay in the scope, since the values of size variables hold their symbols.
         self.scope = scope.solving(self.unifier)
@@ -113,7 +119,7 @@ class _Solver:
         if sum(name not in self.settled for name in names) > MAX_NEW_NAMES:
             return LimitError("this has too many undeclared names: declare some of them", formula.where)
         conflict = _Search(self, formula, names, is_strict=True).run()
-        if conflict and (conflict.names or conflict.error.code == ShapeError.code):
+        if conflict and conflict.error.code in (ShapeError.code, KindError.code):
             conflict = _Search(self, formula, names, is_strict=False).run()
         for fallback in formula.fallbacks if conflict else ():
             self.take(fallback)
@@ -274,6 +280,7 @@ class _Search:
         # Each conflict with the types that caused it, so that no attempt is spent on it again.
         self._failed: list[tuple[_Chosen, _Conflict]] = []
         self._steps = 0
+        self._attempts = max(min(MAX_ATTEMPTS, solver.budget / 2 / max(formula.length, 1)), 1)
 
     def run(self) -> _Conflict | None:
         """A formula that does not fit has the error of its likeliest types."""
@@ -295,11 +302,12 @@ class _Search:
 
     def _attempt(self) -> _Conflict | None:
         self._steps += 1
-        if self._steps > MAX_STEPS or len(self._failed) >= self._solver.attempts:
+        if self._steps > MAX_STEPS or len(self._failed) >= self._attempts:
             return self._failed[0][1]._replace(names=frozenset())
         for types, known in self._failed:
             if types.items() <= self._chosen.items():
                 return known
         if conflict := self._solver.attempt(self._formula, self._chosen, self._is_strict):
+            self._solver.budget -= self._formula.length
             self._failed.append(({n: self._chosen[n] for n in self._open if n in conflict.names}, conflict))
         return conflict

@@ -68,6 +68,7 @@ class Habits:
         self.limits: set[str] = set()
         self.ranges: Counter[str] = Counter()  # summed over in any way
         self.alone: Counter[str] = Counter()  # written as a value, and touching no other letter
+        self.means: dict[str, Pieces] = {}  # an index, and the `N` of the `1/N` before its sum
         self.subscripts: set[str] = set()
         self.called: set[str] = set()  # before brackets that a product would not need
         self.arrays: set[str] = set()  # bold, transposed or inverted
@@ -121,6 +122,15 @@ class Habits:
                 self._letter(run[-1], after)
             self._piece(run[-1], after)
             at += len(run)
+        for fraction, operator in pairwise(row):
+            is_mean = fraction.symbol == r"\frac" and operator.symbol == r"\sum" and not operator.script("^")
+            if (
+                is_mean
+                and spelled(fraction.content) == "1"
+                and spelled(fraction.parts[1]) in ("N", "n", "M", "m")
+            ):
+                self.limits.add(spelled(fraction.parts[1]))
+                self.means.update(dict.fromkeys(map(index_name, summed(operator)), fraction.parts[1]))
         for piece in dropwhile(lambda piece: piece.symbol != symbols.DOTS, row):
             lower = piece.script("_") if piece.is_letter else None
             if lower and len(lower.content) == 1 and lower.content[0].symbol.isalpha():
@@ -128,11 +138,16 @@ class Habits:
         for before, piece in pairwise(row):
             self.has_moments |= stem(before) == "E" and piece.is_fence("[]") or stem(before) in ("Var", "Cov")
 
+    def take_powers(self, row: Pieces) -> None:
+        for piece in everything_in(row):
+            upper = piece.script("^")
+            self.powers[stem(piece)].add(spelled(upper.content) if upper else "1")
+
     def _letter(self, piece: Piece, after: Pieces) -> None:
         name, lower = stem(piece), piece.script("_")
         uppers = [script for script in piece.scripts if script.text == "^"]
         self.subscripts.update(map(stem, lower.content) if lower else ())
-        self.powers[name].add(spelled(uppers[0].content) if uppers else "1")
+
         self.bracketed[name].update(one[0] for one in map(bracketed, uppers) if one and len(one) == 1)
         if piece.font == "bold" or any(spelled(each.content) in (*_TRANSPOSES, "t", "-1") for each in uppers):
             self.arrays.add(name)

@@ -178,6 +178,7 @@ class Meanings:
         arguments = [one for each in calls for one in each.arguments if one]
         is_listing = any(one.is_bare and (one.word in indexed or self._is_called(one)) for one in arguments)
         is_listing &= any(Role.VARIABLE in each.roles for each in self._mentions)
+        is_listing &= len({source(written_call(each)) for each in calls}) == 1
         is_dotted = any(each.call and has(each.call.content, [symbols.DOTS]) for each in calls)
         if is_even and len(calls) == len(mentions) and not (is_listing or is_dotted):
             return True

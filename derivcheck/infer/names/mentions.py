@@ -145,6 +145,8 @@ class Mentions:
         self._side = row
         if only := self._single(row, _Around()):
             only.roles.add(Role.HEAD)
+            if only.call and only.head[-1].script("'"):
+                _Factor([only, *only.inner]).show(Cue.NUMBER)
 
     def _single(self, row: Pieces, around: _Around) -> Mention | None:
         """Takes in the row. If it is one name, that is the result."""

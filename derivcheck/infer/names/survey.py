@@ -12,7 +12,7 @@ from itertools import pairwise
 
 from derivcheck.diagnostics import KindError, ShapeError
 from derivcheck.elaborate.scope import Scope
-from derivcheck.elaborate.solve import Evidence, Formula, Solution, solve
+from derivcheck.elaborate.solve import Evidence, Formula, Misfit, Solution, solve
 from derivcheck.infer.facts import Fact, declarations
 from derivcheck.infer.names import opaque
 from derivcheck.infer.names.evidence import Record, Sighting
@@ -25,8 +25,9 @@ from derivcheck.infer.outline import Outline, Written
 from derivcheck.sources.document import Declarations
 
 _SPELLED = Evidence("it is written so")
-_ATTEMPTS = 40
-_RETRIES = 2
+_BUDGET = 3000  # characters read in attempts that fail
+
+_OVERHEAD = 20
 _CLASHES = (ShapeError.code, KindError.code)
 
 
@@ -35,9 +36,12 @@ class Survey:
         formulas = list(map(Surveyed, outline.formulas))
         self._surveyed = {(each.written.place, each.written.text.value): each for each in formulas}
         self._units = {each.place: unit.displays[0].place for unit in outline.units for each in unit.displays}
+        self._declared: dict[object, list[Fact]] = {}
         self._habits, self._record = Habits(), Record()
         for part in (part for each in formulas for part in each.parts):
             self._habits.take(part.row)
+        for part in (part for each in formulas if each.written.passage for part in each.parts):
+            self._habits.take_powers(part.row)
         self._naming = Naming(
             [each.read(self._habits) for each in formulas if each.written.passage],
             [each.read(self._habits) for each in formulas if not each.written.passage],
@@ -64,6 +68,12 @@ class Survey:
 
     def declare(self, formulas: Sequence[Written], declared: Sequence[Declarations] = ()) -> list[Fact]:
         """The facts under which they can be read. A unit's displays come first, and the others give way."""
+        key = tuple(map(self._of, formulas)), tuple(declared)
+        if key not in self._declared:
+            self._declared[key] = self._declare(formulas, declared)
+        return list(self._declared[key])
+
+    def _declare(self, formulas: Sequence[Written], declared: Sequence[Declarations]) -> list[Fact]:
         scope = reduce(Scope.extended, declared, Scope())
         surveyed = list(map(self._of, formulas))
         unit = self._units.get(formulas[0].place)
@@ -89,6 +99,8 @@ class Survey:
             if known and Role.SUMMED in each.mention.roles:
                 at = bisect_left(known, each.place, key=lambda item: item[0])
                 found.setdefault(each.mention.name, known[max(at - 1, 0)][1])
+            if last := self._habits.means.get(each.mention.name):
+                found.setdefault(each.mention.name, Range(each.mention.name, (), last))
         return found
 
 
@@ -105,21 +117,19 @@ def _undeclared(formulas: Sequence[Surveyed], scope: Scope) -> list[Sighting]:
 def _solved(
     scope: Scope, meanings: Meanings, unit: Sequence[Surveyed], others: Sequence[Surveyed]
 ) -> Solution:
-    """A name keeps the type of the first step that has it, so a step that does not fit is tried first."""
+    """A name keeps the type of the first step that has it, so one that clashes is tried again, first."""
     steps, later = list(_steps(unit, meanings)), list(_steps(others, meanings))
-    best, fewest, tried = None, len(steps) + 1, set[Formula]()
-    for _ in range(1 + _RETRIES):
-        solution = solve(scope, [*steps, *later], meanings.candidates, _ATTEMPTS)
-        misfits = [each for each in solution.misfits if each.formula < len(steps)]
-        if len(misfits) < fewest:
-            best, fewest = solution, len(misfits)
-        clashes = [steps[each.formula] for each in misfits if each.formula and each.error.code in _CLASHES]
-        if not (clash := next((each for each in clashes if each not in tried), None)):
-            break
-        tried.add(clash)
-        steps = [clash, *(each for each in steps if each is not clash)]
-    assert best is not None
-    return best
+
+    def misfits(solution: Solution) -> list[Misfit]:
+        return [each for each in solution.misfits if each.formula < len(steps)]
+
+    found = solve(scope, [*steps, *later], meanings.candidates, _BUDGET)
+    clashes = [steps[each.formula] for each in misfits(found) if each.formula and each.error.code in _CLASHES]
+    if len(clashes) not in (1, 2):
+        return found
+    reordered = [clashes[0], *(each for each in steps if each is not clashes[0]), *later]
+    again = solve(scope, reordered, meanings.candidates, _BUDGET / 2)
+    return again if len(misfits(again)) < len(misfits(found)) else found
 
 
 def _steps(formulas: Sequence[Surveyed], meanings: Meanings) -> Iterator[Formula]:
@@ -147,7 +157,13 @@ def _formula(parts: Sequence[Part], meanings: Meanings) -> Formula:
     ordered = sorted(
         filter(meanings.candidates.__contains__, names), key=lambda name: -meanings.weights[name]
     )
-    return Formula(tuple(side.read for side in sides), sides[-1].span, tuple(ordered), insists=True)
+    return Formula(
+        tuple(side.read for side in sides),
+        sides[-1].span,
+        tuple(ordered),
+        insists=True,
+        length=sum(len(side.span.source) + _OVERHEAD for side in sides),
+    )
 
 
 def _facts(solution: Solution, meanings: Meanings) -> Iterator[Fact]:
