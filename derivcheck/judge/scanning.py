@@ -166,10 +166,10 @@ def is_evidence(step: Step, repair: Callable[[], Hint | None], unopened: Collect
         case Hint(kind="line"):
             # With no edit to show, the order of a chain rule or a second name is the likelier cause.
             return left == right and not has_derivative
-        case Hint(kind="term") if has_derivative:
-            return False  # what is differentiated may have a new meaning, or depend on more
-        case Hint(kind="symbol" | "term"):
-            # What the edit brings in or takes out may be in a definition.
+        case Hint(kind="term"):
+            # The term may be in a definition, or what is differentiated may depend on more.
+            return not has_derivative and names.isdisjoint(unopened)
+        case Hint(kind="symbol"):
             return (names if has_derivative else left ^ right).isdisjoint(unopened)
         case Hint(kind=kind):
             return kind not in _WAYS_OUT
@@ -181,7 +181,9 @@ def _is_unmoved(derivative: terms.Diff) -> bool:
 
 
 def is_past_repair(step: Step) -> bool:
-    """One edit cannot make up for several names that the other side lacks."""
+    """One edit cannot make up for several names that a side lacks. `sum(x) = 0` is a constraint."""
+    if step.entry.index == 1 and is_zero(step.sides[1]) and not differentiates(step.left):
+        return bool(variables_in(step.sides[0], step))
     left, right = (variables_in(side, step) for side in step.sides)
     return len(right - left) > 1 or len(left - right) > 2 and not differentiates(step.left)
 
