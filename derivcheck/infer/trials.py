@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -20,6 +21,7 @@ from derivcheck.syntax.tree import Node
 from derivcheck.text import Position
 
 DEFINITION = "a definition"
+_NEARBY = 4  # the formulas after a unit that may say what its names are
 
 
 class Trial:
@@ -46,6 +48,16 @@ class Trial:
         earlier = (self.outline.formulas[at].passage for at in reversed(range(first.place)))
         before = next(filter(None, earlier), None)
         return bool(before and first.passage and before.heading != first.passage.heading)
+
+    @cached_property
+    def borrowed(self) -> set[str]:
+        """The names that it defines as a later part of the notes does, where they may mean something else."""
+        beyond = self.unit.displays[-1].place + _NEARBY
+        if beyond >= len(self.outline.formulas):
+            return set()
+        edge = _order(self.outline.formulas[beyond].text.position())
+        defining = (fact for fact in self.facts if fact.section == "define")
+        return _names(f for f in defining if f.evidence.where and _order(f.evidence.where.position) >= edge)
 
     def leaves_the_same(self, other: Trial) -> bool:
         """Whether each step that it leaves open means the same in the other."""
@@ -117,6 +129,8 @@ class Attempt:
             )
         if self.found.verdict != "refuted" or scanning.may_define_anew(step, self.trial.opens_section):
             return False
+        if not self.trial.borrowed.isdisjoint(scanning.names_read(step)):
+            return False
         if scanning.is_past_repair(step) and not any(each.is_derived for each in self.supposed):
             return False
         return scanning.is_evidence(
@@ -125,7 +139,11 @@ class Attempt:
 
 
 def _names(facts: Iterable[Fact]) -> set[str]:
-    return {fact.key.partition("(")[0] for fact in facts}
+    return {re.split(r"[(\[]", fact.key)[0] for fact in facts}
+
+
+def _order(position: Position) -> tuple[int, int]:
+    return position.cell or 0, position.line
 
 
 @dataclass(frozen=True)

@@ -139,14 +139,18 @@ def vanishes(step: Step, scope: Scope) -> bool:
     return prove(scope.claim("=", step.sides[0], ZERO, step.sides[0])).complete
 
 
+def names_read(step: Step) -> set[str]:
+    """Those in it, and those that their definitions read."""
+    mentions = step.entry.setting.vocabulary.mentions
+    return {other for side in step.sides for name in names_in(side) for other in (name, *mentions(name))}
+
+
 def is_self_contained(step: Step) -> bool:
     """Whether it works out a derivative of something known, and brings in no new name."""
     left, right = step.sides
     if step.relation != "=" or not differentiates(left) or is_zero(right):
         return False
-    names = {name for side in step.sides for name in names_in(side)}
-    names |= {other for name in names for other in step.entry.setting.vocabulary.mentions(name)}
-    if any(step.scope.kind(name) in ("function", "function family") for name in names):
+    if any(step.scope.kind(name) in ("function", "function family") for name in names_read(step)):
         return False
     return {*terms.symbols_of(step.claim.right)} <= {*terms.symbols_of(step.claim.left)}
 
