@@ -140,3 +140,9 @@ def test_sigma_is_the_sigmoid_only_where_the_text_says_so():
     claim = r"$$\sigma'(t) = \sigma(t) (1 - \sigma(t))$$"
     assert last_unit(f"For the sigmoid,\n{claim}") == "proved"
     assert last_unit(claim) == "open"
+
+
+def test_a_slip_does_not_prove_its_own_repetition():
+    assert last_unit("s = (a + c)^2", "s = a^2 + c^2", "s = a^2 + c^2") == "open"
+    assert last_unit("s = (a + c)^2 = a^2 + c^2", "s = a^2 + c^2") == "open"
+    assert last_unit("s = (a + c)^2", "s = (a + c)^2") == "proved"

@@ -65,7 +65,8 @@ class Needs:
         """The equations that may define the name here, the likeliest first."""
         stated = [each for each in self.stated if each.name == name and not each.is_update]
         found = self._pool.near(name, self.unit)
-        if any(each.name == name and each not in self.stated for each in self.own):
+        claimed = [each.body.pieces for each in self.own if each.name == name and each not in self.stated]
+        if claimed:
             # A later line may only repeat the claim.
             found = [each for each in found if each.formula.place < self.unit.displays[0].place]
         found.sort(key=lambda each: not each.is_gradient)
@@ -76,10 +77,15 @@ class Needs:
             for each in found
             for form in ([each] if each in stated or each.is_gradient else each.forms)
             if form in stated or is_worked or not form.is_example
+            if form.body.pieces not in claimed or form is each and self._is_first(each)
             if name not in form.reads or form.is_recursive
             # At a solution a gradient is 0, and so is any multiple of it.
             if not (form.is_derived and self.differentiates)
         ]
+
+    def _is_first(self, equation: Equation) -> bool:
+        """Any other may hold a slip, which must not prove its own repetition."""
+        return equation.is_naming or not (equation.is_derived or self._pool.before(equation))
 
     @cached_property
     def nearest(self) -> list[Equation]:
