@@ -146,3 +146,16 @@ def test_a_slip_does_not_prove_its_own_repetition():
     assert last_unit("s = (a + c)^2", "s = a^2 + c^2", "s = a^2 + c^2") == "open"
     assert last_unit("s = (a + c)^2 = a^2 + c^2", "s = a^2 + c^2") == "open"
     assert last_unit("s = (a + c)^2", "s = (a + c)^2") == "proved"
+
+
+@pytest.mark.parametrize(("between", "expected"), [("Here", {"s"}), ("# Another example", set())])
+def test_a_later_definition_counts_only_in_the_same_section(between, expected):
+    outline = outline_of("s^2 + c = a^2 + c", "t = c", f"{between}\n\n$$s = -a$$\n\nwith $a$.")
+    assert Definitions(outline, Survey(outline)).unopened(outline.units[0], []) == expected
+
+
+def test_a_later_example_does_not_tie_the_variables_of_an_earlier_one():
+    outline = outline_of("s = a c", f"{d('s', 'a')} = c, \\quad {d('s', 'c')} = a", r"c = \log a")
+    proposals = Definitions(outline, Survey(outline)).proposals(outline.units[1])
+    readings = (outline.steps(outline.units[1], facts) for facts in proposals)
+    assert any([judge_step(step).verdict for step in steps] == ["proved"] * 2 for steps in readings)

@@ -134,7 +134,7 @@ class Equation:
 
 class Pool:
     def __init__(self, outline: Outline, survey: Survey) -> None:
-        self._survey = survey
+        self._survey, self._formulas = survey, outline.formulas
         self._by_name: defaultdict[str, list[Equation]] = defaultdict(list)
         self._by_place: defaultdict[int, list[Equation]] = defaultdict(list)
         self._seen = {"I"}  # the identity is never new
@@ -169,10 +169,23 @@ class Pool:
         """Those outside the unit, the likeliest first: in its `where` clause, earlier, and next."""
         first, last = unit.displays[0], unit.displays[-1]
         earlier, later = self._around(name, first.place)
-        later = [each for each in later if 0 < each.formula.place - last.place <= _LATER]
+        later = [each for each in later if last.place < each.formula.place]
         clause = last.passage.line.qualifiers if last.passage else ()
         own = [each for each in later if each.formula.text in clause]
-        return [*own, *earlier, *(each for each in later if each not in own and not each.is_derived)]
+        end = self._section_end(last)
+        rest = (
+            each for each in later if each.formula.place <= end and each not in own and not each.is_derived
+        )
+        return [*own, *earlier, *rest]
+
+    def _section_end(self, display: Written) -> int:
+        """The place of the last formula that is near, and before the next heading as far as can be told."""
+        end, heading = display.place, display.passage and display.passage.heading
+        for each in self._formulas[end + 1 : end + 1 + _LATER]:
+            if each.passage and each.passage.heading != heading:
+                return end
+            end = each.place if each.passage else end
+        return display.place + _LATER
 
     def _around(self, name: str, place: int) -> tuple[list[Equation], list[Equation]]:
         every = self._by_name.get(name, [])

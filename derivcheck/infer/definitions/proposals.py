@@ -46,6 +46,12 @@ class Proposer:
     def proposals(self) -> Iterator[list[Fact]]:
         yield from self._completed(_Reading(self._needs.nearest, self._alone, []), [])
         nearest = self._nearest()
+        # What comes later may belong to the next example, so it is opened last.
+        place = self._needs.unit.displays[-1].place
+        so_far = [each for each in nearest.equations if each.formula.place <= place or each.is_naming]
+        if so_far and len(so_far) < len(nearest.equations):
+            found = [rule for rule in nearest.rules if rule.equation in so_far]
+            yield from islice(self._selections(_Reading(so_far, nearest.closed, found)), 2)
         yield from self._selections(nearest)
         if any(rule.other for rule in nearest.rules):
             reread = [replace(rule, body=rule.other or rule.body) for rule in nearest.rules]
