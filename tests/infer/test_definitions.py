@@ -159,3 +159,9 @@ def test_a_later_example_does_not_tie_the_variables_of_an_earlier_one():
     proposals = Definitions(outline, Survey(outline)).proposals(outline.units[1])
     readings = (outline.steps(outline.units[1], facts) for facts in proposals)
     assert any([judge_step(step).verdict for step in steps] == ["proved"] * 2 for steps in readings)
+
+
+def test_an_activation_may_lose_its_layer():
+    notes, slope = r"\mathbf h^{(l)} = \sigma_l(\mathbf u^{(l)})", d(r"\mathbf h^{(l)}", r"\mathbf u^{(l)}")
+    assert last_unit(notes, rf"{slope} = \text{{diag}}(\sigma'(\mathbf u^{{(l)}}))") == "proved"
+    assert last_unit(notes, rf"{slope} = \text{{diag}}(\sigma(\mathbf u^{{(l)}}))") == "open"

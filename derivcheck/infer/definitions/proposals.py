@@ -109,7 +109,10 @@ class Proposer:
         if self._needs.differentiates or any(each.has_derivative for each in equations):
             closed = Closed(evened(closed.facts), closed.declared)
         found = (rules.read(each, closed.scope, closed.vocabulary) for each in equations)
-        return _Reading(equations, closed, [r for r in found if r and r.name not in self._authors])
+        kept = (rule for rule in found if rule and rule.name not in self._authors)
+        return _Reading(
+            equations, closed, [rules.unlayered(r, self._needs.names, closed.scope) for r in kept]
+        )
 
     def _reshaped(self, reading: _Reading) -> _Reading:
         """A definition may give its name another shape than was guessed, if the unit reads no worse."""

@@ -6,7 +6,7 @@ z^{(l+1)} = W^{(l)} a      z(l): W(l - 1) @ a
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -141,6 +141,19 @@ def _rule(equation: Equation, head: Node, body: Node, scope: Scope) -> Rule | No
             param, body = index, substituted(body, index, shifted(index, -count)) if count else body
         places.append(param)
     return Rule(equation.name, tuple(places), indices, body, equation)
+
+
+def unlayered(rule: Rule, names: Collection[str], scope: Scope) -> Rule:
+    r"""With `\sigma` for `\sigma_l`, if those `names` have only the former: authors soon drop the layer."""
+
+    def change(node: Node) -> Node | None:
+        match node:
+            case Call(Name(family)) if scope.kind(family) == "function family" and family not in names:
+                plain = family.partition("_")[0]
+                return Name(plain) if plain in names and scope.kind(plain) == "function" else None
+        return None
+
+    return replace(rule, body=rewritten(rule.body, change))
 
 
 def are_numbers(indices: Sequence[Node]) -> bool:
