@@ -45,7 +45,7 @@ def hints_for(step: Step, judgement: Judgement) -> tuple[Hint, ...]:
 
 
 def first_repair(step: Step) -> Hint | None:
-    """For a step that fails: one proved edit, or a proof that its chain holds without one of its sides."""
+    """For a step that fails: one proved edit, or a proof that its chain holds without its right side."""
     if (search := _search_of(step)) is None:
         return None
     return next(iter(search.for_invalid() if step.error else search.proofs_of_a_slip()), None)
@@ -93,11 +93,12 @@ class _Search:
         yield from remarks(self.sources["left"], self.sources["right"], self.step.claim, self.statement.scope)
 
     def proofs_of_a_slip(self) -> Iterator[Hint]:
-        yield from filter(None, [self._after_a_wrong_line()])
-        yield from self._between_two_that_agree()
+        if self._after_a_wrong_line():
+            return
         yield from self._directions()
         if not self.trials.passes_screen(self.statement):
             yield from self._repairs(self._candidates(self._plan(), "right"))
+        yield from self._between_two_that_agree()
 
     def for_invalid(self) -> list[Hint]:
         return self._suggestions(rules.for_equality(), "right" if self.start.is_value else "left")

@@ -46,12 +46,13 @@ class Interpretation:
             return scanning.given(finding.given), ()
         if finding.is_proved:
             return scanning.unchecked(attempt.found if step is finding.step else judge_step(step)), ()
+        before = self.findings[at - 1] if at else None
+        follows = before and before.step.entry is finding.step.start and attempt.found.verdict == "refuted"
+        if before and follows and before.is_mistake:
+            return scanning.unchecked(attempt.found, "this starts from the mistake before it"), ()
         if not finding.is_mistake:
             is_miswritten = scanning.lacks_a_bracket(step, attempt.trial.texts)
             return attempt.found if is_miswritten else scanning.unchecked(attempt.found, finding.excuse), ()
-        before = self.findings[at - 1] if at else None
-        if before and before.step.entry is finding.step.start and before.is_mistake:
-            return scanning.unchecked(attempt.found, "this starts from the mistake before it"), ()
         found = scanning.accused(attempt.step)
         hints = hints_for(attempt.step, found) if found.verdict != "unchecked" else ()
         return scanning.unless_meant_otherwise(found, hints)
