@@ -62,6 +62,9 @@ def test_types_follow_the_evidence(text: str, expected: dict[str, str]) -> None:
     "text",
     [
         r"(AB)^\top = B^\top A^\top",
+        r"\operatorname{Var}(aX + b) = a^2 \operatorname{Var}(X)",
+        r"\log p(x) = \log \sum_z q(z) \frac{p(x, z)}{q(z)}",
+        r"(y - Xb)'(y - Xb) = y'y - 2 b'X'y + b'X'Xb",
         r"p(x \mid y) = \frac{p(y \mid x) p(x)}{p(y)}",
         r"\log \prod_{i=1}^n p(x_i \mid \theta) = \sum_{j=1}^n \log p(x_j \mid \theta)",
         r"\nabla_\theta \log p(x|\theta) = \frac{\nabla_\theta p(x|\theta)}{p(x|\theta)}",
@@ -77,6 +80,7 @@ def test_true_steps_are_proved(text: str) -> None:
     "text",
     [
         r"AB = BA",
+        r"\sum_z q(z) p(x, z) = q(z) p(x)",
         r"(AB)^\top = A^\top B^\top",
         r"With $x^\top x = 1$: $$x y = y x^\top$$",
         r"\sum_{i=1}^n p(x_i \mid \theta) = n \, p(x_1 \mid \theta)",

@@ -52,7 +52,7 @@ def _fitting(
                 continue
             last = match.rest(wanted, pieces[at : at + len(wanted)])
             if last and not (context.bound and _hides_bound(context, name, wanted)):
-                rank = -len(wanted[-1].scripts), len(match.indices)
+                rank = -len(wanted[-1].scripts), len(match.indices) + match.other_fonts
                 yield rank, Spelled(name, len(wanted), last), same_font
 
 
@@ -76,6 +76,7 @@ class _Match:
     def __init__(self, context: Context) -> None:
         self.context = context
         self.indices: list[Pieces] = []
+        self.other_fonts = 0
 
     def rest(self, wanted: Pieces, written: Sequence[Piece]) -> Piece | None:
         """The last piece with the scripts that are left over, if all else is the same."""
@@ -114,6 +115,7 @@ class _Match:
     def _same_base(self, wanted: Piece, written: Piece) -> bool:
         if (wanted.text, wanted.accents) != (written.text, written.accents):
             return False
+        self.other_fonts += (wanted.font == "bold") != (written.font == "bold")
         if "word" in (wanted.kind, written.kind):
             return True
         return len(wanted.parts) == len(written.parts) and all(

@@ -22,6 +22,7 @@ _USUAL_INDICES = frozenset(("i", "j", "k", "l", "m", "n", "t", "ell"))
 _LAYER = re.compile(r"(l|L|\\ell)([+-]\d)?")
 _SHIFTED = re.compile(r"([a-zA-Z]|\\[a-z]+)[+-]\d")
 _LONGEST_RUN = 24
+_ALPHABETS = ("abc", "uvwxyz", "pqr")  # neighbours, of which products are made
 _TRANSPOSES = ("T", r"\top", "-T", r"-\top")
 REDUCTIONS = (r"\sum", r"\prod")
 
@@ -76,20 +77,17 @@ class Habits:
         self.powers: defaultdict[str, set[str]] = defaultdict(set)
         self.raised: set[str] = set()  # numbered by a superscript without brackets, as in `W^l`
         self.has_moments = False
+        self.primes_transpose = False  # as in `X'X`
 
     def is_index(self, piece: Piece) -> bool:
-        name = stem(piece)
+        name, whole = stem(piece), index_name(piece)
         if not piece.is_letter or piece.font not in ("", "italic") or piece.accents:
             return False
-        is_counted = name in _USUAL_INDICES or name in self.counted or name in self.limits
-        is_summed = index_name(piece).replace("_prime", "") in self.ranges or index_name(piece) in self.ranges
-        return (
-            is_counted
-            or is_summed
-            and bool(piece.scripts)
-            or is_summed
-            and self.alone[name] <= self.ranges[name]
-        )
+        if name in _USUAL_INDICES or name in self.counted or name in self.limits:
+            return True
+        if piece.scripts:  # like `s'_2`, beside a sum over `s_1`
+            return any(each in self.ranges for each in (whole, whole.replace("_prime", ""), f"{name}_1"))
+        return name in self.ranges and self.alone[name] <= self.ranges[name]
 
     def is_transpose(self, upper: Pieces) -> bool:
         is_unused = not self.alone["t"] and "t" not in self.subscripts | self.counted
@@ -99,7 +97,11 @@ class Habits:
         """Whether touching letters are one name, like `RSS`, rather than a product, like `ABC`."""
         word = letters(run)
         strangers = sum(not self.alone[letter] for letter in word)
-        if len(word) < 2 or run[0].font == "bold" or word.lower() in "abcdefg uvwxyz pqrs":
+        if (
+            len(word) < 2
+            or run[0].font == "bold"
+            or any(set(word.lower()) <= set(each) for each in _ALPHABETS)
+        ):
             return False
         if word.isupper() and any(spelled(each.content) in (*_TRANSPOSES, "-1") for each in run[-1].scripts):
             return False
@@ -136,6 +138,11 @@ class Habits:
             if lower and len(lower.content) == 1 and lower.content[0].symbol.isalpha():
                 self.limits.update({stem(lower.content[0])} - _USUAL_INDICES.difference("mn"))
         for before, piece in pairwise(row):
+            is_repeated = before.is_letter and piece.symbol == before.symbol and not piece.script("'")
+            is_capital = before.symbol.isupper() and piece.is_letter and piece.font == before.font
+            self.primes_transpose |= bool(before.script("'")) and (
+                is_repeated or is_capital and before.font == "bold"
+            )
             self.has_moments |= stem(before) == "E" and piece.is_fence("[]") or stem(before) in ("Var", "Cov")
 
     def take_powers(self, row: Pieces) -> None:
@@ -150,6 +157,8 @@ class Habits:
 
         self.bracketed[name].update(one[0] for one in map(bracketed, uppers) if one and len(one) == 1)
         if piece.font == "bold" or any(spelled(each.content) in (*_TRANSPOSES, "t", "-1") for each in uppers):
+            self.arrays.add(name)
+        if piece.script("'") and after and after[0].symbol == piece.symbol:
             self.arrays.add(name)
         if after and after[0].is_fence("()") and is_argument(after[0]):
             self.called.add(name)

@@ -8,6 +8,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 from derivcheck.elaborate.solve import Candidate, Evidence
 from derivcheck.infer.names import candidates, opaque
@@ -15,6 +16,7 @@ from derivcheck.infer.names.evidence import Record, Sighting
 from derivcheck.infer.names.habits import holds
 from derivcheck.infer.names.mentions import Cue, Mention, Range, Role
 from derivcheck.infer.names.naming import Naming, written_call
+from derivcheck.infer.names.scripts import Sorter
 from derivcheck.infer.names.source import source
 from derivcheck.syntax.latex import symbols
 from derivcheck.syntax.latex.pieces import has, spelled
@@ -53,7 +55,7 @@ class Meanings:
         self._means()
         for each in self._mentions:
             if each.law in ("probability", "divergence") and not self._is_of_outcomes(each):
-                self._close(each, each.name, each.spelling)
+                self._close_law(each)
         for name, own in self._own.items():
             self._declare(name, own)
         for each in self._mentions:
@@ -100,6 +102,16 @@ class Meanings:
             elif lower and is_uniform:
                 builtin = "E" if each.word == "E" else "Cov" if each.word.lower() == "cov" else "Var"
                 self.spellings[builtin][source([*each.head[:-1], each.head[-1].but(scripts=(lower,))])] = None
+
+    def _close_law(self, mention: Mention) -> None:
+        """An outcome is an index wherever it stands, as the `z` of `q(z)`."""
+        if not self._outcomes:
+            self._close(mention, mention.name, mention.spelling)
+            return
+        words = {each.word for each in self._mentions if each.name in self._outcomes}
+        indexed = replace(mention, sorter=Sorter(mention.sorter.habits, mention.sorter.bound | words))
+        self._close(indexed, *self._naming.whole(indexed))
+        self.names[mention] = self.names[indexed]
 
     def _close(self, mention: Mention, name: str, spelling: str) -> None:
         self.names[mention] = name
@@ -202,13 +214,19 @@ class Meanings:
             depth = candidates.depths(self._record, self._own[argument.name])[0].depth
             return min(max(depth - len(argument.scripts.lower), 0), 2)
 
-        return list(map(rank, next(each for each in mentions if each.call).arguments))
+        calls = [each.arguments for each in mentions if each.call]
+        return [max(map(rank, slot)) for slot in zip(*calls, strict=False)]
 
     def _is_random(self, own: Sequence[Sighting]) -> bool:
         """All that is averaged might be, unless it also stands outside."""
         mentions = [each.mention for each in own]
         inside = [Role.AVERAGED in each.roles for each in mentions]
         if any(Role.VARIABLE in each.roles for each in mentions) or not any(inside):
+            return False
+        has_capitals = any(
+            each.is_capital and not each.law and Role.AVERAGED in each.roles for each in self._mentions
+        )
+        if has_capitals and mentions[0].word in ("a", "b", "c"):  # the constants of `aX + b`
             return False
         is_open = all(inside) and mentions[0].word not in _PARAMETERS
         return is_open or self._record.has_role(own, Role.RANDOM)

@@ -257,7 +257,7 @@ class Mentions:
             return self._builtin(word, last, fence, around), end + bool(fence)
         if word in around.bound and not (last.script("_") or fence and law):
             self.found.append(Mention(head, word, Scripts(), Sorter(self.habits, around.bound), {Role.INDEX}))
-            return _Factor([]), end
+            return _Factor(self.found[-1:]), end
         is_listed = bool(fence and has(fence.content, _SEPARATORS)) or last.kind == "word" or len(head) > 2
         call = fence if fence and fence.content and (law or fence.is_fence("()") or is_listed) else None
         sorter = Sorter(self.habits, around.bound)
@@ -363,8 +363,9 @@ class Mentions:
                 self._indices([] if piece.is_fence(NORM) else [script.content], around)
             elif not self.habits.is_transpose(script.content):
                 self._lone(script.content, around).show(Cue.NUMBER)
-        return any(
-            script.text == "^" and self.habits.is_transpose(script.content) for script in piece.scripts
+        is_primed = self.habits.primes_transpose and piece.script("'") is not None
+        return is_primed or any(
+            each.text == "^" and self.habits.is_transpose(each.content) for each in piece.scripts
         )
 
     def _derivative(self, fraction: Piece, around: _Around) -> _Factor:

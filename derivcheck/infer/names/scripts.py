@@ -50,6 +50,8 @@ class Sorter:
                 self._lower(script, found)
             elif script.text == "^":
                 self._upper(piece, script, found)
+            elif self.habits.primes_transpose and (not is_called or stem(piece) in self.habits.arrays):
+                found.is_transposed = True
             elif not is_called:
                 found.labels.append(script)
         return found
@@ -57,7 +59,9 @@ class Sorter:
     def _lower(self, script: Piece, found: Scripts) -> None:
         cells = index_cells(script.content, 2)
         listed = any(piece.symbol == "," for piece in script.content)
-        is_word = spelled(script.content) in _LABELS and not set(spelled(script.content)) <= self.bound
+        is_word = spelled(script.content) in _LABELS and not (
+            holds(script.content, self.bound) and all(map(self.is_index, cells))
+        )
         is_list = listed and all(len(cell) == 1 and cell[0].symbol.islower() for cell in cells)
         is_summed = all(cell and cell[0].symbol.isalnum() for cell in cells) and any(
             spelled(cell) in self.bound for cell in cells
@@ -103,7 +107,11 @@ class Sorter:
     def _label(self, script: Piece, found: Scripts) -> None:
         is_simple = all(part.is_letter and not part.scripts for part in script.content)
         is_fixed = is_simple and (spelled(script.content) in _LABELS or not holds(script.content, self.bound))
-        content = script.content if is_fixed else self.blanked(script.content, found.held)
+        content = (
+            script.content
+            if is_fixed
+            else self.blanked(script.content, found.held, not is_simple and bool(script.content[1:]))
+        )
         found.labels.append(script.but(parts=(content,)) if script.parts else script)
 
     def is_index(self, cell: Pieces) -> bool:
