@@ -62,6 +62,7 @@ def test_types_follow_the_evidence(text: str, expected: dict[str, str]) -> None:
     "text",
     [
         r"(AB)^\top = B^\top A^\top",
+        r"\frac{d}{dw} (h_w(x) - y)^2 = 2 (h_w(x) - y) \frac{d}{dw} (h_w(x) - y)",
         r"\operatorname{Var}(aX + b) = a^2 \operatorname{Var}(X)",
         r"\log p(x) = \log \sum_z q(z) \frac{p(x, z)}{q(z)}",
         r"(y - Xb)'(y - Xb) = y'y - 2 b'X'y + b'X'Xb",
@@ -80,6 +81,8 @@ def test_true_steps_are_proved(text: str) -> None:
     "text",
     [
         r"AB = BA",
+        r"\frac{d}{dx} (x f(x)) = f",
+        r"\frac{d}{dw} (w h_w(x)) = h_w(x)",
         r"\sum_z q(z) p(x, z) = q(z) p(x)",
         r"(AB)^\top = A^\top B^\top",
         r"With $x^\top x = 1$: $$x y = y x^\top$$",

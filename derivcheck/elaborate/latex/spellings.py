@@ -145,4 +145,5 @@ class _Match:
         if not piece.is_letter and piece.kind != "word":
             return piece.is_digit or piece.symbol in symbols.SIGNS | {",", ":"}
         name = index_name(piece) if self.context.knows(index_name(piece)) else stem(piece)
-        return self.context.is_kind(name, "integer") or self.context.is_kind(name, "outcome")
+        is_bold = piece.font == "bold" and self.context.knows(f"{name}_bold")
+        return self.context.is_kind(f"{name}_bold" if is_bold else name, "integer", "outcome")

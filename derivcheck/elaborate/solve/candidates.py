@@ -73,4 +73,4 @@ class Option:
         ((params, body),) = self.declaration.trees
         ranged = tuple(param for param in params if not isinstance(param, tree.Name))
         whole = tree.For(tree.Items((*params, body)), ranged)
-        return list(free_names(whole, frozenset(), lambda _: None))
+        return list(free_names(whole, frozenset(["inf"]), lambda _: None))

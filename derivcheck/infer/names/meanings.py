@@ -111,7 +111,15 @@ class Meanings:
         words = {each.word for each in self._mentions if each.name in self._outcomes}
         indexed = replace(mention, sorter=Sorter(mention.sorter.habits, mention.sorter.bound | words))
         self._close(indexed, *self._naming.whole(indexed))
-        self.names[mention] = self.names[indexed]
+        name = self.names[mention] = self.names[indexed]
+        params = ", ".join(f"k{at}=1..inf" for at in range(len(opaque.held_indices(indexed))))
+        self.candidates[name] = [
+            replace(
+                opaque.candidates(indexed)[0],
+                type="positive" if mention.law == "probability" else "real",
+                params=params,
+            )
+        ]
 
     def _close(self, mention: Mention, name: str, spelling: str) -> None:
         self.names[mention] = name
@@ -230,6 +238,26 @@ class Meanings:
             return False
         is_open = all(inside) and mentions[0].word not in _PARAMETERS
         return is_open or self._record.has_role(own, Role.RANDOM)
+
+    def hidden_variables(self, name: str) -> list[str]:
+        """What is differentiated by, and stands in the label of `h_w(x)` or in a spelling `f(w)`.
+
+        A name that is differentiated alone, or that another formula may define, is left to its definition.
+        """
+        own = self._own.get(name, [])
+        places = {each.place for each in own}
+        near = [each for each, _ in self._record.near(own)] if own else []
+        if any(Role.HEAD in each.mention.roles and each.place not in places for each in near):
+            return []
+        if any(Role.DIFFERENTIATED in each.mention.roles for each in own):
+            return []
+        calls = [each.mention for each in own if each.mention.call]
+        hidden = [piece for each in calls for piece in each.scripts.labels]
+        hidden += [
+            each.call for each in calls if each.call and source(written_call(each)) in self.spellings[name]
+        ]
+        varied = (each for each in self._mentions if Role.VARIABLE in each.roles and each.name != name)
+        return list(dict.fromkeys(each.name for each in varied if holds(tuple(hidden), [each.word])))
 
     def variables_in(self, name: str) -> list[str]:
         """What is differentiated or integrated by, among all that an opaque name holds."""

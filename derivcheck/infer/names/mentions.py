@@ -11,6 +11,7 @@ from enum import Enum, auto
 from itertools import pairwise
 from typing import NamedTuple
 
+from derivcheck.elaborate.latex.rules.derivatives import starts
 from derivcheck.infer.names.habits import REDUCTIONS, Habits, is_builtin, letters, run_at, summed
 from derivcheck.infer.names.scripts import Scripts, Sorter
 from derivcheck.syntax.latex import symbols
@@ -36,7 +37,7 @@ class Role(Enum):
     SUMMED = auto()  # in the subscript of its sum
     LIMIT = auto()
     VARIABLE = auto()  # something is differentiated or integrated by it
-    DIFFERENTIATED = auto()  # it stands alone above the bar
+    DIFFERENTIATED = auto()  # it stands alone above the bar, or after the operator
     AVERAGED = auto()  # somewhere in an expectation
     RANDOM = auto()  # alone in one
     ARGUMENT = auto()
@@ -172,7 +173,11 @@ class Mentions:
                 at += 1
             else:
                 is_open = _is_moment(piece) and not (row[at + 1 :] and row[at + 1].is_fence(*_BRACKETS))
+                is_operand = at > 0 and starts(row[at - 1])
                 factor, at = self._factor(row, at, reach)
+                if is_operand and piece.kind != "fence" and (at == len(row) or row[at].symbol in _BREAKS):
+                    for each in factor.names:
+                        each.roles.add(Role.DIFFERENTIATED)
                 terms[-1].append(factor)
                 reach = reach.adding(Role.AVERAGED) if is_open else reach
         _compare(terms)

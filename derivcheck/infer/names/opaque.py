@@ -62,3 +62,16 @@ def opened(fact: Fact, mentions: Sequence[Mention], variables: Mapping[str, str]
         fact, key=inner, value=f"{', '.join(variables.values())} -> {real}" if variables else f"random {real}"
     )
     yield Fact("define", name, f"exp({body})" if real != fact.value else body, fact.evidence)
+
+
+def dependent(fact: Fact, variables: Mapping[str, str]) -> Iterator[Fact]:
+    """In place of its `let`, an arbitrary function of the variables too. A family cannot be one."""
+    name, kind = fact.key, "real -> real" if fact.value == "function" else fact.value
+    inputs, _, result = kind.rpartition(" -> ")
+    if not name.isidentifier() or not result.startswith(("real", "row")):
+        return
+    own = [f"argument{at}" for at in range(inputs.count("real"))]
+    listed = ", ".join([*filter(None, [inputs]), *variables.values()])
+    yield Fact("let", f"{name}_of", f"{listed} -> {result}", Evidence(OPAQUE))
+    key = f"{name}({', '.join(own)})" if own else name
+    yield Fact("define", key, f"{name}_of({', '.join([*own, *variables])})", Evidence(OPAQUE))

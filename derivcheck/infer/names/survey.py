@@ -173,5 +173,7 @@ def _facts(solution: Solution, meanings: Meanings) -> Iterator[Fact]:
         if each.name in meanings.opaque:
             variables = {name: types.get(name, "") for name in meanings.variables_in(each.name)}
             yield from opaque.opened(fact, meanings.opaque[each.name], variables)
+        elif (hidden := meanings.hidden_variables(each.name)) and all(map(types.get, hidden)):
+            yield from opaque.dependent(fact, {name: types[name] for name in hidden})
         else:
             yield fact
