@@ -81,11 +81,13 @@ def draft(units: Sequence[Sequence[Scanned]], local: Collection[Slot], may_chang
 
 def intruders(unit: Sequence[Scanned], comments: Iterable[Comment]) -> set[Slot]:
     """The lasting facts that the unit did without, and that may change its reading, as `T` does in `A^T`."""
-    written = " ".join(each.display.text.value for each in unit)
+    needed = _needs(unit)
+    facts = [f"{fact.key} {fact.value}" for each in needed.values() for fact in each]
+    written = " ".join([*(each.display.text.value for each in unit), *facts])
     lasting = {_slot(fact) for comment in comments if comment.lasts for fact in comment.facts}
     return {
         (kind, name)
-        for kind, name in lasting - _needs(unit).keys()
+        for kind, name in lasting - needed.keys()
         if kind == "latex" or all(part in written for part in re.findall(r"[^\W_]+", name))
     }
 

@@ -6,7 +6,7 @@ import re
 import pytest
 
 from derivcheck import scan_file, verify_file
-from derivcheck.infer.draft import Scanned, draft
+from derivcheck.infer.draft import Scanned, draft, intruders
 from derivcheck.results import Inferred, StepResult
 from derivcheck.sources.notes.marks import Display
 from derivcheck.text import Position, Text
@@ -88,12 +88,19 @@ def test_a_context_leaves_the_notes_alone(project, derivcheck, name):
     assert path.read_bytes() == before
 
 
-def test_a_later_comment_stands_only_where_a_meaning_changes():
-    def unit(kind):
-        fact = Inferred("let", "x", kind, "why")
-        step = StepResult(Position("a.md"), verdict="proved", inferred=(fact,))
-        return [Scanned(Display(text := Text("x = x"), text.span()), [step])]
+def unit(kind, name="x", formula="x = x"):
+    step = StepResult(Position("a.md"), verdict="proved", inferred=(Inferred("let", name, kind, "why"),))
+    return [Scanned(Display(text := Text(formula), text.span()), [step])]
 
+
+def test_a_name_that_may_change_the_reading_of_another_display_is_declared_beside_its_own():
+    units = [*(unit("size", name) for name in ("T", "inf", "q")), unit("real[0..inf]", formula="x^T x")]
+    local = intruders(units[-1], draft(units, (), may_change=True))
+    names = [[fact.key for fact in each.facts] for each in draft(units, local, may_change=True)]
+    assert names == [["q", "x"], ["T"], ["inf"]]
+
+
+def test_a_later_comment_stands_only_where_a_meaning_changes():
     units = [unit(kind) for kind in ("real", "size", "real", "real[n]", "real[n]", "real[n]")]
     comments = draft(units, (), may_change=True)
     assert [(each.lasts, each.facts[0].value) for each in comments] == [
