@@ -242,12 +242,11 @@ class Meanings:
     def hidden_variables(self, name: str) -> list[str]:
         """What is differentiated by, and stands in the label of `h_w(x)` or in a spelling `f(w)`.
 
-        A name that is differentiated alone, or that another formula may define, is left to its definition.
+        One that is differentiated alone, or that one of the other formulas may define, is left as it is.
         """
         own = self._own.get(name, [])
-        places = {each.place for each in own}
-        near = [each for each, _ in self._record.near(own)] if own else []
-        if any(Role.HEAD in each.mention.roles and each.place not in places for each in near):
+        heads = [each for each in own if Role.HEAD in each.mention.roles]
+        if any(each.place != own[0].place for each in heads):
             return []
         if any(Role.DIFFERENTIATED in each.mention.roles for each in own):
             return []
