@@ -185,11 +185,10 @@ def _is_unmoved(derivative: terms.Diff) -> bool:
 
 
 def is_past_repair(step: Step) -> bool:
-    """One edit cannot make up for several names that a side lacks. `sum(x) = 0` is a constraint."""
-    if step.entry.index == 1 and is_zero(step.sides[1]) and not differentiates(step.left):
-        return bool(variables_in(step.sides[0], step))
+    """One edit cannot make up for several names that a side lacks. `x + y = 1` may be a constraint."""
     left, right = (variables_in(side, step) for side in step.sides)
-    return len(right - left) > 1 or len(left - right) > 2 and not differentiates(step.left)
+    is_lopsided = len(left - right) > 2 or bool(left) and not right
+    return len(right - left) > 1 or is_lopsided and not differentiates(step.left)
 
 
 def variables_in(node: Node, step: Step) -> set[str]:
