@@ -5,13 +5,11 @@ from pathlib import Path
 import pytest
 import yaml
 
-from derivcheck import infer
 from derivcheck.cli import authoring
 from derivcheck.run.foreign import has_our_comment, is_other_yaml
 from derivcheck.sources.files import Files
 from derivcheck.sources.load import load, load_text
 from derivcheck.sources.yaml import parsing
-from derivcheck.text import InputError
 
 SAVED = [
     ("cp1252", "$$2×x = x+x$$"),
@@ -26,12 +24,12 @@ SAVED = [
 
 
 @pytest.mark.parametrize(("encoding", "text"), SAVED)
-def test_init_keeps_the_encoding_and_every_byte(project, encoding, text):
+def test_init_keeps_the_encoding_and_every_byte(project, derivcheck, encoding, text):
     path, text = project("notes.md", ""), text + "\n"
     path.write_bytes(text.replace("\n", "\r\n").encode(encoding))
     assert Files(path).read(path).value == text.removeprefix("\ufeff")
-    draft, mark = infer.comment_for(path) + "\n", "\ufeff" * text.startswith("\ufeff")
-    infer.insert(path)
+    draft, mark = derivcheck("init", path).out + "\n", "\ufeff" * text.startswith("\ufeff")
+    derivcheck("init", path, "--write")
     assert path.read_bytes() == (mark + draft + text[len(mark) :]).replace("\n", "\r\n").encode(encoding)
     assert has_our_comment(path) and not load(path).errors
 
@@ -50,9 +48,9 @@ def test_damaged_utf8_is_not_taken_for_another_encoding(project):
     assert error.position.line == 3 and "save it as UTF-8" in error.message
 
 
-def test_init_writes_the_comment_of_mdx(project):
+def test_init_writes_the_comment_of_mdx(project, derivcheck):
     path = project("a.mdx", "---\ntitle: A\n---\n$$x + x = 2x$$\n")
-    infer.insert(path)
+    derivcheck("init", path, "--write")
     assert path.read_text("utf-8").startswith("---\ntitle: A\n---\n{/* derivcheck\n")
     assert has_our_comment(path) and not load(path).errors
 
@@ -84,9 +82,8 @@ def test_a_failed_new_leaves_nothing(project):
     assert set(Path().iterdir()) == before
 
 
-def test_init_writes_in_no_code_cell(project):
+def test_init_writes_in_no_code_cell(project, derivcheck):
     text = '{"cells": [{"cell_type": "code", "source": "%%latex\\n$$x + x = 2x$$"}]}'
     path = project("a.ipynb", text)
-    with pytest.raises(InputError, match="no Markdown cell"):
-        infer.insert(path)
+    assert "no Markdown cell" in derivcheck("init", path, "--write").err
     assert path.read_text("utf-8") == text
