@@ -171,8 +171,8 @@ def is_evidence(step: Step, repair: Callable[[], Hint | None], unopened: Collect
             # With no edit to show, the order of a chain rule or a second name is the likelier cause.
             return left == right and not has_derivative
         case Hint(kind="term"):
-            # The term may be in a definition, or what is differentiated may depend on more.
-            return not has_derivative and names.isdisjoint(unopened)
+            # The term may be in a definition, or be 0 in an example. A derivative may depend on more.
+            return not has_derivative and left <= right and names.isdisjoint(unopened)
         case Hint(kind="symbol"):
             return (names if has_derivative else left ^ right).isdisjoint(unopened)
         case Hint(kind=kind):
