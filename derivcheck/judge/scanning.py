@@ -172,7 +172,7 @@ def is_evidence(step: Step, repair: Callable[[], Hint | None], unopened: Collect
             return left == right and not has_derivative
         case Hint(kind="term"):
             # The term may be in a definition, or be 0 in an example. A derivative may depend on more.
-            return not has_derivative and left <= right and names.isdisjoint(unopened)
+            return not has_derivative and bool(right or not left) and names.isdisjoint(unopened)
         case Hint(kind="symbol"):
             return (names if has_derivative else left ^ right).isdisjoint(unopened)
         case Hint(kind=kind):
