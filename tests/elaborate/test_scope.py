@@ -167,7 +167,7 @@ def test_layouts(layout, shapes):
         ("define:\n  z: n^2\n  g(n): z + 1", "g(2) = 0", "parameter"),
         ("define:\n  z: r*w\n  g(s): diff(z, s)", "g(w) = 0", "does not mention"),
         ("define:\n  g(s): norm(s)", "g'(x) = 0", "entry by entry"),
-        ("define:\n  g(s): softmax(s)", "g'(x) = 0", "entry by entry"),
+        ("define:\n  g(s): s / norm(s)", "g'(x) = 0", "entry by entry"),
         ("define: {a: b + 1, b: c, c: 2*a}", "a = 0", "`a` → `b` → `c` → `a`"),
         ("define:\n  g(s): h(s)\n  h(s): g(s)", "g(1) = 0", "`g` → `h` → `g`"),
         ("define:\n  h(l): 2*h(l-1)", "h(l) = 0", "first member"),

@@ -9,7 +9,7 @@ from functools import partial, reduce
 from typing import Literal
 
 from derivcheck import terms as t
-from derivcheck.diagnostics import ShapeError, UndeclaredError, UnsupportedError
+from derivcheck.diagnostics import KindError, ShapeError, UndeclaredError, UnsupportedError
 from derivcheck.elaborate.declarations.declaration import is_index, names_in, nearest, reduces
 from derivcheck.elaborate.expressions import arrays, derivatives, operators, outcomes, substitution
 from derivcheck.elaborate.expressions.context import Context
@@ -102,6 +102,8 @@ def _binomial(context: Context, call: tree.Call) -> Value:
 
 def _softmax(value: Value) -> Value:
     """Along the last axis."""
+    if not value.rank:
+        raise KindError("the softmax of one number is always 1: give it the vector, and take an entry")
     along = Value(t.Array(value.axes[-1:], _exp(value.body)))
     return value.with_body(v.quotient(along.body, v.total(along).body))
 

@@ -64,8 +64,11 @@ def reduction(cursor: Cursor, name: str, piece: Piece) -> Node:
         return context.call(name, body, span=None)
     if not ranges:
         ranges = {_only_index(context, body, piece): None}
+        # It is read again, since a spelling or a label may mean something else once the index is bound.
+        cursor.at, cursor.in_argument = start, False
         with context.binding(ranges):
-            body = cursor.sum(ranges if name == "sum" else (), Item("+", body, cursor.since(start)))
+            body = cursor.operand(stop, holds=ranges if name == "sum" else ())
+        cursor.in_argument = outer
     if name == "prod":
         ranges = {index: _directed(context, span) for index, span in ranges.items()}
     if (upper := piece.script("^")) and not any(ranges.values()):
