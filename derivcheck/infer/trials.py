@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice, takewhile
 
 from derivcheck.diagnostics import NoClaimError, ShapeError
 from derivcheck.discourse.steps.step import Step, assuming
@@ -21,6 +22,7 @@ from derivcheck.syntax.tree import Node
 from derivcheck.text import Position
 
 DEFINITION = "a definition"
+_MAX_SECTION = 40  # the displays before a unit that count as its section
 _NEARBY = 4  # the formulas after a unit that may say what its names are
 
 
@@ -42,12 +44,20 @@ class Trial:
         first, last = self.unit.displays[0].place, self.unit.displays[-1].place
         return [each.text.value for each in self.outline.formulas[max(first - 1, 0) : last + 2]]
 
-    @property
-    def opens_section(self) -> bool:
+    def is_distant(self, name: str) -> bool:
+        """Whether the name has its definition under an earlier heading, or the unit opens a section."""
         first = self.unit.displays[0]
         earlier = (self.outline.formulas[at].passage for at in reversed(range(first.place)))
-        before = next(filter(None, earlier), None)
-        return bool(before and first.passage and before.heading != first.passage.heading)
+        section = takewhile(
+            lambda each: first.passage and each.heading == first.passage.heading, filter(None, earlier)
+        )
+        nearby = [each.line.text for each in islice(section, _MAX_SECTION)]
+        if not nearby:
+            return any(each.passage for each in islice(self.outline.formulas, first.place))
+        start = _order(nearby[-1].position())
+        defining = (fact for fact in self.facts if fact.section == "define")
+        distant = (f for f in defining if f.evidence.where and _order(f.evidence.where.position) < start)
+        return name in _names(distant)
 
     @cached_property
     def borrowed(self) -> set[str]:
@@ -127,7 +137,7 @@ class Attempt:
             return scanning.is_misshapen(step, _names(filter(is_firm, facts))) and scanning.is_transposition(
                 self.repair
             )
-        if self.found.verdict != "refuted" or scanning.may_define_anew(step, self.trial.opens_section):
+        if self.found.verdict != "refuted" or scanning.may_define_anew(step, self.trial.is_distant):
             return False
         if not self.trial.borrowed.isdisjoint(scanning.names_read(step)):
             return False

@@ -175,6 +175,9 @@ def is_evidence(step: Step, repair: Callable[[], Hint | None], unopened: Collect
             return not has_derivative and bool(right or not left) and names.isdisjoint(unopened)
         case Hint(kind="symbol"):
             return (names if has_derivative else left ^ right).isdisjoint(unopened)
+        case Hint(kind="range"):
+            # Where a recursion starts is mostly our guess.
+            return not any(symbol.clauses[1:] and symbol.clauses[0].params for symbol in step.claim.symbols)
         case Hint(kind=kind):
             return kind not in _WAYS_OUT
     return False
@@ -187,7 +190,9 @@ def _is_unmoved(derivative: terms.Diff) -> bool:
 def is_past_repair(step: Step) -> bool:
     """One edit cannot make up for several names that a side lacks. `x + y = 1` may be a constraint."""
     left, right = (variables_in(side, step) for side in step.sides)
-    is_lopsided = len(left - right) > 2 or bool(left) and not right
+    before, after = ([name for name in names_in(side) if step.scope.declaration(name)] for side in step.sides)
+    is_evaluated = bool(left) and not right or bool(before) and not after
+    is_lopsided = len(left - right) > 2 or is_evaluated
     return len(right - left) > 1 or is_lopsided and not differentiates(step.left)
 
 
@@ -198,14 +203,17 @@ def variables_in(node: Node, step: Step) -> set[str]:
     return {name for name in names if step.scope.kind(name) in ("variable", "family", "random")}
 
 
-def may_define_anew(step: Step, is_under_new_heading: bool) -> bool:
-    """`y = x^2 + 2` after `y = x^2 + 1` may open another example."""
+def may_define_anew(step: Step, is_distant: Callable[[str], bool]) -> bool:
+    """`y = x^2 + 2` after `y = x^2 + 1` may open another example.
+
+    `is_distant` says whether a name has its definition under an earlier heading.
+    """
     left = step.sides[0]
     name = left.function if isinstance(left, Call) else left.base if isinstance(left, Subscript) else left
     if step.entry.index != 1 or not (isinstance(name, Name) and step.scope.declaration(name.id)):
         return False
     before = step.line.prose[0]
-    return cue(before) in (None, "naming") and (is_under_new_heading or starts_afresh(before))
+    return cue(before) in (None, "naming") and (is_distant(name.id) or starts_afresh(before))
 
 
 def is_misshapen(step: Step, firm: Collection[str]) -> bool:

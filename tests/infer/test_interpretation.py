@@ -88,3 +88,13 @@ def test_the_form_of_a_line(display, expected):
 @pytest.mark.parametrize("display", [r"a + ]a, b[ = c", r"a + [0, 1) = c"])
 def test_an_interval_lacks_no_bracket(display):
     assert "invalid" not in verdicts(f"$${display}$$")
+
+
+def test_a_name_restated_under_a_later_heading_may_be_another():
+    later = "$$(a+b)^2 = a^2 + 2ab + b^2$$", "$$J = a^2 - b$$"
+    assert verdicts("# One", "$$J = a^2 + b$$", "# Two", *later) == "given proved unchecked"
+    assert verdicts("# One", "$$J = a^2 + b$$", *later) == "given proved refuted"
+
+
+def test_numbers_in_place_of_a_function_are_no_slip():
+    assert verdicts(r"$$\frac14 \sum_{k=1}^3 f(k) = \frac14 \times 3$$") == "unchecked"
