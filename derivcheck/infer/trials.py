@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice, takewhile
 
 from derivcheck.diagnostics import NoClaimError, ShapeError
@@ -44,7 +44,7 @@ class Trial:
         first, last = self.unit.displays[0].place, self.unit.displays[-1].place
         return [each.text.value for each in self.outline.formulas[max(first - 1, 0) : last + 2]]
 
-    def is_distant(self, name: str) -> bool:
+    def is_distant(self, supposed: Sequence[Supposition], name: str) -> bool:
         """Whether the name has its definition under an earlier heading, or the unit opens a section."""
         first = self.unit.displays[0]
         earlier = (self.outline.formulas[at].passage for at in reversed(range(first.place)))
@@ -55,7 +55,9 @@ class Trial:
         if not nearby:
             return any(each.passage for each in islice(self.outline.formulas, first.place))
         start = _order(nearby[-1].position())
-        defining = (fact for fact in self.facts if fact.section == "define")
+        defining = [fact for fact in self.facts if fact.section == "define"] + [
+            each.fact for each in supposed
+        ]
         distant = (f for f in defining if f.evidence.where and _order(f.evidence.where.position) < start)
         return name in _names(distant)
 
@@ -137,7 +139,8 @@ class Attempt:
             return scanning.is_misshapen(step, _names(filter(is_firm, facts))) and scanning.is_transposition(
                 self.repair
             )
-        if self.found.verdict != "refuted" or scanning.may_define_anew(step, self.trial.is_distant):
+        is_distant = partial(self.trial.is_distant, self.supposed)
+        if self.found.verdict != "refuted" or scanning.may_define_anew(step, is_distant):
             return False
         if not self.trial.borrowed.isdisjoint(scanning.names_read(step)):
             return False
@@ -149,7 +152,8 @@ class Attempt:
 
 
 def _names(facts: Iterable[Fact]) -> set[str]:
-    return {re.split(r"[(\[]", fact.key)[0] for fact in facts}
+    """Those that they are about. An assumption is about the name that it starts with."""
+    return {re.split(r"[(\[ ]", fact.key or fact.value)[0] for fact in facts}
 
 
 def _order(position: Position) -> tuple[int, int]:
