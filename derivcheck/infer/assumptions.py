@@ -19,7 +19,7 @@ from derivcheck.hints.sites import Inventory, Site, bound_by, built_in, sites
 from derivcheck.infer.outline import Outline, Unit
 from derivcheck.infer.suppositions import Supposition, for_every_index
 from derivcheck.sources.notes.qualifiers import Remark, remarks
-from derivcheck.syntax.tree import ZERO, Binary, Call, For, Name, Node, Unary, children
+from derivcheck.syntax.tree import ZERO, Binary, Call, For, Name, Node, Random, Unary, children
 
 _MAX_REMARKS = 12
 _NEED_POSITIVE = ("log", "ln", "log2", "log10", "sqrt")
@@ -43,7 +43,8 @@ class Assumptions:
         end = bisect_right(self._places, unit.displays[-1].place)
         said: list[Remark] = self._remarks[max(end - _MAX_REMARKS, 0) : end]
         for condition, name in prose.stated(said[::-1], step.sides, step.entry.setting):
-            yield Supposition(condition, Evidence(f"the text calls it {name}"))
+            if not _averages_constants(condition, step):
+                yield Supposition(condition, Evidence(f"the text calls it {name}"))
         inventory = Inventory(step.scope, tuple(step.sides))
         for condition in on_symmetry(inventory):
             if all(map(_COVARIANCE.search, names_in(condition))):
@@ -51,6 +52,15 @@ class Assumptions:
         for condition in on_totals(inventory) if self._classifies else ():
             if any(map(_LABELS.fullmatch, names_in(condition))):
                 yield Supposition(condition, Evidence("the labels of a classifier sum to 1"))
+
+
+def _averages_constants(condition: Node, step: Step) -> bool:
+    """Where nothing is random, `E(h) = 0` would say that `h` is 0, and prove too much."""
+    names = set(names_in(condition))
+    reached = names.union(*map(step.entry.setting.vocabulary.mentions, names))
+    declared = filter(None, map(step.scope.declaration, reached))
+    is_random = any(isinstance(each.type, Random | Call) for each in declared)
+    return not (is_random or names.isdisjoint(("E", "Var", "Cov")))
 
 
 def domain_of(step: Step) -> list[Supposition]:

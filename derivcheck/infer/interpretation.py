@@ -151,6 +151,9 @@ class Interpreter:
                 is_unreadable = trials[1:] and not any(f.is_open for each in trials for f in each.findings)
                 if is_unreadable or _is_settled(trials[-1].findings):
                     break
+            if not trials:
+                closed = self.survey.declare(unit.displays, unit.declared)
+                trials.append(self._trial(unit, closed, closed))
             self._trials[place] = trials
         return self._trials[place]
 

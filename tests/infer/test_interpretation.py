@@ -98,3 +98,8 @@ def test_a_name_restated_under_a_later_heading_may_be_another():
 
 def test_numbers_in_place_of_a_function_are_no_slip():
     assert verdicts(r"$$\frac14 \sum_{k=1}^3 f(k) = \frac14 \times 3$$") == "unchecked"
+
+
+def test_a_mean_of_zero_does_not_make_data_zero():
+    said = r"Assume that $h \in \mathbb{R}^{m \times n}$ has zero mean."
+    assert verdicts(said, "$$h_{ij}^2 + 1 = 3 h_{ij}^2 + 1$$") != "proved"
