@@ -20,12 +20,13 @@ from derivcheck.prove.domain.premises import Premise, bounded_symbols, is_contin
 from derivcheck.prove.facts.case import Attempt
 from derivcheck.prove.normalize.ranges import MAX_UNROLLED
 from derivcheck.prove.search import Goal, Search, fixed, relation_goal
+from derivcheck.prove.symbolic.closed_forms import solved
 from derivcheck.prove.symbolic.definitions import Definitions
 from derivcheck.prove.symbolic.derivatives import Derivatives
 from derivcheck.prove.symbolic.formulas import literal_range
 from derivcheck.prove.tactics.induction import inductions
 from derivcheck.prove.totality import unmet
-from derivcheck.terms import ZERO, Array, Axis, Compare, Symbol, Term, walk
+from derivcheck.terms import ZERO, Array, Axis, Compare, Diff, Symbol, Term, walk
 from derivcheck.terms.claims import Claim
 from derivcheck.terms.conditions import for_all
 from derivcheck.terms.measures import provisos_of
@@ -148,6 +149,13 @@ def _has_short_ranges(claim: Claim) -> bool:
     return any(found and 1 < len(found) <= MAX_UNROLLED for found in ranges)
 
 
+def _closed_forms(claim: Claim, stated: Claim, definitions: Definitions) -> Derivatives | None:
+    if not definitions.recursive or any(isinstance(term, Diff) for term in claim.subterms + stated.subterms):
+        return None
+    closed = solved(definitions)
+    return closed and Derivatives(closed, False)
+
+
 def _plans(claim: Claim, stated: Claim, obligations: Obligations) -> Iterator[Plan]:
     """Ways to attempt what is `stated`, under the premises of the claim, the likeliest first."""
     statement = Compare(stated.relation, stated.left.body, stated.right.body)
@@ -177,7 +185,14 @@ def _plans(claim: Claim, stated: Claim, obligations: Obligations) -> Iterator[Pl
             yield Plan(derivatives, smooth, goal)
         for own in dict.fromkeys((tuple(setting), tuple(smooth))) if entry else ():
             yield Plan(derivatives, [*entry, *own], relation_goal((), inner))
-        for strengthened, step in inductions(stated, setting, derivatives):
-            yield Plan(derivatives, strengthened, relation_goal(claim.left.axes, step), lemmas=("induction",))
+        ways: list[tuple[Derivatives, tuple[str, ...]]] = [(derivatives, ())]
+        if (closed := _closed_forms(claim, stated, definitions)) is not None:
+            yield Plan(closed, setting, goal, lemmas=("recursions",))
+            ways.append((closed, ("recursions",)))
+        for way, lemmas in ways:
+            for strengthened, step in inductions(stated, setting, way):
+                yield Plan(
+                    way, strengthened, relation_goal(claim.left.axes, step), lemmas=(*lemmas, "induction")
+                )
     except GiveUp:
         return

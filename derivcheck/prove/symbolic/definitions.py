@@ -5,7 +5,7 @@ The members of a recursive family stay atoms until they are unfolded. All other 
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -87,13 +87,14 @@ def entry_exists(ref: Ref) -> Term:
 
 
 class Definitions:
-    def __init__(self, symbols: list[Symbol]) -> None:
+    def __init__(self, symbols: list[Symbol], closed_forms: Mapping[Symbol, Template] | None = None) -> None:
         self.symbols = symbols
         self._named: dict[Term, tuple[Symbol, ...]] = {}
         self._reach: dict[Symbol, frozenset[Symbol]] = {}
         self._used: dict[Symbol, tuple[Symbol, ...]] = {}
-        self._templates: dict[Symbol, Template] = {}
-        self.recursive = [s for s in symbols if s.clauses and s.clauses[0].params and s in self.reach(s)]
+        self._templates: dict[Symbol, Template] = dict(closed_forms or {})
+        families = (s for s in symbols if s.clauses and s.clauses[0].params and s not in self._templates)
+        self.recursive = [symbol for symbol in families if symbol in self.reach(symbol)]
 
     def named_in(self, term: Term) -> tuple[Symbol, ...]:
         if term not in self._named:

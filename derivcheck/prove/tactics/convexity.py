@@ -1,16 +1,19 @@
 """Bounds from monotone and convex functions. Each step yields gaps whose sign implies that of the given one.
 
-One tangent, t >= 1 - exp(-t), gives them all. Under a weighted sum it is Jensen's inequality.
+One tangent, t >= 1 - exp(-t), gives those of `exp` and `log`. Any other function of a weighted mean is
+bounded by Jensen's inequality, where its second derivative has a sign.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from derivcheck.prove.algebra.atoms import Exp, Group, Log
+from derivcheck.prove.algebra.atoms import Exp, Group, Inf, Log, Sum
 from derivcheck.prove.algebra.polynomials import (
+    NOTHING,
     ONE,
     Atom,
+    Index,
     Monomial,
     Poly,
     deep_atoms,
@@ -18,9 +21,11 @@ from derivcheck.prove.algebra.polynomials import (
     size_of,
     term,
 )
-from derivcheck.prove.facts.case import NONNEGATIVE, POSITIVE, Case
-from derivcheck.prove.facts.signs import holds
+from derivcheck.prove.facts.case import NONNEGATIVE, NONPOSITIVE, POSITIVE, Case
+from derivcheck.prove.facts.signs import holds, without_known_factors
+from derivcheck.prove.normalize.analysis import is_smooth, slope, value_at
 from derivcheck.prove.normalize.elementary import exp, log
+from derivcheck.prove.normalize.residuals import simplified
 from derivcheck.prove.tactics.squares import summands
 
 
@@ -93,3 +98,35 @@ def _shares(case: Case, body: Poly) -> Iterator[Poly]:
     """The positive factors of its terms."""
     for monomial, weight in body.terms.items():
         yield term(partition(monomial, lambda atom: holds(case, atom.poly, POSITIVE))[0], size_of(weight))
+
+
+def by_jensen(case: Case, gap: Poly) -> Iterator[Poly]:
+    """A concave function of a weighted mean is at least the mean of its values."""
+    for total in (atom for atom in deep_atoms(gap) if isinstance(atom, Sum) and atom.free <= gap.free):
+        curved = _part(gap, [m for m in gap.terms if total in deep_atoms(term(m)) and m != ((total, 1),)])
+        if not curved:
+            continue
+        indices, (body,) = case.opened(total, gap)
+        (monomial,) = body.terms
+        positive = [term([factor]) for factor in monomial if holds(case, factor[0].poly, POSITIVE)]
+        for weight in dict.fromkeys((*_shares(case, body), *positive, ONE)):
+            mass = case.total(indices, weight)
+            if total in deep_atoms(mass) or not holds(case, mass, POSITIVE):
+                continue
+            # The total is the weighted mean of these.
+            point = body * mass * case.power(weight, -1)
+            if (value := _concave_at(case, curved, total, point, indices)) is not None:
+                yield gap - curved + case.total(indices, weight * value) * case.power(mass, -1)
+
+
+def _concave_at(case: Case, poly: Poly, total: Sum, point: Poly, indices: tuple[Index, ...]) -> Poly | None:
+    """Its value with the point for the total, if it is concave on an interval that holds every such point."""
+    infinity = case.atoms.make(Inf).poly
+    low = NOTHING if holds(case, point, POSITIVE) else -infinity
+    index = case.index(low, infinity, poly, point, *indices, real=True)
+    # The rules that built it may have used what is known of the total, which any other point must share.
+    curve = case.rewrite(poly, lambda atom: index.poly if atom is total else None)
+    if not is_smooth(case, curve, index) or value_at(case, curve, index, total.poly) != poly:
+        return None
+    bend = without_known_factors(case, simplified(case, slope(case, slope(case, curve, index), index)))
+    return value_at(case, curve, index, point) if bend and holds(case, bend, NONPOSITIVE) else None

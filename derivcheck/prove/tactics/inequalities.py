@@ -34,6 +34,7 @@ STEPS: dict[Callable[[Case, Poly], Iterator[Poly]], str] = {
     by_least_value: "squares",
     squares.by_summands: "inequalities",
     convexity.by_tangents: "convexity",
+    convexity.by_jensen: "convexity",
     squares.by_completing_squares: "squares",
     squares.by_definite_matrices: "squares",
 }
@@ -46,9 +47,9 @@ def are_ordered(case: Case, larger: Term, smaller: Term, signs: int, env: Enviro
         return True
     gap = case.translate(larger, env) - case.translate(smaller, env)
     split_on_a_guard(case, gap, deep=True)
-    gap = squares.centred(case, gap)
+    forms = dict.fromkeys((squares.centred(case, gap), gap))
     return (
-        any(_is_within(case, gap, signs, steps) for steps in range(MAX_STEPS + 1))
+        any(_is_within(case, form, signs, steps) for steps in range(MAX_STEPS + 1) for form in forms)
         or bool(signs & ZERO)
         and is_zero(case, gap, axes)
     )
