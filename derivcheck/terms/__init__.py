@@ -55,9 +55,9 @@ class Clause:
 
 @dataclass(frozen=True)
 class Distribution:
-    """Makes a symbol random. `normal` takes a mean and a variance. `args` may hold a family's variables."""
+    """Makes a symbol random: `any`, or a row of `distributions`. `args` may hold a family's variables."""
 
-    name: Literal["any", "normal", "bernoulli", "uniform"]
+    name: str
     args: tuple[Array, ...] = ()
 
 

@@ -2,11 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from derivcheck import terms as t
 from derivcheck.terms import Term
 from derivcheck.terms.ranges import subjects
+
+NO_VALUE = t.Pow(t.ZERO, t.MINUS_ONE)
+
+
+def provided(conditions: Sequence[Term], value: Term) -> Term:
+    """The value, and none unless the conditions hold."""
+    for condition in reversed(conditions):
+        value = t.If(condition, value, NO_VALUE)
+    return value
 
 
 def _factors(term: Term) -> Iterator[Term]:

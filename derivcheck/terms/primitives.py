@@ -43,12 +43,20 @@ def _half(term: t.Term) -> t.Term:
     return t.Mul((t.number(Fraction(1, 2)), term))
 
 
-def _over(above: t.Term, below: t.Term) -> t.Term:
+def over(above: t.Term, below: t.Term) -> t.Term:
     return t.Mul((above, t.Pow(below, t.MINUS_ONE)))
 
 
+def factorial(x: t.Term) -> t.Term:
+    return t.Apply("gamma", t.Add((x, t.ONE)))
+
+
+def beta_function(a: t.Term, b: t.Term) -> t.Term:
+    return over(t.Mul((t.Apply("gamma", a), t.Apply("gamma", b))), t.Apply("gamma", t.Add((a, b))))
+
+
 def _tan(x: t.Term) -> t.Term:
-    return _over(t.Apply("sin", x), t.Apply("cos", x))
+    return over(t.Apply("sin", x), t.Apply("cos", x))
 
 
 def _sinh(x: t.Term) -> t.Term:
@@ -60,7 +68,7 @@ def _cosh(x: t.Term) -> t.Term:
 
 
 def _tanh(x: t.Term) -> t.Term:
-    return t.minus(t.ONE, _over(t.number(2), t.Add((t.Apply("exp", t.Add((x, x))), t.ONE))))
+    return t.minus(t.ONE, over(t.number(2), t.Add((t.Apply("exp", t.Add((x, x))), t.ONE))))
 
 
 FUNCTIONS = {

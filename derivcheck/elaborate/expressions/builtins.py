@@ -9,9 +9,17 @@ from functools import partial, reduce
 from typing import Literal
 
 from derivcheck import terms as t
-from derivcheck.diagnostics import KindError, ShapeError, UndeclaredError, UnsupportedError
+from derivcheck.diagnostics import KindError, UndeclaredError, UnsupportedError
 from derivcheck.elaborate.declarations.declaration import is_index, names_in, nearest, reduces
-from derivcheck.elaborate.expressions import arrays, derivatives, operators, optima, outcomes, substitution
+from derivcheck.elaborate.expressions import (
+    arrays,
+    derivatives,
+    distributions,
+    operators,
+    optima,
+    outcomes,
+    substitution,
+)
 from derivcheck.elaborate.expressions.context import Context
 from derivcheck.elaborate.shapes import matrices
 from derivcheck.elaborate.shapes import values as v
@@ -20,11 +28,10 @@ from derivcheck.syntax import tree
 from derivcheck.syntax.variation import OPTIMA, is_optimum
 from derivcheck.terms import Term
 from derivcheck.terms.integers import at_least, length
-from derivcheck.terms.primitives import FUNCTIONS
+from derivcheck.terms.primitives import FUNCTIONS, beta_function, factorial
 
 _MANY = 64
 _TWO, _HALF = t.number(2), t.number(Fraction(1, 2))
-_TWO_PI = t.Mul((_TWO, t.Constant("pi")))
 
 
 @dataclass(frozen=True)
@@ -50,10 +57,6 @@ def _exp(x: Term) -> Term:
 
 def _log(x: Term) -> Term:
     return t.Apply("log", x)
-
-
-def _factorial(x: Term) -> Term:
-    return t.Apply("gamma", t.Add((x, t.ONE)))
 
 
 def _entries(context: Context, node: tree.Node) -> Value:
@@ -89,7 +92,7 @@ def _extreme(op: Literal["max", "min"], context: Context, call: tree.Call) -> Va
 
 def _binomial(context: Context, call: tree.Call) -> Value:
     def binomial(n: Term, k: Term) -> Term:
-        formula = v.quotient(_factorial(n), t.Mul((_factorial(k), _factorial(t.minus(n, k)))))
+        formula = v.quotient(factorial(n), t.Mul((factorial(k), factorial(t.minus(n, k)))))
         top, chosen = context.as_integer(n), context.as_integer(k)
         if top is None or chosen is None:
             return formula
@@ -129,24 +132,6 @@ def _norm(context: Context, call: tree.Call) -> Value:
         return v.total(sizes)
     powers = value.with_body(t.Pow(value.body if power is _TWO else sizes.body, power))
     return v.scalar(t.Pow(v.total(powers).body, _HALF if power is _TWO else t.Pow(power, t.MINUS_ONE)))
-
-
-def _gaussian(x: Value, mean: Value, covariance: Value) -> Value:
-    gap = matrices.column(v.entrywise(t.minus, x, mean, word="minus"))
-    if gap.rank and not covariance.rank:
-        raise UnsupportedError("a vector's covariance is a matrix, such as `s^2*I`")
-    if gap.rank:
-        covariance = v.sized(covariance, gap.axes[0])
-        distance = matrices.matmul(matrices.matmul(gap.T, matrices.inverse(covariance)), gap).body
-        volume = t.Mul((t.Pow(_TWO_PI, length(gap.axes[0])), matrices.determinant(covariance).body))
-    elif covariance.rank:
-        raise ShapeError(f"a scalar's variance is a scalar, not `{covariance.shape}`")
-    else:
-        distance, volume = (
-            v.quotient(t.Pow(gap.body, _TWO), covariance.body),
-            t.Mul((_TWO_PI, covariance.body)),
-        )
-    return v.scalar(v.quotient(_exp(t.Mul((t.Num(-_HALF.value), distance))), t.Pow(volume, _HALF)))
 
 
 def _filled(entry: Term, context: Context, call: tree.Call) -> Value:
@@ -268,7 +253,9 @@ BUILTINS: dict[str, BuiltIn] = {
     "sigmoid": _by_entry(lambda x: t.Pow(t.Add((t.ONE, _exp(t.negative(x)))), t.MINUS_ONE)),
     "softplus": _by_entry(lambda x: _log(t.Add((t.ONE, _exp(x))))),
     "relu": _by_entry(lambda x: t.Extreme("max", t.ZERO, x)),
-    "factorial": _by_entry(_factorial),
+    "factorial": _by_entry(factorial),
+    "lgamma": _by_entry(lambda x: _log(t.Apply("gamma", x))),
+    "betafn": _of_values("a, b", partial(v.entrywise, beta_function)),
     "binomial": BuiltIn("n, k", _binomial, 2, 2),
     "ind": BuiltIn("x > 0", _indicator),
     "delta": BuiltIn("i, j", lambda c, call: v.scalar(v.kronecker(*map(c.integer, call.args))), 2, 2),
@@ -286,7 +273,8 @@ BUILTINS: dict[str, BuiltIn] = {
     "inv": _of_values("A", matrices.inverse),
     "dot": _of_values("u, v", matrices.dot),
     "norm": BuiltIn("v", _norm, 1, 2),
-    "gaussian": _of_values("x, mean, cov", _gaussian),
+    "gaussian": _of_values("x, mean, cov", distributions.gaussian),
+    "pdf": BuiltIn("x, gamma(a, b)", distributions.pdf, 2, 2),
     "eye": BuiltIn("n", lambda context, call: matrices.identity(context.axis(call.args[0]))),
     "ones": BuiltIn("m, n", partial(_filled, t.ONE), 1, _MANY),
     "zeros": BuiltIn("m, n", partial(_filled, t.ZERO), 1, _MANY),
