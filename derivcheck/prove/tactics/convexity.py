@@ -13,9 +13,10 @@ from derivcheck.prove.algebra.polynomials import (
     NOTHING,
     ONE,
     Atom,
-    Index,
+    Indices,
     Monomial,
     Poly,
+    add,
     deep_atoms,
     partition,
     size_of,
@@ -27,6 +28,8 @@ from derivcheck.prove.normalize.analysis import is_smooth, slope, value_at
 from derivcheck.prove.normalize.elementary import exp, log
 from derivcheck.prove.normalize.residuals import simplified
 from derivcheck.prove.tactics.squares import summands
+
+MAX_NESTED = 3
 
 
 def _part(poly: Poly, monomials: Iterable[Monomial]) -> Poly:
@@ -84,14 +87,26 @@ def by_tangents(case: Case, gap: Poly) -> Iterator[Poly]:
         return
     for weight in dict.fromkeys((*_weights(case, gap), ONE)):
         yield from _tangents(case, gap, weight)
-    for index, body, rest in summands(case, gap):
+    for indices, body, rests in _nested_summands(case, gap, MAX_NESTED):
         for weight in dict.fromkeys((*_weights(case, body), *_shares(case, body))):
-            # What stands outside the sum is shared out among its terms, by their weights.
-            if index not in weight.free and not holds(case, index.high - index.low, NONNEGATIVE):
+            if any(i not in weight.free and not holds(case, i.high - i.low, NONNEGATIVE) for i in indices):
                 continue
-            if holds(case, mass := case.total([index], weight), POSITIVE):
-                whole = body + rest * weight * case.power(mass, -1)
-                yield from (case.total([index], bound) for bound in _tangents(case, whole, weight))
+            # What stands outside a sum is shared out among its terms, by their weights.
+            masses = [case.total(indices[place:], weight) for place in range(len(indices))]
+            if all(holds(case, mass, POSITIVE) for mass in masses):
+                shares = (rest * case.power(mass, -1) for rest, mass in zip(rests, masses, strict=True))
+                whole = body + add(shares) * weight
+                yield from (case.total(indices, bound) for bound in _tangents(case, whole, weight))
+
+
+def _nested_summands(case: Case, poly: Poly, depth: int) -> Iterator[tuple[Indices, Poly, tuple[Poly, ...]]]:
+    """Indices from the outermost in, the summand, and what stands outside the sum over each."""
+    for index, body, rest in summands(case, poly):
+        yield (index,), body, (rest,)
+        if depth > 1:
+            for indices, inner, rests in _nested_summands(case, body, depth - 1):
+                if {each.name for each in indices}.isdisjoint(each.name for each in (index, *poly.free)):
+                    yield (index, *indices), inner, (rest, *rests)
 
 
 def _shares(case: Case, body: Poly) -> Iterator[Poly]:
@@ -119,12 +134,11 @@ def by_jensen(case: Case, gap: Poly) -> Iterator[Poly]:
                 yield gap - curved + case.total(indices, weight * value) * case.power(mass, -1)
 
 
-def _concave_at(case: Case, poly: Poly, total: Sum, point: Poly, indices: tuple[Index, ...]) -> Poly | None:
+def _concave_at(case: Case, poly: Poly, total: Sum, point: Poly, indices: Indices) -> Poly | None:
     """Its value with the point for the total, if it is concave on an interval that holds every such point."""
     infinity = case.atoms.make(Inf).poly
     low = NOTHING if holds(case, point, POSITIVE) else -infinity
     index = case.index(low, infinity, poly, point, *indices, real=True)
-    # The rules that built it may have used what is known of the total, which any other point must share.
     curve = case.rewrite(poly, lambda atom: index.poly if atom is total else None)
     if not is_smooth(case, curve, index) or value_at(case, curve, index, total.poly) != poly:
         return None

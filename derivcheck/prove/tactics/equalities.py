@@ -12,6 +12,7 @@ from derivcheck.prove.facts.guards import split_on_a_guard
 from derivcheck.prove.normalize.residuals import simplified
 from derivcheck.prove.tactics.expanding import expansions
 from derivcheck.prove.tactics.solving import multiplied_through, with_solutions
+from derivcheck.prove.tactics.telescoping import telescoped
 from derivcheck.prove.tactics.unfolding import unfoldings
 from derivcheck.prove.tactics.woodbury import other_forms
 
@@ -59,3 +60,4 @@ def _alternatives(case: Case, poly: Poly, axes: Indices) -> Iterator[tuple[str, 
     yield "inverses", multiplied_through(case, poly, axes)
     yield "woodbury", other_forms(case, poly)
     yield "trigonometry", expansions(case, poly)
+    yield "closed-sums", telescoped(case, poly)

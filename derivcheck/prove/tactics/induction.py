@@ -101,7 +101,7 @@ def _is_counted(statement: Term, symbol: Symbol, definitions: Definitions) -> bo
     )
     places: list[Term] = []
     for term in walk(statement, *opened):
-        if isinstance(term, Ref) and term.symbol in definitions.recursive:
+        if isinstance(term, Ref) and term.symbol in definitions.reach(term.symbol):
             places += term.params
         elif isinstance(term, Chain) or (isinstance(term, Reduce) and term.op != "all"):
             places.append(term.axis)
