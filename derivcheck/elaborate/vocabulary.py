@@ -153,6 +153,9 @@ class ScopeVocabulary:
     def _is_unknown(self, name: str) -> bool:
         return not self.declares(name) and self._scope.kind(name) is None
 
+    def reads(self, name: str) -> Collection[str]:
+        return self._scope.table.reads(name) if self.mentions(name) else ()
+
     def mentions(self, name: str) -> frozenset[str]:
         declared = self._scope.table.declaration(name)
         reads = declared and (not declared.type or name in self.distributions)

@@ -63,6 +63,9 @@ class Vocabulary(Protocol):
     def meaning(self, name: str) -> Meaning | None:
         """None unless the name is declared or defined."""
 
+    def reads(self, name: str) -> Collection[str]:
+        """The names that stand in its own definition."""
+
     def mentions(self, name: str) -> frozenset[str]:
         """The names that a definition depends on, directly or through others."""
 

@@ -41,7 +41,7 @@ def _laid_out(layout: str, function: Value, variable: Value, body: Term) -> Valu
         raise _too_many_axes(function, variable)
     if function.rank == 2:
         return function.with_body(body)
-    if layout == "gradient":
+    if layout in ("gradient", "schematic"):
         return v.shaped((*function.axes, *variable.axes), body, function.row or variable.row)
     numerator = v.shaped((*function.axes, *variable.axes[::-1]), body, row=variable.rank == 1)
     return numerator if layout == "numerator" else numerator.T

@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
+from derivcheck.elaborate.latex import chains
 from derivcheck.elaborate.latex.context import Context
 from derivcheck.syntax import tree
 from derivcheck.syntax.latex import symbols
 from derivcheck.syntax.latex.pieces import Piece, Pieces
 from derivcheck.syntax.tree import Node
 from derivcheck.text import Span
+
+_PLAIN = ("", ".", r"\cdot", r"\times")
 
 
 class Item(NamedTuple):
@@ -52,6 +56,8 @@ def _adds_bias(context: Context, node: tree.Binary) -> bool:
 
 
 def multiplied(context: Context, factors: Sequence[Item]) -> Node:
+    if context.vocabulary.layout == chains.SCHEMATIC:
+        factors = _chained(context, list(factors))
     left, at = factors[0], 1
     while at < len(factors):
         end = next((n for n in range(at + 1, len(factors)) if factors[n].operator), len(factors))
@@ -62,6 +68,23 @@ def multiplied(context: Context, factors: Sequence[Item]) -> Node:
         pieces = (*left.pieces, *right.pieces)
         left, at = Item(left.operator, _product(context, left, right, context.span(*pieces)), pieces), at + 1
     return node_of(context, left)
+
+
+def _chained(context: Context, factors: list[Item]) -> list[Item]:
+    """With each chain rule as one factor. Only numbers may stand before it."""
+    for at, first in enumerate(factors[:-1]):
+        if first.operator not in _PLAIN:
+            break
+        run = list(takewhile(lambda each: each.operator in _PLAIN, factors[at:]))
+        nodes = [node_of(context, each) for each in run]
+        if length := chains.reach(context, nodes):
+            pieces = tuple(piece for each in run[:length] for piece in each.pieces)
+            node = chains.contracted(context, nodes[:length]).placed(context.span(*pieces))
+            chained = Item(first.operator, node, pieces)
+            return _chained(context, [*factors[:at], chained, *factors[at + length :]])
+        if context.form(nodes[0]) != "scalar":
+            break
+    return factors
 
 
 def _takes_run(context: Context, left: Item, run: Sequence[Item]) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import cached_property
 
+from derivcheck.elaborate.latex import chains
 from derivcheck.elaborate.latex.context import Context, readings
 from derivcheck.elaborate.latex.cursor import Cursor
 from derivcheck.elaborate.latex.rules import optima, shapes
@@ -68,4 +69,5 @@ class LatexSide:
             return shapes.space(cursor)
         if self.peers and shapes.is_equation([peer.cursor(context) for peer in self.peers]):
             return shapes.equation_side(cursor)
-        return optima.side(cursor)
+        node = optima.side(cursor)
+        return chains.completed(context, node) if context.vocabulary.layout == chains.SCHEMATIC else node

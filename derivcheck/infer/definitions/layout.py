@@ -11,12 +11,13 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
+from derivcheck.elaborate.latex.chains import SCHEMATIC
 from derivcheck.elaborate.solve import Evidence
 from derivcheck.infer.definitions.sides import chains_of, differentiates, row_of
 from derivcheck.infer.facts import Fact
 from derivcheck.infer.outline import Outline, Written
 from derivcheck.syntax.latex import symbols
-from derivcheck.syntax.latex.pieces import Piece, span_of
+from derivcheck.syntax.latex.pieces import Piece, everything_in, span_of
 
 _SAID = re.compile(
     r"(?P<numerator>numerator[- ](?:layout|convention)|分子布局)"
@@ -29,7 +30,7 @@ def of_notes(outline: Outline) -> Fact | None:
     """Where the prose names both layouts, the chain rules decide.
 
     By themselves they do not show the numerator layout, since authors who write gradients as columns keep
-    its order all the same.
+    its order all the same: that is the schematic layout.
     """
     displays = [each for each in outline.formulas if each.passage]
     said = {
@@ -41,7 +42,17 @@ def of_notes(outline: Outline) -> Fact | None:
     if len(said) == 1:
         return Fact("layout", "", *said.popitem())
     shown = of_chain_rules(displays)
-    return shown if shown and (said or shown.value == "denominator") else None
+    return shown if shown and (said or shown.value == "denominator") else _schematic(displays)
+
+
+def _schematic(formulas: Iterable[Written]) -> Fact | None:
+    for formula in formulas:
+        for side in (side for chain in chains_of(formula) for side in chain.sides):
+            found = list(filter(_is_derivative, everything_in(row_of(side))))
+            if found[1:]:
+                where = span_of(formula.text, found)
+                return Fact("layout", "", SCHEMATIC, Evidence("the notes write chain rules", where))
+    return None
 
 
 def of_chain_rules(formulas: Iterable[Written]) -> Fact | None:

@@ -48,7 +48,9 @@ DECLARATIONS = {
     "let": Key("What is given: names, each with its type, such as `W: real[m, n]`.", _names_to(_TEXT)),
     "define": Key("Names for expressions, in any order, such as `y[i]: exp(a[i]) / S`.", _names_to(_FORMULA)),
     **ASSUME,
-    "layout": Key("How `diff` arranges a derivative.", {"enum": ["gradient", "numerator", "denominator"]}),
+    "layout": Key(
+        "How `diff` arranges a derivative.", {"enum": ["gradient", "numerator", "denominator", "schematic"]}
+    ),
     "latex": Key("LaTeX spellings of names; the first is printed.", _names_to(_one_or_more(_TEXT))),
     "python": Key("NumPy code that is read, never run. What it assigns becomes defined.", {"type": "string"}),
 }
