@@ -33,6 +33,7 @@ from derivcheck.prove.facts.signs import holds
 from derivcheck.prove.normalize.analysis import is_bounded
 from derivcheck.prove.normalize.deltas import replaced
 from derivcheck.prove.normalize.elementary import exp
+from derivcheck.prove.normalize.normals import joint_mean
 from derivcheck.terms import ONE as UNIT
 from derivcheck.terms import Axis, Ref, Symbol, Var
 
@@ -84,6 +85,8 @@ def factorised_mean(case: Case, indices: Indices, monomial: Monomial) -> Poly | 
 def _mean(case: Case, outcome: Index, monomial: Monomial) -> Poly | None:
     if not monomial:
         return ONE
+    if (known := joint_mean(case, outcome, monomial)) is not None:
+        return known
     reads = {atom: _variables(atom, outcome) for atom, _ in monomial}
     variables = list({variable: None for found in reads.values() for variable in found})
 

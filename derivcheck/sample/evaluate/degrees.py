@@ -53,6 +53,8 @@ class Degrees:
                 )
             case t.Mul(factors):
                 return sum(map(of, factors))
+            case t.Pow(t.Pow(base, t.Num(inner)), t.Num(outer)) if inner.denominator == 2 and outer % 2 == 0:
+                return of(t.Pow(base, t.Num(inner * outer)))  # the square of a norm
             case t.Pow(base, exponent) if _is_fixed(frame, env, exponent):
                 if isinstance(power := frame.value(exponent, env), int) and power > 0:
                     return of(base) * power

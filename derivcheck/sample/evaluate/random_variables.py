@@ -16,7 +16,7 @@ from math import inf, prod
 from typing import NamedTuple, TypeVar
 
 from derivcheck import terms as t
-from derivcheck.sample.evaluate import moments
+from derivcheck.sample.evaluate import moments, normals
 from derivcheck.sample.evaluate.analysis import Analysis
 from derivcheck.sample.evaluate.declared import Member
 from derivcheck.sample.evaluate.degrees import Degrees
@@ -27,7 +27,7 @@ from derivcheck.sample.evaluate.world import Env, World
 from derivcheck.sample.numbers.balls import from_fraction, sign
 from derivcheck.sample.numbers.duals import Number, primal, subtract
 from derivcheck.sample.numbers.elementary import exp, pi, power, reciprocal, sqrt
-from derivcheck.sample.numbers.faults import Fault, NoValue
+from derivcheck.sample.numbers.faults import Fault, Inconclusive, NoValue
 from derivcheck.sample.numbers.matrices import dot
 
 Result = TypeVar("Result")
@@ -80,7 +80,7 @@ def _sharing(world: World, symbol: t.Symbol) -> list[t.Symbol]:
 
 
 class _Layout(NamedTuple):
-    """Who shares a source. It is `lone` if one scalar has it to itself."""
+    """Who shares a source. It is `lone` if one named scalar or vector has it to itself."""
 
     symbols: list[t.Symbol]
     params: Indices
@@ -99,7 +99,7 @@ def _layout(member: Member) -> _Layout:
         symbols,
         member.params if separate and member.params else (1,),
         [kind for kind in CONTINUOUS if kind in kinds],
-        len(symbols) == 1 and not member.ranges and (separate or not member.params),
+        len(symbols) == 1 and (separate or not member.params),
     )
 
 
@@ -145,11 +145,10 @@ class _Source:
     def atom(self) -> Number:
         return self.outcome(self.coordinate("atom"), self.weights, Span("integer", 0, self.atoms() - 1))
 
-    def standard(self, kind: str) -> Number:
-        """Normal, or uniform between -1 and 1."""
-        return self.outcome(
-            self.coordinate(kind), lambda: kind, REAL if kind == "normal" else Span("real", -1, 1)
-        )
+    def standard(self, kind: str, place: int = 0) -> Number:
+        """Normal, or uniform between -1 and 1. A vector takes one at each place."""
+        span = REAL if kind == "normal" else Span("real", -1, 1)
+        return self.outcome(self.coordinate(kind, place), lambda: kind, span)
 
 
 def _require(holds: bool, member: Member) -> None:
@@ -229,6 +228,27 @@ def _bernoulli(source: _Source, member: Member, p: Number) -> Number:
     return source.outcome(member.coordinate("coin"), law, Span("integer", 0, 1))
 
 
+def _normal_entry(source: _Source, member: Member, law: Frame, index: int) -> Number:
+    """Of a vector. Mirroring it on some atoms keeps it normal, but not jointly with others."""
+    assert member.symbol.distribution
+    mean, covariance = member.symbol.distribution.args
+    if member.world.style.head is not None:
+        raise Inconclusive("a long normal vector has too many draws")
+    if (key := member.coordinate("factor")) not in law.memo:
+        places = [place for (place,) in member.every()]
+        law.ctx.spend(len(places) ** 3 // 4)
+        row, column = (axis.var for axis in covariance.axes)
+        matrix = [
+            law.each(covariance.body, [{**member.env, row: i, column: j} for j in places]) for i in places
+        ]
+        law.memo[key] = normals.factor(law.ctx, matrix)
+    _require(law.memo[key] is not None, member)
+    weights = law.memo[key][index - int(member.ranges[0][0])]
+    mirror = 1 if source.lone else 1 - 2 * _flip(member, source.atom())
+    noise = sum(weight * source.standard("normal", place) for place, weight in enumerate(weights) if weight)
+    return law.value(mean.body, {**member.env, mean.axes[0].var: index}) + noise * mirror
+
+
 def value(frame: Frame, member: Member, indices: Indices) -> Number:
     """One entry of a random variable."""
     source, distribution = _Source(frame, member), member.symbol.distribution
@@ -239,6 +259,8 @@ def value(frame: Frame, member: Member, indices: Indices) -> Number:
 
     if distribution.name == "any":
         return _arbitrary(source, member, indices, source.atom())
+    if distribution.name == "normal" and indices:
+        return _normal_entry(source, member, law, indices[0])
     first, *rest = law.all([array.body for array in distribution.args], member.env)
     if distribution.name == "bernoulli":
         return _bernoulli(source, member, first)
@@ -306,21 +328,31 @@ def expectation(frame: Frame, term: t.Expect, env: Env) -> Number:
     def degree_in(draw: Coordinate) -> float:
         return Degrees(partial(_degree_in, draw)).of(frame, term.body, env)
 
-    def mean(outcomes: dict[Hashable, Number]) -> Number:
+    @cache
+    def total_degree() -> float:
+        return Degrees(lambda _, symbol, __: DEGREES[_kind(symbol)]).of(frame, term.body, env)
+
+    def mean(outcomes: dict[Hashable, Number], used: int = 0) -> Number:
+        """Exact for the terms whose degree in the draws to come is below the body's by `used`."""
         try:
             return frame.child(("draw", *outcomes.items()), Draw(outcomes, frame)).value(term.body, env)
         except _Undrawn as undrawn:
             key, law = undrawn.key, undrawn.law
 
-        def given(outcome: Number) -> Number:
-            return mean({**outcomes, key: outcome})
+        def given(outcome: Number, more: int = 0) -> Number:
+            return mean({**outcomes, key: outcome}, used + more)
 
         if not isinstance(law, str):
             return sum(given(outcome) * weight for outcome, weight in enumerate(law) if weight)
         if (degree := degree_in(key)) <= MAX_DEGREE:
-            return sum(
-                given(x) * from_fraction(frame.ctx, weight) for x, weight in _exact_rule(law, int(degree))
-            )
+            rule = [(x, from_fraction(frame.ctx, weight)) for x, weight in _exact_rule(law, int(degree))]
+            if total_degree() > MAX_DEGREE:
+                return sum(given(x) * weight for x, weight in rule)
+            # Only terms that hold this draw squared make the mean differ from the value at 0.
+            if degree < 2 or total_degree() < used + 2:
+                return given(0)
+            centre = given(0, 2)
+            return given(0) + sum(subtract(given(x, 2), centre) * weight for x, weight in rule if x)
         if law == "uniform":
             return integral(frame, given, -1, 1) * frame.ctx.half
         return integral(
@@ -334,21 +366,31 @@ def table(frame: Frame, member: Member, text: Callable[[Number], str]) -> str:
     """A random variable in words: what it is on each atom of its source, and the atoms' probabilities."""
     source, distribution = _Source(frame, member), member.symbol.distribution
     assert distribution
-    kind, args = distribution.name, frame.all([array.body for array in distribution.args], member.env)
+    kind = distribution.name
+
+    def shown(array: t.Array, env: Env) -> str:
+        if not array.axes:
+            return text(frame.value(array.body, env))
+        inner = t.Array(array.axes[1:], array.body)
+        return f"[{', '.join(shown(inner, each) for each, _ in frame.entries(array.axes[:1], env))}]"
+
+    named = f"{kind}({', '.join(shown(array, member.env) for array in distribution.args)})"
     if kind != "any" and source.lone:
-        return f"{kind}({', '.join(map(text, args))})"
+        return named
 
     def entry(atom: int, indices: Indices) -> str:
         if kind == "bernoulli":
-            return f"bernoulli({text(_success(source, member, args[0], atom))})"
+            p = frame.value(distribution.args[0].body, member.env)
+            return f"bernoulli({text(_success(source, member, p, atom))})"
         if kind != "any":
-            return f"{kind}({', '.join(map(text, args))}){' mirrored' * _flip(member, atom)}"
+            return named + " mirrored" * _flip(member, atom)
         loadings = _loadings(source, member, indices)
         parts = [f"{text(weight)} * (standard {draw})^{n}" for weight, draw, n in loadings if weight]
         return " + ".join([text(_on_atom(source, member, indices, atom)), *parts])
 
-    rows = [", ".join(entry(atom, at) for at in member.every()) for atom in range(source.atoms())]
-    values = ", ".join(f"[{row}]" if member.ranges else row for row in rows)
+    places = list(member.every()) if kind == "any" else [()]
+    rows = [", ".join(entry(atom, at) for at in places) for atom in range(source.atoms())]
+    values = ", ".join(row if places == [()] else f"[{row}]" for row in rows)
     owner = source.symbols[0]
     name = f"{owner.name}({', '.join(map(str, source.params))})" if owner.params else owner.name
     alone = owner is member.symbol and member.params in ((), source.params)
