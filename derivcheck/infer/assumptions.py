@@ -10,7 +10,7 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
-from derivcheck import lexicon
+from derivcheck import lexicon, terms
 from derivcheck.discourse.notes import prose
 from derivcheck.discourse.steps.step import Step
 from derivcheck.elaborate.declarations.declaration import is_random, names_in
@@ -48,6 +48,7 @@ _OF_FAMILIES = {
     "orthonormal": "{0}(one).T @ {0}(other) = ind(one = other) for one, other",
 }
 _COVARIANCE = re.compile(r"(?:^|_)(?:Sigma|Psi)")
+_INPUTS = re.compile(r"x(?:_(?:bold|each|nth))*")
 _LABELS = re.compile(r"(?:b[fm]_?)?[ytYT](?:_(?!hat|tilde|bar|pred)\w+)?")
 # `y_i \in \{0, 1\}`, `y = \pm 1`, or `y = 1` by itself.
 _LABEL_VALUES = re.compile(
@@ -84,6 +85,8 @@ class Assumptions:
         for condition in on_totals(inventory) if self._classifies else ():
             if any(map(_LABELS.fullmatch, names_in(condition))):
                 yield Supposition(condition, Evidence("the labels of a classifier sum to 1"))
+        if any(map(_is_intercept, (node for side in step.sides for node in walk(side)))):
+            yield from conditions_at(step.sides, step, _constant_input)
         if self._other_label:
             yield from conditions_at(step.sides, step, self._two_valued, general=False)
 
@@ -176,6 +179,21 @@ def _symmetric_member(site: Site) -> tuple[Node, str] | None:
     node = site.node
     if isinstance(node, Call) and _COVARIANCE.search(_head(node)) and site.is_array:
         return Binary("=", node, Transpose(node)), "a covariance is symmetric"
+    return None
+
+
+def _is_intercept(node: Node) -> bool:
+    """Whether it adds an entry 0 by itself, as `w[0] + w[1] * x[1]` does."""
+    added = (node.left, node.right) if isinstance(node, Binary) and node.op in ("+", "-") else ()
+    return any(
+        isinstance(t, Subscript) and t.indices == (ZERO,) and not _INPUTS.fullmatch(_head(t)) for t in added
+    )
+
+
+def _constant_input(site: Site) -> tuple[Node, str] | None:
+    value = site.value if site.role == "value" and _INPUTS.fullmatch(_head(site.node)) else None
+    if value and value.rank == 1 and value.axes[0].low is terms.ZERO:
+        return Binary("=", Subscript(site.node, (ZERO,)), ONE), "the input of the intercept is 1"
     return None
 
 

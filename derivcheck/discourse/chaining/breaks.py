@@ -58,7 +58,9 @@ def marked(parts: Sequence[Part]) -> list[Part]:
 
 
 def _adjoins(before: Line, line: Line) -> bool:
-    """Whether it is to be checked, and no paragraph fits between the two."""
+    """Whether it is to be checked, no paragraph fits between the two, and no words announce it."""
+    if line.prose[0].rstrip().endswith((":", "：")):
+        return False
     end = len(before.text.value)
     above, below = before.text.span(end, end).position, line.text.span().position
     return line.skip is None and above.cell == below.cell and below.line - above.line <= _MAX_GAP

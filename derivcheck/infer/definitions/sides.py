@@ -94,6 +94,7 @@ def is_written_out(side: LatexSide) -> bool:
     is_grid = any(piece.is_environment(symbols.MATRICES | {"matrix"}) for piece in side.pieces)
     has_dots = any(piece.symbol in symbols.ALL_DOTS for piece in pieces)
     is_number = spelled(row_of(side)) == "I"
+    is_number |= [piece.symbol for piece in row_of(side)] in (["0"], ["1"])  # with its size, as in `0_n`
     return is_grid and not has_dots or is_number or not any(p.is_letter or p.kind == "word" for p in pieces)
 
 

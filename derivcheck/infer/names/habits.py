@@ -92,6 +92,7 @@ class Habits:
     def __init__(self) -> None:
         self.counted: set[str] = set()  # a sum has limits for it, or it is shifted, as in `x_{b-1}`
         self.limits: set[str] = set()
+        self.sizes: dict[str, str] = {}  # a second letter for a limit, and the first
         self.placed: set[str] = set()  # it stands where indices do
         self.steps: set[str] = set()  # of a recursion, as the `t` of `h_{t-1}`
         self.ranges: Counter[str] = Counter()  # summed over in any way
@@ -309,6 +310,9 @@ class Habits:
             return
         for part in () if piece.kind == "word" else piece.parts:
             self.take(part)
+        if piece.symbol in (r"\partial", r"\nabla") and (lower := piece.script("_")):
+            for variable in lower.content:
+                self._piece(variable)
         for script in piece.scripts if piece.is_letter or is_unknown(piece) else ():
             inner = bracketed(script)
             for cell in split_at(inner or script.content, ","):
@@ -320,7 +324,7 @@ class Habits:
                 self.layers.add(upper[0])
             if script.text == "^" and not inner and _is_numbered(piece, spelled(script.content)):
                 self.raised.add(stem(piece))
-            elif script.text == "^" and piece.symbol == "e":
+            elif script.text == "^" and piece.symbol == "e" and not piece.script("_"):
                 self.take(script.content)
         if piece.symbol == r"\frac" and spelled(piece.content[:1]) == r"\partial":
             self.raised.update(self._differentiated(piece))

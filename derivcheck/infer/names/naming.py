@@ -146,6 +146,8 @@ class Naming:
         word = mention.word
         is_entry = len(mention.scripts.lower) == 2 and not mention.font and word not in self._uneven
         is_entry &= word not in self._by_letter
+        if mention.is_bare and not (mention.font or mention.scripts.labels or mention.call):
+            word = mention.sorter.habits.sizes.get(word, word)
         word = word.capitalize() if is_entry and word.capitalize() in self._matrices else word
         labels = sorted(mention.scripts.labels, key=_order)
         return word, "".join(f"{one.text}{''.join(words_in(one.content))}" for one in labels)

@@ -14,7 +14,7 @@ from derivcheck.diagnostics import KindError, ShapeError
 from derivcheck.elaborate.scope import Scope
 from derivcheck.elaborate.solve import Candidate, Evidence, Formula, Misfit, Readings, Solution, solve
 from derivcheck.infer.facts import Fact, declarations
-from derivcheck.infer.names import densities, opaque, places
+from derivcheck.infer.names import densities, opaque, places, sizes
 from derivcheck.infer.names.customs import Customs, as_basis
 from derivcheck.infer.names.evidence import Record, Sighting
 from derivcheck.infer.names.formulas import Part, Surveyed
@@ -55,6 +55,7 @@ class Survey:
         rows = [[piece for part in each.parts for piece in part.row] for each in formulas]
         for row in rows:
             self._habits.take_count(row)
+        self._habits.sizes = sizes.second_letters(rows)
         self._habits.placed = places.indices(rows, self._habits)
         chains = (chain for each in formulas for chain in each.chains if chain[1:])
         self._habits.densities = densities.stated(((a.row, b.row) for a, b, *_ in chains), map(tuple, rows))

@@ -10,7 +10,16 @@ from dataclasses import dataclass, replace
 
 from derivcheck.elaborate.latex.rules.derivatives import is_differential, starts
 from derivcheck.infer.names import densities
-from derivcheck.infer.names.habits import REDUCTIONS, Habits, is_builtin, letters, run_at, summed, tested
+from derivcheck.infer.names.habits import (
+    REDUCTIONS,
+    Habits,
+    holds,
+    is_builtin,
+    letters,
+    run_at,
+    summed,
+    tested,
+)
 from derivcheck.infer.names.mentions import (
     FUNCTION_LETTERS,
     LIKELIHOODS,
@@ -144,6 +153,7 @@ class Mentions:
                 self._index(piece, inside)
         if last:
             self._terms(last, _Around(around.bound, frozenset([Role.LIMIT])))
+            last = tuple(piece.but(text=self.habits.sizes.get(piece.text)) for piece in last)
             self.ranges += [Range(index_name(index), first, last) for index in indices]
         return inside
 
@@ -306,6 +316,8 @@ class Mentions:
             self._sizes(lower.content, around)
         elif lower and word in ("I", "delta") and not has(lower.content, symbols.RELATIONS):
             self._indices([lower.content], around)
+        elif lower and word.lower() == "softmax":
+            self._indices([lower.content], around)
         elif lower and word != "log":
             self._terms(lower.content, around)
         if upper := last.script("^"):
@@ -317,7 +329,7 @@ class Mentions:
         inside = self._construct(fence, around)
         if word in OF_MATRICES:
             inside.show(Cue.SQUARE)
-        elif word.lower() in ("softmax", "diag"):
+        elif word.lower() in ("softmax", "diag") and not (lower and holds(fence.content, _names(lower))):
             inside.show(Cue.IN_NORM)
         return Factor([], inside.is_transposed)
 
@@ -402,6 +414,10 @@ def _is_set(pieces: Pieces) -> bool:
     """Whether it is the name of a set of the author's own."""
     is_name = len(pieces) == 1 and (pieces[0].is_letter or pieces[0].kind == "word" and stem(pieces[0]))
     return bool(is_name) and not (pieces[0].font == "blackboard" and pieces[0].symbol in "NZQRC")
+
+
+def _names(script: Piece) -> list[str]:
+    return list(filter(None, map(index_name, script.content)))
 
 
 def _lettered(piece: Piece) -> Iterator[Pieces]:

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 from collections import deque
-from itertools import groupby
+from itertools import dropwhile, groupby, pairwise
 
 from derivcheck import lexicon
 from derivcheck.syntax.latex import symbols
@@ -30,6 +30,8 @@ _THROUGH = (":", "..", r"\sim", "to")
 _COUNTING = re.compile("[ijklmnt]=[01]")
 _ABBREVIATION = re.compile(r"i\.e\.|e\.g\.|Q\.E\.D\.")
 _SPACED_WORD = re.compile("net|out|[Ll]oss|[Cc]ost|[Ee]rror|log|exp|softmax|sigmoid|tanh|diag")
+_LEADERS = frozenset(("-", ".", "..", symbols.DOTS, r"\to"))
+_NUMBER = re.compile(r"\([1-9]\d?\)")
 _MAX_INNER_PRODUCT = 40
 _LONG_WORD = 5
 _MAX_LABEL = 30
@@ -43,6 +45,8 @@ def tidied(pieces: list[Piece]) -> list[Piece]:
     if r"\frac" in written:
         pieces = _with_factors_outside([_with_lowered_variable(piece) for piece in pieces])
         pieces = [each for at, each in enumerate(pieces) if not (at and _is_idle_dot(pieces[at - 1], each))]
+    if r"\sum" in written:
+        pieces = [_with_numbered_index(before, each) for before, each in pairwise([pieces[0], *pieces])]
     if "l" in written:
         pieces = _with_limits(pieces)
     if r"\_" in written:
@@ -67,6 +71,15 @@ def _with_lowered_variable(piece: Piece) -> Piece:
 
     is_fraction = piece.symbol == r"\frac" and raised(piece.parts[1]) != piece.parts[1]
     return piece.but(parts=tuple(map(raised, piece.parts))) if is_fraction else piece
+
+
+def _with_numbered_index(before: Piece, piece: Piece) -> Piece:
+    r"""`\sum_{k1}` as `\sum_{k_1}`."""
+    if (before.symbol, piece.symbol, len(piece.content)) != (r"\sum", "_", 2):
+        return piece
+    letter, digit = piece.content
+    lowered = (letter, digit.but(text="_", parts=((digit,),)))
+    return piece.but(parts=(lowered,)) if letter.is_letter and digit.is_digit else piece
 
 
 def _is_idle_dot(before: Piece, piece: Piece) -> bool:
@@ -211,7 +224,20 @@ def _with_words(pieces: list[Piece]) -> list[Piece]:
 def _with_remarks(pieces: list[Piece]) -> list[Piece]:
     r"""Words without `\text`, set off at either end of a row."""
     lines = (list(group) for _, group in groupby(pieces, lambda piece: piece.symbol == r"\\"))
-    return [piece for line in lines for piece in _with_label(_with_reason(_with_bracketed_remark(line)))]
+    remarked = (_with_reason(_with_bracketed_remark(_without_leader(line))) for line in lines)
+    return [piece for line in remarked for piece in _with_label(line)]
+
+
+def _without_leader(line: list[Piece]) -> list[Piece]:
+    r"""The dashes or dots that lead to the number of an equation, as in `\quad - (1)`."""
+    at = max((n for n, piece in enumerate(line) if piece.gap == Gap.WIDE), default=0)
+    number = list(dropwhile(lambda piece: piece.symbol in _LEADERS, line[at:]))
+    is_closing = (
+        at and line[at - 1].symbol not in _BEFORE_OPERAND - {"&"} and has(line[:at], symbols.RELATIONS)
+    )
+    if is_closing and _NUMBER.fullmatch(spelled(number)):
+        return [*line[:at], number[0].but(gap=Gap.WIDE), *number[1:]]
+    return line
 
 
 def _with_bracketed_remark(line: list[Piece]) -> list[Piece]:

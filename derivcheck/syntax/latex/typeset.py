@@ -48,6 +48,7 @@ _SPACES, _QUAD = {Gap.NARROW: 1, Gap.WORD: 2}, 8
 _MAY_BE_POWER = re.compile(r"\s*\[([\w +/-]{1,7}\]\s*\(|\d\]\s*\w)")
 _CALL = re.compile(r"[A-Za-z]{2,}\([A-Za-z](, ?[A-Za-z])*\)")
 _TAG = re.compile(r"\d+(\.\d+)?\)")
+_STRUCK = ("IE", "IN", "IP", "IR", "11")
 _PUNCTUATION = (",", ".", ";")
 _DEFINES = ("def", "def.", "df", r"\Delta", r"\triangle")
 
@@ -100,6 +101,10 @@ class _Typesetter:
             if token.text == " ":
                 gap = gap or Gap.BLANK
                 continue
+            if token.text in ("I", "1") and (struck := self._struck(token, gap)):
+                pieces.append(struck)
+                gap, spaces = Gap.NONE, 0
+                continue
             if len(token.text) == 1 and token.text not in _ACTIVE:
                 is_tag = spaces >= 4 and token.text == "(" and _TAG.match(source_of(self.stream.ahead(8)))
                 gap = Gap.WIDE if spaces >= _QUAD or is_tag else gap
@@ -132,6 +137,19 @@ class _Typesetter:
         pieces = bars.settled(_unmarked(optima.fused(pieces)))
         pieces = pieces if font or self.in_font else informal.tidied(pieces)
         return _with_infix(_upright(pieces, font) if font else tuple(pieces))
+
+    def _struck(self, stroke: Token, gap: Gap) -> Piece | None:
+        r"""A blackboard letter that is made by hand, as in `{\rm I\!E}` and `1\!\!1`."""
+        if source_of(self.stream.ahead(1)) != r"\!":
+            return None
+        count, letter = next(
+            ((at, each) for at, each in enumerate(self.stream.ahead(8), 1) if each.text not in (r"\!", " ")),
+            (0, stroke),
+        )
+        if not count or stroke.text + letter.text not in _STRUCK:
+            return None
+        self.stream.skip(count)
+        return Piece(letter.text, stroke.start, letter.end, font="blackboard", gap=gap)
 
     def _is_escaped_subscript(self) -> bool:
         r"""Markdown makes `_` of the `\_` in `x\_i` and `x\_{ij}`. That in `n\_in` is part of a name."""
@@ -475,7 +493,8 @@ def _upright(pieces: Sequence[Piece], font: str) -> Pieces:
 
 
 def _in_word(piece: Piece) -> bool:
-    return (piece.symbol.isalnum() or piece.symbol == r"\_") and not piece.accents
+    is_plain = not piece.accents and piece.font != "blackboard"
+    return is_plain and (piece.symbol.isalnum() or piece.symbol == r"\_")
 
 
 def _with_infix(pieces: Pieces) -> Pieces:

@@ -112,6 +112,8 @@ def _undeclared(cursor: Cursor, name: str, node: Node, piece: Piece) -> Node:
         return found
     if name in ("max", "min") and piece.script("_"):
         return binders.reduction(cursor, name, piece)
+    if name == "softmax" and (weight := binders.softmax(cursor, piece)):
+        return weight
     if name == "p" and calls.sees_brackets(cursor, "()") and not context.knows("P"):
         name = "P"
     if name == "E":

@@ -11,7 +11,7 @@ from derivcheck.elaborate.latex.cursor import Cursor, Stop, rebinds
 from derivcheck.elaborate.latex.linear import plus
 from derivcheck.elaborate.latex.names import name_at
 from derivcheck.elaborate.latex.products import Item
-from derivcheck.elaborate.latex.rules import conditions, scripts
+from derivcheck.elaborate.latex.rules import conditions, points, scripts
 from derivcheck.syntax import tree
 from derivcheck.syntax.indices import is_free
 from derivcheck.syntax.latex import membership, symbols
@@ -331,15 +331,33 @@ def _foreign_tail(cursor: Cursor, ranges: Ranges) -> Stop:
 def _limit(cursor: Cursor, piece: Piece) -> Node:
     context, lower = cursor.context, piece.script("_")
     parts = split_at(lower.content, r"\to") if lower else []
-    name = _approaching(parts[0]) if len(parts) == 2 else ""
-    if not name or piece.scripts[1:]:
+    if len(parts) != 2 or piece.scripts[1:]:
         raise context.unsupported("write a limit as `\\lim_{x \\to a}`", piece)
     if parts[1] and any(spelled(script.content) in symbols.SIGNS for script in parts[1][-1].scripts):
         raise context.unsupported("a limit from one side cannot be checked; skip this formula", *parts[1])
     place = cursor.read(parts[1], piece)
-    with context.binding([name], _REAL):
-        body = cursor.operand(holds=[name])
-    return context.call("limit", body, tree.Binary("=", tree.Name(name), place), span=None)
+    if name := _approaching(parts[0]):
+        variable: Node = tree.Name(name)
+        with context.binding([name], _REAL):
+            body = cursor.operand(holds=[name])
+    else:
+        part = cursor.read(parts[0], piece)
+        variable, body = points.named_part(context, cursor.operand(holds=name_set(part)), part, piece)
+    return context.call("limit", body, tree.Binary("=", variable, place), span=None)
+
+
+def softmax(cursor: Cursor, piece: Piece) -> Node | None:
+    r"""`\text{softmax}_j(e_{ij})` is normalised over the index that it names."""
+    context, lower, fence = cursor.context, piece.script("_"), cursor.peek()
+    index = index_name(lower.content[0]) if lower and len(lower.content) == len(piece.scripts) == 1 else ""
+    if not (index and fence and fence.is_fence("()", "[]")):
+        return None
+    score = cursor.read(fence.content, fence)
+    if context.form(score) != "scalar" or not is_free(index, score):
+        return None
+    weight = context.call("exp", score, span=None)
+    total = context.call("sum", weight, tree.Name(index), span=None)
+    return scripts.apply(cursor, tree.Binary("/", weight, total), cursor.take(), piece.start)
 
 
 def _approaching(variable: Pieces) -> str:

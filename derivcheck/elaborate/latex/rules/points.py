@@ -38,10 +38,14 @@ def real_variables(context: Context, node: Node) -> list[str]:
 
 def at_point(context: Context, around: Node, point: Node, build: Callable[[Node], Node]) -> Node:
     """What `build` makes of a new variable, with `point` for it afterwards. It is no name of `around`."""
+    variable = _new_variable(context, around)
+    return _substituted(context, build(variable), variable, point)
+
+
+def _new_variable(context: Context, around: Node) -> Node:
     taken = name_set(around)
     names = (f"point{n or ''}" for n in count())
-    variable = tree.Name(next(name for name in names if name not in taken and not context.knows(name)))
-    return _substituted(context, build(variable), variable, point)
+    return tree.Name(next(name for name in names if name not in taken and not context.knows(name)))
 
 
 def _substituted(context: Context, body: Node, variable: Node, point: Node) -> Node:
@@ -80,24 +84,30 @@ def by_expression(context: Context, body: Node, part: Node, piece: Piece) -> Nod
                     return context.call("diff", function, point, span=None)
 
                 return at_point(context, body, part, by_inverse)
+    variable, function = named_part(context, body, part, piece)
+    return _substituted(context, context.call("diff", function, variable, span=None), variable, part)
+
+
+def named_part(context: Context, body: Node, part: Node, piece: Piece) -> tuple[Node, Node]:
+    """A new variable, and the body with that for each copy of the part. Nothing else may move with it."""
+    variable = _new_variable(context, body)
     free = [name for name in name_set(part) if is_free(name, part)]
     moving = {name for name in reached(context, free) if context.is_kind(name, "value", "function")}
 
-    def replaced(node: Node, variable: Node) -> Node:
+    def replaced(node: Node) -> Node:
         if node == part:
             return variable
         if not all(is_free(name, node) for name in free) or _is_by(node, part):
             return node
-        return tree.map_children(node, lambda child: replaced(child, variable))
+        return tree.map_children(node, replaced)
 
-    def derivative(variable: Node) -> Node:
-        function = replaced(body, variable)
-        if function == body or not moving or moving & reached(context, name_set(function)):
-            message = "a derivative by an expression needs all its variables inside copies of it; name it"
-            raise context.unsupported(message, piece)
-        return context.call("diff", function, variable, span=None)
-
-    return at_point(context, body, part, derivative)
+    function = replaced(body)
+    if function == body or not moving or moving & reached(context, name_set(function)):
+        what = "a limit in" if piece.symbol == r"\lim" else "a derivative by"
+        raise context.unsupported(
+            f"{what} an expression needs all its variables inside copies of it; name it", piece
+        )
+    return variable, function
 
 
 def without(node: Node, part: Node) -> Node:
