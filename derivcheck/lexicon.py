@@ -284,7 +284,7 @@ ORTHOGONAL_LINES = Words(
     "[列行](向量)?[^，。]{0,8}正交",
 )
 IS = Words("is, are, be, has, have, lies?")
-COPULA = Words("is, are, be, being", "是, 为")
+COPULA = Words("is, are, be, being, forms?", "是, 为")
 HAS = Words("has, have, having, with, of, must, should", "有, 的, 满足")
 AND_ALSO = Words("and", "和, 与, 及")
 # These part a property from a formula after it: `the covariance matrix of $X$`.
@@ -320,3 +320,17 @@ FUNCTION_WORDS = frozenset(
 
 # Notes with one of these take their labels to sum to 1.
 CLASSIFIES = Words("one[ -]?hot, cross[ -]?entropy, softmax", "独热, 交叉熵")
+
+# These name a field, whose usual notation then holds.
+KERNEL = Words("kernels?, kerneli[sz]ed", "核函数, 核技巧, 核方法")
+DIFFUSES = Words("diffusion, ddpms?, denoising, noise schedule, forward process", "扩散, 加噪, 去噪")
+DECOMPOSES = Words(
+    r"eigen\w*, spectral, diagonali[sz]\w+, svd, singular value, qr",
+    "特征值, 特征向量, 特征分解, 奇异值, 对角化, 谱分解",
+)
+# After these, a factor of a decomposition may lack some of its columns.
+TRUNCATED = Words(
+    r"truncat\w+, reduced, compact, low[ -]rank, rank[ -]\$?[a-z], (top|first|leading|largest)[ -]\$?[a-zA-Z], "
+    "keep(ing)?, retain(ing)?, non-?zero (eigen|singular )values",
+    r"截断, 紧, 前\s*\$?[a-zA-Z]",
+)

@@ -117,6 +117,12 @@ class Constraints:
         return [_Stated(each, text) for each in self._formulas for text in _equations_in(each)]
 
 
+def stated_sizes(formula: Written) -> list[str]:
+    """Those of the first matrix whose shape it states."""
+    found = _MATRIX.search(formula.text.value)
+    return [each.strip() for each in found.groups()[1:]] if found else []
+
+
 def _equations_in(formula: Written) -> Iterator[Text]:
     text = formula.text
     if not formula.passage and _TOTAL.fullmatch(text.value):

@@ -22,13 +22,14 @@ from derivcheck.infer.outline import Outline, Unit
 from derivcheck.infer.provisos import domain_of
 from derivcheck.infer.solutions import seeks_a_zero
 from derivcheck.infer.suppositions import Suppositions
-from derivcheck.infer.trials import Finding, Trial
+from derivcheck.infer.trials import DEFINITION, Finding, Trial
 from derivcheck.judge import scanning
 from derivcheck.judge.steps import judge_step
 from derivcheck.results import Hint, Judgement
 
 _MAX_PROPOSALS = 6
 _MAX_STARTS = 3  # of those, the ones whose steps are tried with suppositions and repairs
+_MAX_RESTATEMENTS = 3  # proposals in which definitions are claims
 _MAX_DEPTH = 2  # how far back the lines that a step rests on are checked in turn
 
 
@@ -62,6 +63,14 @@ class Interpretation:
 
 def _proved(findings: Sequence[Finding]) -> int:
     return sum(each.is_proved for each in findings)
+
+
+def _decided(findings: Sequence[Finding]) -> int:
+    return sum(each.is_proved or each.is_mistake for each in findings)
+
+
+def _undecided(findings: Sequence[Finding]) -> int:
+    return sum((each.is_open or each.is_unread) and not each.is_mistake for each in findings)
 
 
 def _rank(findings: Sequence[Finding]) -> tuple[int, int]:
@@ -124,7 +133,23 @@ class Interpreter:
         others = [each for found in (*results, *(t.findings for t in self._proposed(unit))) for each in found]
         most = max(map(_proved, results))
         tied = [_cleared(found, others) for found in results if _proved(found) == most]
-        return max(tied, key=lambda found: (any(each.is_mistake for each in found), _rank(found)))
+        best = max(tied, key=lambda found: (any(each.is_mistake for each in found), _rank(found)))
+        return self._as_results(unit, best, search) or best
+
+    def _as_results(self, unit: Unit, defining: Sequence[Finding], search: Search) -> list[Finding] | None:
+        """With what seemed to be definitions as claims, if that decides more and leaves no more open."""
+        if not any(each.given == DEFINITION for each in defining):
+            return None
+        trials: list[Trial] = []
+        for facts in islice(self.definitions.restatements(unit), _MAX_RESTATEMENTS):
+            trials.append(self._trial(unit, facts, facts))
+            if _is_settled(trials[-1].findings):
+                break
+        ranked = sorted(trials, key=lambda each: (*_rank(each.findings), -len(each.unopened)), reverse=True)
+        for found in map(search.findings, ranked[:1]):
+            if _decided(found) > _decided(defining) and _undecided(found) <= _undecided(defining):
+                return found
+        return None
 
     def _starts(self, unit: Unit) -> Iterator[Trial]:
         """The best proposals that differ in an open step, the first, and one that fits the unit before."""

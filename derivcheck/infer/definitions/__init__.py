@@ -11,6 +11,7 @@ from functools import cached_property
 from itertools import islice
 
 from derivcheck.elaborate.solve import Evidence
+from derivcheck.infer.definitions.fields import Fields
 from derivcheck.infer.definitions import conventions, layout
 from derivcheck.infer.definitions.model import ARBITRARY, name_of, reached
 from derivcheck.infer.definitions.needs import Needs
@@ -44,6 +45,10 @@ class Definitions:
         return Samples(self._outline.formulas)
 
     @cached_property
+    def _fields(self) -> Fields:
+        return Fields(self._outline, self._survey)
+
+    @cached_property
     def _layout(self) -> Fact | None:
         return layout.of_notes(self._outline)
 
@@ -58,16 +63,28 @@ class Definitions:
 
     def proposals(self, unit: Unit) -> Iterator[list[Fact]]:
         """A few complete sets of facts, cheapest first."""
-        needs, seen = self._needs_of(unit), set()
+        is_empty = True
+        for facts in self._distinct(self._needs_of(unit)):
+            is_empty = False
+            yield facts
+        if is_empty:
+            yield self._survey.declare(unit.displays, unit.declared)
+
+    def restatements(self, unit: Unit) -> Iterator[list[Fact]]:
+        """Those in which the unit claims what it seems to define, of names that have a meaning already."""
+        if restated := self._needs_of(unit).restated:
+            yield from self._distinct(Needs(unit, self._pool, self._survey, restated))
+
+    def _distinct(self, needs: Needs) -> Iterator[list[Fact]]:
+        unit, seen = needs.unit, set()
         for chosen in self._layouts(needs):
             for at, facts in enumerate(self._proposed(needs, chosen)):
                 if self._sigmoid and (at or not needs.nearest):
                     facts = conventions.with_sigmoid(facts, self._sigmoid)
+                facts = self._fields.applied(facts, unit, lambda name: bool(self._pool.near(name, unit)))
                 if (said := _essence(facts, needs.names)) not in seen:
                     seen.add(said)
                     yield facts
-        if not seen:
-            yield self._survey.declare(unit.displays, unit.declared)
 
     def _proposed(self, needs: Needs, chosen: Sequence[Fact]) -> Iterator[list[Fact]]:
         plain = Proposer(needs, self._survey, chosen).proposals()

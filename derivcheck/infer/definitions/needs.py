@@ -24,14 +24,16 @@ _MEMBERS = 4  # numbered members of one family
 
 
 class Needs:
-    def __init__(self, unit: Unit, pool: Pool, survey: Survey) -> None:
+    """The unit's equations that are `claimed` define nothing, whatever they look like."""
+
+    def __init__(self, unit: Unit, pool: Pool, survey: Survey, claimed: Collection[Equation] = ()) -> None:
         self.unit, self._pool = unit, pool
         self.sides = [side for each in unit.displays for chain in chains_of(each) for side in chain.sides]
         self.names = list(dict.fromkeys(name for each in unit.displays for name in survey.names(each)))
         self.varied, self.is_entrywise = pool.varied, pool.is_entrywise
         self.bound = {letter for side in self.sides for letter in bound_letters(side)}
         self.own = pool.within(unit)
-        self.stated = [each for each in self.own if self._states(each)]
+        self.stated = [each for each in self.own if each not in claimed and self._states(each)]
         self.differentiates = any(differentiates(side.pieces) for side in self.sides)
 
     def _states(self, equation: Equation) -> bool:
@@ -49,6 +51,29 @@ class Needs:
         if (equation.is_naming and not is_result or is_afresh) and equation.head.mark is None:
             return True
         return not earlier or bool(equation.chain.sides[2:]) and self._is_foreign(equation, earlier)
+
+    @cached_property
+    def restated(self) -> list[Equation]:
+        """The stated equations that may be results, since earlier ones have settled what their names mean."""
+        return [
+            each
+            for each in self.stated
+            if not (
+                each.is_update or each.chain.is_stipulated or ":=" in (each.head.relation, each.body.relation)
+            )
+            if any(self._is_earlier(other) for other in self._pool.before(each)) or self._is_circular(each)
+        ]
+
+    def _is_earlier(self, equation: Equation) -> bool:
+        return equation.formula.place < self.unit.displays[0].place
+
+    def _is_circular(self, equation: Equation) -> bool:
+        """Whether a name in its body was defined from its head."""
+        others = (name for name in equation.reads if name != equation.name)
+        earlier = (
+            each for name in others for each in self._pool.near(name, self.unit) if self._is_earlier(each)
+        )
+        return any(equation.name in each.reads for each in earlier)
 
     def _is_foreign(self, equation: Equation, earlier: Sequence[Equation]) -> bool:
         """Whether it has a letter that no earlier meaning leads to, so that it can follow from none."""
