@@ -172,6 +172,12 @@ METHODS = Words(
 # Defining and setting.
 
 DEFINES = Words(r"defin(?:es?|ing), defined(?= as| by|\W*$), denot\w+, call\w*, introduc\w+", "记, 定义")
+# Between a name and its formula.
+STANDS_FOR = Words(
+    r"(is|be|can be) (defined|given|written) (as|by|to be)( follows)?, "
+    r"(\(\w+\) )?((sign|symbol) )?(to )?(denotes?|represents?|stands? for|abbreviates?), is short(hand)? for",
+    "定义为, 来?表示, 代表",
+)
 LET = WHERE + Words("let, letting, set, put, take, suppose", "令, 设")
 SETS_IN_PROSE = LET + Words("consider, write")
 SETS_IN_FORMULA = LET + Words(
