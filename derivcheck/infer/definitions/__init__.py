@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import islice
 
+from derivcheck.elaborate.latex.chains import SCHEMATIC
 from derivcheck.elaborate.solve import Evidence
 from derivcheck.infer.definitions.fields import Fields
 from derivcheck.infer.definitions import conventions, layout
@@ -102,7 +103,8 @@ class Definitions:
             yield []
             return
         yield [self._layout] if self._layout else []
-        if not self._layout and (own := layout.of_chain_rules(needs.unit.displays)):
+        is_open = not self._layout or self._layout.value == SCHEMATIC
+        if is_open and (own := layout.of_chain_rules(needs.unit.displays)):
             yield [own]
 
     def unopened(self, unit: Unit, facts: Sequence[Fact]) -> set[str]:
