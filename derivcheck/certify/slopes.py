@@ -10,7 +10,7 @@ from typing import Any
 import sympy
 
 from derivcheck.terms import ZERO, Add, Apply, Constant, Mul, Pow, Term, number
-from derivcheck.terms.primitives import FUNCTIONS
+from derivcheck.terms.primitives import FUNCTIONS, POLYGAMMAS
 
 SYMPY_FUNCTIONS = {name: getattr(sympy, row.sympy or name) for name, row in FUNCTIONS.items()}
 PRIMITIVE_NAMES = {function: name for name, function in SYMPY_FUNCTIONS.items()}
@@ -26,6 +26,8 @@ def slope_of(name: str, argument: Term) -> Term | None:
 def _slope(name: str) -> Any:
     # Evaluating even one sum makes SymPy import its tensors, which takes longer than most proofs.
     with sympy.evaluate(False):
+        if name in POLYGAMMAS:
+            return sympy.polygamma(POLYGAMMAS.index(name) + 1, _ARGUMENT)
         return SYMPY_FUNCTIONS[name](_ARGUMENT).fdiff()
 
 
@@ -42,4 +44,7 @@ def as_term(expression: Any, symbols: Mapping[Any, Term]) -> Term | None:
         return Add(parts) if expression.is_Add else Mul(parts)
     if expression.is_Pow:
         return Pow(*parts)
+    if expression.func is sympy.polygamma:
+        name = dict(enumerate(POLYGAMMAS)).get(expression.args[0])
+        return Apply(name, parts[1]) if name else None
     return Apply(PRIMITIVE_NAMES[expression.func], *parts) if expression.func in PRIMITIVE_NAMES else None

@@ -1,7 +1,7 @@
 """The named distributions, one row each.
 
 `LAWS["exponential"].density(x, rate)` is the term `rate*exp(-rate*x)` where `x >= 0`, and 0 elsewhere.
-It has no value unless `rate > 0`. The sampler takes means from the density, and so checks the rest of a row.
+It has no value unless `rate > 0`. Each engine works out the moments from the density, in its own way.
 """
 
 from __future__ import annotations
@@ -37,8 +37,6 @@ class Law:
     formula: Callable[..., Term]
     # Its names in LaTeX, in lower case.
     spellings: tuple[str, ...] = ()
-    # The mean of `exp(s*X)`, of `s` and the parameters, where the prover cannot sum the formula.
-    generating: Callable[..., Term] | None = None
 
     @property
     def usage(self) -> str:
@@ -129,7 +127,11 @@ def _categorical(x: Term, p: Array) -> Term:
 
 
 def _dirichlet(x: Array, a: Array) -> Term:
-    return _times(over(_gamma(total(a)), _each("prod", _gamma, a)), _each("prod", _below, x, a))
+    return over(_each("prod", _below, x, a), multivariate_beta(a))
+
+
+def multivariate_beta(a: Array) -> Term:
+    return over(_each("prod", _gamma, a), _gamma(total(a)))
 
 
 def _line(*_: Term) -> tuple[Term, Term]:
@@ -174,7 +176,6 @@ LAWS = {
             lambda n, p: (ZERO, n),
             _binomial,
             ("bin", "binom"),
-            lambda s, n, p: t.Pow(t.Add((minus(ONE, p), _times(p, _exp(s)))), n),
         ),
         Law(
             "poisson",
@@ -183,7 +184,6 @@ LAWS = {
             _half_line,
             lambda x, rate: over(_times(t.Pow(rate, x), _exp(negative(rate))), factorial(x)),
             ("pois", "poi", "po"),
-            lambda s, rate: _exp(_times(rate, minus(_exp(s), ONE))),
         ),
         Law(
             "exponential",

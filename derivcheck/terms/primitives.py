@@ -88,10 +88,14 @@ FUNCTIONS = {
         Primitive("asinh", ("arcsinh", "arsinh"), "sinh", "arcsinh", odd=True, increasing=True),
         Primitive("erf", numpy="scipy.special.erf", odd=True, increasing=True, bound=t.ONE, meromorphic=True),
         Primitive("gamma", domain="no pole", meromorphic=True),
+        Primitive("digamma", numpy="scipy.special.digamma", domain="no pole", meromorphic=True),
+        Primitive("trigamma", domain="no pole", meromorphic=True),
         Primitive("abs", numpy="abs", sympy="Abs", kink=True),
         Primitive("sign", ("sgn",), numpy="sign", kink=True),
     )
 }
+# The derivatives of `log(gamma(x))`, in order.
+POLYGAMMAS = ("digamma", "trigamma")
 
 
 def is_kinked(term: t.Term) -> bool:

@@ -28,7 +28,7 @@ from derivcheck.syntax import tree
 from derivcheck.syntax.variation import OPTIMA, is_optimum
 from derivcheck.terms import Term
 from derivcheck.terms.integers import at_least, length
-from derivcheck.terms.primitives import FUNCTIONS, beta_function, factorial
+from derivcheck.terms.primitives import FUNCTIONS, factorial
 
 _MANY = 64
 _TWO, _HALF = t.number(2), t.number(Fraction(1, 2))
@@ -246,6 +246,7 @@ OTHER_NAMES = {
 
 BUILTINS: dict[str, BuiltIn] = {
     **{name: _by_entry(partial(t.Apply, name)) for name in FUNCTIONS},
+    "Exp": _by_entry(_exp),
     "ln": _by_entry(_log),
     "log2": _by_entry(lambda x: v.quotient(_log(x), _log(_TWO))),
     "log10": _by_entry(lambda x: v.quotient(_log(x), _log(t.number(10)))),
@@ -255,7 +256,7 @@ BUILTINS: dict[str, BuiltIn] = {
     "relu": _by_entry(lambda x: t.Extreme("max", t.ZERO, x)),
     "factorial": _by_entry(factorial),
     "lgamma": _by_entry(lambda x: _log(t.Apply("gamma", x))),
-    "betafn": _of_values("a, b", partial(v.entrywise, beta_function)),
+    "betafn": BuiltIn("a, b", distributions.betafn, 1, 2),
     "binomial": BuiltIn("n, k", _binomial, 2, 2),
     "ind": BuiltIn("x > 0", _indicator),
     "delta": BuiltIn("i, j", lambda c, call: v.scalar(v.kronecker(*map(c.integer, call.args))), 2, 2),

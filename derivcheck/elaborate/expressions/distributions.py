@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -16,11 +17,14 @@ from derivcheck.syntax import tree
 from derivcheck.syntax.tree import Node
 from derivcheck.terms import Term
 from derivcheck.terms.conventions import provided
-from derivcheck.terms.distributions import LAWS, VECTORS, Kind, Law, operands
-from derivcheck.terms.integers import length
+from derivcheck.terms.distributions import LAWS, VECTORS, Kind, Law, multivariate_beta, operands
+from derivcheck.terms.integers import INFINITY, length
+from derivcheck.terms.primitives import beta_function
 
 _TWO, _HALF = t.number(2), t.number(Fraction(1, 2))
 _TWO_PI = t.Mul((_TWO, t.Constant("pi")))
+# Only its place tells whether `Exp(r)` is the function or the distribution.
+_BY_NAME = {**LAWS, "Exp": LAWS["exponential"]}
 
 
 @dataclass(frozen=True)
@@ -38,9 +42,9 @@ class Named:
 def law_of(context: Context, node: Node) -> Law | None:
     """Only a declared distribution hides one, so that `beta` may also be a number."""
     match node:
-        case tree.Call(tree.Name(name)) if name in LAWS:
+        case tree.Call(tree.Name(name)) if name in _BY_NAME:
             declared = context.names.declaration(name)
-            return None if declared and isinstance(declared.type, tree.Distribution) else LAWS[name]
+            return None if declared and isinstance(declared.type, tree.Distribution) else _BY_NAME[name]
     return None
 
 
@@ -108,6 +112,63 @@ def _of_one_hot(x: t.Array, given: Named) -> Term:
     is_hot = v.total(entries.with_body(bits), "all").body, t.Compare("=", v.total(entries).body, t.ONE)
     mass = v.total(v.entrywise(t.Pow, chances, entries), "prod").body
     return provided(given.law.requirements(*given.operands), t.If(v.every(is_hot), mass, t.ZERO))
+
+
+def betafn(context: Context, call: tree.Call) -> Value:
+    """Of two arguments, entry by entry, or of the entries of one vector."""
+    if call.args[1:]:
+        return v.entrywise(beta_function, *map(context.lower, call.args))
+    return v.scalar(multivariate_beta(_parameter(context, "weights", call.args[0]).array))
+
+
+def declare(symbol: t.Symbol, given: Named) -> None:
+    """Makes it a variable with that distribution, whose values lie where the row says."""
+    law = given.law
+    symbol.distribution = t.Distribution(law.name, tuple(arg.array for arg in given.args))
+    symbol.domain = law.domain
+    if law.domain == "integer":
+        low, high = law.ends(*given.operands)
+        symbol.low, symbol.high = low, None if high is INFINITY else high
+    elif law.domain == "simplex":
+        symbol.axes = v.renewed(given.args[0].axes)
+
+
+def mean(given: Named, function: Callable[[Term], Term]) -> Term:
+    """Of a function of the value, which is an `Array` for a Dirichlet. Not for a normal vector."""
+    law, args = given.law, given.operands
+    if law.domain != "simplex":
+        x = t.Var("x")
+        weight = law.formula(x, *args)
+        body: Term = t.Mul((weight, function(x)))
+        if {"chance", "chances"}.intersection(law.parameters.values()):  # A value may have the chance 0.
+            body = t.If(t.Compare("=", weight, t.ZERO), t.ZERO, body)
+        whole = t.Reduce("sum" if law.is_discrete else "integral", t.Axis(x, *law.ends(*args)), body)
+        return provided(law.requirements(*args), whole)
+    # There is no integral over a simplex, so a variable of its own takes the mean.
+    symbol = t.Symbol(law.name)
+    declare(symbol, given)
+    body = function(v.reference(symbol, symbol.axes).array)
+    if args[0].free or any(each.distribution and each is not symbol for each in t.symbols_of(body, *args)):
+        raise UnsupportedError(f"declare this `{law.name}` under `let`, as a family if it has an index")
+    return t.Expect(body)
+
+
+def entropy(given: Named) -> Value:
+    return v.scalar(t.negative(mean(given, lambda x: t.Apply("log", given.law.formula(x, *given.operands)))))
+
+
+def divergence(own: Named, other: Named) -> Value:
+    """It has no value where the second leaves out values of the first."""
+    if own.law.is_discrete != other.law.is_discrete:
+        raise KindError(
+            f"`{own.law.name}` and `{other.law.name}` cannot be compared: only one of them counts"
+        )
+
+    def ratio(x: Term) -> Term:
+        below = density(Value(x) if isinstance(x, t.Array) else v.scalar(x), other).body
+        return t.Apply("log", v.quotient(own.law.formula(x, *own.operands), below))
+
+    return v.scalar(mean(own, ratio))
 
 
 def gaussian(x: Value, mean: Value, covariance: Value) -> Value:

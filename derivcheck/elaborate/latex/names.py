@@ -29,7 +29,7 @@ def name_at(context: Context, pieces: Sequence[Piece], at: int) -> Spelled | Non
     exact = [found for found, same_font in given if same_font] if given else []
     if not exact and (not stem(piece) or _notation(piece, pieces[at + 1 : at + 2])):
         return None
-    bare, *longer = words = list(_words_at(pieces, at))
+    bare, *longer = words = list(words_at(pieces, at))
     in_font = list(_declared(context, [with_font(piece)])) if piece.font in _FONT_NAMES else []
     if not (given or longer or piece.scripts or in_font) and context.knows(bare.name):
         return bare
@@ -121,7 +121,7 @@ def _reads_as_letters(context: Context, letters: Sequence[Piece]) -> bool:
     return possible and context.otherwise("letters", *letters)
 
 
-def _words_at(pieces: Sequence[Piece], at: int) -> Iterator[Spelled]:
+def words_at(pieces: Sequence[Piece], at: int) -> Iterator[Spelled]:
     """Letters that touch, such as `log` without its backslash."""
     word = stem(pieces[at])
     yield Spelled(word, 1, pieces[at])

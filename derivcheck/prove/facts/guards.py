@@ -91,7 +91,7 @@ def demands(case: Case, atom: Atom, power: Number) -> Iterator[tuple[Poly, int]]
             yield case.build(Det, atom.matrix), NONZERO
         case Argmax():
             yield atom.bound[0].high - atom.bound[0].low, NONNEGATIVE
-        case Apply() if atom.name == "gamma":
+        case Apply() if atom.primitive.domain == "no pole":
             yield atom.argument, POSITIVE
 
 

@@ -14,7 +14,6 @@ from derivcheck.prove.algebra.atoms import (
     Group,
     Inverse,
     Sum,
-    is_gamma,
 )
 from derivcheck.prove.algebra.polynomials import (
     ONE,
@@ -63,7 +62,7 @@ def is_smooth_form(poly: Poly, index: Index) -> bool:
     """Whether it is smooth in the index wherever it is defined and no root is 0."""
     return all(
         isinstance(atom, SMOOTH)
-        and not is_gamma(atom)
+        and not (isinstance(atom, Apply) and atom.primitive.domain == "no pole")
         and not (isinstance(atom, Array) and len(atom.bound) != 2)
         for atom in deep_atoms(poly)
         if index in atom.free

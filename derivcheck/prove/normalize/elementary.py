@@ -8,6 +8,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from fractions import Fraction
+from functools import partial
+from math import factorial
 
 from sympy import factorint
 
@@ -47,7 +49,7 @@ from derivcheck.prove.facts.case import (
 )
 from derivcheck.prove.facts.guards import choose, compare, decide, lift, magnitude
 from derivcheck.prove.facts.signs import holds, sign
-from derivcheck.terms.primitives import FUNCTIONS
+from derivcheck.terms.primitives import FUNCTIONS, POLYGAMMAS
 
 MAX_EXPONENT, MAX_BITS, MAX_TRIAL_PRIME = 10_000, 200_000, 10_000
 # Larger multiples of an angle, and shifts of `gamma`, are expanded only on demand: see `tactics.expanding`.
@@ -268,6 +270,23 @@ def _gamma(case: Case, poly: Poly) -> Poly:
     return case.atoms.apply("gamma", poly).poly
 
 
+def _polygamma(name: str, case: Case, poly: Poly) -> Poly:
+    """Shifted as `gamma` is, by the derivatives of `log(gamma(x + 1)) = log(gamma(x)) + log(x)`."""
+    case.rests_on("gamma")
+    order = POLYGAMMAS.index(name)
+
+    def step(x: Poly) -> Poly:
+        return power(case, x, -1 - order) * factorial(order) * (-1) ** order
+
+    if 1 < poly.offset <= MAX_UNROLLED and holds(case, poly - 1, POSITIVE):
+        return _polygamma(name, case, poly - 1) + step(poly - 1)
+    if -MAX_UNROLLED <= poly.offset <= 0 and holds(case, poly, POSITIVE):
+        return _polygamma(name, case, poly + 1) - step(poly)
+    if is_integer(poly) and holds(case, poly, NONPOSITIVE):
+        raise Undefined("it meets a pole of gamma")
+    return case.atoms.apply(name, poly).poly
+
+
 # The primitives whose laws are more than a row of the table can say.
 NORMAL_FORMS: dict[str, Callable[[Case, Poly], Poly]] = {
     "exp": exp,
@@ -275,6 +294,7 @@ NORMAL_FORMS: dict[str, Callable[[Case, Poly], Poly]] = {
     "sin": lambda case, x: _sine_and_cosine(case, x)[0],
     "cos": lambda case, x: _sine_and_cosine(case, x)[1],
     "gamma": _gamma,
+    **{name: partial(_polygamma, name) for name in POLYGAMMAS},
     "abs": magnitude,
     "sign": lambda case, x: compare(case, x, POSITIVE) - compare(case, x, NEGATIVE),
 }
@@ -329,4 +349,4 @@ def sign_of_function(case: Case, atom: Apply | Log | Pow) -> int:
         return inner
     if atom.name == "gamma":
         return POSITIVE if inner == POSITIVE else NONZERO
-    return NONZERO | ZERO
+    return POSITIVE if atom.name == "trigamma" else NONZERO | ZERO

@@ -56,10 +56,14 @@ def _steep(function: Callable[[Any, int], Any], x: Ball) -> Ball:
     return low.widened(size_bits(high + low * -1) + 1)
 
 
-def _gamma(x: Ball) -> Real:
-    n = as_integer(x)
-    if n is not None and n <= 0:
+def _refuse_pole(x: Ball) -> None:
+    if x.sign <= 0 and as_integer(x) is not None:
         raise undefined("the gamma function has a pole there")
+
+
+def _gamma(x: Ball) -> Real:
+    _refuse_pole(x)
+    n = as_integer(x)
     if n is not None and not x.radius and n <= MAX_EXACT_FACTORIAL:
         return factorial(n - 1)
     return _steep(libmp.mpf_gamma, x)
@@ -67,6 +71,7 @@ def _gamma(x: Ball) -> Real:
 
 def _polygamma(order: int) -> Function:
     def value(x: Ball) -> Real:
+        _refuse_pole(x)
         if x.top > 12 and x.sign < 0:
             raise Inconclusive("the argument of a function is too large")
         return _steep(lambda raw, bits: libmp.mpf_psi(order, raw, bits), x)
@@ -97,6 +102,8 @@ PRIMITIVES: dict[str, Primitive] = {
         differentiable(_erf, lambda ctx, x, y: exp(ctx, x * x * -1) * reciprocal(ctx, sqrt(ctx, pi(ctx))) * 2)
     ),
     "gamma": Primitive(differentiable(_gamma, lambda ctx, x, y: y * _polygamma(0)(ctx, x))),
+    "digamma": Primitive(_polygamma(0)),
+    "trigamma": Primitive(_polygamma(1)),
     "abs": Primitive(lambda ctx, x: x * side(x), nonnegative=True),
     "sign": Primitive(lambda ctx, x: side(x), jumps=True),
 }

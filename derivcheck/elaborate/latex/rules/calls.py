@@ -106,7 +106,7 @@ def call(cursor: Cursor, function: Node, piece: Piece, meaning: Meaning | None) 
     """Scripts on the function's name apply to its result, as in `\\sin^2 x` and `f_i(x)`."""
     context, upper = cursor.context, piece.script("^")
     if (
-        function == tree.Name("exp")
+        function in (tree.Name("exp"), tree.Name("Exp"))
         and not meaning
         and upper
         and not spelled(upper.content).lstrip("-").isdigit()

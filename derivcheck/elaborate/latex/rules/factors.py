@@ -16,6 +16,7 @@ from derivcheck.elaborate.latex.rules import (
     calls,
     conditions,
     derivatives,
+    distributions,
     optima,
     points,
     probability,
@@ -56,7 +57,7 @@ def _operand(cursor: Cursor) -> Node:
     piece = cursor.take()
     if optima.starts(context, piece):
         return optima.optimum(cursor, piece)
-    if node := probability.read(cursor, piece):
+    if node := distributions.read(cursor, start) or probability.read(cursor, piece):
         return node if node.span else node.placed(context.span(*cursor.since(start)))
     if node := derivatives.inline(cursor, piece) or derivatives.differential(cursor, piece):
         return node
