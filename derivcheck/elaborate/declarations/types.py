@@ -6,6 +6,7 @@ from typing import Literal
 
 from derivcheck import terms as t
 from derivcheck.diagnostics import DeclarationError
+from derivcheck.elaborate.declarations import normals
 from derivcheck.elaborate.declarations.bindings import Binding
 from derivcheck.elaborate.declarations.declaration import Declaration, binder, nearest, quoted
 from derivcheck.elaborate.declarations.outcomes import Continuous, axis_of
@@ -83,6 +84,7 @@ def of_type(context: Context, symbol: Symbol, node: Node) -> Binding:
             return Binding(symbol, binding.row, tuple(shape.value() for shape in shapes))
         case tree.Random(tree.Call() as call) | (tree.Call() as call):
             symbol.distribution = _distribution(context, call)
+            symbol.axes = v.renewed(symbol.distribution.args[0].axes)
         case tree.Random(inner):
             binding = _real(context, symbol, inner, "a random variable with no named distribution")
             symbol.distribution = t.Distribution("any")
@@ -154,7 +156,10 @@ def _array(context: Context, symbol: Symbol, word: str, sizes: tuple[Node, ...],
 def _distribution(context: Context, call: tree.Call) -> t.Distribution:
     for name, parameters in _DISTRIBUTIONS.items():
         if call.function == tree.Name(name) and len(call.args) == len(parameters) and not call.given:
-            args = tuple(t.Array((), context.scalar(arg)) for arg in call.args)
+            if name == "normal":
+                args = tuple(each.array for each in normals.parameters(context, call.args[0], call.args[1]))
+            else:
+                args = tuple(t.Array((), context.scalar(arg)) for arg in call.args)
             if any(symbol.distribution for symbol in t.symbols_of(*args)):
                 advice = "define it from independent noise instead, as in `mu + s*noise`"
                 raise DeclarationError(f"a distribution's parameters cannot be random: {advice}", call.span)
