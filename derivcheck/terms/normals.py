@@ -19,7 +19,7 @@ def joint_grounds(
     families: Iterable[Symbol],
     independent: Sequence[tuple[str, tuple[Symbol, ...]]],
 ) -> list[str] | None:
-    """The assumptions that make the symbols independent, and the members of each family. None if one lacks."""
+    """The assumptions that make the symbols independent, and each family's members. None if one lacks."""
     grounds = [next((text for text, group in independent if group == (each,)), None) for each in families]
     if len(symbols) > 1:
         grounds.append(next((text for text, group in independent if set(symbols) <= set(group)), None))

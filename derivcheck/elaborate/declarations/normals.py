@@ -1,6 +1,6 @@
 """The mean and covariance of a normal distribution, fitted to each other.
 
-In `normal(0, Sigma)` the mean is a vector of zeros, and in `normal(mu, s^2*I)` the identity has the size of `mu`.
+In `normal(0, Sigma)` the mean is a vector of zeros. In `normal(mu, s^2*I)`, `I` has the size of `mu`.
 """
 
 from __future__ import annotations
