@@ -183,6 +183,18 @@ SETS_IN_PROSE = LET + Words("consider, write")
 SETS_IN_FORMULA = LET + Words(
     "at, setting, putting, taking, choose, choosing, substitute, substituting, supposing, assume"
 )
+# After these, a formula such as `$a = 0$` or "$A$ is the identity" gives a name its value.
+PUTS_IN = (
+    SETS_IN_FORMULA + IF + Words("assuming, plug(ging)? in, using, fix(ing)?, pick(ing)?, case", "取, 代入")
+)
+HAS_VALUE = Words(
+    "(is|are|be|to be|equals?|as|to)( equal to)?( just| simply)?( the| an?)?", "为, 是, 等于, 取"
+)
+VALUE_WORDS = {
+    "I": Words("identity, unit matrix", "单位矩?阵"),
+    "0": Words(r"zero(?![ -]mean), 0(?![.\d]\d)", "[0零]"),
+    "1": Words(r"one(?![ -](of|hot|dim)), unity, 1(?![.\d]\d)", "1"),
+}
 SUPPOSES_OR_SETS = (SUPPOSES + WHERE + SUCH_THAT).in_english + Words("at, define")
 STARTS_AFRESH = Words(
     "examples?, exercises?, problems?, now, next, another, instead, second, new, let, consider, suppose, "
@@ -336,7 +348,7 @@ DECOMPOSES = Words(
 )
 # After these, a factor of a decomposition may lack some of its columns.
 TRUNCATED = Words(
-    r"truncat\w+, reduced, compact, low[ -]rank, rank[ -]\$?[a-z], (top|first|leading|largest)[ -]\$?[a-zA-Z], "
-    "keep(ing)?, retain(ing)?, non-?zero (eigen|singular )values",
+    r"truncat\w+, reduced, compact, low[ -]rank, rank[ -]\$?[a-z], keep(ing)?, retain(ing)?, "
+    r"(?<!\\)(top|first|leading|largest)[ -]\$?[b-z], non-?zero (eigen|singular )values",
     r"截断, 紧, 前\s*\$?[a-zA-Z]",
 )

@@ -19,6 +19,7 @@ from derivcheck.infer.outline import Unit
 from derivcheck.infer.provisos import divisors_of, domain_of, domain_of_definitions
 from derivcheck.infer.suppositions import Supposition, Suppositions
 from derivcheck.infer.trials import DEFINITION, Attempt, Finding, Trial
+from derivcheck.infer.values import values_in
 from derivcheck.judge import scanning
 from derivcheck.syntax.print import to_plain
 from derivcheck.syntax.tree import Node
@@ -181,7 +182,7 @@ class _Grounds:
         self._near, self._usual, self._equations = (
             _distinct(islice((each for each in group if {*each.sides} != {*step.sides}), _MAX_TOGETHER))
             for group in (
-                [*suppositions.beside(step)] or cases[:1],
+                [*suppositions.beside(step), *values_in(step)] or cases[:1],
                 assumptions.usual(unit, step),
                 suppositions.relevant(step, before) if self.is_refuted else (),
             )

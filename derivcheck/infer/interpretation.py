@@ -172,7 +172,7 @@ class Interpreter:
             layout = [fact for fact in closed.facts if fact.section == "layout"]
             formulas = tuple(display for each in (unit, *others) for display in each.displays)
             declared = (declarations(layout), *unit.declared)
-            facts = [*self.survey.declare(formulas, declared), *layout]
+            facts = self.definitions.as_usual([*self.survey.declare(formulas, declared), *layout], unit)
             is_same = {(f.key, f.value) for f in facts} == {(f.key, f.value) for f in closed.facts}
             self._widened[place] = closed if is_same else self._trial(unit, facts, closed.facts)
         return self._widened[place]

@@ -68,6 +68,8 @@ def _dividing(site: Site) -> tuple[Node, str] | None:
 
 def _needed(site: Site) -> tuple[Node, str] | None:
     above, node = site.parent.node if site.parent else None, site.node
+    if _is_part_of_ratio(site):
+        return Binary(">", node, ZERO), "it is part of a ratio under a logarithm"
     function = built_in(above, site.scope) if above and site.slot == 1 else None
     match above:
         case Binary("^" | "**", _, Binary("/") | Unary("-", Binary("/"))) if (
@@ -82,6 +84,15 @@ def _needed(site: Site) -> tuple[Node, str] | None:
     if function == "inv":
         return Binary("!=", Call(Name("det"), (node,)), ZERO), "it is inverted"
     return None
+
+
+def _is_part_of_ratio(site: Site) -> bool:
+    """The `p` and `q` of `log(p / q)` are not both meant to be negative."""
+    ratio, call = site.parent, site.parent and site.parent.parent
+    if not (ratio and call and isinstance(ratio.node, Binary) and ratio.node.op == "/") or site.is_array:
+        return False
+    are_names = isinstance(ratio.node.left, Name) and isinstance(ratio.node.right, Name)
+    return are_names and built_in(call.node, site.scope) in ("log", "ln")
 
 
 def _binders(site: Site) -> tuple[Node, ...]:

@@ -304,12 +304,24 @@ def _head(node: Node) -> Node | None:
 
 
 def may_explain(equations: Sequence[Supposition], step: Step) -> bool:
-    """Whether they hold each name that is on one side of the step only or, if none is, no other name."""
+    """Whether they hold each name that is on one side of the step only or, if none is, no other name.
+
+    A defined name needs no equation, and one that makes a sum 0 removes any factor of that.
+    """
     left, right = (variables_in(side, step) for side in step.sides)
     said = _spoken_of(equations, step).union(
         *(variables_in(side, step) for each in step.role.premises for side in each.sides)
     )
-    return bool(equations) and (left ^ right <= said if left != right else said <= left)
+    odd = {name for name in left ^ right if not _is_defined(name, step)}
+    zeros = (each for each in equations if any(map(is_null, each.sides)))
+    if any(variables_in(each.condition, step) <= left & right for each in zeros):
+        odd -= left
+    return bool(equations) and (odd <= said if left != right else said <= left)
+
+
+def _is_defined(name: str, step: Step) -> bool:
+    declared = step.scope.declaration(name)
+    return bool(declared and declared.rules)
 
 
 def beside(step: Step) -> Iterator[Supposition]:

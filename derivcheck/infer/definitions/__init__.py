@@ -12,8 +12,8 @@ from itertools import islice
 
 from derivcheck.elaborate.latex.chains import SCHEMATIC
 from derivcheck.elaborate.solve import Evidence
-from derivcheck.infer.definitions.fields import Fields
 from derivcheck.infer.definitions import conventions, layout
+from derivcheck.infer.definitions.fields import Fields
 from derivcheck.infer.definitions.model import ARBITRARY, name_of, reached
 from derivcheck.infer.definitions.needs import Needs
 from derivcheck.infer.definitions.pool import Pool
@@ -76,13 +76,17 @@ class Definitions:
         if restated := self._needs_of(unit).restated:
             yield from self._distinct(Needs(unit, self._pool, self._survey, restated))
 
+    def as_usual(self, facts: Sequence[Fact], unit: Unit) -> list[Fact]:
+        """With what the field of the notes takes for granted."""
+        return self._fields.applied(facts, unit, lambda name: bool(self._pool.near(name, unit)))
+
     def _distinct(self, needs: Needs) -> Iterator[list[Fact]]:
         unit, seen = needs.unit, set()
         for chosen in self._layouts(needs):
             for at, facts in enumerate(self._proposed(needs, chosen)):
                 if self._sigmoid and (at or not needs.nearest):
                     facts = conventions.with_sigmoid(facts, self._sigmoid)
-                facts = self._fields.applied(facts, unit, lambda name: bool(self._pool.near(name, unit)))
+                facts = self.as_usual(facts, unit)
                 if (said := _essence(facts, needs.names)) not in seen:
                     seen.add(said)
                     yield facts

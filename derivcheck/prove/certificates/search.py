@@ -16,6 +16,7 @@ from derivcheck.prove.certificates.fragment import is_not_zero
 from derivcheck.prove.certificates.polynomials import Polynomials
 from derivcheck.prove.certificates.state import State
 from derivcheck.prove.certificates.tactics import TACTICS
+from derivcheck.prove.certificates.tactics.equations import with_equations
 from derivcheck.terms import Term
 from derivcheck.terms.claims import Claim
 
@@ -98,7 +99,10 @@ def shown(state: State, lemmas: Lemmas = NO_LEMMAS, depth: int = 0) -> Certifica
     """Raises `Stuck` if the goal is not 0, and has no cases."""
     if depth and state.context.shows(negated(TRUE)):
         return Certificate()
-    state = _by_tactics(state.rewritten())
+    written, state = state, _by_tactics(state.rewritten())
+    if state.goal is not t.ZERO and not depth and any(each.indices for each in state.context.equations):
+        # A range in standard form may reach past the entries of which an equation holds.
+        state = early if (early := with_equations(written).rewritten()).goal is t.ZERO else state
     if state.goal is t.ZERO:
         return Certificate(state.rewritings)
     condition = next(filter(None, (_case_in(state, term) for term in t.walk(state.goal))), None)

@@ -13,8 +13,8 @@ from functools import cached_property
 from derivcheck import lexicon
 from derivcheck.elaborate.solve import Evidence
 from derivcheck.infer.constraints import stated_sizes
-from derivcheck.infer.definitions.fields.revision import Revision
 from derivcheck.infer.definitions.excerpts import excerpt
+from derivcheck.infer.definitions.fields.revision import Revision
 from derivcheck.infer.definitions.sides import chains_of, row_of
 from derivcheck.infer.names import Survey
 from derivcheck.infer.outline import Unit, Written
