@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from derivcheck.hints.building import factors
 from derivcheck.hints.sites import Inventory, Site, is_sum
 from derivcheck.syntax.tree import Name, Node, Transpose, walk
 
@@ -38,8 +39,10 @@ class Edit(NamedTuple):
     @property
     def moved_names(self) -> frozenset[str]:
         """Those that it transposes or puts in another order."""
+        old, new = factors(self.site.node), factors(self.new)
+        moved = [a for a, b in zip(old, new, strict=True) if a != b] if len(old) == len(new) else old
         moves = self.kind in ("transpose", "order")
-        return frozenset(n.id for n in walk(self.site.node) if moves and isinstance(n, Name))
+        return frozenset(n.id for each in moved for n in walk(each) if moves and isinstance(n, Name))
 
     @property
     def changes_summands(self) -> bool:

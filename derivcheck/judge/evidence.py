@@ -21,7 +21,7 @@ from derivcheck.syntax.tree import ZERO, Binary, Call, Name, Node, Subscript, Tr
 
 # The kinds of hint that say what else the author may have meant, and so are no evidence of a slip.
 _WAYS_OUT = ("assumption", "layout", "reading")
-_DIFFERENTIALS = ("d", "delta", "Delta")
+_DIFFERENTIALS = ("d", "delta", "Delta", "vartheta")
 _MOMENTS = frozenset(("E", "Var", "Cov"))
 _RESTS = "it may rest on a definition or an assumption that was not found"
 
@@ -189,7 +189,8 @@ def _no_repair(failure: Failure) -> str:
 
 
 def _is_empty(repair: Repair, step: Step) -> bool:
-    if repair.side is None or step.relation != "=" or step.is_varied or any(map(is_zero, step.sides)):
+    is_null = any(is_zero(side) or _head(side) == "zeros" for side in step.sides)
+    if repair.side is None or step.relation != "=" or step.is_varied or is_null:
         return False
     return any(seems_true(Binary("=", side, ZERO), step.scope) for side in (repair.side, step.sides[0]))
 

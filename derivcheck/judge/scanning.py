@@ -191,11 +191,11 @@ def accused(step: Step, repair: Hint | None = None) -> Judgement:
     is_signed = repair is not None and repair.kind == "sign" and found.diagnostic == "needs-condition"
     if found.counterexample and (found.diagnostic == "may-be-supposed" or is_signed):
         found = judge_in(step, step.scope)
-    return (
-        found
-        if found.diagnostic in ("false", ShapeError.code)
-        else unchecked(found, found.message if found.holds else "")
-    )
+    # A wrong index often runs past the end of its axis.
+    is_misindexed = repair is not None and repair.kind == "index" and found.verdict == "refuted"
+    if is_misindexed or found.diagnostic in ("false", ShapeError.code):
+        return found
+    return unchecked(found, found.message if found.holds else "")
 
 
 def unless_meant_otherwise(found: Judgement, hints: tuple[Hint, ...]) -> tuple[Judgement, tuple[Hint, ...]]:

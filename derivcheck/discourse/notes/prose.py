@@ -55,7 +55,9 @@ _CONDITIONS: dict[str, dict[str, tuple[str, ...]]] = {
     "independent": {"any": ("independent({0})",), "pair": ("independent({0}, {1})",)},
     "commuting": {"pair": ("{0} @ {1} = {1} @ {0}",)},
     "equal": {"pair": ("{0} = {1}",)},
+    "identity": {"matrix": ("{0} = I",)},
 }
+_LIKELY = [name for name in _CONDITIONS if name != "identity"]  # which would mend too much
 
 
 class Guess(NamedTuple):
@@ -76,7 +78,9 @@ def guesses(remarks: Sequence[Remark], sides: Sequence[Node], setting: Setting) 
         if remark.is_general and not subjects:
             subjects = [Name(name) for name in names if setting.scope.kind(name) != "index"]
         subjects = [each for each in subjects if _variables([each], setting).keys() & names.keys()]
-        for name in _CONDITIONS if remark.is_vague else remark.properties:
+        if remark.is_vague:
+            subjects = [each for each in subjects if not _counts(each, setting)]
+        for name in _LIKELY if remark.is_vague else remark.properties:
             own = _subjects_of(name, remark, setting)
             having = [each for each in own if _variables([each], setting).keys() & names.keys()]
             had = _having(name, (having if own else subjects)[:_MAX_SUBJECTS], setting)
@@ -103,6 +107,12 @@ def stated(remarks: Sequence[Remark], sides: Sequence[Node], setting: Setting) -
                 *_, general = _for_all(condition, setting)
                 if is_single and is_meaningful(setting.scope, general):
                     yield general, name
+
+
+def _counts(node: Node, setting: Setting) -> bool:
+    """Whether it is a size, or the index of a layer. Where those are 0 or 1, no index can be wrong."""
+    meanings = map(setting.vocabulary.meaning, names_in(node))
+    return all(each and each.kind == "integer" for each in meanings)
 
 
 def _subjects_of(name: str, remark: Remark, setting: Setting) -> list[Node]:

@@ -57,6 +57,7 @@ def for_equality(solver: Solver | None = None) -> Plan:
     )
     unlikely = (
         probabilities.probabilities,
+        indices.layers,
         *([solver.terms] if solver else ()),
         powers.counted_powers,
         structure.arguments,

@@ -49,6 +49,17 @@ def indices(site: Site, inventory: Inventory) -> Edits:
         yield Edit("index", site.parent, site.in_parent(other), "the index is wrong: write {new} for {old}")
 
 
+def layers(site: Site, inventory: Inventory) -> Edits:
+    """`a_i` for `a_j`, where the letter of the index is part of the name."""
+    match site.node:
+        case tree.Subscript(Name(name), places) if site.role == "value" and "_" in name:
+            for part in inventory.parts:
+                match part:
+                    case tree.Subscript(Name(other), others) if other != name and others != places:
+                        if other.partition("_")[0] == name.partition("_")[0]:
+                            yield Edit("index", site, part, "the index is wrong: write {new} for {old}")
+
+
 def missing_indices(site: Site, inventory: Inventory) -> Edits:
     node, taken = site.node, site.parent and isinstance(site.parent.node, tree.Subscript)
     if isinstance(node, Name | Call) and not taken and site.value and site.value.rank and site.value.named:

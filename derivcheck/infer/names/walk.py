@@ -53,7 +53,7 @@ _PROBABILITIES = ("p", "P", "Pr", "Prob", "prob")
 
 _OPERATORS = ("arg", "argmin", "argmax", "sup", "inf", "lim", *CONSTANTS)
 _ONE = Symbol("1", 0, 0)
-_MARKS = (r"\partial", "d")
+_MARKS = (r"\partial", "d", r"\delta", r"\vartheta")
 
 
 @dataclass(frozen=True)
@@ -314,9 +314,11 @@ class Mentions:
         lower = last.script("_")
         if lower and word == "I" and (len(lower.content) == 1 or has(lower.content, [r"\times"])):
             self._sizes(lower.content, around)
-        elif lower and word in ("I", "delta") and not has(lower.content, symbols.RELATIONS):
-            self._indices([lower.content], around)
-        elif lower and word.lower() == "softmax":
+        elif (
+            lower
+            and word in ("I", "delta", "softmax", "Softmax")
+            and not has(lower.content, symbols.RELATIONS)
+        ):
             self._indices([lower.content], around)
         elif lower and word != "log":
             self._terms(lower.content, around)
@@ -335,7 +337,7 @@ class Mentions:
 
     def _construct(self, piece: Piece, around: _Around) -> Factor:
         is_marked = piece.symbol == r"\frac" and all(
-            part and part[0].symbol in _MARKS for part in piece.parts
+            part and part[0].symbol in _MARKS and not part[0].script("_") for part in piece.parts
         )
         if is_marked and piece.parts[1][1:] and not piece.parts[1][0].scripts:
             return self._derivative(piece, around)
