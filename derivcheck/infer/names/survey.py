@@ -191,7 +191,9 @@ def _steps(
         goes_on = chains and chain[0].side and chain[0].side.relation
         chains.append([*(chains.pop() if goes_on else []), *chain])
     for chain in chains:
-        parts = [part for part in chain if part.row and part.side and part.side.relation not in ("in", "?")]
+        parts = [
+            part for part in chain if part.row and part.side and part.side.relation not in ("in", "~", "?")
+        ]
         formula = partial(
             _formula, meanings, tuple(meanings.own_indices(chain) if id(chain[0]) in apart else ())
         )
