@@ -13,7 +13,6 @@ import sympy
 from derivcheck.prove.algebra.atoms import Call, Group, Guard, Integral, Pi, Positive, Slot, Zero
 from derivcheck.prove.algebra.polynomials import (
     NOTHING,
-    ONE,
     Index,
     Monomial,
     Poly,
@@ -28,7 +27,7 @@ from derivcheck.prove.calculus.sympy_bridge import Bridge, NoClosedForm
 from derivcheck.prove.facts.case import NEGATIVE, NONZERO, POSITIVE, Case, memoised
 from derivcheck.prove.facts.guards import decide
 from derivcheck.prove.facts.rewriting import flattened
-from derivcheck.prove.facts.signs import holds, is_finite, sign
+from derivcheck.prove.facts.signs import holds, is_finite
 from derivcheck.prove.normalize.analysis import (
     coefficients,
     derived_call,
@@ -37,7 +36,8 @@ from derivcheck.prove.normalize.analysis import (
     slope,
     value_at,
 )
-from derivcheck.prove.normalize.elementary import apply, exp, general_power, log
+from derivcheck.prove.normalize.elementary import apply, exp
+from derivcheck.prove.normalize.euler_integrals import gamma_or_beta
 from derivcheck.prove.normalize.probability import normal_moment
 from derivcheck.prove.normalize.residuals import simplified
 
@@ -72,7 +72,7 @@ def _of_monomial(case: Case, index: Index, monomial: Monomial) -> Poly:
     summed, body = flattened(case, (index,), monomial)
     if len(summed) > 1 and all(index not in inner.free for inner in summed[1:]):
         return case.total(summed[1:], integral(case, index, body))
-    for known in (_gaussian, _half_gaussian, _gamma_or_beta):
+    for known in (_gaussian, _half_gaussian, gamma_or_beta):
         if (value := known(case, index, monomial)) is not None:
             return value
     try:
@@ -121,28 +121,6 @@ def _half_gaussian(case: Case, index: Index, monomial: Monomial) -> Poly | None:
     order = (degree + 1) * HALF
     way = -1 if low and degree % 2 else 1
     return apply(case, "gamma", constant(order)) * case.power(-powers[2], -order) * HALF * way
-
-
-def _gamma_or_beta(case: Case, index: Index, monomial: Monomial) -> Poly | None:
-    """x^(a-1) exp(-b x) from 0 to infinity, and x^(a-1) (1-x)^(b-1) from 0 to 1."""
-    low, high = index.args
-    way = {POSITIVE: 1, NEGATIVE: -1}.get(sign(case, term(monomial)))
-    if low or (is_finite(high) and high != ONE) or way is None:
-        return None
-    parts = by_dependence(log(case, term(monomial)), index)
-    second = log(case, ONE - index.poly) if high == ONE else index.poly
-    first, other = (parts.pop(next(iter(part.terms)), NOTHING) for part in (log(case, index.poly), second))
-    a, b = first + 1, other + 1 if high == ONE else -other
-    if parts or not (holds(case, a, POSITIVE) and holds(case, b, POSITIVE)):
-        return None
-    if high == ONE:
-        return (
-            apply(case, "gamma", a)
-            * apply(case, "gamma", b)
-            * case.power(apply(case, "gamma", a + b), -1)
-            * way
-        )
-    return apply(case, "gamma", a) * general_power(case, b, -a) * way
 
 
 def _is_routine(case: Case, index: Index, monomial: Monomial) -> bool:
