@@ -56,6 +56,7 @@ def _steps(context: Context, items: list[Any]) -> Iterator[Problem]:
         try:
             links = _links(line, parse(line))
         except Uncovered:
+            last = ""
             continue
         last = links[-1]
         for at in range(0, len(links) - 2, 2):
@@ -71,9 +72,10 @@ def read_problems(path: Path) -> Iterator[Problem]:
                 yield from _steps(_extended(_extended(Context(), file), derivation), derivation["steps"])
 
 
-def corpus() -> list[Problem]:
+def corpus(only: str = "") -> list[Problem]:
     """Without the cases that are built to defeat reading or sampling as plain as the oracle's."""
     paths = sorted(
         path for folder in FOLDERS for path in folder.rglob("*.yaml") if not TRAPS & {*path.parts[-3:]}
     )
-    return list(dict.fromkeys(problem for path in paths for problem in read_problems(path)))
+    chosen = (path for path in paths if only in path.relative_to(ROOT).as_posix())
+    return list(dict.fromkeys(problem for path in chosen for problem in read_problems(path)))

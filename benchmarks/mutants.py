@@ -21,6 +21,9 @@ SIBLINGS = (
     ("inv", "diag"),
     ("diff", "partial", "grad"),
     ("jacobian", "hessian"),
+    ("E", "Var"),
+    ("lgamma", "digamma", "log"),
+    ("gamma", "beta", "normal", "laplace"),
 )
 WIDER_TYPES = {
     "positive": "real",
@@ -32,7 +35,7 @@ WIDER_TYPES = {
     "orthogonal": "symmetric",
 }
 LAYOUTS = ("gradient", "numerator", "denominator")
-NOT_VALUES = (*COMPARISONS, "and", "or", "not", "..", "downto", "for", "all")
+NOT_VALUES = (*COMPARISONS, "and", "or", "not", "..", "downto", "for", "all", "|", "~")
 
 
 def _rewrites(node: Node, source: str) -> Iterator[str]:
@@ -43,6 +46,11 @@ def _rewrites(node: Node, source: str) -> Iterator[str]:
             yield from (f"({node.text} + 1)", f"({node.text} - 1)")
         case "group" | "neg" | ".T" | "'":
             yield texts[0]
+        case "|":
+            yield from ("", *(f"| {text}" for text in texts))
+        case "call" if node.parts[-1].kind == "|":
+            if len(texts) == 3:
+                yield f"{texts[0]}({texts[2][1:].strip()} | {texts[1]})"
         case "if":
             yield from (texts[0], texts[2], f"{texts[2]} if {texts[1]} else {texts[0]}")
         case ".." | "downto":
@@ -73,11 +81,13 @@ def _values(node: Node, is_index: bool = False) -> Iterator[tuple[Node, bool]]:
 
 
 def _operands(node: Node) -> Sequence[Node]:
-    """A node's parts, but for functions' names, indices being bound and a derivative's variable."""
+    """A node's parts, but for functions' names, indices being bound, outcomes and a derivative's variable."""
     parts = node.parts
     if node.kind == "call" and parts[0].text in DERIVATIVES:
         return parts[1:2]
-    if node.kind == "for" or (node.kind == "call" and parts[0].text in ("sum", "prod")):
+    if node.kind in ("|", "~") or (node.kind == "call" and parts[0].text in ("P", "KL", "entropy")):
+        return ()
+    if node.kind == "for" or (node.kind == "call" and parts[0].text in ("sum", "prod", "integrate")):
         body, *binders = parts[node.kind == "call" :]
         return [body, *(binder for binder in binders if binder.kind != "name")]
     if node.kind in ("call", "'") or (node.kind == "=" and parts[1].kind in ("..", "downto")):

@@ -102,10 +102,10 @@ def _examine_all(batch: list[Problem]) -> list[Outcome]:
     return list(map(examine, batch))
 
 
-def batches(seed: int, size: int = BATCH) -> Iterator[list[Problem]]:
+def batches(seed: int, size: int = BATCH, only: str = "") -> Iterator[list[Problem]]:
     """Goes round the steps in a seeded order until every mutant has been given out, each once."""
     rng, seen = Random(seed), set[Problem]()
-    steps = corpus()
+    steps = corpus(only)
     rng.shuffle(steps)
     waiting: dict[Problem, list[Problem]] = {}
     while steps:
@@ -119,10 +119,10 @@ def batches(seed: int, size: int = BATCH) -> Iterator[list[Problem]]:
         steps = [step for step in steps if waiting[step]]
 
 
-def run(count: int, seed: int, jobs: int = 1, size: int = BATCH) -> Iterator[Outcome]:
+def run(count: int, seed: int, jobs: int = 1, size: int = BATCH, only: str = "") -> Iterator[Outcome]:
     """Stops when the oracle has found `count` mutants true or false."""
     with multiprocessing.Pool(jobs) if jobs > 1 else nullcontext() as pool:
-        for outcomes in (pool.imap if pool else map)(_examine_all, batches(seed, size)):
+        for outcomes in (pool.imap if pool else map)(_examine_all, batches(seed, size, only)):
             for outcome in outcomes:
                 yield outcome
                 count -= outcome.decision.truth in ("true", "false")
@@ -148,10 +148,11 @@ def main() -> int:
     parser.add_argument("--count", type=int, default=10_000, help="mutants to find true or false (10000)")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--jobs", type=int, default=cores(), help="processes (one for each core)")
+    parser.add_argument("--only", default="", metavar="TEXT", help="take the files with this in their path")
     parser.add_argument("--undecided", action="store_true", help="also print what the checker left open")
     options = parser.parse_args()
     start, outcomes = time.perf_counter(), []
-    for outcome in run(options.count, options.seed, options.jobs):
+    for outcome in run(options.count, options.seed, options.jobs, only=options.only):
         outcomes.append(outcome)
         settled = ("proved",) if outcome.decision.truth == "true" else ("refuted", "invalid", "")
         if outcome.disagreement or (options.undecided and outcome.verdict not in settled):

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,6 +18,7 @@ mp.dps = 100
 NAN = mp.nan
 NOISE = mp.mpf("1e-28")  # Differences below this are rounding.
 LARGEST_EXPONENT = 300
+_TINY_IS_REAL = ContextVar("tiny values are no rounded zeros", default=False)
 
 Number = Any  # An int or an mpf.
 Axis = range | None  # None is the unit axis of a row or a column, which is not the same as a size of 1.
@@ -107,9 +110,19 @@ def near_zero(x: Number) -> bool:
     return bool(abs(x) < NOISE)
 
 
+@contextmanager
+def tiny_values() -> Iterator[None]:
+    """For the tails of an integrand, which are as small as they seem."""
+    token = _TINY_IS_REAL.set(True)
+    try:
+        yield
+    finally:
+        _TINY_IS_REAL.reset(token)
+
+
 def clear_sign(x: Number) -> int:
     """Of a number that has a value. A rounded zero could have any sign."""
-    if x != 0 and near_zero(x):
+    if x != 0 and near_zero(x) and not _TINY_IS_REAL.get():
         raise Doubt("a value that is nearly zero")
     return int(x > 0) - int(x < 0)
 

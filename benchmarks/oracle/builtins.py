@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable
+from functools import partial
 
 from benchmarks.oracle import arrays
 from benchmarks.oracle.arrays import (
@@ -34,13 +35,20 @@ def _log(x: Number) -> Number:
     return mp.log(x) if arrays.clear_sign(x) > 0 else NAN
 
 
-def _gamma(x: Number) -> Number:
-    if x <= 0:
-        raise Doubt("gamma near its poles")
-    return mp.gamma(x)
+def _exp(x: Number) -> Number:
+    return mp.exp(x) if x < 0 else _bounded(mp.exp)(x)
 
 
-_exp = _bounded(mp.exp)
+def _of_positive(function: Callable[[Number], Number]) -> Callable[[Number], Number]:
+    def guarded(x: Number) -> Number:
+        if x <= 0:
+            raise Doubt("gamma near its poles")
+        return function(x)
+
+    return _bounded(guarded)
+
+
+_gamma = _of_positive(mp.gamma)
 ENTRYWISE: dict[str, Callable[[Number], Number]] = {
     "exp": _exp,
     "log": _log,
@@ -53,8 +61,10 @@ ENTRYWISE: dict[str, Callable[[Number], Number]] = {
     "sigmoid": lambda x: 1 / (1 + _exp(-x)),
     "softplus": lambda x: mp.log(1 + _exp(x)),
     "tan": lambda x: divide(mp.sin(x), mp.cos(x)),
-    "gamma": _bounded(_gamma),
-    "factorial": _bounded(lambda x: _gamma(x + 1)),
+    "gamma": _gamma,
+    "factorial": lambda x: _gamma(x + 1),
+    "lgamma": _of_positive(mp.loggamma),
+    "digamma": _of_positive(mp.digamma),
     **{name: _bounded(getattr(mp, name)) for name in ("sin", "cos", "sinh", "cosh", "tanh", "atan", "erf")},
 }
 KINKED = ("abs", "sign", "relu")
@@ -101,7 +111,7 @@ def _dot(u: Array, v: Array) -> Array:
     return scalar(sum(map(operator.mul, u.entries, v.entries)))
 
 
-def _gaussian(x: Array, mean: Array, covariance: Array) -> Array:
+def gaussian(x: Array, mean: Array, covariance: Array) -> Array:
     gap = entrywise(operator.sub, x, mean)
     if gap.axes[1] is not None or gap.shape[0] != covariance.shape[0]:
         raise Uncovered("a density of mixed shapes")
@@ -134,7 +144,9 @@ WHOLE: dict[tuple[str, int], Callable[..., Array]] = {
     ("det", 1): lambda m: scalar(arrays.determinant(m)),
     ("inv", 1): arrays.inverse,
     ("dot", 2): _dot,
-    ("gaussian", 3): _gaussian,
+    ("gaussian", 3): gaussian,
+    ("betafn", 2): partial(entrywise, lambda a, b: _gamma(a) * _gamma(b) / _gamma(a + b)),
+    ("binomial", 2): partial(entrywise, lambda n, k: _gamma(n + 1) / _gamma(k + 1) / _gamma(n - k + 1)),
     ("delta", 2): lambda i, j: scalar(int(whole(i) == whole(j))),
     ("eye", 1): lambda n: arrays.diagonal([1] * whole(n), _axis(n)),
     ("unit", 2): _unit,

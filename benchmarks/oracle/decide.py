@@ -13,6 +13,7 @@ from benchmarks.oracle import arrays
 from benchmarks.oracle.arrays import Array, Doubt, IllFormed, Number, build, mp, undefined
 from benchmarks.oracle.evaluate import SIGNS, Evaluator, Missing, Outside, Overrun
 from benchmarks.oracle.problem import Context, Problem
+from benchmarks.oracle.quadrature import Unsettled
 from benchmarks.oracle.syntax import Node, Uncovered, parse
 from benchmarks.oracle.world import Point, World
 
@@ -28,10 +29,13 @@ PLAN = (
 )
 POINTS = 21
 FEWEST_POINTS = 5
+ROUNDED_COST = 3  # A point that needs a quadrature counts as this many.
 WIDEST = 4
 DRAWS_PER_POINT = 25
 DRAWS_WITH_SOLVING = 2
 CLEAR_GAP = mp.mpf("1e-20")
+# After a quadrature: gaps below the first are its error, and those above the second are real.
+QUADRATURE_GAPS = mp.mpf("1e-10"), mp.mpf("1e-6")
 TINY_NUMBER = re.compile(r"\de-\d\d")
 
 
@@ -86,17 +90,18 @@ def _attempts(world: World, assumption: str) -> Iterator[World]:
 @lru_cache(maxsize=8 * POINTS)
 def _world(context: Context, number: int, digits: int) -> World | None:
     """Kept, with all that was computed in it, for the next mutant of the same step."""
-    solving = any(_unknowns(context, assumption) for assumption in context.assume)
+    assumed = [text for text in context.assume if parse(text) not in context.independences]
+    solving = any(_unknowns(context, assumption) for assumption in assumed)
     sizes, spread = PLAN[number % len(PLAN)]
     spread *= 1 + number // POINTS % WIDEST  # a longer look goes further out
     for draw in range(DRAWS_WITH_SOLVING if solving else DRAWS_PER_POINT):
         world: World | None = World(context, Point(f"{number} {draw}", sizes, spread))
         try:
-            for count, assumption in enumerate(context.assume, 1):
-                conditions = [parse(text) for text in context.assume[:count]]
+            for count, assumption in enumerate(assumed, 1):
+                conditions = [parse(text) for text in assumed[:count]]
                 tries = _attempts(world, assumption) if world else ()
                 world = next((w for w in tries if all(map(Evaluator(w).holds, conditions))), None)
-        except (Missing, Overrun, Doubt):
+        except (Missing, Overrun, Doubt, Unsettled):
             continue
         if world:
             return world
@@ -113,21 +118,23 @@ def _pairs(problem: Problem, number: int) -> list[tuple[Number, Number]]:
     return pairs
 
 
-def _fails(relation: str, left: Number, right: Number) -> bool:
+def _fails(relation: str, left: Number, right: Number, is_rounded: bool) -> bool:
     if undefined(right):
         return True
+    noise, clear = QUADRATURE_GAPS if is_rounded else (arrays.NOISE, CLEAR_GAP)
     gap = (left - right) / max(mp.one, abs(left), abs(right))
-    if not arrays.near_zero(gap) and abs(gap) < CLEAR_GAP:
+    if noise <= abs(gap) < clear:
         raise Doubt("a difference near the rounding error")
-    if arrays.near_zero(gap) and left != right and relation in "<>":
+    if abs(gap) < noise and left != right and relation in "<>":
         raise Doubt("a strict inequality within the rounding error")
-    return (0 if arrays.near_zero(gap) else arrays.clear_sign(gap)) not in SIGNS[relation]
+    return (0 if abs(gap) < noise else arrays.clear_sign(gap)) not in SIGNS[relation]
 
 
 def _counterexample(problem: Problem, number: int) -> str | None:
     pairs = _pairs(problem, number)
+    is_rounded = _point(problem, number).is_rounded
     valued = [pair for pair in pairs if not undefined(pair[0])]
-    failing = next((pair for pair in valued if _fails(problem.relation, *pair)), None)
+    failing = next((pair for pair in valued if _fails(problem.relation, *pair, is_rounded)), None)
     if len(valued) < len(pairs):
         raise Doubt("a left side with a value in part") if failing else Missing
     if failing is None:
@@ -135,20 +142,24 @@ def _counterexample(problem: Problem, number: int) -> str | None:
     with mp.workdps(2 * mp.dps):
         again = _pairs(problem, number)[pairs.index(failing)]
         if any(
-            undefined(a) != undefined(b) or (not undefined(a) and _fails("=", a, b))
+            undefined(a) != undefined(b) or (not undefined(a) and _fails("=", a, b, is_rounded))
             for a, b in zip(failing, again, strict=True)
         ):
             raise Doubt("values that change with the precision")
     return f"{mp.nstr(failing[0], 8)} against {mp.nstr(failing[1], 8)} at {_describe(problem, number)}"
 
 
-def _describe(problem: Problem, number: int) -> str:
+def _point(problem: Problem, number: int) -> Point:
     world = _world(problem.context, number, mp.dps)
     assert world is not None
+    return world.point
+
+
+def _describe(problem: Problem, number: int) -> str:
     used = problem.context.reach(problem.left, problem.right)
     return ", ".join(
         f"{name}{list(at) or ''} = {' '.join(mp.nstr(x, 4) for x in value.entries)}"
-        for (name, at), value in sorted(world.point.fixed.items())
+        for (name, at), value in sorted(_point(problem, number).fixed.items())
         if name in used
     )
 
@@ -160,7 +171,9 @@ def decide(problem: Problem, points: int = POINTS) -> Decision:
             if found := _counterexample(problem, number):
                 return Decision("false", found)
             held.append(min(PLAN[number % len(PLAN)][0]))
-        except Missing:
+            if _point(problem, number).is_rounded and len(held) * ROUNDED_COST >= points:
+                break
+        except (Missing, Unsettled):
             continue
         except Overrun:
             return Decision("false", f"a bound index runs out of range at {_describe(problem, number)}")

@@ -31,7 +31,7 @@ def draw(kind: str, axes: list[Axis], rng: Random, spread: float) -> Array:
         return build([entry for row in rows for entry in row], *axes)
     if kind in ("symmetric", "posdef", "orthogonal"):
         return _matrix(kind, draw("real", axes * 2, rng, spread), rng)
-    raise Uncovered("probability")
+    raise Uncovered("an unknown type")
 
 
 def _distribution(kind: str, count: int, rng: Random) -> list[Number]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial, reduce
 from typing import TYPE_CHECKING
 
-from benchmarks.oracle import arrays, builtins, derivatives
+from benchmarks.oracle import arrays, builtins, derivatives, means, outcomes
 from benchmarks.oracle.arrays import NAN, Array, Doubt, Identity, IllFormed, Number, Value, build, mp, scalar
 from benchmarks.oracle.syntax import COMPARISONS, Node, Uncovered
 
@@ -40,9 +40,17 @@ class Evaluator:
     world: World
     local: dict[str, Array] = field(default_factory=dict)
     parameters: frozenset[str] = frozenset()
+    in_quadrature: bool = False
 
     def given(self, name: str, value: Array) -> Evaluator:
-        return Evaluator(self.world, {**self.local, name: value}, self.parameters | {name})
+        return replace(self, local={**self.local, name: value}, parameters=self.parameters | {name})
+
+    def ranging(self, name: str, value: Array) -> Evaluator:
+        """At one node of a quadrature."""
+        context = self.world.context
+        if not name or (self.world.knows(name) and name in context.reach(*context.defined)):
+            raise Uncovered("a variable that reaches into definitions")
+        return replace(self.given(name, value), in_quadrature=True)
 
     def array(self, node: Node) -> Array:
         return arrays.sized(self.evaluate(node))
@@ -103,7 +111,7 @@ class Evaluator:
             case kind, (left, right) if kind in COMPARISONS:
                 gaps = arrays.entrywise(operator.sub, *self.sides(left, right)).entries
                 return all(self._sign(gap) in SIGNS[kind] for gap in gaps)
-        raise Uncovered("probability" if node.kind == "call" else "not a condition")
+        raise Uncovered("not a condition")
 
     def _chooses(self, condition: Node) -> bool:
         """On arrays, a condition in `ind` or `if` goes entry by entry, which is not covered."""
@@ -120,6 +128,9 @@ class Evaluator:
         return 0 if arrays.near_zero(gap) else arrays.clear_sign(gap)
 
     def _avoid_kink(self, gap: Number) -> None:
+        is_integrand = self.in_quadrature or (self.world.draws and self.world.draws.is_continuous)
+        if is_integrand and not isinstance(gap, int):
+            raise Uncovered("a kink under an integral")
         if self.world.nudges and not isinstance(gap, int) and abs(gap) < KINK_MARGIN:
             raise Doubt("a derivative at a kink")
 
@@ -147,7 +158,7 @@ class Evaluator:
         return node.text, spans.pop()
 
     def _bound(self, name: str, index: int) -> Evaluator:
-        return Evaluator(self.world, {**self.local, name: scalar(index)}, self.parameters - {name})
+        return replace(self, local={**self.local, name: scalar(index)}, parameters=self.parameters - {name})
 
     def _each(self, binders: Sequence[Node], body: Node) -> Iterator[Evaluator]:
         if not binders:
@@ -211,20 +222,26 @@ class Evaluator:
     # Calls
 
     def _call(self, node: Node, callee: Node, arguments: list[Node]) -> Value:
+        if self.world.kind(callee.text).startswith("distribution"):
+            return scalar(outcomes.density(self, callee.text, arguments))
         if member := self.member(node):
             try:
                 return self.world.value(member)
             except Outside:
                 raise self._out_of_range(arguments) from None
         name = "" if self.world.knows(callee.text) else callee.text
+        if name == "sum" and {each.text for each in arguments[1:]} & {*outcomes.names(self.world)}:
+            return means.total(self, *arguments)
         if name in ("sum", "prod") and len(arguments) > 1:
             return self._fold(name, arguments[0], arguments[1:])
         if name in derivatives.NAMES and len(arguments) == 2:
             return derivatives.derivative(self, name, *arguments)
         if name == "ind":
             return scalar(int(self._chooses(arguments[0])))
-        if name in ("integrate", "limit"):
-            raise Uncovered("integrals and limits")
+        if name in means.NAMES:
+            return means.evaluate(self, name, arguments)
+        if name == "limit":
+            raise Uncovered("limits")
         if name in ("ones", "zeros") and any(argument.text == "1" for argument in arguments):
             raise Uncovered("a unit axis")
         return self._function(callee, len(arguments))(*map(self.array, arguments))
@@ -244,7 +261,7 @@ class Evaluator:
             return partial(builtins.apply, partial(self._elementary, callee.text))
         if (callee.text, count) in builtins.WHOLE:
             return builtins.WHOLE[callee.text, count]
-        raise Uncovered("probability" if callee.text in ("E", "Var", "Cov", "P") else "an unknown function")
+        raise Uncovered("an unknown function")
 
     def _elementary(self, name: str, x: Number) -> Number:
         if name in builtins.KINKED:

@@ -32,6 +32,11 @@ class Context:
             clauses.setdefault(head(parse(key)), []).append((parse(key), parse(body)))
         return clauses
 
+    @cached_property
+    def independences(self) -> list[Node]:
+        """Each point is built to satisfy these."""
+        return [parse(text) for text in self.assume if text.startswith("independent(")]
+
     def reach(self, *texts: str) -> set[str]:
         """The words of the texts, and of every declaration that they lead to."""
         words: set[str] = set()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -70,10 +70,12 @@ class _Parser:
             items.append(self.condition())
         if self.take("for"):
             return [self.node("for", items[0].start, *items, *self.several())]
+        if self.take("|"):
+            items.append(self.node("|", self.tokens[self.at - 1].start(), *self.several()))
         return items
 
     def condition(self) -> Node:
-        return self.infix(lambda: self.infix(self.comparison, "and"), "or")
+        return self.infix(lambda: self.infix(self.comparison, "and"), "or", "~")
 
     def comparison(self) -> Node:
         if self.take("not"):
@@ -142,3 +144,10 @@ def parse(source: str) -> Node:
 def head(key: Node) -> str:
     """The name that `W(l)[i, j]` is about."""
     return head(key.parts[0]) if key.kind in ("call", "index") else key.text
+
+
+def split_at_bar(arguments: Sequence[Node]) -> tuple[Sequence[Node], Sequence[Node]]:
+    """The arguments before a bar, and what is given."""
+    return (
+        (arguments[:-1], arguments[-1].parts) if arguments and arguments[-1].kind == "|" else (arguments, ())
+    )

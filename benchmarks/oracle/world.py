@@ -7,8 +7,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from random import Random
 
-from benchmarks.oracle import builtins, draw
-from benchmarks.oracle.arrays import Array, Axis, Doubt, Number, build, scalar, sized
+from benchmarks.oracle import builtins, draw, outcomes, variables
+from benchmarks.oracle.arrays import Array, Axis, Doubt, Number, build, mp, scalar, sized
 from benchmarks.oracle.evaluate import Evaluator, Member, Outside
 from benchmarks.oracle.problem import Context
 from benchmarks.oracle.syntax import Node, Uncovered, parse, parse_list
@@ -16,22 +16,28 @@ from benchmarks.oracle.syntax import Node, Uncovered, parse, parse_list
 
 @dataclass
 class Point:
-    """`fixed` holds what has been drawn so far."""
+    """`fixed` holds what has been drawn so far. It `is_rounded` once a quadrature has given a value."""
 
     seed: str
     sizes: tuple[int, ...]
     spread: float
     fixed: dict[Member, Array] = field(default_factory=dict)
+    is_rounded: bool = False
 
 
 @dataclass
 class World:
-    """`nudges` are added to entries of named values. Definitions keep the values they have in `held`."""
+    """`nudges` are added to entries of named values. Definitions keep the values they have in `held`.
+
+    Within a sum or mean, `cells` has the outcomes that it binds, and `draws` the sources of random variables.
+    """
 
     context: Context
     point: Point
     nudges: tuple[tuple[Member, int, Number], ...] = ()
     held: World | None = None
+    cells: outcomes.Events = field(default_factory=dict)
+    draws: variables.Draws | None = None
     values: dict[Member, Array | None] = field(default_factory=dict)
     neighbours: dict[tuple[Member, int, Number, bool], World] = field(default_factory=dict)
 
@@ -41,15 +47,36 @@ class World:
         key = (member, entry, by, hold)
         if key not in self.neighbours:
             nudges = (*self.nudges, (member, entry, by))
-            self.neighbours[key] = World(self.context, self.point, nudges, self if hold else None)
+            self.neighbours[key] = World(
+                self.context, self.point, nudges, self if hold else None, self.cells, self.draws
+            )
         return self.neighbours[key]
+
+    def at(self, events: outcomes.Events) -> World:
+        return self._moved(self.cells | events, self.draws)
+
+    def drawn(self, draws: variables.Draws) -> World:
+        return self._moved(self.cells, draws)
+
+    def _moved(self, cells: outcomes.Events, draws: variables.Draws | None) -> World:
+        if self.held:
+            raise Uncovered("a mean inside partial")
+        return World(self.context, self.point, self.nudges, None, cells, draws)
+
+    def cell(self, name: str) -> int:
+        if name in self.cells:
+            return self.cells[name]
+        return Random(f"{self.point.seed}{name} is").choice(outcomes.span(Evaluator(self), name))
+
+    def kind(self, name: str) -> str:
+        return self.context.declared.get(name, (None, ""))[1]
 
     def knows(self, name: str) -> bool:
         return name in self.context.declared or name in self.context.defined
 
     def index_range(self, name: str) -> Node | None:
-        kind = self.context.declared.get(name, (None, ""))[1]
-        return parse(kind) if ".." in kind and "[" not in kind else None
+        kind = self.kind(name)
+        return parse(kind) if ".." in kind and "[" not in kind and not outcomes.is_outcome(kind) else None
 
     def is_family(self, name: str) -> bool:
         if name in self.context.declared:
@@ -59,7 +86,7 @@ class World:
         if key.kind != "call":
             return False
         first = key.parts[1]
-        is_size = self.context.declared.get(first.text, (None, ""))[1] == "size"
+        is_size = self.kind(first.text) == "size"
         return first.kind != "name" or is_size or self.index_range(first.text) is not None
 
     def value(self, member: Member) -> Array:
@@ -131,17 +158,20 @@ class World:
         return inside, kind
 
     def _drawn(self, member: Member) -> Array:
+        name, kind = member[0], self.kind(member[0])
+        if outcomes.is_outcome(kind):
+            if outcomes.is_continuous(self, name):
+                raise Uncovered("the value of a continuous outcome")
+            return scalar(self.cell(name))
+        if variables.is_random(kind):
+            return variables.value(self._declaration(member)[0], member, kind)
         if member not in self.point.fixed:
             inside, kind = self._declaration(member)
-            if kind.startswith("random"):
-                raise Uncovered("probability")
-            self.point.fixed[member] = self._of_type(
-                parse(kind), inside, Random(f"{self.point.seed}{member}")
-            )
+            self.point.fixed[member] = self.of_type(parse(kind), inside, Random(f"{self.point.seed}{member}"))
         return self.point.fixed[member]
 
-    def _of_type(self, kind: Node, inside: Evaluator, rng: Random) -> Array:
-        if kind.text == "size":
+    def of_type(self, kind: Node, inside: Evaluator, rng: Random) -> Array:
+        if kind.text in ("size", "outcome"):
             return scalar(rng.choice(self.point.sizes))
         if kind.kind == "..":
             if not (span := inside.span(kind)):
@@ -159,15 +189,16 @@ class World:
         if kind == "function":
             return lambda *values: builtins.apply(lambda x: draw.smooth(seed, [x]), _only(values))
         if "->" not in kind:
-            raise Uncovered("probability" if "(" in kind else "calling what is not a function")
+            raise Uncovered("calling what is not a function")
         inputs, (output,) = (
-            [self._of_type(part, inside, Random(0)) for part in parse_list(side)] for side in kind.split("->")
+            [self.of_type(part, inside, Random(0)) for part in parse_list(side)] for side in kind.split("->")
         )
 
         def call(*values: Array) -> Array:
             draw.check_arguments(list(values), inputs)
             numbers = [x for value in values for x in value.entries]
-            return build([draw.smooth(f"{seed}{k}", numbers) for k in range(output.data.size)], *output.axes)
+            entries = [draw.smooth(f"{seed}{k}", numbers) for k in range(output.data.size)]
+            return build(list(map(mp.exp, entries)) if "-> positive" in kind else entries, *output.axes)
 
         return call
 

@@ -62,12 +62,52 @@ def problems(tmp_path):
         ("W @ a.T = a", "", "ill-formed"),
         ("a = a.T", "", "ill-formed"),
         ("x^2 >= 0", "", "abstained"),
-        ("E(X) = E(X)", "", "abstained"),
+        ("limit(x * u, x=0) = 0", "", "abstained"),
         ("x = y", "i < i", "abstained"),
     ],
 )
 def test_the_oracle_decides_known_steps(problems, step, assume, truth):
     (problem,) = problems(f"{LET}assume: [{assume}]\nsteps:\n  - {step}\n")
+    assert decide(problem).truth == truth
+
+
+RANDOM = """\
+let:
+  n: size
+  a, b: positive
+  m: real[n]
+  X, Y: random real
+  G: gamma(a, b)
+  Z: normal(a, b)
+  x, y: outcome
+  z: outcome real
+  q(z | x): distribution wrt a
+"""
+
+
+@pytest.mark.parametrize(
+    ("step", "assume", "truth"),
+    [
+        ("Var(X + Y) = Var(X) + Var(Y)", "independent(X, Y)", "true"),
+        ("Var(X + Y) = Var(X) + Var(Y)", "", "false"),
+        ("E(E(X | Y)) = E(X)", "", "true"),
+        ("E(X | Y) = X", "", "false"),
+        ("E(Z^4) = a^4 + 6*a^2*b + 3*b^2", "", "true"),
+        ("E(log(G)) = digamma(a) + log(b)", "", "false"),
+        ("E(norm(v)^2, v ~ normal(m, I)) = norm(m)^2", "", "false"),
+        ("integrate(u^2 * exp(-b*u), u=0..inf) = 2/b^3", "", "true"),
+        ("integrate(exp(-u^2), u=-inf..inf) = sqrt(2*pi)", "", "false"),
+        ("integrate(1/u, u=0..1) = 5", "", "abstained"),
+        ("P(x | y) * P(y) = P(y | x) * P(x)", "", "true"),
+        ("P(x | y) = P(x)", "", "false"),
+        ("P(x | y) = P(x)", "independent(x, y)", "true"),
+        ("P(z) <= 1", "", "false"),
+        ("E(diff(log(q(z | x)), a), z ~ q(z | x)) = 0", "", "true"),
+        ("KL(q(z | x), P(z), z) = KL(P(z), q(z | x), z)", "", "false"),
+    ],
+)
+def test_the_oracle_decides_outcomes_moments_and_integrals(problems, step, assume, truth):
+    (problem,) = problems(f"{RANDOM}assume:\n  - {assume or 'a > 0'}\nsteps:\n  - {step}\n")
     assert decide(problem).truth == truth
 
 

@@ -17,10 +17,10 @@ derivations:
       avg(t): avg(t-1) + (g(t) - avg(t-1))/t
     steps:
       - E(m(t)) = (1 - beta)*mu  # wrong
-      - E(m(t)) = (1 - beta^t)*mu  # tested
+      - E(m(t)) = (1 - beta^t)*mu
       - Var(m(t)/(1 - beta^t)) = sigma^2  # wrong
       - Var(avg(t)) = sigma^2/t^2  # wrong
-      - Var(avg(t)) = sigma^2/t  # tested
+      - Var(avg(t)) = sigma^2/t
   - name: momentum
     let:
       xi(t): normal(0, 1)
@@ -58,7 +58,7 @@ derivations:
     steps:
       - Var(x(t)) = u @ u.T  # wrong
       - Var(x(t)) = A.T @ Var(x(t-1)) @ A + u @ u.T  # wrong
-      - Var(x(t)) = A @ Var(x(t-1)) @ A.T + u @ u.T  # tested
+      - Var(x(t)) = A @ Var(x(t-1)) @ A.T + u @ u.T
   - name: assumed moments
     let:
       e(t): random real
@@ -69,7 +69,7 @@ derivations:
     steps:
       - Var(x(t)) = 1  # wrong
       - Var(x(t)) = t^2  # wrong
-      - Var(x(t)) = t  # tested
+      - Var(x(t)) = t
   - name: independence is not assumed
     let:
       eps(t): normal(0, 1)
@@ -78,7 +78,7 @@ derivations:
       x(t): x(t-1) + eps(t)
     steps:
       - Var(x(t)) = t  # wrong
-      - E(x(t)) = 0  # tested
+      - E(x(t)) = 0
   - name: noise that is switched on and off
     let:
       eps(t): normal(0, 1)
@@ -90,4 +90,4 @@ derivations:
     steps:
       - Var(x(t)) = p  # wrong
       - Var(x(t)) = t*p^2  # wrong
-      - Var(x(t)) = t*p  # tested
+      - Var(x(t)) = t*p

@@ -19,9 +19,9 @@ derivations:
       - Var(x(t)) = sigma^2 * sum(a^k, k=0..t-1)  # wrong
       - Var(x(t)) = sigma^2 * sum(a^(2*k), k=0..t-1)  # tested
       - E(x(t)) = a*x0  # wrong
-      - E(x(t)) = a^t*x0  # tested
+      - E(x(t)) = a^t*x0
       - Cov(x(t), x(t-1)) = Var(x(t-1))  # wrong
-      - Cov(x(t), x(t-1)) = a*Var(x(t-1))  # tested
+      - Cov(x(t), x(t-1)) = a*Var(x(t-1))
   - name: forward process of a diffusion model
     let:
       beta(t): probability
@@ -36,7 +36,7 @@ derivations:
       - Var(x(t)) = sum(beta(k), k=1..t)  # wrong
       - Var(x(t)) = 1 - abar(t)  # tested
       - E(x(t)) = sqrt(1 - beta(t))*x0  # wrong
-      - E(x(t)) = sqrt(abar(t))*x0  # tested
+      - E(x(t)) = sqrt(abar(t))*x0
   - name: uniform steps
     let:
       u(t): uniform(-1, 1)
@@ -46,12 +46,12 @@ derivations:
       x(t): x(t-1) + u(t)
     steps:
       - Var(x(t)) = t^2/3  # wrong
-      - Var(x(t)) = t/3  # tested
+      - Var(x(t)) = t/3
       - Cov(x(s), x(t)) = max(s, t)/3  # wrong
       - Cov(x(s), x(t)) = s*t/3  # wrong
-      - Cov(x(s), x(t)) = min(s, t)/3  # tested
+      - Cov(x(s), x(t)) = min(s, t)/3
       - E(x(t)^4) = t^2/5  # wrong
-      - E(x(t)^4) = t/5 + t*(t - 1)/3  # tested
+      - E(x(t)^4) = t/5 + t*(t - 1)/3
   - name: coin flips
     let:
       b(t): bernoulli(p)
@@ -61,7 +61,7 @@ derivations:
       x(t): x(t-1) + 2*b(t) - 1
     steps:
       - Var(x(t)) = 4*p*(1 - p)  # wrong
-      - Var(x(t)) = 4*t*p*(1 - p)  # tested
+      - Var(x(t)) = 4*t*p*(1 - p)
   - name: compounding
     let:
       r(t): normal(0, sigma^2)
@@ -88,7 +88,7 @@ derivations:
       x(t): damp(x(t-1)) + eps(t)
     steps:
       - Var(x(t)) = 1  # wrong
-      - Var(x(t)) = a^2*Var(x(t-1)) + 1  # tested
+      - Var(x(t)) = a^2*Var(x(t-1)) + 1
       - E(damp(eps(t))^4) = 3*a^4
   - name: not a polynomial
     let:
