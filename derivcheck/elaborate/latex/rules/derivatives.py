@@ -22,7 +22,8 @@ from derivcheck.syntax.vocabulary import Meaning
 
 _PARTIAL, _NABLA = r"\partial", r"\nabla"
 _PARAMETERS = ("theta", "w", "beta")
-_MARKS = (_PARTIAL, "d", r"\delta")
+LOOKALIKES = (r"\delta", r"\vartheta")  # letters that are typed for the partial sign
+_MARKS = (_PARTIAL, "d", *LOOKALIKES)
 
 
 def starts(piece: Piece) -> bool:
@@ -189,10 +190,11 @@ def _variables(cursor: Cursor, piece: Piece) -> list[Node] | None:
         if part.symbol == marks[1] and not part.scripts and (part.font == "upright" or not is_upright)
     ]
     groups = [below[start + 1 : end] for start, end in zip(cuts, [*cuts[1:], len(below)], strict=True)]
-    is_number = context.meaning("delta") == Meaning("value")
-    if r"\delta" in marks and (marks[0] != marks[1] or above[0].scripts or is_number):
+    letter = next((mark for mark in marks if mark in LOOKALIKES), "")
+    is_number = Meaning("value") in map(context.meaning, (letter[1:], stem(below[0])))
+    if letter and (marks[0] != marks[1] or above[0].scripts or is_number):
         return None
-    if marks == ["d", "d"] and context.knows("d") and not is_upright or r"\delta" in marks:
+    if marks == ["d", "d"] and context.knows("d") and not is_upright or letter:
         arithmetic = has(above[1:2], symbols.OPERATORS)
         if arithmetic or not all(_is_variable(context, group) for group in groups):
             return None
