@@ -55,9 +55,7 @@ _CONDITIONS: dict[str, dict[str, tuple[str, ...]]] = {
     "independent": {"any": ("independent({0})",), "pair": ("independent({0}, {1})",)},
     "commuting": {"pair": ("{0} @ {1} = {1} @ {0}",)},
     "equal": {"pair": ("{0} = {1}",)},
-    "identity": {"matrix": ("{0} = I",)},
 }
-_LIKELY = [name for name in _CONDITIONS if name != "identity"]  # which would mend too much
 
 
 class Guess(NamedTuple):
@@ -80,7 +78,7 @@ def guesses(remarks: Sequence[Remark], sides: Sequence[Node], setting: Setting) 
         subjects = [each for each in subjects if _variables([each], setting).keys() & names.keys()]
         if remark.is_vague:
             subjects = [each for each in subjects if not _counts(each, setting)]
-        for name in _LIKELY if remark.is_vague else remark.properties:
+        for name in _CONDITIONS if remark.is_vague else remark.properties:
             own = _subjects_of(name, remark, setting)
             having = [each for each in own if _variables([each], setting).keys() & names.keys()]
             had = _having(name, (having if own else subjects)[:_MAX_SUBJECTS], setting)
