@@ -105,7 +105,9 @@ def _off_edges(*tests: Term) -> Term:
 def _is_continuous(term: Term) -> bool:
     """Whether it reads a real variable, and no random one that may have atoms."""
     free = [symbol for symbol in t.symbols_of(term) if not symbol.clauses]
-    atoms = any(s.distribution and s.distribution.name in ("any", "bernoulli") for s in free)
+    atoms = any(
+        s.distribution and (s.distribution.name == "any" or s.domain in ("integer", "binary")) for s in free
+    )
     is_real = any(symbol.domain not in ("integer", "binary", "onehot") for symbol in free)
     return is_real and not atoms and INFINITY not in t.walk(term)
 

@@ -8,7 +8,8 @@ from derivcheck import terms as t
 from derivcheck.terms import Term
 from derivcheck.terms.ranges import subjects
 
-NO_VALUE = t.Pow(t.ZERO, t.MINUS_ONE)
+# A division by zero that nobody writes, so that a report can tell it apart.
+NO_VALUE = t.Pow(t.Add((t.ZERO,)), t.MINUS_ONE)
 
 
 def provided(conditions: Sequence[Term], value: Term) -> Term:

@@ -37,6 +37,8 @@ class Law:
     formula: Callable[..., Term]
     # Its names in LaTeX, in lower case.
     spellings: tuple[str, ...] = ()
+    # `E(X^(k+1)) / E(X^k)`, of `k` and the parameters. It spares the sampler a quadrature; no proof uses it.
+    growth: Callable[..., Term] | None = None
 
     @property
     def usage(self) -> str:
@@ -192,6 +194,7 @@ LAWS = {
             _half_line,
             lambda x, rate: _times(rate, _exp(negative(_times(rate, x)))),
             ("exp", "expon", "expo"),
+            lambda k, rate: over(t.Add((k, ONE)), rate),
         ),
         Law(
             "gamma",
@@ -200,6 +203,7 @@ LAWS = {
             _half_line,
             lambda x, a, b: _times(over(t.Pow(b, a), _gamma(a)), _below(x, a), _exp(negative(_times(b, x)))),
             ("gam", "ga"),
+            lambda k, a, b: over(t.Add((k, a)), b),
         ),
         Law(
             "beta",
@@ -208,6 +212,7 @@ LAWS = {
             _unit,
             lambda x, a, b: over(_times(_below(x, a), _below(minus(ONE, x), b)), beta_function(a, b)),
             ("be",),
+            lambda k, a, b: over(t.Add((k, a)), t.Add((k, a, b))),
         ),
         Law("dirichlet", {"a": "weights"}, "simplex", _unit, _dirichlet, ("dir",)),
         Law(

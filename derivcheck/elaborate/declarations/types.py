@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-from typing import Literal
-
 from derivcheck import terms as t
 from derivcheck.diagnostics import DeclarationError
 from derivcheck.elaborate.declarations import normals
 from derivcheck.elaborate.declarations.bindings import Binding
 from derivcheck.elaborate.declarations.declaration import Declaration, binder, nearest, quoted
 from derivcheck.elaborate.declarations.outcomes import Continuous, axis_of
+from derivcheck.elaborate.expressions import distributions
 from derivcheck.elaborate.expressions.context import Context
 from derivcheck.elaborate.shapes import values as v
 from derivcheck.syntax import tree
 from derivcheck.syntax.tree import Node
 from derivcheck.terms import Symbol, Term
+from derivcheck.terms.distributions import LAWS
 from derivcheck.terms.measures import Values, Volumes, Weights
 
 _TYPES: dict[str, tuple[t.Domain, Term | None]] = {
@@ -35,11 +35,6 @@ _TYPES: dict[str, tuple[t.Domain, Term | None]] = {
 }
 _SQUARE = ("symmetric", "posdef", "orthogonal")
 _ALONG_ROWS = ("onehot", "simplex")
-_DISTRIBUTIONS: dict[Literal["normal", "bernoulli", "uniform"], tuple[str, ...]] = {
-    "normal": ("mean", "variance"),
-    "bernoulli": ("p",),
-    "uniform": ("low", "high"),
-}
 
 
 def declare(context: Context, declaration: Declaration, node: Node) -> Binding:
@@ -54,7 +49,10 @@ def declare(context: Context, declaration: Declaration, node: Node) -> Binding:
         raise DeclarationError("each parameter needs a name of its own", declaration.params[-1].span)
     if params and (node == tree.Name("outcome") or isinstance(node, tree.Outcome)):
         raise DeclarationError("outcomes cannot form a family: declare each by its own name", node.span)
-    return of_type(context, Symbol(declaration.name, params=tuple(params)), node)
+    binding = of_type(context, Symbol(declaration.name, params=tuple(params)), node)
+    if any(each.distribution for each in t.symbols_of(*t.parts_of(binding.symbol))):
+        raise DeclarationError("a size or the end of a range cannot be random", node.span)
+    return binding
 
 
 def of_type(context: Context, symbol: Symbol, node: Node) -> Binding:
@@ -83,8 +81,7 @@ def of_type(context: Context, symbol: Symbol, node: Node) -> Binding:
             shapes = (_argument(context, item) for item in inputs)
             return Binding(symbol, binding.row, tuple(shape.value() for shape in shapes))
         case tree.Random(tree.Call() as call) | (tree.Call() as call):
-            symbol.distribution = _distribution(context, call)
-            symbol.axes = v.renewed(symbol.distribution.args[0].axes)
+            _random(context, symbol, call)
         case tree.Random(inner):
             binding = _real(context, symbol, inner, "a random variable with no named distribution")
             symbol.distribution = t.Distribution("any")
@@ -153,16 +150,12 @@ def _array(context: Context, symbol: Symbol, word: str, sizes: tuple[Node, ...],
     return Binding(symbol, shape.row)
 
 
-def _distribution(context: Context, call: tree.Call) -> t.Distribution:
-    for name, parameters in _DISTRIBUTIONS.items():
-        if call.function == tree.Name(name) and len(call.args) == len(parameters) and not call.given:
-            if name == "normal":
-                args = tuple(each.array for each in normals.parameters(context, call.args[0], call.args[1]))
-            else:
-                args = tuple(t.Array((), context.scalar(arg)) for arg in call.args)
-            if any(symbol.distribution for symbol in t.symbols_of(*args)):
-                advice = "define it from independent noise instead, as in `mu + s*noise`"
-                raise DeclarationError(f"a distribution's parameters cannot be random: {advice}", call.span)
-            return t.Distribution(name, args)
-    known = ", ".join(f"`{name}({', '.join(parameters)})`" for name, parameters in _DISTRIBUTIONS.items())
-    raise DeclarationError(f"{quoted(call)} is not a type; the distributions are {known}", call.span)
+def _random(context: Context, symbol: Symbol, call: tree.Call) -> None:
+    if call.function == tree.Name("normal") and len(call.args) == 2 and not call.given:
+        given = distributions.Named(LAWS["normal"], normals.parameters(context, *call.args))
+    else:
+        given = distributions.named(context, call)
+    if any(each.distribution for each in t.symbols_of(*given.operands)):
+        advice = "define it from independent noise instead, as in `mu + s*noise`"
+        raise DeclarationError(f"a distribution's parameters cannot be random: {advice}", call.span)
+    distributions.declare(symbol, given)

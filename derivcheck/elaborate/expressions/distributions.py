@@ -129,7 +129,7 @@ def declare(symbol: t.Symbol, given: Named) -> None:
     if law.domain == "integer":
         low, high = law.ends(*given.operands)
         symbol.low, symbol.high = low, None if high is INFINITY else high
-    elif law.domain == "simplex":
+    else:
         symbol.axes = v.renewed(given.args[0].axes)
 
 

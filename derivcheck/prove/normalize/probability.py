@@ -32,6 +32,7 @@ from derivcheck.prove.facts.guards import compare, is_safe
 from derivcheck.prove.facts.signs import holds
 from derivcheck.prove.normalize.analysis import is_bounded
 from derivcheck.prove.normalize.deltas import replaced
+from derivcheck.prove.normalize.distributions import mean_under_law
 from derivcheck.prove.normalize.elementary import exp
 from derivcheck.prove.normalize.normals import joint_mean
 from derivcheck.terms import ONE as UNIT
@@ -75,6 +76,8 @@ def factorised_mean(case: Case, indices: Indices, monomial: Monomial) -> Poly | 
     """Takes one expectation by itself, where independence or a distribution says more of it."""
     for weight, power in monomial:
         if is_entry_of(weight, WEIGHT) and power == 1 and (outcome := weight.args[0].index) in indices:
+            if any(outcome in index.free for index in indices if index is not outcome):
+                continue  # A count is the end of a range.
             own, rest = in_and_out(monomial, outcome)
             mean = _mean(case, outcome, tuple(factor for factor in own if factor[0] is not weight))
             if mean is not None:
@@ -162,7 +165,10 @@ def _as_member(
 
 
 def _moment(case: Case, monomial: Monomial, variables: list[Entry]) -> Poly | None:
-    """A moment of one scalar with a known distribution."""
+    """A moment of one variable with a known distribution."""
+    law = variables[0].symbol.distribution if variables else None
+    if law and law.name not in ("normal", "bernoulli", "uniform"):  # These have shorter ways, below.
+        return mean_under_law(case, monomial, variables)
     if len(variables) != 1:
         return None
     variable, symbol = variables[0], variables[0].symbol

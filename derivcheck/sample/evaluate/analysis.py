@@ -88,7 +88,8 @@ class Analysis:
         self.integer_scalars = [
             t.Ref(symbol, (), ())
             for symbol in self.symbols
-            if symbol.domain == "integer" and not (symbol.params or symbol.axes or symbol.clauses)
+            if symbol.domain == "integer"
+            and not (symbol.params or symbol.axes or symbol.clauses or symbol.distribution)
         ]
 
     def mask(self, term: t.Term) -> int:

@@ -20,6 +20,7 @@ from derivcheck.sample.evaluate import moments, normals
 from derivcheck.sample.evaluate.analysis import Analysis
 from derivcheck.sample.evaluate.declared import Member
 from derivcheck.sample.evaluate.degrees import Degrees
+from derivcheck.sample.evaluate.densities import Density, Tilted, lagrange
 from derivcheck.sample.evaluate.frames import Draw, Frame
 from derivcheck.sample.evaluate.points import POSITIVE, REAL, Coordinate, Indices, Span
 from derivcheck.sample.evaluate.quadrature import integral
@@ -29,6 +30,7 @@ from derivcheck.sample.numbers.duals import Number, primal, subtract
 from derivcheck.sample.numbers.elementary import exp, pi, power, reciprocal, sqrt
 from derivcheck.sample.numbers.faults import Fault, Inconclusive, NoValue
 from derivcheck.sample.numbers.matrices import dot
+from derivcheck.terms.distributions import LAWS, operands
 
 Result = TypeVar("Result")
 ACROSS: dict[str, Sequence[int | Fraction]] = {
@@ -37,14 +39,15 @@ ACROSS: dict[str, Sequence[int | Fraction]] = {
 }
 MAX_DEGREE = 24
 SOURCE_WORK = 3
-DEGREES = {"bernoulli": 0, "normal": 1, "uniform": 1, "any": 2}  # in the continuous draws
+DEGREES = {"normal": 1, "uniform": 1, "any": 2}  # in the continuous draws of a source
 CONTINUOUS = ("normal", "uniform")
+_SHAPES = t.Var("a"), t.Var("b")
 
 
 class _Undrawn(Exception):
-    """A mean must branch on `key`: over these weighted outcomes, or by the named standard distribution."""
+    """A mean must branch on `key`: over these weighted outcomes, by a standard distribution, or by a density."""
 
-    def __init__(self, key: Coordinate, law: list[Number] | str) -> None:
+    def __init__(self, key: Coordinate, law: list[Number] | str | Tilted) -> None:
         self.key, self.law = key, law
 
 
@@ -113,7 +116,7 @@ class _Source:
     def coordinate(self, *part: Hashable) -> Coordinate:
         return Coordinate(self.symbols[0], self.params, part)
 
-    def outcome(self, key: Coordinate, law: Callable[[], list[Number] | str], span: Span) -> Number:
+    def outcome(self, key: Coordinate, law: Callable[[], list[Number] | str | Tilted], span: Span) -> Number:
         """Outside every mean, it is one more coordinate of the point."""
         if self.draw is None:
             return self.world.number(key, span)
@@ -207,16 +210,41 @@ def _arbitrary(source: _Source, member: Member, indices: Indices, atom: Number) 
     return _on_atom(source, member, indices, atom) + sum(draws)
 
 
+def _tilt(source: _Source, member: Member, atom: Number) -> Number:
+    """Between -1 and 1. Over all atoms it comes to 0."""
+    tilts = [
+        member.world.number(member.coordinate("tilt", each), Span("probability"))
+        for each in range(source.atoms())
+    ]
+    assert isinstance(atom, int)
+    return subtract(tilts[atom], dot(member.world.ctx, tilts, source.weights()))
+
+
 def _success(source: _Source, member: Member, p: Number, atom: Number) -> Number:
     """The probability of a 1 on this atom. Over all atoms it comes to p."""
-    tilts = {
-        each: member.world.number(member.coordinate("tilt", each), Span("probability"))
-        for each in range(source.atoms())
-    }
-    assert isinstance(atom, int)
-    return p + p * subtract(1, p) * subtract(
-        tilts[atom], dot(member.world.ctx, tilts.values(), source.weights())
+    return p + p * subtract(1, p) * _tilt(source, member, atom)
+
+
+def _by_density(source: _Source, member: Member, density: Density, place: int = 0) -> Number:
+    """A draw that is the member's own. The density is kept, with the moments that it has worked out."""
+    key = member.coordinate("own", place)
+    density = density.frame.memo.setdefault(key, density)
+    return source.outcome(
+        key, lambda: Tilted(density, 0 if source.lone else _tilt(source, member, source.atom())), density.span
     )
+
+
+def _share(source: _Source, member: Member, law: Frame, weights: t.Array, index: int) -> Number:
+    """An entry of a Dirichlet vector. Each in turn takes a beta-distributed part of what is left."""
+    if member.world.style.head is not None:
+        raise Inconclusive("a long Dirichlet vector has too many draws")
+    shapes = law.each(weights.body, [{**member.env, weights.axes[0].var: k} for (k,) in member.every()])
+    left: Number = 1
+    for place in range(1, min(index + 1, len(shapes))):
+        env = dict(zip(_SHAPES, (shapes[place - 1], sum(shapes[place:])), strict=True))
+        part = _by_density(source, member, Density(law, LAWS["beta"], _SHAPES, env), place)
+        left = left * (part if place == index else subtract(1, part))
+    return left
 
 
 def _bernoulli(source: _Source, member: Member, p: Number) -> Number:
@@ -261,6 +289,12 @@ def value(frame: Frame, member: Member, indices: Indices) -> Number:
         return _arbitrary(source, member, indices, source.atom())
     if distribution.name == "normal" and indices:
         return _normal_entry(source, member, law, indices[0])
+    if distribution.name not in ("bernoulli", *CONTINUOUS):
+        row, args = LAWS[distribution.name], operands(*distribution.args)
+        _require(all(law.value(condition, member.env) for condition in row.requirements(*args)), member)
+        if indices:
+            return _share(source, member, law, distribution.args[0], indices[0])
+        return _by_density(source, member, Density(law, row, args, member.env))
     first, *rest = law.all([array.body for array in distribution.args], member.env)
     if distribution.name == "bernoulli":
         return _bernoulli(source, member, first)
@@ -275,9 +309,11 @@ def value(frame: Frame, member: Member, indices: Indices) -> Number:
 
 def _degree_in(draw: Coordinate, frame: Frame, symbol: t.Symbol, member: Member | None) -> int:
     """Of a random variable in one continuous draw. With no `member`, of any member of the family."""
+    if draw.part[0] == "own":
+        return int(symbol is draw.symbol and (member is None or member.coordinate().params == draw.params))
     shares = draw.symbol in _sharing(frame.world, symbol)
     if shares and (member is None or _Source(frame, member).params == draw.params):
-        return DEGREES[_kind(symbol)]
+        return DEGREES.get(_kind(symbol), 0)
     return 0
 
 
@@ -287,18 +323,18 @@ def _exact_rule(kind: str, degree: int) -> list[tuple[int, Fraction]]:
     reach = max(degree // 2, 1)
     nodes, rule = range(-reach, reach + 1), []
     for node in nodes:
-        lagrange = [Fraction(1)]
-        for other in (other for other in nodes if other != node):
-            lagrange = [
-                (a - other * b) / (node - other)
-                for a, b in zip([Fraction(0), *lagrange], [*lagrange, Fraction(0)], strict=True)
-            ]
         moments = [
             Fraction(prod(range(1, k, 2))) if kind == "normal" else Fraction(1, k + 1)
             for k in range(len(nodes))
         ]
         rule.append(
-            (node, sum((c * m for c, m in zip(lagrange[::2], moments[::2], strict=True)), Fraction(0)))
+            (
+                node,
+                sum(
+                    (c * m for c, m in zip(lagrange(node, nodes)[::2], moments[::2], strict=True)),
+                    Fraction(0),
+                ),
+            )
         )
     return rule
 
@@ -311,7 +347,10 @@ def on_every_outcome(frame: Frame, work: Callable[[Frame], list[Result]]) -> lis
             return work(frame.child(("draw", *outcomes.items()), Draw(outcomes, frame)))
         except _Undrawn as undrawn:
             key, law = undrawn.key, undrawn.law
-        options = ACROSS[law] if isinstance(law, str) else [k for k, weight in enumerate(law) if weight]
+        if isinstance(law, list):
+            options: Sequence[int | Fraction] = [k for k, weight in enumerate(law) if weight]
+        else:
+            options = ACROSS[law] if isinstance(law, str) else law.density.across
         return [
             result
             for option in options
@@ -330,7 +369,7 @@ def expectation(frame: Frame, term: t.Expect, env: Env) -> Number:
 
     @cache
     def total_degree() -> float:
-        return Degrees(lambda _, symbol, __: DEGREES[_kind(symbol)]).of(frame, term.body, env)
+        return Degrees(lambda _, symbol, __: DEGREES.get(_kind(symbol), 0)).of(frame, term.body, env)
 
     def mean(outcomes: dict[Hashable, Number], used: int = 0) -> Number:
         """Exact for the terms whose degree in the draws to come is below the body's by `used`."""
@@ -342,6 +381,8 @@ def expectation(frame: Frame, term: t.Expect, env: Env) -> Number:
         def given(outcome: Number, more: int = 0) -> Number:
             return mean({**outcomes, key: outcome}, used + more)
 
+        if isinstance(law, Tilted):
+            return law.mean(given, int(degree_in(key)) if degree_in(key) <= MAX_DEGREE else None)
         if not isinstance(law, str):
             return sum(given(outcome) * weight for outcome, weight in enumerate(law) if weight)
         if (degree := degree_in(key)) <= MAX_DEGREE:
@@ -382,6 +423,8 @@ def table(frame: Frame, member: Member, text: Callable[[Number], str]) -> str:
         if kind == "bernoulli":
             p = frame.value(distribution.args[0].body, member.env)
             return f"bernoulli({text(_success(source, member, p, atom))})"
+        if kind not in ("any", *CONTINUOUS):
+            return f"{named} tilted by {text(_tilt(source, member, atom))}"
         if kind != "any":
             return named + " mirrored" * _flip(member, atom)
         loadings = _loadings(source, member, indices)
