@@ -249,6 +249,18 @@ class Reduce(Term):
     body: Term
 
 
+class Component(Term):
+    """One entry of the variable of an integral from `-inf` to `inf`, which so runs over all vectors.
+
+    They have the entries `low..high`, at least one, and the variable stands nowhere else.
+    """
+
+    vector: Term
+    low: Term
+    high: Term
+    index: Term
+
+
 class Inverse(Term):
     """One entry of the inverse. Both axes of `matrix` have one range, as in `Det`."""
 
