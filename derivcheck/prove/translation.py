@@ -7,7 +7,7 @@ from functools import reduce
 
 from derivcheck import terms
 from derivcheck.prove import builder
-from derivcheck.prove.algebra.atoms import Inf, Pi, Prod, Sum
+from derivcheck.prove.algebra.atoms import Component, Inf, Pi, Prod, Sum
 from derivcheck.prove.algebra.polynomials import (
     NOTHING,
     ONE,
@@ -64,6 +64,8 @@ def _translate(case: Case, term: Term, env: Environment) -> Poly:
             return _name(case, term, tuple(map(of, term.params + term.indices)), env)
         case terms.Entry(array, indices):
             return of(array.at(*indices))
+        case terms.Component():
+            return case.atoms.make(Component, *map(of, term.children)).poly
         case terms.Add(parts):
             result = add(map(of, parts))
             return min(result, lowest_terms(result), key=lambda poly: len(poly.terms))

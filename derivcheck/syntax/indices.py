@@ -36,8 +36,8 @@ def is_free(name: str, node: Node, is_outcome: bool = False) -> bool:
 
 
 def drawn(node: Node) -> tuple[Node, ...]:
-    """The outcomes of `z ~ q(z)`, `[x, z] ~ q(x, z)` or a bare `z`."""
-    left = node.left if isinstance(node, tree.Binary) and node.op == "~" else node
+    """The outcomes of `z ~ q(z)`, `[x, z] ~ q(x, z)`, `z in real[n]` or a bare `z`."""
+    left = node.left if isinstance(node, tree.Binary) and node.op in ("~", "in") else node
     return left.items if isinstance(left, tree.Items) else (left,)
 
 

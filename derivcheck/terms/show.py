@@ -172,6 +172,8 @@ class _Printer:
                 return f"{self.name(var)}={self.text(low, _SUM)}..{self.text(high, _SUM)}"
             case t.Ref(symbol, params, indices):
                 return symbol.name + self.indices(params, "()") + self.indices(indices)
+            case t.Component(vector, _, _, index):
+                return self.text(vector) + self.indices((index,))
             case t.Entry(array, indices):
                 return self.text(array, _ATOM) + self.indices(indices)
             case t.Apply(function, argument):

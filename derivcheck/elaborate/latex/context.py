@@ -37,6 +37,7 @@ class Context:
         self._prose: dict[Hashable, Formula] = {}
         self.bound: dict[str, Meaning] = {}
         self._ranges: list[tuple[Node, tree.Range]] = []
+        self._like: dict[str, Node] = {}
         self._work = 0
         # The formula, if it is a whole side. Around any other, names may be bound that are unknown here.
         self.side: Pieces = ()
@@ -77,6 +78,26 @@ class Context:
             self.bound = outer
 
     @contextmanager
+    def standing_for(self, like: Mapping[str, Node]) -> Iterator[None]:
+        """Binds real variables, each with the shape of an expression."""
+        outer, meanings = (
+            (self.bound, self._like),
+            {k: Meaning("value", self.form(v)) for k, v in like.items()},
+        )
+        arrays = {name: self._shaped(node) for name, node in like.items() if meanings[name].form != "scalar"}
+        self.bound, self._like = self.bound | meanings, self._like | arrays
+        try:
+            yield
+        finally:
+            self.bound, self._like = outer
+
+    def _shaped(self, node: Node) -> Node:
+        """With something of its shape for each bound vector."""
+        if isinstance(node, tree.Name) and node.id in self._like and self.bound[node.id].form != "scalar":
+            return self._like[node.id]
+        return tree.map_children(node, self._shaped) if self._like else node
+
+    @contextmanager
     def ranging(self, ranges: Mapping[str, tree.Range | None]) -> Iterator[None]:
         outer = self._ranges
         self._ranges = [*outer, *((tree.Name(name), span) for name, span in ranges.items() if span)]
@@ -115,7 +136,8 @@ class Context:
         shapeless = {name for name, own in self.bound.items() if own.form is None}
         if shapeless and shapeless & name_set(node):
             return None
-        return self.vocabulary.form(node, [name for name, own in self.bound.items() if own.form == "scalar"])
+        scalars = [name for name, own in self.bound.items() if own.form == "scalar"]
+        return self.vocabulary.form(self._shaped(node), scalars)
 
     def fits(self, node: Node) -> bool:
         """Whether the sizes in it agree. `form` looks no further than the forms of a product's parts."""

@@ -49,6 +49,13 @@ class Call(Named):
         self.symbol, self.order = self.head, self.args[-1]
 
 
+class Component(Atom):
+    """An entry of a vector that is integrated over. A real index stands for the whole `vector`."""
+
+    def name_parts(self) -> None:
+        self.vector, self.low, self.high, self.place = self.args
+
+
 class Slot(Atom):
     """Subscripts that are added up where their order does not matter. In a `Call`, of one argument."""
 

@@ -22,6 +22,7 @@ from derivcheck.prove.algebra.polynomials import (
     is_natural,
     term,
 )
+from derivcheck.prove.calculus import gaussians
 from derivcheck.prove.calculus.limits import limit
 from derivcheck.prove.calculus.sympy_bridge import Bridge, NoClosedForm
 from derivcheck.prove.facts.case import NEGATIVE, NONZERO, POSITIVE, Case, memoised
@@ -72,6 +73,10 @@ def _of_monomial(case: Case, index: Index, monomial: Monomial) -> Poly:
     summed, body = flattened(case, (index,), monomial)
     if len(summed) > 1 and all(index not in inner.free for inner in summed[1:]):
         return case.total(summed[1:], integral(case, index, body))
+    if gaussians.components(term(monomial), index):
+        if (value := gaussians.over_vectors(case, index, monomial)) is None:
+            raise NoClosedForm
+        return value
     for known in (_gaussian, _half_gaussian, gamma_or_beta):
         if (value := known(case, index, monomial)) is not None:
             return value
@@ -91,6 +96,8 @@ def is_proper(case: Case, index: Index, body: Poly) -> bool:
 
 def decays(case: Case, index: Index, monomial: Monomial) -> bool:
     """Whether it is a polynomial times an exponential that falls off towards each infinite end."""
+    if gaussians.components(term(monomial), index):
+        return gaussians.decays(case, index, monomial)
     exponent, rest = exponent_and_rest(monomial)
     powers = coefficients(exponent, index)
     if not powers or not powers.keys() <= {1, 2} or any(a is not index or not is_natural(e) for a, e in rest):
@@ -157,6 +164,8 @@ def _antiderivative(case: Case, index: Index, body: Poly) -> Poly:
 
 
 def _by_antiderivative(case: Case, index: Index, body: Poly) -> Poly:
+    if gaussians.components(body, index):
+        raise NoClosedForm
     primitive = _antiderivative(case, index, body)
     if not is_smooth(case, primitive, index) or simplified(case, slope(case, primitive, index) - body):
         raise NoClosedForm

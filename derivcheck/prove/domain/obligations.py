@@ -43,7 +43,7 @@ from derivcheck.terms import (
     symbols_of,
     walk,
 )
-from derivcheck.terms.integers import INFINITY
+from derivcheck.terms.integers import INFINITY, MINUS_INFINITY
 from derivcheck.terms.linear import linear, tidy
 from derivcheck.terms.primitives import FUNCTIONS
 
@@ -315,9 +315,10 @@ class Obligations:
         if is_infinite(term):
             outer = [(kind, obligation) for kind, obligation in inner if axis.var not in obligation.free]
             reached = Compare("!=", axis.low, axis.high) if term.op == "integral" else TRUE
-            yield from _guarded(
-                reached, ((Kind.ENOUGH if k is Kind.VALUE else k, obligation) for k, obligation in outer)
-            )
+            if term.op == "integral" and (axis.low, axis.high) == (MINUS_INFINITY, INFINITY):
+                yield from outer
+            else:
+                yield from _guarded(reached, ((Kind.ENOUGH if k is Kind.VALUE else k, c) for k, c in outer))
             own = [
                 (kind, Array((axis,), obligation))
                 for kind, obligation in inner

@@ -251,6 +251,11 @@ def _terms_of_sums(case: Case, poly: Poly) -> Iterator[Fact]:
             yield Fact(atom.poly - body, NONNEGATIVE, indices, ONE)
 
 
+def _is_fraction(atom: Atom) -> bool:
+    """Whether it is strictly between 0 and 1, by its type."""
+    return isinstance(atom, Entry) and atom.symbol.domain == "probability"
+
+
 def _relevant(case: Case, poly: Poly, given: Given) -> dict[tuple[Poly, int], str | None]:
     """What is known of the polynomial's monomials, and of those that this brings in; with its sources."""
     facts = [*case.facts, *_terms_of_sums(case, poly)]
@@ -270,6 +275,8 @@ def _relevant(case: Case, poly: Poly, given: Given) -> dict[tuple[Poly, int], st
             found[own, case.sign_of_atom(own.atom) if own.atom else _sign_of_powers(case, monomial, ())] = (
                 None
             )
+        if not own.atom and all(power > 0 and _is_fraction(atom) for atom, power in monomial):
+            found[ONE - own, POSITIVE] = None
         for fact in facts:
             for instance in _instances(case, fact, monomial, own.free):
                 found[instance, fact.signs] = fact.source

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 from derivcheck import terms as t
-from derivcheck.sample.evaluate import quadrature
+from derivcheck.sample.evaluate import quadrature, spaces
 from derivcheck.sample.evaluate.analysis import is_smooth
 from derivcheck.sample.evaluate.frames import Frame, infinity
 from derivcheck.sample.evaluate.series_cutoff import Numbering, series_cutoff
@@ -95,6 +95,8 @@ def _series_integral_or_limit(frame: Frame, term: t.Reduce, env: Env) -> Number:
             else limits.limit(frame.ctx, body, low)
         )
     if term.op == "integral":
+        if down < 0 < up:
+            return spaces.integral(frame, term, env)
         if down > 0 or up < 0:
             return 0 if down == up else quadrature.integral(frame, body, high, low) * -1
         return quadrature.integral(frame, body, low, high)

@@ -7,7 +7,7 @@ from functools import reduce
 from operator import mul
 
 from derivcheck import terms as t
-from derivcheck.sample.evaluate import binders, names, random_variables
+from derivcheck.sample.evaluate import binders, names, random_variables, spaces
 from derivcheck.sample.evaluate.frames import Frame, Rules, infinity
 from derivcheck.sample.evaluate.world import Env, World
 from derivcheck.sample.numbers.balls import certain_sign, from_fraction
@@ -106,6 +106,7 @@ _RULES: Rules = {
     t.Constant: _constant,
     t.Ref: names.ref,
     t.Entry: names.entry,
+    t.Component: spaces.component,
     t.Add: _add,
     t.Mul: _mul,
     t.Pow: _pow,

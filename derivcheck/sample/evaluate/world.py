@@ -44,6 +44,7 @@ class World:
         self.drawn: dict[tuple[Symbol, Indices], None] = {}
         self.sources: dict[Symbol, int] = {}
         self.built: dict[Hashable, Any] = {}  # what is made of several coordinates
+        self.vectors: list[dict[int, Number]] = []  # a variable that runs over vectors holds a place here
         self.signatures: dict[tuple[Symbol, Indices], list[tuple[int, Indices]]] = {}
         self._numbers: dict[Coordinate, Number] = {}
 

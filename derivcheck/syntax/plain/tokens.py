@@ -160,8 +160,8 @@ def _mark_domains(tokens: list[Lexeme]) -> None:
         elif token.value in _CLOSER.values():
             del callers[-1:]
         elif token.type == "IN" and callers:
-            is_extreme = callers[-1] in ("max", "min") and not _TYPES.isdisjoint(tokens[at : at + 1])
-            if is_extreme or callers[-1] in OPTIMA:
+            is_typed = not _TYPES.isdisjoint(tokens[at : at + 1])
+            if (is_typed and callers[-1] in ("max", "min", "integrate")) or callers[-1] in OPTIMA:
                 token.type, token.value = "WITHIN", "in"
 
 

@@ -17,6 +17,12 @@ from derivcheck.syntax.variation import DECLARED, is_optimum
 # TeX has no command for the Greek letters that look like Latin ones.
 _LETTERS = {name for name, letter in GREEK.items() if letter not in "ΑΒΕΖΗΙΚΜΝΟΡΤΧο"}
 _COMMANDS = {"exp", "log", "ln", "sin", "cos", "tan", "sinh", "cosh", "tanh", "det", "max", "min"}
+_LIMITS = {
+    "real": r"_{\mathbb{R}}",
+    "positive": r"_{0}^{\infty}",
+    "nonnegative": r"_{0}^{\infty}",
+    "probability": "_{0}^{1}",
+}
 _FUNCTIONS = {name: f"\\{name}" for name in _COMMANDS} | {
     "argmax": r"\arg\max",
     "argmin": r"\arg\min",
@@ -187,13 +193,16 @@ class Latex(Typeset):
             case "integrate", (body, Name(outcome)):
                 text = rf"\int {self.at(body, Level.PRODUCT)} \, d{self.name(outcome)}"
                 return Printed(text, Level.POWER, frozenset())
+            case "integrate", (body, Binary("in", Name(variable), kind)) if limits := self._limits(kind):
+                text = rf"\int{limits} {self.at(body, Level.PRODUCT)} \, d{self.name(variable)}"
+                return Printed(text, Level.POWER, frozenset())
             case "E", (body, *draws) if draws:
                 mean = self._between("[", self.show(body).text, "]").text
                 return Printed(rf"\mathbb{{E}}_{{{', '.join(map(self._draw, draws))}}}{mean}", Level.POWER)
-            case "KL", (own, other, _, *_):
+            case "KL", (own, other, *_):
                 pair = Printed(rf"{self.show(own).text} \| {self.show(other).text}")
                 return Printed(rf"\operatorname{{KL}}{self.bracket(pair).text}", Level.POWER)
-            case "entropy", (own, _, *_) if not self.declares("H"):
+            case "entropy", (own, *_) if not self.declares("H"):
                 return Printed(f"H{self.bracket(self.show(own)).text}", Level.POWER)
             case _, (body, variable) if is_optimum(Call(Name(name), args)):
                 shown = (
@@ -213,6 +222,13 @@ class Latex(Typeset):
         if not (isinstance(draw, Binary) and draw.op == "~"):
             return self.show(draw).text
         return rf"{self.listed(drawn(draw))} \sim {self.show(draw.right).text}"
+
+    def _limits(self, kind: Node) -> str | None:
+        """Of an integral over all values of a type."""
+        match kind:
+            case tree.Subscript(Name("real"), (size,)):
+                return rf"_{{\mathbb{{R}}^{{{self.index(size)}}}}}"
+        return _LIMITS.get(kind.id) if isinstance(kind, Name) else None
 
     def _domain(self, variable: Node) -> str:
         match variable:

@@ -122,6 +122,13 @@ class Unicode(Typeset):
                 limits = low + high if low and high else f"[{self.show(ends).text}]"
                 text = f"∫{limits} {self.at(body, Level.PRODUCT)} d{self.name(variable)}"
                 return Printed(text, Level.POWER, frozenset())
+            case "integrate", (body, Name(variable)):
+                return Printed(
+                    f"∫ {self.at(body, Level.PRODUCT)} d{self.name(variable)}", Level.POWER, frozenset()
+                )
+            case "integrate", (body, Binary("in", Name(variable), kind)):
+                text = f"∫[{self.show(kind).text}] {self.at(body, Level.PRODUCT)} d{self.name(variable)}"
+                return Printed(text, Level.POWER, frozenset())
             case (("sum" | "prod"), (body, *binders)) if binders:
                 return self._operator(_OPERATORS[name], body, tuple(binders))
         return None

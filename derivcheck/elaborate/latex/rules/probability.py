@@ -14,7 +14,8 @@ from derivcheck.elaborate.latex.context import INDEX, Context
 from derivcheck.elaborate.latex.cursor import Cursor
 from derivcheck.elaborate.latex.events import Law
 from derivcheck.elaborate.latex.names import name_at, whole_name
-from derivcheck.elaborate.latex.rules import calls, scripts
+from derivcheck.elaborate.latex.rules import calls, integrals, scripts
+from derivcheck.elaborate.latex.rules.integrals import averaged, finished, operand
 from derivcheck.syntax import tree
 from derivcheck.syntax.latex.letters import index_name, stem
 from derivcheck.syntax.latex.pieces import Piece, Pieces, has, split_at
@@ -25,10 +26,8 @@ _BUILT_IN = ("p", "P", "Pr", "Prob")
 
 def read(cursor: Cursor, piece: Piece) -> Node | None:
     """`piece` has just been taken."""
-    if not cursor.context.vocabulary.outcomes:
-        return None
-    start = cursor.at
-    for rule in (_integral, _sum, _mean, _divergence, _information, _probability, _lone_outcome):
+    start, own = cursor.at, (_integral, _sum, _mean, _divergence, _information, _probability, _lone_outcome)
+    for rule in (*(own if cursor.context.vocabulary.outcomes else ()), integrals.read):
         if node := rule(cursor, piece):
             return node
         cursor.at = start
@@ -172,15 +171,7 @@ def _at_parameters(cursor: Cursor, node: Node, declared: list[str], written: lis
 def _probability(cursor: Cursor, piece: Piece) -> Node | None:
     law = events.law_at(cursor.pieces, cursor.at - 1)
     node = _law(cursor, law) if law and law.own and calls.sees_brackets(cursor, *calls.BRACKETS) else None
-    return _finished(cursor, node, piece) if node else None
-
-
-def _finished(cursor: Cursor, node: Node, first: Piece) -> Node:
-    """Takes the brackets, and applies their scripts."""
-    fence = cursor.take()
-    return scripts.apply(
-        cursor, node.placed(cursor.context.span(first, fence.but(scripts=()))), fence, first.start
-    )
+    return finished(cursor, node, piece) if node else None
 
 
 def _outcomes_of(law: Node) -> tuple[Node, ...]:
@@ -199,22 +190,9 @@ def _mean(cursor: Cursor, piece: Piece) -> Node | None:
         is_plain = not lower or "E" in _spelled_as(context, [piece])
         if not is_plain or given[1:] or len(conditions) < len(events.cells(given[0])):
             return None
-        return _finished(cursor, tree.Call(Name("E"), (cursor.read(body, fence),), tuple(conditions)), piece)
+        return finished(cursor, tree.Call(Name("E"), (cursor.read(body, fence),), tuple(conditions)), piece)
     draws = _draws(cursor, lower) if lower else []
-    if not draws:
-        return None
-    if fence and (fence.text != "()" or not cursor.pieces[cursor.at + 1 :] and not fence.scripts):
-        return _finished(cursor, tree.Call(Name("E"), (cursor.read(fence.content, fence), *draws)), piece)
-    if fence and not context.otherwise("operand", fence):
-        return _finished(cursor, tree.Call(Name("E"), (cursor.read(fence.content, fence), *draws)), piece)
-    return tree.Call(Name("E"), (_operand(cursor, []), *draws))
-
-
-def _operand(cursor: Cursor, names: Sequence[Name]) -> Node:
-    outer, cursor.in_argument = cursor.in_argument, False
-    body = cursor.operand(holds=[name.id for name in names])
-    cursor.in_argument = outer
-    return body
+    return averaged(cursor, piece, draws) if draws else None
 
 
 def _draws(cursor: Cursor, lower: Piece) -> list[Node]:
@@ -242,7 +220,7 @@ def _divergence(cursor: Cursor, piece: Piece) -> Node | None:
     own, other = (_law(cursor, law) for law in found[:2])
     cursor.at = found[2]
     return (
-        _finished(cursor, tree.Call(Name("KL"), (own, other, *_outcomes_of(own))), piece)
+        finished(cursor, tree.Call(Name("KL"), (own, other, *_outcomes_of(own))), piece)
         if own and other
         else None
     )
@@ -258,10 +236,10 @@ def _information(cursor: Cursor, piece: Piece) -> Node | None:
     written = [events.whole_law(cell) for cell in split_at(content, ",")] if letter == "H" else []
     match [each and _law(cursor, each) for each in written]:
         case [Node() as own]:
-            return _finished(cursor, context.call("entropy", own, *_outcomes_of(own), span=None), piece)
+            return finished(cursor, context.call("entropy", own, *_outcomes_of(own), span=None), piece)
         case [Node() as own, Node() as other]:
             surprise = tree.Unary("-", context.call("log", other, span=None))
-            return _finished(cursor, tree.Call(Name("E"), (surprise, _draw(_outcomes_of(own), own))), piece)
+            return finished(cursor, tree.Call(Name("E"), (surprise, _draw(_outcomes_of(own), own))), piece)
     events_, *given = split_at(content, *events.BARS)
     groups = [_outcomes(context, events.cells(part)) for part in (*split_at(events_, ";"), *given)]
     if not all(groups) or len(groups) - len(given) != 1 + (letter == "I") or given[1:]:
@@ -273,7 +251,7 @@ def _information(cursor: Cursor, piece: Piece) -> Node | None:
         law = tree.Call(Name("P"), tuple(groups[0]), (*known, *(groups[-1] if given else ())))
         return tree.Call(Name("E"), (tree.Unary("-", context.call("log", law, span=None)),))
 
-    return _finished(
+    return finished(
         cursor, tree.Binary("-", entropy(), entropy(*groups[1])) if letter == "I" else entropy(), piece
     )
 
@@ -285,7 +263,7 @@ def _sum(cursor: Cursor, piece: Piece) -> Node | None:
     is_usual = all(index_name(cell[0]) == name.id for cell, name in zip(cells, names, strict=False))
     if not names or is_usual and lower and not has(lower.content, [r"\in"]):
         return None
-    return cursor.context.call("sum", _operand(cursor, names), *names, span=None)
+    return cursor.context.call("sum", operand(cursor, [name.id for name in names]), *names, span=None)
 
 
 def _integral(cursor: Cursor, piece: Piece) -> Node | None:
