@@ -13,9 +13,9 @@ from derivcheck.sample.evaluate.world import Env, World
 from derivcheck.sample.numbers.balls import certain_sign, from_fraction
 from derivcheck.sample.numbers.duals import Number, primal, subtract, total
 from derivcheck.sample.numbers.elementary import bounded, pi, power
-from derivcheck.sample.numbers.faults import Inconclusive, NoValue, needs_positive
+from derivcheck.sample.numbers.faults import Inconclusive, NoValue, needs_positive, undefined
 from derivcheck.sample.numbers.primitives import PRIMITIVES
-from derivcheck.terms.conventions import log_weights
+from derivcheck.terms.conventions import NO_VALUE, log_weights
 from derivcheck.terms.limits import constant
 from derivcheck.terms.primitives import is_kinked
 
@@ -50,6 +50,8 @@ def _mul(frame: Frame, term: t.Mul, env: Env) -> Number:
 
 
 def _pow(frame: Frame, term: t.Pow, env: Env) -> Number:
+    if term is NO_VALUE:
+        raise undefined("there is no distribution with these parameters")
     base, exponent = frame.all((term.base, term.exponent), env)
     if not isinstance(exponent, int) or (exponent < 0 and frame.world.analysis.is_discrete(term.base)):
         frame.watch(term, env, base)
