@@ -17,7 +17,13 @@ from derivcheck.elaborate.declarations.declaration import Declaration, quoted
 from derivcheck.elaborate.declarations.outcomes import index_of
 from derivcheck.elaborate.expressions import roots
 from derivcheck.elaborate.expressions.context import Context
-from derivcheck.elaborate.expressions.optima import Optimiser, is_type, variables_of, without_constant
+from derivcheck.elaborate.expressions.optima import (
+    Optimiser,
+    is_distribution,
+    is_type,
+    variables_of,
+    without_constant,
+)
 from derivcheck.syntax.tree import Call, Name, Node, Subscript, walk
 from derivcheck.syntax.variation import OPTIMA, is_optimum, split_wrt
 from derivcheck.terms import Array, Symbol, Term
@@ -134,6 +140,8 @@ def _optimisers(around: Surroundings, *calls: Call) -> Varied:
 
 def _optimiser(around: Surroundings, call: Call, value: Node) -> Varied:
     names, domain = variables_of(call.args[1])
+    if is_distribution(around.context, names[0]):
+        raise UnsupportedError("an optimum over a distribution can only be compared with another", value.span)
     if names[1:]:
         raise UnsupportedError("a value can be checked for an optimum over one variable only", value.span)
     found = _varied(around, call.args[1], [without_constant(around.context, call.args[0])])
@@ -253,6 +261,10 @@ def _is_bound(assumption: Assumption, variables: Sequence[Symbol]) -> bool:
 
 
 def _symbol(context: Context, name: Name) -> Symbol:
+    if is_distribution(context, name):
+        if (weights := context.names.binding(name.id).symbol).domain == "function":
+            raise KindError(f"`{name.id}` has parameters: vary those", name.span)
+        return weights
     value = context.lower(name)
     body = index_of(value) or value.body  # a continuous outcome varies by its index
     if not isinstance(body, t.Ref) or body.symbol.distribution:

@@ -110,6 +110,15 @@ class Context:
                 )
         return binding
 
+    def require_not_averaged(self, name: str, term: Term, node: Node) -> None:
+        """Under a sum over its outcomes a defined name is written out, so it cannot be nudged or held."""
+        needs = self.names.needs(name) if self.names.kind(name) == "defined" else ()
+        outcomes = {each for each in needs if self.names.kind(each) == "outcome"}
+        parts = t.subterms(term) if outcomes else ()
+        summed = {part.axis.var.name for part in parts if isinstance(part, t.Reduce)}
+        if not outcomes.isdisjoint((*summed, *self.barred)):
+            raise UnsupportedError(f"`{name}` varies with an outcome that is summed over here", node.span)
+
     def binding(self, name: str, variable: Var) -> Context:
         reason = f"here `{name}` is a bound index, which never reaches into a declaration"
         barred = {**self.barred, name: reason} if name in self.names.entries else self.barred

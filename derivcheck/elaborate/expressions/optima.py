@@ -36,6 +36,10 @@ def is_type(domain: Node | None) -> bool:
     return domain is not None and not (isinstance(domain, Name) and domain.id[0].isupper())
 
 
+def is_distribution(context: Context, name: Name) -> bool:
+    return name.id not in context.local and context.names.kind(name.id) == "distribution"
+
+
 def without_constant(context: Context, node: Node) -> Node:
     word = constant_in(node)
     return node.left if word and isinstance(node, Binary) and not context.declares(word) else node
@@ -47,7 +51,7 @@ def lower(context: Context, call: tree.Call) -> Value:
         own = types.of_type(context, t.Symbol(names[0].id), domain).value()
         objective = substitution.lower(context, {names[0].id: own}, body)
     else:
-        own, *_ = map(context.lower, names)
+        own, *_ = (v.scalar(t.ZERO) if is_distribution(context, n) else context.lower(n) for n in names)
         objective = context.lower(body)
     if objective.rank:
         raise v.mismatch(objective, "optimised as", v.scalar(t.ZERO))

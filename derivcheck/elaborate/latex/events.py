@@ -27,6 +27,7 @@ class Law(NamedTuple):
     own: Sequence[Pieces] = ()
     given: Sequence[Pieces] = ()
     after: Sequence[Pieces] = ()
+    call: Pieces = ()  # as it is written, with its brackets
 
 
 def name_of(cell: Sequence[Piece]) -> str:
@@ -132,7 +133,7 @@ def law(head: Piece, fence: Piece | None) -> Law:
     own, *given = split_at(events, *BARS)
     found = Law(
         head, cells(own), *([cell for part in parts for cell in cells(part)] for parts in (given, after))
-    )
+    )._replace(call=(head, fence.but(scripts=())))
     lower = head.script("_")
     named = [stem(piece) for piece in lower.content if piece.is_letter] if lower else []
     # The subscript of `p_{X|Y}(x | y)` only repeats the arguments.

@@ -2,6 +2,7 @@ r"""`\arg\max_w f`, and the variables that a chain's first expression shows, as 
 
 from __future__ import annotations
 
+from derivcheck.elaborate.latex import events
 from derivcheck.elaborate.latex.context import Context
 from derivcheck.elaborate.latex.cursor import Cursor
 from derivcheck.elaborate.latex.names import name_at
@@ -58,9 +59,18 @@ def _is_set(pieces: Pieces) -> bool:
 def _names(cursor: Cursor, listed: Pieces, around: Piece) -> tuple[tree.Name, ...] | None:
     if len(listed) == 1 and listed[0].is_fence("()", "[]", r"\{\}") and not listed[0].scripts:
         listed = listed[0].content
-    read = [cursor.read(cell, around) for cell in split_at(listed, ",")]
+    read = [
+        _distribution(cursor.context, cell) or cursor.read(cell, around) for cell in split_at(listed, ",")
+    ]
     names = tuple(node for node in read if isinstance(node, tree.Name))
     return names if len(names) == len(read) else None
+
+
+def _distribution(context: Context, cell: Pieces) -> tree.Name | None:
+    """`q` or `q(z)`."""
+    law = events.whole_law(cell) if context.vocabulary.distributions else None
+    name = events.name_of([law.head]) if law else ""
+    return tree.Name(name, span=context.span(cell[0])) if name in context.vocabulary.distributions else None
 
 
 def side(cursor: Cursor) -> Node:
