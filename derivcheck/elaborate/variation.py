@@ -154,7 +154,7 @@ def _optimiser(around: Surroundings, call: Call, value: Node) -> Varied:
     if variable.domain == "integer" or any(each.name == variable.name for each in t.symbols_of(point)):
         message = f"a value can be checked only for a real variable, and must not hold `{variable.name}`"
         raise UnsupportedError(message, value.span)
-    if _is_random(point) and any(isinstance(term, t.Expect) for term in t.subterms(objective)):
+    if is_random(point) and any(isinstance(term, t.Expect) for term in t.subterms(objective)):
         raise UnsupportedError("this value is random, so it cannot be put inside a mean", value.span)
     entry = t.Ref(variable, (), tuple(axis.var for axis in point.axes))
     slope = t.With(variable, renewed(point), t.Diff(objective, entry, False))
@@ -162,7 +162,7 @@ def _optimiser(around: Surroundings, call: Call, value: Node) -> Varied:
     return replace(found, left=left, right=zero, first=point, kind="optimiser", objectives=(objective,))
 
 
-def _is_random(value: Term) -> bool:
+def is_random(value: Term) -> bool:
     """Whether it holds a random variable outside every mean."""
     pending, seen = [value], set()
     while pending:
