@@ -16,7 +16,7 @@ from derivcheck.discourse.displays.chains import LatexChain
 from derivcheck.elaborate.latex.side import LatexSide
 from derivcheck.infer.definitions.conventions import is_loss, speaks_of_mixing
 from derivcheck.infer.definitions.excerpts import excerpt
-from derivcheck.infer.definitions.rewording import with_any_class, with_cases, with_denominator
+from derivcheck.infer.definitions.rewording import reworded, with_denominator
 from derivcheck.infer.definitions.sides import (
     chains_of,
     differentiates,
@@ -185,7 +185,7 @@ class Pool:
         self._sloped: dict[str, Sequence[str]] = {}  # what they differentiate, with its arguments
         posed: Sequence[str] = ()  # the names of the last equation, if it defined nothing
         solving = {each.place for unit in outline.units if seeks_a_zero(unit) for each in unit.displays}
-        for formula in (with_any_class(with_cases(formulas, each.place)) for each in formulas):
+        for formula in reworded(formulas):
             if formula.place in solving:
                 posed = [*posed, *self._seen.intersection(survey.names(formula))]
             for chain in chains_of(formula):

@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
+from derivcheck import lexicon
 from derivcheck.infer.definitions.excerpts import extent
 from derivcheck.infer.definitions.sides import chains_of, row_of
 from derivcheck.infer.outline import Written
@@ -17,10 +18,17 @@ from derivcheck.syntax.latex.pieces import Pieces, everything_in
 
 _COMPARISON = re.compile(r"([^<>=]+?)(?:[<>]=?|\\[gl]eq?(?:slant)?\b|\\[gl]t\b)([^<>=]+)")
 _LABELLED = re.compile(r"_\{y(?:_[in]|_\{[in]\}|\^\{\([in]\)\})\}(?=[\s&]*$)")
+_MEANS = re.compile(rf"\s*{lexicon.STANDS_FOR}[\s:：]*")
 _GAP = re.compile(r"[^.;。\n]{1,24}")  # a few words, in any language
 
 
-def with_cases(formulas: Sequence[Written], at: int) -> Written:
+def reworded(formulas: Sequence[Written]) -> Iterator[Written]:
+    for at, formula in enumerate(formulas):
+        others = (reword(formulas, at) for reword in (_with_cases, _with_meaning))
+        yield _with_any_class(next((each for each in others if each is not formula), formula))
+
+
+def _with_cases(formulas: Sequence[Written], at: int) -> Written:
     """The formula at that place, with the condition and the other value that follow it in the text."""
     first, run = formulas[at], _sentence(formulas[at : at + 4])
     head, _, value = first.text.value.partition("=")
@@ -35,7 +43,17 @@ def with_cases(formulas: Sequence[Written], at: int) -> Written:
     return replace(first, text=replace(first.text, value=cases))
 
 
-def with_any_class(formula: Written) -> Written:
+def _with_meaning(formulas: Sequence[Written], at: int) -> Written:
+    """The formula at that place, as an equation if words such as "is defined as" join it to the next."""
+    first, second = formulas[at], formulas[min(at + 1, len(formulas) - 1)]
+    if first.passage or not _MEANS.fullmatch(_between(first, second)):
+        return first
+    if any(len(chain.sides) > 1 for each in (first, second) for chain in chains_of(each)):
+        return first
+    return replace(first, text=replace(first.text, value=f"{first.text.value} = {second.text.value}"))
+
+
+def _with_any_class(formula: Written) -> Written:
     """What is said of the labelled class, as in `p_{y_i} = e^{s_{y_i}} / S`, is said of every class."""
     head, _, body = formula.text.value.partition("=")
     if not (found := _LABELLED.search(head)) or found[0] not in body:
@@ -73,12 +91,17 @@ def _sentence(formulas: Sequence[Written]) -> list[str]:
     """The first inline formulas, as far as only a few words lie between them."""
     found = [each.text.value for each in formulas[:1] if not each.passage]
     for one, other in pairwise(formulas if found else ()):
-        if other.passage or not (one.whole and other.whole and one.whole.text is other.whole.text):
-            break
-        if not _GAP.fullmatch(one.whole.text.value, one.whole.end, other.whole.start):
+        if other.passage or not _GAP.fullmatch(_between(one, other)):
             break
         found.append(other.text.value)
     return found
+
+
+def _between(one: Written, other: Written) -> str:
+    """The text from one to the other. Nothing if they are in two files or cells."""
+    if not (one.whole and other.whole and one.whole.text is other.whole.text):
+        return ""
+    return one.whole.text.value[one.whole.end : other.whole.start]
 
 
 def _compared(text: str) -> tuple[str, str] | None:
