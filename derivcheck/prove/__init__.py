@@ -115,7 +115,13 @@ def _of_relation(claim: Claim, stated: Claim, obligations: Obligations, work: in
             if not Search(attempt, plan.derivatives).show(plan.setting, plan.goal):
                 return Proof(False, "it has no value wherever its assumptions hold", vacuous=True)
         except GiveUp as stop:
-            failure = failure or Proof(False, str(stop), provided=_provisos(attempt))
+            # A closed form gets further than the recursion did, so it has more to say.
+            is_further = plan.lemmas == ("recursions",)
+            failure = (
+                failure
+                if failure and not is_further
+                else Proof(False, str(stop), provided=_provisos(attempt))
+            )
         except (OutOfWork, RecursionError):
             failure = failure or Proof(False, OUT_OF_WORK)
             cut_short += [(plan, LONG_TRY)] if allowed == SHORT_TRY else []
@@ -149,11 +155,10 @@ def _has_short_ranges(claim: Claim) -> bool:
     return any(found and 1 < len(found) <= MAX_UNROLLED for found in ranges)
 
 
-def _closed_forms(claim: Claim, stated: Claim, definitions: Definitions) -> Derivatives | None:
+def _closed_forms(claim: Claim, stated: Claim, definitions: Definitions) -> list[Derivatives]:
     if not definitions.recursive or any(isinstance(term, Diff) for term in claim.subterms + stated.subterms):
-        return None
-    closed = solved(definitions)
-    return closed and Derivatives(closed, False)
+        return []
+    return [Derivatives(closed, False)] if (closed := solved(definitions)) else []
 
 
 def _plans(claim: Claim, stated: Claim, obligations: Obligations) -> Iterator[Plan]:
@@ -185,14 +190,14 @@ def _plans(claim: Claim, stated: Claim, obligations: Obligations) -> Iterator[Pl
             yield Plan(derivatives, smooth, goal)
         for own in dict.fromkeys((tuple(setting), tuple(smooth))) if entry else ():
             yield Plan(derivatives, [*entry, *own], relation_goal((), inner))
-        ways: list[tuple[Derivatives, tuple[str, ...]]] = [(derivatives, ())]
-        if (closed := _closed_forms(claim, stated, definitions)) is not None:
-            yield Plan(closed, setting, goal, lemmas=("recursions",))
-            ways.append((closed, ("recursions",)))
-        for way, lemmas in ways:
-            for strengthened, step in inductions(stated, setting, way):
-                yield Plan(
-                    way, strengthened, relation_goal(claim.left.axes, step), lemmas=(*lemmas, "induction")
-                )
+        closed = [
+            Plan(each, setting, goal, lemmas=("recursions",))
+            for each in _closed_forms(claim, stated, definitions)
+        ]
+        yield from closed
+        for way in (Plan(derivatives, setting, goal), *closed):
+            for strengthened, step in inductions(stated, setting, way.derivatives):
+                goal = relation_goal(claim.left.axes, step)
+                yield Plan(way.derivatives, strengthened, goal, lemmas=(*way.lemmas, "induction"))
     except GiveUp:
         return

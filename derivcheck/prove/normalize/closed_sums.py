@@ -21,7 +21,7 @@ from derivcheck.prove.algebra.polynomials import (
     term,
 )
 from derivcheck.prove.facts.case import NONNEGATIVE, NONZERO, Case
-from derivcheck.prove.facts.guards import compare, decide
+from derivcheck.prove.facts.guards import compare, decide, split_on_a_guard
 from derivcheck.prove.facts.signs import holds, is_finite
 from derivcheck.prove.normalize.analysis import coefficients, exponent_and_rest
 from derivcheck.prove.normalize.elementary import apply, exp, general_power
@@ -75,6 +75,7 @@ def geometric(case: Case, index: Index, monomial: Monomial) -> Poly | None:
     growth, (low, high) = _ratio(case, index, others), index.args
     if growth is None or growth[1] or power not in range(MAX_DEGREE):
         return None
+    split_on_a_guard(case, growth[0], deep=True)  # Such as the sign in the ratio |a|^-2.
     if not holds(case, high - low + 1, NONNEGATIVE) or not decide(case, growth[0] - 1, NONZERO):
         return None
     first, beyond = (

@@ -17,7 +17,7 @@ derivations:
       - Var(x(t)) = sigma^2  # wrong
       - Var(x(t)) = t*sigma^2  # wrong
       - Var(x(t)) = sigma^2 * sum(a^k, k=0..t-1)  # wrong
-      - Var(x(t)) = sigma^2 * sum(a^(2*k), k=0..t-1)  # tested
+      - Var(x(t)) = sigma^2 * sum(a^(2*k), k=0..t-1)
       - E(x(t)) = a*x0  # wrong
       - E(x(t)) = a^t*x0
       - Cov(x(t), x(t-1)) = Var(x(t-1))  # wrong
@@ -34,7 +34,7 @@ derivations:
     steps:
       - Var(x(t)) = beta(t)  # wrong
       - Var(x(t)) = sum(beta(k), k=1..t)  # wrong
-      - Var(x(t)) = 1 - abar(t)  # tested
+      - Var(x(t)) = 1 - abar(t)
       - E(x(t)) = sqrt(1 - beta(t))*x0  # wrong
       - E(x(t)) = sqrt(abar(t))*x0
   - name: uniform steps
@@ -106,4 +106,4 @@ derivations:
       - E(exp(x(t))) = exp(t^2/2)  # must-fail
       - E(abs(x(t))) = t*sqrt(2/pi)  # must-fail
       - E(h(t)) = sqrt(2/pi)  # must-fail
-      - E(S(t)) = exp(t/2)  # tested
+      - E(S(t)) = exp(t/2)
