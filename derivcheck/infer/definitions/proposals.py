@@ -107,6 +107,8 @@ class Proposer:
         kept = [each for each in needs.nearest if each.name in between and each.name in needed]
         if kept and len(kept) < len(needs.nearest) and targets:
             reading = self._read(kept, reordering=True)
+            if len(reading.rules) < len(kept) and self._spent < _BUDGET:
+                reading = self._forward(kept)  # the unit may not fit, for want of a transpose
             if len(reading.rules) == len(kept):
                 yield from self._completed(reading._replace(equations=needs.nearest), reading.rules)
 
@@ -115,9 +117,8 @@ class Proposer:
         equations = [rule.equation for rule in reading.rules if rule.equation and rule.indices]
         if equations and self._needs.differentiates and self._spent < _BUDGET:
             equations = [rule.equation for rule in reading.rules if rule.equation]
-            closed = self._closed([*self._written(equations), *self._needs.unit.displays])
             yield from islice(
-                self._selections(self._under(closed, equations)._replace(equations=reading.equations)), 1
+                self._selections(self._forward(equations)._replace(equations=reading.equations)), 1
             )
 
     def _written(self, equations: Sequence[Equation]) -> list[Written]:
@@ -154,10 +155,15 @@ class Proposer:
         written, displays = self._written(equations), self._needs.unit.displays
         found = self._under(self._closed([*displays, *written]) if written else self._alone, equations)
         if reordering and written and len(found.rules) < len(equations) and self._spent < _BUDGET:
-            other = self._under(self._closed([*written, *displays]), equations)
+            other = self._forward(equations)
             if len(other.rules) > len(found.rules) and self._reads_as_well(other.closed, found.closed):
                 found = other
         return self._reshaped(found)
+
+    def _forward(self, equations: Sequence[Equation]) -> _Reading:
+        """With the shapes that the definitions give, in the order of the notes."""
+        written = sorted(self._written(equations), key=lambda each: each.place)
+        return self._under(self._closed([*written, *self._needs.unit.displays]), equations)
 
     def _under(self, closed: Closed, equations: Sequence[Equation]) -> _Reading:
         if self._needs.differentiates or any(each.has_derivative for each in equations):
@@ -165,6 +171,7 @@ class Proposer:
         found = (rules.read(each, closed.scope, closed.vocabulary) for each in equations)
         kept = (rule for rule in found if rule and rule.name not in self._authors)
         read = [rules.relayered(rule, self._needs.names, closed.scope) for rule in kept]
+        read = [rules.as_entries(rule, read) for rule in read]
         loose = {index for rule in read for index in rule.loose_indices(closed.scope)}
         if (fixed := closed.with_fixed(loose - self._needs.bound)) is not closed:
             other = self._under(fixed, equations)

@@ -185,6 +185,15 @@ def relayered(rule: Rule, names: Collection[str], scope: Scope) -> Rule:
     return replace(rule, body=rewritten(rule.body, change))
 
 
+def as_entries(rule: Rule, others: Sequence[Rule]) -> Rule:
+    """`p_i = softmax(h)_i` beside `P = softmax(h)` says that the `p_i` are the entries of `P`."""
+    wholes = (each for each in others if each.name == rule.name.capitalize() and each.key == Name(each.name))
+    for whole in wholes:
+        if rule.body == Subscript(whole.body, rule.indices):
+            return replace(rule, body=Subscript(whole.key, rule.indices))
+    return rule
+
+
 def are_numbers(indices: Sequence[Node]) -> bool:
     return bool(indices) and all(isinstance(each, Number) for each in indices)
 

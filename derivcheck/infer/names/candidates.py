@@ -95,7 +95,7 @@ def values(record: Record, own: Sequence[Sighting], depth: str, are_members: boo
         if may_be_row and not is_row and (record.has_rows or not (statement and statement.rank)):
             rows.append(Candidate(f"row[{size}]", Evidence(_GUESSED), params, not record.has_rows))
     is_column = any(Cue.AFTER_TRANSPOSE in each.mention.cues for each, _ in record.near(own))
-    yield from () if is_column else rows
+    yield from () if is_column and not record.has_rows else rows
 
 
 def _params(count: int) -> str:

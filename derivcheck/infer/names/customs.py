@@ -163,6 +163,8 @@ class Customs:
             own.sort(key=lambda each: each.type != _VECTOR)
         if word in ("X", *_TARGETS) or word == "y" and own[0].type == _VECTOR:
             yield entries, "its entries are the numbers with its letter"
+            if any(each.type.startswith("row") for each in own):
+                yield f"{entries}.T", "its entries are the numbers with its letter"
 
     def _count(self, parts: Sequence[Mention]) -> str:
         """The `n` of a sum from 1 to `n` over them."""
