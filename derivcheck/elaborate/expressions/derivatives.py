@@ -5,7 +5,7 @@ from __future__ import annotations
 from derivcheck import terms as t
 from derivcheck.diagnostics import UnsupportedError
 from derivcheck.elaborate.declarations.bindings import Member
-from derivcheck.elaborate.declarations.declaration import quoted
+from derivcheck.elaborate.declarations.declaration import names_in, quoted
 from derivcheck.elaborate.expressions import roots
 from derivcheck.elaborate.expressions.context import Context
 from derivcheck.elaborate.shapes import values as v
@@ -26,6 +26,7 @@ def _operands(context: Context, call: tree.Call) -> tuple[Value, Value, t.Ref]:
     if variable.body.symbol.domain == "integer":
         raise UnsupportedError(f"cannot differentiate by {quoted(node)}, which is a whole number", node.span)
     roots.require_fixed(context, [function.body], [variable.body.symbol], call)
+    context.require_not_averaged(variable.body.symbol.name, function.body, node)
     return function, variable, variable.body
 
 
@@ -80,6 +81,9 @@ def hessian(context: Context, call: tree.Call) -> Value:
 
 def partial(context: Context, call: tree.Call) -> Value:
     function, variable, target = _operands(context, call)
+    for name in (name for name in names_in(call.args[0]) if name in context.names.entries):
+        for held in (name, *sorted(context.names.needs(name))):
+            context.require_not_averaged(held, function.body, call)
     known = (*context.known, *function.axes)
     body: Term = t.Diff(_unhidden(function.body, target), target, True)
     if function.named and isinstance(ref := function.body, t.Ref) and ref.symbol.clauses:
