@@ -206,6 +206,8 @@ def _with_arguments(cursor: Cursor, function: Node, fence: Piece, meaning: Meani
         for name in name_set(function):
             require_one_order(cursor.context, name, fence)
         return tree.Call(function, tuple(map(tree.Name, meaning.arguments)))
+    if function == tree.Name("diag") and any(map(is_dots, cells := cells_of(fence.content, ","))):
+        return tree.Call(function, (arrays.vector(cursor, cells, fence),))  # its last entry gives its size
     args = arguments(cursor, fence.content, fence)
     match args if function == tree.Name("softmax") and not meaning else ():
         # The softmax of one entry alone would be 1.
