@@ -15,6 +15,7 @@ from derivcheck.elaborate.expressions import (
     arrays,
     derivatives,
     distributions,
+    integrals,
     operators,
     optima,
     outcomes,
@@ -163,7 +164,7 @@ def _of_random(context: Context, call: tree.Call, function: Callable[..., Value]
 
 def _first_moment(context: Context, call: tree.Call) -> Value:
     if call.args[1:]:
-        return outcomes.mean(context, call)
+        return integrals.mean(context, call)
     if _is_over_outcomes(context, call):
         return outcomes.conditional_mean(context, call.args, call.given, lambda value: value)
     return _of_random(context, call, _expectation)
@@ -180,12 +181,6 @@ def _second_moment(context: Context, call: tree.Call) -> Value:
 
 def _outer(left: Value, right: Value) -> Value:
     return matrices.matmul(matrices.column(left), matrices.column(right).T)
-
-
-def _integral(context: Context, call: tree.Call) -> Value:
-    if isinstance(call.args[1], tree.Name):
-        return outcomes.integral(context, call)
-    return substitution.continuous(context, "integral", call)
 
 
 def _expectation(value: Value) -> Value:
@@ -280,7 +275,7 @@ BUILTINS: dict[str, BuiltIn] = {
     "ones": BuiltIn("m, n", partial(_filled, t.ONE), 1, _MANY),
     "zeros": BuiltIn("m, n", partial(_filled, t.ZERO), 1, _MANY),
     "unit": BuiltIn("i, n", _unit, 2, 2),
-    "integrate": BuiltIn("e, x=a..b", _integral, 2, 2),
+    "integrate": BuiltIn("e, x=a..b", integrals.integral, 2, 2),
     "limit": BuiltIn("e, x=a", lambda c, call: substitution.continuous(c, "limit", call), 2, 2),
     "substitute": BuiltIn("e, x=a", substitution.at_point, 2, 2),
     "broadcast": BuiltIn("A + b", operators.broadcast),
@@ -292,8 +287,8 @@ BUILTINS: dict[str, BuiltIn] = {
     "E": BuiltIn("X", _first_moment, 1, _MANY),
     "Var": BuiltIn("X", _second_moment),
     "Cov": BuiltIn("X, Y", _second_moment, 2, 2),
-    "KL": BuiltIn("q(z), P(z), z", outcomes.divergence, 3, _MANY),
-    "entropy": BuiltIn("q(z), z", outcomes.entropy, 2, _MANY),
+    "KL": BuiltIn("q(z), P(z), z", integrals.divergence, 2, _MANY),
+    "entropy": BuiltIn("q(z), z", integrals.entropy, 1, _MANY),
     "P": BuiltIn("x | y", _probability, 1, _MANY),
     "independent": BuiltIn("X, Y", _independent, 1, _MANY),
 }
