@@ -17,6 +17,7 @@ from derivcheck.infer.assumptions import MOMENTS, Assumptions, fixes_what_is_ran
 from derivcheck.infer.cases import cases_of, holds_in_one_case
 from derivcheck.infer.outline import Unit
 from derivcheck.infer.provisos import divisors_of, domain_of, domain_of_definitions
+from derivcheck.infer.shifts import aligned
 from derivcheck.infer.suppositions import Supposition, Suppositions
 from derivcheck.infer.trials import DEFINITION, Attempt, Finding, Trial
 from derivcheck.infer.values import values_in
@@ -184,7 +185,9 @@ class _Grounds:
             for group in (
                 [*suppositions.beside(step), *values_in(step)] or cases[:1],
                 assumptions.usual(unit, step),
-                suppositions.relevant(step, before) if self.is_refuted else (),
+                suppositions.relevant(step, [aligned(each, step) for each in before])
+                if self.is_refuted
+                else (),
             )
         )
 

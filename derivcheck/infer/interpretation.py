@@ -19,7 +19,7 @@ from derivcheck.infer.definitions import Definitions
 from derivcheck.infer.facts import Fact, declarations
 from derivcheck.infer.names import Survey
 from derivcheck.infer.outline import Outline, Unit
-from derivcheck.infer.provisos import domain_of
+from derivcheck.infer.provisos import domain_of, domain_of_definitions
 from derivcheck.infer.solutions import seeks_a_zero
 from derivcheck.infer.suppositions import Suppositions
 from derivcheck.infer.trials import DEFINITION, Finding, Trial
@@ -78,7 +78,7 @@ def _rank(findings: Sequence[Finding]) -> tuple[int, int]:
 
 
 def _is_settled(findings: Sequence[Finding]) -> bool:
-    return not any(each.is_open or each.is_unread for each in findings)
+    return not any(each.is_open or each.is_unread or each.may_restate_optimum for each in findings)
 
 
 def _is_explained(findings: Sequence[Finding]) -> bool:
@@ -117,7 +117,8 @@ class Interpreter:
         supposed = [one for each in used for one in each.supposed]
         if any(each.is_derived for each in supposed):
             # An equation may tie down a name, whose domain is then no longer taken for granted.
-            supposed += [one for each in findings if each.is_proved for one in domain_of(each.step)]
+            proved = [each.step for each in findings if each.is_proved]
+            supposed += [one for step in proved for one in (*domain_of(step), *domain_of_definitions(step))]
         added = {each.condition: each.fact for each in supposed}
         facts = [*trial.facts, *added.values()]
         return Interpretation(facts, self.outline.steps(unit, facts) if added else trial.steps, findings)
@@ -183,7 +184,9 @@ class Interpreter:
             trials = []
             for facts in islice(self.definitions.proposals(unit), _MAX_PROPOSALS):
                 trials.append(self._trial(unit, facts, facts))
-                is_unreadable = trials[1:] and not any(f.is_open for each in trials for f in each.findings)
+                is_unreadable = trials[1:] and not any(
+                    f.is_open or f.may_restate_optimum for each in trials for f in each.findings
+                )
                 if is_unreadable or _is_settled(trials[-1].findings):
                     break
             if not trials:

@@ -341,6 +341,7 @@ def as_needed_in(step: Step, condition: Node) -> Node:
     heads = {next(iter(names_in(node))) for node in own}
     used = {node for side in step.sides for node in _indexed(side, scope)}
     used = {node for node in used if next(iter(names_in(node))) in heads}
+    used -= {node for node in used if isinstance(node, Subscript) and node.base in own}
     free = {name for side in step.sides for name in free_names(side, frozenset(), scope.declaration)}
     is_summed = any(name in ("sum", "prod") for side in step.sides for name in names_in(side))
     indices = {name for name in names_in(condition) if scope.kind(name) == "index"}

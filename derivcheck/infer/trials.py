@@ -10,6 +10,7 @@ from itertools import islice, takewhile
 
 from derivcheck.diagnostics import NoClaimError, ShapeError
 from derivcheck.discourse.steps.step import Step, assuming
+from derivcheck.elaborate.declarations.declaration import names_in
 from derivcheck.elaborate.scope import Scope
 from derivcheck.hints import first_repair
 from derivcheck.infer.definitions.model import ARBITRARY
@@ -21,7 +22,8 @@ from derivcheck.infer.suppositions import Supposition
 from derivcheck.judge import evidence, scanning
 from derivcheck.results import Judgement
 from derivcheck.sources.notes.qualifiers import starts_afresh
-from derivcheck.syntax.tree import Node
+from derivcheck.syntax.tree import Name, Node
+from derivcheck.syntax.variation import is_optimum
 from derivcheck.text import Position
 
 DEFINITION = "a definition"
@@ -205,6 +207,15 @@ class Finding:
     def is_unread(self) -> bool:
         error = None if self.given else self.step.error
         return error is not None and error.code != NoClaimError.code
+
+    @property
+    def may_restate_optimum(self) -> bool:
+        """Whether it seems to name an optimum, though the notes gave that name a formula before."""
+        left, right = self.step.left, self.step.right
+        is_named = (
+            bool(self.given) and self.given != DEFINITION and isinstance(left, Name) and is_optimum(right)
+        )
+        return is_named and not self.attempt.trial.unopened.isdisjoint(names_in(left))
 
     @property
     def is_innocent(self) -> bool:
