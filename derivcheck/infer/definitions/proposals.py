@@ -60,6 +60,7 @@ class Proposer:
         yield from self._along_paths()
         yield from self._along_edges()
         nearest = self._nearest()
+        yield from self._misfit_by_unit(nearest)
         # What comes later may belong to the next example, so it is opened last.
         place = self._needs.unit.displays[-1].place
         so_far = [each for each in nearest.equations if each.formula.place <= place or each.is_lasting]
@@ -107,10 +108,15 @@ class Proposer:
         kept = [each for each in needs.nearest if each.name in between and each.name in needed]
         if kept and len(kept) < len(needs.nearest) and targets:
             reading = self._read(kept, reordering=True)
-            if len(reading.rules) < len(kept) and self._spent < _BUDGET:
-                reading = self._forward(kept)  # the unit may not fit, for want of a transpose
             if len(reading.rules) == len(kept):
                 yield from self._completed(reading._replace(equations=needs.nearest), reading.rules)
+
+    def _misfit_by_unit(self, reading: _Reading) -> Iterator[list[Fact]]:
+        """For want of a transpose, a unit may fit only shapes that its definitions do not."""
+        if self._needs.differentiates and self._unread:
+            forward = self._forward(self._needs.nearest)
+            if len(forward.rules) > len(reading.rules):
+                yield from islice(self._selections(forward), 2)
 
     def _shaped_by_definitions(self, reading: _Reading) -> Iterator[list[Fact]]:
         """A wrong index misleads about the sizes, and then the right one would not fit."""
