@@ -38,7 +38,7 @@ from derivcheck.infer.definitions.sides import (
 )
 from derivcheck.infer.names import Survey
 from derivcheck.infer.outline import Outline, Unit, Written
-from derivcheck.infer.solutions import seeks_a_zero
+from derivcheck.infer.solutions import is_derivative, seeks_a_zero
 from derivcheck.sources.notes.qualifiers import cue
 from derivcheck.syntax.latex import symbols
 from derivcheck.syntax.latex.pieces import Gap, Pieces, everything_in, has, spelled, split_at
@@ -314,7 +314,8 @@ class Pool:
     def _posed(self, formula: Written, chain: LatexChain) -> Sequence[str]:
         """The names of an equation that is to be solved. One with a derivative on its left only computes."""
         sides = chain.sides
-        computes = differentiates(sides[0].pieces) and all(spelled(side.pieces) != "0" for side in sides)
+        is_slope = differentiates(sides[0].pieces) or is_derivative(sides[0])
+        computes = is_slope and all(spelled(side.pieces) != "0" for side in sides)
         if computes or len(sides) < 2:
             return ()
         return self._survey.names(excerpt(formula, (piece for side in sides for piece in side.pieces)))
