@@ -1,0 +1,159 @@
+r"""Offers what the model implies as equations that may define, beside those that the notes write.
+
+`\log p(k; r) = \log(r^k e^{-r} / k!)` defines that probability, and `p(k_i; r)` gets an equation of its own.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from itertools import pairwise
+
+from derivcheck.discourse.displays.chains import LatexChain
+from derivcheck.elaborate.latex.side import LatexSide
+from derivcheck.infer.definitions.densities.calls import (
+    Probability,
+    is_explicit,
+    is_term,
+    pieces_of,
+    probabilities,
+    probability,
+    variables_in,
+)
+from derivcheck.infer.definitions.densities.model import Implied, Model
+from derivcheck.infer.definitions.densities.statements import holds
+from derivcheck.infer.definitions.pool import Equation, Pool
+from derivcheck.infer.definitions.sides import chains_of, row_of, under_logarithm
+from derivcheck.infer.names import Survey
+from derivcheck.infer.names.source import source
+from derivcheck.infer.outline import Outline, Written
+from derivcheck.syntax.latex.letters import stem
+from derivcheck.syntax.latex.pieces import Pieces, everything_in, has
+
+_OPERATORS = (r"\sum", r"\prod")
+_LEADS = (*_OPERATORS, r"\log", r"\ln", "-")
+
+
+class Implication(Equation):
+    """One that the notes do not write."""
+
+
+class ModelledPool(Pool):
+    def __init__(self, outline: Outline, formulas: Sequence[Written], survey: Survey) -> None:
+        self._model = Model(outline.formulas)
+        self._implied: dict[tuple[str, int], Equation | None] = {}
+        self._displays = outline.formulas
+        super().__init__(outline, formulas, survey)
+
+    def _pairs(self, formula: Written, chain: LatexChain) -> Iterator[tuple[str, LatexSide, LatexSide]]:
+        yield from super()._pairs(formula, chain)
+        head, *rest = under_logarithm(chain.sides[0]), *chain.sides[1:]
+        call = head and probability(row_of(head))
+        is_density = call and rest and self._is_density(call, rest[0], formula)
+        if head and is_density and (name := self._name(formula, head)):
+            yield name, head, rest[0]
+
+    def _equations(self, formula: Written, chain: LatexChain, posed: Sequence[str]) -> Iterator[Equation]:
+        yield from super()._equations(formula, chain, posed)
+        for left, right in pairwise(chain.sides):
+            if found := self._put_in(formula, left, right):
+                name, head, body = found
+                yield Equation(formula, chain, head, body, name, "", self._survey)
+
+    def _is_density(self, call: Probability, body: LatexSide, formula: Written) -> bool:
+        if body.relation != "=" or not is_explicit(row_of(body)):
+            return False
+        is_own = call.variable is not None and holds(row_of(body), call.variable)
+        return is_own or self._model.density(call, formula) is not None
+
+    def _put_in(
+        self, formula: Written, left: LatexSide, right: LatexSide
+    ) -> tuple[str, LatexSide, LatexSide] | None:
+        r"""`\sum_i \log p(x_i) = \sum_i \log(…)` says what the density is, if the notes have not."""
+        ours, theirs = row_of(left), row_of(right)
+        lead, rest = ours[:-2], theirs[len(ours) - 2 :]
+        call = probability(ours[-2:]) if lead and right.relation == "=" else None
+        if not (call and call.variable) or theirs[: len(lead)] != lead or ours[-1].scripts:
+            return None
+        is_whole = len(rest) == 1 or lead[-1].symbol == r"\prod" and is_term(rest)
+        if not (is_whole and has(lead, _OPERATORS) and all(each.symbol in _LEADS for each in lead)):
+            return None
+        implied = self._model.density(call, formula)
+        if implied and self._may_follow(rest, self._equation(call.text, implied), formula.place):
+            return None
+        head, body = (
+            replace(side, pieces=tuple(each for each in side.pieces if each.start >= start))
+            for side, start in ((left, ours[-2].start), (right, rest[0].start))
+        )
+        name = self._name(formula, head) if is_explicit(rest) and holds(rest, call.variable) else ""
+        return (name, head, body) if name else None
+
+    def before(self, equation: Equation) -> list[Equation]:
+        """A formula is checked against the model if it has no other letters, and is not worked on further."""
+        sides, place = equation.chain.sides, equation.formula.place
+        if equation.head not in sides and equation.body not in sides:
+            return []  # it was put in, since nothing before it fits
+        implied = self._implication(equation.name, place)
+        is_checked = len(sides) == 2 and self._may_follow(row_of(equation.body), implied, place)
+        return [each for each in super().before(equation) if each is not implied or is_checked]
+
+    def _may_follow(self, row: Pieces, implied: Equation | None, place: int) -> bool:
+        if implied is None:
+            return False
+        known = {stem(each) for each in everything_in(row_of(implied.body))}
+        for name in implied.reads:
+            for each in super()._around(name, place)[0][:2]:
+                known |= variables_in(row_of(each.body))
+        return variables_in(row) <= known
+
+    def _around(self, name: str, place: int) -> tuple[list[Equation], list[Equation]]:
+        earlier, later = super()._around(name, place)
+        if implied := self._implication(name, place):
+            earlier = sorted((*earlier, implied), key=lambda each: -each.formula.place)
+        return earlier, later
+
+    def _implication(self, name: str, place: int) -> Equation | None:
+        if (name, place) not in self._implied:
+            found = (
+                self._equation(text, implied)
+                for text, implied in self._implications(name, self._displays[place])
+            )
+            self._implied[name, place] = next((each for each in found if each and each.name == name), None)
+        return self._implied[name, place]
+
+    def _implications(self, name: str, display: Written) -> Iterator[tuple[str, Implied]]:
+        for call in self._calls.get(name, ()):
+            if implied := self._model.density(call, display):
+                yield call.text, implied
+        for chain in chains_of(display):
+            if (row := row_of(chain.sides[0]))[1:] and (implied := self._model.likelihood(row, display)):
+                yield source(row), implied
+
+    @cached_property
+    def _calls(self) -> dict[str, list[Probability]]:
+        """By their names. Those of one name differ in their indices."""
+        written = {
+            call.text: (call, each)
+            for each in self._displays
+            if each.passage
+            for call in probabilities(pieces_of(each))
+        }
+        found = defaultdict(list)
+        for text, (call, formula) in written.items():
+            for name in self._survey.names(_rewritten(formula, text))[:1]:
+                found[name].append(call)
+        return found
+
+    def _equation(self, head: str, implied: Implied) -> Equation | None:
+        formula = _rewritten(implied.formula, f"{head} = {implied.body}")
+        match chains_of(formula), self._survey.names(_rewritten(formula, head)):
+            case [chain], [name, *_] if len(chain.sides) == 2:
+                left, right = chain.sides
+                return Implication(formula, chain, left, right, name, "", self._survey, is_naming=True)
+        return None
+
+
+def _rewritten(formula: Written, text: str) -> Written:
+    return Written(replace(formula.text, value=text), formula.macros, formula.place)

@@ -1,0 +1,153 @@
+r"""Says what one probability or likelihood is, by the nearest statement before it that fits.
+
+After `y = w x + \epsilon` with standard normal noise, `p(y_i | x_i, w)` is `N(y_i | w x_i, 1)`.
+"""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from derivcheck.infer.definitions.densities import samples
+from derivcheck.infer.definitions.densities.calls import (
+    DATA,
+    Probability,
+    index_of,
+    is_parameter,
+    pieces_of,
+    probabilities,
+    probability,
+    variable_of,
+    variables,
+    variables_in,
+)
+from derivcheck.infer.definitions.densities.instances import Context, instance
+from derivcheck.infer.definitions.densities.samples import Samples, samples_in
+from derivcheck.infer.definitions.densities.statements import Statement, statements
+from derivcheck.infer.definitions.densities.wording import parsed
+from derivcheck.infer.names.source import source
+from derivcheck.infer.outline import Written
+from derivcheck.infer.probability import speaks_of_independence
+from derivcheck.syntax.latex.letters import stem
+from derivcheck.syntax.latex.pieces import Pieces, split_at
+
+_MAX_STATEMENTS = 10  # that a call looks back on
+_REACH = 24  # formulas back, which may show the range of the samples or call them independent
+_LIKELIHOOD = re.compile(r"(negative\W+|负)?(log\W*|对数)?(?:likelihood|似然)", re.I)
+_ALTERED = re.compile(
+    r"average|mean log|up to|constant|drop|ignor|omit|penal|regulari|marginal|平均|常数", re.I
+)
+_LIKELIHOODS = {"L": None, "l": None, "ell": None, "LL": (False, True), "NLL": (True, True)}
+
+
+class Implied(NamedTuple):
+    """`formula` is the last of those that it rests on."""
+
+    body: str
+    formula: Written
+
+
+class Model:
+    def __init__(self, formulas: Sequence[Written]) -> None:
+        self._formulas = formulas
+
+    @cached_property
+    def _statements(self) -> list[Statement]:
+        return statements(self._formulas)
+
+    @cached_property
+    def _random(self) -> dict[str, int]:
+        """The letters that have a distribution, each from its first place on."""
+        found = [(stem(each.variable), each.formula.place) for each in self._statements]
+        for formula in self._formulas:
+            own = (call.variable for call in probabilities(pieces_of(formula)))
+            found += [(stem(each), formula.place) for each in own if each]
+        return dict(sorted(found, key=lambda each: -each[1]))
+
+    def _before(self, place: int) -> list[Statement]:
+        end = bisect_left(self._statements, place, key=lambda each: each.formula.place)
+        return self._statements[max(end - _MAX_STATEMENTS, 0) : end][::-1]
+
+    def density(self, call: Probability, display: Written) -> Implied | None:
+        """The nearer of what it is as one sample, and as all of them."""
+        found = filter(None, (self._of_all(call, display), self._of_one(call, display)))
+        return max(found, key=lambda each: each.formula.place, default=None)
+
+    def _of_one(self, call: Probability, display: Written) -> Implied | None:
+        for stated in self._before(display.place):
+            if body := self.instance(stated, call, display):
+                return Implied(source(body), stated.formula)
+        return None
+
+    def instance(self, stated: Statement, call: Probability, display: Written, row: Pieces = ()) -> Pieces:
+        indexed = {(stem(each), index) for each in variables(pieces_of(display)) if (index := index_of(each))}
+        random = {letter for letter, place in self._random.items() if place <= display.place}
+        return instance(stated, call, Context(random, indexed), row)
+
+    def _of_all(
+        self, call: Probability, display: Written, outer: str = r"\prod", inner: str = ""
+    ) -> Implied | None:
+        """A sample's own probability is left as it is where the display writes that too."""
+        written = list(probabilities(pieces_of(display)))
+        for each in self._samples(call, display):
+            for one in self._one_of(call, each, display):
+                alike = [other for other in written if (other.own, other.given) == (one.own, one.given)]
+                found = self._of_one(one, display)
+                if alike and (found or self._is_independent(display)):
+                    found = Implied(alike[0].text, self._formulas[max(display.place - 1, 0)])
+                if found:
+                    return found._replace(body=f"{outer}{each.limits} {inner}({found.body})")
+        return None
+
+    def _is_independent(self, display: Written) -> bool:
+        near = self._formulas[max(display.place - _REACH, 0) : display.place + 1]
+        return speaks_of_independence((display.text.value, *(text for each in near for text in each.prose)))
+
+    def _samples(self, call: Probability, display: Written) -> Iterator[Samples]:
+        """Those of the display, with the range that they had before it, so that a wrong limit shows."""
+        near = self._formulas[max(display.place - _REACH, 0) : display.place]
+        earlier = [each for formula in reversed(near) for each in samples_in(pieces_of(formula))]
+        own = list(samples_in(pieces_of(display)))
+        for each in own:
+            same = next((other for other in earlier if other.members.keys() & each.members.keys()), each)
+            yield each._replace(first=same.first, last=same.last)
+        first = call.own[0][0]
+        is_whole = stem(first).isupper() or first.scripts and not index_of(first)
+        is_whole = is_whole or first.font == "bold" and any(stem(cell[0]).isupper() for cell in call.given)
+        yield from earlier[:2] if is_whole and not own else ()
+
+    def _one_of(self, whole: Probability, each: Samples, display: Written) -> Iterator[Probability]:
+        is_data = stem(whole.own[0][0]) == DATA
+        texts = self._of_data(whole, each, display) if is_data else [samples.of_one(whole, each)]
+        return filter(None, (probability(parsed(display, text)) for text in texts if text))
+
+    def _of_data(self, whole: Probability, each: Samples, display: Written) -> Iterator[str]:
+        """A sample of `D` is what was last given a distribution, among the letters that are numbered."""
+        for stated in self._before(display.place):
+            own = each.members.get(stem(stated.variable))
+            letters = (variables_in(stated.body) | stated.call.letters) - {stem(stated.variable)}
+            if own and not is_parameter(stem(own)):
+                written = [variable_of(cell) for cell in stated.call.given]
+                given = [(one,) for one in written if one and index_of(one) == each.index]
+                inputs = sorted(letters & each.members.keys() - {stem(cell[0]) for cell in given})
+                given += [(each.members[letter],) for letter in inputs]
+                given += [cell for cell in whole.given if stem(cell[0]) in letters | {"theta", "Theta"}]
+                yield samples.call(stated.call.head, [own], given)
+
+    def likelihood(self, row: Pieces, display: Written) -> Implied | None:
+        """What `L(w)` is, where the text that leads to it calls it a likelihood, or its logarithm."""
+        word = "".join(map(stem, row[:-1]))
+        if word not in _LIKELIHOODS or not row[-1].is_fence("()") or any(each.scripts for each in row):
+            return None
+        sentence = re.split(r"\.\s+\S|。", display.prose[0][-160:])[-1]
+        said = [(bool(sign), bool(log)) for sign, log in _LIKELIHOOD.findall(sentence)]
+        kind = _LIKELIHOODS[word] or (said[0] if len(set(said)) == 1 else None)
+        given = split_at(split_at(row[-1].content, ";", r"\mid")[0], ",")
+        if kind is None or _ALTERED.search(sentence) or not all(map(variable_of, given)):
+            return None
+        (data,) = probabilities(parsed(display, f"p({DATA}; {', '.join(map(source, given))})"))
+        is_negative, is_logarithm = kind
+        return self._of_all(data, display, *(("-" * is_negative + r"\sum", r"\log") if is_logarithm else ()))

@@ -1,0 +1,143 @@
+r"""Finds where the notes say how a variable is distributed.
+
+p(x | \lambda) = \lambda e^{-\lambda x}      y_i \sim N(w x_i, 1)      y = w x + \epsilon, with normal noise
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from derivcheck.discourse.displays.chains import LatexChain
+from derivcheck.infer.definitions.densities import wording
+from derivcheck.infer.definitions.densities.calls import (
+    Probability,
+    index_of,
+    is_explicit,
+    probability,
+    variable_of,
+    variables,
+    variables_in,
+)
+from derivcheck.infer.definitions.densities.wording import NORMAL, Named, named, parsed
+from derivcheck.infer.definitions.sides import chains_of, row_of, under_logarithm
+from derivcheck.infer.names.source import source
+from derivcheck.infer.outline import Written
+from derivcheck.syntax.latex import symbols
+from derivcheck.syntax.latex.letters import stem
+from derivcheck.syntax.latex.nodes import Symbol
+from derivcheck.syntax.latex.pieces import Piece, Pieces, everything_in, has, spelled, split_at
+
+_ANY_HEAD = Symbol("p", 0, 0)
+_NOISE_REACH = 12  # formulas between an equation and what says how its noise is distributed
+
+
+@dataclass(frozen=True)
+class Statement:
+    """`body` is the density, and `formula` the last of those that say so.
+
+    One that comes from a `law` lists nothing as given: it depends on what its parameters hold.
+    """
+
+    formula: Written
+    call: Probability
+    variable: Piece
+    body: Pieces
+    law: Named | None = None
+
+
+def statements(formulas: Sequence[Written]) -> list[Statement]:
+    """In the order of the notes."""
+    found = [each for formula in formulas for each in _stated_in(formula)]
+    noises = [each for each in found if each.law and each.law.is_noise]
+    for formula in formulas:
+        near = [each for each in noises if abs(each.formula.place - formula.place) <= _NOISE_REACH]
+        near.sort(
+            key=lambda each: (each.formula.place < formula.place, abs(each.formula.place - formula.place))
+        )
+        for chain in chains_of(formula) if near else ():
+            found += _with_noise(formula, chain, near)
+    return sorted(found, key=lambda each: each.formula.place)
+
+
+def _stated_in(formula: Written) -> Iterator[Statement]:
+    for chain in chains_of(formula):
+        if chain.sides[1:] and not chain.sides[0].mark:
+            yield from _drawn(formula, chain)
+            yield from _written_out(formula, chain)
+    if said := wording.said(formula):
+        yield from _of_law(formula, *said)
+
+
+def _of_law(
+    formula: Written, variable: Piece, law: Named, given: Sequence[Pieces] = ()
+) -> Iterator[Statement]:
+    """A law whose parameters hold its own letter, as a step of a chain does, is of no one variable."""
+    if all(stem(variable) not in variables_in(cell) for cell in law.parameters):
+        body = parsed(formula, law.density(variable))
+        yield Statement(formula, Probability(_ANY_HEAD, [(variable,)], given), variable, body, law)
+
+
+def _drawn(formula: Written, chain: LatexChain) -> Iterator[Statement]:
+    r"""`y | x \sim N(m, v)`, which is also written with `=`."""
+    left, right = chain.sides[:2]
+    is_drawn = right.mark and right.mark.text in (r"\sim", "=")
+    law = named(row_of(right)) if is_drawn else None
+    if law and (variable := wording.subject(split_at(row_of(left), r"\mid", "|")[0])):
+        yield from _of_law(formula, variable, law)
+
+
+def _written_out(formula: Written, chain: LatexChain) -> Iterator[Statement]:
+    logarithm = under_logarithm(chain.sides[0])
+    call = probability(row_of(logarithm or chain.sides[0]))
+    if (
+        call is None
+        or call.variable is None
+        or any(side.relation not in ("=", ":=") for side in chain.sides[1:])
+    ):
+        return
+    for row in filter(is_explicit, map(row_of, chain.sides[1:])):
+        if (law := named(row)) and not logarithm:
+            for each in _of_law(formula, call.variable, law):
+                yield replace(each, call=call)
+        elif holds(row, call.variable) and not _runs_over(row, call.variable):
+            yield Statement(
+                formula, call, call.variable, parsed(formula, exponential(row)) if logarithm else row
+            )
+        return
+
+
+def exponential(row: Pieces) -> str:
+    r"""What has that logarithm."""
+    is_whole = len(row) == 2 and row[0].symbol in (r"\log", r"\ln") and row[1].kind == "fence"
+    is_plain = is_whole and not any(piece.scripts for piece in row)
+    return source(row[1].content) if is_plain else rf"\exp({source(row)})"
+
+
+def holds(row: Pieces, variable: Piece) -> bool:
+    """Whether the letter stands in it, with its index if it has one."""
+    own = (each for each in everything_in(row) if stem(each) == stem(variable))
+    return any(index_of(each) == index_of(variable) for each in own)
+
+
+def _runs_over(row: Pieces, variable: Piece) -> bool:
+    """As the likelihood of all the samples does."""
+    own = (each for each in variables(row) if stem(each) == stem(variable))
+    return not index_of(variable) and any(map(index_of, own))
+
+
+def _with_noise(formula: Written, chain: LatexChain, noises: Sequence[Statement]) -> Iterator[Statement]:
+    r"""In `y = m + \epsilon`, `y` has the law of the noise, about `m`."""
+    variable = variable_of(row_of(chain.sides[0]))
+    row = row_of(chain.sides[1]) if chain.sides[1:] and chain.sides[1].relation == "=" else ()
+    if not (variable and row[2:] and spelled(row[-2:-1]) == "+") or has(row, [symbols.DOTS]):
+        return
+    noise = next((each for each in noises if stem(each.variable) == stem(row[-1])), None)
+    if (
+        noise
+        and noise.law
+        and row[-1].scripts == variable.scripts
+        and stem(row[-1]) not in variables_in(row[:-2])
+    ):
+        last = max(formula, noise.formula, key=lambda each: each.place)
+        yield from _of_law(last, variable, Named(NORMAL, (row[:-2], noise.law.parameters[1])))

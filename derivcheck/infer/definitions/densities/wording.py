@@ -1,0 +1,114 @@
+r"""A named distribution, in symbols or in words.
+
+"$\epsilon$ is Gaussian noise with zero mean and variance $v$" says what `\epsilon \sim N(0, v)` does.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from derivcheck import lexicon
+from derivcheck.elaborate.latex.rules.distributions import law_at
+from derivcheck.infer.definitions.densities.calls import pieces_of, variable_of
+from derivcheck.infer.names.source import source
+from derivcheck.infer.outline import Written
+from derivcheck.syntax.latex import symbols
+from derivcheck.syntax.latex.letters import stem
+from derivcheck.syntax.latex.nodes import Symbol
+from derivcheck.syntax.latex.pieces import Piece, Pieces, has, spelled, split_at
+from derivcheck.terms.distributions import LAWS
+
+NORMAL = "normal"
+# Authors differ on whether these take a rate or a scale.
+_UNSETTLED = ("gamma", "exponential")
+_FORMULA = r"\${1,2}([^$]+)\${1,2}"
+_LINK = rf"\s*(?:{lexicon.COPULA}|of|equal to|=)?[\s,]*"
+_SUBJECT_OF = r"(?P<lead>[^$]{0,90}?)"
+_NAME = re.compile(rf"{_SUBJECT_OF}(?:\\\w+\{{)?(?P<name>[a-z]+)\}}?\s*\({_FORMULA}\)", re.I)
+_NORMAL = re.compile(r"(?<![a-z-])(?:gaussian|normal(?:ly)?)\b|高斯|正态", re.I)
+_MEAN = re.compile(rf"{lexicon.MEAN}{_LINK}{_FORMULA}", re.I)
+_VARIANCE = re.compile(rf"{lexicon.VARIANCE}{_LINK}{_FORMULA}", re.I)
+_DEVIATION = re.compile(rf"(?:standard deviation|标准差){_LINK}{_FORMULA}", re.I)
+_CENTRED = re.compile(f"{lexicon.PROPERTIES['centred']}|standard (?:normal|gaussian)|标准正态", re.I)
+_UNIT = re.compile(
+    r"unit[ -]variance|variance (?:of )?(?:one|1\b)|standard (?:normal|gaussian)|标准正态", re.I
+)
+_IS_SAID = re.compile(rf"{lexicon.IS}|drawn|sampled|follows?|distributed|服从|是|为", re.I)
+_SENTENCE_END = re.compile(r"(?<!\.[a-z])(?<!\bi)\.\s|。|\n\s*\n|\\item")
+
+
+class Named(NamedTuple):
+    name: str
+    parameters: Sequence[Pieces]
+
+    @property
+    def is_noise(self) -> bool:
+        return self.name == NORMAL and spelled(self.parameters[0]) == "0"
+
+    def density(self, value: Piece) -> str:
+        head = r"\mathcal{N}" if self.name == NORMAL else rf"\text{{{self.name.capitalize()}}}"
+        return rf"{head}({source([value])} \mid {', '.join(map(source, self.parameters))})"
+
+
+def parsed(formula: Written, text: str) -> Pieces:
+    """Other text, under the macros of that formula."""
+    return pieces_of(Written(replace(formula.text, value=text), formula.macros, formula.place))
+
+
+def named(row: Pieces) -> Named | None:
+    r"""`\mathcal N(m, v)` or `\text{Poisson}(r)`, with nothing else."""
+    if not row[1:] or not row[-1].is_fence("()") or any(each.scripts for each in row):
+        return None
+    law, length = (LAWS[NORMAL], 1) if stem(row[0]) == "N" else law_at(row, 0) or (None, 0)
+    cells = split_at(row[-1].content, ",")
+    if law is None or row[length + 1 :] or law.name in _UNSETTLED or has(row[-1].content, (r"\mid", ";")):
+        return None
+    if len(cells) != len(law.parameters) or not all(cells):
+        return None
+    is_deviation = len(cells[-1]) == 1 and stem(cells[-1][0]) == "sigma" and not cells[-1][0].script("^")
+    return None if law.name == NORMAL and is_deviation else Named(law.name, cells)
+
+
+def subject(row: Pieces) -> Piece | None:
+    r"""One variable. That of `x_1, \dots, x_n` is `x_i`."""
+    if has(row, [symbols.DOTS]) and (lower := row[0].script("_")) and row[0].text == row[-1].text:
+        return row[0].but(scripts=(lower.but(parts=((Symbol("i", lower.start, lower.end),),)),))
+    return variable_of(row)
+
+
+def said(formula: Written) -> tuple[Piece, Named] | None:
+    """What the rest of its sentence says of an inline variable."""
+    sentence = "" if formula.passage else _SENTENCE_END.split(formula.prose[1], maxsplit=1)[0]
+    lead = sentence.partition("$")[0]
+    if not _IS_SAID.search(lead) or not (
+        law := _by_name(formula, sentence) or _by_moments(formula, sentence)
+    ):
+        return None
+    variable = subject(pieces_of(formula)) if "=" not in formula.text.value else None
+    return (variable, law) if variable else None
+
+
+def _by_name(formula: Written, sentence: str) -> Named | None:
+    """`drawn from Bernoulli($p$)`, or `drawn from $N(0, 1)$`."""
+    if found := _NAME.match(sentence):
+        return named(parsed(formula, rf"\text{{{found['name']}}}({found[3]})"))
+    found = re.match(rf"{_SUBJECT_OF}{_FORMULA}", sentence)
+    return named(parsed(formula, found[2])) if found else None
+
+
+def _by_moments(formula: Written, sentence: str) -> Named | None:
+    # In Chinese the moments come before the name.
+    name = _NORMAL.search(sentence)
+    if name is None or name[0].isascii() and "$" in sentence[: name.start()]:
+        return None
+    mean = found[1] if (found := _MEAN.search(sentence)) else "0" * bool(_CENTRED.search(sentence))
+    variance = found[1] if (found := _VARIANCE.search(sentence)) else "1" * bool(_UNIT.search(sentence))
+    if found := _DEVIATION.search(sentence):
+        variance = f"({found[1]})^2"
+    if not (mean and variance) or "=" in mean + variance:
+        return None
+    cells = [parsed(formula, mean), parsed(formula, variance)]
+    return Named(NORMAL, cells) if all(cells) else None
