@@ -26,6 +26,7 @@ LEMMAS = {
     "odd-functions": "an odd function changes sign with its argument",
     "proportion": "a ratio or a difference is constant if it is the same at any two points",
     "optima": "objectives in one order share their optima; a concave one peaks where it is flat",
+    "distributions": "affine maps keep normals normal, and a generating function fixes a distribution",
     "rounding": "a number has the digits that ball arithmetic gives it",
     "normal-form": "the prover's own normal form, where no certificate was found",
 }

@@ -11,7 +11,7 @@ from typing import Literal, get_args
 
 from derivcheck import terms as t
 from derivcheck.diagnostics import LimitError
-from derivcheck.elaborate import relations, variation
+from derivcheck.elaborate import distributed, relations, variation
 from derivcheck.elaborate.declarations import assumptions, blocks, definitions
 from derivcheck.elaborate.declarations.blocks import Assumed
 from derivcheck.elaborate.declarations.declaration import Declaration, binder, free_names, names_in, rule_of
@@ -250,16 +250,18 @@ class Scope:
         return tuple(fact for fact in self._facts if isinstance(fact, Assumption))
 
     def claim(self, relation: str, left: Node, right: Node, first: Node) -> Claim:
-        """`first` heads the chain. The relation `in` has a type on its right."""
+        """`first` heads the chain. The relation `in` has a type on its right, and `~` a distribution."""
         assert self.table.unifier is None, "no size variable may reach a claim"
         context = self._context()
         independences = tuple(fact for fact in self._facts if isinstance(fact, Independence))
         with _bounded(right):
-            if variation.is_varied(context, relation, left, right, first):
-                around = variation.Surroundings(
-                    context, self.assumptions, independences, lambda one: self.declaring([one])._context()
-                )
-                claim: Claim = variation.claim(around, relation, left, right, first)
+            around = variation.Surroundings(
+                context, self.assumptions, independences, lambda one: self.declaring([one])._context()
+            )
+            if relation == "~":
+                claim: Claim = distributed.claim(around, left, right)
+            elif variation.is_varied(context, relation, left, right, first):
+                claim = variation.claim(around, relation, left, right, first)
             else:
                 if relation == "in":
                     sign, before, after = relations.typed(context, left, right)

@@ -219,7 +219,7 @@ def _formula(step: Step, tree: Node | None) -> Formula | None:
 
 
 def _shapes(step: Step) -> str | None:
-    if step.left and step.right and step.relation != "in":
+    if step.left and step.right and step.relation not in ("in", "~"):
         with suppress(InputError):
             return f" {step.relation} ".join(map(step.scope.shape_equation, (step.left, step.right)))
     return None

@@ -47,6 +47,7 @@ RELATIONS = {
         Relation(">=", "≥⩾≧", "ge geq geqslant geqq", mirror="<=", signs="=>"),
         Relation("~=", "≈", "approx simeq approxeq", mirror="~="),
         Relation("propto", "∝", "propto varpropto"),
+        Relation("~", "∼", "sim"),
         Relation(":=", "≔≜", "coloneqq coloneq triangleq defeq"),
         Relation("in", "∈", "in"),
     )

@@ -86,12 +86,13 @@ class Varied(Claim):
     As a plain claim it is a quick test of the step. For `propto` and `const` it says that the ratio or the
     difference is the same at two points, and for an `optimiser` that the gradient is 0 at `first`.
     For `optimisers` it says that two objectives, each to be maximised, put two points in one order,
-    and for `optima` that they are equal.
+    and for `optima` that they are equal. For a `law` it says that the means agree: the objectives are
+    the left side and the one variable, which has that distribution.
 
     `is_restricted` says that the variables range over less than the claim knows, so no point refutes it.
     """
 
-    kind: Literal["propto", "const", "optimisers", "optimiser", "optima"] = "const"
+    kind: Literal["propto", "const", "optimisers", "optimiser", "optima", "law"] = "const"
     variables: tuple[Symbol, ...] = ()
     objectives: tuple[Term, ...] = ()
     is_restricted: bool = False

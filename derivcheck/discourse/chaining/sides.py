@@ -17,7 +17,7 @@ from derivcheck.syntax.tree import Node
 from derivcheck.syntax.vocabulary import Vocabulary
 from derivcheck.text import InputError, Span, Text
 
-_RELATIONS = {sign: sign for sign in ("=", "<", ">", "<=", ">=", "~=")}
+_RELATIONS = {sign: sign for sign in ("=", "<", ">", "<=", ">=", "~=", "~")}
 _RELATIONS |= {"==": "=", "≤": "<=", "≥": ">=", "≈": "~=", "propto": "propto", "∝": "propto"}
 _PIECE = re.compile(r"(?P<open>[(\[]|\bif\b)|(?P<close>[)\]]|\belse\b)|->|\bpropto\b|∝|[=<>!~:≤≥≈]+")
 _LEADING = re.compile(r"""(?:[\s$&"']|\\begin\{[^{}]*\})*([=<>~≤≥≈∝]+|\\(?:[lg]eq?|approx|propto)\b)""")

@@ -10,7 +10,8 @@ from derivcheck.diagnostics import (
 )
 from derivcheck.discourse.reading import Side
 from derivcheck.discourse.steps.setting import Setting
-from derivcheck.syntax.tree import Hole, Node, walk
+from derivcheck.syntax.tree import Call, Hole, Name, Node, walk
+from derivcheck.terms.distributions import LAWS
 from derivcheck.text import InputError, Span
 
 
@@ -42,16 +43,26 @@ class Entry:
     @cached_property
     def readings(self) -> tuple[Node, ...] | InputError:
         """The readings that have a meaning by themselves, whatever the shape of their neighbours."""
-        if isinstance(self.written, InputError) or self.relation == "in":
+        if isinstance(self.written, InputError) or self.relation == "in" or self.is_law:
             return self.written
         errors = [self._fault(tree) for tree in self.written]
         kept = tuple(tree for tree, error in zip(self.written, errors, strict=True) if error is None)
         return kept or next(error for error in errors if error)
 
+    @cached_property
+    def is_law(self) -> bool:
+        """Whether it follows `~`, or restates one that does: `x ~ normal(0, 1 + 1) = normal(0, 2)`."""
+        if self.relation != "=" or not self.index or isinstance(self.written, InputError):
+            return self.relation == "~"
+        match self.written[0]:
+            case Call(Name(name)) if name in LAWS:
+                return self.chain[self.index - 1].is_law
+        return False
+
     @property
     def is_value(self) -> bool:
         """Whether a later step can be judged against it."""
-        return self.relation != "in" and not isinstance(self.readings, InputError)
+        return self.relation != "in" and not self.is_law and not isinstance(self.readings, InputError)
 
     @property
     def tree(self) -> Node | None:

@@ -143,7 +143,7 @@ class Step:
 
     @property
     def is_varied(self) -> bool:
-        """Whether it speaks of how its sides vary, as `propto`, `+ const` and `argmax` do."""
+        """Whether it speaks of how its sides vary, as `propto`, `+ const`, `argmax` and `~` do."""
         return self._valid is not None and isinstance(self._valid.claim, Varied)
 
     @property
@@ -220,7 +220,7 @@ class Step:
         scope = numbers.pinned(scope) if self.relation == "~=" else scope
         claim = version.claim
         if scope is not self.entry.setting.scope:
-            claim = scope.claim(self.relation.lstrip("~"), version.left, version.right, version.first)
+            claim = scope.claim(_exact(self.relation), version.left, version.right, version.first)
         beside = self.role.unassumed
         return _throughout(claim, (*self.role.conditions, *beside.ends, *map(Name, beside.names)))
 
@@ -264,14 +264,14 @@ class Step:
     @cached_property
     def _start(self) -> tuple[Entry | None, str]:
         """The last entry with a meaning and the relation to it, or else the one that stands in the way."""
-        chain, own = self.entry.chain, self.entry.relation or "="
+        chain, own = self.entry.chain, "~" if self.entry.is_law else self.entry.relation or "="
         relation: str | None = own
         blocking = None
         for index in reversed(range(self.entry.index)):
             earlier = chain[index]
             if earlier.is_value:
                 return earlier, relation or own
-            if earlier.relation != "in":
+            if earlier.relation != "in" and not (earlier.is_law and own == "~"):
                 blocking = blocking or earlier
                 if (relation := _joined(earlier.relation, relation)) is None:
                     break
@@ -305,7 +305,7 @@ class Step:
         if start.index > 0:
             _meaningful(entry)  # the slip in an earlier line is another step's failure
         lefts, rights = _meaningful(start), _meaningful(entry)
-        if relation not in ("=", "~=", "in", "propto", *_ORDERS):
+        if relation not in ("=", "~=", "~", "in", "propto", *_ORDERS):
             raise UnsupportedError(f"`{entry.sign.source}` is not a relation that can be checked", entry.sign)
         heads = [None] if self.head in (None, start) else _meaningful(self.head)
         if len(lefts) * len(rights) * len(heads) > MAX_READINGS:
@@ -318,7 +318,7 @@ class Step:
             if variables := is_loose and self.arguments():
                 first = Binary("wrt", first, variables)
             try:
-                claim = entry.setting.scope.claim(relation.lstrip("~"), left, right, first)
+                claim = entry.setting.scope.claim(_exact(relation), left, right, first)
                 versions.append(Version(left, right, first, claim))
             except InputError as error:
                 errors.append(error)
@@ -333,6 +333,10 @@ class Step:
             if isinstance(head.side, ShowsArguments):
                 return head.side.arguments(head.setting.vocabulary, given)
         return None
+
+
+def _exact(relation: str) -> str:
+    return "=" if relation == "~=" else relation
 
 
 def _joined(earlier: str | None, later: str | None) -> str | None:

@@ -4,7 +4,7 @@
 any two points by a positive multiple of the change in `-f`.
 
 `reduction` states and proves those claims, `ordering` compares two objectives, and `stationary` finds optima.
-`hidden` is the further care that `scan` takes.
+`distributed` judges `~`. `hidden` is the further care that `scan` takes.
 """
 
 from __future__ import annotations
@@ -13,7 +13,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from derivcheck import terms as t
-from derivcheck.judge.variation import ordering, stationary
+from derivcheck.judge.variation import distributed, ordering, stationary
 from derivcheck.judge.variation.reduction import Judge, Reduction, seems_true
 from derivcheck.judge.verdicts import joined, resting_on, unknown
 from derivcheck.results import Judgement
@@ -21,6 +21,8 @@ from derivcheck.terms.claims import Varied
 
 
 def judged(claim: Varied, judge: Judge) -> Judgement:
+    if claim.kind == "law":
+        return distributed.judged(claim, judge)
     reduction = Reduction(claim, judge)
     match claim.kind:
         case "optimisers":
@@ -46,6 +48,8 @@ def judged(claim: Varied, judge: Judge) -> Judgement:
 @lru_cache(maxsize=16)  # a scan asks of each step several times
 def is_plausible(claim: Varied) -> bool:
     """Whether a proof is worth looking for, going by a few points."""
+    if claim.kind == "law":
+        return all(map(seems_true, distributed.Comparison(claim).first_moments().values()))
     if claim.kind != "optimisers":
         return seems_true(claim)
     reduction = Reduction(claim, lambda _: Judgement("unknown"))

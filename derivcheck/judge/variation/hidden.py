@@ -17,7 +17,7 @@ from derivcheck.terms.variation import summands
 
 def is_robust(claim: Varied, judge: Judge) -> bool:
     """It must also hold as those real names vary that stand only in parts without the variable."""
-    if claim.kind == "optima":
+    if claim.kind in ("optima", "law"):
         return True
     reduction = Reduction(claim, judge)
     beside = set().union(*(_beside_variables(reduction, each) for each in claim.objectives))

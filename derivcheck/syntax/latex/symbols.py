@@ -23,7 +23,7 @@ _CAPITALS = "Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"
 SYNONYMS = {
     command: meaning
     for meaning, names in {
-        **{name: row.commands for name, row in relations.RELATIONS.items() if name != "in"},
+        **{name: row.commands for name, row in relations.RELATIONS.items() if name not in ("in", "~")},
         "*": "ast *",
         "(": "lparen",
         ")": "rparen",

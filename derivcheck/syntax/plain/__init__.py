@@ -23,7 +23,7 @@ MAX_DEPTH = 500
 # `if … else` binds tighter than a comparison, so `y = a if c else b` compares y with the choice.
 _GRAMMAR = """
 line: value | sign side | line sign side
-?sign: RELATION | ABOUT | IN | PROPTO
+?sign: RELATION | ABOUT | IN | PROPTO | DRAWN
 ?side: value | value WRT value -> binary
 ?whole: test | test FOR sequence -> for_all | RANDOM value -> random | sequence ARROW value -> arrow
     | test WRT value -> binary
@@ -66,7 +66,7 @@ _MISPLACED = {
     "COLON": "a colon stands alone for a whole axis, as in `W[i, :]`; a range is `1..n`",
     "COMMA": "write one formula at a time, a vector as `[a, b]` and a decimal as `0.5`",
     "DOTS": "a range belongs in a sum, a product or a type, as in `sum(e, k=1..n)`",
-    "DRAWN": "`~` belongs in a mean, as in `E(f(z), z ~ q(z))`; an approximation is `~=`",
+    "DRAWN": "`~` is a step, or belongs in a mean, as in `E(f(z), z ~ q(z))`; an approximation is `~=`",
     "AND": "write each claim on a line of its own",
     "ARROW": "an arrow belongs in a function's type; a limit is `limit(e, x=a)`",
 }
