@@ -30,7 +30,6 @@ from derivcheck.text import InputError
 
 _DERIVATIVES = frozenset(("diff", "partial", "grad", "jacobian", "hessian"))
 _NO_CLAIMS = {
-    **dict.fromkeys((r"\sim", "∼"), "a model statement"),
     **dict.fromkeys((r"\leftarrow", r"\gets", r"\longleftarrow", "←", ":=", r"\coloneqq"), "an update"),
 }
 _NO_SLOPE = "both sides are 0 as the names were read: define what is differentiated"
@@ -118,7 +117,16 @@ def why_no_claim(step: Step) -> str:
         return "a declaration" if declares or not step.error else ""
     if step.entry.index == 1 and is_optimum(step.right) and isinstance(step.left, Name) and step.error:
         return "the name of an optimum"
-    return _NO_CLAIMS.get(sign, "") if step.entry.index == 1 or sign in (r"\sim", "∼") else ""
+    if step.entry.is_law:
+        return "" if _derives_a_law(step) else "a model statement"
+    return _NO_CLAIMS.get(sign, "") if step.entry.index == 1 else ""
+
+
+def _derives_a_law(step: Step) -> bool:
+    r"""`2x \sim N(0, 4)` does, once `x` has a distribution. A lone name is only given one."""
+    if step.error or not isinstance(step.left, Binary):
+        return False
+    return all(each.distribution.args for each in step.claim.symbols if each.distribution)
 
 
 def lacks_a_bracket(step: Step, texts: Sequence[str]) -> bool:
