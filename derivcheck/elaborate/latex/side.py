@@ -31,6 +31,8 @@ class LatexSide:
     def relation(self) -> str | None:
         if self.mark is None:
             return None
+        if self.mark.text in (r"\sim", "~"):
+            return "~"
         return self.mark.text.removeprefix("\\") if self.mark.text in symbols.STEP_RELATIONS else "?"
 
     @property
