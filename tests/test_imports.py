@@ -11,7 +11,8 @@ ROOT = Path(__file__).parent.parent
 LAYERS = (
     "text",
     "diagnostics lexicon results",
-    "sources syntax terms",
+    "terms",
+    "sources syntax",
     "certify",
     "elaborate prove sample",
     "python",

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from derivcheck import terms as t
 from derivcheck.terms import Term
+from derivcheck.terms.limits import constant
 from derivcheck.terms.ranges import subjects
 
 # A division by zero that nobody writes, so that a report can tell it apart.
@@ -51,10 +52,22 @@ def log_weights(product: t.Mul) -> list[Term]:
     return [factor for factor in _multipliers(product) if factor in inside] if inside else []
 
 
+def _may_be_zero(symbol: t.Symbol) -> bool:
+    """Whether its type singles 0 out. An array of reals would take a case for each entry."""
+    if symbol.domain == "nonnegative":
+        return not (symbol.axes or symbol.params)
+    return symbol.domain in ("binary", "onehot") or symbol.low is t.ZERO
+
+
+def _may_vanish(number: Term) -> bool:
+    """It reads no declared name, though it may read a written vector or a bound variable."""
+    return bool(t.symbols_of(number)) or constant(number) == 0
+
+
 def with_zero_log_zero(product: t.Mul) -> Term:
-    """A label's entries are often 0. Any other weight is 0 only rarely, which a proviso covers."""
+    """Labels, counts and plain numbers are often 0. Any other weight is 0 rarely, which a proviso covers."""
     for weight in log_weights(product):
-        domains = {symbol.domain for symbol in subjects(weight)}
-        if weight is t.ZERO or (domains and domains <= {"binary", "onehot"}):
+        own = subjects(weight)
+        if all(map(_may_be_zero, own)) and (own or _may_vanish(weight)):
             return t.If(t.Compare("=", weight, t.ZERO), t.ZERO, product)
     return product

@@ -65,9 +65,14 @@ def named(context: Context, node: Node) -> Named:
 
 
 def _parameter(context: Context, kind: Kind, node: Node) -> Value:
-    if kind not in VECTORS:
-        return v.scalar(context.integer(node) if kind == "count" else context.scalar(node))
+    if kind == "count":
+        return v.scalar(context.integer(node))
     value = context.lower(node)
+    if kind not in VECTORS and value.rank:
+        advice = "take an entry, as in the family `X(i=1..n): poisson(r[i])`"
+        raise ShapeError(f"{quoted(node)} must be a scalar, but it is `{value.shape}`: {advice}", node.span)
+    if kind not in VECTORS:
+        return value
     if value.rank != 1:
         raise ShapeError(f"{quoted(node)} must be a vector, but it is `{value.shape}`", node.span)
     axis = v.counting(length(value.axes[0]))

@@ -17,6 +17,7 @@ from derivcheck.syntax.variation import OPTIMA
 _CONFUSED = (
     "sin cos", "sinh cosh tanh", "tan tanh atan", "exp log", "log log2", "max min", "sum mean", "sum prod",
     "tr det", "sigmoid tanh softmax softplus", "relu sign abs", "E Var", "ones zeros eye", "factorial gamma",
+    "lgamma digamma trigamma",
 )  # fmt: skip
 
 

@@ -7,7 +7,7 @@ source depends on its atom, so that they are dependent in no special way, yet ea
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import cache, partial
@@ -44,8 +44,8 @@ CONTINUOUS = ("normal", "uniform")
 _SHAPES = t.Var("a"), t.Var("b")
 
 
-class _Undrawn(Exception):
-    """A mean must branch on `key`: over these weighted outcomes, by a standard distribution, or by a density."""
+class Undrawn(Exception):
+    """A mean must branch on `key`: over weighted outcomes, a standard distribution or a density."""
 
     def __init__(self, key: Coordinate, law: list[Number] | str | Tilted) -> None:
         self.key, self.law = key, law
@@ -121,7 +121,7 @@ class _Source:
         if self.draw is None:
             return self.world.number(key, span)
         if key not in self.draw.outcomes:
-            raise _Undrawn(key, law())
+            raise Undrawn(key, law())
         return self.draw.outcomes[key]
 
     def atoms(self) -> int:
@@ -291,7 +291,9 @@ def value(frame: Frame, member: Member, indices: Indices) -> Number:
         return _normal_entry(source, member, law, indices[0])
     if distribution.name not in ("bernoulli", *CONTINUOUS):
         row, args = LAWS[distribution.name], operands(*distribution.args)
-        _require(all(law.value(condition, member.env) for condition in row.requirements(*args)), member)
+        if (key := member.coordinate("exists")) not in law.memo:
+            law.memo[key] = all(law.value(condition, member.env) for condition in row.requirements(*args))
+        _require(law.memo[key], member)
         if indices:
             return _share(source, member, law, distribution.args[0], indices[0])
         return _by_density(source, member, Density(law, row, args, member.env))
@@ -318,7 +320,7 @@ def _degree_in(draw: Coordinate, frame: Frame, symbol: t.Symbol, member: Member 
 
 
 @cache
-def _exact_rule(kind: str, degree: int) -> list[tuple[int, Fraction]]:
+def exact_rule(kind: str, degree: int) -> list[tuple[int, Fraction]]:
     """Integer nodes with the weights that make the mean of any polynomial of this degree exact."""
     reach = max(degree // 2, 1)
     nodes, rule = range(-reach, reach + 1), []
@@ -345,7 +347,7 @@ def on_every_outcome(frame: Frame, work: Callable[[Frame], list[Result]]) -> lis
     def given(outcomes: dict[Hashable, Number]) -> list[Result]:
         try:
             return work(frame.child(("draw", *outcomes.items()), Draw(outcomes, frame)))
-        except _Undrawn as undrawn:
+        except Undrawn as undrawn:
             key, law = undrawn.key, undrawn.law
         if isinstance(law, list):
             options: Sequence[int | Fraction] = [k for k, weight in enumerate(law) if weight]
@@ -360,7 +362,9 @@ def on_every_outcome(frame: Frame, work: Callable[[Frame], list[Result]]) -> lis
     return given({})
 
 
-def expectation(frame: Frame, term: t.Expect, env: Env) -> Number:
+def expectation(
+    frame: Frame, term: t.Expect, env: Env, drawn: Mapping[Hashable, Number] | None = None
+) -> Number:
     """Branches on each draw as the body first asks for it, so only draws that matter are summed over."""
 
     @cache
@@ -375,7 +379,7 @@ def expectation(frame: Frame, term: t.Expect, env: Env) -> Number:
         """Exact for the terms whose degree in the draws to come is below the body's by `used`."""
         try:
             return frame.child(("draw", *outcomes.items()), Draw(outcomes, frame)).value(term.body, env)
-        except _Undrawn as undrawn:
+        except Undrawn as undrawn:
             key, law = undrawn.key, undrawn.law
 
         def given(outcome: Number, more: int = 0) -> Number:
@@ -386,7 +390,7 @@ def expectation(frame: Frame, term: t.Expect, env: Env) -> Number:
         if not isinstance(law, str):
             return sum(given(outcome) * weight for outcome, weight in enumerate(law) if weight)
         if (degree := degree_in(key)) <= MAX_DEGREE:
-            rule = [(x, from_fraction(frame.ctx, weight)) for x, weight in _exact_rule(law, int(degree))]
+            rule = [(x, from_fraction(frame.ctx, weight)) for x, weight in exact_rule(law, int(degree))]
             if total_degree() > MAX_DEGREE:
                 return sum(given(x) * weight for x, weight in rule)
             # Only terms that hold this draw squared make the mean differ from the value at 0.
@@ -400,7 +404,7 @@ def expectation(frame: Frame, term: t.Expect, env: Env) -> Number:
             frame, lambda x: given(x) * exp(frame.ctx, x * x * frame.ctx.half * -1), None, None
         ) * reciprocal(frame.ctx, sqrt(frame.ctx, pi(frame.ctx) * 2))
 
-    return mean({})
+    return mean(dict(drawn or {}))
 
 
 def table(frame: Frame, member: Member, text: Callable[[Number], str]) -> str:

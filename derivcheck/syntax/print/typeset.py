@@ -7,6 +7,7 @@ from derivcheck.syntax.names import ACCENTS
 from derivcheck.syntax.print.plain import Plain, Printed
 from derivcheck.syntax.tree import Binary, Call, Name, Node
 from derivcheck.syntax.vocabulary import Meaning, Vocabulary
+from derivcheck.terms.distributions import LAWS
 from derivcheck.text import InputError
 
 
@@ -31,9 +32,35 @@ class Typeset(Plain):
     def call(self, node: Call) -> Printed:
         if self.is_member(node):
             return self.member(node) or super().call(node)
+        match node:
+            case Call(Name("pdf"), (value, Call(Name(name), args))) if name in LAWS and not self.declares(
+                "pdf"
+            ):
+                return self.law(name, args, value)
+            case Call(Name(name), args) if self._is_law(name, args) and not node.given:
+                return self.law(name, args, None)
         if isinstance(node.function, Name) and not self.declares(node.function.id) and not node.given:
             return self.built_in(node.function.id, node.args) or super().call(node)
         return super().call(node)
+
+    def _is_law(self, name: str, args: tuple[Node, ...]) -> bool:
+        """`gamma(x)` and `binomial(n, k)` are functions."""
+        meaning = self.meaning(Name(name))
+        if name not in LAWS or len(args) != len(LAWS[name].parameters):
+            return False
+        if meaning and (meaning.kind == "function" or meaning.params):
+            return False
+        return name != "binomial" or any(map(self._is_fractional, tree.walk(args[1])))
+
+    def _is_fractional(self, node: Node) -> bool:
+        meaning = self.meaning(node)
+        is_decimal = isinstance(node, tree.Number) and not node.digits.isdecimal()
+        return is_decimal or (meaning is not None and meaning.kind == "value" and meaning.form == "scalar")
+
+    def law(self, name: str, args: tuple[Node, ...], value: Node | None) -> Printed:
+        """A named distribution, or its density at a value."""
+        text = name + self.bracket(Printed(self.listed(args))).text
+        return Printed(f"pdf({self.show(value).text}, {text})" if value else text)
 
     def member(self, node: Call) -> Printed | None:
         raise NotImplementedError
