@@ -47,6 +47,7 @@ from derivcheck.prove.facts.guards import compare, under
 from derivcheck.prove.facts.rewriting import by_rules
 from derivcheck.prove.facts.signs import GUARD_SIGNS, sign
 from derivcheck.prove.normalize import definite, elementary, matrices, names, products, sums
+from derivcheck.terms.measures import PositiveFunction
 
 TYPE_SIGNS = {"positive": POSITIVE, "probability": POSITIVE, "simplex": POSITIVE, "nonnegative": NONNEGATIVE}
 
@@ -115,6 +116,8 @@ def sign_of_atom(case: Case, atom: Atom) -> int:
             return TYPE_SIGNS.get(atom.symbol.domain, ANY)
         case Entry() | Inverse():
             return definite.sign_of_matrix_entry(case, atom)
+        case Call() if isinstance(atom.symbol, PositiveFunction) and not atom.order:
+            return POSITIVE
         case Exp() | Pi():
             return POSITIVE
         case Group():

@@ -27,6 +27,14 @@ class Volumes(Symbol):
     """How much room each of those values takes."""
 
 
+class PositiveFunction(Symbol):
+    """An arbitrary function whose values are above 0, such as a density."""
+
+
+class ProbabilityFunction(PositiveFunction):
+    """One whose values are also below 1."""
+
+
 def provisos_of(claim: Claim) -> tuple[str, ...]:
     if not any(isinstance(symbol, Volumes) for symbol in claim.symbols):
         return ()

@@ -1,4 +1,4 @@
-"""The integral, over all vectors, of a polynomial times the exponential of a definite quadratic form.
+"""The integral of a polynomial times a bell, the exponential of a definite quadratic form, in any dimension.
 
 Completing the square makes `exp(-z'Az/2 + b'z)` a multiple of the normal density with covariance `inv(A)`
 and mean `inv(A) b`, and the polynomial's integral follows from the moments of that.
@@ -6,7 +6,7 @@ and mean `inv(A) b`, and the polynomial's integral follows from the moments of t
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -16,6 +16,7 @@ from derivcheck.prove.algebra.polynomials import (
     ONE,
     Index,
     Monomial,
+    Number,
     Poly,
     add,
     deep_atoms,
@@ -111,20 +112,41 @@ def quadratic(case: Case, index: Index, exponent: Poly) -> Quadratic | None:
     if not precision:
         return None
     matrix = array(case, (row, column), precision)
+    return Quadratic(matrix, array(case, (row,), shift)) if is_definite(case, matrix) else None
+
+
+def is_definite(case: Case, matrix: Poly) -> bool:
+    """Of a matrix that is known to be symmetric."""
+    (row, column), (body,) = case.opened(matrix.atoms[0])
     if (entry := of_diagonal(case, matrix, row.poly, row.poly, lambda entry: entry)) is not None:
-        is_definite = holds(case, entry, POSITIVE)
-    else:  # A diagonal term has two forms, and only their sum is plainly symmetric.
-        both = precision + entry_of(case, matrix, column.poly, row.poly)
-        is_definite = definiteness(case, array(case, (row, column), both)) == POSITIVE
-    return Quadratic(matrix, array(case, (row,), shift)) if is_definite else None
+        return holds(case, entry, POSITIVE)
+    # A diagonal term has two forms, and only their sum is plainly symmetric.
+    both = body + entry_of(case, matrix, column.poly, row.poly)
+    return definiteness(case, array(case, (row, column), both)) == POSITIVE
+
+
+def density(case: Case, index: Index, centre: Poly, spread: Poly) -> Poly:
+    """The normal one, of the vector that the index stands for."""
+    ends = centre.atoms[0].bound[0].args
+    row = case.index(*ends, index, centre, spread)
+    column = case.index(*ends, index, centre, spread, row)
+    gaps = (
+        case.atoms.make(Component, index.poly, *ends, k.poly).poly - entry_of(case, centre, k.poly)
+        for k in (row, column)
+    )
+    distance = case.total((row, column), product(gaps) * inverse(case, spread, row.poly, column.poly))
+    volume = general_power(case, case.atoms.make(Pi).poly * 2, (ends[1] - ends[0] + 1) * -HALF)
+    return volume * case.power(determinant(case, spread), -HALF) * exp(case, distance * -HALF)
+
+
+def of_scalar(case: Case, powers: Mapping[Number, Poly]) -> tuple[Poly, Poly, Poly]:
+    """The mass, mean and variance of the bell whose exponent has these coefficients."""
+    variance, shift = case.power(powers[2] * -2, -1), powers.get(1, NOTHING)
+    width = case.power(case.atoms.make(Pi).poly * variance * 2, HALF)
+    return width * exp(case, shift * variance * shift * HALF), shift * variance, variance
 
 
 def over_vectors(case: Case, index: Index, monomial: Monomial) -> Poly | None:
     exponent, rest = exponent_and_rest(monomial)
     places, form = _places(case, index, rest), quadratic(case, index, exponent)
     return None if places is None or form is None else form.mass(case) * form.moment(case, places)
-
-
-def decays(case: Case, index: Index, monomial: Monomial) -> bool:
-    pattern = as_pattern(case, monomial, index)
-    return pattern is not None and over_vectors(case, index, in_and_out(pattern[1], index)[0]) is not None

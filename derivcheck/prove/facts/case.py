@@ -100,6 +100,8 @@ class Attempt:
     provided: dict[Term, None] = field(default_factory=dict)
     # Whether an integral, series or limit was met that is not shown to have a value.
     may_diverge: bool = False
+    # Provisos in words, such as that an integral of an arbitrary function exists.
+    granted: dict[str, None] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self.atoms = AtomTable(self.budget)

@@ -14,6 +14,7 @@ from derivcheck import terms
 from derivcheck.prove.algebra.atoms import (
     Apply,
     Argmax,
+    Call,
     Delta,
     Entry,
     Exp,
@@ -56,6 +57,7 @@ from derivcheck.prove.facts.case import (
 )
 from derivcheck.prove.facts.matching import Matcher
 from derivcheck.terms.linear import bounds
+from derivcheck.terms.measures import ProbabilityFunction
 
 # Polynomials with the signs that they are taken to have.
 Given = tuple[tuple[Poly, int], ...]
@@ -212,8 +214,8 @@ def limits(case: Case, atom: Atom) -> Given:
         places = {axis.var: arg for axis, arg in zip(symbol.params + symbol.axes, args, strict=True)}
         ends = ((symbol.low, 1), (symbol.high, -1))
         return tuple(((own - case.translate(end, places)) * way, NONNEGATIVE) for end, way in ends if end)
-    if isinstance(atom, Entry) and atom.symbol.domain in ("probability", "simplex"):
-        return ((ONE - own, POSITIVE if atom.symbol.domain == "probability" else NONNEGATIVE),)
+    if _is_fraction(atom) or (isinstance(atom, Entry) and atom.symbol.domain == "simplex"):
+        return ((ONE - own, POSITIVE if _is_fraction(atom) else NONNEGATIVE),)
     if isinstance(atom, Guard) or (isinstance(atom, Apply) and atom.primitive.bound is terms.ONE):
         return ((ONE - own, NONNEGATIVE), (own + 1, NONNEGATIVE))
     if isinstance(atom, Pi):
@@ -253,6 +255,8 @@ def _terms_of_sums(case: Case, poly: Poly) -> Iterator[Fact]:
 
 def _is_fraction(atom: Atom) -> bool:
     """Whether it is strictly between 0 and 1, by its type."""
+    if isinstance(atom, Call):
+        return isinstance(atom.symbol, ProbabilityFunction) and not atom.order
     return isinstance(atom, Entry) and atom.symbol.domain == "probability"
 
 

@@ -35,6 +35,7 @@ from derivcheck.prove.normalize.matrices import subscripts
 from derivcheck.prove.normalize.probability import WEIGHT
 from derivcheck.prove.tactics.assuming import real_symbols
 from derivcheck.terms import Symbol
+from derivcheck.terms.measures import ProbabilityFunction
 
 MAX_WITNESSES = 60
 Values = Callable[[Case, Named], Poly]
@@ -96,7 +97,7 @@ def _level(value: Fraction) -> Values:
     return lambda case, atom: constant(value)
 
 
-def _constant_function(value: int, case: Case, atom: Named) -> Poly:
+def _constant_function(value: Fraction, case: Case, atom: Named) -> Poly:
     if atom.args[-1]:
         return NOTHING
     is_matrix = len(atom.symbol.axes) == 2
@@ -114,7 +115,10 @@ def _options(symbol: Symbol, place: int) -> list[Values]:
         case "symmetric" | "posdef":
             return [_identity, _identity, _identity, nothing]
         case "function":
-            return [partial(_constant_function, place + 2)] * 4
+            value = Fraction(place + 2)
+            return [
+                partial(_constant_function, 1 / value if isinstance(symbol, ProbabilityFunction) else value)
+            ] * 4
     return []
 
 

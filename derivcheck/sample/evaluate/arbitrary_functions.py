@@ -8,8 +8,9 @@ from typing import NamedTuple
 from derivcheck.sample.evaluate.declared import Member
 from derivcheck.sample.evaluate.points import REAL, Indices
 from derivcheck.sample.numbers.duals import Dual, Number, slope
-from derivcheck.sample.numbers.elementary import Function, exp
+from derivcheck.sample.numbers.elementary import Function, exp, reciprocal
 from derivcheck.sample.numbers.primitives import PRIMITIVES
+from derivcheck.terms.measures import PositiveFunction, ProbabilityFunction
 
 # An argument's position, and an entry of it.
 Slot = tuple[int, Indices]
@@ -24,8 +25,9 @@ class Profile(NamedTuple):
 
 LINE, WAVE = Profile("({})", lambda ctx, u: u), Profile("sin({})", PRIMITIVES["sin"].function)
 BUMP = Profile("exp(-({})^2)", lambda ctx, u: exp(ctx, u * u * -1))
+SQUARE = Profile("({})^2", lambda ctx, u: u * u)
 # The simple forms are for counterexamples; points are drawn with the last three.
-SIMPLE = (LINE, Profile("({})^2", lambda ctx, u: u * u), Profile("({})^3", lambda ctx, u: u * u * u), WAVE)
+SIMPLE = (LINE, SQUARE, Profile("({})^3", lambda ctx, u: u * u * u), WAVE)
 STEP = Profile("tanh({})", PRIMITIVES["tanh"].function)
 GENERIC, DECAYING, LEVELLING = range(len(SIMPLE), len(SIMPLE) + 3)
 
@@ -43,7 +45,8 @@ def _profiles(member: Member, inputs: int) -> list[Profile]:
     world, coordinate = member.world, member.coordinate(*FORM)
     if coordinate not in world.point.values:
         tame = world.point.random.choice((DECAYING, DECAYING, LEVELLING))
-        world.point.values[coordinate] = tame if world.style.decaying else GENERIC
+        is_density = world.analysis.infinite and type(member.symbol) is PositiveFunction
+        world.point.values[coordinate] = DECAYING if is_density else tame if world.style.decaying else GENERIC
     form = world.choice(coordinate, 0, LEVELLING)
     if form < GENERIC:
         return [SIMPLE[form]]
@@ -70,7 +73,20 @@ def shape(member: Member, result: Indices, slots: Sequence[Slot]) -> tuple[Numbe
         )
         for r, profile in enumerate(profiles)
     ]
+    if profiles[0] is BUMP and isinstance(member.symbol, PositiveFunction):  # Its logarithm must fall.
+        ridges += [Ridge(SQUARE, -1, 0, [int(slot == other) for other in slots]) for slot in slots]
     return 0 if BUMP in profiles else coefficient("constant"), ridges
+
+
+def link(member: Member) -> Profile:
+    """Takes the sum of the ridges to where the function's values lie."""
+    if isinstance(member.symbol, ProbabilityFunction):
+        return Profile("sigmoid({})", lambda ctx, u: reciprocal(ctx, exp(ctx, u * -1) + 1))
+    return (
+        Profile("exp({})", exp)
+        if isinstance(member.symbol, PositiveFunction)
+        else Profile("{}", LINE.function)
+    )
 
 
 def call(member: Member, result: Indices, inputs: dict[Slot, Number], by: Sequence[Slot]) -> Number:
@@ -89,6 +105,7 @@ def call(member: Member, result: Indices, inputs: dict[Slot, Number], by: Sequen
         for weight, value in zip(ridge.weights, inputs.values(), strict=True):
             argument = argument + weight * value
         total = total + ridge.height * ridge.profile.function(member.world.ctx, argument)
+    total = link(member).function(member.world.ctx, total)
     for tag in reversed(tags):
         total = slope(total, tag)
     return total

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from functools import partial
 
 from derivcheck import terms as t
@@ -14,7 +16,7 @@ from derivcheck.sample.numbers import limits, matrices
 from derivcheck.sample.numbers.balls import sign
 from derivcheck.sample.numbers.duals import Number, primal, subtract, total
 from derivcheck.sample.numbers.elementary import bounded, power
-from derivcheck.sample.numbers.faults import NoValue, undefined
+from derivcheck.sample.numbers.faults import Fault, NoValue, undefined
 from derivcheck.sample.numbers.matrices import Matrix
 
 
@@ -95,11 +97,12 @@ def _series_integral_or_limit(frame: Frame, term: t.Reduce, env: Env) -> Number:
             else limits.limit(frame.ctx, body, low)
         )
     if term.op == "integral":
-        if down < 0 < up:
-            return spaces.integral(frame, term, env)
-        if down > 0 or up < 0:
-            return 0 if down == up else quadrature.integral(frame, body, high, low) * -1
-        return quadrature.integral(frame, body, low, high)
+        with _presumed(term) if down or up else nullcontext():
+            if down < 0 < up:
+                return spaces.integral(frame, term, env)
+            if down > 0 or up < 0:
+                return 0 if down == up else quadrature.integral(frame, body, high, low) * -1
+            return quadrature.integral(frame, body, low, high)
     start, stop = frame.range(axis, env)
     if start > stop or down == up:
         return 0
@@ -108,6 +111,18 @@ def _series_integral_or_limit(frame: Frame, term: t.Reduce, env: Env) -> Number:
     return upward + (
         _series(frame, term, lambda k: {**env, axis.var: subtract(middle - 1, k)}) if down else 0
     )
+
+
+@contextmanager
+def _presumed(term: t.Reduce) -> Iterator[None]:
+    """That an integral of arbitrary functions exists is a proviso: other functions are outside the claim."""
+    try:
+        yield
+    except NoValue as failure:
+        diverges = all(fault.reason in limits.DIVERGES.values() for fault in failure.faults)
+        if diverges and any(symbol.domain == "function" for symbol in t.symbols_of(term.body)):
+            raise NoValue(Fault(fault.reason, frozenset()) for fault in failure.faults) from None
+        raise
 
 
 def _series(frame: Frame, term: t.Reduce, at: Numbering) -> Number:

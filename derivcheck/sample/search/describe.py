@@ -186,7 +186,7 @@ class _Describer:
                 shown = ridge.profile.text.format(inner)
                 bare = inner in names and shown.startswith("(")
                 terms.append((ridge.height, shown.replace(f"({inner})", inner) if bare else shown))
-            return _linear(self.ctx, constant, terms)
+            return arbitrary_functions.link(member).text.format(_linear(self.ctx, constant, terms))
 
         arguments = ", ".join(dict.fromkeys(name.partition("[")[0] for name in names))
         return _nested({result: f"{arguments} -> {formula(result)}" for result in member.every()})
