@@ -126,6 +126,8 @@ def _distribution(context: Context, head: Piece, has_parameters: bool) -> tuple[
                 return varying[0], written
             if name in declared:
                 return name, written
+    if "P" in _spelled_as(context, [head]) and not (has_parameters or context.knows("P")):
+        return "P", []
     is_built_in = stem(head) in _BUILT_IN and not (head.scripts or has_parameters)
     is_hidden = (
         context.knows("P") or context.is_kind(stem(head), "value", "function") and head.font != "blackboard"
@@ -142,13 +144,18 @@ def _law(cursor: Cursor, law: Law, drawn: Sequence[Node] = ()) -> Node | None:
     name, lower = _distribution(context, law.head, bool(parameters))
     declared = context.vocabulary.distributions.get(name, tree.Distribution())
     outcomes = tuple(sum(own, ()) or drawn or declared.outcomes)
+    spelled = _spelled_as(
+        context, law.call
+    )  # then it is a name of its own, or short for all that is declared
+    if spelled and name not in spelled:
+        return None
     if not name or not outcomes or not all(own) or len(given) < len(law.given):
         return None
     varied = {each.id for each in declared.parameters if isinstance(each, Name)}
     named = (_parts(context, cell)[0] for cell in (*law.own, *law.given))
     if any(_bound_indices(context, cell) - varied for cell in named):
         return None
-    conditions = sum(given.values(), ()) if own else declared.given
+    conditions = sum(given.values(), ()) if own and not spelled else declared.given
     node = tree.Call(Name(name), outcomes, conditions)
     return _at_parameters(cursor, node, sorted(varied), [*lower, *parameters])
 
