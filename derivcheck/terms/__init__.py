@@ -316,6 +316,13 @@ class Expect(Term):
     body: Term
 
 
+class Conditional(Term):
+    """The mean of `body` where what is `given` has the value that it has now. So it is random itself."""
+
+    body: Term
+    given: tuple[Array, ...]
+
+
 NAMING = (Ref, Call, With)  # the terms that have a `symbol`
 _BINDERS = (Array, Reduce, Chain)
 ZERO, ONE, MINUS_ONE = (Num(Fraction(value)) for value in (0, 1, -1))
