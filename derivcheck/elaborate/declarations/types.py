@@ -15,7 +15,7 @@ from derivcheck.syntax import tree
 from derivcheck.syntax.tree import Node
 from derivcheck.terms import Symbol, Term
 from derivcheck.terms.distributions import LAWS
-from derivcheck.terms.measures import Values, Volumes, Weights
+from derivcheck.terms.measures import PositiveFunction, ProbabilityFunction, Values, Volumes, Weights
 
 _TYPES: dict[str, tuple[t.Domain, Term | None]] = {
     "size": ("integer", t.ONE),
@@ -33,6 +33,7 @@ _TYPES: dict[str, tuple[t.Domain, Term | None]] = {
     "posdef": ("posdef", None),
     "orthogonal": ("orthogonal", None),
 }
+_RESULTS = {"positive": PositiveFunction, "probability": ProbabilityFunction}
 _SQUARE = ("symmetric", "posdef", "orthogonal")
 _ALONG_ROWS = ("onehot", "simplex")
 
@@ -76,6 +77,7 @@ def of_type(context: Context, symbol: Symbol, node: Node) -> Binding:
             symbol.domain = "function"
             return Binding(symbol, inputs=(v.scalar(t.ZERO),))
         case tree.Arrow(inputs, output):
+            symbol, output = _with_result(symbol, output)
             binding = _real(context, symbol, output, "a function's result")
             symbol.domain = "function"
             shapes = (_argument(context, item) for item in inputs)
@@ -112,6 +114,16 @@ def _weights(context: Context, name: str, node: Node) -> Weights:
     if node.parameters:
         return Weights(f"log_weight({name})", "function", axes=tuple(axes))
     return Weights(f"weight({name})", "positive", axes=tuple(axes))
+
+
+def _with_result(symbol: Symbol, result: Node) -> tuple[Symbol, Node]:
+    """A function's class says where its values lie, and the rest of its type is `real`."""
+    word = result.base if isinstance(result, tree.Subscript) else result
+    if not (isinstance(word, tree.Name) and word.id in _RESULTS):
+        return symbol, result
+    real = tree.Name("real")
+    shape = tree.Subscript(real, result.indices) if isinstance(result, tree.Subscript) else real
+    return _RESULTS[word.id](symbol.name, params=symbol.params), shape
 
 
 def _argument(context: Context, node: Node) -> Binding:

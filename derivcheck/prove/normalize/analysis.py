@@ -8,6 +8,7 @@ from derivcheck.prove.algebra.atoms import (
     Apply,
     Array,
     Call,
+    Component,
     Det,
     Exp,
     Function,
@@ -34,7 +35,7 @@ from derivcheck.prove.facts.signs import holds
 from derivcheck.prove.normalize.matrices import inverse, subscripts
 from derivcheck.terms import Var
 
-SMOOTH = (Index, Function, Group, Call, Sum, Array, Det, Inverse)
+SMOOTH = (Index, Component, Function, Group, Call, Sum, Array, Det, Inverse)
 _ARGUMENT = Var("x")
 
 
@@ -63,7 +64,7 @@ def is_smooth_form(poly: Poly, index: Index) -> bool:
     return all(
         isinstance(atom, SMOOTH)
         and not (isinstance(atom, Apply) and atom.primitive.domain == "no pole")
-        and not (isinstance(atom, Array) and len(atom.bound) != 2)
+        and not (isinstance(atom, Array) and len(atom.bound) > 2)
         for atom in deep_atoms(poly)
         if index in atom.free
     )
@@ -120,12 +121,10 @@ def _slope(case: Case, atom: Atom, index: Index) -> Poly:
         case Function() if formula := slope_of(atom.name, _ARGUMENT):
             outer = case.translate(formula, {_ARGUMENT: atom.argument})
             return outer * slope(case, atom.argument, index)
-        case Call() if all(
-            not isinstance(part, Array) for arg in atom.args for part in arg.atoms if index in part.free
-        ):
+        case Call():
             count = len(atom.symbol.params)
             moved = ((place - count, arg) for place, arg in enumerate(atom.args[:-1]) if index in arg.free)
-            return add(derived_call(case, atom, place, 1) * slope(case, arg, index) for place, arg in moved)
+            return add(_through(case, atom, place, arg, index) for place, arg in moved)
         case Sum() if all(index not in bound.free for bound in atom.bound):
             return case.total(atom.bound, slope(case, atom.body, index))
         case Det() | Inverse():
@@ -140,6 +139,15 @@ def _slope(case: Case, atom: Atom, index: Index) -> Poly:
     raise GiveUp("there is no rule for a derivative that it needs")
 
 
-def derived_call(case: Case, call: Call, place: int, times: int) -> Poly:
-    """An arbitrary function, differentiated so many more times by a scalar argument."""
-    return case.rebuild(call, (), (*call.args[:-1], call.order + case.atoms.slot(place).poly * times))
+def _through(case: Case, call: Call, place: int, argument: Poly, index: Index) -> Poly:
+    """The share of one argument in the slope of an arbitrary function."""
+    indices, (entry,) = (
+        case.opened(argument.atom, call) if isinstance(argument.atom, Array) else ((), (argument,))
+    )
+    outer = derived_call(case, call, place, 1, *(each.poly for each in indices))
+    return case.total(indices, outer * slope(case, entry, index))
+
+
+def derived_call(case: Case, call: Call, place: int, times: int, *entry: Poly) -> Poly:
+    """An arbitrary function, differentiated so many more times by one entry of an argument."""
+    return case.rebuild(call, (), (*call.args[:-1], call.order + case.atoms.slot(place, *entry).poly * times))
