@@ -168,7 +168,10 @@ class Proposer:
 
     def _forward(self, equations: Sequence[Equation]) -> _Reading:
         """With the shapes that the definitions give, in the order of the notes."""
-        written = sorted(self._written(equations), key=lambda each: each.place)
+        # The parameter of a function says nothing of the name that has its letter.
+        written = self._written(
+            sorted(equations, key=lambda each: (bool(each.arguments), each.formula.place))
+        )
         return self._under(self._closed([*written, *self._needs.unit.displays]), equations)
 
     def _under(self, closed: Closed, equations: Sequence[Equation]) -> _Reading:

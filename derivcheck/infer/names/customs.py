@@ -23,7 +23,7 @@ _FAILURE = re.compile(r"(^[pP]\([yYt]=)0(?=\\mid)")
 _BASES = ("phi", "varphi", "psi")
 _TARGETS = ("Y", "Y_hat", "T")
 _OF_WEIGHTS = (Cue.TRANSPOSED, Cue.WEIGHTS)
-_VECTOR = "real[?]"
+_VECTOR, _ROW = "real[?]", "row[?]"
 
 
 class Customs:
@@ -160,11 +160,10 @@ class Customs:
         ):
             yield f"diag({entries})", "its diagonal holds the numbers with its letter"
         if word in _TARGETS or word == "X" and are_numbers and Cue.SQUARE not in whole.cues:
-            own.sort(key=lambda each: each.type != _VECTOR)
+            own.sort(key=lambda each: (each.type != _ROW or each.is_unlikely, each.type != _VECTOR))
         if word in ("X", *_TARGETS) or word == "y" and own[0].type == _VECTOR:
-            yield entries, "its entries are the numbers with its letter"
-            if any(each.type.startswith("row") for each in own):
-                yield f"{entries}.T", "its entries are the numbers with its letter"
+            for body in (f"{entries}.T", entries)[own[0].type != _ROW :]:
+                yield body, "its entries are the numbers with its letter"
 
     def _count(self, parts: Sequence[Mention]) -> str:
         """The `n` of a sum from 1 to `n` over them."""
