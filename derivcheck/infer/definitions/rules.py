@@ -18,6 +18,7 @@ from derivcheck.elaborate.vocabulary import ScopeVocabulary
 from derivcheck.infer.definitions.pool import Equation
 from derivcheck.syntax import tree
 from derivcheck.syntax.tree import Binary, Call, Name, Node, Number, Subscript
+from derivcheck.syntax.variation import is_optimum
 from derivcheck.text import InputError
 
 _READINGS = 4
@@ -102,7 +103,7 @@ def read(
                 rule
                 for body in _bodies(equation, equation.body.read(vocabulary))
                 if (rule := _rule(equation, head, body, scope))
-                and fits(body if reshaping and not rule.indices else head, body, scope)
+                and fits(body if is_optimum(body) or reshaping and not rule.indices else head, body, scope)
             ]
             if found:
                 with_ranges(found[0].key, conditions)
