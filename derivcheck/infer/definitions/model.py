@@ -14,7 +14,7 @@ from derivcheck.elaborate.declarations.declaration import binder, names_in
 from derivcheck.elaborate.scope import Scope
 from derivcheck.elaborate.solve import Evidence
 from derivcheck.elaborate.vocabulary import ScopeVocabulary
-from derivcheck.infer.definitions.rules import Rule, are_numbers, is_index, offset, shifted, substituted
+from derivcheck.infer.definitions.rules import Rule, are_partial, is_index, offset, shifted, substituted
 from derivcheck.infer.facts import Fact, declarations
 from derivcheck.sources.document import Declarations
 from derivcheck.syntax import tree
@@ -168,15 +168,22 @@ class Closed:
 
     def _joined(self, rules: Sequence[Rule]) -> tuple[list[Rule], list[Fact]]:
         """One rule for all the numbered entries of an array, with a `let` for its other entries."""
-        joined = {(rule.name, rule.params): rule for rule in rules if not are_numbers(rule.indices)}
+        joined = {(rule.name, rule.params): rule for rule in rules if not are_partial(rule.indices)}
         general, facts = {name for name, _ in joined}, []
         for rule in (rule for rule in rules if not rule.params and rule.name not in general):
-            indices = tuple(Name(self.fresh(f"entry{at}")) for at in range(len(rule.indices)))
+            indices = tuple(
+                own
+                if is_index(own, self.scope) and own not in rule.indices[:at]
+                else Name(self.fresh(f"entry{at}"))
+                for at, own in enumerate(rule.indices)
+            )
             if (earlier := joined.get((rule.name, ()))) is None:
                 given = self.fresh(f"{rule.name}_given")
                 facts.append(Fact("let", given, to_plain(self.type_of(Name(rule.name))), _UNDEFINED))
             rest = earlier.body if earlier else Subscript(Name(given), indices)
-            tests: list[Node] = [Binary("=", *pair) for pair in zip(indices, rule.indices, strict=True)]
+            tests: list[Node] = [
+                Binary("=", a, b) for a, b in zip(indices, rule.indices, strict=True) if a != b
+            ]
             body = tree.Conditional(rule.body, reduce(partial(Binary, "and"), tests), rest)
             joined[rule.name, ()] = replace(rule, indices=indices, body=body)
         return list(joined.values()), facts

@@ -11,11 +11,12 @@ from itertools import islice, pairwise
 from typing import NamedTuple
 
 from derivcheck.infer.definitions import dependence, rules
+from derivcheck.infer.definitions.densities import Implication
 from derivcheck.infer.definitions.model import Closed, evened, name_of, reached
 from derivcheck.infer.definitions.needs import Needs
 from derivcheck.infer.definitions.pool import Equation
 from derivcheck.infer.definitions.rules import Rule
-from derivcheck.infer.definitions.sides import chains_of
+from derivcheck.infer.definitions.sides import chains_of, is_probability
 from derivcheck.infer.facts import Fact, declarations
 from derivcheck.infer.names import Survey
 from derivcheck.infer.outline import Written
@@ -57,6 +58,7 @@ class Proposer:
 
     def proposals(self) -> Iterator[list[Fact]]:
         yield from self._completed(_Reading(self._needs.nearest, self._alone, []), [])
+        yield from self._by_model()
         yield from self._along_paths()
         yield from self._along_edges()
         nearest = self._nearest()
@@ -82,6 +84,14 @@ class Proposer:
                 tried.append(equations)
                 yield from islice(self._selections(self._read(equations)), 2)
         yield from self._completed(nearest, nearest.rules, guessing=False)
+
+    def _by_model(self) -> Iterator[list[Fact]]:
+        """With only the densities, which hold whatever the data and the parameters are."""
+        nearest = self._needs.nearest
+        kept = [each for each in nearest if isinstance(each, Implication) or is_probability(each.head)]
+        if any(isinstance(each, Implication) and each.name in self._needs.names for each in kept):
+            reading = self._read(kept)
+            yield from self._completed(reading._replace(equations=nearest), reading.rules)
 
     def _along_paths(self) -> Iterator[list[Fact]]:
         """With only what lies between the variables and what is differentiated, which is less to read."""

@@ -16,6 +16,7 @@ from derivcheck.elaborate.latex import defining
 from derivcheck.elaborate.scope import Scope
 from derivcheck.elaborate.vocabulary import ScopeVocabulary
 from derivcheck.infer.definitions.pool import Equation
+from derivcheck.infer.definitions.sides import is_probability
 from derivcheck.syntax import tree
 from derivcheck.syntax.tree import Binary, Call, Name, Node, Number, Subscript
 from derivcheck.syntax.variation import is_optimum
@@ -155,7 +156,7 @@ def _rule(equation: Equation, head: Node, body: Node, scope: Scope) -> Rule | No
     if not (
         is_general
         and len({*indices, *params}) == len(indices + params)
-        or are_numbers(indices)
+        or (are_numbers(indices) or is_probability(equation.head) and are_partial(indices))
         and not params
     ):
         return None
@@ -197,6 +198,11 @@ def as_entries(rule: Rule, others: Sequence[Rule]) -> Rule:
 
 def are_numbers(indices: Sequence[Node]) -> bool:
     return bool(indices) and all(isinstance(each, Number) for each in indices)
+
+
+def are_partial(indices: Sequence[Node]) -> bool:
+    """Whether they leave entries out, as those of `x_0` do. The name of `p(y_i | x_i)` has `i, i`."""
+    return len(set(indices)) < len(indices) or any(isinstance(each, Number) for each in indices)
 
 
 def is_index(node: Node | None, scope: Scope) -> bool:
