@@ -43,6 +43,7 @@ from derivcheck.terms import (
     symbols_of,
     walk,
 )
+from derivcheck.terms.conventions import NO_VALUE
 from derivcheck.terms.integers import INFINITY, MINUS_INFINITY
 from derivcheck.terms.linear import linear, tidy
 from derivcheck.terms.primitives import FUNCTIONS
@@ -222,6 +223,10 @@ class Obligations:
             case Ref():
                 yield from self._of_place(term, moving)
                 yield from self._of_definition(term, moving)
+            case If(condition, then, otherwise) if otherwise is NO_VALUE:
+                yield from self.of(condition, moving)
+                yield Kind.VALUE, condition
+                yield from self.of(then, moving)
             case If(condition, then, otherwise):
                 yield from self.of(condition, moving)
                 yield from _guarded(condition, self.of(then, moving))

@@ -32,6 +32,8 @@ _FUNCTIONS = {name: f"\\{name}" for name in _COMMANDS} | {
     "E": r"\mathbb{E}",
     "P": "P",
 }
+# Functions whose letter is read as them unless it is declared.
+_LETTERED = {"digamma": r"\psi", "betafn": "B"}
 _TALL = re.compile(r"\\(?:frac|sum|prod|int|begin|binom)(?![a-z])")
 
 
@@ -158,6 +160,12 @@ class Latex(Typeset):
         text = rf"{self.at(node.body, Level.OR)} \text{{ for }} {self.listed(node.binders)}"
         return Printed(text, Level.WHOLE) if is_condition(node.body) else self._between("[", text, "]")
 
+    def law(self, name: str, args: tuple[Node, ...], value: Node | None) -> Printed:
+        word = name if self.declares(name.title()) else name.title()
+        head = r"\mathcal{N}" if name == "normal" else rf"\mathrm{{{word}}}"
+        inside = (rf"{self.show(value).text} \mid " if value else "") + self.listed(args)
+        return Printed(head + self.bracket(Printed(inside)).text, Level.POWER)
+
     def built_in(self, name: str, args: tuple[Node, ...]) -> Printed:
         match name, args:
             case "diff", (function, variable):
@@ -180,6 +188,10 @@ class Latex(Typeset):
                 return Printed(rf"\mathbf{{1}}_{{{','.join(map(self.index, args))}}}")
             case "dot", (_, _):
                 return self._between(r"\langle", self.listed(args), r"\rangle")
+            case "lgamma", (_,) if not self.declares("gamma") and not self.declares("Gamma"):
+                return Printed(rf"\ln\Gamma{self.bracket(self.show(args[0])).text}", Level.POWER, frozenset())
+            case _, _ if name in _LETTERED and not self.declares(_LETTERED[name].lstrip("\\")):
+                return Printed(_LETTERED[name] + self.bracket(Printed(self.listed(args))).text, Level.POWER)
             case "binomial", (above, below):
                 return Printed(rf"\binom{{{self.show(above).text}}}{{{self.show(below).text}}}")
             case (("sum" | "prod"), (body, *binders)) if binders:
