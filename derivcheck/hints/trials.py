@@ -13,7 +13,8 @@ from derivcheck.judge import rows, variation
 from derivcheck.judge.arguments import is_equation
 from derivcheck.prove import WORK_PER_CLAIM, WORK_PER_GUESS, prove
 from derivcheck.sample import Screen
-from derivcheck.syntax.tree import Node, children
+from derivcheck.syntax.print import to_plain
+from derivcheck.syntax.tree import Binary, Node, Number, children
 from derivcheck.terms import MINUS_ONE, ZERO, Entry, Pow
 from derivcheck.terms.claims import Claim, Varied
 from derivcheck.text import InputError
@@ -111,7 +112,7 @@ class Trials:
         assumed = statement.scope.assumed
         if any(map(is_equation, assumed)) and any("!= 0" in each.text for each in assumed):
             # What is assumed not to be 0 is a divisor of the wrong side. The new one takes its place.
-            statement = replace(statement, first=statement.right)
+            statement = replace(statement, scope=_with_divisors(statement), first=statement.right)
         if self._judgements >= MAX_JUDGEMENTS or (claim := statement.claim()) is None:
             return False
         self._judgements += 1
@@ -127,6 +128,16 @@ class Trials:
             claim = self._beside_left(node, spread=True)
             self._measured[node] = [value for _, value in (claim and self._screen.sides(claim)) or ()]
         return self._measured.get(node, [])
+
+
+def _with_divisors(statement: Statement) -> Scope:
+    """Its scope, in which no divisor of the right side is 0."""
+    scope = statement.scope
+    for site in sites(statement.right, scope):
+        if site.under("/") and site.slot == 1 and site.value and not (site.bound or site.is_array):
+            condition = Binary("!=", site.node, Number("0"))
+            scope = scope.assuming(to_plain(condition), condition)
+    return scope
 
 
 def _beside(value: Value, left: Value) -> Value | None:

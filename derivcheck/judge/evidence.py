@@ -6,6 +6,7 @@ makes up for the names that one side lacks.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -22,6 +23,7 @@ from derivcheck.syntax.tree import ZERO, Binary, Call, Name, Node, Subscript, Tr
 # The kinds of hint that say what else the author may have meant, and so are no evidence of a slip.
 _WAYS_OUT = ("assumption", "layout", "reading")
 _DIFFERENTIALS = ("d", "delta", "Delta", "vartheta")
+_NUMBER_OF_EQUATION = re.compile(r"(?:\\[ ,;:]|~|\s\s)\s*(\(\d+\.\d+\))$")
 _MOMENTS = frozenset(("E", "Var", "Cov"))
 _RESTS = "it may rest on a definition or an assumption that was not found"
 
@@ -118,6 +120,11 @@ def _differentials(failure: Failure) -> str:
                 if isinstance(first, Name) and first.id in _DIFFERENTIALS and first == _first_factor(below):
                     return f"`{first.id}` may be the sign of a derivative"
     return ""
+
+
+def _numbered(failure: Failure) -> str:
+    found = _NUMBER_OF_EQUATION.search(failure.step.entry.side.span.source)
+    return f"`{found[1]}` may be the number of the equation" if found else ""
 
 
 def _first_factor(node: Node) -> Node:
@@ -277,6 +284,7 @@ _DOUBTS = (
     _new_meaning,
     _unread_link,
     _differentials,
+    _numbered,
     _later_definition,
     _lopsided,
     _second_formula,

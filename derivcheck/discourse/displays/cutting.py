@@ -139,11 +139,15 @@ def _untagged(row: Pieces) -> Pieces:
         needed = 1 + (row[start - 1].symbol == ")" or not has(row[:start], symbols.SIGNS))
         led = spelled(row[start:opening]).count(symbols.DOTS) >= needed and not waits(row[start - 1])
         dashes = len(list(takewhile(lambda piece: piece.symbol == "-", reversed(row[1:opening]))))
-        if dashes > 2 or row[opening - 1].symbol == r"\to" and _is_set_off(row, opening - 1):
+        is_apart = dashes and row[opening - dashes].gap == Gap.WIDE and has(row[:opening], symbols.RELATIONS)
+        if dashes > 2 or is_apart or row[opening - 1].symbol == r"\to" and _is_set_off(row, opening - 1):
             return row[: opening - max(dashes, 1)]
         if led or _is_set_off(row, start) or row[opening].text in _CIRCLED:
             return row[:start]
-        if _is_set_off(row, opening):
+        is_closed = (
+            row[opening - 1].symbol in (",", ".") and row[opening - 1].gap < Gap.WORD <= row[opening].gap
+        )
+        if is_closed or _is_set_off(row, opening):
             return row[:opening]
     closing = next((at + 1 for at, piece in enumerate(row[:-1]) if piece.symbol == ")"), 0)
     is_item = re.fullmatch(r"\([a-fi]\)", spelled(row[:closing])) and not is_operator(row[closing])

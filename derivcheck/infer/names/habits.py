@@ -106,6 +106,7 @@ class Habits:
         self.raised: set[str] = set()  # numbered by a superscript without brackets, as in `W^l`
         self.has_moments = False
         self._compares_class = False
+        self._t_transposes = False  # as in `X^t X`
         self.layers: set[str] = set()  # as the `k` of `w^{k+1}_{ij}`
         self.heads: set[str] = set()  # alone on the left of an equation
         self.iterations: set[str] = set()  # as the `t` of `w^{t+1} = …`
@@ -190,6 +191,7 @@ class Habits:
 
     def is_transpose(self, upper: Pieces) -> bool:
         is_unused = not self.alone["t"] and "t" not in self.subscripts | self.counted | self.iterations
+        is_unused |= self._t_transposes and "t" not in self.iterations
         return spelled(upper) in _TRANSPOSES or spelled(upper) == "t" and is_unused
 
     def is_word(self, run: Pieces, stands_apart: bool) -> bool:
@@ -246,6 +248,8 @@ class Habits:
         for before, piece in pairwise(each for each in row if each.symbol != r"\cdot"):
             self.by_rows.update(_orientation(before, piece))
             is_repeated = before.is_letter and piece.symbol == before.symbol and not piece.script("'")
+            is_marked = any(spelled(each.content) == "t" and each.text == "^" for each in before.scripts)
+            self._t_transposes |= is_marked and is_repeated and piece.symbol.isupper() and not piece.scripts
             is_capital = before.symbol.isupper() and piece.is_letter and piece.font == before.font
             is_regression = (stem(before).lower(), stem(piece).lower()) in _REGRESSIONS
             self.primes_transpose |= bool(before.script("'")) and (
@@ -269,6 +273,12 @@ class Habits:
         sums = [each for each in formula if each.symbol == r"\sum"]
         counts = {each.symbol: each for each in formula if each.symbol in ("n", "N") and not each.scripts}
         is_open = all(not each.script("^") and spelled(summed(each)) in ("", "i") for each in sums)
+        has_ones = any(
+            each.symbol == "1" and each.font and each.script("^") for each in everything_in(formula)
+        )
+        if has_ones:  # as in `\frac1n \mathbf 1 \mathbf 1^T`
+            below = (each.parts[1] for each in everything_in(formula) if each.symbol == r"\frac")
+            self.limits.update({*map(spelled, below)} & {"n", "N", "m"})
         if sums and is_open and len(counts) == 1 and not {*counts} & (self.arrays | self.subscripts):
             self.limits.update(counts)
             self.means.setdefault("i", tuple(counts.values()))

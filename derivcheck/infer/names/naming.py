@@ -76,6 +76,7 @@ class Naming:
         self._counted = {
             each.word for each in everywhere if each.scripts.lower and not _are_digits(each.scripts.lower[:1])
         }
+        self._joined = {each.word for each in everywhere if each.head[1:] and each.head[-1].is_digit}
         self._wholes = small | {each.word for each in everywhere if each.is_bare and _is_array(each)}
         self._blocks = {each.word for each in everywhere if _is_block(each)}
         self._matrices = {each.word for each in everywhere if each.is_capital and len(each.scripts.lower) < 2}
@@ -163,6 +164,11 @@ class Naming:
 
     def _name(self, mention: Mention) -> None:
         root, scripts = self._root(mention), mention.scripts
+        lower = mention.head[-1].script("_")
+        if lower and len(mention.head[-1].scripts) == 1 and not mention.is_integer:
+            if (joined := mention.word + spelled(lower.content)) in self._joined:  # `w_1` beside `w1`
+                mention.name, scripts.lower, scripts.labels = joined, [], [lower]
+                return
         forms, font = self._forms[root], self._font(root, mention)
         is_raised = bool(scripts.upper and (forms.bare or forms.lowered))
         part = "nth" if is_raised else "each" if scripts.lower and self._is_member(root, mention) else ""

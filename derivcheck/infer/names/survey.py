@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial, reduce
 from itertools import pairwise
@@ -14,18 +14,19 @@ from derivcheck.diagnostics import KindError, ShapeError
 from derivcheck.elaborate.scope import Scope
 from derivcheck.elaborate.solve import Candidate, Evidence, Formula, Misfit, Readings, Solution, solve
 from derivcheck.infer.facts import Fact, declarations
-from derivcheck.infer.names import densities, opaque, places, sizes
+from derivcheck.infer.names import densities, opaque, places, sigmas, sizes
 from derivcheck.infer.names.customs import Customs, as_basis
 from derivcheck.infer.names.evidence import Record, Sighting
 from derivcheck.infer.names.formulas import Part, Surveyed
 from derivcheck.infer.names.habits import Habits
 from derivcheck.infer.names.laws import Laws
 from derivcheck.infer.names.meanings import Meanings
-from derivcheck.infer.names.mentions import Range, Role
+from derivcheck.infer.names.mentions import Mention, Range, Role
 from derivcheck.infer.names.naming import Naming
 from derivcheck.infer.outline import Outline, Written
 from derivcheck.sources.document import Declarations
 from derivcheck.syntax.latex.letters import INVERSE_ROOT, ROOT
+from derivcheck.syntax.latex.pieces import spelled
 
 _SPELLED = Evidence("it is written so")
 _BUDGET = 3000  # characters read in attempts that fail
@@ -38,6 +39,8 @@ _CLASHES = (ShapeError.code, KindError.code)
 class Survey:
     def __init__(self, outline: Outline) -> None:
         formulas = list(map(Surveyed, outline.formulas))
+        self._has_sigmas = sigmas.are_sums([[part.row for part in each.parts] for each in formulas])
+        formulas = list(map(self._with_sums, formulas))
         self._surveyed = {(each.written.place, each.written.text.value): each for each in formulas}
         self._units = {each.place: unit.displays[0].place for unit in outline.units for each in unit.displays}
         self._laws = Laws(formulas, self._units)
@@ -71,11 +74,16 @@ class Survey:
             for found in each.ranges:
                 self._ranges[found.name].append((each.written.place, found))
 
+    def _with_sums(self, formula: Surveyed) -> Surveyed:
+        for part in formula.parts if self._has_sigmas else ():
+            part.row = sigmas.with_sums(part.row)
+        return formula
+
     def _of(self, formula: Written) -> Surveyed:
         """It may be a part of one in the notes."""
         key = formula.place, formula.text.value
         if key not in self._surveyed:
-            self._surveyed[key] = Surveyed(formula)
+            self._surveyed[key] = self._with_sums(Surveyed(formula))
             self._naming.name(self._surveyed[key].read(self._habits))
         return self._surveyed[key]
 
@@ -125,6 +133,7 @@ class Survey:
         later = [
             *_steps(surveyed[count:], meanings, excerpts),
             *_roots(meanings.candidates),
+            *_bases(meanings, mentions, ranges),
             *(test for _, test in usual),
         ]
         solution = _solved(scope, meanings, steps, later, self._readings[(*declared, *laws.facts)])
@@ -162,6 +171,16 @@ def _roots(names: Collection[str]) -> Iterator[Formula]:
         if label in (ROOT, INVERSE_ROOT):
             yield Formula.of(f"{name}.T", name)
             yield from [Formula.of(name, base)] * (base in names)
+
+
+def _bases(meanings: Meanings, mentions: Sequence[Mention], ranges: Mapping[str, Range]) -> Iterator[Formula]:
+    """A sum over the unit vectors takes in all of them."""
+    cells = {
+        (each.name, spelled(cell)) for each in mentions if each.word == "e" for cell in each.scripts.lower
+    }
+    for name, index in sorted(cells):
+        if index in ranges and (size := spelled(ranges[index].last)).isalpha() and meanings.is_basis(name):
+            yield Formula.of(f"{name}(1)", f"ones({size})")
 
 
 def _solved(

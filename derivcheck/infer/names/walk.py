@@ -111,13 +111,16 @@ class Mentions:
                 is_operand = at > 0 and starts(row[at - 1])
                 follows_odot = at > 0 and row[at - 1].symbol == r"\odot"
                 factor, at = self._factor(row, at, reach)
-                if is_operand and piece.kind != "fence" and (at == len(row) or row[at].symbol in _BREAKS):
+                is_last = at == len(row) or row[at].symbol in _BREAKS | {r"\odot"}
+                if is_operand and piece.kind != "fence" and is_last:
                     for each in factor.names:
                         each.roles.add(Role.DIFFERENTIATED)
                 for each in factor.names if is_operand else ():
                     each.cues -= {Cue.TRANSPOSED} if each.call else set()  # the gradient is transposed
                 if piece.symbol == r"\odot" and terms[-1]:
-                    terms[-1][-1].show(Cue.ENTRYWISE)
+                    Factor([n for n in terms[-1][-1].names if Role.DIFFERENTIATED not in n.roles]).show(
+                        Cue.ENTRYWISE
+                    )
                 elif follows_odot:
                     factor.show(Cue.ENTRYWISE)
                 terms[-1].append(factor)
@@ -258,6 +261,8 @@ class Mentions:
         is_sum = call and (
             has(call.content, symbols.SIGNS | {*REDUCTIONS}) or call.content[0].kind == "fence"
         )
+        # The brackets of `c (x^{(i)})^T` are there for the transpose.
+        is_sum = is_sum or call and call.script("^") and call.content[-1].script("^")
         if not (law or is_listed) and (scripts.is_transposed or is_sum and (scripts.powers or not is_known)):
             call = None
         mention = Mention(head, word, scripts, sorter, set(around.roles), call=call, law=law)

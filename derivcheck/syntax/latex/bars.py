@@ -63,6 +63,11 @@ def _without_lone_sides(pieces: list[Piece]) -> list[Piece]:
     return kept
 
 
+def _awaits_operand(row: list[Piece]) -> bool:
+    last = next((piece for piece in reversed(row) if piece.symbol not in ("_", "^")), None)
+    return last is None or last.symbol in _BEFORE_OPERAND | symbols.BIG_OPERATORS
+
+
 def _without_mids(pieces: list[Piece]) -> list[Piece]:
     r"""`\mid` opens a pair of bars where an operand is due, and two in a row are a double bar."""
     row: list[Piece] = []
@@ -77,7 +82,7 @@ def _without_mids(pieces: list[Piece]) -> list[Piece]:
         elif after is None or after.symbol in ("&", r"\\"):
             row.append(piece.but(text="|") if unclosed else piece)
             unclosed = False
-        elif unclosed or not row or row[-1].symbol in _BEFORE_OPERAND or after and after.symbol == "_":
+        elif unclosed or _awaits_operand(row) or after and after.symbol == "_":
             row.append(piece.but(text="|"))
             unclosed = not unclosed and not (after and after.symbol == "_")
         else:

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 from collections import deque
-from itertools import dropwhile, groupby, pairwise
+from itertools import groupby, pairwise
 
 from derivcheck import lexicon
 from derivcheck.syntax.latex import symbols
@@ -30,8 +30,6 @@ _THROUGH = (":", "..", r"\sim", "to")
 _COUNTING = re.compile("[ijklmnt]=[01]")
 _ABBREVIATION = re.compile(r"i\.e\.|e\.g\.|Q\.E\.D\.")
 _SPACED_WORD = re.compile("net|out|[Ll]oss|[Cc]ost|[Ee]rror|log|exp|softmax|sigmoid|tanh|diag")
-_LEADERS = frozenset(("-", ".", "..", symbols.DOTS, r"\to"))
-_NUMBER = re.compile(r"\([1-9]\d?\)")
 _MAX_INNER_PRODUCT = 40
 _LONG_WORD = 5
 _MAX_LABEL = 30
@@ -224,20 +222,7 @@ def _with_words(pieces: list[Piece]) -> list[Piece]:
 def _with_remarks(pieces: list[Piece]) -> list[Piece]:
     r"""Words without `\text`, set off at either end of a row."""
     lines = (list(group) for _, group in groupby(pieces, lambda piece: piece.symbol == r"\\"))
-    remarked = (_with_reason(_with_bracketed_remark(_without_leader(line))) for line in lines)
-    return [piece for line in remarked for piece in _with_label(line)]
-
-
-def _without_leader(line: list[Piece]) -> list[Piece]:
-    r"""The dashes or dots that lead to the number of an equation, as in `\quad - (1)`."""
-    at = max((n for n, piece in enumerate(line) if piece.gap == Gap.WIDE), default=0)
-    number = list(dropwhile(lambda piece: piece.symbol in _LEADERS, line[at:]))
-    is_closing = (
-        at and line[at - 1].symbol not in _BEFORE_OPERAND - {"&"} and has(line[:at], symbols.RELATIONS)
-    )
-    if is_closing and _NUMBER.fullmatch(spelled(number)):
-        return [*line[:at], number[0].but(gap=Gap.WIDE), *number[1:]]
-    return line
+    return [piece for line in lines for piece in _with_label(_with_reason(_with_bracketed_remark(line)))]
 
 
 def _with_bracketed_remark(line: list[Piece]) -> list[Piece]:

@@ -14,6 +14,7 @@ from dataclasses import dataclass
 
 from derivcheck.diagnostics import LimitError, MalformedError, UnsupportedError
 from derivcheck.syntax.latex import symbols
+from derivcheck.syntax.latex.data_sums import with_pairs_indexed
 from derivcheck.syntax.latex.nodes import (
     Choice,
     Command,
@@ -175,7 +176,7 @@ class _Parser:
         for at in open_bars:
             if row[at].symbol == "|" and not row[at].scripts:
                 row[at] = row[at].but(text=r"\mid")
-        return self._with_integrals(_with_sigmas(row, self.text))
+        return self._with_integrals(with_pairs_indexed(_with_sigmas(row, self.text)))
 
     def _scripted(self, base: Piece, script: Piece) -> Piece:
         if len(base.scripts) >= MAX_SCRIPTS:

@@ -15,7 +15,7 @@ from derivcheck.elaborate.latex.rules import conditions, points, scripts
 from derivcheck.syntax import tree
 from derivcheck.syntax.indices import is_free
 from derivcheck.syntax.latex import membership, symbols
-from derivcheck.syntax.latex.data_sums import with_data_indexed
+from derivcheck.syntax.latex.data_sums import subscripted, with_data_indexed
 from derivcheck.syntax.latex.letters import index_name, stem
 from derivcheck.syntax.latex.nodes import Integral
 from derivcheck.syntax.latex.pieces import Piece, Pieces, everything_in, has, spelled, split_at
@@ -39,8 +39,10 @@ def big_operator(cursor: Cursor, piece: Piece) -> Node | None:
 
 
 def binds_ahead(cursor: Cursor, piece: Piece) -> bool:
-    r"""Whether its subscript is an index of the factors after it, as in `\Sigma_i x_i`."""
+    r"""Whether the factors after it have its index, as in `\Sigma_i x_i`, or any, as in `\Sigma x_i`."""
     lower, rest = piece.script("_"), split_at(cursor.pieces[cursor.at :], *symbols.SIGNS)[0]
+    if not piece.scripts:
+        return not piece.font and bool(subscripted(rest))
     return bool(
         lower and lower.content and not piece.font and _holds(rest, [index_name(lower.content[0]) or "?"])
     )
