@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from derivcheck.hints.edits import Rule
-from derivcheck.hints.rules import indices, matrices, powers, probabilities, scalars, structure
+from derivcheck.hints.rules import distributions, indices, matrices, powers, probabilities, scalars, structure
 from derivcheck.hints.rules.solved import Solver
 
 __all__ = ["FOR_INEQUALITY", "FOR_SUBJECT", "FOR_VARIED", "Plan", "Solver", "for_equality"]
@@ -25,6 +25,7 @@ FOR_SUBJECT = (scalars.readings, indices.ranges, matrices.transposes)
 # An edit that drops a part might only turn it into a constant.
 FOR_VARIED = Plan(
     (
+        distributions.parameters,
         scalars.optima,
         scalars.signs,
         scalars.exponents,
@@ -38,6 +39,7 @@ FOR_VARIED = Plan(
 
 def for_equality(solver: Solver | None = None) -> Plan:
     likely = (
+        distributions.parameters,
         scalars.signs,
         scalars.readings,
         *([solver.factors] if solver else ()),
