@@ -19,6 +19,7 @@ LEMMAS = {
     "woodbury": "Woodbury's identity and the matrix determinant lemma",
     "solving": "a linear equation with an invertible matrix has one solution",
     "moments": "means of independent variables multiply, and distributions have their moments",
+    "conditioning": "the tower rule, and taking out of a conditional mean what is known",
     "gamma": "the gamma function's recurrence and special values",
     "trigonometry": "the addition formulas and special angles",
     "powers": "the laws of roots and of powers with a variable exponent",
