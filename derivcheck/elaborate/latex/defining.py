@@ -13,13 +13,14 @@ from derivcheck.elaborate.latex.context import SHAPELESS, Context, name_set, rea
 from derivcheck.elaborate.latex.cursor import Cursor
 from derivcheck.elaborate.latex.names import name_at, whole_name, with_font
 from derivcheck.elaborate.latex.rules import calls
+from derivcheck.elaborate.latex.rules.distributions import law_at
 from derivcheck.elaborate.latex.side import LatexSide
 from derivcheck.elaborate.latex.spellings import Spelled
 from derivcheck.syntax import tree
 from derivcheck.syntax.indices import is_free
 from derivcheck.syntax.latex.cells import bracketed, index_cells
 from derivcheck.syntax.latex.letters import label, stem
-from derivcheck.syntax.latex.pieces import Piece, Pieces, everything_in, split_at
+from derivcheck.syntax.latex.pieces import Piece, Pieces, everything_in, has, split_at
 from derivcheck.syntax.tree import Definition, Node
 from derivcheck.syntax.vocabulary import Meaning, Vocabulary
 from derivcheck.text import InputError
@@ -101,6 +102,9 @@ def _head(cursor: Cursor, insisted: bool) -> _Head | None:
     if head is None or len(pieces) == found.length:
         return head
     arguments = _parameters(context, pieces[-1])
+    if law_at(pieces, 0) and has(pieces[-1].content, (";", r"\mid")) and not insisted:
+        # A named density is built in. With parameters that are new, it can only be meant as a definition.
+        arguments = () if all(map(context.knows, arguments)) else arguments
     outcomes = [name for name in arguments if context.is_kind(name, "outcome")]
     is_entropy = head.name in ("H", "I") and any(
         name in context.vocabulary.distributions or name in outcomes and name[0].isupper()
