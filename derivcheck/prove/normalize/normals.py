@@ -102,6 +102,14 @@ def _are_joint(case: Case, forms: Sequence[_Form]) -> bool:
     return grounds is not None
 
 
+def are_jointly_normal(case: Case, outcome: Index, *polys: Poly) -> bool:
+    """Whether they are affine maps of one normal vector."""
+    avoid = list(polys)
+    parts = [Poly({m: 1}) for poly in polys for m in poly.terms if in_and_out(m, outcome)[0]]
+    found = [_form(case, outcome, part, avoid) for part in parts * 2]
+    return None not in found and _are_joint(case, list(filter(None, found)))
+
+
 def joint_mean(case: Case, outcome: Index, monomial: Monomial) -> Poly | None:
     """None unless it is such a product."""
     avoid = [term(monomial)]

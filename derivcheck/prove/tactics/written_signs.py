@@ -19,7 +19,21 @@ from derivcheck.prove.facts.case import (
 )
 from derivcheck.prove.facts.signs import flipped, holds, plus, raised, sign, sign_of_number, times
 from derivcheck.prove.normalize.probability import OUTCOME
-from derivcheck.terms import Add, Entry, Expect, Extreme, If, Mul, Num, Pow, Reduce, Ref, Term, With
+from derivcheck.terms import (
+    Add,
+    Conditional,
+    Entry,
+    Expect,
+    Extreme,
+    If,
+    Mul,
+    Num,
+    Pow,
+    Reduce,
+    Ref,
+    Term,
+    With,
+)
 
 
 def written_sign(case: Case, term: Term, env: Environment) -> int:
@@ -73,7 +87,7 @@ def _by_structure(case: Case, term: Term, env: Environment) -> int:
             return written_sign(
                 case, template.body, {**env, **dict(zip(template.variables, places, strict=True))}
             )
-        case Expect(body):
+        case Expect(body) | Conditional(body):
             return _of_many(written_sign(case, body, case.bound((OUTCOME,), env)[1]))
         case Reduce("sum" | "max" | "min", axis, body) if not is_infinite(term):
             (index,), inner = case.bound((axis,), env)

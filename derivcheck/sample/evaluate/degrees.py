@@ -45,6 +45,10 @@ class Degrees:
         match term:
             case t.Expect():
                 return 0
+            case t.Conditional(body, given):
+                # A draw that is given may shift every normal draw.
+                shifted = Degrees(in_normal_draws).of(frame, body, env) if any(map(of, given)) else 0
+                return max(of(body), shifted)
             case t.Ref(_, params, indices):
                 return inf if any(map(of, params + indices)) else self._of_name(frame, term, env)
             case t.With(symbol, value, body):
@@ -81,6 +85,12 @@ class Degrees:
         if symbol.clauses:
             return max(self.of(frame, clause.value, {}) for clause in symbol.clauses)
         return self._of_variable(frame, symbol, member) if symbol.distribution else 0
+
+
+def in_normal_draws(frame: Frame, symbol: t.Symbol, member: Member | None) -> int:
+    """The degree of a random variable in all of them together."""
+    assert symbol.distribution
+    return {"normal": 1, "any": 2}.get(symbol.distribution.name, 0)
 
 
 def _may_vary(frame: Frame, term: t.Term) -> bool:

@@ -19,7 +19,7 @@ from derivcheck.sample.evaluate.points import REAL, Coordinate, Point, Span, Spr
 from derivcheck.sample.search.branches import cross_branches, descend
 from derivcheck.sample.search.search_log import SEARCH_WORK, SearchLog
 from derivcheck.sample.search.trials import MAX_POINT_WORK, Rigour, Trial
-from derivcheck.terms import Expect, Inverse, Reduce, Symbol, Term, subterms
+from derivcheck.terms import Conditional, Expect, Inverse, Reduce, Symbol, Term, subterms
 
 ENOUGH_POINTS, AMPLE_POINTS = 16, 24
 MAX_ROUNDS = 8
@@ -194,7 +194,9 @@ def _is_plain(symbol: Symbol) -> bool:
 
 
 def _may_be_estimated(term: Term) -> bool:
-    return isinstance(term, Expect) or (isinstance(term, Reduce) and term.op in ("integral", "limit"))
+    return isinstance(term, Expect | Conditional) or (
+        isinstance(term, Reduce) and term.op in ("integral", "limit")
+    )
 
 
 def _further_out(log: SearchLog) -> None:

@@ -1,0 +1,263 @@
+"""The normal form of a conditional mean, and of a mean that holds one.
+
+`E(X*Y | Y)` becomes `Y * E(X | Y)`: sums and what is known come out, so each atom holds one monomial.
+Under a mean, one such atom opens: `E(Y * E(X | Y))` is `E(Y*X)`. Beside one that cannot, the other factors
+close: `E(X * E(X | Y))` is `E(E(X | Y)^2)`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from derivcheck.prove.algebra.atoms import Array, Conditional, Entry, Exp, is_entry_of
+from derivcheck.prove.algebra.polynomials import (
+    Atom,
+    Index,
+    Indices,
+    Monomial,
+    Poly,
+    add,
+    deep_atoms,
+    in_and_out,
+    is_natural,
+    partition,
+    product,
+    term,
+    without,
+)
+from derivcheck.prove.facts.case import NONNEGATIVE, NONZERO, Case
+from derivcheck.prove.facts.rewriting import by_rules, flattened
+from derivcheck.prove.facts.signs import holds
+from derivcheck.prove.normalize import matrices
+from derivcheck.prove.normalize.elementary import exp
+from derivcheck.prove.normalize.normals import are_jointly_normal
+from derivcheck.prove.normalize.probability import WEIGHT, weight_of
+
+Given = tuple[Poly, ...]
+
+
+def _mean(case: Case, outcome: Index, body: Poly) -> Poly:
+    return case.total([outcome], body * weight_of(case, outcome))
+
+
+def _variables(outcome: Poly, *polys: Poly) -> list[Entry]:
+    entries = (atom for atom in deep_atoms(*polys) if isinstance(atom, Entry))
+    return [each for each in entries if each.symbol.distribution and each.args[0] == outcome]
+
+
+def _is_part(case: Case, variable: Entry, given: Poly) -> bool:
+    """Whether it is what is given, or one of its entries."""
+    if not isinstance(array := given.atom, Array):
+        return given == variable.poly
+    indices, (body,) = case.opened(array, variable)
+    if not isinstance(entry := body.atom, Entry) or entry.symbol is not variable.symbol:
+        return False
+    places = {own.index: place for own, place in zip(entry.args, variable.args, strict=True)}
+    if not all(index in places for index in indices):
+        return False
+    binding = {index: places[index] for index in indices}
+    gaps = (gap for index, place in binding.items() for gap in (place - index.low, index.high - place))
+    inside = all(gap.free.isdisjoint(indices) and holds(case, gap, NONNEGATIVE) for gap in gaps)
+    return inside and case.substitute(body, binding) == variable.poly
+
+
+def _is_known(case: Case, poly: Poly, outcome: Index, given: Given) -> bool:
+    """Whether it is a function of what is given, which is read at the same outcome."""
+    if outcome not in poly.free or poly in given:
+        return True
+
+    def is_known(atom: Atom) -> bool:
+        if isinstance(atom, Entry) and outcome.poly in atom.args[:1]:
+            is_picked = atom.poly in given or _are_known(case, atom.args[1:], outcome, given)
+            return is_picked and any(_is_part(case, atom, each) for each in given)
+        parts = case.opened(atom, *given)[1] if atom.bound else atom.args
+        ends = (end for index in atom.bound for end in index.args)
+        return atom is not outcome and all(_is_known(case, part, outcome, given) for part in (*parts, *ends))
+
+    return all(outcome not in atom.free or is_known(atom) for atom in poly.atoms)
+
+
+def _present(case: Case, outcome: Index, given: Given, values: Given) -> Poly | None:
+    """The outcome at which the values are read, unless others have been put in their place."""
+    entries = (atom for atom in deep_atoms(*values) if isinstance(atom, Entry) and atom.symbol.distribution)
+    for place in dict.fromkeys(entry.args[0] for entry in entries if entry.args[0].free <= _free(values)):
+        if tuple(case.substitute(each, {outcome: place}) for each in given) == values:
+            return place
+    return None
+
+
+def _free(polys: Iterable[Poly]) -> frozenset[Index]:
+    return frozenset().union(*(poly.free for poly in polys))
+
+
+def conditional(case: Case, outcome: Index, body: Poly, *parts: Poly) -> Poly:
+    """The mean of the body over the outcomes at which the first half of the parts equal the second."""
+    given, values = parts[: len(parts) // 2], parts[len(parts) // 2 :]
+    case.rests_on("conditioning")
+    pairs = {each: value for each, value in zip(given, values, strict=True) if outcome in each.free}
+    if not pairs:
+        return _mean(case, outcome, body)
+    given = tuple(sorted(pairs, key=repr))
+    values = tuple(pairs[each] for each in given)
+    present = _present(case, outcome, given, values)
+
+    def of(poly: Poly) -> Poly:
+        if present is not None and poly in given:
+            return pairs[poly]
+        return add(of_monomial(monomial) * weight for monomial, weight in poly.terms.items())
+
+    def of_monomial(monomial: Monomial) -> Poly:
+        case.spend()
+        own, outside = in_and_out(monomial, outcome)
+        if outside or not own:
+            return term(outside) * of_monomial(own) if own else term(outside)
+        if present is not None:
+            known, rest = _sorted_out(case, own, outcome, given)
+            if known:
+                return case.substitute(term(known), {outcome: present}) * of_monomial(rest)
+        indices, summand = flattened(case, (), own, outcome, *_free((*given, *values)))
+        if indices and not any(outcome in index.free for index in indices):
+            return case.total(indices, of(summand))
+        if (simpler := _smoothed(case, outcome, own, given)) is not None:
+            return of(simpler)
+        if (parts := _apart(case, outcome, own, given)) is not None:
+            return _mean(case, outcome, term(parts[0])) * of_monomial(parts[1])
+        if (shifted := _regressed(case, outcome, own, given, values)) is not None:
+            return _mean(case, outcome, shifted)
+        return by_rules(case, case.bind(Conditional, (outcome,), term(own), *given, *values))
+
+    return of(body)
+
+
+def _apart(case: Case, outcome: Index, monomial: Monomial, given: Given) -> tuple[Monomial, Monomial] | None:
+    """Factors that are independent of the others and of what is given, and those others."""
+
+    def symbols(*polys: Poly) -> set[object]:
+        return {each.symbol for each in _variables(outcome.poly, *polys)}
+
+    seen = symbols(*given)
+    for source, group in case.attempt.independent:
+        if len(group) > 1 and symbols(term(monomial)) | seen <= set(group):
+            tied = seen
+            for _ in monomial:
+                tied = tied.union(*(own for atom, _ in monomial if (own := symbols(atom.poly)) & tied))
+            rest, free = partition(monomial, {a for a, _ in monomial if symbols(a.poly) & tied}.__contains__)
+            if free:
+                case.use(source)
+                return free, rest
+    return None
+
+
+def _regressed(case: Case, outcome: Index, monomial: Monomial, given: Given, values: Given) -> Poly | None:
+    """Given that `Y` is `y`, a jointly normal `X` is distributed as `X - Cov(X, Y) inv(Var(Y)) (Y - y)`."""
+    linear = [atom.argument * power if isinstance(atom, Exp) else atom.poly for atom, power in monomial]
+    if not all(isinstance(atom, Exp) or is_natural(power) for atom, power in monomial):
+        return None
+    avoid = [*linear, *given, *values]
+
+    def fresh(array: Poly) -> tuple[Indices, Poly]:
+        if not isinstance(array.atom, Array):
+            return (), array
+        indices, (body,) = case.opened(array.atom, *avoid)
+        avoid.extend(index.poly for index in indices)
+        return indices, body
+
+    def covariance(x: Poly, y: Poly) -> Poly:
+        return _mean(case, outcome, x * y) - _mean(case, outcome, x) * _mean(case, outcome, y)
+
+    # Each twice, for a row and a column of its covariance.
+    indices, entries = zip(*(fresh(each) for each in given for _ in range(2)), strict=True)
+    if any(len(each) > 1 for each in indices) or not are_jointly_normal(case, outcome, *linear, *entries):
+        return None
+    for place, value in enumerate(values):
+        row, column = indices[2 * place : 2 * place + 2]
+        x, y, *later = entries
+        spread = matrices.array(case, row + column, covariance(x, y)) if row else covariance(x, y)
+        if not holds(case, matrices.determinant(case, spread) if row else spread, NONZERO):
+            return None
+        if row:
+            gap = y - matrices.entry_of(case, value, column[0].poly)
+            gain = case.total(column, matrices.inverse(case, spread, row[0].poly, column[0].poly) * gap)
+        else:
+            gain = case.power(spread, -1) * (y - value)
+        linear, entries = (
+            [each - case.total(row, covariance(each, x) * gain) for each in part] for part in (linear, later)
+        )
+    return product(
+        exp(case, each) if isinstance(atom, Exp) else each ** int(power)
+        for each, (atom, power) in zip(linear, monomial, strict=True)
+    )
+
+
+def _given_at(case: Case, atom: Conditional, outcome: Index) -> Given | None:
+    """What it is conditioned on, if that is read at this outcome."""
+    (inner,), args = case.opened(atom, outcome)
+    given, values = args[1 : 1 + len(atom.values)], args[1 + len(atom.values) :]
+    return values if _present(case, inner, given, values) == outcome.poly else None
+
+
+def _conditions(case: Case, poly: Poly, outcome: Index) -> Iterator[tuple[Conditional, Given]]:
+    for atom in deep_atoms(poly):
+        if isinstance(atom, Conditional) and _free(atom.values) <= poly.free:
+            given = _given_at(case, atom, outcome) if outcome in atom.free else None
+            yield from [(atom, given)] if given else ()
+
+
+def _moved(case: Case, outcome: Index, *polys: Poly) -> tuple[Index, Given]:
+    """Another outcome, and the polynomials there."""
+    inner = case.index(outcome.low, outcome.high, outcome, *polys)
+    return inner, tuple(case.substitute(each, {outcome: inner.poly}) for each in polys)
+
+
+def tower(case: Case, indices: Indices, monomial: Monomial) -> Poly | None:
+    """Rewrites one mean of a sum by the tower rule."""
+    for weight, power in monomial:
+        if is_entry_of(weight, WEIGHT) and power == 1 and (outcome := weight.args[0].index) in indices:
+            own, rest = in_and_out(tuple(each for each in monomial if each[0] is not weight), outcome)
+            if (smooth := _smoothed(case, outcome, own)) is not None:
+                return case.total(indices, term(rest) * smooth * weight.poly)
+    return None
+
+
+def _smoothed(case: Case, outcome: Index, monomial: Monomial, outer: Given = ()) -> Poly | None:
+    """By the tower rule, a product with the same mean, also given `outer`."""
+    found = list(_conditions(case, term(monomial), outcome))
+    for atom, given in found:
+        rest = without(monomial, atom)
+        is_alone = (atom, 1) in monomial and all(
+            other is atom or not _are_known(case, given, outcome, theirs) for other, theirs in found
+        )
+        if is_alone and atom not in deep_atoms(rest) and _are_known(case, (rest, *outer), outcome, given):
+            (inner,), (body, *_) = case.opened(atom, outcome)
+            return rest * case.substitute(body, {inner: outcome.poly})
+    own = list(dict.fromkeys(given for _, given in found))
+    for given in own if len(own) == 1 else () if own else _assumed(case, outcome):
+        known, unknown = _sorted_out(case, monomial, outcome, given)
+        if unknown and _are_known(case, outer, outcome, given) and set(outer) != set(given):
+            inner, (body, *moved) = _moved(case, outcome, term(unknown), *given)
+            if own:
+                return term(known) * conditional(case, inner, body, *moved, *given)
+            closed = by_rules(case, case.bind(Conditional, (inner,), body, *moved, *given))
+            if not any(isinstance(atom, Conditional) for atom in deep_atoms(closed)):
+                case.rests_on("conditioning")
+                return term(known) * closed
+    return None
+
+
+def _sorted_out(case: Case, monomial: Monomial, outcome: Index, given: Given) -> tuple[Monomial, Monomial]:
+    """The factors that are known, and the others."""
+    return partition(monomial, lambda atom: _is_known(case, atom.poly, outcome, given))
+
+
+def _are_known(case: Case, polys: Sequence[Poly], outcome: Index, given: Given) -> bool:
+    return all(_is_known(case, poly, outcome, given) for poly in polys)
+
+
+def _assumed(case: Case, outcome: Index) -> Iterator[Given]:
+    """What assumptions such as `E(noise | X) = 0` are conditioned on."""
+    for rule in case.rules:
+        for atom, _ in rule.pattern:
+            if isinstance(atom, Conditional) and len(places := _free(atom.values)) == 1:
+                (place,) = places
+                if (given := _given_at(case, atom, place)) is not None:
+                    yield tuple(case.substitute(each, {place: outcome.poly}) for each in given)
