@@ -341,7 +341,10 @@ class Pool:
 
     def _pairs(self, formula: Written, chain: LatexChain) -> Iterator[tuple[str, LatexSide, LatexSide]]:
         """Each lone name with the side that it equals. `a = b = …` defines `b` too, if that is new."""
-        sides = [chain.sides[0], *takewhile(lambda side: side.relation in _EQUALS, chain.sides[1:])]
+        first, *later = chain.sides
+        if later and later[0].mark and later[0].mark.symbol == r"\mapsto":  # `x \mapsto f(x) = …`
+            first, *later = replace(later[0], mark=None), *later[1:]
+        sides = [first, *takewhile(lambda side: side.relation in _EQUALS, later)]
         if len(sides) < 2 or sides[0].mark or chain.joint == "quoted":
             return
         if name := self._name(formula, sides[0]):
@@ -375,7 +378,8 @@ class Pool:
         row = unapplied(row_of(side))
         if len(row) == 1 and row[0].is_fence("()") and row[0].script("_"):
             row = row[0].content
-        if not row or not all(piece.is_letter or piece.kind == "word" for piece in row):
+        lettered = row[:-1] if row[1:] and row[-1].is_digit else row  # as in `z1`
+        if not row or not all(piece.is_letter or piece.kind == "word" for piece in lettered):
             return ""
         if any(a.scripts or b.gap > Gap.NONE and a.symbol != r"\Delta" for a, b in pairwise(row)):
             return ""

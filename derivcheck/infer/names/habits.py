@@ -120,7 +120,6 @@ class Habits:
         self.by_rows: Counter[str] = Counter()  # written as in `X^T X` and `X w`, less as in `X X^T`
         self.lowers: defaultdict[str, set[str]] = defaultdict(set)
         self.defined: set[str] = set()  # as the `H` of `H(x) = …`
-        self.densities: set[tuple[str, ...]] = set()  # given by a formula, and so functions
         self.classes: set[str] = set()  # other than 0 and 1, as the `k` of `p(y = k | x)`
         self.macros = Macros()
         self.primes_transpose = False  # as in `X'X`

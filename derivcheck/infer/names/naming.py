@@ -165,10 +165,10 @@ class Naming:
     def _name(self, mention: Mention) -> None:
         root, scripts = self._root(mention), mention.scripts
         lower = mention.head[-1].script("_")
-        if lower and len(mention.head[-1].scripts) == 1 and not mention.is_integer:
-            if (joined := mention.word + spelled(lower.content)) in self._joined:  # `w_1` beside `w1`
-                mention.name, scripts.lower, scripts.labels = joined, [], [lower]
-                return
+        joined = mention.word + spelled(lower.content) if lower and not mention.head[-1].scripts[1:] else ""
+        if lower and joined in self._joined and not mention.is_integer:  # `w_1` beside `w1`
+            mention.name, scripts.lower, scripts.labels = joined, [], [lower]
+            return
         forms, font = self._forms[root], self._font(root, mention)
         is_raised = bool(scripts.upper and (forms.bare or forms.lowered))
         part = "nth" if is_raised else "each" if scripts.lower and self._is_member(root, mention) else ""

@@ -1,6 +1,7 @@
 r"""Finds the notes that type the letter `\Sigma` for a sum.
 
-In `\Sigma (x_i - m) = \Sigma x_i - n m`, `i` stands only after a `\Sigma`. In `\Sigma v_i = c v_i` it does not.
+In `\Sigma (x_i - m) = \Sigma x_i - n m`, `i` stands only after a `\Sigma`.
+In `\Sigma v_i = c v_i` it does not.
 """
 
 from __future__ import annotations

@@ -14,7 +14,7 @@ from derivcheck.diagnostics import KindError, ShapeError
 from derivcheck.elaborate.scope import Scope
 from derivcheck.elaborate.solve import Candidate, Evidence, Formula, Misfit, Readings, Solution, solve
 from derivcheck.infer.facts import Fact, declarations
-from derivcheck.infer.names import densities, opaque, places, sigmas, sizes
+from derivcheck.infer.names import opaque, places, sigmas, sizes
 from derivcheck.infer.names.customs import Customs, as_basis
 from derivcheck.infer.names.evidence import Record, Sighting
 from derivcheck.infer.names.formulas import Part, Surveyed
@@ -60,8 +60,6 @@ class Survey:
             self._habits.take_count(row)
         self._habits.sizes = sizes.second_letters(rows)
         self._habits.placed = places.indices(rows, self._habits)
-        chains = (chain for each in formulas for chain in each.chains if chain[1:])
-        self._habits.densities = densities.stated(((a.row, b.row) for a, b, *_ in chains), map(tuple, rows))
         displays = [each.read(self._habits) for each in formulas if each.written.passage]
         inline = [each.read(self._habits) for each in formulas if not each.written.passage]
         stated = ((one.mention, one.statement) for each in formulas for one in each.sightings)

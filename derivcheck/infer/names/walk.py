@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from derivcheck.elaborate.latex.rules.derivatives import is_differential, starts
-from derivcheck.infer.names import densities
+from derivcheck.elaborate.latex.rules.distributions import law_at
 from derivcheck.infer.names.habits import (
     REDUCTIONS,
     Habits,
@@ -220,6 +220,9 @@ class Mentions:
         piece, run = row[at], run_at(row, at)
         if row[at + 1 :] and is_differential(piece, row[at + 1]) and not self.habits.alone["d"]:
             return Factor([]), at + 1
+        if (law := law_at(row, at)) and "".join(map(stem, row[at : at + law[1]])) not in self.habits.defined:
+            self._construct(row[at + law[1]], around)
+            return Factor([]), at + law[1] + 1
         builtin = next((run[:end] for end in range(len(run), 1, -1) if _is_operator(letters(run[:end]))), ())
         after = row[at + len(run) : at + len(run) + 1]
         stands_apart = bool(after and after[0].is_fence("()")) or run == self._side
@@ -286,8 +289,6 @@ class Mentions:
     def _law(self, word: str, last: Piece, fence: Piece | None) -> str:
         if fence is None:
             return "mean" if _is_moment(last) else ""
-        if densities.form(last, fence) in self.habits.densities and word == last.symbol:
-            return ""
         if word in LIKELIHOODS and fence.content and is_usual_parameter(fence.content[0]):
             return ""
         is_own = last.font != "blackboard" and fence.is_fence("()") and not self.habits.has_moments
