@@ -60,6 +60,12 @@ def _log(x: Term) -> Term:
     return t.Apply("log", x)
 
 
+def _asin(x: Term) -> Term:
+    """By the half angle, which has a value at 1 and -1 too."""
+    cosine = t.Pow(t.minus(t.ONE, t.Pow(x, _TWO)), _HALF)
+    return t.Mul((_TWO, t.Apply("atan", v.quotient(x, t.Add((t.ONE, cosine))))))
+
+
 def _entries(context: Context, node: tree.Node) -> Value:
     """An array whose entries are all to be folded into one number."""
     value = context.lower(node)
@@ -245,6 +251,10 @@ BUILTINS: dict[str, BuiltIn] = {
     "ln": _by_entry(_log),
     "log2": _by_entry(lambda x: v.quotient(_log(x), _log(_TWO))),
     "log10": _by_entry(lambda x: v.quotient(_log(x), _log(t.number(10)))),
+    **dict.fromkeys(("asin", "arcsin"), _by_entry(_asin)),
+    **dict.fromkeys(
+        ("acos", "arccos"), _by_entry(lambda x: t.minus(t.Mul((_HALF, t.Constant("pi"))), _asin(x)))
+    ),
     "sqrt": _by_entry(lambda x: t.Pow(x, _HALF)),
     "sigmoid": _by_entry(lambda x: t.Pow(t.Add((t.ONE, _exp(t.negative(x)))), t.MINUS_ONE)),
     "softplus": _by_entry(lambda x: _log(t.Add((t.ONE, _exp(x))))),

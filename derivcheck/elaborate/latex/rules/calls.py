@@ -27,6 +27,7 @@ _SEPARATORS = (";", r"\mid", r"\|")
 _CONDITIONAL = tuple(map(tree.Name, ("P", "E", "Var", "Cov", "independent")))
 _LINEAR = (tree.Name("E"), tree.Name("tr"))
 _INVERSES = {row.inverse_of: row.name for row in FUNCTIONS.values() if row.inverse_of}
+_INVERSES |= {"sin": "asin", "cos": "acos"}
 
 
 def builtin(context: Context, name: str, piece: Piece) -> Node:
