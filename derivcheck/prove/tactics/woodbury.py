@@ -80,15 +80,35 @@ def _updates(case: Case, matrix: Poly) -> Iterator[_Update]:
             yield _Update(base, left, right, small)
 
 
-def _cleared(case: Case, matrix: Poly) -> Iterator[Poly]:
-    """The inverse, as inv(N M) N or N inv(M N), where that takes the inverse of N out of M."""
+def _clearings(case: Case, matrix: Poly) -> Iterator[tuple[Poly, Poly, int]]:
+    """N M (way 1) or M N (way -1), with N, where that takes the inverse of N out of M."""
     inner = [atom.matrix for atom in deep_atoms(matrix) if isinstance(atom, Inverse) and not atom.matrix.free]
     for factor in dict.fromkeys(side for own in inner for side in (own, transposed(case, own))):
         for way in (1, -1) if _axes(factor) == _axes(matrix) and _is_invertible(case, factor) else ():
             cleared = _times(case, *(factor, matrix)[::way])
             if inverse_count(cleared.atoms[0].args[0]) < inverse_count(matrix.atoms[0].args[0]):
-                for value in (_inverse(case, cleared), *_cleared(case, cleared)):
-                    yield _times(case, *(value, factor)[::way])
+                yield cleared, factor, way
+
+
+def _cleared(case: Case, matrix: Poly) -> Iterator[Poly]:
+    """The inverse, as inv(N M) N or N inv(M N)."""
+    for cleared, factor, way in _clearings(case, matrix):
+        for value in (_inverse(case, cleared), *_cleared(case, cleared)):
+            yield _times(case, *(value, factor)[::way])
+
+
+def _determinants(case: Case, matrix: Poly) -> Iterator[Poly]:
+    """Each with as few inverses in it as can be."""
+
+    def plain(matrix: Poly) -> Poly:
+        for cleared, factor, _ in _clearings(case, matrix):
+            return plain(cleared) * case.power(determinant(case, factor), -1)
+        return determinant(case, matrix)
+
+    if any(_clearings(case, matrix)):
+        yield plain(matrix)
+    for update in _updates(case, matrix):
+        yield determinant(case, update.base) * plain(update.small)
 
 
 def _inverses(case: Case, matrix: Poly) -> Iterator[Poly]:
@@ -109,10 +129,8 @@ def other_forms(case: Case, poly: Poly) -> Iterator[Poly]:
     """Equal polynomials, each with one inverse or determinant rewritten."""
     atoms = [atom for atom in deep_atoms(poly) if isinstance(atom, (Det, Inverse))]
     for atom in (atom for atom in atoms if isinstance(atom, Det)):
-        for update in _updates(case, atom.matrix):
-            values: dict[Atom, Poly] = {
-                atom: determinant(case, update.base) * determinant(case, update.small)
-            }
+        for value in _determinants(case, atom.matrix):
+            values: dict[Atom, Poly] = {atom: value}
             yield case.rewrite(poly, values.get)
     for matrix in dict.fromkeys(atom.matrix for atom in atoms if isinstance(atom, Inverse)):
         for value in _inverses(case, matrix) if _is_invertible(case, matrix) else ():

@@ -16,7 +16,7 @@ from derivcheck.sample.evaluate import quadrature
 from derivcheck.sample.evaluate.analysis import Analysis
 from derivcheck.sample.evaluate.frames import Frame, infinity
 from derivcheck.sample.evaluate.moments import _factor as cholesky
-from derivcheck.sample.evaluate.random_variables import exact_rule as exact_rule
+from derivcheck.sample.evaluate.random_variables import exact_rule
 from derivcheck.sample.evaluate.world import Env
 from derivcheck.sample.numbers import matrices
 from derivcheck.sample.numbers.balls import Context, from_fraction
