@@ -15,6 +15,7 @@ from derivcheck.prove.algebra.atoms import (
     Binder,
     Call,
     Chain,
+    Conditional,
     Det,
     Entry,
     Exp,
@@ -46,7 +47,7 @@ from derivcheck.prove.facts.case import (
 from derivcheck.prove.facts.guards import compare, under
 from derivcheck.prove.facts.rewriting import by_rules
 from derivcheck.prove.facts.signs import GUARD_SIGNS, sign
-from derivcheck.prove.normalize import definite, elementary, matrices, names, products, sums
+from derivcheck.prove.normalize import conditioning, definite, elementary, matrices, names, products, sums
 from derivcheck.terms.measures import PositiveFunction
 
 TYPE_SIGNS = {"positive": POSITIVE, "probability": POSITIVE, "simplex": POSITIVE, "nonnegative": NONNEGATIVE}
@@ -70,6 +71,7 @@ def _of_calculus(kind: type[Binder]) -> _Rule:
 # For the kinds that have nothing but arguments and bound indices.
 _RULES: dict[type[Atom], _Rule] = {
     Sum: lambda case, bound, args: sums.total(case, bound, args[0]),
+    Conditional: _of_arguments(conditioning.conditional),
     Group: lambda case, bound, args: args[0],
     When: lambda case, bound, args: under(case, args[0], lambda: args[1]),
     Array: lambda case, bound, args: matrices.array(case, bound, args[0]),
@@ -130,6 +132,9 @@ def sign_of_atom(case: Case, atom: Atom) -> int:
             return NONZERO
         case Sum():
             return definite.sign_of_sum(case, atom)
+        case Conditional():
+            signs = sign(case, atom.body)
+            return ANY if signs & NONZERO == NONZERO else signs
         case Prod():
             signs = sign(case, atom.body)
             return signs | POSITIVE

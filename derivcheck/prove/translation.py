@@ -7,7 +7,7 @@ from functools import reduce
 
 from derivcheck import terms
 from derivcheck.prove import builder
-from derivcheck.prove.algebra.atoms import Component, Inf, Pi, Prod, Sum
+from derivcheck.prove.algebra.atoms import Component, Conditional, Inf, Pi, Prod, Sum
 from derivcheck.prove.algebra.polynomials import (
     NOTHING,
     ONE,
@@ -107,6 +107,10 @@ def _translate(case: Case, term: Term, env: Environment) -> Poly:
         case terms.Expect(body):
             (outcome,), inner = case.bound((OUTCOME,), env)
             return case.total([outcome], translate(case, body, inner) * weight_of(case, outcome))
+        case terms.Conditional(body, given):
+            (outcome,), inner = case.bound((OUTCOME,), env)
+            parts = (translate(case, part, inner) for part in (body, *given))
+            return case.build(Conditional, *parts, *map(of, given), bound=(outcome,))
     return _condition(case, term, env)
 
 

@@ -204,6 +204,8 @@ class _Printer:
                 return f"{'partial' if partial else 'diff'}({self.listed((body, target))})"
             case t.With(symbol, value, body):
                 return f"({self.text(body)} at {symbol.name} = {self.text(value)})"
+            case t.Conditional(body, given):
+                return f"E({self.text(body)} | {self.listed(given)})"
             case t.Expect(body):
                 return f"E({self.text(body)})"
         raise TypeError(f"cannot show a {type(term).__name__}")

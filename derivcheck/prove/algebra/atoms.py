@@ -180,6 +180,16 @@ class Sum(Binder):
         self.body, self.is_integer = self.args[0], is_integer(self.args[0])
 
 
+class Conditional(Binder):
+    """The mean of a monomial, over the outcomes at which what is given has the `values`.
+
+    Its arguments are the monomial, what is given and those values, of which only the last are not bound.
+    """
+
+    def name_parts(self) -> None:
+        self.body, self.values = self.args[0], self.args[1 + len(self.args) // 2 :]
+
+
 class Prod(Binder):
     """A product of scalars."""
 

@@ -21,6 +21,7 @@ from derivcheck.terms import (
     Chain,
     Clause,
     Compare,
+    Conditional,
     Det,
     Diff,
     Entry,
@@ -262,6 +263,9 @@ class Obligations:
                 # The square of a norm has no kink.
                 yield from self.of(root)
                 yield from self.of(Pow(base, Num(inner * outer)), moving)
+            case Conditional(body, given):
+                yield from self.of(Expect(body), moving)
+                yield from ((kind, Surely(each)) for array in given for kind, each in self.of(array, moving))
             case Expect(body):
                 for kind, obligation in self.of(body, moving):
                     yield kind, Surely(obligation)

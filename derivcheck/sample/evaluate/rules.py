@@ -7,7 +7,7 @@ from functools import reduce
 from operator import mul
 
 from derivcheck import terms as t
-from derivcheck.sample.evaluate import binders, names, random_variables, spaces
+from derivcheck.sample.evaluate import binders, conditioning, names, random_variables, spaces
 from derivcheck.sample.evaluate.frames import Frame, Rules, infinity
 from derivcheck.sample.evaluate.world import Env, World
 from derivcheck.sample.numbers.balls import certain_sign, from_fraction
@@ -124,6 +124,7 @@ _RULES: Rules = {
     t.Chain: binders.chain,
     t.Diff: names.diff,
     t.With: names.replaced,
+    t.Conditional: conditioning.mean,
     t.Expect: random_variables.expectation,
 }
 
