@@ -29,7 +29,7 @@ from derivcheck.results import Hint, Judgement
 
 _MAX_PROPOSALS = 6
 _MAX_STARTS = 3  # of those, the ones whose steps are tried with suppositions and repairs
-_MAX_RESTATEMENTS = 3  # proposals in which definitions are claims
+_MAX_RESTATEMENTS = 2  # proposals in which definitions are claims, after the one that opens nothing
 _MAX_DEPTH = 2  # how far back the lines that a step rests on are checked in turn
 
 
@@ -128,8 +128,11 @@ class Interpreter:
         search = Search(self._suppositions, self._assumptions, earlier)
         results: list[list[Finding]] = []
         for trial in self._starts(unit):
-            results.append(found := search.findings(trial))
-            if _is_explained(found):
+            # Repairs are costly, and of no use in a reading that proves less than another.
+            quick = replace(search, suspects_left=0).findings(trial) if results else []
+            is_behind = _proved(quick) < max(map(_proved, results), default=0)
+            results.append(found := quick if is_behind else search.findings(trial))
+            if not is_behind and _is_explained(found):
                 break
         others = [each for found in (*results, *(t.findings for t in self._proposed(unit))) for each in found]
         most = max(map(_proved, results))
@@ -142,12 +145,15 @@ class Interpreter:
         if not any(each.given == DEFINITION for each in defining):
             return None
         trials: list[Trial] = []
-        for facts in islice(self.definitions.restatements(unit), _MAX_RESTATEMENTS):
+        for facts in islice(self.definitions.restatements(unit), 1, 1 + _MAX_RESTATEMENTS):
             trials.append(self._trial(unit, facts, facts))
             if _is_settled(trials[-1].findings):
                 break
         ranked = sorted(trials, key=lambda each: (*_rank(each.findings), -len(each.unopened)), reverse=True)
-        for found in map(search.findings, ranked[:1]):
+        hopeful = (
+            each for each in ranked[:1] if sum(f.is_open for f in each.findings) <= _undecided(defining) + 1
+        )
+        for found in map(search.findings, hopeful):
             if _decided(found) > _decided(defining) and _undecided(found) <= _undecided(defining):
                 return found
         return None

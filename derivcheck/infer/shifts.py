@@ -5,6 +5,7 @@ For a step with `x(k)`, the equation `x(k+1) = a^(k+1) * x(0)` is needed as `x(k
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from derivcheck.discourse.notes import prose
@@ -15,17 +16,25 @@ from derivcheck.syntax.tree import Binary, Call, Name, Node, Subscript, walk
 
 
 def aligned(equation: Supposition, step: Step) -> Supposition:
-    """Only where the step has just one other member of that family, by the same index."""
+    """Only where the step has just one other member of that family, and the equation is no recursion."""
     if not (isinstance(equation.condition, Binary) and (own := _member(equation.condition.left, step))):
         return equation
-    members = (_member(node, step) for side in step.sides for node in walk(side))
-    counts = {each[2] for each in members if each and each[:2] == own[:2]}
-    if len(counts) != 1 or not (by := counts.pop() - own[2]):
+    counts = _offsets(step.sides, own[:2], step)
+    if (
+        len(counts) != 1
+        or _offsets([equation.condition.right], own[:2], step)
+        or not (by := counts.pop() - own[2])
+    ):
         return equation
     moved = rewritten(
         equation.condition, lambda node: shifted(node, by) if offset(node)[0] == own[1] else None
     )
     return replace(equation, condition=moved) if prose.is_meaningful(step.scope, moved) else equation
+
+
+def _offsets(trees: Sequence[Node], family: tuple[str, Node | None], step: Step) -> set[int]:
+    members = (_member(node, step) for tree in trees for node in walk(tree))
+    return {each[2] for each in members if each and each[:2] == family}
 
 
 def _member(node: Node, step: Step) -> tuple[str, Node | None, int] | None:

@@ -6,7 +6,7 @@ After `2 A^T (A w - b) = 0`, the line `A^T A w = A^T b` is proved with the first
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -346,7 +346,13 @@ def as_needed_in(step: Step, condition: Node) -> Node:
     is_summed = any(name in ("sum", "prod") for side in step.sides for name in names_in(side))
     indices = {name for name in names_in(condition) if scope.kind(name) == "index"}
     is_same = used and used <= own and indices <= free and not is_summed
-    return condition if is_same else for_every_index(condition, scope)
+    if is_same:
+        return condition
+    # Of every member, an equation between two members of a family could be applied for ever.
+    members = [node for node in own if isinstance(node, Call)]
+    is_recursive = len({node.function for node in members}) < len(members)
+    kept = {name for node in members if node in used for name in names_in(node)} if is_recursive else set()
+    return for_every_index(condition, scope, kept & free)
 
 
 def _indexed(tree: Node, scope: Scope) -> Iterator[Node]:
@@ -356,10 +362,10 @@ def _indexed(tree: Node, scope: Scope) -> Iterator[Node]:
             yield node
 
 
-def for_every_index(condition: Node, scope: Scope) -> Node:
+def for_every_index(condition: Node, scope: Scope, fixed: Collection[str] = ()) -> Node:
     """An equation with a free index is meant of every entry."""
     names = free_names(condition, frozenset(), scope.declaration)
-    indices = tuple(Name(name) for name in names if scope.kind(name) == "index")
+    indices = tuple(Name(name) for name in names if scope.kind(name) == "index" and name not in fixed)
     general = For(condition, indices)
     return general if indices and prose.is_meaningful(scope, general) else condition
 

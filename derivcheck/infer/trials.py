@@ -220,7 +220,7 @@ class Finding:
     @property
     def is_innocent(self) -> bool:
         if self.given:
-            return self.given != DEFINITION
+            return self.given != DEFINITION and not self.may_restate_optimum
         return self.attempt.found.verdict in ("proved", "tested")
 
     @property

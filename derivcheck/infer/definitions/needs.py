@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Sequence
 from functools import cached_property
 from itertools import takewhile
 
+from derivcheck.elaborate.latex.side import LatexSide
 from derivcheck.infer.definitions.pool import Equation, Pool
 from derivcheck.infer.definitions.sides import (
     bound_letters,
@@ -23,6 +25,10 @@ MAX_OPENED = 16
 _MEMBERS = 4  # numbered members of one family
 
 
+def _is_optimum(side: LatexSide) -> bool:
+    return bool(re.search(r"arg.{0,16}m(?:in|ax)", side.span.source, re.S))
+
+
 class Needs:
     """The unit's equations that are `claimed` define nothing, whatever they look like."""
 
@@ -35,6 +41,7 @@ class Needs:
         self.own = pool.within(unit)
         self.stated = [each for each in self.own if each not in claimed and self._states(each)]
         self.differentiates = any(differentiates(side.pieces) for side in self.sides)
+        self._optimises = any(map(_is_optimum, self.sides))
 
     def _states(self, equation: Equation) -> bool:
         """Whether it gives its name a meaning, and so claims nothing."""
@@ -111,6 +118,8 @@ class Needs:
             if form in stated or is_worked or not form.is_example or form.member == "0"
             if form.body.pieces not in claimed or form is each and self._is_first(each)
             if name not in form.reads or form.is_recursive
+            # An optimum has no value, so it serves only to be compared with another.
+            if self._optimises or not _is_optimum(form.body)
             # At a solution a gradient is 0, and so is any multiple of it.
             if not (form.is_derived and self.differentiates)
         ]
