@@ -81,6 +81,8 @@ def _needed(site: Site) -> tuple[Node, str] | None:
                 return Binary(">", node, ZERO), "it is raised to a real power"
     if function in _NEED_POSITIVE:
         return Binary(">", node, ZERO), "it stands under a logarithm or a root"
+    if function == "factorial":
+        return Binary(">=", node, ZERO), "it has a factorial"
     if function == "inv":
         return Binary("!=", Call(Name("det"), (node,)), ZERO), "it is inverted"
     return None

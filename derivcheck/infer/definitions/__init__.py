@@ -13,6 +13,7 @@ from itertools import islice
 from derivcheck.elaborate.latex.chains import SCHEMATIC
 from derivcheck.elaborate.solve import Evidence
 from derivcheck.infer.definitions import conventions, layout
+from derivcheck.infer.definitions.densities import ModelledPool, with_domains
 from derivcheck.infer.definitions.fields import Fields
 from derivcheck.infer.definitions.model import ARBITRARY, name_of, reached
 from derivcheck.infer.definitions.needs import Needs
@@ -39,7 +40,7 @@ class Definitions:
 
     @cached_property
     def _pool(self) -> Pool:
-        return Pool(self._outline, self._outline.formulas, self._survey)
+        return ModelledPool(self._outline, self._outline.formulas, self._survey)
 
     @cached_property
     def _samples(self) -> Samples:
@@ -86,7 +87,7 @@ class Definitions:
             for at, facts in enumerate(self._proposed(needs, chosen)):
                 if self._sigmoid and (at or not needs.nearest):
                     facts = conventions.with_sigmoid(facts, self._sigmoid)
-                facts = self.as_usual(facts, unit)
+                facts = with_domains(self.as_usual(facts, unit))
                 if (said := _essence(facts, needs.names)) not in seen:
                     seen.add(said)
                     yield facts
