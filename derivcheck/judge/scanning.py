@@ -5,6 +5,7 @@ The names are only inferred, so a counterexample alone accuses nobody: `evidence
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -32,6 +33,8 @@ _DERIVATIVES = frozenset(("diff", "partial", "grad", "jacobian", "hessian"))
 _NO_CLAIMS = {
     **dict.fromkeys((r"\leftarrow", r"\gets", r"\longleftarrow", "←", ":=", r"\coloneqq"), "an update"),
 }
+_UNEQUAL = (r"\ne", r"\neq", r"\not=", "≠", "!=")
+_NAMES = re.compile(r"[^+/|,]+(?:,[^+/|,]+)+")
 _NO_SLOPE = "both sides are 0 as the names were read: define what is differentiated"
 _UNSUPPORTED = "this does not follow from what was inferred: it may rest on a definition or an assumption"
 
@@ -115,8 +118,10 @@ def why_no_claim(step: Step) -> str:
         # The types were inferred from such lines, so one that fits them shows nothing.
         declares = step.entry.index == 1 and not differentiates(step.left)
         return "a declaration" if declares or not step.error else ""
-    if step.entry.index == 1 and is_optimum(step.right) and isinstance(step.left, Name) and step.error:
+    if step.entry.index == 1 and is_optimum(step.right) and step.error and _is_named(step):
         return "the name of an optimum"
+    if sign in _UNEQUAL:
+        return "a remark that two things may differ"
     if step.entry.is_law:
         return "" if _derives_a_law(step) else "a model statement"
     return _NO_CLAIMS.get(sign, "") if step.entry.index == 1 else ""
@@ -127,6 +132,11 @@ def _derives_a_law(step: Step) -> bool:
     if step.error or not isinstance(step.left, Binary):
         return False
     return all(each.distribution.args for each in step.claim.symbols if each.distribution)
+
+
+def _is_named(step: Step) -> bool:
+    r"""Whether its left side is a name, or a list of names as in `\theta^*, \phi^* = \arg\max`."""
+    return isinstance(step.left, Name) or bool(_NAMES.fullmatch(step.entry.chain[0].side.span.source))
 
 
 def lacks_a_bracket(step: Step, texts: Sequence[str]) -> bool:
