@@ -132,12 +132,12 @@ def conditional(case: Case, outcome: Index, body: Poly, *parts: Poly) -> Poly:
 def _apart(case: Case, outcome: Index, monomial: Monomial, given: Given) -> tuple[Monomial, Monomial] | None:
     """Factors that are independent of the others and of what is given, and those others."""
 
-    def symbols(*polys: Poly) -> set[object]:
-        return {each.symbol for each in _variables(outcome.poly, *polys)}
+    def symbols(*polys: Poly) -> set[str]:
+        return {each.symbol.name for each in _variables(outcome.poly, *polys)}
 
     seen = symbols(*given)
     for source, group in case.attempt.independent:
-        if len(group) > 1 and symbols(term(monomial)) | seen <= set(group):
+        if len(group) > 1 and symbols(term(monomial)) | seen <= {each.name for each in group}:
             tied = seen
             for _ in monomial:
                 tied = tied.union(*(own for atom, _ in monomial if (own := symbols(atom.poly)) & tied))
@@ -189,14 +189,17 @@ def _regressed(case: Case, outcome: Index, monomial: Monomial, given: Given, val
     )
 
 
+def present_in(case: Case, atom: Conditional) -> Poly | None:
+    (inner,), args = case.opened(atom)
+    return _present(case, inner, args[1 : 1 + len(atom.values)], atom.values)
+
+
 def _given_at(case: Case, atom: Conditional, outcome: Index) -> Given | None:
     """What it is conditioned on, if that is read at this outcome."""
-    (inner,), args = case.opened(atom, outcome)
-    given, values = args[1 : 1 + len(atom.values)], args[1 + len(atom.values) :]
-    return values if _present(case, inner, given, values) == outcome.poly else None
+    return atom.values if present_in(case, atom) == outcome.poly else None
 
 
-def _conditions(case: Case, poly: Poly, outcome: Index) -> Iterator[tuple[Conditional, Given]]:
+def conditions(case: Case, poly: Poly, outcome: Index) -> Iterator[tuple[Conditional, Given]]:
     for atom in deep_atoms(poly):
         if isinstance(atom, Conditional) and _free(atom.values) <= poly.free:
             given = _given_at(case, atom, outcome) if outcome in atom.free else None
@@ -207,6 +210,12 @@ def _moved(case: Case, outcome: Index, *polys: Poly) -> tuple[Index, Given]:
     """Another outcome, and the polynomials there."""
     inner = case.index(outcome.low, outcome.high, outcome, *polys)
     return inner, tuple(case.substitute(each, {outcome: inner.poly}) for each in polys)
+
+
+def closed(case: Case, outcome: Index, body: Poly, given: Given) -> Poly:
+    """The conditional mean of the body, at the outcome at which both are read."""
+    inner, moved = _moved(case, outcome, body, *given)
+    return conditional(case, inner, *moved, *given)
 
 
 def tower(case: Case, indices: Indices, monomial: Monomial) -> Poly | None:
@@ -221,7 +230,7 @@ def tower(case: Case, indices: Indices, monomial: Monomial) -> Poly | None:
 
 def _smoothed(case: Case, outcome: Index, monomial: Monomial, outer: Given = ()) -> Poly | None:
     """By the tower rule, a product with the same mean, also given `outer`."""
-    found = list(_conditions(case, term(monomial), outcome))
+    found = list(conditions(case, term(monomial), outcome))
     for atom, given in found:
         rest = without(monomial, atom)
         is_alone = (atom, 1) in monomial and all(
@@ -234,13 +243,13 @@ def _smoothed(case: Case, outcome: Index, monomial: Monomial, outer: Given = ())
     for given in own if len(own) == 1 else () if own else _assumed(case, outcome):
         known, unknown = _sorted_out(case, monomial, outcome, given)
         if unknown and _are_known(case, outer, outcome, given) and set(outer) != set(given):
-            inner, (body, *moved) = _moved(case, outcome, term(unknown), *given)
             if own:
-                return term(known) * conditional(case, inner, body, *moved, *given)
-            closed = by_rules(case, case.bind(Conditional, (inner,), body, *moved, *given))
-            if not any(isinstance(atom, Conditional) for atom in deep_atoms(closed)):
+                return term(known) * closed(case, outcome, term(unknown), given)
+            inner, moved = _moved(case, outcome, term(unknown), *given)
+            value = by_rules(case, case.bind(Conditional, (inner,), *moved, *given))
+            if not any(isinstance(atom, Conditional) for atom in deep_atoms(value)):
                 case.rests_on("conditioning")
-                return term(known) * closed
+                return term(known) * value
     return None
 
 
