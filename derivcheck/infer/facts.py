@@ -14,6 +14,8 @@ from derivcheck.elaborate.solve import Evidence
 from derivcheck.sources.document import Declarations
 from derivcheck.text import Span, Text
 
+CONVENTIONAL = "this is what it means throughout its field"
+
 
 @dataclass(frozen=True)
 class Fact:

@@ -28,7 +28,8 @@ def may_state_a_model(step: Step) -> bool:
         return True  # a symmetry, or the choice of one distribution for another
     if step.is_varied and not all(outcomes):
         return True  # an objective that is only named
-    if (step.is_varied or any(map(differentiates, step.sides))) and _has_joint(laws[0] | laws[1], scope):
+    is_moved = step.is_varied or any(map(differentiates, step.sides))
+    if is_moved and _has_joint(laws[0] | laws[1], scope) and not _has_one_factor(step):
         return True  # a factor, such as the prior, may not depend on the parameters
     letters = {name.partition("_")[0].lower() for name in outcomes[0] | outcomes[1]}
     if outcomes[0] != outcomes[1] and len(letters) < len(outcomes[0] | outcomes[1]):
@@ -50,6 +51,13 @@ def _has_joint(names: set[str], scope: Scope) -> bool:
     """Whether one of the distributions has parameters and several outcomes."""
     types = (declared.type for name in names if (declared := scope.declaration(name)))
     return any(isinstance(law, tree.Distribution) and law.parameters and law.outcomes[1:] for law in types)
+
+
+def _has_one_factor(step: Step) -> bool:
+    """Whether it writes just one probability, besides those that it draws from."""
+    nodes = [node for side in step.sides for node in tree.walk(side)]
+    drawn = {id(node.right) for node in nodes if isinstance(node, Binary) and node.op == "~"}
+    return len({node for node in nodes if _is_law(node, step.scope) and id(node) not in drawn}) == 1
 
 
 def _is_law(node: Node, scope: Scope) -> bool:

@@ -5,6 +5,8 @@ context_of(table).lower(parse_expression("A @ x"))    # the array [sum(A[i, k]*x
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from derivcheck import terms as t
 from derivcheck.diagnostics import KindError, UndeclaredError, UnsupportedError
 from derivcheck.elaborate.declarations.declaration import UnknownSize
@@ -72,6 +74,8 @@ def _named(context: Context, name: str, node: Node) -> Value:
                 f"`{name}` is not declared; the built-in one is `{name}({usage})`", node.span
             )
         raise builtins.undeclared(context, name, node)
+    if kind == "defined" and context.barred and (value := _at_outcomes(context, name)):
+        return value
     binding = context.find(name, node)
     if kind in ("function", "function family", "distribution"):
         raise KindError(f"`{name}` is a function: give it its arguments", node.span)
@@ -79,3 +83,17 @@ def _named(context: Context, name: str, node: Node) -> Value:
         example = ", ".join(axis.var.name for axis in binding.params)
         raise KindError(f"`{name}` is a family: name a member, as in `{name}({example})`", node.span)
     return binding.value()
+
+
+def _at_outcomes(context: Context, name: str) -> Value | None:
+    """A name that is defined by outcomes is random: under a mean or a sum over them, it varies with them."""
+    names = context.names
+    bound = names.needs(name).intersection(context.barred)
+    if not bound or any(names.kind(each) != "outcome" or each not in context.local for each in bound):
+        return None
+    names.binding(name)  # a faulty or circular definition is reported here
+    declared = names.declaration(name)
+    if not (declared and declared.rules):
+        return None
+    local = {each: context.local[each] for each in bound}
+    return replace(replace(context, local=local).lower(declared.rules[0].body), named=False)

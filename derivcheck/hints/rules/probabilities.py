@@ -9,6 +9,8 @@ from derivcheck.hints.edits import Edit, Edits
 from derivcheck.hints.sites import Inventory, Site, built_in
 from derivcheck.syntax.tree import Binary, Call, Name, Node
 
+_LOGARITHM = "a logarithm is missing: write {new}"
+
 
 def probabilities(site: Site, inventory: Inventory) -> Edits:
     node, word = site.node, built_in(site.node, site.scope)
@@ -17,6 +19,8 @@ def probabilities(site: Site, inventory: Inventory) -> Edits:
     if word == "KL":
         swapped = replace(node, args=(node.args[1], node.args[0], *node.args[2:]))
         yield Edit("order", site, swapped, "the divergence is the wrong way round: write {new}")
+    if word in ("grad", "diff"):
+        yield from _scores(site, node)
     outcomes = [Name(name) for name in inventory.of_kind("outcome")]
     if not outcomes or word != "P" and site.scope.kind(node.function.id) != "distribution":
         return
@@ -25,6 +29,25 @@ def probabilities(site: Site, inventory: Inventory) -> Edits:
         yield Edit("factor", site, Binary("/", node, prior), "a division by {0} is missing", (prior,))
     for other in _with_other_events(node, outcomes):
         yield Edit("symbol", site, other, "{old} should be {new}")
+
+
+def _scores(site: Site, slope: Call) -> Edits:
+    """The score is the gradient of the logarithm of a distribution, and not of the distribution."""
+
+    def is_law(node: Node) -> bool:
+        name = node.function if isinstance(node, Call) else None
+        return isinstance(name, Name) and site.scope.kind(name.id) == "distribution"
+
+    def of(node: Node) -> Call:
+        return replace(slope, args=(node, *slope.args[1:]))
+
+    match slope.args[0]:
+        case Call(Name("log" | "ln"), (law,)) if is_law(law):
+            yield Edit("factor", site, of(law), "this logarithm is too much: write {new}")
+        case Binary("*", law, rest) if is_law(law):
+            yield Edit("factor", site, Binary("*", of(Call(Name("log"), (law,))), rest), _LOGARITHM)
+        case law if is_law(law):
+            yield Edit("factor", site, of(Call(Name("log"), (law,))), _LOGARITHM)
 
 
 def _prior(law: Call) -> Node:
