@@ -25,6 +25,7 @@ from derivcheck.prove.normalize.matrices import (
     subscripts,
     transposed,
 )
+from derivcheck.prove.normalize.residuals import simplified
 
 
 @dataclass(frozen=True)
@@ -97,41 +98,69 @@ def _cleared(case: Case, matrix: Poly) -> Iterator[Poly]:
             yield _times(case, *(value, factor)[::way])
 
 
+def _plain_determinant(case: Case, matrix: Poly) -> Poly:
+    """With as few inverses in it as can be."""
+    for cleared, factor, _ in _clearings(case, matrix):
+        return _plain_determinant(case, cleared) * case.power(determinant(case, factor), -1)
+    return determinant(case, matrix)
+
+
+def _plain_inverses(case: Case, matrix: Poly) -> list[Poly]:
+    return sorted(_cleared(case, matrix), key=lambda value: value.atoms[0].depth)
+
+
+def _determinant_after(case: Case, update: _Update) -> Poly:
+    return determinant(case, update.base) * _plain_determinant(case, update.small)
+
+
+def _inverse_after(case: Case, update: _Update, of_small: Poly) -> Poly:
+    base = _inverse(case, update.base)
+    change = _times(case, base, update.left, of_small, update.right, base)
+    pair, (body,) = case.opened(base.atoms[0])
+    return array(case, pair, body - entry_of(case, change, pair[0].poly, pair[1].poly))
+
+
 def _determinants(case: Case, matrix: Poly) -> Iterator[Poly]:
-    """Each with as few inverses in it as can be."""
-
-    def plain(matrix: Poly) -> Poly:
-        for cleared, factor, _ in _clearings(case, matrix):
-            return plain(cleared) * case.power(determinant(case, factor), -1)
-        return determinant(case, matrix)
-
     if any(_clearings(case, matrix)):
-        yield plain(matrix)
-    for update in _updates(case, matrix):
-        yield determinant(case, update.base) * plain(update.small)
+        yield _plain_determinant(case, matrix)
+    yield from (_determinant_after(case, update) for update in _updates(case, matrix))
 
 
 def _inverses(case: Case, matrix: Poly) -> Iterator[Poly]:
-    yield from sorted(_cleared(case, matrix), key=lambda value: value.atoms[0].depth)[:2]
+    yield from _plain_inverses(case, matrix)[:2]
     for update in _updates(case, matrix):
-        base = _inverse(case, update.base)
-        change = _times(case, base, update.left, _inverse(case, update.small), update.right, base)
-        pair, (body,) = case.opened(base.atoms[0])
-        yield array(case, pair, body - entry_of(case, change, pair[0].poly, pair[1].poly))
+        yield _inverse_after(case, update, _inverse(case, update.small))
 
 
-def _with_inverse(case: Case, matrix: Poly, value: Poly, atom: Atom) -> Poly | None:
-    is_ours = isinstance(atom, Inverse) and atom.matrix == matrix
-    return entry_of(case, value, *subscripts(atom.args)) if is_ours else None
+def _replaced(case: Case, poly: Poly, matrix: Poly, det: Poly | None, inv: Poly | None) -> Poly:
+    def value(atom: Atom) -> Poly | None:
+        if not isinstance(atom, (Det, Inverse)) or atom.matrix != matrix:
+            return None
+        return det if isinstance(atom, Det) else inv and entry_of(case, inv, *subscripts(atom.args))
+
+    return case.rewrite(poly, value)
+
+
+def _matrices(poly: Poly, kind: type[Det | Inverse]) -> list[Poly]:
+    return list(dict.fromkeys(atom.matrix for atom in deep_atoms(poly) if isinstance(atom, kind)))
+
+
+def _in_densities(case: Case, poly: Poly) -> Iterator[Poly]:
+    """Equal polynomials, each with both the inverse and the determinant of one matrix rewritten."""
+    both = [matrix for matrix in _matrices(poly, Inverse) if matrix in _matrices(poly, Det)]
+    for matrix in sorted(both, key=lambda matrix: -matrix.atoms[0].depth):
+        for update in _updates(case, matrix) if _is_invertible(case, matrix) else ():
+            for small in _plain_inverses(case, update.small)[:2] or [_inverse(case, update.small)]:
+                values = _determinant_after(case, update), _inverse_after(case, update, small)
+                yield _replaced(case, poly, matrix, *values)
 
 
 def other_forms(case: Case, poly: Poly) -> Iterator[Poly]:
-    """Equal polynomials, each with one inverse or determinant rewritten."""
-    atoms = [atom for atom in deep_atoms(poly) if isinstance(atom, (Det, Inverse))]
-    for atom in (atom for atom in atoms if isinstance(atom, Det)):
-        for value in _determinants(case, atom.matrix):
-            values: dict[Atom, Poly] = {atom: value}
-            yield case.rewrite(poly, values.get)
-    for matrix in dict.fromkeys(atom.matrix for atom in atoms if isinstance(atom, Inverse)):
+    """Equal polynomials, each with the inverse or determinant of one matrix rewritten."""
+    # To search on from each of these would cost more than it finds.
+    yield from (other for other in _in_densities(case, poly) if not simplified(case, other))
+    for matrix in _matrices(poly, Det):
+        yield from (_replaced(case, poly, matrix, value, None) for value in _determinants(case, matrix))
+    for matrix in _matrices(poly, Inverse):
         for value in _inverses(case, matrix) if _is_invertible(case, matrix) else ():
-            yield case.rewrite(poly, partial(_with_inverse, case, matrix, value))
+            yield _replaced(case, poly, matrix, None, value)
