@@ -7,8 +7,8 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from derivcheck.elaborate.latex.events import name_of
@@ -20,11 +20,22 @@ from derivcheck.infer.names.mentions import Mention, Role
 from derivcheck.infer.names.naming import written_call
 from derivcheck.infer.names.opaque import OPAQUE
 from derivcheck.infer.names.source import source
-from derivcheck.infer.probability import Model, model_of, speaks_of_independence
+from derivcheck.infer.probability import (
+    Model,
+    Process,
+    model_of,
+    objectives,
+    speaks_of_a_chain,
+    speaks_of_decisions,
+    speaks_of_independence,
+)
+from derivcheck.infer.probability.outcomes import is_usual_constant
 from derivcheck.syntax.latex.optima import COMMANDS
 from derivcheck.syntax.latex.pieces import Pieces, spelled
 
 _REACH = 12  # formulas back, whose prose may speak of independence
+_OBJECTIVE = Evidence("an earlier line says what this objective is")
+_ANY = Evidence(OPAQUE)
 _SPELLED = Evidence("it is written so")
 
 
@@ -62,6 +73,7 @@ class Laws:
             or mention.call
             and mention.word in model.letters
             or is_entropy
+            or name_of(mention.head) in model.conventional
             or is_other_value
             or is_functional
             and self._is_variant(mention)
@@ -75,7 +87,7 @@ class Laws:
     @cached_property
     def _calls(self) -> Mapping[str, Counter[str]]:
         found: defaultdict[str, Counter[str]] = defaultdict(Counter)
-        for each in _mentions([one for unit in self._formulas.values() for one in unit]):
+        for each in _mentions(self._every):
             found[each.name].update([source(written_call(each))] if each.call else [])
         return found
 
@@ -84,17 +96,66 @@ class Laws:
         near = self._written[max(place - _REACH, 0) : place + 1]
         return speaks_of_independence(text for each in near for text in each.prose)
 
+    @cached_property
+    def _every(self) -> list[Surveyed]:
+        return [each for unit in self._formulas.values() for each in unit]
+
+    @cached_property
+    def _is_markov(self) -> bool:
+        return speaks_of_a_chain(text for each in self._written for text in each.prose)
+
+    @cached_property
+    def _process(self) -> Process | None:
+        rows = [part.row for each in self._every for part in each.parts]
+        return Process(rows) if speaks_of_decisions(rows) else None
+
     def _model(self, formulas: Sequence[Surveyed]) -> Model | None:
         if (key := tuple(formulas)) not in self._models:
-            mentions = _mentions(formulas)
-            varied = dict.fromkeys(name_of(each.head) for each in mentions if Role.VARIABLE in each.roles)
-            has_laws = any(each.law or each.word in ("H", "I") and each.call for each in mentions)
-            has_laws |= any(r"\int" in each.written.text.value for each in formulas)
-            has_laws &= not any(map(_is_one_of_many, mentions))
-            self._models[key] = (
-                model_of(_chains(formulas), varied, self.is_independent(formulas[0])) if has_laws else None
-            )
+            self._models[key] = self._found(formulas)
         return self._models[key]
+
+    def _found(self, formulas: Sequence[Surveyed]) -> Model | None:
+        mentions = _mentions(formulas)
+        has_laws = any(each.law or each.word in ("H", "I") and each.call for each in mentions)
+        has_laws |= any(r"\int" in each.written.text.value for each in formulas)
+        if not (has_laws or self._process):
+            return None
+        varied = dict.fromkeys(name_of(each.head) for each in mentions if Role.VARIABLE in each.roles)
+        chains = _chains(formulas)
+        rows = [row for chain in chains for row in chain]
+        if self._process and (model := self._process.model(rows, varied)):
+            return model
+        if not has_laws or any(map(_is_one_of_many, mentions)):
+            return None
+        said = self.is_independent(formulas[0]), self._is_markov
+        if (model := model_of(chains, varied, *said)) is None:
+            return None
+        place = formulas[0].written.place
+        bodies = {call: body for call in model.functionals if (body := self._body(call, place, rows))}
+        opened = bodies and model_of([*chains, *([body] for body in bodies.values())], varied, *said)
+        return replace(opened, bodies=bodies) if opened else model
+
+    def _body(self, call: Pieces, place: int, rows: Sequence[Pieces]) -> Pieces:
+        """What an objective that takes a distribution was first said to be, before this place."""
+        first, head, sides = self._objectives.get(objectives.form(call), (place, (), ()))
+        return (
+            objectives.written_out(call, head, sides, rows) if first < self._units.get(place, place) else ()
+        )
+
+    @cached_property
+    def _objectives(self) -> Mapping[tuple[str, ...], tuple[int, Pieces, Sequence[Pieces]]]:
+        """For each form of a call, the first run of `=` in which it is a side: its place, and the sides."""
+        found: dict[tuple[str, ...], tuple[int, Pieces, Sequence[Pieces]]] = {}
+        for formula in sorted(self._every, key=lambda each: each.written.place):
+            runs: list[list[Pieces]] = [[]]
+            for part in (part for chain in formula.chains for part in chain):
+                if not (part.side and part.side.relation in ("=", ":=")):
+                    runs.append([])
+                runs[-1].append(part.row)
+            for run in (each for each in runs if each[1:]):
+                for row in filter(objectives.form, run):
+                    found.setdefault(objectives.form(row), (formula.written.place, row, run))
+        return found
 
     def declared(self, unit: Sequence[Surveyed], others: Sequence[Surveyed], authors: Scope) -> Declared:
         """With the `others` too, if their probabilities fit those of the unit."""
@@ -121,13 +182,32 @@ class Laws:
         for each in functionals:
             call = source(written_call(each))
             name = f"{each.name}_at{calls.index(call) or ''}" if self._is_variant(each) else each.name
-            facts += [Fact("let", name, "real", Evidence(OPAQUE)), Fact("latex", name, call, _SPELLED)]
+            if body := model.bodies.get(written_call(each)):
+                facts.append(Fact("define", name, f"${source(body)}$", _OBJECTIVE))
+            else:
+                facts.append(Fact("let", name, "real", _ANY))
+            facts.append(Fact("latex", name, call, _SPELLED))
+        facts += _dependents(model, mentions)
         names = {fact.name for fact in facts}
         covered = {*functionals, *(each for each in mentions if each.law or id(each.head[0]) in operators)}
         for each in (each for each in (*mentions, *others) if not each.law):
             if name_of(each.head) in model.covered or each.name in names or each.word in model.letters:
                 covered.add(each)
+        # An unopened name for one of the model's probabilities would hide it.
+        for each in (each for each in others if each.law and each.word in model.letters):
+            if covered.issuperset(each.inner):
+                covered.add(each)
         return Declared(tuple(dict.fromkeys(facts)), covered)
+
+
+def _dependents(model: Model, mentions: Sequence[Mention]) -> Iterator[Fact]:
+    """What is averaged may be any function of the outcomes, until a definition says which."""
+    for each in mentions if model.outcomes else ():
+        is_own = each.law or each.call or each.is_integer or name_of(each.head) in model.covered
+        if Role.AVERAGED in each.roles and not (is_own or is_usual_constant(each.head[0])):
+            yield Fact("let", f"{each.name}_of", f"{', '.join(['real'] * len(model.outcomes))} -> real", _ANY)
+            yield Fact("define", each.name, f"{each.name}_of({', '.join(model.outcomes)})", _ANY)
+            yield Fact("latex", each.name, source(each.head), _SPELLED)
 
 
 def _is_one_of_many(mention: Mention) -> bool:

@@ -13,12 +13,14 @@ from derivcheck.elaborate.latex import events
 from derivcheck.elaborate.latex.events import Law, name_of
 from derivcheck.elaborate.solve import Evidence
 from derivcheck.infer.facts import Fact
+from derivcheck.infer.probability import markov
 from derivcheck.infer.probability.outcomes import Outcomes, is_usual_parameter, letter_of
 from derivcheck.infer.probability.usage import PROBABILITIES, Usage, require
 from derivcheck.syntax.latex.letters import stem
 from derivcheck.syntax.latex.pieces import Piece, Pieces, spelled
 
 _DISTRIBUTION = Evidence("it is written as a distribution")
+_PRIOR = Evidence("it is made of the likelihood and of a prior without parameters")
 Signature = tuple[tuple[str, ...], tuple[str, ...]]
 
 
@@ -31,6 +33,7 @@ class Written(NamedTuple):
     indices: set[str]
     head: Piece
     is_bare: bool
+    law: Law
 
     @property
     def signature(self) -> Signature:
@@ -44,12 +47,23 @@ def listed(signature: Signature) -> str:
 class Distributions:
     """`names` has each by its letter and whether it has parameters. The built-in `P` is not among them."""
 
-    def __init__(self, usage: Usage, outcomes: Outcomes, varied: Collection[str]) -> None:
+    def __init__(self, usage: Usage, outcomes: Outcomes, varied: Collection[str], is_markov: bool) -> None:
         self._usage, self._outcomes, self._varied = usage, outcomes, varied
         self.names: dict[tuple[str, bool], str] = {}
         self.parameters: dict[str, Pieces] = {}
         self.spellings: list[tuple[str, Pieces]] = []
-        self.facts = [fact for name, laws in self._grouped().items() for fact in self._declared(name, laws)]
+        groups = self._grouped()
+        self._built_in, chain = self._chain(groups) if is_markov else (PROBABILITIES, [])
+        self.facts = [fact for name, laws in groups.items() for fact in self._declared(name, laws)] + chain
+
+    def _chain(self, groups: Mapping[str, Sequence[Written]]) -> tuple[Sequence[str], list[Fact]]:
+        """Only `P` can have independences. So it is the `q` of a Markov chain, if `p` does not need it."""
+        for name in (*PROBABILITIES, "q") if not self._varied else ():
+            laws = groups.get(name, ())
+            if laws and not any(each.parameters or each.indices or each.is_bare for each in laws):
+                found = list(markov.statements((each.signature for each in laws), self._outcomes.cells))
+                return [name] if found else PROBABILITIES, found
+        return PROBABILITIES, []
 
     def _grouped(self) -> dict[str, list[Written]]:
         """By the letter with its labels. `p` and `P` are one, unless they have the same arguments."""
@@ -57,6 +71,7 @@ class Distributions:
         drawn = {id(law): cells for cells, law in self._usage.drawn}
         for law in self._usage.laws:
             each = self.written(law._replace(own=law.own or drawn.get(id(law), ())), is_bare=not law.own)
+            each = each._replace(law=law)
             name = name_of((each.head,)) or stem(each.head)
             require(name and (name != "Pr" or not each.head.scripts))
             found.setdefault(name, []).append(each)
@@ -103,9 +118,11 @@ class Distributions:
         require(labels.isdisjoint({*outcomes.indices, *outcomes.cells}))
         # `p^\pi(s)` depends on the parameters of `\pi`.
         require(
-            not self._varied or labels.isdisjoint({*self._usage.letters, *map(letter_of, self._varied), "pi"})
+            not self._varied
+            or self._usage.has_only_scores
+            or labels.isdisjoint({*self._usage.letters, *map(letter_of, self._varied), "pi"})
         )
-        return Written(*outcomes.signature(law), parameters, indices, head, is_bare)
+        return Written(*outcomes.signature(law), parameters, indices, head, is_bare, law)
 
     def _is_parameter(self, cell: Pieces) -> bool:
         """Of a cell in the subscript of a distribution."""
@@ -113,17 +130,18 @@ class Distributions:
         return letter != "pi" and (is_usual_parameter(cell[0]) or letter in map(letter_of, self._varied))
 
     def _declared(self, name: str, laws: Sequence[Written]) -> Iterator[Fact]:
+        laws = self._completed(name, laws)
         having, lacking = ([each for each in laws if bool(each.parameters) == has] for has in (True, False))
         parameters = self._parameters_of(having)
         if having and lacking and self._are_apart(having, lacking, parameters):
             self.names[name, True] = f"{name}_{parameters[0]}"
-            yield _distribution(self.names[name, True], having, parameters)
+            yield from self._with_prior(self.names[name, True], having, lacking, parameters)
             laws, parameters = lacking, []
         elif not any(self.written(law).parameters for law in self._usage.laws):
             # Nothing says what depends on a variable, so all may.
             parameters = [each for each in self._varied if each not in self._outcomes.cells]
         if (
-            name in PROBABILITIES
+            name in self._built_in
             and not parameters
             and not any(each.is_bare or each.indices for each in laws)
         ):
@@ -136,6 +154,43 @@ class Distributions:
         self.spellings += [(name, head) for head in heads.values()]
         self.names |= {(stem(each.head), bool(each.parameters)): name for each in laws}
         yield _distribution(name, laws, parameters)
+
+    def _completed(self, name: str, laws: Sequence[Written]) -> Sequence[Written]:
+        """A bound that was defined with `q(z)` is also that of `q(z | x)`, if no chain has both."""
+        written = [each for each in laws if not each.is_bare]
+        short, full = ([each for each in written if bool(each.given) == has] for has in (False, True))
+        chains = [{self._usage.chains.get(id(each.law)) for each in group} for group in (short, full)]
+        is_alike = len({each.own for each in written}) == 1 and len({each.given for each in full}) == 1
+        if letter_of(name) != "q" or not (short and is_alike and chains[0].isdisjoint(chains[1])):
+            return laws
+        self.spellings += [(name, each.law.call) for each in short]
+        return [each._replace(given=full[0].given) if each in short else each for each in laws]
+
+    def _with_prior(
+        self, name: str, having: Sequence[Written], lacking: Sequence[Written], parameters: Sequence[str]
+    ) -> Iterator[Fact]:
+        r"""Beside `p_\theta(x | z)` and `p(z)`, `p_\theta(x, z)` is their product."""
+        priors = {each.own for each in lacking if not (each.given or each.is_bare or each.indices)}
+        likelihood = next((each for each in having if each.given in priors), None)
+        others = [each for each in having if likelihood and each.signature != likelihood.signature]
+        if likelihood and others and not any(each.is_bare or each.indices for each in (*having, *lacking)):
+            own, hidden = likelihood.signature
+            factor, prior = f"{name}({listed(likelihood.signature)})", f"P({', '.join(hidden)})"
+            total = f"E({factor}, {hidden[0] if len(hidden) == 1 else f'[{listed((hidden, ()))}]'} ~ {prior})"
+            parts = {
+                (frozenset((*own, *hidden)), frozenset[str]()): ("joint", f"{factor} * {prior}"),
+                (frozenset(own), frozenset[str]()): ("marginal", total),
+                (frozenset(hidden), frozenset(own)): ("posterior", f"{factor} * {prior} / {total}"),
+            }
+            found = [parts.get((frozenset(each.own), frozenset(each.given))) for each in others]
+            is_plain = all(id(each.law) in self._usage.calls for each in others)
+            is_plain &= all(list(map(name_of, each.parameters)) == parameters for each in others)
+            if all(found) and is_plain and stem(likelihood.head) in PROBABILITIES:
+                for each, (part, body) in zip(others, filter(None, found), strict=True):
+                    self.spellings.append((f"{name}_{part}", each.law.call))
+                    yield Fact("define", f"{name}_{part}", body, _PRIOR)
+                having = [likelihood]
+        yield _distribution(name, having, parameters)
 
     def _are_apart(self, having: Sequence[Written], lacking: Sequence[Written], names: Sequence[str]) -> bool:
         r"""`p(z)` belongs with `p_\theta(x | z)`, unless `\theta` has several values or a derivative."""

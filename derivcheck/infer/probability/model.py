@@ -5,8 +5,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import dropwhile, pairwise
 
 from derivcheck.elaborate.latex import events
@@ -33,6 +33,7 @@ class Model:
     """`covered` are the names that it declares, as `events.name_of` gives them.
 
     A `functional` takes a distribution, as `L(q)` does. `operators` and `letters` are notation, and no names.
+    No equation defines a name that is `conventional`.
     """
 
     facts: Sequence[Fact]
@@ -42,25 +43,30 @@ class Model:
     covered: Collection[str]
     letters: Collection[str]
     parameters: Collection[str]
+    conventional: Collection[str] = ()
+    outcomes: Sequence[str] = ()  # on which any other name in a mean may depend
+    bodies: Mapping[Pieces, Pieces] = field(default_factory=dict)  # of the functionals that are written out
 
 
 def model_of(
-    chains: Sequence[Sequence[Pieces]], varied: Collection[str], is_independent: bool
+    chains: Sequence[Sequence[Pieces]], varied: Collection[str], is_independent: bool, is_markov: bool
 ) -> Model | None:
     """Each chain is the rows of its sides. `varied` is what they differentiate, integrate or optimise by.
 
-    `is_independent` says whether the prose speaks of independence.
+    The flags say whether the prose speaks of independence, and of a Markov chain.
     """
     usage = Usage([row for chain in chains for row in chain])
     try:
-        for chain in chains:
+        for at, chain in enumerate(chains):
+            start = len(usage.laws)
             _take_chain(usage, chain)
+            usage.chains |= {id(law): at for law in usage.laws[start:]}
         require(usage.laws or usage.events)
         usage.split_runs()
         usage.take_listed()
         usage.take_classes()
-        integrated = set(map(name_of, usage.integrated))
-        return _model(usage, [name for name in varied if name not in integrated], is_independent)
+        bound = {*map(name_of, usage.integrated), *usage.letters}
+        return _model(usage, [name for name in varied if name not in bound], is_independent, is_markov)
     except Unfit:
         return None
 
@@ -89,7 +95,7 @@ def _is_name(row: Pieces) -> bool:
     return is_spelled and not is_product or spelled(row).isdecimal()
 
 
-def _model(usage: Usage, varied: Sequence[str], is_independent: bool) -> Model:
+def _model(usage: Usage, varied: Sequence[str], is_independent: bool, is_markov: bool) -> Model:
     wholes = independence.take_wholes(usage)
     require(is_independent or not wholes)
     # Only `P` can have independences, so for it what is given is an outcome and no parameter.
@@ -103,7 +109,7 @@ def _model(usage: Usage, varied: Sequence[str], is_independent: bool) -> Model:
         outcomes.signature(law) for law in usage.laws if id(law) in usage.calls and stem(law.head) == "p"
     ]
     require(all(outcomes.signature(law) in written for law in usage.implied))
-    laws = Distributions(usage, outcomes, varied)
+    laws = Distributions(usage, outcomes, varied, is_markov)
     _require_written_dependence(usage, laws.parameters, varied)
     products = list(independence.products(usage, outcomes, laws, wholes))
     # With a transpose, the shapes of the parameters matter, and those in formulas are solved for.
@@ -117,7 +123,7 @@ def _model(usage: Usage, varied: Sequence[str], is_independent: bool) -> Model:
         *(fact for fact, _ in products),
         *(independence.factorisations(usage, outcomes, laws) if is_independent else ()),
         *independence.priors(usage, outcomes, laws),
-        *_parameter_facts(parameters, usage.has_transpose),
+        *parameter_facts(parameters, usage.has_vectors),
     ]
     spellings = [
         *outcomes.aliases.items(),
@@ -142,11 +148,12 @@ def _require_written_dependence(usage: Usage, parameters: Collection[str], varie
     r"""`Q^\pi(s, a)` depends on the parameters of `\pi`, and `\theta_j` is a part of `\theta`."""
     letters = set(map(letter_of, parameters))
     require(all(name in parameters or letter_of(name) not in letters for name in varied))
-    for piece in (piece for piece, place in usage.loose if varied and place.is_called):
+    is_felt = varied and not usage.has_only_scores
+    for piece in (piece for piece, place in usage.loose if is_felt and place.is_called):
         require(stem(piece) not in _VALUE_FUNCTIONS and events.indices_in((piece,)).isdisjoint(usage.letters))
 
 
-def _parameter_facts(names: Collection[str], are_vectors: bool) -> Iterator[Fact]:
+def parameter_facts(names: Collection[str], are_vectors: bool) -> Iterator[Fact]:
     if names and are_vectors:
         yield Fact("let", "parameters", "size", _PARAMETER)
     yield from (

@@ -21,7 +21,7 @@ _NOISE = ("epsilon", "varepsilon", "delta", "xi", "tau")
 _CONSTANTS = ("a", "b", "c", "d", "e", "n", "m")
 _COUNTS = ("C", "K", "N", "M")
 # What could tell the numbers 1, 2, … from other values.
-_ORDERED = frozenset(("<", ">", "<=", ">=", r"\le", r"\ge", r"\sqrt", r"\max", r"\min", "||"))
+ORDERED = frozenset(("<", ">", "<=", ">=", r"\le", r"\ge", r"\sqrt", r"\max", r"\min", "||"))
 
 
 def letter_of(name: str) -> str:
@@ -30,6 +30,11 @@ def letter_of(name: str) -> str:
 
 def is_usual_parameter(piece: Piece) -> bool:
     return piece.symbol in symbols.GREEK and stem(piece) not in _NOISE or piece.symbol in ("w", "W")
+
+
+def is_usual_constant(piece: Piece) -> bool:
+    is_constant = is_usual_parameter(piece) or piece.symbol in _CONSTANTS or stem(piece) == "const"
+    return is_constant and not piece.script("_")
 
 
 class Outcomes:
@@ -156,6 +161,8 @@ class Outcomes:
         usage = self._usage
         laws = (cell for cells, law in usage.drawn for cell in (cells or law.own))
         bound = {name_of(cell) for cell in (*usage.summed, *usage.integrated, *laws)}
+        # A trajectory holds all the states and actions.
+        require("tau" not in bound or all(letter_of(name) not in "saxur" for name in self.cells))
         is_open = any(not (cells or law.own) for cells, law in usage.drawn)
         for name in self.cells if is_open else bound & self.cells.keys():
             for other in self.cells.keys() - {name}:
@@ -175,7 +182,7 @@ class Outcomes:
             if name in self.ranges:
                 yield name, f"outcome {self.ranges[name]}"
             elif is_finite or is_discrete and name not in integrated | self._numbers and not usage.means:
-                require(name not in self._numbers or _ORDERED.isdisjoint(each.text for each in usage.pieces))
+                require(name not in self._numbers or ORDERED.isdisjoint(each.text for each in usage.pieces))
                 yield name, "outcome"
             else:
                 yield name, "outcome real"
@@ -199,8 +206,5 @@ def _unraised(piece: Piece) -> Piece:
 
 def _is_fixed(piece: Piece, place: Place) -> bool:
     """A function, or a usual constant. Where a mean names no distribution, any capital is random."""
-    is_count = piece.symbol in _COUNTS and not place.is_averaged
-    is_constant = (
-        is_usual_parameter(piece) or is_count or piece.symbol in _CONSTANTS or stem(piece) == "const"
-    )
-    return place.is_called or is_constant and not piece.script("_")
+    is_count = piece.symbol in _COUNTS and not (place.is_averaged or piece.script("_"))
+    return place.is_called or is_count or is_usual_constant(piece)

@@ -5,7 +5,7 @@ In `\int p(x | z) f(z) \, dz`, `p(x | z)` is a law, `z` is integrated, and it st
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -14,12 +14,14 @@ from derivcheck.elaborate.latex.events import BARS, BRACKETS, Law, name_of
 from derivcheck.syntax.latex import symbols
 from derivcheck.syntax.latex.letters import stem
 from derivcheck.syntax.latex.nodes import Integral
+from derivcheck.syntax.latex.parser import NORM
 from derivcheck.syntax.latex.pieces import Gap, Piece, Pieces, everything_in, has, spelled, split_at
 
 PROBABILITIES = ("p", "P", "Pr")
 _ONE_HOT = ("z", "t", "y")
 _DATA = ("x", "X", "y", "Y", "D")
 _FUNCTIONS = ("log", "ln", "exp")
+_SLOPES = (r"\nabla", r"\partial")
 _TRANSPOSES = ("T", r"\top")
 _MOMENTS = ("Var", "var", "Cov", "cov")
 
@@ -31,6 +33,13 @@ class Unfit(Exception):
 def require(condition: object) -> None:
     if not condition:
         raise Unfit
+
+
+def rows_in(rows: Iterable[Pieces]) -> Iterator[Pieces]:
+    """They, and all that stand in their brackets, fractions and scripts."""
+    for row in rows:
+        yield row
+        yield from (part for piece in everything_in(row) if piece.kind != "word" for part in piece.parts)
 
 
 @dataclass(frozen=True)
@@ -64,6 +73,7 @@ class Usage:
     implied: list[Law] = field(default_factory=list)  # those of means whose subscript has only outcomes
     halves: set[frozenset[str]] = field(default_factory=set)  # of runs such as `x_{0:T}`
     weights: list[tuple[Pieces, frozenset[str]]] = field(default_factory=list)  # events, with `Place.sums`
+    chains: dict[int, int] = field(default_factory=dict)  # the one that each law is in, by its identity
     has_entropy: bool = False
 
     @cached_property
@@ -77,11 +87,30 @@ class Usage:
 
     @cached_property
     def differentiates(self) -> bool:
-        return any(piece.symbol in (r"\nabla", r"\partial") for piece in self.pieces)
+        return any(piece.symbol in _SLOPES for piece in self.pieces)
 
     @cached_property
     def has_transpose(self) -> bool:
         return any(each.text == "^" and spelled(each.content) in _TRANSPOSES for each in self.pieces)
+
+    @cached_property
+    def has_vectors(self) -> bool:
+        return self.has_transpose or any(piece.is_fence(NORM) for piece in self.pieces)
+
+    @cached_property
+    def has_only_scores(self) -> bool:
+        """Whether only probabilities and lone names are differentiated, so no other dependence matters."""
+
+        def is_score(operand: Pieces) -> bool:
+            operand = operand[_function_at(operand, 0) :] if operand else ()
+            law = events.law_at(operand, 0) if operand else None
+            is_lone = len(operand) == 1 + bool(law) and bool(name_of(operand[:1]))
+            return is_lone or law is not None and stem(law.head) in self.letters
+
+        operands = (
+            row[at + 1 :] for row in rows_in(self.rows) for at in range(len(row)) if row[at].symbol in _SLOPES
+        )
+        return self.differentiates and all(map(is_score, operands))
 
     @property
     def count(self) -> int:
@@ -288,7 +317,7 @@ def _distribution_letters(rows: Sequence[Pieces]) -> set[str]:
     found = set(PROBABILITIES)
     pieces = [piece for row in rows for piece in everything_in(row)]
     has_integral = any(piece.symbol == r"\int" or events.is_mean(piece) for piece in pieces)
-    for row in (*rows, *(part for piece in pieces if piece.kind != "word" for part in piece.parts)):
+    for row in rows_in(rows):
         for at, piece in enumerate(row):
             letter, lower = stem(piece), piece.script("_")
             if pair := events.divergence(row, at):
