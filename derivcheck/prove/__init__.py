@@ -132,7 +132,7 @@ def _of_relation(claim: Claim, stated: Claim, obligations: Obligations, work: in
             used = tuple(text for text in texts if text in attempt.used)
             conditions = tuple(filter(_is_readable, attempt.provided))
             lemmas = attempt.lemmas.union(plan.lemmas, *(attempt.lemmas_of.get(text, ()) for text in used))
-            provided = _provisos(attempt) + provisos_of(claim)
+            provided = tuple(dict.fromkeys(_provisos(attempt) + provisos_of(claim)))
             return Proof(True, "", used, provided, conditions=conditions, lemmas=tuple(sorted(lemmas)))
         if (work := work - allowed + attempt.budget.work) <= 0:
             break
@@ -142,7 +142,7 @@ def _of_relation(claim: Claim, stated: Claim, obligations: Obligations, work: in
 def _provisos(attempt: Attempt) -> tuple[str, ...]:
     conditions = (core(condition) for condition in attempt.provided)
     shown = tuple(dict.fromkeys(show(condition) for condition in conditions if _is_readable(condition)))
-    return shown + (CONVERGES,) * attempt.may_diverge
+    return shown + tuple(attempt.granted) + (CONVERGES,) * attempt.may_diverge
 
 
 def _is_readable(condition: Term) -> bool:

@@ -11,6 +11,7 @@ from derivcheck.prove.facts.case import Case
 from derivcheck.prove.facts.guards import split_on_a_guard
 from derivcheck.prove.normalize.residuals import simplified
 from derivcheck.prove.tactics.expanding import expansions
+from derivcheck.prove.tactics.reparameterising import reparameterised
 from derivcheck.prove.tactics.solving import multiplied_through, with_solutions
 from derivcheck.prove.tactics.telescoping import telescoped
 from derivcheck.prove.tactics.unfolding import unfoldings
@@ -58,6 +59,7 @@ def _alternatives(case: Case, poly: Poly, axes: Indices) -> Iterator[tuple[str, 
     """Each kind, with its lemma."""
     yield "solving", with_solutions(case, poly)
     yield "inverses", multiplied_through(case, poly, axes)
+    yield "integrals", reparameterised(case, poly)
     yield "woodbury", other_forms(case, poly)
     yield "trigonometry", expansions(case, poly)
     yield "closed-sums", telescoped(case, poly)
