@@ -106,7 +106,7 @@ OTHERWISE = ELSE + Words(
     "其[他它余](情况)?",
 )
 WHEREAS = Words("whereas, while")
-MAY_MEAN_OTHERWISE = ELSE + WHEREAS + Words("others?, remaining, if not", "其[他它余]")
+MAY_MEAN_OTHERWISE = ELSE + WHEREAS + Words("others?(?! words| hand), remaining, if not", "其[他它余]")
 MAY_TAG_CASE = Words(r"another, other\w*, else\w*, cases?\d*, subcases?")  # in `\tag{…}`
 NAMES_CASE = ELSE.in_english + Words(
     r"cases?, others, rest, remain\w*, outside, inside, beyond, (non-?)?(negative|positive|zero), "

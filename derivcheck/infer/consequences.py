@@ -15,6 +15,7 @@ from derivcheck.elaborate.scope import Scope
 from derivcheck.infer import givens, suppositions
 from derivcheck.infer.assumptions import MOMENTS, Assumptions, fixes_what_is_random
 from derivcheck.infer.cases import cases_of, holds_in_one_case
+from derivcheck.infer.definitions.rules import substituted
 from derivcheck.infer.outline import Unit
 from derivcheck.infer.provisos import divisors_of, domain_of, domain_of_definitions
 from derivcheck.infer.shifts import aligned
@@ -23,7 +24,7 @@ from derivcheck.infer.trials import DEFINITION, Attempt, Finding, Trial
 from derivcheck.infer.values import values_in
 from derivcheck.judge import scanning
 from derivcheck.syntax.print import to_plain
-from derivcheck.syntax.tree import Node
+from derivcheck.syntax.tree import Binary, Call, Name, Node, walk
 
 _MAX_TOGETHER = 5  # suppositions of one kind
 _MAX_SEARCHED = 12  # steps of one unit
@@ -130,7 +131,7 @@ class Search:
             if is_derived and self.proofs_left < 0:
                 continue
             if attempt.proof and attempt.proof.holds and not _is_degenerate(attempt):
-                if _joins_a_clash(_leanest(attempt), findings):
+                if _joins_a_clash(_leanest(attempt), findings) or _joins_two_formulas(_leanest(attempt)):
                     continue
                 if _holds_by_chance(attempt := _leanest(attempt), grounds.alone):
                     excuse = (
@@ -276,6 +277,23 @@ def _joins_a_clash(attempt: Attempt, findings: Sequence[Finding]) -> bool:
     """Whether it uses a row together with a later one that did not follow. The two may leave only zeros."""
     rows = sorted(each.index for each in attempt.supposed if each.index is not None)
     return any(findings[at].is_open and not suppositions.is_aside(findings[at].step) for at in rows[1:])
+
+
+def _joins_two_formulas(attempt: Attempt) -> bool:
+    """Whether it needs both the definition of one of its names and another formula for that.
+
+    `W = S` and `W = Q @ S` may belong to two cases. Together they say that `Q` is the identity.
+    """
+    step = attempt.trial.steps[attempt.at]
+    for each in (each for each in attempt.supposed if each.scope and isinstance(each.condition, Binary)):
+        name, formula = each.sides
+        is_written = any(name in walk(side) for side in step.sides) and isinstance(name, Name | Call)
+        if is_written and suppositions.is_defined(next(names_in(name)), step) and not step.is_varied:
+            left, right = (substituted(side, name, formula) for side in step.sides)
+            others = attempt.trial.attempt(attempt.at, [one for one in attempt.supposed if one is not each])
+            if not scanning.seems_true(Binary(step.relation, left, right), others.scope):
+                return True
+    return False
 
 
 def _holds_by_chance(attempt: Attempt, alone: Attempt) -> bool:

@@ -312,14 +312,14 @@ def may_explain(equations: Sequence[Supposition], step: Step) -> bool:
     said = _spoken_of(equations, step).union(
         *(variables_in(side, step) for each in step.role.premises for side in each.sides)
     )
-    odd = {name for name in left ^ right if not _is_defined(name, step)}
+    odd = {name for name in left ^ right if not is_defined(name, step)}
     zeros = (each for each in equations if any(map(is_null, each.sides)))
     if any(variables_in(each.condition, step) <= left & right for each in zeros):
         odd -= left
     return bool(equations) and (odd <= said if left != right else said <= left)
 
 
-def _is_defined(name: str, step: Step) -> bool:
+def is_defined(name: str, step: Step) -> bool:
     declared = step.scope.declaration(name)
     return bool(declared and declared.rules)
 

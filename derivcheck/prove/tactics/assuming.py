@@ -125,6 +125,9 @@ def _of_factors(case: Case, fact: Fact) -> Iterator[Fact]:
         for base in factorise(fact.poly)[1]:
             if (signs := sign(case, base)) & ZERO:
                 yield replace(fact, poly=base, signs=signs & NONZERO)
+            if isinstance(base.atom, Prod):
+                indices, (factor,) = case.opened(base.atom, *fact.indices)
+                yield replace(fact, poly=factor, signs=NONZERO, indices=(*fact.indices, *indices))
 
 
 def _tighten(case: Case) -> None:
