@@ -80,7 +80,8 @@ NO_LEMMAS = Lemmas()
 
 def certificate_for(claim: Claim, lemmas: Lemmas) -> Certificate:
     budget = Budget(WORK if _WITHOUT_RULES.isdisjoint(lemmas.used) else SHORT_TRY)
-    if claim.relation != "=":
+    # The checker would rewrite inside a conditional mean by what holds only at the present outcome.
+    if claim.relation != "=" or any(isinstance(term, t.Conditional) for term in claim.subterms):
         return lemmas.alone
     state = State(context_of(claim, Checked()), goal_of(claim), Polynomials(budget), budget)
     return _as_far_as_shown(state, lemmas, 0)
