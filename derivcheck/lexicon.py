@@ -341,6 +341,7 @@ CLASSIFIES = Words("one[ -]?hot, cross[ -]?entropy, softmax", "独热, 交叉熵
 
 # These name a field, whose usual notation then holds.
 KERNEL = Words("kernels?, kerneli[sz]ed", "核函数, 核技巧, 核方法")
+MARKOV = Words(r"markov\w*, hmms?, kalman, state[ -]space, bayes(ian)? filter\w*", "马尔[可科]夫, 卡尔曼")
 DIFFUSES = Words("diffusion, ddpms?, denoising, noise schedule, forward process", "扩散, 加噪, 去噪")
 DECOMPOSES = Words(
     r"eigen\w*, spectral, diagonali[sz]\w+, svd, singular value, qr",

@@ -14,7 +14,7 @@ from derivcheck.elaborate.declarations.declaration import names_in
 from derivcheck.elaborate.scope import Scope
 from derivcheck.hints import first_repair
 from derivcheck.infer.definitions.model import ARBITRARY
-from derivcheck.infer.facts import Fact, is_undefined
+from derivcheck.infer.facts import CONVENTIONAL, Fact, is_undefined
 from derivcheck.infer.names import is_firm, is_opaque
 from derivcheck.infer.namesakes import namesakes
 from derivcheck.infer.outline import Outline, Unit
@@ -53,6 +53,8 @@ class Trial:
         """Whether a heading or a new example stands between the name's definition and the step."""
         first = self.unit.displays[0]
         defining = [fact for fact in self.facts if fact.section == "define"]
+        if name in _names(fact for fact in defining if fact.evidence.reason == CONVENTIONAL):
+            return False
         defining += [each.fact for each in supposed]
         places = [
             _order(f.evidence.where.position) for f in defining if f.evidence.where and name in _names([f])
