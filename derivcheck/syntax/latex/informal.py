@@ -11,7 +11,7 @@ from itertools import groupby, pairwise
 
 from derivcheck import lexicon
 from derivcheck.syntax.latex import symbols
-from derivcheck.syntax.latex.pieces import Gap, Piece, Pieces, has, spelled
+from derivcheck.syntax.latex.pieces import Gap, Piece, Pieces, depths, has, spelled
 
 _WORDS = lexicon.IF + lexicon.FOR + lexicon.ELSE + lexicon.WHERE + lexicon.BECAUSE + lexicon.AND + lexicon.OR
 _WORD = re.compile(f"{_WORDS + lexicon.THEN + lexicon.THEREFORE}|let")
@@ -37,7 +37,9 @@ _MAX_LABEL = 30
 
 def tidied(pieces: list[Piece]) -> list[Piece]:
     opens_with_word = _HEADING.match(_letters(pieces[:4]))
-    if opens_with_word or any(piece.gap >= Gap.WORD or not piece.text.isascii() for piece in pieces):
+    if opens_with_word or any(
+        piece.gap >= Gap.WORD or piece.symbol == ":" or not piece.text.isascii() for piece in pieces
+    ):
         pieces = _with_words(_with_remarks(pieces))
     written = {piece.symbol for piece in pieces}
     if r"\frac" in written:
@@ -222,7 +224,8 @@ def _with_words(pieces: list[Piece]) -> list[Piece]:
 def _with_remarks(pieces: list[Piece]) -> list[Piece]:
     r"""Words without `\text`, set off at either end of a row."""
     lines = (list(group) for _, group in groupby(pieces, lambda piece: piece.symbol == r"\\"))
-    return [piece for line in lines for piece in _with_label(_with_reason(_with_bracketed_remark(line)))]
+    remarked = (_with_bracketed_remark(_with_legend(line)) for line in lines)
+    return [piece for line in remarked for piece in _with_label(_with_reason(line))]
 
 
 def _with_bracketed_remark(line: list[Piece]) -> list[Piece]:
@@ -232,6 +235,19 @@ def _with_bracketed_remark(line: list[Piece]) -> list[Piece]:
     set_off = at and (line[at].gap == Gap.WIDE or line[at - 1].symbol == "&") and line[-1].symbol == ")"
     if set_off and all(map(str.isalpha, words)) and words[1:] and max(map(len, words)) >= _LONG_WORD:
         return [*line[:at], _word(line[at:], f"({' '.join(words)})")]
+    return line
+
+
+def _with_legend(line: list[Piece]) -> list[Piece]:
+    r"""A row `(z_i : \text{the target})` is a remark, and no factor of the row above."""
+    is_closed = line[4:] and line[0].symbol == "(" and line[-1].symbol == ")" and depths(line[1:-1])
+    if (
+        is_closed
+        and line[-3].symbol == ":"
+        and line[-2].kind == "word"
+        and not has(line[1:-1], symbols.RELATIONS)
+    ):
+        return [line[-2].but(text=f"({line[-2].text})", start=line[0].start, end=line[-1].end, gap=Gap.WIDE)]
     return line
 
 
