@@ -25,6 +25,7 @@ from derivcheck.prove.facts.guards import between, compare, under
 from derivcheck.prove.facts.rewriting import applied, components, flattened
 from derivcheck.prove.normalize import ranges
 from derivcheck.prove.normalize.closed_sums import closed_form
+from derivcheck.prove.normalize.conditioning import tower
 from derivcheck.prove.normalize.deltas import beside_deltas
 from derivcheck.prove.normalize.matrices import contracted
 from derivcheck.prove.normalize.probability import factorised_mean
@@ -139,6 +140,7 @@ _STEPS: tuple[Callable[[Case, Indices, Monomial], Poly | None], ...] = (
     contracted,
     joined_powers,
     _by_assumption,
+    tower,
     factorised_mean,
 )
 _LEMMAS: dict[object, str] = {
