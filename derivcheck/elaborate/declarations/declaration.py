@@ -14,6 +14,7 @@ from derivcheck.syntax import tree
 from derivcheck.syntax.indices import averaged
 from derivcheck.syntax.tree import Node
 from derivcheck.terms import symbols_of
+from derivcheck.terms.distributions import LAWS
 from derivcheck.text import InputError
 
 RANGED = ("sum", "prod", "mean", "max", "min")
@@ -214,8 +215,14 @@ def _parts(node: Node, bound: frozenset[str], find: Finder) -> Iterator[tuple[No
         ):
             inner = bound.union(each.id for each in outcomes)
             yield from ((child, inner) for child in tree.children(node))
+        case tree.Call(tree.Name(name), args, ()) if _is_law(name, args) and not declared(name):
+            yield from ((arg, bound) for arg in args)
         case _:
             yield from ((child, bound) for child in tree.children(node))
+
+
+def _is_law(name: str, args: tuple[Node, ...]) -> bool:
+    return name in LAWS and len(args) == len(LAWS[name].parameters)
 
 
 def _under(

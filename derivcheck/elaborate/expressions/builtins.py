@@ -28,6 +28,7 @@ from derivcheck.elaborate.shapes.values import Value
 from derivcheck.syntax import tree
 from derivcheck.syntax.variation import OPTIMA, is_optimum
 from derivcheck.terms import Term
+from derivcheck.terms.distributions import LAWS
 from derivcheck.terms.integers import at_least, length
 from derivcheck.terms.primitives import FUNCTIONS, factorial
 
@@ -243,6 +244,8 @@ OTHER_NAMES = {
     "pow": "x^y",
     "maximum": "max(a, b)",
     "minimum": "min(a, b)",
+    "gammaln": "lgamma(x)",
+    **{name: f"pdf(x, {law.usage})" for name, law in LAWS.items()},
 }
 
 BUILTINS: dict[str, BuiltIn] = {

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from fractions import Fraction
 from math import comb, prod
 
-from derivcheck.prove.algebra.atoms import Call, Entry, Guard, Inf, Integral, Pi, Sum, is_entry_of
+from derivcheck.prove.algebra.atoms import Call, Entry, Exp, Guard, Inf, Integral, Pi, Prod, Sum, is_entry_of
 from derivcheck.prove.algebra.polynomials import (
     NOTHING,
     ONE,
@@ -114,6 +114,11 @@ def _mean(case: Case, outcome: Index, monomial: Monomial) -> Poly | None:
         if len(names) == 1 and (result := _by_members(case, monomial, reads, mean)) is not None:
             case.use(source)
             return result
+        if len(names) == 1 and (found := _each_member(case, outcome, monomial)):
+            each = mean(found[1])
+            if not named or has_only_moments(each):
+                case.use(source)
+                return case.build(Prod, each, bound=found[:1])
     return _moment(case, monomial, variables)
 
 
@@ -145,6 +150,30 @@ def _by_members(
             result.append(apart * equal * mean(joined))
             apart *= ONE - equal
     return add(result) + apart * mean(factor) * mean(product(part for _, part in others))
+
+
+def _each_member(case: Case, outcome: Index, monomial: Monomial) -> tuple[Index, Poly] | None:
+    """An index and a factor that reads one member, where the monomial is their product: `exp(s * sum(X))`."""
+    index, factors = None, []
+    for atom, power in monomial:
+        binder, scale = atom, None
+        if isinstance(atom, Exp):
+            own, rest = in_and_out(next(iter(atom.argument.terms)), outcome)
+            binder, scale = term(own).atom or atom, term(rest, power)
+        is_product = isinstance(binder, Sum) if scale else isinstance(binder, Prod) and is_natural(power)
+        if not is_product or len(binder.bound) != 1:
+            return None
+        (place,), (body,) = case.opened(binder, term(monomial))
+        index = index or case.index(*place.args, term(monomial))
+        if place.args != index.args or outcome in index.free:
+            return None
+        body = case.substitute(body, {place: index.poly})
+        factors.append(exp(case, body * scale) if scale else body ** int(power))
+    factor = product(factors)
+    reads = (variable for atom in factor.atoms for variable in _variables(atom, outcome))
+    if index and all(each.args[1 : 1 + len(each.symbol.params)] == (index.poly,) for each in reads):
+        return index, factor
+    return None
 
 
 def _as_member(

@@ -17,8 +17,8 @@ from derivcheck.sample.evaluate.frames import Frame, infinity
 from derivcheck.sample.evaluate.points import Span
 from derivcheck.sample.evaluate.quadrature import integral
 from derivcheck.sample.evaluate.world import Env
-from derivcheck.sample.numbers.balls import from_fraction
-from derivcheck.sample.numbers.duals import Number, subtract
+from derivcheck.sample.numbers.balls import from_fraction, sign
+from derivcheck.sample.numbers.duals import Number, components, subtract
 from derivcheck.sample.numbers.elementary import power, reciprocal, sqrt
 from derivcheck.sample.numbers.limits import series
 from derivcheck.terms.distributions import Law
@@ -68,12 +68,18 @@ class Density:
         if self.span.high == inf:
             return _ACROSS[self.law.domain]
         self.frame.ctx.afford(self.span.high)
-        return [x for x in range(int(self.span.low), int(self.span.high) + 1) if self._at(x)]
+        return [x for x in range(int(self.span.low), int(self.span.high) + 1) if self.allows(x)]
+
+    def allows(self, x: Number) -> bool:
+        """Whether it is a value that may be drawn. A chance of 0 or 1 leaves some out."""
+        return self.span.high == inf or any(map(sign, components(self._at(x))))
 
     def _at(self, x: Number) -> Number:
         return self.frame.value(self._formula, {**self.env, _VALUE: x})
 
-    def mean(self, function: Function) -> Number:
+    def mean(self, function: Function, *, is_power: bool = False) -> Number:
+        """Any other function may change its form far out, so a series goes further."""
+
         def weighted(x: Number) -> Number:
             return self._at(x) * function(x)
 
@@ -81,7 +87,9 @@ class Density:
             return integral(self.frame, weighted, *self._ends)
         if self.span.high < inf:
             return sum(weighted(int(x)) for x in self.across)
-        return series(self.frame.ctx, weighted, lambda: self.frame.world.reach() ** 2, smooth=False)
+        return series(
+            self.frame.ctx, weighted, lambda: 1 if is_power else self.frame.world.reach() ** 2, smooth=False
+        )
 
     def bounded(self, x: Number) -> Number:
         """The `h`, which rises within 0..1."""
@@ -100,7 +108,9 @@ class Density:
         if self.law.growth and not bounded:
             growth = self.law.growth(t.number(order - 1), *self.args)
             return self.moment(order - 1) * self.frame.value(growth, self.env)
-        return self.mean(lambda x: power(self.frame.ctx, x, order) * (self.bounded(x) if bounded else 1))
+        return self.mean(
+            lambda x: power(self.frame.ctx, x, order) * (self.bounded(x) if bounded else 1), is_power=True
+        )
 
 
 @dataclass

@@ -229,9 +229,11 @@ def _by_density(source: _Source, member: Member, density: Density, place: int = 
     """A draw that is the member's own. The density is kept, with the moments that it has worked out."""
     key = member.coordinate("own", place)
     density = density.frame.memo.setdefault(key, density)
-    return source.outcome(
+    drawn = source.outcome(
         key, lambda: Tilted(density, 0 if source.lone else _tilt(source, member, source.atom())), density.span
     )
+    _require(source.draw is not None or density.allows(drawn), member)
+    return drawn
 
 
 def _share(source: _Source, member: Member, law: Frame, weights: t.Array, index: int) -> Number:

@@ -12,7 +12,7 @@ from derivcheck.elaborate.latex.cursor import Cursor
 from derivcheck.elaborate.latex.names import name_at, words_at
 from derivcheck.elaborate.latex.rules import calls, scripts
 from derivcheck.syntax import tree
-from derivcheck.syntax.latex.pieces import Piece, Pieces, split_at
+from derivcheck.syntax.latex.pieces import Piece, split_at
 from derivcheck.syntax.tree import Node
 from derivcheck.terms.distributions import LAWS, Law
 
@@ -22,12 +22,11 @@ _LONGEST = max(map(len, _BY_WORD))
 _BARS = (";", r"\mid")
 
 
-def _cells(fence: Piece) -> list[Pieces]:
-    return split_at(fence.content, ",", *_BARS)
+def law_at(row: Sequence[Piece], at: int, *, expected: bool = False) -> tuple[Law, int] | None:
+    r"""The distribution whose name starts there and has its brackets, and how many pieces the name takes.
 
-
-def law_at(row: Sequence[Piece], at: int) -> tuple[Law, int] | None:
-    """The distribution whose name starts there and has its brackets, and how many pieces the name takes."""
+    `\mathrm{Exp}(x)` is the function, unless a distribution is `expected`.
+    """
     first = row[at]
     if not (first.is_letter or first.kind == "word"):
         return None
@@ -42,15 +41,15 @@ def law_at(row: Sequence[Piece], at: int) -> tuple[Law, int] | None:
         law = _BY_WORD.get(word.name.lower()) if is_name else None
     if law is None:
         return None
-    count, parts = len(_cells(fence)) - len(law.parameters), split_at(fence.content, *_BARS)
-    if parts[1:]:
-        return (law, word.length) if count == 1 and len(split_at(parts[0], ",")) == 1 else None
-    # Without a value, `\Gamma(a, x)` is the incomplete gamma function, and `\exp(x)` is no distribution.
-    return (
-        (law, word.length)
-        if count == 0 and first.symbol != r"\Gamma" and word.name.lower() != "exp"
-        else None
-    )
+    *values, given = (split_at(part, ",") for part in split_at(fence.content, *_BARS))
+    if law.domain == "simplex":  # Its vectors may be listed.
+        fits = len(values) <= 1
+    elif values:
+        fits = list(map(len, values)) == [1] and len(given) == len(law.parameters)
+    else:  # `\Gamma(a, x)` is the incomplete gamma function.
+        is_function = first.symbol == r"\Gamma" or (word.name.lower() == "exp" and not expected)
+        fits = len(given) == len(law.parameters) and not is_function
+    return (law, word.length) if fits else None
 
 
 def read(cursor: Cursor, start: int) -> Node | None:
@@ -67,11 +66,12 @@ def read(cursor: Cursor, start: int) -> Node | None:
     cursor.at = start + length
     law, fence = found[0], cursor.take()
     span = context.span(first, fence)
-    args = calls.arguments(cursor, fence.content, fence)
-    count = len(law.parameters)
-    node: Node = tree.Call(tree.Name(law.name, span=context.span(first)), args[-count:], span=span)
-    if args[count:]:
-        node = context.call("pdf", args[0], node, span=span)
+    parts = [calls.arguments(cursor, part, fence) for part in split_at(fence.content, *_BARS)]
+    if law.domain == "simplex":
+        parts = [(tree.Items(part, span=span),) if part[1:] else part for part in parts]
+    node: Node = tree.Call(tree.Name(law.name, span=context.span(first)), parts[-1], span=span)
+    if parts[1:]:
+        node = context.call("pdf", *parts[0], node, span=span)
     return scripts.apply(cursor, node, fence, first.start)
 
 
@@ -81,7 +81,7 @@ def _function(cursor: Cursor, piece: Piece) -> Node | None:
     if fence is None or piece.accents or not calls.sees_brackets(cursor, "()"):
         return None
     if piece.text == "B":
-        name = "" if piece.scripts or len(_cells(fence)) > 2 else "betafn"
+        name = "" if piece.scripts or split_at(fence.content, ",", *_BARS)[2:] else "betafn"
     elif lower := piece.script("_"):
         name = {"0": "digamma", "1": "trigamma"}.get("".join(each.text for each in lower.content), "")
         piece = piece.without(lower)
