@@ -28,8 +28,9 @@ from derivcheck.results import Judgement
 from derivcheck.sample import Screen
 from derivcheck.sources.load import TEX
 from derivcheck.sources.notes.qualifiers import poses_equation
+from derivcheck.syntax.indices import is_free
 from derivcheck.syntax.print import to_plain
-from derivcheck.syntax.tree import Binary, Call, Name, Node, Subscript, Unary
+from derivcheck.syntax.tree import Binary, Call, Name, Node, Subscript, Unary, walk
 from derivcheck.text import InputError, Text
 
 _MAY_NEED_TEXT = "this may hold only under a condition in the text beside its display"
@@ -200,6 +201,24 @@ def _undecided_property(step: Step, found: Judgement) -> str | None:
     return None
 
 
+def _antiderivative(step: Step, found: Judgement) -> str | None:
+    """An integral with no limits leaves no trace of its variable, which yet stands on another side."""
+    vocabulary = step.entry.setting.vocabulary
+
+    def reads(name: str, side: Node) -> bool:
+        return any(
+            is_free(other, side) for other in names_in(side) if name in (other, *vocabulary.mentions(other))
+        )
+
+    for side, part in ((each, part) for each in step.sides for part in walk(each)):
+        match part:
+            case Call(Name("integrate"), (_, Name(name) as variable)) if name not in vocabulary.outcomes:
+                is_kept = any(reads(name, other) for other in step.sides if other is not side)
+                if is_kept and not is_free(name, side) and vocabulary.form(variable) == "scalar":
+                    return f"this runs over all values of `{name}`: for an antiderivative, write limits"
+    return None
+
+
 EXCUSES = (
     Excuse("reused-name", _reused_name, only_if_refuted=False),
     Excuse("vacuous", _mean_of_constant, only_if_refuted=False),
@@ -209,6 +228,7 @@ EXCUSES = (
     Excuse("needs-condition", _condition_in_text),
     Excuse("needs-condition", _condition_in_notation),
     Excuse("convention", _implied_sum),
+    Excuse("convention", _antiderivative),
     Excuse("update", _update),
     Excuse("may-be-supposed", _equation_to_solve),
     Excuse("needs-condition", _property_in_text),

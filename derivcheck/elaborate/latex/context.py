@@ -17,6 +17,7 @@ from derivcheck.syntax import tree
 from derivcheck.syntax.latex import symbols
 from derivcheck.syntax.latex.parser import Formula, parse
 from derivcheck.syntax.latex.pieces import Piece, Pieces, span_of
+from derivcheck.syntax.stand_ins import stand_in, with_stand_ins
 from derivcheck.syntax.tree import Node
 from derivcheck.syntax.vocabulary import Form, Meaning, Vocabulary
 from derivcheck.text import InputError, Span, Text
@@ -78,24 +79,15 @@ class Context:
             self.bound = outer
 
     @contextmanager
-    def standing_for(self, like: Mapping[str, Node]) -> Iterator[None]:
-        """Binds real variables, each with the shape of an expression."""
-        outer, meanings = (
-            (self.bound, self._like),
-            {k: Meaning("value", self.form(v)) for k, v in like.items()},
-        )
-        arrays = {name: self._shaped(node) for name, node in like.items() if meanings[name].form != "scalar"}
-        self.bound, self._like = self.bound | meanings, self._like | arrays
+    def drawing(self, binder: Node) -> Iterator[None]:
+        """Binds the real variable of `z ~ normal(m, S)` or `z in real[n]`."""
+        outer, like = (self.bound, self._like), stand_in(binder, self.form)
+        self.bound = self.bound | {name: Meaning("value", self.form(node)) for name, node in like.items()}
+        self._like = self._like | {name: with_stand_ins(node, self._like) for name, node in like.items()}
         try:
             yield
         finally:
             self.bound, self._like = outer
-
-    def _shaped(self, node: Node) -> Node:
-        """With something of its shape for each bound vector."""
-        if isinstance(node, tree.Name) and node.id in self._like and self.bound[node.id].form != "scalar":
-            return self._like[node.id]
-        return tree.map_children(node, self._shaped) if self._like else node
 
     @contextmanager
     def ranging(self, ranges: Mapping[str, tree.Range | None]) -> Iterator[None]:
@@ -137,7 +129,8 @@ class Context:
         if shapeless and shapeless & name_set(node):
             return None
         scalars = [name for name, own in self.bound.items() if own.form == "scalar"]
-        return self.vocabulary.form(self._shaped(node), scalars)
+        arrays = {name: like for name, like in self._like.items() if name not in scalars}
+        return self.vocabulary.form(with_stand_ins(node, arrays), scalars)
 
     def fits(self, node: Node) -> bool:
         """Whether the sizes in it agree. `form` looks no further than the forms of a product's parts."""

@@ -9,7 +9,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextlib import ExitStack
 
-from derivcheck.elaborate.declarations.declaration import is_zero
 from derivcheck.elaborate.latex import events
 from derivcheck.elaborate.latex.context import Context, name_set
 from derivcheck.elaborate.latex.cursor import Cursor
@@ -87,8 +86,9 @@ def _integral(cursor: Cursor, piece: Piece) -> Node | None:
         return None
     if lower and is_real and not sizes and not names[1:] and domains[names[0]] != Name(names[0]):
         return None  # an ordinary integral from -inf to inf
-    like = tree.Call(Name("zeros"), sizes) if sizes else tree.ZERO
-    with context.standing_for({name: like for name in names if domains[name] != Name(name)}):
+    with ExitStack() as bindings:
+        for domain in filter(None, domains.values()):
+            bindings.enter_context(context.drawing(domain))
         node = cursor.read(found[0], piece)
     is_scalar = all(context.form(Name(name)) == "scalar" for name in names)
     if (
@@ -132,15 +132,6 @@ def _law(cursor: Cursor, cell: Pieces) -> tuple[Node | None, tree.Call] | None:
     return None
 
 
-def _like(context: Context, law: tree.Call) -> Node | None:
-    """Something with the shape of its values. Nothing for `normal(0, I)`."""
-    if law.function not in (Name("normal"), Name("dirichlet")):
-        return tree.ZERO
-    if not is_zero(law.args[0]) or context.form(law.args[-1]) == "scalar":
-        return law.args[0]
-    return None if "I" in name_set(law) and not context.knows("I") else tree.Call(Name("diag"), law.args[1:])
-
-
 def _mean(cursor: Cursor, piece: Piece) -> Node | None:
     context, lower = cursor.context, piece.script("_")
     if lower is None or context.knows("E") or piece.script("^"):
@@ -156,8 +147,7 @@ def _mean(cursor: Cursor, piece: Piece) -> Node | None:
             if not name or (found[0] and own != name):
                 return None
             draws.append(tree.Binary("~", Name(name), found[1]))
-            if like := _like(context, found[1]):
-                bindings.enter_context(context.standing_for({name: like}))
+            bindings.enter_context(context.drawing(draws[-1]))
         return averaged(cursor, piece, draws)
 
 
