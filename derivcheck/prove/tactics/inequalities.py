@@ -21,7 +21,7 @@ from derivcheck.prove.facts.guards import split_on_a_guard
 from derivcheck.prove.facts.signs import holds, without_known_factors
 from derivcheck.prove.normalize.analysis import is_smooth, slope, value_at
 from derivcheck.prove.normalize.residuals import simplified
-from derivcheck.prove.tactics import convexity, squares
+from derivcheck.prove.tactics import conditioning, convexity, squares
 from derivcheck.prove.tactics.equalities import is_zero
 from derivcheck.prove.tactics.solving import by_least_value
 from derivcheck.prove.tactics.written_signs import written_sign
@@ -32,6 +32,8 @@ MAX_STEPS, MAX_VARIABLES, MAX_TERMS = 4, 3, 24
 STEPS: dict[Callable[[Case, Poly], Iterator[Poly]], str] = {
     convexity.by_monotone_functions: "monotonicity",
     by_least_value: "squares",
+    conditioning.by_conditioning: "conditioning",
+    conditioning.by_any_distribution: "conditioning",
     squares.by_summands: "inequalities",
     convexity.by_tangents: "convexity",
     convexity.by_jensen: "convexity",
