@@ -196,6 +196,13 @@ VALUE_WORDS = {
     "1": Words(r"one(?![ -](of|hot|dim)), unity, 1(?![.\d]\d)", "1"),
 }
 SUPPOSES_OR_SETS = (SUPPOSES + WHERE + SUCH_THAT).in_english + Words("at, define")
+# After these, a name that is set to a formula has the meaning that it had.
+RECALLS = Words(
+    r"recall\w*, recap\w*, remember, summar\w+, to sum up, in short, in conclusion, final(ly)?, results?, altogether, "
+    r"putting (it|this|everything|these)( all)? together, we (have )?(showed|shown|derived|found|saw)",
+    "总结, 综上, 小结, 回顾, 最终",
+)
+VARIES = Words(r"examples?, exercises?, another, instead, new, modif\w+, chang\w+, replac\w+, add\w*, cases?", "例, 改, 加")
 STARTS_AFRESH = Words(
     "examples?, exercises?, problems?, now, next, another, instead, second, new, let, consider, suppose, "
     "take, (re)?define",

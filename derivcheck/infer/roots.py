@@ -1,6 +1,6 @@
-"""What holds of the square root of a matrix, which inference takes as a name of its own.
+"""Ties the square root of a matrix to that matrix, where the notes define it.
 
-`A^{1/2}` is `A_root`, which is symmetric and has `A = A_root @ A_root`. `A^{-1/2}` is `A_invroot`.
+With `A: X.T @ X`, the name `A_root` for `A^{1/2}` has `A = A_root @ A_root`.
 """
 
 from __future__ import annotations
@@ -8,25 +8,20 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from derivcheck.discourse.steps.step import Step
-from derivcheck.elaborate.declarations.declaration import names_in
 from derivcheck.elaborate.solve import Evidence
-from derivcheck.infer.suppositions import Supposition
+from derivcheck.infer.suppositions import Supposition, is_defined
+from derivcheck.judge.scanning import names_read
 from derivcheck.syntax.latex.letters import INVERSE_ROOT, ROOT
-from derivcheck.syntax.tree import Binary, Call, Name, Node, Transpose
+from derivcheck.syntax.tree import Binary, Call, Name, Node
 
 
 def properties(step: Step) -> Iterator[Supposition]:
-    vocabulary = step.entry.setting.vocabulary
-    written = {name for side in step.sides for name in names_in(side)}
-    names = written.union(*map(vocabulary.mentions, written))
+    vocabulary, names = step.entry.setting.vocabulary, names_read(step)
     evidence = Evidence("it is written as the square root of a matrix")
     for name in sorted(names):
         base, _, label = name.rpartition("_")
-        if label not in (ROOT, INVERSE_ROOT) or vocabulary.form(Name(name)) != "matrix":
+        if label not in (ROOT, INVERSE_ROOT) or vocabulary.form(Name(name)) != "matrix" or is_defined(name, step):
             continue
-        yield Supposition(Binary("=", Transpose(Name(name)), Name(name)), evidence)
         root: Node = Name(name) if label == ROOT else Call(Name("inv"), (Name(name),))
-        if label == INVERSE_ROOT and (other := f"{base}_{ROOT}") in names:
-            yield Supposition(Binary("=", Name(name), Call(Name("inv"), (Name(other),))), evidence)
-        elif base in names:
+        if base in names and name not in vocabulary.mentions(base):
             yield Supposition(Binary("=", Name(base), Binary("@", root, root)), evidence)

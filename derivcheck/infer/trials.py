@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import islice, takewhile
 
+from derivcheck import lexicon
 from derivcheck.diagnostics import NoClaimError, ShapeError
 from derivcheck.discourse.steps.step import Step, assuming
 from derivcheck.elaborate.declarations.declaration import names_in
@@ -55,6 +56,8 @@ class Trial:
         defining = [fact for fact in self.facts if fact.section == "define"]
         if name in _names(fact for fact in defining if fact.evidence.reason == CONVENTIONAL):
             return False
+        if self._recalls:
+            return False
         defining += [each.fact for each in supposed]
         places = [
             _order(f.evidence.where.position) for f in defining if f.evidence.where and name in _names([f])
@@ -73,6 +76,14 @@ class Trial:
         return (
             is_afresh or not nearby or any(each < _order(nearby[-1].line.text.position()) for each in places)
         )
+
+    @property
+    def _recalls(self) -> bool:
+        """Whether the unit is boxed, or the text before it says that it restates something."""
+        first = self.unit.displays[0]
+        paragraph = re.split(r"\n\s*\n", first.prose[0].strip())[-1]
+        is_said = re.search(f"{lexicon.RECALLS}", paragraph, re.I) and not re.search(f"{lexicon.VARIES}", paragraph, re.I)
+        return bool(is_said) or r"\boxed" in first.text.value
 
     @cached_property
     def borrowed(self) -> set[str]:

@@ -20,10 +20,11 @@ from derivcheck.judge.scanning import variables_in
 from derivcheck.syntax.tree import Binary, Call, Name, Subscript
 from derivcheck.text import InputError, Text
 
+_VALUES = "|".join(f"(?P<v{key}>{words})" for key, words in lexicon.VALUE_WORDS.items())
 _SAID = (
     rf"(?P<end>(?<!\.[a-z])[.;?!]\s|。|{lexicon.WITHHOLDS})|(?P<cue>{lexicon.PUTS_IN})"
     r"|\$(?P<formula>[^$]+)\$"
-    rf"(?:\s*{lexicon.HAS_VALUE}\s*(?:{'|'.join(f'(?P<v{key}>{words})' for key, words in lexicon.VALUE_WORDS.items())}))?"
+    rf"(?:\s*{lexicon.HAS_VALUE}\s*(?:{_VALUES}))?"
 )
 
 

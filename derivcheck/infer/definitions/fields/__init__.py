@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from derivcheck.infer.definitions.fields import kernels, schedules
+from derivcheck.infer.definitions.fields import kernels, roots, schedules
 from derivcheck.infer.definitions.fields.decompositions import Decompositions
 from derivcheck.infer.definitions.fields.revision import Revision
 from derivcheck.infer.facts import Fact
@@ -26,6 +26,7 @@ class Fields:
         """`is_defined` says whether the notes have a formula for a name."""
         revision = Revision(facts, is_defined)
         self._decompositions.apply(revision, unit)
+        roots.apply(revision)
         if self._has_schedule:
             schedules.apply(revision)
         if self._has_kernel:
