@@ -57,7 +57,11 @@ class Needs:
         is_result = any(each.is_gradient for each in earlier) and not equation.has_derivative
         if (equation.is_naming and not is_result or is_afresh) and equation.head.mark is None:
             return True
-        return not earlier or bool(equation.chain.sides[2:]) and self._is_foreign(equation, earlier)
+        if not earlier or len(self.sides) < 3:
+            return not earlier
+        # One strange letter may be a slip, unless a calculation goes on from it.
+        goes_on = equation.chain.sides[2:] and equation.head.mark is None
+        return self._foreign_letters(equation, earlier) > (0 if goes_on else 1)
 
     @cached_property
     def restated(self) -> list[Equation]:
@@ -82,12 +86,12 @@ class Needs:
         )
         return any(equation.name in each.reads for each in earlier)
 
-    def _is_foreign(self, equation: Equation, earlier: Sequence[Equation]) -> bool:
-        """Whether it has a letter that no earlier meaning leads to, so that it can follow from none."""
+    def _foreign_letters(self, equation: Equation, earlier: Sequence[Equation]) -> int:
+        """How many it has that no earlier meaning leads to. With one, it can follow from none."""
         known, pending = set[str](), list(earlier)
         for each in pending:
             if each.has_derivative or len(pending) > MAX_OPENED * _MEMBERS:
-                return False
+                return 0
             new = [name for name in each.reads if name not in known]
             known.update(new, letters_of(each.body))
             pending += [other for name in new for other in self._pool.near(name, self.unit)[:2]]
@@ -96,7 +100,8 @@ class Needs:
             near = self._pool.near(name, self.unit)
             return any(each.has_derivative or letters_of(each.body) <= known for each in near)
 
-        return not all(map(abbreviates, letters_of(equation.body).intersection(equation.reads) - known))
+        new_letters = letters_of(equation.body).intersection(equation.reads) - known
+        return sum(not abbreviates(letter) for letter in new_letters)
 
     def candidates(self, name: str) -> list[Equation]:
         """The equations that may define the name here, the likeliest first."""
