@@ -8,6 +8,7 @@ from dataclasses import replace
 from derivcheck.prove.algebra.atoms import (
     Call,
     Chain,
+    Conditional,
     Det,
     Entry,
     Guard,
@@ -36,7 +37,7 @@ from derivcheck.prove.tactics.solving import gram_unknown, without_inverses
 from derivcheck.terms import Symbol
 
 # The atoms whose builders apply rules.
-SOLVABLE = (Entry, Call, Sensitivity, Chain, Prod, Sum, Inverse, Det)
+SOLVABLE = (Conditional, Entry, Call, Sensitivity, Chain, Prod, Sum, Inverse, Det)
 # Types that tie entries together. What they say is lost if an entry is solved for.
 TIED = ("simplex", "symmetric", "posdef", "orthogonal")
 MAX_SPLIT_GUARDS = 3
