@@ -17,7 +17,9 @@ from derivcheck.syntax.tree import Binary, Call, Name, Node, Subscript, walk
 
 def aligned(equation: Supposition, step: Step) -> Supposition:
     """Only where the step has just one other member of that family, and the equation is no recursion."""
-    if not (isinstance(equation.condition, Binary) and (own := _member(equation.condition.left, step))):
+    if not isinstance(equation.condition, Binary):
+        return equation
+    if not (own := next(filter(None, (_member(node, step) for node in walk(equation.condition.left))), None)):
         return equation
     counts = _offsets(step.sides, own[:2], step)
     if (

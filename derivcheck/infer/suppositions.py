@@ -314,7 +314,7 @@ def may_explain(equations: Sequence[Supposition], step: Step) -> bool:
     )
     odd = {name for name in left ^ right if not is_defined(name, step)}
     zeros = (each for each in equations if any(map(is_null, each.sides)))
-    if any(variables_in(each.condition, step) <= left & right for each in zeros):
+    if any(variables_in(each.condition, step) <= left for each in zeros):
         odd -= left
     return bool(equations) and (odd <= said if left != right else said <= left)
 

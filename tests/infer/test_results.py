@@ -35,7 +35,7 @@ SAMPLES = {
     "eigenvectors": r"Let $C = V \Lambda V^T$ be the eigendecomposition. Then $$V^T C V = «¦2» \Lambda$$",
     "eigenvalues": r"""Let $C = V D V^T$, with eigenvalues $\lambda_i$.
         $$\mathrm{tr}(C) = \sum_{i=1}^n \lambda_i«¦^2»$$""",
-    "a root": r"By the spectral theorem $S = U D U^T$, and so $$S^{1/2} = U D^{«¦-»1/2} U^T$$",
+    "a root": r"By the spectral theorem $S = U D U^T$, and so $$S^{-1/2} = U D^{«-¦»1/2} U^T$$",
     "singular vectors": r"With the SVD $X = U D V^T$ we have $$X^T X = V D^«2¦3» V^T$$",
     "a kernel": r"""By the kernel trick,
         $$\sum_{i=1}^n a_i \phi(x_i)^T \phi(x_j) = «¦2» \sum_{i=1}^n a_i k(x_i, x_j)$$""",
