@@ -149,7 +149,7 @@ def _integral(evaluator: Evaluator, body: Node, binder: Node) -> Array:
         raise Uncovered("an integral over no interval")
     evaluator.world.point.is_rounded = True
     at = cache(lambda x: evaluator.ranging(name, scalar(x)).array(body))
-    rules = partial(quadrature.between, *ends)
+    rules = partial(quadrature.between, ends[0], ends[1])
     return quadrature.settled(lambda level: quadrature.weighted((at(x), w) for x, w in rules(level)))
 
 

@@ -72,7 +72,8 @@ class Expander:
                 return [product for part in parts for product in self.expand(part)]
             case t.Reduce("sum", axis, body):
                 (axis,), body = self.freshened((axis,), body)
-                inner = (replace(product, axes=(axis, *product.axes)) for product in self._distribute(body))
+                terms = self.expand(body) if isinstance(body, t.Reduce) else self._distribute(body)
+                inner = (replace(product, axes=(axis, *product.axes)) for product in terms)
                 return [simplified for product in inner for simplified in self._eliminate_deltas(product)]
         return [
             simplified for product in self._distribute(term) for simplified in self._eliminate_deltas(product)

@@ -1,20 +1,32 @@
-"""Takes the variance or covariance of sums apart: `Var(X - Y)` is `Var(X) - 2*Cov(X, Y) + Var(Y)`."""
+"""Candidates in probability: `Var(X - Y)` is `Var(X) - 2*Cov(X, Y) + Var(Y)`, and `sum(P(x, y), y)` is `P(x)`."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from fractions import Fraction
-from itertools import product
+from itertools import compress, product
 
 from derivcheck.derive.summands import Shorten, Summand, as_summand, factored_sum
 from derivcheck.elaborate.scope import Scope
 from derivcheck.hints import building as b
 from derivcheck.syntax.print import to_plain
-from derivcheck.syntax.tree import Binary, Call, Name, Node, Unary
+from derivcheck.syntax.tree import Binary, Call, Name, Node, Unary, walk
 from derivcheck.terms import symbols_of
 
-MAX_TERMS = 8
+MAX_TERMS, MAX_OUTCOMES = 8, 4
 _MINUS = Summand(Fraction(-1))
+
+
+def probabilities(scope: Scope, expression: Node) -> Iterator[Node]:
+    """Each marginal and conditional of the outcomes that it names."""
+    names = dict.fromkeys(node for node in walk(expression) if isinstance(node, Name))
+    outcomes = [name for name in names if scope.kind(name.id) == "outcome"][:MAX_OUTCOMES]
+    laws = [name for name in names if name.id == "P" or scope.kind(name.id) == "distribution"]
+    for roles in product(("own", "given", "absent"), repeat=len(outcomes)):
+        own, given = (
+            tuple(compress(outcomes, (each == role for each in roles))) for role in ("own", "given")
+        )
+        yield from (Call(law, own, given) for law in laws if own)
 
 
 def by_moments(scope: Scope, expression: Node, shorten: Shorten) -> Iterator[Node]:

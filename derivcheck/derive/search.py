@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cache
 
 from derivcheck import terms as t
 from derivcheck.derive.evaluation import evaluated
 from derivcheck.derive.expansion import Expander
 from derivcheck.derive.folding import Folder
-from derivcheck.derive.moments import by_moments
+from derivcheck.derive.moments import by_moments, probabilities
 from derivcheck.derive.products import NoClosedForm
 from derivcheck.derive.shortening import Shortener
 from derivcheck.derive.summands import ZERO, size
@@ -106,14 +107,21 @@ def _candidates(scope: Scope, expression: Node, unfold: bool) -> Iterator[list[N
             with suppress(NoClosedForm, GiveUp):
                 yield Writer(scope, expander, folder, shorten, taken, matrices).array(array, value.row)
 
-    trees = list(written(array, True))
-    if not _differentiates(array) or any(map(_binds_a_number, trees)):
+    @cache
+    def values() -> list[Node]:
         with suppress(NoClosedForm, GiveUp, OutOfWork):
             claim = scope.claim("=", expression, expression, expression)
-            values = [tree for found in evaluated(claim, definitions) for tree in written(found, True)]
-            trees = values + [tree for tree in trees if not _binds_a_number(tree)]
+            return [tree for found in evaluated(claim, definitions) for tree in written(found, True)]
+        return []
+
+    trees = list(written(array, True))
+    if not _differentiates(array) and (definitions.recursive or t.Expect in map(type, t.walk(array))):
+        yield values()
+    if (not _differentiates(array) or any(map(_binds_a_number, trees))) and values():
+        trees = values() + [tree for tree in trees if not _binds_a_number(tree)]
     yield [*trees, *by_moments(scope, expression, shorten)]
     yield list(written(array, False))
+    yield [*values(), *probabilities(scope, expression)]
 
 
 def _binds_a_number(tree: Node) -> bool:
