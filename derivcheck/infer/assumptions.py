@@ -16,13 +16,14 @@ from derivcheck.discourse.steps.step import Step
 from derivcheck.elaborate.declarations.declaration import is_random, names_in
 from derivcheck.elaborate.solve import Evidence
 from derivcheck.hints.assumptions import on_symmetry, on_totals
+from derivcheck.hints.building import replaced
 from derivcheck.hints.sites import Inventory, Site
 from derivcheck.infer import roots
 from derivcheck.infer.constraints import Constraints
 from derivcheck.infer.outline import Outline, Unit
 from derivcheck.infer.provisos import conditions_at
 from derivcheck.infer.suppositions import Supposition, for_every_index
-from derivcheck.judge.scanning import names_read, variables_in
+from derivcheck.judge.scanning import names_read, seems_true, variables_in
 from derivcheck.sources.notes.qualifiers import Remark, remarks, remarks_in
 from derivcheck.syntax.plain import parse_expression
 from derivcheck.syntax.tree import (
@@ -87,6 +88,8 @@ class Assumptions:
                 yield Supposition(condition, Evidence("the labels of a classifier sum to 1"))
         if any(map(_is_intercept, (node for side in step.sides for node in walk(side)))):
             yield from conditions_at(step.sides, step, _constant_input)
+        if "limit" in names_read(step):
+            yield from conditions_at(step.sides, step, _divisor_at_limit)
         if self._other_label:
             yield from conditions_at(step.sides, step, self._two_valued, general=False)
 
@@ -194,6 +197,16 @@ def _constant_input(site: Site) -> tuple[Node, str] | None:
     value = site.value if site.role == "value" and _INPUTS.fullmatch(_head(site.node)) else None
     if value and value.rank == 1 and value.axes[0].low is terms.ZERO:
         return Binary("=", Subscript(site.node, (ZERO,)), ONE), "the input of the intercept is 1"
+    return None
+
+
+def _divisor_at_limit(site: Site) -> tuple[Node, str] | None:
+    """`a / (a + h)` tends to 1 unless `a` is 0."""
+    match site.node:
+        case Call(Name("limit"), (Binary("/", _, divisor), Binary("=", variable, Number() as point))):
+            there = replaced(divisor, {variable: point})
+            if not seems_true(Binary("=", there, ZERO), site.scope):
+                return Binary("!=", there, ZERO), "it is a divisor"
     return None
 
 

@@ -28,6 +28,7 @@ from derivcheck.syntax.tree import Node
 from derivcheck.terms.integers import INFINITY
 
 _DERIVATIVES = ("diff", "partial", "grad", "jacobian", "hessian")
+_INF = tree.Name("inf")
 _EDGES: dict[tuple[str | None, t.Term], t.Term] = {
     **{(word, t.ZERO): t.ONE for word in ("positive", "nonnegative", "probability")},
     ("probability", t.ONE): t.MINUS_ONE,
@@ -135,6 +136,24 @@ def _inward(context: Context, name: str, point: t.Term) -> t.Term | None:
     return _EDGES.get((type_word(context.names.declaration(name)), point))
 
 
+def _series(context: Context, partial: Node, count: str) -> Node | None:
+    """What a sum tends to, or a name for one, if `count` is only its upper limit."""
+    names = context.names
+    declared = names.declaration(partial.id) if isinstance(partial, tree.Name) and not context.local else None
+    if declared and len(declared.rules) == 1 and not declared.rules[0].params:
+        partial = declared.rules[0].body
+    match partial:
+        case tree.Call(tree.Name("sum") as total, (term, tree.Binary("=", index, tree.Range() as span))):
+            read = [
+                name for node in (term, span.start) for name in names_in(node) if tree.Name(name) != index
+            ]
+            for each in filter(None, map(names.declaration, read)):
+                read += sorted(each.mentions.difference(read))
+            if span.stop == tree.Name(count) != index and count not in read and not span.descending:
+                return tree.Call(total, (term, tree.Binary("=", index, replace(span, stop=_INF))))
+    return None
+
+
 def continuous(context: Context, op: Literal["integral", "limit"], call: tree.Call) -> Value:
     """`integrate(e, x=a..b)` and `limit(e, x=a)`."""
     match op, call.args[1]:
@@ -146,6 +165,8 @@ def continuous(context: Context, op: Literal["integral", "limit"], call: tree.Ca
             raise UnsupportedError(
                 "write `integrate(e, x=a..b)`" if op == "integral" else "write `limit(e, x=a)`"
             )
+    if op == "limit" and start == _INF and (series := _series(context, call.args[0], name)):
+        return context.lower(series)
     axis = t.Axis(t.Var(name), *(context.infinity(end) or context.scalar(end) for end in (start, stop)))
     place: t.Term = axis.var
     if op == "limit" and (inward := _inward(context, name, axis.low)):

@@ -47,6 +47,10 @@ def summed(context: Context, terms: Sequence[Item]) -> list[Item]:
             raise _unfixed(context, own)
         return context.call("sum", *run.over(context, ordered=False), span=None)
 
+    if [item.node for item in (terms[0], terms[-1])] == [tree.ZERO] * 2:
+        written_out = [item for item in terms if item.node not in (None, tree.ZERO)]
+        if len(written_out) == 1 and written_out[0].node and not context.is_integer(written_out[0].node):
+            terms = [item for item in terms if item.node]  # the dots of `0 + … + a + … + 0` are zeros
     return _gathered(context, terms, gather, lambda item, other: item.operator == other.operator)
 
 

@@ -16,7 +16,7 @@ from derivcheck.discourse.displays.chains import LatexChain
 from derivcheck.elaborate.latex.side import LatexSide
 from derivcheck.infer.definitions.conventions import is_loss, speaks_of_mixing
 from derivcheck.infer.definitions.excerpts import excerpt
-from derivcheck.infer.definitions.rewording import reworded, with_denominator
+from derivcheck.infer.definitions.rewording import reworded, under_braces, with_denominator
 from derivcheck.infer.definitions.sides import (
     chains_of,
     differentiates,
@@ -206,8 +206,9 @@ class Pool:
             self._by_place[equation.formula.place].append(equation)
             if not is_loss(equation.name):  # whose terms without the variable may have been left out
                 insort(self._by_name[equation.name], equation, key=lambda each: each.formula.place)
-        if "Sigma" in self._seen - self._by_name.keys():
-            self._by_name["Sigma"] = list(self._denominators())
+        defined = set(self._by_name)
+        for equation in (each for each in self._abbreviations() if each.name not in defined):
+            insort(self._by_name[equation.name], equation, key=lambda each: each.formula.place)
         self._mixes = speaks_of_mixing(outline)
 
     def is_entrywise(self, name: str) -> bool:
@@ -224,11 +225,16 @@ class Pool:
         is_whole = names and is_loss(names[0]) and names[0] != "E"
         return replace(equation, name=names[0], written_as=equation.name) if is_whole else None
 
-    def _denominators(self) -> Iterator[Equation]:
-        for formula in with_denominator(self._formulas):
-            for chain in chains_of(formula):
+    def _abbreviations(self) -> Iterator[Equation]:
+        """They name a part of a formula, and count only where no equation gives the name a meaning."""
+        sums = with_denominator(self._formulas) if "Sigma" in self._seen else ()
+        for formula in (*sums, *under_braces(self._formulas)):
+            for chain in (each for each in chains_of(formula) if len(each.sides) == 2):
                 head, body = chain.sides
-                yield Equation(formula, chain, head, body, "Sigma", "", self._survey, is_naming=True)
+                if (name := self._name(formula, head)) in self._seen:
+                    yield Equation(
+                        formula, chain, head, body, name, member_of(head, name), self._survey, False, True
+                    )
 
     def _substituted(self) -> Iterator[Equation]:
         """`da/dz = d(z^2)/dz` says what `a` is, if no formula before it or near it does."""

@@ -93,6 +93,7 @@ class Habits:
         self.counted: set[str] = set()  # a sum has limits for it, or it is shifted, as in `x_{b-1}`
         self.limits: set[str] = set()
         self.sizes: dict[str, str] = {}  # a second letter for a limit, and the first
+        self.totals: set[tuple[str, str]] = set()  # as `S` and `N`, where no other `S_{N+1}` makes a sequence
         self.placed: set[str] = set()  # it stands where indices do
         self.steps: set[str] = set()  # of a recursion, as the `t` of `h_{t-1}`
         self.ranges: Counter[str] = Counter()  # summed over in any way
@@ -239,11 +240,7 @@ class Habits:
             ):
                 self.limits.add(spelled(fraction.parts[1]))
                 self.means.update(dict.fromkeys(map(index_name, summed(operator)), fraction.parts[1]))
-        for piece in dropwhile(lambda piece: piece.symbol != symbols.DOTS, row):
-            lower = piece.script("_") if piece.is_letter else None
-            is_listed = any(each[:1].isdecimal() for each in self.lowers[stem(piece)])
-            if lower and is_listed and len(lower.content) == 1 and lower.content[0].symbol.isalpha():
-                self.limits.update({stem(lower.content[0])} - _USUAL_INDICES.difference("mn"))
+        self._take_ends(row)
         for before, piece in pairwise(each for each in row if each.symbol != r"\cdot"):
             self.by_rows.update(_orientation(before, piece))
             is_repeated = before.is_letter and piece.symbol == before.symbol and not piece.script("'")
@@ -257,6 +254,16 @@ class Habits:
             self.has_differentials |= is_differential(before, piece)
             self.has_moments |= stem(before) == "E" and piece.is_fence("[]") or stem(before) in ("Var", "Cov")
 
+    def _take_ends(self, row: Pieces) -> None:
+        r"""The `n` of `x_1, \dots, x_n`, and the `m` and `n` of a matrix that goes from `w_{11}` to `w_{mn}`."""
+        for piece in everything_in(list(dropwhile(lambda piece: piece.symbol not in symbols.ALL_DOTS, row))):
+            lower = piece.script("_") if piece.is_letter else None
+            cells = [each for each in lower.content if each.symbol != ","] if lower else []
+            is_plain = len(cells) < 3 and all(each.symbol.isalnum() and not each.scripts for each in cells)
+            if cells and is_plain and any(each[:1].isdecimal() for each in self.lowers[stem(piece)]):
+                letters = {each.symbol for each in cells if each.is_letter}
+                self.limits.update(letters - _USUAL_INDICES.difference("mn") - self.ranges.keys())
+
     def take_head(self, row: Pieces) -> None:
         """The left side of an equation."""
         self.heads.update(map(stem, row) if len(row) == 1 else ())
@@ -266,6 +273,14 @@ class Habits:
             self.iterations.add(stem(upper.content[0]))
         if len(row) == 2 and row[0].is_letter and not row[0].scripts and row[1].is_fence("()"):
             self.defined.update([stem(row[0])] * is_argument(row[1]))
+
+    def take_total(self, head: Pieces, body: Pieces) -> None:
+        r"""The two sides of an equation, which may be `S_N = \sum_{i=1}^N …`."""
+        lower = head[0].script("_") if len(head) == 1 else None
+        upper = body[0].script("^") if body and body[0].symbol in REDUCTIONS else None
+        limit = spelled(lower.content) if lower and upper and lower.content == upper.content else ""
+        if limit.isupper() and [each for each in self.lowers[stem(head[0])] if limit in each] == [limit]:
+            self.totals.add((stem(head[0]), limit))
 
     def take_count(self, formula: Sequence[Piece]) -> None:
         r"""In `\sum x_i = n \bar x`, the sum has `n` terms."""

@@ -59,6 +59,7 @@ class Sorter:
             elif script.text == "_":
                 is_single = is_called and not self.habits.is_family(piece)
                 is_single |= self.habits.is_like_labels(piece, script.content)
+                is_single |= (stem(piece), spelled(script.content)) in self.habits.totals
                 self._lower(
                     script, found, is_single, spelled(script.content[::-1]) in self.habits.lowers[stem(piece)]
                 )

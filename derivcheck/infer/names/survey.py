@@ -14,7 +14,7 @@ from derivcheck.diagnostics import KindError, ShapeError
 from derivcheck.elaborate.scope import Scope
 from derivcheck.elaborate.solve import Candidate, Evidence, Formula, Misfit, Readings, Solution, solve
 from derivcheck.infer.facts import Fact, declarations
-from derivcheck.infer.names import opaque, places, sigmas, sizes
+from derivcheck.infer.names import opaque, places, sigmas, sizes, spaces
 from derivcheck.infer.names.customs import Customs, as_basis
 from derivcheck.infer.names.evidence import Record, Sighting
 from derivcheck.infer.names.formulas import Part, Surveyed
@@ -29,6 +29,7 @@ from derivcheck.syntax.latex.letters import INVERSE_ROOT, ROOT
 from derivcheck.syntax.latex.pieces import spelled
 
 _SPELLED = Evidence("it is written so")
+_STATED = Evidence("it is the size of a stated shape")
 _BUDGET = 3000  # characters read in attempts that fail
 
 _OVERHEAD = 20
@@ -53,6 +54,7 @@ class Survey:
             self._habits.take_text(each.written.text.value)
         for chain in (chain for each in formulas for chain in each.chains if chain[1:]):
             self._habits.take_head(chain[0].row)
+            self._habits.take_total(chain[0].row, chain[1].row)
         for part in (part for each in formulas if each.written.passage for part in each.parts):
             self._habits.take_powers(part.row)
         rows = [[piece for part in each.parts for piece in part.row] for each in formulas]
@@ -120,6 +122,11 @@ class Survey:
             Fact("latex", "const", each, _SPELLED) for each in letters if not scope.declaration(each)
         ]
         spellings += laws.facts
+        taken = {name for name, own in meanings.candidates.items() if own[0].type != "size"}
+        named, shapes = spaces.shapes(
+            surveyed[:count], [*first, *others], self._record, {*taken, *scope.names}
+        )
+        spellings += [Fact("let", each, "size", _STATED) for each in named if each not in meanings.candidates]
         scope = reduce(Scope.extended, declared, Scope().extended(declarations(spellings)))
         mentions = [each.mention for each in (*first, *others)]
         customs = Customs(mentions, meanings.candidates, ranges, self._habits)
@@ -131,6 +138,7 @@ class Survey:
         later = [
             *_steps(surveyed[count:], meanings, excerpts),
             *_roots(meanings.candidates),
+            *shapes,
             *_bases(meanings, mentions, ranges),
             *(test for _, test in usual),
         ]

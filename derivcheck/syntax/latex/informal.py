@@ -29,6 +29,7 @@ _TAKE_ONE_FACTOR = symbols.FUNCTION_COMMANDS | {"/"}
 _THROUGH = (":", "..", r"\sim", "to")
 _COUNTING = re.compile("[ijklmnt]=[01]")
 _ABBREVIATION = re.compile(r"i\.e\.|e\.g\.|Q\.E\.D\.")
+_MODULE = re.compile(r"np\.(?=(sum|mean|dot|exp|log|tanh|sqrt)\()")
 _SPACED_WORD = re.compile("net|out|[Ll]oss|[Cc]ost|[Ee]rror|log|exp|softmax|sigmoid|tanh|diag")
 _MAX_INNER_PRODUCT = 40
 _LONG_WORD = 5
@@ -54,7 +55,7 @@ def tidied(pieces: list[Piece]) -> list[Piece]:
     if "=" in written and any(piece.text.strip() in _THROUGH for piece in pieces):
         pieces = _with_ranges(pieces)
     if "." in written:
-        pieces = _with_abbreviations(pieces)
+        pieces = _without_modules(_with_abbreviations(pieces))
     if len(pieces) > 2 and any(piece.gap == Gap.BLANK for piece in pieces):
         pieces = _with_closed_words(pieces)
     if _SIGNS.isdisjoint(written):
@@ -122,6 +123,12 @@ def _with_abbreviations(pieces: list[Piece]) -> list[Piece]:
         if not start or row[start].gap >= Gap.WORD or row[start - 1].symbol in _BREAKS:
             row[start:end] = [_word(row[start:end], found[0])]
     return row
+
+
+def _without_modules(pieces: list[Piece]) -> list[Piece]:
+    """`np.sum(x)` as `sum(x)`."""
+    dropped = {at for found in _MODULE.finditer(_letters(pieces)) for at in range(*found.span())}
+    return [piece for at, piece in enumerate(pieces) if at not in dropped]
 
 
 def _with_underscored_names(pieces: list[Piece]) -> list[Piece]:

@@ -63,6 +63,7 @@ class Annotations:
 
     labels: list[Pieces] = field(default_factory=list)
     claims: list[Pieces] = field(default_factory=list)
+    braced: list[tuple[Pieces, Pieces]] = field(default_factory=list)  # each part with its label
 
 
 def typeset(text: Text, macros: Mapping[str, Macro], annotations: Annotations | None = None) -> Pieces:
@@ -239,6 +240,7 @@ class _Typesetter:
         return self._sized(token) if token.text in symbols.SIZES else None
 
     def _note_claim(self, part: Pieces, label: Pieces) -> None:
+        self.annotations.braced.append((part, label))
         if part and label[1:] and label[0].symbol in symbols.COMPARISONS and not has(part, _DIVIDERS):
             self.annotations.claims.append((*part[part[0].symbol == "+" :], *label))
 
