@@ -9,6 +9,7 @@ from collections.abc import Iterator
 
 from derivcheck.prove.algebra.atoms import Binder, Inf, Integral, Limit, Series
 from derivcheck.prove.algebra.polynomials import NOTHING, GiveUp, Index, Poly, add, by_dependence
+from derivcheck.prove.calculus.growth import is_arbitrary, is_tamed
 from derivcheck.prove.calculus.integrals import decays, integral, is_proper
 from derivcheck.prove.calculus.limits import limit, order_at
 from derivcheck.prove.calculus.series import falls_fast, series
@@ -19,6 +20,7 @@ from derivcheck.prove.facts.guards import decide
 from derivcheck.prove.facts.signs import holds, is_finite
 from derivcheck.prove.normalize.analysis import coefficients
 from derivcheck.terms import Compare, Reduce, Term
+from derivcheck.terms.measures import EXCHANGES
 
 _LEMMAS = {Integral: "integrals", Limit: "limits", Series: "series"}
 
@@ -93,10 +95,15 @@ def _is_differentiable(case: Case, kind: type[Binder], index: Index, body: Poly)
     """Whether it converges uniformly as its parameters move a little."""
     if kind is Limit or case.equations:  # An equation may have removed the parameter from the body.
         return False
-    tame = falls_fast if kind is Series else decays
-    return (kind is Integral and is_proper(case, index, body)) or all(
-        tame(case, index, own) for own in by_dependence(body, index)
-    )
+    if kind is Series:
+        return all(falls_fast(case, index, own) for own in by_dependence(body, index))
+    if is_proper(case, index, body):
+        return True
+    parts = by_dependence(body, index)
+    doubtful = [own for own in parts if not (decays(case, index, own) or is_tamed(case, index, own))]
+    if doubtful:
+        case.attempt.granted[EXCHANGES] = None
+    return all(is_arbitrary(index, own) for own in doubtful)
 
 
 def _holds_almost(

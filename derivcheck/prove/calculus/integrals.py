@@ -10,7 +10,7 @@ from fractions import Fraction
 
 import sympy
 
-from derivcheck.prove.algebra.atoms import Call, Group, Guard, Integral, Pi, Positive, Slot, Zero
+from derivcheck.prove.algebra.atoms import Call, Group, Guard, Integral, Positive, Slot, Zero
 from derivcheck.prove.algebra.polynomials import (
     NOTHING,
     Index,
@@ -23,6 +23,7 @@ from derivcheck.prove.algebra.polynomials import (
     term,
 )
 from derivcheck.prove.calculus import gaussians
+from derivcheck.prove.calculus.growth import is_arbitrary, is_tamed
 from derivcheck.prove.calculus.limits import limit
 from derivcheck.prove.calculus.sympy_bridge import Bridge, NoClosedForm
 from derivcheck.prove.facts.case import NEGATIVE, NONZERO, POSITIVE, Case, memoised
@@ -37,10 +38,11 @@ from derivcheck.prove.normalize.analysis import (
     slope,
     value_at,
 )
-from derivcheck.prove.normalize.elementary import apply, exp
+from derivcheck.prove.normalize.elementary import apply
 from derivcheck.prove.normalize.euler_integrals import gamma_or_beta
 from derivcheck.prove.normalize.probability import normal_moment
 from derivcheck.prove.normalize.residuals import simplified
+from derivcheck.terms.measures import EXISTS
 
 HALF = Fraction(1, 2)
 
@@ -48,7 +50,8 @@ HALF = Fraction(1, 2)
 @memoised
 def integral(case: Case, index: Index, body: Poly) -> Poly:
     """Raises `NoClosedForm` unless it is shown to converge. One with no closed form is an atom."""
-    for kink in (atom for atom in body.atoms if isinstance(atom, (Positive, Zero)) and index in atom.free):
+    kinks = (atom for atom in body.atoms if isinstance(atom, (Positive, Zero)) and index in atom.free)
+    if (kink := next(kinks, None)) and not gaussians.components(body, index):
         return _in_pieces(case, index, body, kink)
     try:
         return add(
@@ -73,17 +76,16 @@ def _of_monomial(case: Case, index: Index, monomial: Monomial) -> Poly:
     summed, body = flattened(case, (index,), monomial)
     if len(summed) > 1 and all(index not in inner.free for inner in summed[1:]):
         return case.total(summed[1:], integral(case, index, body))
-    if gaussians.components(term(monomial), index):
-        if (value := gaussians.over_vectors(case, index, monomial)) is None:
-            raise NoClosedForm
-        return value
-    for known in (_gaussian, _half_gaussian, gamma_or_beta):
+    is_vector = gaussians.components(term(monomial), index)
+    for known in (gaussians.over_vectors,) if is_vector else (_gaussian, _half_gaussian, gamma_or_beta):
         if (value := known(case, index, monomial)) is not None:
             return value
     try:
         return _by_antiderivative(case, index, term(monomial))
     except NoClosedForm:
-        if not is_proper(case, index, term(monomial)):
+        if is_arbitrary(index, monomial):
+            case.attempt.granted[EXISTS] = None
+        elif not (is_proper(case, index, term(monomial)) or is_tamed(case, index, monomial)):
             raise
         return case.bind(Integral, (index,), term(monomial)).poly
 
@@ -96,8 +98,6 @@ def is_proper(case: Case, index: Index, body: Poly) -> bool:
 
 def decays(case: Case, index: Index, monomial: Monomial) -> bool:
     """Whether it is a polynomial times an exponential that falls off towards each infinite end."""
-    if gaussians.components(term(monomial), index):
-        return gaussians.decays(case, index, monomial)
     exponent, rest = exponent_and_rest(monomial)
     powers = coefficients(exponent, index)
     if not powers or not powers.keys() <= {1, 2} or any(a is not index or not is_natural(e) for a, e in rest):
@@ -110,11 +110,8 @@ def decays(case: Case, index: Index, monomial: Monomial) -> bool:
 def _gaussian(case: Case, index: Index, monomial: Monomial) -> Poly | None:
     if any(map(is_finite, index.args)) or not decays(case, index, monomial):
         return None
-    powers = coefficients(exponent_and_rest(monomial)[0], index) or {}
-    variance = case.power(powers[2] * -2, -1)
-    mean = powers.get(1, NOTHING) * variance
-    mass = case.power(case.atoms.make(Pi).poly * variance * 2, HALF) * exp(
-        case, mean * powers.get(1, NOTHING) * HALF
+    mass, mean, variance = gaussians.of_scalar(
+        case, coefficients(exponent_and_rest(monomial)[0], index) or {}
     )
     return mass * normal_moment(int(dict(monomial).get(index, 0)), mean, variance)
 
