@@ -5,8 +5,9 @@ from __future__ import annotations
 from derivcheck.syntax import tree
 from derivcheck.syntax.names import ACCENTS
 from derivcheck.syntax.print.plain import Plain, Printed
+from derivcheck.syntax.stand_ins import stand_in, with_stand_ins
 from derivcheck.syntax.tree import Binary, Call, Name, Node
-from derivcheck.syntax.vocabulary import Meaning, Vocabulary
+from derivcheck.syntax.vocabulary import Form, Meaning, Vocabulary
 from derivcheck.terms.distributions import LAWS
 from derivcheck.text import InputError
 
@@ -15,6 +16,7 @@ class Typeset(Plain):
     def __init__(self, vocabulary: Vocabulary | None) -> None:
         super().__init__()
         self.vocabulary = vocabulary
+        self._like: dict[str, Node] = {}
 
     def meaning(self, node: Node) -> Meaning | None:
         try:
@@ -29,7 +31,19 @@ class Typeset(Plain):
         meaning = self.meaning(node.function) if isinstance(node, Call) else None
         return meaning is not None and meaning.params > 0
 
+    def form(self, node: Node) -> Form | None:
+        return self.vocabulary.form(with_stand_ins(node, self._like)) if self.vocabulary else None
+
     def call(self, node: Call) -> Printed:
+        outer = self._like
+        for binder in node.args[1:]:
+            for name, like in stand_in(binder, self.form).items():
+                if self.form(like) != self.form(Name(name)):
+                    self._like = self._like | {name: with_stand_ins(like, self._like)}
+        printed, self._like = self._call(node), outer
+        return printed
+
+    def _call(self, node: Call) -> Printed:
         if self.is_member(node):
             return self.member(node) or super().call(node)
         match node:
@@ -76,7 +90,7 @@ class Typeset(Plain):
             node = node.left
         if isinstance(node, tree.Number) or self.vocabulary is None:
             return True
-        return self.vocabulary.form(node) == "scalar"
+        return self.form(node) == "scalar"
 
     def is_entrywise(self, node: Binary) -> bool:
         """Whether this may be a product or quotient of two arrays, entry by entry."""
