@@ -17,6 +17,8 @@ from derivcheck.syntax.tree import Node
 from derivcheck.terms.distributions import LAWS, Law
 
 _BY_WORD = {word: law for law in LAWS.values() for word in (law.name, *law.spellings)}
+# As R calls the densities. Its `dnorm` has a standard deviation.
+_OF_R = {f"d{word}": _BY_WORD[word] for word in ("gamma", "beta", "pois", "binom", "exp", "unif")}
 _BY_LETTER = {(r"\Gamma", ""): "gamma", ("G", "script"): "gamma", ("U", "script"): "uniform"}
 _LONGEST = max(map(len, _BY_WORD))
 _BARS = (";", r"\mid")
@@ -38,7 +40,7 @@ def law_at(row: Sequence[Piece], at: int, *, expected: bool = False) -> tuple[La
         law = LAWS.get(_BY_LETTER.get((first.symbol, first.font), ""))
     else:
         is_name = first.kind == "word" or (word.length > 2 and word.name.istitle())  # `bin` is b·i·n
-        law = _BY_WORD.get(word.name.lower()) if is_name else None
+        law = _BY_WORD.get(word.name.lower(), _OF_R.get(word.name)) if is_name else None
     if law is None:
         return None
     *values, given = (split_at(part, ",") for part in split_at(fence.content, *_BARS))
