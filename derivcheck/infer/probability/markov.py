@@ -14,7 +14,7 @@ from derivcheck.elaborate.solve import Evidence
 from derivcheck.infer.facts import Fact
 
 _SAID = Evidence("the notes speak of a Markov chain")
-_CHAIN = re.compile(f"{lexicon.DIFFUSES}", re.I)
+_CHAIN = re.compile(f"{lexicon.MARKOV + lexicon.DIFFUSES}", re.I)
 _DENIED = re.compile(r"non[\s-]*markov|second[\s-]order markov|非马尔", re.I)
 _STATES = "xzsh"
 _CONTROLS = "aur"  # and rewards, which tell of them

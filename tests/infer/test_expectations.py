@@ -1,0 +1,100 @@
+"""Bounds, Markov chains and decision processes in notes that declare nothing."""
+
+import pytest
+
+from derivcheck.infer.interpretation import Interpreter
+from derivcheck.infer.outline import Outline
+from derivcheck.sources.load import load
+
+BOUND = r"""$$B(y;\psi,\eta) = E_{q_\eta(h)}[\log p_\psi(y|h) + \log p(h) - \log q_\eta(h)]$$ Hence"""
+FREE_ENERGY = r"""$$\log p(y|w) \ge \sum_h q(h) \log\frac{p(y,h|w)}{q(h)} = F(q, w)$$ Hence"""
+CHAIN = "The states form a Markov chain."
+DISCOUNT = r"Rewards are discounted by $\gamma$."
+THEOREM = r"""$$\nabla_\theta J(\theta) = E_\pi[Q^\pi(s,a) \nabla_\theta \log \pi_\theta(a|s)]$$ Hence"""
+
+# The text before it, a true formula, and the edit that makes it false.
+CASES = [
+    (
+        BOUND,
+        r"B(y;\psi,\eta) = E_{q_\eta(h|y)}[\log p_\psi(y|h)] - KL(q_\eta(h|y) \| p(h))",
+        ("- KL", "+ KL"),
+    ),
+    (
+        BOUND,
+        r"\nabla_\psi B(y;\psi,\eta) = E_{q_\eta(h)}[\nabla_\psi \log p_\psi(y,h)]",
+        (r"\log p", "p"),
+    ),
+    (FREE_ENERGY, r"F(q', w) = \log p(y|w) - KL(q'(h) \| p(h|y,w))", ("- KL", "+ KL")),
+    (FREE_ENERGY, r"\arg\max_q F(q, w_0) = \arg\min_q KL(q(h) \| p(h|y,w_0))", (r"\min", r"\max")),
+    (
+        CHAIN,
+        r"q(s_{t-1}|s_t,s_0) = \frac{q(s_t|s_{t-1}) q(s_{t-1}|s_0)}{q(s_t|s_0)}",
+        ("{q(s_t|s_0)}", "{q(s_t)}"),
+    ),
+    (
+        CHAIN,
+        r"p(z_t|o_{1:t-1}) = \int p(z_t|z_{t-1}) p(z_{t-1}|o_{1:t-1}) dz_{t-1}",
+        ("p(z_{t-1}|o_{1:t-1})", "p(z_{t-1})"),
+    ),
+    (CHAIN, r"p(z_t|o_{1:t}) \propto p(o_t|z_t) p(z_t|o_{1:t-1})", ("p(o_t|z_t)", "p(z_t|o_t)")),
+    (
+        DISCOUNT,
+        r"V^\pi(s) = \sum_a \pi(a|s) \sum_{s'} P(s'|s,a) [R(s,a,s') + \gamma V^\pi(s')]",
+        ("+ ", "- "),
+    ),
+    (DISCOUNT, r"q_\pi(s,a) = R_s^a + \gamma \sum_{s'} P_{ss'}^a v_\pi(s')", ("v_\\pi(s')", "v_\\pi(s)")),
+    (
+        DISCOUNT,
+        r"v_\pi(s) = E_\pi[G_t|S_t=s] = E_\pi[R_{t+1} + \gamma v_\pi(S_{t+1})|S_t=s]",
+        (r"\gamma v", "v"),
+    ),
+    (DISCOUNT, r"\sum_a \pi(a|s) A^\pi(s,a) = 0", ("A^", "Q^")),
+    (
+        THEOREM,
+        r"\nabla_\theta J(\theta) = E_\pi[A^\pi(s,a) \nabla_\theta \log \pi_\theta(a|s)]",
+        ("A^\\pi(s,a)", "V^\\pi(s)"),
+    ),
+    (THEOREM, r"\nabla_\theta J(\theta) = E_\pi[G_t \nabla_\theta \log \pi_\theta(a|s)]", (r"\log", "")),
+    (
+        "",
+        r"E_{a \sim \pi_\theta}[(Q(s,a) - V(s)) \nabla_\theta \log \pi_\theta(a|s)]"
+        r"= \sum_a Q(s,a) \nabla_\theta \pi_\theta(a|s)",
+        ("V(s)", "V(a)"),
+    ),
+]
+UNSETTLED = [
+    ("", r"p(s_t|s_{t-1},s_0) = p(s_t|s_{t-1})"),
+    ("This is a non-Markovian diffusion.", r"q(s_t|s_{t-1},s_0) = q(s_t|s_{t-1})"),
+    (CHAIN, r"p(s_{t-1}|s_t,s_0) = p(s_{t-1}|s_t)"),
+    (CHAIN, r"p(s_{t+1}|s_t,a_t) = p(s_{t+1}|s_t)"),
+    ("", r"q(h|y) \log q(h|y) = q(h) \log q(h)"),
+    (DISCOUNT, r"E_\pi[f(S_t)] = f(S_t)"),
+    (DISCOUNT, r"E_\pi[R_{t+2}|S_t=s] = E_\pi[R_{t+1}|S_t=s]"),
+    (DISCOUNT, r"E_\pi[R_{t+1}|S_t=s] = E_\pi[R_t|S_t=s] + 0 G_t"),
+    (r"With $R_{t+1}$, $G_t = R_{t+1} + \gamma G_{t+1}$.", r"v_\pi(s) = E_\pi[R_t + \gamma G_{t+1}|S_t=s]"),
+    (DISCOUNT, r"E_\pi[\delta|s,a] = \delta"),
+    (DISCOUNT, r"V^\pi(s) = \sum_a \pi'(a|s) Q^\pi(s,a)"),
+    ("", r"E_{\tau \sim \pi_\theta}[\log \pi_\theta(a_t|s_t)] = \log \pi_\theta(a_t|s_t)"),
+]
+
+
+def verdicts(tmp_path, prose, formula):
+    (path := tmp_path / "notes.md").write_text(f"{prose}\n\n$${formula}$$\n")
+    outline = Outline(load(path, None, False, True))
+    found = Interpreter(outline).interpret(outline.units[-1])
+    return {found.judged(step)[0].verdict for step in found.steps}
+
+
+@pytest.mark.parametrize(("prose", "formula", "slip"), CASES)
+def test_a_true_line_is_proved_and_its_slip_is_not(tmp_path, prose, formula, slip):
+    assert verdicts(tmp_path, prose, formula) == {"proved"}
+    assert verdicts(tmp_path, prose, formula.replace(*slip)) & {"refuted", "unchecked"}
+
+
+@pytest.mark.parametrize(("prose", "formula"), UNSETTLED)
+def test_what_the_model_does_not_say_is_not_proved(tmp_path, prose, formula):
+    assert "proved" not in verdicts(tmp_path, prose, formula)
+
+
+def test_an_unequal_sign_claims_nothing(tmp_path):
+    assert verdicts(tmp_path, "", r"(a + b)^2 = a^2 + 2ab + b^2 \neq a^2 + b^2") == {"proved", "given"}
