@@ -81,7 +81,7 @@ def _take_chain(usage: Usage, chain: Sequence[Pieces]) -> None:
     for pair in pairwise(zip(chain, counts, strict=True)):
         for (row, count), (other, others) in (pair, pair[::-1]):
             letter = stem(other[0]) if len(other) == 2 else ""
-            is_lone = letter in usage.letters or letter == "E" and not other[0].script("_")
+            is_lone = letter in usage.letters or letter in ("E", "Var") and not other[0].script("_")
             require(count or not others or _is_name(row) and not is_lone)
 
 
@@ -122,6 +122,7 @@ def _model(usage: Usage, varied: Sequence[str], is_independent: bool, is_markov:
         *laws.facts,
         *(fact for fact, _ in products),
         *(independence.factorisations(usage, outcomes, laws) if is_independent else ()),
+        *independence.normalisers(usage, outcomes, laws, is_independent),
         *independence.priors(usage, outcomes, laws),
         *parameter_facts(parameters, usage.has_vectors),
     ]

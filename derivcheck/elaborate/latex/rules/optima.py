@@ -10,7 +10,7 @@ from derivcheck.syntax import tree
 from derivcheck.syntax.latex import symbols
 from derivcheck.syntax.latex.letters import stem
 from derivcheck.syntax.latex.optima import COMMANDS
-from derivcheck.syntax.latex.pieces import Piece, Pieces, has, spelled, split_at
+from derivcheck.syntax.latex.pieces import Piece, Pieces, has, spelled, split_at, unpunctuated
 from derivcheck.syntax.tree import Node
 from derivcheck.syntax.variation import DECLARED
 from derivcheck.syntax.vocabulary import Meaning
@@ -94,7 +94,7 @@ def arguments(cursor: Cursor, given: bool) -> Node | None:
         if row[at].is_fence("()") and _is_function(cursor.context, row[at - 1])
     ]
     cells = split_at(calls[0].content, r"\mid", ";")[given:] if len(calls) == 1 else []
-    names = _names(cursor, cells[0], calls[0]) if cells else None
+    names = _names(cursor, unpunctuated(cells[0]), calls[0]) if cells else None
     return tree.Items(names) if names else None
 
 
