@@ -396,7 +396,8 @@ def test_samplers_that_take_turns_find_what_each_finds_alone(monkeypatch):
 
 @pytest.mark.parametrize("name", PRIMITIVES)
 def test_a_primitive_has_the_value_and_the_derivative_that_mpmath_gives(name):
-    ctx, reference = Context(192, 40, 10_000), abs if name == "abs" else getattr(mpmath, name)
+    renamed = {"abs": abs, "trigamma": lambda x: mpmath.psi(1, x)}
+    ctx, reference = Context(192, 40, 10_000), renamed.get(name) or getattr(mpmath, name)
     x = Dual(ctx, ctx.new_tag(), from_fraction(ctx, Fraction(7, 10)), 1)
     y = PRIMITIVES[name].function(ctx, x)
     found = [float(to_fraction(part)) for part in (primal(y), slope(y, x.tag))]

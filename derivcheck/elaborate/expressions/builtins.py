@@ -13,6 +13,7 @@ from derivcheck.diagnostics import KindError, UndeclaredError, UnsupportedError
 from derivcheck.elaborate.declarations.declaration import is_index, names_in, nearest, reduces
 from derivcheck.elaborate.expressions import (
     arrays,
+    conditioning,
     derivatives,
     distributions,
     integrals,
@@ -158,10 +159,6 @@ def _indicator(context: Context, call: tree.Call) -> Value:
     return test.with_body(v.indicator(test.body))
 
 
-def _is_over_outcomes(context: Context, call: tree.Call) -> bool:
-    return bool(call.given or outcomes.outcomes_in(context, call.args))
-
-
 def _of_random(context: Context, call: tree.Call, function: Callable[..., Value]) -> Value:
     value = function(*map(context.lower, call.args))
     if any(context.names.kind(symbol.name) == "outcome" for symbol in t.symbols_of(value.array)):
@@ -172,15 +169,16 @@ def _of_random(context: Context, call: tree.Call, function: Callable[..., Value]
 def _first_moment(context: Context, call: tree.Call) -> Value:
     if call.args[1:]:
         return integrals.mean(context, call)
-    if _is_over_outcomes(context, call):
+    if conditioning.is_over_outcomes(context, call):
         return outcomes.conditional_mean(context, call.args, call.given, lambda value: value)
-    return _of_random(context, call, _expectation)
+    return _of_random(context, call, conditioning.mean_given(context, call.given))
 
 
 def _second_moment(context: Context, call: tree.Call) -> Value:
     """`Var(X)` is `Cov(X, X)`."""
-    if not _is_over_outcomes(context, call):
-        return _of_random(context, call, lambda *sides: _covariance(sides[0], sides[-1]))
+    if not conditioning.is_over_outcomes(context, call):
+        mean = conditioning.mean_given(context, call.given)
+        return _of_random(context, call, lambda *sides: _covariance(mean, sides[0], sides[-1]))
     pair = call.args[0], call.args[-1]
     means = (outcomes.conditional_mean(context, [side], call.given, matrices.column) for side in pair)
     return v.entrywise(t.minus, outcomes.conditional_mean(context, pair, call.given, _outer), _outer(*means))
@@ -190,22 +188,18 @@ def _outer(left: Value, right: Value) -> Value:
     return matrices.matmul(matrices.column(left), matrices.column(right).T)
 
 
-def _expectation(value: Value) -> Value:
-    return value.with_body(t.Expect(value.body))
-
-
-def _covariance(left: Value, right: Value) -> Value:
-    x, y = (v.entrywise(t.minus, side, _expectation(side)) for side in map(matrices.column, (left, right)))
-    return _expectation(matrices.matmul(x, y.T))
+def _covariance(mean: Callable[[Value], Value], left: Value, right: Value) -> Value:
+    x, y = (v.entrywise(t.minus, side, mean(side)) for side in map(matrices.column, (left, right)))
+    return mean(matrices.matmul(x, y.T))
 
 
 def _probability(context: Context, call: tree.Call) -> Value:
     """Of outcomes, or of an event such as `X > 0`."""
-    of_outcomes = call.given or any(context.names.kind(name) == "outcome" for name in names_in(call))
+    of_outcomes = any(context.names.kind(name) == "outcome" for name in names_in(call))
     if of_outcomes or not all(isinstance(arg, tree.Binary | tree.Unary) for arg in call.args):
         return v.scalar(outcomes.probability(context, call))
     event = v.every([arrays.scalar_condition(context, arg) for arg in call.args])
-    return v.scalar(t.Expect(v.indicator(event)))
+    return conditioning.mean_given(context, call.given)(v.scalar(v.indicator(event)))
 
 
 def _independent(context: Context, call: tree.Call) -> Value:

@@ -64,7 +64,7 @@ def _taken(parts: dict[Monomial, Poly], logarithm: Poly) -> Poly:
     return parts.pop(next(iter(logarithm.terms)), NOTHING) + 1
 
 
-def _gamma(case: Case, index: Index, parts: dict[Monomial, Poly], logs: list[Poly]) -> Poly | None:
+def _gamma(case: Case, index: Index, parts: dict[Monomial, Poly], logs: Sequence[Poly]) -> Poly | None:
     """x^(a-1) exp(-b x^c), which is the gamma integral in x^c."""
     own = log(case, index.poly)
     a = _taken(parts, own)
@@ -84,7 +84,7 @@ def _gamma(case: Case, index: Index, parts: dict[Monomial, Poly], logs: list[Pol
     return apply(case, "gamma", shape) * general_power(case, b, -shape) * abs(scale) * moment
 
 
-def _beta(case: Case, index: Index, parts: dict[Monomial, Poly], logs: list[Poly]) -> Poly | None:
+def _beta(case: Case, index: Index, parts: dict[Monomial, Poly], logs: Sequence[Poly]) -> Poly | None:
     """x^(a-1) (1-x)^(b-1)."""
     shapes = {own: _taken(parts, own) for own in (log(case, index.poly), log(case, ONE - index.poly))}
     a, b = shapes.values()

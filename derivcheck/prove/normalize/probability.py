@@ -10,7 +10,19 @@ from collections.abc import Callable
 from fractions import Fraction
 from math import comb, prod
 
-from derivcheck.prove.algebra.atoms import Call, Entry, Exp, Guard, Inf, Integral, Pi, Prod, Sum, is_entry_of
+from derivcheck.prove.algebra.atoms import (
+    Call,
+    Conditional,
+    Entry,
+    Exp,
+    Guard,
+    Inf,
+    Integral,
+    Pi,
+    Prod,
+    Sum,
+    is_entry_of,
+)
 from derivcheck.prove.algebra.polynomials import (
     NOTHING,
     ONE,
@@ -55,12 +67,18 @@ def has_only_moments(poly: Poly) -> bool:
     for mean in (atom for atom in deep_atoms(poly) if isinstance(atom, Sum)):
         ((monomial, _),) = mean.body.terms.items()
         outcomes = [atom.args[0].as_index() for atom, _ in monomial if is_entry_of(atom, WEIGHT)]
-        for atom, power in in_and_out(monomial, *outcomes)[0]:
-            if not (
-                is_bounded(atom, power) or (is_natural(power) and isinstance(atom, (Entry, Call, Guard)))
-            ):
-                return False
+        if not _is_polynomial(in_and_out(monomial, *outcomes)[0]):
+            return False
     return True
+
+
+def _is_polynomial(monomial: Monomial) -> bool:
+    def has_moments(atom: Atom) -> bool:
+        if isinstance(atom, Conditional):
+            return all(map(_is_polynomial, atom.body.terms))
+        return isinstance(atom, (Entry, Call, Guard))
+
+    return all(is_bounded(atom, power) or is_natural(power) and has_moments(atom) for atom, power in monomial)
 
 
 def _variables(atom: Atom, outcome: Index) -> list[Entry]:
