@@ -122,13 +122,15 @@ def _law(cursor: Cursor, cell: Pieces) -> tuple[Node | None, tree.Call] | None:
         args = calls.arguments(cursor, fence.content, fence)
         law = tree.Call(Name("normal"), args[-2:], span=context.span(*cell))
         return (args[0] if args[2:] else None, law) if len(args) in (2, 3) else None
-    if not distributions.law_at(cell, 0) or context.is_kind(stem(head), "function"):
+    if not distributions.law_at(cell, 0, expected=True) or context.is_kind(stem(head), "function"):
         return None
     match cursor.read(cell, head):
         case tree.Call(Name("pdf"), (value, tree.Call() as named)):
             return value, named
         case tree.Call(Name(name)) as named if name in LAWS:
             return None, named
+        case tree.Call(Name("Exp"), rate) as named:
+            return None, tree.Call(Name("exponential"), rate, span=named.span)
     return None
 
 
