@@ -19,7 +19,16 @@ from derivcheck.syntax.tree import Node
 from derivcheck.terms.claims import Varied
 
 
+def as_law(node: Node) -> Node:
+    r"""`\mathcal N(m, S)` is read as a density that lacks its argument."""
+    match node:
+        case tree.Call(tree.Name("gaussian"), (_, _) as args, ()):
+            return tree.Call(tree.Name("normal"), args, span=node.span)
+    return node
+
+
 def claim(around: Surroundings, left: Node, right: Node) -> Varied:
+    right = as_law(right)
     named = distributions.named(around.context, right)
     value = around.context.lower(left)
     if not is_random(value.array):

@@ -19,11 +19,13 @@ Lower = Callable[[Node], Value]
 _CLAIMED_TYPES: dict[str, Relation] = {"real": "=", "positive": ">", "nonnegative": ">="}
 
 
-def paired(lower: Lower, left_node: Node, right_node: Node) -> tuple[Value, Value]:
-    """Both sides over the same axes. Nothing broadcasts but a bare 0."""
+def paired(lower: Lower, left_node: Node, right_node: Node, first: Node | None = None) -> tuple[Value, Value]:
+    """Both sides over the same axes. Nothing broadcasts but a bare 0. The `first` line may size `I`."""
     left, right = lower(left_node), lower(right_node)
     if right.rank == 2:
         left = v.sized(left, right.axes[0])
+    if left.open and first and (head := lower(first)).rank == 2:
+        left = v.sized(left, head.axes[0])
     if is_zero(left_node):
         left = right.with_body(t.ZERO)
     fitted = left.with_body(t.ZERO) if is_zero(right_node) else v.conform(right, left)

@@ -266,7 +266,8 @@ class Scope:
                 if relation == "in":
                     sign, before, after = relations.typed(context, left, right)
                 else:
-                    sign, (before, after) = _RELATIONS[relation], relations.paired(self.lower, left, right)
+                    sign = _RELATIONS[relation]
+                    before, after = relations.paired(self.lower, left, right, first)
                 is_own = first is left or variation.optimum(context, first)
                 head = before if is_own else v.sized(self.lower(first), before.grid[0])
                 claim = Claim(sign, before.array, after.array, head.array, self.assumptions, independences)

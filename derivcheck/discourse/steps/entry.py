@@ -10,6 +10,7 @@ from derivcheck.diagnostics import (
 )
 from derivcheck.discourse.reading import Side
 from derivcheck.discourse.steps.setting import Setting
+from derivcheck.elaborate.distributed import as_law
 from derivcheck.syntax.tree import Call, Hole, Name, Node, walk
 from derivcheck.terms.distributions import LAWS
 from derivcheck.text import InputError, Span
@@ -54,7 +55,7 @@ class Entry:
         """Whether it follows `~`, or restates one that does: `x ~ normal(0, 1 + 1) = normal(0, 2)`."""
         if self.relation != "=" or not self.index or isinstance(self.written, InputError):
             return self.relation == "~"
-        match self.written[0]:
+        match as_law(self.written[0]):
             case Call(Name(name)) if name in LAWS:
                 return self.chain[self.index - 1].is_law
         return False

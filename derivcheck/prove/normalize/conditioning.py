@@ -8,6 +8,7 @@ close: `E(X * E(X | Y))` is `E(E(X | Y)^2)`.
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 
 from derivcheck.prove.algebra.atoms import Array, Conditional, Entry, Exp, is_entry_of
 from derivcheck.prove.algebra.polynomials import (
@@ -26,6 +27,7 @@ from derivcheck.prove.algebra.polynomials import (
     without,
 )
 from derivcheck.prove.facts.case import NONNEGATIVE, NONZERO, Case
+from derivcheck.prove.facts.guards import compare, under
 from derivcheck.prove.facts.rewriting import by_rules, flattened
 from derivcheck.prove.facts.signs import holds
 from derivcheck.prove.normalize import matrices
@@ -173,13 +175,14 @@ def _regressed(case: Case, outcome: Index, monomial: Monomial, given: Given, val
         row, column = indices[2 * place : 2 * place + 2]
         x, y, *later = entries
         spread = matrices.array(case, row + column, covariance(x, y)) if row else covariance(x, y)
-        if not holds(case, matrices.determinant(case, spread) if row else spread, NONZERO):
-            return None
         if row:
+            if not holds(case, matrices.determinant(case, spread), NONZERO):
+                return None
             gap = y - matrices.entry_of(case, value, column[0].poly)
             gain = case.total(column, matrices.inverse(case, spread, row[0].poly, column[0].poly) * gap)
         else:
-            gain = case.power(spread, -1) * (y - value)
+            # With no variance it is a constant, and tells nothing.
+            gain = under(case, compare(case, spread, NONZERO), partial(case.power, spread, -1)) * (y - value)
         linear, entries = (
             [each - case.total(row, covariance(each, x) * gain) for each in part] for part in (linear, later)
         )
