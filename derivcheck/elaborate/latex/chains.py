@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from functools import partial, reduce
-from itertools import count
+from itertools import count, islice
 from typing import NamedTuple
 
 from derivcheck.elaborate.latex.context import Context, name_set
@@ -69,12 +69,16 @@ def reach(context: Context, factors: Sequence[Node]) -> int:
 
 def contracted(context: Context, factors: Sequence[Node]) -> Node:
     """Summed over the entries of each array that two neighbours share."""
-    taken = name_set(tree.Items(tuple(factors)))
-    names = (letter + str(n or "") for n in count() for letter in "kmpqrs")
-    free = (Name(name) for name in names if name not in taken and not context.knows(name))
+    free = _free_indices(context, factors)
     shared = [tuple(next(free) for _ in range(_ranks(context, each)[0] or 0)) for each in factors[1:]]
     entries = map(_entry, factors, [(), *shared], [*shared, ()])
     return context.call("sum", reduce(partial(Binary, "*"), entries), *sum(shared, ()), span=None)
+
+
+def _free_indices(context: Context, factors: Sequence[Node]) -> Iterator[Node]:
+    taken = name_set(tree.Items(tuple(factors)))
+    names = (letter + str(n or "") for n in count() for letter in "kmpqrs")
+    return (Name(name) for name in names if name not in taken and not context.knows(name))
 
 
 def _entry(factor: Node, above: tuple[Node, ...], below: tuple[Node, ...]) -> Node:
@@ -82,6 +86,18 @@ def _entry(factor: Node, above: tuple[Node, ...], below: tuple[Node, ...]) -> No
         return Subscript(factor, (*above, *below))
     pairs = zip(slope, (above, below), strict=True)
     return Call(_DIFF, tuple(Subscript(part, at) if at else part for part, at in pairs), span=factor.span)
+
+
+def diagonal(context: Context, factor: Node, other: Node) -> Node:
+    r"""In `g \odot da/dz`, each entry of `a` is differentiated by its own entry of `z`."""
+    rank = _rank(context, other)
+    if context.vocabulary.layout != SCHEMATIC or not (rank and _slope(factor)):
+        return factor
+    if _ranks(context, factor) != (rank, rank):
+        return factor
+    indices = tuple(islice(_free_indices(context, [factor]), rank))
+    entries = tree.For(_entry(factor, indices, indices), indices, span=factor.span)
+    return tree.Transpose(entries) if context.form(other) == "row" else entries
 
 
 def completed(context: Context, side: Node) -> Node:

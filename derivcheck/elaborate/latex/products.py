@@ -38,6 +38,19 @@ def added(context: Context, terms: Sequence[Item]) -> Node:
         node = tree.Binary(term.operator, node, node_of(context, term), span=span)
         if _adds_bias(context, node):
             node = context.call("broadcast", node, span=span)
+        else:
+            node = _keeping_axes(context, node)
+    return node
+
+
+def _keeping_axes(context: Context, node: tree.Binary) -> Node:
+    """What a defined function makes of each row of a matrix, such as its sum, stands for the whole row."""
+    for vector, other in ((node.left, node.right), (node.right, node.left)):
+        match vector:
+            case tree.Call(tree.Name(name), (matrix,)) if (own := context.meaning(name)) and own.arguments:
+                forms = [context.form(each) for each in (vector, matrix, other)]
+                if forms[0] in ("column", "row") and forms[1:] == ["matrix", "matrix"]:
+                    return context.call("broadcast", node, span=node.span)
     return node
 
 
@@ -134,7 +147,8 @@ def _product(context: Context, before: Item, after: Item, span: Span) -> Node:
     if operator in ("/", r"\oslash"):
         return tree.Binary("/", left, right, span=span)
     if operator in symbols.ENTRYWISE:
-        return tree.Binary("*", left, right, span=span)
+        left, right = chains.diagonal(context, left, right), chains.diagonal(context, right, left)
+        return _keeping_axes(context, tree.Binary("*", left, right, span=span))
     if _lacks_size(before) or _lacks_size(after):
         return _with_ones(context, before, after, span)
     first = context.form(left)

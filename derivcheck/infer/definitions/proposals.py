@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from derivcheck.infer.definitions import dependence, rules
 from derivcheck.infer.definitions.densities import Implication
+from derivcheck.infer.definitions.losses import written_out
 from derivcheck.infer.definitions.model import Closed, evened, name_of, reached
 from derivcheck.infer.definitions.needs import Needs
 from derivcheck.infer.definitions.pool import Equation
@@ -55,6 +56,7 @@ class Proposer:
         keys = (key for layer in needs.unit.declared for key, _ in (*layer.let, *layer.define))
         self._authors = {name for key in keys for name in re.findall(r"\w+", key.value)}
         self._unread: set[Equation] = set()
+        self._full: dict[Equation, Equation] = {}
 
     def proposals(self) -> Iterator[list[Fact]]:
         yield from self._completed(_Reading(self._needs.nearest, self._alone, []), [])
@@ -125,7 +127,7 @@ class Proposer:
         """For want of a transpose, a unit may fit only shapes that its definitions do not."""
         if self._needs.differentiates and self._unread:
             forward = self._forward(self._needs.nearest)
-            if len(forward.rules) > len(reading.rules):
+            if {rule.name for rule in forward.rules} - {rule.name for rule in reading.rules}:
                 yield from islice(self._selections(forward), 2)
 
     def _shaped_by_definitions(self, reading: _Reading) -> Iterator[list[Fact]]:
@@ -140,7 +142,15 @@ class Proposer:
     def _written(self, equations: Sequence[Equation]) -> list[Written]:
         """A name that the unit uses as a value stays one, even if it was defined with arguments."""
         outside = (each for each in equations if each not in self._needs.own)
-        return [each.written(self._alone.scope.kind(each.name) not in dependence.VALUES) for each in outside]
+        kind = self._alone.scope.kind
+        return [self._in_full(each).written(kind(each.name) not in dependence.VALUES) for each in outside]
+
+    def _in_full(self, equation: Equation) -> Equation:
+        if equation not in self._full and equation not in self._needs.own and self._needs.differentiates:
+            self._full[equation] = written_out(
+                equation, lambda name: self._alone.scope.kind(name) == "family"
+            )
+        return self._full.get(equation, equation)
 
     def _has_others(self, equation: Equation) -> bool:
         others = (each for each in self._needs.candidates(equation.name) if each not in self._unread)
@@ -187,8 +197,12 @@ class Proposer:
     def _under(self, closed: Closed, equations: Sequence[Equation]) -> _Reading:
         if self._needs.differentiates or any(each.has_derivative for each in equations):
             closed = Closed(evened(closed.facts), closed.declared)
-        found = (rules.read(each, closed.scope, closed.vocabulary) for each in equations)
-        kept = (rule for rule in found if rule and rule.name not in self._authors)
+        found = (
+            (each, rules.read(self._in_full(each), closed.scope, closed.vocabulary)) for each in equations
+        )
+        kept = (
+            replace(rule, equation=each) for each, rule in found if rule and rule.name not in self._authors
+        )
         read = [rules.relayered(rule, self._needs.names, closed.scope) for rule in kept]
         read = [rules.as_entries(rule, read) for rule in read]
         loose = {index for rule in read for index in rule.loose_indices(closed.scope)}

@@ -6,11 +6,11 @@ that lacks a transpose is not mended by a narrower meaning.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from derivcheck.elaborate.solve import Candidate, Evidence
-from derivcheck.infer.names.evidence import SAID, STATED, Record, Sighting, Vote
+from derivcheck.infer.names.evidence import SAID, STATED, Record, Sighting, Statement, Vote
 from derivcheck.infer.names.mentions import USUAL_MATRICES, Cue, Mention, Role
 from derivcheck.syntax.latex.letters import stem
 from derivcheck.syntax.latex.pieces import spelled
@@ -66,14 +66,21 @@ def _is_loss(own: Sequence[Sighting]) -> bool:
     return is_named and is_plain and any(Role.DIFFERENTIATED in each.mention.roles for each in own)
 
 
-def values(record: Record, own: Sequence[Sighting], depth: str, are_members: bool) -> Iterator[Candidate]:
-    """`depth` names the number of layers. Random `x_i` `are_members`, so that they can be independent."""
+def values(
+    record: Record, own: Sequence[Sighting], depth: str, are_members: bool, claimed: Collection[str]
+) -> Iterator[Candidate]:
+    """`depth` names the number of layers. Random `x_i` `are_members`, so that they can be independent.
+
+    A stated size is used if it is a number, or is `claimed` of a result.
+    """
     mentions = [each.mention for each in own]
     fewest = min(len(each.scripts.lower) for each in mentions)
     most = max(len(each.scripts.lower) for each in mentions)
     above = max(len(each.scripts.upper) + len(each.scripts.held) for each in mentions)
     ranked, rows = depths(record, own), []
     is_row = any(Cue.ROW in each.mention.cues for each, nearness in record.near(own) if nearness > 0.2)
+    stated = (each.statement for each, _ in (record.near(own) if claimed else ()))
+    fitting = [each for each in stated if each and each.sizes and set(claimed).issuperset(each.sizes)]
     for vote in ranked:
         below = fewest if vote.depth > most or fewest < most or _recurs(record, own) else 0
         below = 1 if are_members and fewest == most == 1 else below
@@ -81,10 +88,10 @@ def values(record: Record, own: Sequence[Sighting], depth: str, are_members: boo
         evidence = Evidence(vote.reason if vote is ranked[0] else _GUESSED, vote.sighting.where)
         size = "?(l)" if count == 1 and _is_layered(record, own) else "?"
         params = _layers(mentions, depth) if size != "?" else _params(count)
-        statement = vote.sighting.statement
+        statement = next(iter(fitting), vote.sighting.statement)
         if statement and statement.is_row and rank == 1:
             yield Candidate(f"row[{size}]", evidence, params)
-        elif statement and len(statement.sizes) == rank > 0 and all(map(str.isdecimal, statement.sizes)):
+        elif statement and len(statement.sizes) == rank > 0 and (fitting or _is_numeric(statement)):
             yield Candidate(f"real[{', '.join(statement.sizes)}]", evidence, params)
         is_odd = rank == 2 and vote.depth > most and not mentions[0].is_capital
         is_odd |= ranked[0].weight > 2 + 2 * vote.weight
@@ -96,6 +103,10 @@ def values(record: Record, own: Sequence[Sighting], depth: str, are_members: boo
             rows.append(Candidate(f"row[{size}]", Evidence(_GUESSED), params, not record.has_rows))
     is_column = any(Cue.AFTER_TRANSPOSE in each.mention.cues for each, _ in record.near(own))
     yield from () if is_column and not record.has_rows else rows
+
+
+def _is_numeric(statement: Statement) -> bool:
+    return all(map(str.isdecimal, statement.sizes))
 
 
 def _params(count: int) -> str:
@@ -138,11 +149,14 @@ def _is_layered(record: Record, own: Sequence[Sighting]) -> bool:
 def functions(record: Record, own: Sequence[Sighting], ranks: Sequence[int]) -> Iterator[Candidate]:
     """`ranks` are the likeliest of its arguments."""
     mention = next(each.mention for each in own if each.mention.call)
-    scripts = mention.scripts
+    scripts, inner = mention.scripts, mention.inner
     params = _params(len(scripts.upper) + len(scripts.lower) + len(scripts.held))
     evidence = Evidence("it has arguments; this means any smooth function", own[0].where)
     results = [max(vote.depth - len(scripts.lower), 0) for vote in depths(record, own)]
-    results = results[:1] if mention.word in _LOSSES else results
+    if mention.word in _LOSSES:
+        # With no index anywhere, a sum runs over the losses of the samples.
+        is_list = Role.TOTALLED in mention.roles and all(each.is_bare or is_layer(each) for each in inner)
+        results = [1] if is_list else results[:1]
     shapes = dict.fromkeys((tuple(ranks), *((rank,) * len(ranks) for rank in range(3))))
     kinds = [f"{', '.join(map(_array, shape))} -> {_array(result)}" for result in results for shape in shapes]
 

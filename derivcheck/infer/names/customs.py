@@ -23,6 +23,10 @@ _FAILURE = re.compile(r"(^[pP]\([yYt]=)0(?=\\mid)")
 _BASES = ("phi", "varphi", "psi")
 _TARGETS = ("Y", "Y_hat", "T")
 _OF_WEIGHTS = (Cue.TRANSPOSED, Cue.WEIGHTS)
+_REDUCTIONS = {
+    "rowsum": "[sum(argument[entry, :]) for entry]",
+    "colsum": "[sum(argument[:, entry]) for entry].T",
+}
 _VECTOR, _ROW = "real[?]", "row[?]"
 
 
@@ -180,6 +184,13 @@ class Customs:
             return any(Cue.TRANSPOSED in each.cues for each in parts)
         has_spectrum = self._members("lambda") or self._members("sigma")
         return False if word == "U" or word in ("V", "Q") and has_spectrum else None
+
+
+def reductions(mentions: Sequence[Mention]) -> Iterator[Fact]:
+    r"""`\text{rowsum}(A)` is what its name says."""
+    for each in {each.name: each for each in mentions if each.is_bare and len(each.arguments) == 1}.values():
+        if body := _REDUCTIONS.get(each.word.replace("_", "").lower()):
+            yield Fact("define", f"{each.name}(argument)", body, Evidence("its name says so"))
 
 
 def _is_sample_of(whole: Mention, sample: Mention) -> bool:
