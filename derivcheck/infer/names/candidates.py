@@ -6,11 +6,11 @@ that lacks a transpose is not mended by a narrower meaning.
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from derivcheck.elaborate.solve import Candidate, Evidence
-from derivcheck.infer.names.evidence import SAID, STATED, Record, Sighting, Statement, Vote
+from derivcheck.infer.names.evidence import SAID, STATED, Record, Sighting, Vote
 from derivcheck.infer.names.mentions import USUAL_MATRICES, Cue, Mention, Role
 from derivcheck.syntax.latex.letters import stem
 from derivcheck.syntax.latex.pieces import spelled
@@ -66,21 +66,14 @@ def _is_loss(own: Sequence[Sighting]) -> bool:
     return is_named and is_plain and any(Role.DIFFERENTIATED in each.mention.roles for each in own)
 
 
-def values(
-    record: Record, own: Sequence[Sighting], depth: str, are_members: bool, claimed: Collection[str]
-) -> Iterator[Candidate]:
-    """`depth` names the number of layers. Random `x_i` `are_members`, so that they can be independent.
-
-    A stated size is used if it is a number, or is `claimed` of a result.
-    """
+def values(record: Record, own: Sequence[Sighting], depth: str, are_members: bool) -> Iterator[Candidate]:
+    """`depth` names the number of layers. Random `x_i` `are_members`, so that they can be independent."""
     mentions = [each.mention for each in own]
     fewest = min(len(each.scripts.lower) for each in mentions)
     most = max(len(each.scripts.lower) for each in mentions)
     above = max(len(each.scripts.upper) + len(each.scripts.held) for each in mentions)
     ranked, rows = depths(record, own), []
     is_row = any(Cue.ROW in each.mention.cues for each, nearness in record.near(own) if nearness > 0.2)
-    stated = (each.statement for each, _ in (record.near(own) if claimed else ()))
-    fitting = [each for each in stated if each and each.sizes and set(claimed).issuperset(each.sizes)]
     for vote in ranked:
         below = fewest if vote.depth > most or fewest < most or _recurs(record, own) else 0
         below = 1 if are_members and fewest == most == 1 else below
@@ -88,10 +81,10 @@ def values(
         evidence = Evidence(vote.reason if vote is ranked[0] else _GUESSED, vote.sighting.where)
         size = "?(l)" if count == 1 and _is_layered(record, own) else "?"
         params = _layers(mentions, depth) if size != "?" else _params(count)
-        statement = next(iter(fitting), vote.sighting.statement)
+        statement = vote.sighting.statement
         if statement and statement.is_row and rank == 1:
             yield Candidate(f"row[{size}]", evidence, params)
-        elif statement and len(statement.sizes) == rank > 0 and (fitting or _is_numeric(statement)):
+        elif statement and len(statement.sizes) == rank > 0 and all(map(str.isdecimal, statement.sizes)):
             yield Candidate(f"real[{', '.join(statement.sizes)}]", evidence, params)
         is_odd = rank == 2 and vote.depth > most and not mentions[0].is_capital
         is_odd |= ranked[0].weight > 2 + 2 * vote.weight
@@ -103,10 +96,6 @@ def values(
             rows.append(Candidate(f"row[{size}]", Evidence(_GUESSED), params, not record.has_rows))
     is_column = any(Cue.AFTER_TRANSPOSE in each.mention.cues for each, _ in record.near(own))
     yield from () if is_column and not record.has_rows else rows
-
-
-def _is_numeric(statement: Statement) -> bool:
-    return all(map(str.isdecimal, statement.sizes))
 
 
 def _params(count: int) -> str:

@@ -54,7 +54,6 @@ class Meanings:
             own = self._own.setdefault(name, later[:1])
             own += [each for each in later if each is not own[0] and _is_alike(each.mention, own[0].mention)]
 
-        self._claimed = {each.mention.name for each in first if Role.CLAIMED in each.mention.roles}
         self._depth = self._found_depth()
         self._means()
         for each in self._mentions:
@@ -102,7 +101,7 @@ class Meanings:
             self.candidates[name] = list(candidates.functions(self._record, own, self._ranks(mentions)))
         else:
             is_random = self._is_random(own)
-            found = list(candidates.values(self._record, own, self._depth, is_random, self._claimed))
+            found = list(candidates.values(self._record, own, self._depth, are_members=is_random))
             self.candidates[name] = list(map(candidates.random, found)) if is_random else found
         self.weights[name] = candidates.depths(self._record, own)[0].weight
 

@@ -23,7 +23,6 @@ class Role(Enum):
     INDEX = auto()
     SUMMED = auto()  # in the subscript of its sum
     LIMIT = auto()
-    CLAIMED = auto()  # a size in the shape that a result is said to have
     TOTALLED = auto()  # after a sum that names no index
     VARIABLE = auto()  # something is differentiated or integrated by it
     DIFFERENTIATED = auto()  # it stands alone above the bar, or after the operator
