@@ -152,7 +152,9 @@ def _rule(equation: Equation, head: Node, body: Node, scope: Scope) -> Rule | No
     name, params = (whole.function, whole.args) if isinstance(whole, Call) else (whole, ())
     if name != Name(equation.name) or scope.kind(equation.name) not in _DEFINABLE:
         return None
-    is_general = all(is_index(each, scope) and each in tree.walk(body) for each in indices)
+    # In `a_i = f(w x + b)` the sample is left out on the right. `x_i = 0` may be said of one entry.
+    is_implied = isinstance(body, Call) and not any(is_index(each, scope) for each in tree.walk(body))
+    is_general = all(is_index(each, scope) and (is_implied or each in tree.walk(body)) for each in indices)
     if not (
         is_general
         and len({*indices, *params}) == len(indices + params)
