@@ -255,7 +255,7 @@ class Habits:
             self.has_moments |= stem(before) == "E" and piece.is_fence("[]") or stem(before) in ("Var", "Cov")
 
     def _take_ends(self, row: Pieces) -> None:
-        r"""The `n` of `x_1, \dots, x_n`, and the `m` and `n` of a matrix that goes from `w_{11}` to `w_{mn}`."""
+        r"""The `n` of `x_1, \dots, x_n`, and both sizes of a matrix that goes from `w_{11}` to `w_{mn}`."""
         for piece in everything_in(list(dropwhile(lambda piece: piece.symbol not in symbols.ALL_DOTS, row))):
             lower = piece.script("_") if piece.is_letter else None
             cells = [each for each in lower.content if each.symbol != ","] if lower else []

@@ -29,6 +29,7 @@ _TAKE_ONE_FACTOR = symbols.FUNCTION_COMMANDS | {"/"}
 _THROUGH = (":", "..", r"\sim", "to")
 _COUNTING = re.compile("[ijklmnt]=[01]")
 _ABBREVIATION = re.compile(r"i\.e\.|e\.g\.|Q\.E\.D\.")
+_EVENT = re.compile(r"[A-Za-z] ?= ?\w")
 _MODULE = re.compile(r"np\.(?=(sum|mean|dot|exp|log|tanh|sqrt)\()")
 _SPACED_WORD = re.compile("net|out|[Ll]oss|[Cc]ost|[Ee]rror|log|exp|softmax|sigmoid|tanh|diag")
 _MAX_INNER_PRODUCT = 40
@@ -48,6 +49,8 @@ def tidied(pieces: list[Piece]) -> list[Piece]:
         pieces = [each for at, each in enumerate(pieces) if not (at and _is_idle_dot(pieces[at - 1], each))]
     if r"\sum" in written:
         pieces = [_with_numbered_index(before, each) for before, each in pairwise([pieces[0], *pieces])]
+    if "" in written and "(" in written:
+        pieces = _with_open_events(pieces)
     if "l" in written:
         pieces = _with_limits(pieces)
     if r"\_" in written:
@@ -90,6 +93,15 @@ def _is_idle_dot(before: Piece, piece: Piece) -> bool:
     above, below = before.parts
     is_operator = spelled(above) == spelled(below[:1]) == r"\partial"
     return is_operator and not any(each.font == "bold" for each in below)
+
+
+def _with_open_events(pieces: list[Piece]) -> list[Piece]:
+    r"""`P(\text{Y = 1})` as `P(Y = 1)`."""
+    row: list[Piece] = []
+    for piece in pieces:
+        is_event = piece.kind == "word" and spelled(row[-2:]) in ("P(", "p(") and _EVENT.fullmatch(piece.text)
+        row += [each.but(font="") for each in piece.content] if is_event else [piece]
+    return row
 
 
 def _with_limits(pieces: list[Piece]) -> list[Piece]:
