@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import pairwise
 
 from derivcheck import lexicon
 from derivcheck.elaborate.latex import events
@@ -22,6 +23,8 @@ from derivcheck.syntax.latex.pieces import Pieces
 
 _DATA = "D"
 _INPUTS, _TARGETS = ("x", "X"), frozenset("yYtTs")
+_NORMALISERS = ("C", "c", "Z", "K", "eta", "alpha")
+_NORMALISES = Evidence("it makes the posterior add up to 1")
 _PRIOR = Evidence("a prior does not depend on the inputs")
 _ENDS = re.compile(r"1\.\.[A-Za-z]|0\.\.[A-Za-z]-1")
 _SAID = Evidence("the text speaks of independence")
@@ -118,3 +121,25 @@ def factorisations(usage: Usage, outcomes: Outcomes, laws: Distributions) -> Ite
         is_tied = any(set(others) & set(own) and set(named) & set(own) for named, others in written)
         if own[1:] and not is_tied and all(((name,), given) in written for name in own):
             yield Fact("assume", "", f"independent({listed((own, given))})", _SAID)
+
+
+def normalisers(
+    usage: Usage, outcomes: Outcomes, laws: Distributions, is_independent: bool
+) -> Iterator[Fact]:
+    r"""In `p(x | z) = \frac{1}{C} p(z | x) p(x)`, `C` is the probability of the evidence `z`."""
+    written = _built_in(usage, outcomes, laws)
+    constants = {piece for piece, _ in usage.loose}
+    if len(constants) != 1 or not written or len(usage.rows[0]) != 2 or not usage.rows[1:]:
+        return
+    (constant,), (own, given) = constants, written[0]
+    evidence = tuple(name for name in given if any(name in named for named, _ in written))
+    if not evidence or stem(constant) not in _NORMALISERS or constant.scripts:
+        return
+    rest = tuple(name for name in given if name not in evidence)
+    divides = any(each.symbol == r"\frac" and each.parts[1] == (constant,) for each in usage.pieces)
+    divides |= any(a.symbol == "/" and b == constant for a, b in pairwise(usage.pieces))
+    yield Fact(
+        "define", stem(constant), "1 / " * (not divides) + f"P({listed((evidence, rest))})", _NORMALISES
+    )
+    if is_independent and evidence[1:] and all(((name,), own + rest) in written for name in evidence):
+        yield Fact("assume", "", f"independent({listed((evidence, own + rest))})", _SAID)

@@ -16,9 +16,12 @@ from derivcheck.infer.outline import Written
 from derivcheck.syntax.latex import symbols
 from derivcheck.syntax.latex.cells import bracketed
 from derivcheck.syntax.latex.letters import stem
+from derivcheck.syntax.latex.nodes import Symbol
 from derivcheck.syntax.latex.pieces import Piece, Pieces, everything_in, has, spelled, split_at
 
 DATA = "D"
+NOISE = ("epsilon", "varepsilon")
+ANY_HEAD = Symbol("p", 0, 0)
 _HEADS = ("p", "P", "Pr", "f", "q")
 _INDICES = tuple("ijkmnt")
 _NO_VARIABLES = ("e", "pi", "I", "N")
@@ -40,7 +43,8 @@ class Probability:
     @property
     def letters(self) -> set[str]:
         """Those that it is given."""
-        return {letter for cell in self.given for letter in variables_in(cell)}
+        cells = ((value,) if (value := variable_of(cell)) else cell for cell in self.given)
+        return {letter for cell in cells for letter in variables_in(cell)}
 
 
 def probability(row: Pieces) -> Probability | None:

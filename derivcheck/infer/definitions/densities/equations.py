@@ -14,6 +14,7 @@ from itertools import pairwise
 from derivcheck.discourse.displays.chains import LatexChain
 from derivcheck.elaborate.latex.side import LatexSide
 from derivcheck.infer.definitions.densities.calls import (
+    NOISE,
     Probability,
     is_explicit,
     is_term,
@@ -23,21 +24,28 @@ from derivcheck.infer.definitions.densities.calls import (
     variables_in,
 )
 from derivcheck.infer.definitions.densities.model import Implied, Model
+from derivcheck.infer.definitions.densities.moments import moment, moments
 from derivcheck.infer.definitions.densities.statements import holds
 from derivcheck.infer.definitions.pool import Equation, Pool
 from derivcheck.infer.definitions.sides import chains_of, row_of, under_logarithm
 from derivcheck.infer.names import Survey
 from derivcheck.infer.names.source import source
-from derivcheck.infer.outline import Outline, Written
+from derivcheck.infer.outline import Outline, Unit, Written
 from derivcheck.syntax.latex.letters import stem
 from derivcheck.syntax.latex.pieces import Pieces, everything_in, has
 
 _OPERATORS = (r"\sum", r"\prod")
+_MOMENTS = ("E", "V", "Var", "var", "Cov", "cov", "Bias", "MSE")
+_TARGETS = "yYst"
 _LEADS = (*_OPERATORS, r"\log", r"\ln", "-")
 
 
 class Implication(Equation):
     """One that the notes do not write."""
+
+    @cached_property
+    def is_example(self) -> bool:
+        return False
 
 
 class ModelledPool(Pool):
@@ -46,6 +54,10 @@ class ModelledPool(Pool):
         self._implied: dict[tuple[str, int], Equation | None] = {}
         self._displays = outline.formulas
         super().__init__(outline, formulas, survey)
+
+    def _name(self, formula: Written, side: LatexSide) -> str:
+        """A mean is never defined, but worked out."""
+        return "" if moment(row_of(side)) else super()._name(formula, side)
 
     def _pairs(self, formula: Written, chain: LatexChain) -> Iterator[tuple[str, LatexSide, LatexSide]]:
         yield from super()._pairs(formula, chain)
@@ -97,7 +109,15 @@ class ModelledPool(Pool):
             return []  # it was put in, since nothing before it fits
         implied = self._implication(equation.name, place)
         is_checked = len(sides) == 2 and self._may_follow(row_of(equation.body), implied, place)
-        return [each for each in super().before(equation) if each is not implied or is_checked]
+        since = self._model_since(equation) if sides[2:] else 0
+        found = (each for each in super().before(equation) if each.formula.place >= since)
+        return [each for each in found if each is not implied or is_checked]
+
+    def _model_since(self, equation: Equation) -> int:
+        """Where the probabilities in its body got their formulas. All before that is of another model."""
+        calls = probabilities(row_of(equation.body))
+        implied = filter(None, (self._model.density(each, equation.formula) for each in calls))
+        return max((each.formula.place for each in implied), default=0)
 
     def _may_follow(self, row: Pieces, implied: Equation | None, place: int) -> bool:
         if implied is None:
@@ -107,6 +127,16 @@ class ModelledPool(Pool):
             for each in super()._around(name, place)[0][:2]:
                 known |= variables_in(row_of(each.body))
         return variables_in(row) <= known
+
+    def near(self, name: str, unit: Unit) -> list[Equation]:
+        r"""Without `y = w x + \epsilon`, where the unit takes `y` for data and has no use for the noise."""
+        found = super().near(name, unit)
+        if not any(map(_adds_noise, found)):
+            return found
+        written = {stem(each) for display in unit.displays for each in everything_in(pieces_of(display))}
+        is_random = not written.isdisjoint((*NOISE, *_MOMENTS))
+        is_random |= any(r"\sim" in display.text.value for display in unit.displays)
+        return found if is_random else [each for each in found if not _adds_noise(each)]
 
     def _around(self, name: str, place: int) -> tuple[list[Equation], list[Equation]]:
         earlier, later = super()._around(name, place)
@@ -127,6 +157,9 @@ class ModelledPool(Pool):
         for call in self._calls.get(name, ()):
             if implied := self._model.density(call, display):
                 yield call.text, implied
+        for each in moments(pieces_of(display)) if name.startswith(("E_", "Var_", "var_")) else ():
+            if implied := self._model.moment(each, display):
+                yield each.text, implied
         for chain in chains_of(display):
             if (row := row_of(chain.sides[0]))[1:] and (implied := self._model.likelihood(row, display)):
                 yield source(row), implied
@@ -153,6 +186,11 @@ class ModelledPool(Pool):
                 left, right = chain.sides
                 return Implication(formula, chain, left, right, name, "", self._survey, is_naming=True)
         return None
+
+
+def _adds_noise(equation: Equation) -> bool:
+    row = row_of(equation.body)
+    return bool(row[2:]) and row[-2].symbol == "+" and stem(row[-1]) in NOISE and equation.name[0] in _TARGETS
 
 
 def _rewritten(formula: Written, text: str) -> Written:

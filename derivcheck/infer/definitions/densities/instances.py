@@ -9,6 +9,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from derivcheck.infer.definitions.densities.calls import (
+    NOISE,
     Probability,
     in_words,
     index_letter,
@@ -76,7 +77,7 @@ def _by_letter(stated: Statement, call: Probability, context: Context) -> list[t
     is_marginal = any(
         each in context.random or each in stated.call.letters and not is_parameter(each) for each in missing
     )
-    is_regression = not all(map(is_parameter, needed))
+    is_regression = stem(own) in NOISE or not all(map(is_parameter, needed))
     if is_marginal or call.letters - needed - _ALL_PARAMETERS - (_INPUTS if is_regression else set()):
         return []
     events = [

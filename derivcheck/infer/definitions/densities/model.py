@@ -8,10 +8,12 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
+from itertools import product
 from typing import NamedTuple
 
-from derivcheck.infer.definitions.densities import samples
+from derivcheck.infer.definitions.densities import moments, samples
 from derivcheck.infer.definitions.densities.calls import (
     DATA,
     Probability,
@@ -25,6 +27,7 @@ from derivcheck.infer.definitions.densities.calls import (
     variables_in,
 )
 from derivcheck.infer.definitions.densities.instances import Context, instance
+from derivcheck.infer.definitions.densities.moments import Moment
 from derivcheck.infer.definitions.densities.samples import Samples, samples_in
 from derivcheck.infer.definitions.densities.statements import Statement, statements
 from derivcheck.infer.definitions.densities.wording import parsed
@@ -78,11 +81,28 @@ class Model:
 
     def _of_one(self, call: Probability, display: Written) -> Implied | None:
         for stated in self._before(display.place):
-            if body := self.instance(stated, call, display):
+            if body := self._instance(stated, call, display):
                 return Implied(source(body), stated.formula)
         return None
 
-    def instance(self, stated: Statement, call: Probability, display: Written, row: Pieces = ()) -> Pieces:
+    def moment(self, wanted: Moment, display: Written) -> Implied | None:
+        used = [self._formulas[max(display.place - 1, 0)]]
+
+        def of_variable(call: Probability) -> str:
+            """A capital may be the variable whose values the model has in small letters."""
+            (own,) = call.own[0]
+            small = replace(call, own=[(own.but(text=own.text.lower()),)]) if own.symbol.isupper() else call
+            for stated, each in product(self._before(display.place), (call, small)):
+                if self._instance(stated, each, display):
+                    row = parsed(display, stated.law.moment(wanted.is_mean)) if stated.law else ()
+                    used.append(stated.formula)
+                    return source(self._instance(stated, each, display, row)) if row else ""
+            return ""
+
+        body = moments.value(wanted, of_variable) if self._before(display.place) else ""
+        return Implied(body, used[-1]) if body else None
+
+    def _instance(self, stated: Statement, call: Probability, display: Written, row: Pieces = ()) -> Pieces:
         indexed = {(stem(each), index) for each in variables(pieces_of(display)) if (index := index_of(each))}
         random = {letter for letter, place in self._random.items() if place <= display.place}
         return instance(stated, call, Context(random, indexed), row)

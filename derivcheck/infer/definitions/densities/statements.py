@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 from derivcheck.discourse.displays.chains import LatexChain
 from derivcheck.infer.definitions.densities import wording
 from derivcheck.infer.definitions.densities.calls import (
+    ANY_HEAD,
     Probability,
     index_of,
     is_explicit,
@@ -25,10 +26,8 @@ from derivcheck.infer.names.source import source
 from derivcheck.infer.outline import Written
 from derivcheck.syntax.latex import symbols
 from derivcheck.syntax.latex.letters import stem
-from derivcheck.syntax.latex.nodes import Symbol
 from derivcheck.syntax.latex.pieces import Piece, Pieces, everything_in, has, spelled, split_at
 
-_ANY_HEAD = Symbol("p", 0, 0)
 _NOISE_REACH = 12  # formulas between an equation and what says how its noise is distributed
 
 
@@ -75,7 +74,7 @@ def _of_law(
     """A law whose parameters hold its own letter, as a step of a chain does, is of no one variable."""
     if all(stem(variable) not in variables_in(cell) for cell in law.parameters):
         body = parsed(formula, law.density(variable))
-        yield Statement(formula, Probability(_ANY_HEAD, [(variable,)], given), variable, body, law)
+        yield Statement(formula, Probability(ANY_HEAD, [(variable,)], given), variable, body, law)
 
 
 def _drawn(formula: Written, chain: LatexChain) -> Iterator[Statement]:

@@ -24,6 +24,7 @@ from derivcheck.terms.distributions import LAWS
 NORMAL = "normal"
 # Authors differ on whether these take a rate or a scale.
 _UNSETTLED = ("gamma", "exponential")
+_MOMENTS = {NORMAL: ("{0}", "{1}"), "bernoulli": ("{0}", "({0})(1 - ({0}))"), "poisson": ("{0}", "{0}")}
 _FORMULA = r"\${1,2}([^$]+)\${1,2}"
 _LINK = rf"\s*(?:{lexicon.COPULA}|of|equal to|=)?[\s,]*"
 _SUBJECT_OF = r"(?P<lead>[^$]{0,90}?)"
@@ -47,6 +48,10 @@ class Named(NamedTuple):
     @property
     def is_noise(self) -> bool:
         return self.name == NORMAL and spelled(self.parameters[0]) == "0"
+
+    def moment(self, is_mean: bool) -> str:
+        """Its mean, or else its variance."""
+        return _MOMENTS.get(self.name, ("", ""))[not is_mean].format(*map(source, self.parameters))
 
     def density(self, value: Piece) -> str:
         head = r"\mathcal{N}" if self.name == NORMAL else rf"\text{{{self.name.capitalize()}}}"
