@@ -126,7 +126,12 @@ def _as_a_likelihood(step: Step, version: Version, claim: Claim) -> str | None:
     for name in children(given) if given else ():
         with suppress(InputError):
             first = Binary("wrt", split_wrt(version.first)[0], name)
-            if rows.judged(step.scope.claim(step.relation, version.left, version.right, first)).holds:
+            # The lines before it must be meant so too.
+            opening = step.entry.chain[1].tree if step.entry.index > 2 else None
+            claims = [step.scope.claim(step.relation, version.left, version.right, first)]
+            if opening and step.relation == "propto":
+                claims.append(step.scope.claim("propto", opening, version.left, first))
+            if all(rows.judged(each).holds for each in claims):
                 return (
                     f"this holds as a function of `{to_plain(name)}`: start the chain with one of that alone"
                 )

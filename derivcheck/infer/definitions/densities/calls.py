@@ -41,6 +41,11 @@ class Probability:
         return variable_of(self.own[0]) if len(self.own) == 1 else None
 
     @property
+    def is_given_all(self) -> bool:
+        """Whether it is given the inputs of all the samples, as `p(y | X)` is."""
+        return not self.letters.isdisjoint(("X", "Z", "Phi"))
+
+    @property
     def letters(self) -> set[str]:
         """Those that it is given."""
         cells = ((value,) if (value := variable_of(cell)) else cell for cell in self.given)

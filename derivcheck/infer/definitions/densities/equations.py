@@ -32,7 +32,7 @@ from derivcheck.infer.names import Survey
 from derivcheck.infer.names.source import source
 from derivcheck.infer.outline import Outline, Unit, Written
 from derivcheck.syntax.latex.letters import stem
-from derivcheck.syntax.latex.pieces import Pieces, everything_in, has
+from derivcheck.syntax.latex.pieces import Pieces, everything_in, has, spelled
 
 _OPERATORS = (r"\sum", r"\prod")
 _MOMENTS = ("E", "V", "Var", "var", "Cov", "cov", "Bias", "MSE")
@@ -134,14 +134,21 @@ class ModelledPool(Pool):
         if not any(map(_adds_noise, found)):
             return found
         written = {stem(each) for display in unit.displays for each in everything_in(pieces_of(display))}
-        is_random = not written.isdisjoint((*NOISE, *_MOMENTS))
+        is_random = not written.isdisjoint(_MOMENTS)
+        is_random |= any(not variables_in(pieces_of(each)).isdisjoint(NOISE) for each in unit.displays)
         is_random |= any(r"\sim" in display.text.value for display in unit.displays)
         return found if is_random else [each for each in found if not _adds_noise(each)]
 
     def _around(self, name: str, place: int) -> tuple[list[Equation], list[Equation]]:
         earlier, later = super()._around(name, place)
         if implied := self._implication(name, place):
-            earlier = sorted((*earlier, implied), key=lambda each: -each.formula.place)
+            # A product over the samples says no more than the implied one, which has their formula too.
+            is_same = earlier and all(
+                spelled(each.body.pieces[:1]) == r"\prod" for each in (earlier[0], implied)
+            )
+            is_same = is_same and not is_explicit(row_of(earlier[0].body))
+            at = 0 if is_same else sum(each.formula.place >= implied.formula.place for each in earlier)
+            earlier = [*earlier[:at], implied, *earlier[at:]]
         return earlier, later
 
     def _implication(self, name: str, place: int) -> Equation | None:

@@ -48,6 +48,8 @@ def instance(stated: Statement, call: Probability, context: Context, row: Pieces
     if not pairs or _family(stated.call.head) != _family(call.head):
         return ()
     old, new = index_of(stated.variable), call.variable and index_of(call.variable)
+    if new and not old and stated.call.is_given_all:
+        return ()  # `p(y | X)` is of all the samples
     kept = set(map(stem, everything_in(stated.body))).difference(stem(each) for each, _ in pairs)
     if new and new != old and index_letter(new) in kept:
         return ()  # the index would be captured

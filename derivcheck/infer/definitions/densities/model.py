@@ -39,6 +39,7 @@ from derivcheck.syntax.latex.pieces import Pieces, split_at
 
 _MAX_STATEMENTS = 10  # that a call looks back on
 _REACH = 24  # formulas back, which may show the range of the samples or call them independent
+_INPUTS = ("x", "z")
 _LIKELIHOOD = re.compile(r"(negative\W+|负)?(log\W*|对数)?(?:likelihood|似然)", re.I)
 _ALTERED = re.compile(
     r"average|mean log|up to|constant|drop|ignor|omit|penal|regulari|marginal|平均|常数", re.I
@@ -103,7 +104,13 @@ class Model:
         return Implied(body, used[-1]) if body else None
 
     def _instance(self, stated: Statement, call: Probability, display: Written, row: Pieces = ()) -> Pieces:
-        indexed = {(stem(each), index) for each in variables(pieces_of(display)) if (index := index_of(each))}
+        own = pieces_of(display)
+        near = self._formulas[max(display.place - _REACH, 0) : display.place]
+        # A letter that the display writes without an index is meant so.
+        bare = {stem(each) for each in variables(own) if not index_of(each)}
+        earlier = (each for formula in near for each in variables(pieces_of(formula)))
+        inputs = (each for each in earlier if stem(each) not in bare and stem(each) in _INPUTS)
+        indexed = {(stem(each), index) for each in (*variables(own), *inputs) if (index := index_of(each))}
         random = {letter for letter, place in self._random.items() if place <= display.place}
         return instance(stated, call, Context(random, indexed), row)
 
@@ -152,8 +159,10 @@ class Model:
             if own and not is_parameter(stem(own)):
                 written = [variable_of(cell) for cell in stated.call.given]
                 given = [(one,) for one in written if one and index_of(one) == each.index]
-                inputs = sorted(letters & each.members.keys() - {stem(cell[0]) for cell in given})
-                given += [(each.members[letter],) for letter in inputs]
+                inputs = letters & each.members.keys() - {stem(cell[0]) for cell in given}
+                given += [(each.members[letter],) for letter in sorted(inputs)]
+                plain = (one for one in written if one and not (one.scripts or is_parameter(stem(one))))
+                given += [(one.but(scripts=(each.index,)),) for one in plain if stem(one) not in inputs]
                 given += [cell for cell in whole.given if stem(cell[0]) in letters | {"theta", "Theta"}]
                 yield samples.call(stated.call.head, [own], given)
 
