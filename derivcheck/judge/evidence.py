@@ -303,6 +303,19 @@ def is_misshapen(failure: Failure) -> bool:
     values = {name for name in failure.names if kind(name) in ("variable", "family", "random")}
     if not values and "zeros" in failure.names:
         return True  # a line of shapes, as in `(1 \times n)(m \times 1)`
-    if not values or not values.issubset(failure.firm) or failure.has_derivative or "dot" in failure.names:
+    if failure.has_derivative:
+        return _lacks_a_transpose(failure)
+    if not values or not values.issubset(failure.firm) or "dot" in failure.names:
         return False
     return (repair := failure.repair()) is not None and repair.hint.kind in ("transpose", "order")
+
+
+def _lacks_a_transpose(failure: Failure) -> bool:
+    """Whether it is proved by transposing a name that has its shape from the forward pass."""
+    scope, mentions = failure.step.scope, failure.step.entry.setting.vocabulary.mentions
+    forward = {name for each in failure.names for name in mentions(each)} & failure.names
+    if not (repair := failure.repair() if forward else None):
+        return False
+    rules = (rule for name in repair.moved if (own := scope.declaration(name)) for rule in own.rules)
+    is_forward = repair.moved and repair.moved <= forward and not any(differentiates(r.body) for r in rules)
+    return repair.hint.kind == "transpose" and bool(is_forward)
