@@ -86,6 +86,7 @@ class Assumptions:
         for condition in on_totals(inventory) if self._classifies else ():
             if any(map(_LABELS.fullmatch, names_in(condition))):
                 yield Supposition(condition, Evidence("the labels of a classifier sum to 1"))
+        yield from conditions_at(step.sides, step, _label_member) if self._classifies else ()
         if any(map(_is_intercept, (node for side in step.sides for node in walk(side)))):
             yield from conditions_at(step.sides, step, _constant_input)
         if "limit" in names_read(step):
@@ -176,6 +177,15 @@ def _head(node: Node) -> str:
     """The name of a variable, an entry or a member."""
     head = node.base if isinstance(node, Subscript) else node.function if isinstance(node, Call) else node
     return head.id if isinstance(head, Name) else ""
+
+
+def _label_member(site: Site) -> tuple[Node, str] | None:
+    match site.node:
+        case Call(Name(name)) if (
+            _LABELS.fullmatch(name) and site.scope.kind(name) == "family" and site.is_array
+        ):
+            return Binary("=", Call(Name("sum"), (site.node,)), ONE), "the labels of a classifier sum to 1"
+    return None
 
 
 def _symmetric_member(site: Site) -> tuple[Node, str] | None:

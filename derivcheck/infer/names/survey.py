@@ -15,7 +15,7 @@ from derivcheck.elaborate.scope import Scope
 from derivcheck.elaborate.solve import Candidate, Evidence, Formula, Misfit, Readings, Solution, solve
 from derivcheck.infer.facts import Fact, declarations
 from derivcheck.infer.names import opaque, places, sigmas, sizes, spaces
-from derivcheck.infer.names.customs import Customs, as_basis
+from derivcheck.infer.names.customs import Customs, as_basis, reductions
 from derivcheck.infer.names.evidence import Record, Sighting
 from derivcheck.infer.names.formulas import Part, Surveyed
 from derivcheck.infer.names.habits import Habits
@@ -121,7 +121,7 @@ class Survey:
         spellings += [
             Fact("latex", "const", each, _SPELLED) for each in letters if not scope.declaration(each)
         ]
-        spellings += laws.facts
+        spellings += [*laws.facts, *reductions([each.mention for each in (*first, *others)])]
         taken = {name for name, own in meanings.candidates.items() if own[0].type != "size"}
         named, shapes = spaces.shapes(
             surveyed[:count], [*first, *others], self._record, {*taken, *scope.names}

@@ -110,7 +110,10 @@ class Mentions:
                 is_open = _is_moment(piece) and not (row[at + 1 :] and row[at + 1].is_fence(*_BRACKETS))
                 is_operand = at > 0 and starts(row[at - 1])
                 follows_odot = at > 0 and row[at - 1].symbol == r"\odot"
+                follows_sum = at > 0 and row[at - 1].symbol == r"\sum" and not row[at - 1].scripts
                 factor, at = self._factor(row, at, reach)
+                for each in factor.names if follows_sum else ():
+                    each.roles.add(Role.TOTALLED)
                 is_last = at == len(row) or row[at].symbol in _BREAKS | {r"\odot"}
                 if is_operand and piece.kind != "fence" and is_last:
                     for each in factor.names:
