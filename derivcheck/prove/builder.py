@@ -132,7 +132,7 @@ def sign_of_atom(case: Case, atom: Atom) -> int:
             return NONZERO
         case Sum():
             return definite.sign_of_sum(case, atom)
-        case Conditional():
+        case Conditional() | Integral():
             signs = sign(case, atom.body)
             return ANY if signs & NONZERO == NONZERO else signs
         case Prod():
