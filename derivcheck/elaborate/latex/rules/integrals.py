@@ -113,7 +113,7 @@ def _domain(context: Context, name: str, is_real: bool, sizes: tuple[Node, ...])
     return tree.Binary("in", Name(name), Name("real")) if is_real else None
 
 
-def _law(cursor: Cursor, cell: Pieces) -> tuple[Node | None, tree.Call] | None:
+def named_law(cursor: Cursor, cell: Pieces) -> tuple[Node | None, tree.Call] | None:
     r"""The variable of `\mathcal N(z \mid m, S)`, if it names one, and the distribution."""
     if not cell[1:] or not cell[-1].is_fence("()", "[]") or cell[-1].scripts:
         return None
@@ -142,7 +142,7 @@ def _mean(cursor: Cursor, piece: Piece) -> Node | None:
     with ExitStack() as bindings:
         for cell in split_at(lower.content, ","):
             *left, right = split_at(cell, r"\sim")
-            if left[1:] or (found := _law(cursor, right)) is None:
+            if left[1:] or (found := named_law(cursor, right)) is None:
                 return None
             own = found[0].id if isinstance(found[0], Name) else ""
             name = _variable(context, left[0]) if left else own
@@ -155,7 +155,7 @@ def _mean(cursor: Cursor, piece: Piece) -> Node | None:
 
 def _laws(cursor: Cursor, cells: Sequence[Pieces]) -> list[Node]:
     """Nothing unless all are named, and of one variable."""
-    found = [each for cell in cells if (each := _law(cursor, cell))]
+    found = [each for cell in cells if (each := named_law(cursor, cell))]
     variables = {variable for variable, _ in found if variable}
     is_alike = len(variables) < 2 and all(isinstance(each, Name) for each in variables)
     return [law for _, law in found] if len(found) == len(cells) and is_alike else []
