@@ -10,12 +10,13 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 
 from derivcheck.elaborate.latex.events import name_of
 from derivcheck.elaborate.scope import Scope
 from derivcheck.elaborate.solve import Evidence
 from derivcheck.infer.facts import Fact
-from derivcheck.infer.names.formulas import Surveyed
+from derivcheck.infer.names.formulas import Part, Surveyed
 from derivcheck.infer.names.mentions import Mention, Role
 from derivcheck.infer.names.naming import written_call
 from derivcheck.infer.names.opaque import OPAQUE
@@ -23,8 +24,11 @@ from derivcheck.infer.names.source import source
 from derivcheck.infer.probability import (
     Model,
     Process,
+    Said,
     model_of,
     objectives,
+    reparameterisation,
+    samples,
     speaks_of_a_chain,
     speaks_of_decisions,
     speaks_of_independence,
@@ -104,6 +108,23 @@ class Laws:
     def _is_markov(self) -> bool:
         return speaks_of_a_chain(text for each in self._written for text in each.prose)
 
+    def _equations(self) -> Iterator[tuple[int, Part, Part]]:
+        for formula in self._every:
+            for left, right in (pair for chain in formula.chains for pair in pairwise(chain)):
+                if right.side and right.side.relation in ("=", ":="):
+                    yield formula.written.place, left, right
+
+    @cached_property
+    def _changes(self) -> Mapping[reparameterisation.Text, str]:
+        return reparameterisation.changes_in((left.row, right.row) for _, left, right in self._equations())
+
+    @cached_property
+    def _product(self) -> tuple[int, Part, Part] | None:
+        """The first step that multiplies the probabilities of samples. It says that they are independent."""
+        return next(
+            (each for each in self._equations() if samples.multiplies_samples(each[1].row, each[2].row)), None
+        )
+
     @cached_property
     def _process(self) -> Process | None:
         rows = [part.row for each in self._every for part in each.parts]
@@ -125,15 +146,29 @@ class Laws:
         rows = [row for chain in chains for row in chain]
         if self._process and (model := self._process.model(rows, varied)):
             return model
+        if self._is_over_noise(formulas) and (
+            model := reparameterisation.model_of(rows, varied, self._changes)
+        ):
+            return model
         if not has_laws or any(map(_is_one_of_many, mentions)):
             return None
-        said = self.is_independent(formulas[0]), self._is_markov
-        if (model := model_of(chains, varied, *said)) is None:
-            return None
         place = formulas[0].written.place
+        has_samples = self._product is not None and self._product[0] <= max(
+            each.written.place for each in formulas
+        )
+        said = Said(self.is_independent(formulas[0]), self._is_markov, has_samples)
+        if (model := model_of(chains, varied, said)) is None:
+            return None
         bodies = {call: body for call in model.functionals if (body := self._body(call, place, rows))}
-        opened = bodies and model_of([*chains, *([body] for body in bodies.values())], varied, *said)
+        opened = bodies and model_of([*chains, *([body] for body in bodies.values())], varied, said)
         return replace(opened, bodies=bodies) if opened else model
+
+    def _is_over_noise(self, formulas: Sequence[Surveyed]) -> bool:
+        """Whether the unit that they start with has a mean over the noise that the notes make a name of."""
+        place = formulas[0].written.place
+        unit = [each for each in formulas if each in self._formulas[self._units.get(place, place)]]
+        means = (each.head[0] for each in _mentions(unit) if each.law == "mean")
+        return any(map(reparameterisation.is_over_noise, means)) and bool(self._changes)
 
     def _body(self, call: Pieces, place: int, rows: Sequence[Pieces]) -> Pieces:
         """What an objective that takes a distribution was first said to be, before this place."""
@@ -159,15 +194,25 @@ class Laws:
 
     def declared(self, unit: Sequence[Surveyed], others: Sequence[Surveyed], authors: Scope) -> Declared:
         """With the `others` too, if their probabilities fit those of the unit."""
-        if any(each.law for each in _mentions(unit)) and not self.are_read(unit[0].written.place):
+        is_unread = any(each.law for each in _mentions(unit)) and not self.are_read(unit[0].written.place)
+        if is_unread and not self._is_over_noise(unit):  # else a definition may have the other mean
             return Declared()
         fitting = [each for each in others if self.are_read(each.written.place)]
         for formulas in ([*unit, *fitting], unit):
-            if model := self._model(formulas):
+            if (model := self._model(formulas)) and not (is_unread and model.has_outcomes):
                 found = self._declared(model, _mentions(formulas), _mentions(others))
+                found = replace(found, facts=self._with_product_stated(found.facts, unit))
                 is_free = not any(authors.declaration(fact.name) for fact in found.facts if fact.key)
                 return found if is_free and not any(map(authors.declaration, model.letters)) else Declared()
         return Declared()
+
+    def _with_product_stated(self, facts: tuple[Fact, ...], unit: Sequence[Surveyed]) -> tuple[Fact, ...]:
+        """Unless the prose says so too, the step that multiplies the samples is given, and not proved."""
+        last = self._product and self._product[2]
+        if not (last and last.side and any(last is part for each in unit for part in each.parts)):
+            return facts
+        sign = None if self.is_independent(unit[0]) else last.side.sign
+        return tuple(replace(each, stated=sign) if each.section == "define" else each for each in facts)
 
     def _declared(self, model: Model, mentions: Sequence[Mention], others: Sequence[Mention]) -> Declared:
         facts = [

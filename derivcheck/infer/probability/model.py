@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import dropwhile, pairwise
+from typing import NamedTuple
 
 from derivcheck.elaborate.latex import events
 from derivcheck.elaborate.latex.events import Law, name_of
@@ -47,14 +48,21 @@ class Model:
     outcomes: Sequence[str] = ()  # on which any other name in a mean may depend
     bodies: Mapping[Pieces, Pieces] = field(default_factory=dict)  # of the functionals that are written out
 
+    @property
+    def has_outcomes(self) -> bool:
+        return any(fact.value.startswith("outcome") for fact in self.facts)
 
-def model_of(
-    chains: Sequence[Sequence[Pieces]], varied: Collection[str], is_independent: bool, is_markov: bool
-) -> Model | None:
-    """Each chain is the rows of its sides. `varied` is what they differentiate, integrate or optimise by.
 
-    The flags say whether the prose speaks of independence, and of a Markov chain.
-    """
+class Said(NamedTuple):
+    """Whether the prose speaks of independence or a Markov chain, and a formula of independent samples."""
+
+    is_independent: bool
+    is_markov: bool
+    has_samples: bool
+
+
+def model_of(chains: Sequence[Sequence[Pieces]], varied: Collection[str], said: Said) -> Model | None:
+    """Each chain is the rows of its sides. `varied` is what they differentiate, integrate or optimise by."""
     usage = Usage([row for chain in chains for row in chain])
     try:
         for at, chain in enumerate(chains):
@@ -66,7 +74,7 @@ def model_of(
         usage.take_listed()
         usage.take_classes()
         bound = {*map(name_of, usage.integrated), *usage.letters}
-        return _model(usage, [name for name in varied if name not in bound], is_independent, is_markov)
+        return _model(usage, [name for name in varied if name not in bound], said)
     except Unfit:
         return None
 
@@ -95,9 +103,10 @@ def _is_name(row: Pieces) -> bool:
     return is_spelled and not is_product or spelled(row).isdecimal()
 
 
-def _model(usage: Usage, varied: Sequence[str], is_independent: bool, is_markov: bool) -> Model:
+def _model(usage: Usage, varied: Sequence[str], said: Said) -> Model:
+    is_independent = said.is_independent
     wholes = independence.take_wholes(usage)
-    require(is_independent or not wholes)
+    require(is_independent or said.has_samples or not wholes)
     # Only `P` can have independences, so for it what is given is an outcome and no parameter.
     is_factored = is_independent and not (varied or wholes or usage.drawn or usage.indices)
     outcomes = Outcomes(usage, varied, all_given=is_factored)
@@ -109,7 +118,7 @@ def _model(usage: Usage, varied: Sequence[str], is_independent: bool, is_markov:
         outcomes.signature(law) for law in usage.laws if id(law) in usage.calls and stem(law.head) == "p"
     ]
     require(all(outcomes.signature(law) in written for law in usage.implied))
-    laws = Distributions(usage, outcomes, varied, is_markov)
+    laws = Distributions(usage, outcomes, varied, said.is_markov)
     _require_written_dependence(usage, laws.parameters, varied)
     products = list(independence.products(usage, outcomes, laws, wholes))
     # With a transpose, the shapes of the parameters matter, and those in formulas are solved for.

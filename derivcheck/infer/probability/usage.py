@@ -102,7 +102,7 @@ class Usage:
         """Whether only probabilities and lone names are differentiated, so no other dependence matters."""
 
         def is_score(operand: Pieces) -> bool:
-            operand = operand[_function_at(operand, 0) :] if operand else ()
+            operand = operand[function_at(operand, 0) :] if operand else ()
             law = events.law_at(operand, 0) if operand else None
             is_lone = len(operand) == 1 + bool(law) and bool(name_of(operand[:1]))
             return is_lone or law is not None and stem(law.head) in self.letters
@@ -187,7 +187,7 @@ class Usage:
                 index = self._reduction(piece)
                 sums = reach.sums | {index} if piece.symbol == r"\sum" else frozenset[str]()
                 reach, at = replace(reach, is_bound=True, sums=sums), at + 1
-            elif length := _function_at(row, at):
+            elif length := function_at(row, at):
                 reach, at = replace(reach, sums=frozenset()), at + length
             elif events.is_mean(piece) and (lower := piece.script("_")) and not _is_conditional(row, at):
                 self._draws(lower)
@@ -297,7 +297,7 @@ class Usage:
             self.take(upper.content, replace(place, is_argument=False))
 
 
-def _function_at(row: Pieces, at: int) -> int:
+def function_at(row: Pieces, at: int) -> int:
     """The length of a `log`, `ln` or `exp`, with or without its backslash."""
     if stem(row[at]) in _FUNCTIONS:
         return 1
