@@ -14,7 +14,7 @@ NO_VALUE = t.Pow(t.Add((t.ZERO,)), t.MINUS_ONE)
 
 
 def provided(conditions: Sequence[Term], value: Term) -> Term:
-    """The value, and none unless the conditions hold."""
+    """The value, and none unless the conditions hold. Each is a comparison, perhaps for `all` of a range."""
     for condition in reversed(conditions):
         value = t.If(condition, value, NO_VALUE)
     return value

@@ -155,7 +155,7 @@ def mean(given: Named, function: Callable[[Term], Term]) -> Term:
     body = function(v.reference(symbol, symbol.axes).array)
     if args[0].free or any(each.distribution and each is not symbol for each in t.symbols_of(body, *args)):
         raise UnsupportedError(f"declare this `{law.name}` under `let`, as a family if it has an index")
-    return t.Expect(body)
+    return provided(law.requirements(*args), t.Expect(body))
 
 
 def entropy(given: Named) -> Value:

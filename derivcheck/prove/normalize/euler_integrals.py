@@ -13,7 +13,6 @@ from typing import TypeVar
 from derivcheck.prove.algebra.atoms import Log
 from derivcheck.prove.algebra.polynomials import (
     NOTHING,
-    ONE,
     Index,
     Monomial,
     Poly,
@@ -49,13 +48,13 @@ def logarithms(monomial: Monomial) -> tuple[list[Log], Monomial] | None:
 def gamma_or_beta(case: Case, index: Index, monomial: Monomial) -> Poly | None:
     """None unless it is one of the two, and is shown to converge. Every factor mentions the index."""
     low, high = index.args
-    if low or (is_finite(high) and high != ONE) or (split := logarithms(monomial)) is None:
+    if low or (split := logarithms(monomial)) is None:
         return None
     logs, kernel = [atom.poly for atom in split[0]], term(split[1])
     if (way := {POSITIVE: 1, NEGATIVE: -1}.get(sign(case, kernel))) is None:
         return None
     parts = by_dependence(log(case, kernel), index)
-    value = (_beta if high == ONE else _gamma)(case, index, parts, logs)
+    value = (_beta if is_finite(high) else _gamma)(case, index, parts, logs)
     return None if value is None else value * way
 
 
@@ -85,21 +84,20 @@ def _gamma(case: Case, index: Index, parts: dict[Monomial, Poly], logs: Sequence
 
 
 def _beta(case: Case, index: Index, parts: dict[Monomial, Poly], logs: Sequence[Poly]) -> Poly | None:
-    """x^(a-1) (1-x)^(b-1)."""
-    shapes = {own: _taken(parts, own) for own in (log(case, index.poly), log(case, ONE - index.poly))}
+    """x^(a-1) (h-x)^(b-1), from 0 to h."""
+    high = index.high
+    if not holds(case, high, POSITIVE) or len(log(case, high - index.poly).terms) != 1:
+        return None
+    shapes = {own: _taken(parts, own) for own in (log(case, index.poly), log(case, high - index.poly))}
     a, b = shapes.values()
     if parts or not shapes.keys() >= set(logs) or not (holds(case, a, POSITIVE) and holds(case, b, POSITIVE)):
         return None
     moment = joint_moment(
         logs,
-        lambda own: apply(case, "digamma", shapes[own]) - apply(case, "digamma", a + b),
+        lambda own: apply(case, "digamma", shapes[own]) - apply(case, "digamma", a + b) + log(case, high),
         lambda own, other: (
             apply(case, "trigamma", shapes[own]) * int(own == other) - apply(case, "trigamma", a + b)
         ),
     )
-    return (
-        apply(case, "gamma", a)
-        * apply(case, "gamma", b)
-        * case.power(apply(case, "gamma", a + b), -1)
-        * moment
-    )
+    beta = apply(case, "gamma", a) * apply(case, "gamma", b) * case.power(apply(case, "gamma", a + b), -1)
+    return beta * general_power(case, high, a + b - 1) * moment
