@@ -11,6 +11,7 @@ from functools import partial, reduce
 from itertools import pairwise
 
 from derivcheck.diagnostics import KindError, ShapeError
+from derivcheck.elaborate.latex.events import BARS
 from derivcheck.elaborate.scope import Scope
 from derivcheck.elaborate.solve import Candidate, Evidence, Formula, Misfit, Readings, Solution, solve
 from derivcheck.infer.facts import Fact, declarations
@@ -26,7 +27,7 @@ from derivcheck.infer.names.naming import Naming
 from derivcheck.infer.outline import Outline, Written
 from derivcheck.sources.document import Declarations
 from derivcheck.syntax.latex.letters import INVERSE_ROOT, ROOT
-from derivcheck.syntax.latex.pieces import spelled
+from derivcheck.syntax.latex.pieces import has, spelled
 
 _SPELLED = Evidence("it is written so")
 _STATED = Evidence("it is the size of a stated shape")
@@ -91,7 +92,7 @@ class Survey:
         """In the order of writing."""
         mentions = (each.mention for each in self._of(formula).sightings)
         named = (each for each in mentions if not self._laws.hides(formula.place, each))
-        return list(dict.fromkeys(each.name for each in named if each.name and each.law != "mean"))
+        return list(dict.fromkeys(each.name for each in named if each.name and not _is_plain_mean(each)))
 
     def declare(self, formulas: Sequence[Written], declared: Sequence[Declarations] = ()) -> list[Fact]:
         """The facts under which they can be read. A unit's displays come first, and the others give way."""
@@ -158,6 +159,11 @@ class Survey:
             if last := self._habits.means.get(each.mention.name):
                 found.setdefault(each.mention.name, Range(each.mention.name, (), last))
         return found
+
+
+def _is_plain_mean(mention: Mention) -> bool:
+    """A conditional one is a name, which a model may give a value."""
+    return mention.law == "mean" and not (mention.call and has(mention.call.content, BARS))
 
 
 def _undeclared(formulas: Sequence[Surveyed], scope: Scope) -> list[Sighting]:
