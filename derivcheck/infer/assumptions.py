@@ -18,7 +18,7 @@ from derivcheck.elaborate.solve import Evidence
 from derivcheck.hints.assumptions import on_symmetry, on_totals
 from derivcheck.hints.building import replaced
 from derivcheck.hints.sites import Inventory, Site
-from derivcheck.infer import roots
+from derivcheck.infer import moments, roots
 from derivcheck.infer.constraints import Constraints
 from derivcheck.infer.outline import Outline, Unit
 from derivcheck.infer.provisos import conditions_at
@@ -74,7 +74,7 @@ class Assumptions:
 
     def usual(self, unit: Unit, step: Step) -> Iterator[Supposition]:
         """The best supported first."""
-        for each in (*self._constraints.equations(unit, step), *self._said(unit, step)):
+        for each in (*self._constraints.equations(unit, step), *self._said(unit, step), *moments.named(step)):
             if not _averages_constants(each.condition, step):
                 yield each
         yield from roots.properties(step)

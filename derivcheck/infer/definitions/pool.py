@@ -350,6 +350,8 @@ class Pool:
         first, *later = chain.sides
         if later and later[0].mark and later[0].mark.symbol == r"\mapsto":  # `x \mapsto f(x) = …`
             first, *later = replace(later[0], mark=None), *later[1:]
+        if bound := self._bound(formula, chain):
+            yield bound, chain.sides[-1], chain.sides[-2]
         sides = [first, *takewhile(lambda side: side.relation in _EQUALS, later)]
         if len(sides) < 2 or sides[0].mark or chain.joint == "quoted":
             return
@@ -378,6 +380,15 @@ class Pool:
                 if not is_result or sides[at].relation == ":=":
                     yield name, sides[at], sides[at - 1]
                 return
+
+    def _bound(self, formula: Written, chain: LatexChain) -> str:
+        r"""The name that ends `\log p(x) \ge … = L`, unless it has a formula already."""
+        relations = [side.relation for side in chain.sides[1:]]
+        if not (relations[1:] and relations[-1] in _EQUALS and {"<=", ">="}.intersection(relations)):
+            return ""
+        name, head = self._name(formula, chain.sides[-1]), under_logarithm(chain.sides[0])
+        is_new = name not in self._by_name and head is not None and is_probability(head)
+        return name if is_new or relations[-1] == ":=" else ""
 
     def _name(self, formula: Written, side: LatexSide) -> str:
         """The name that the side is an entry, a member or a value of, if any."""
