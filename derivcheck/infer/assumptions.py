@@ -91,8 +91,6 @@ class Assumptions:
             yield from conditions_at(step.sides, step, _constant_input)
         if "limit" in names_read(step):
             yield from conditions_at(step.sides, step, _divisor_at_limit)
-        if not names_read(step).isdisjoint(("limit", "sqrt")):
-            yield from conditions_at(step.sides, step, _deviation)
         if self._other_label:
             yield from conditions_at(step.sides, step, self._two_valued, general=False)
 
@@ -188,12 +186,6 @@ def _label_member(site: Site) -> tuple[Node, str] | None:
         ):
             return Binary("=", Call(Name("sum"), (site.node,)), ONE), "the labels of a classifier sum to 1"
     return None
-
-
-def _deviation(site: Site) -> tuple[Node, str] | None:
-    name = site.node.id if isinstance(site.node, Name) and not site.is_array else ""
-    is_deviation = name.partition("_")[0] == "sigma" and site.scope.kind(name) == "variable"
-    return (Binary(">", site.node, ZERO), "it is a standard deviation") if is_deviation else None
 
 
 def _symmetric_member(site: Site) -> tuple[Node, str] | None:
