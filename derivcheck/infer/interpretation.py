@@ -167,6 +167,9 @@ class Interpreter:
             if len(starts) < _MAX_STARTS and not any(map(trial.leaves_the_same, starts)):
                 starts.append(trial)
         yield from dict.fromkeys((*starts, trials[0]))
+        # Wrong shapes may fit a step that lacks a transpose, and so rank higher than the right ones.
+        misshapen = (each for each in ranked if any(f.is_unread and f.is_mistake for f in each.findings))
+        yield from islice(misshapen, 1)
         previous, zeroed = self._suppositions.previous(unit), self._suppositions.zeroed(unit)
         if zeroed:
             yield self._beside(unit, zeroed)
