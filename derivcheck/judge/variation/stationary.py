@@ -14,6 +14,7 @@ from derivcheck.judge.verdicts import joined, unknown
 from derivcheck.results import Judgement
 from derivcheck.terms import Array, Symbol, Term
 from derivcheck.terms.claims import Assumption, Claim, Relation
+from derivcheck.terms.conventions import NO_VALUE
 from derivcheck.terms.variation import TWO, is_affine, renewed, summands
 
 _STATIONARY = "the gradient is 0"
@@ -95,9 +96,14 @@ def _where_stationary(reduction: Reduction, objective: Term, left: Array, right:
 def _concavity(reduction: Reduction, scale: Scale, objective: Term) -> Judgement | None:
     """A proof that the objective has a value everywhere, and that on this scale it is smooth and concave."""
     stating, variables = reduction.stating, reduction.variables
-    if any(_is_kinked(term) and reduction.moves(term) for term in t.subterms(scale.objective)):
+    parts = t.subterms(scale.objective)
+    # The support of a density is a branch that may be taken throughout.
+    tests = [part.condition for part in parts if isinstance(part, t.If) and part.otherwise is not NO_VALUE]
+    tests = list(filter(reduction.moves, tests))
+    if any(test.free for test in tests) or any(_is_kinked(part) and reduction.moves(part) for part in parts):
         return None
     claims = [stating(t.ZERO, "=", t.Mul((t.ZERO, objective)), reduction.somewhere(objective))]
+    claims += [stating(t.If(test, t.ONE, t.ZERO), "=", t.ONE) for test in tests]
     claims += [stating(scale.positive, ">", t.ZERO)] if scale.positive else []
     curved = [(k, part) for k, part in summands(scale.objective, variables) if not is_affine(part, variables)]
     if all(not k.free and _is_square(part, variables) for k, part in curved):
@@ -113,7 +119,7 @@ def _concavity(reduction: Reduction, scale: Scale, objective: Term) -> Judgement
 
 
 def _is_kinked(term: Term) -> bool:
-    return isinstance(term, t.If | t.With) or term.fields[0] in _KINKED
+    return isinstance(term, t.With) or term.fields[0] in _KINKED
 
 
 def _is_square(term: Term, variables: tuple[Symbol, ...]) -> bool:
