@@ -34,6 +34,7 @@ from derivcheck.terms import (
     Term,
     With,
 )
+from derivcheck.terms.integers import INFINITY, MINUS_INFINITY
 
 
 def written_sign(case: Case, term: Term, env: Environment) -> int:
@@ -93,6 +94,10 @@ def _by_structure(case: Case, term: Term, env: Environment) -> int:
             (index,), inner = case.bound((axis,), env)
             nonempty = holds(case, index.high - index.low, NONNEGATIVE)
             return _of_many(written_sign(case, body, inner)) | (0 if nonempty else ZERO)
+        case Reduce("integral", axis, body) if (axis.low, axis.high) == (MINUS_INFINITY, INFINITY):
+            ends = (case.translate(end, env) for end in (axis.low, axis.high))
+            index = case.index(*ends, *env.values(), real=True)
+            return _of_many(written_sign(case, body, {**env, axis.var: index.poly}))
     return ANY
 
 
