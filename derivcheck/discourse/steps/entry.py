@@ -8,10 +8,10 @@ from functools import cached_property
 from derivcheck.diagnostics import (
     NoClaimError,
 )
-from derivcheck.discourse.reading import Side
+from derivcheck.discourse.reading import ShowsArguments, Side
 from derivcheck.discourse.steps.setting import Setting
 from derivcheck.elaborate.distributed import as_law
-from derivcheck.syntax.tree import Call, Hole, Name, Node, walk
+from derivcheck.syntax.tree import Call, Hole, Items, Name, Node, walk
 from derivcheck.terms.distributions import LAWS
 from derivcheck.text import InputError, Span
 
@@ -37,9 +37,24 @@ class Entry:
     def written(self) -> tuple[Node, ...] | InputError:
         """Every reading, whether or not it has a meaning."""
         try:
-            return self.side.read(self.setting.vocabulary)
+            return tuple(map(self._as_density, self.side.read(self.setting.vocabulary)))
         except InputError as error:
             return error
+
+    def _as_density(self, tree: Node) -> Node:
+        r"""In a chain that starts with `p(w \mid x)`, a distribution stands for its density at `w`."""
+        head, scope = self.chain[0], self.setting.scope
+        match tree:
+            # `binomial(n, k)` is the coefficient.
+            case Call(Name(name), args) if name in LAWS and name != "binomial" and self.index:
+                is_own = scope.kind(name) in ("function", "family", "function family")
+                is_law = len(args) == len(LAWS[name].parameters) and not is_own
+                is_equal = all(each.relation in ("=", "propto") for each in self.chain[1 : self.index + 1])
+                if is_law and is_equal and isinstance(head.side, ShowsArguments):
+                    match head.side.arguments(head.setting.vocabulary, False):
+                        case Items((variable,)) if all(variable not in walk(each) for each in args):
+                            return Call(Name("pdf"), (variable, tree), span=tree.span)
+        return tree
 
     @cached_property
     def readings(self) -> tuple[Node, ...] | InputError:

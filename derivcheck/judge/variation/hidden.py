@@ -5,6 +5,7 @@ In notes, the `e` of `argmin(e^2 + w^2, w)` may be a residual. As a constant it 
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 
 from derivcheck import terms as t
@@ -13,6 +14,9 @@ from derivcheck.judge.variation.reduction import Judge, Reduction
 from derivcheck.terms import Symbol, Term
 from derivcheck.terms.claims import Varied
 from derivcheck.terms.variation import summands
+
+# The usual names of hyperparameters, counts and data, of which a posterior drops whole factors.
+_GIVEN = re.compile(r"(?:[abnNxy]|alpha|beta|gamma|theta|kappa|nu|tau|sigma|Sigma)(?:_(?!hat)\w+)?|\w+_0")
 
 
 def is_robust(claim: Varied, judge: Judge) -> bool:
@@ -23,6 +27,8 @@ def is_robust(claim: Varied, judge: Judge) -> bool:
     beside = set().union(*(_beside_variables(reduction, each) for each in claim.objectives))
     free = (each for each in t.symbols_of(*claim.objectives) if each.domain == "real" and not each.clauses)
     loose = tuple(each for each in free if each not in beside)
+    if claim.kind == "propto":
+        loose = tuple(each for each in loose if not _GIVEN.fullmatch(each.name))
     if not loose or claim.kind == "optimiser":
         return not loose
     wider = Reduction(replace(claim, variables=claim.variables + loose), judge)
