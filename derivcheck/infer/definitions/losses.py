@@ -18,13 +18,17 @@ _LETTERS = ("L", "J", "E", "C", "l", r"\ell")
 _LABEL = re.compile(r"(?<![\\a-zA-Z])[yt]\}?(?:[_^](?:\{[^{}]*\}|\w))*\s*(?=\\?(?:log|ln)\b)")
 
 
-def written_out(equation: Equation, is_family: Callable[[str], bool]) -> Equation:
-    """`is_family` says whether a name is used without arguments where the definition is needed."""
+def is_term_of_loss(name: str) -> bool:
+    return name in ("L_each", "J_each", "E_each", "C_each")
+
+
+def written_out(equation: Equation, is_value: Callable[[str], bool]) -> Equation:
+    """`is_value` says whether a name is used without arguments where the definition is needed."""
     if equation.head.pieces[0].text not in _LETTERS or equation.body.span.start < equation.head.span.start:
         return equation
     formula, span = equation.formula, equation.body.span
     body = list(span.source)
-    for fence in _listings(equation, is_family):
+    for fence in _listings(equation, is_value):
         body[fence.start - span.start : fence.end - span.start] = " " * (fence.end - fence.start)
     if (text := _LABEL.sub(r"\g<0>\\cdot ", "".join(body))) == span.source:
         return equation
@@ -38,14 +42,14 @@ def written_out(equation: Equation, is_family: Callable[[str], bool]) -> Equatio
     return equation
 
 
-def _listings(equation: Equation, is_family: Callable[[str], bool]) -> Iterator[Piece]:
+def _listings(equation: Equation, is_value: Callable[[str], bool]) -> Iterator[Piece]:
     """The arguments of `E_t(y_t, p_t)`, if they have no other index than its own."""
     row = row_of(equation.body)
     for letter, fence in zip(row, row[1:], strict=False):
         if letter.is_letter and letter.scripts and unapplied((letter, fence)) == (letter,):
             own, inner = ({spelled(each.content) for each in _scripts(piece)} for piece in (letter, fence))
             names = equation.survey.names(excerpt(equation.formula, [letter]))
-            if inner <= own and not fence.scripts and names and is_family(names[0]):
+            if inner <= own and not fence.scripts and names and is_value(names[0]):
                 yield fence
 
 

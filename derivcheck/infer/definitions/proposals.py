@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from derivcheck.infer.definitions import dependence, rules
 from derivcheck.infer.definitions.densities import Implication
-from derivcheck.infer.definitions.losses import written_out
+from derivcheck.infer.definitions.losses import is_term_of_loss, written_out
 from derivcheck.infer.definitions.model import Closed, evened, name_of, reached
 from derivcheck.infer.definitions.needs import Needs
 from derivcheck.infer.definitions.pool import Equation
@@ -142,14 +142,15 @@ class Proposer:
     def _written(self, equations: Sequence[Equation]) -> list[Written]:
         """A name that the unit uses as a value stays one, even if it was defined with arguments."""
         outside = (each for each in equations if each not in self._needs.own)
-        kind = self._alone.scope.kind
-        return [self._in_full(each).written(kind(each.name) not in dependence.VALUES) for each in outside]
+        return [self._in_full(each).written(not self._is_value(each.name)) for each in outside]
+
+    def _is_value(self, name: str) -> bool:
+        kind = self._alone.scope.kind(name)
+        return kind in dependence.VALUES if kind else self._needs.differentiates and is_term_of_loss(name)
 
     def _in_full(self, equation: Equation) -> Equation:
         if equation not in self._full and equation not in self._needs.own and self._needs.differentiates:
-            self._full[equation] = written_out(
-                equation, lambda name: self._alone.scope.kind(name) == "family"
-            )
+            self._full[equation] = written_out(equation, self._is_value)
         return self._full.get(equation, equation)
 
     def _has_others(self, equation: Equation) -> bool:
@@ -190,7 +191,7 @@ class Proposer:
         """With the shapes that the definitions give, in the order of the notes."""
         # The parameter of a function says nothing of the name that has its letter.
         written = self._written(
-            sorted(equations, key=lambda each: (bool(each.arguments), each.formula.place))
+            sorted(equations, key=lambda each: (each.named != each.head.pieces, each.formula.place))
         )
         return self._under(self._closed([*written, *self._needs.unit.displays]), equations)
 
