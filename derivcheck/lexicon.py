@@ -202,7 +202,10 @@ RECALLS = Words(
     r"putting (it|this|everything|these)( all)? together, we (have )?(showed|shown|derived|found|saw)",
     "总结, 综上, 小结, 回顾, 最终",
 )
-VARIES = Words(r"examples?, exercises?, another, instead, new, modif\w+, chang\w+, replac\w+, add\w*, cases?", "例, 改, 加")
+VARIES = Words(
+    r"examples?, exercises?, another, instead, new, modif\w+, chang\w+, replac\w+, add\w*, cases?",
+    "例, 改, 加",
+)
 STARTS_AFRESH = Words(
     "examples?, exercises?, problems?, now, next, another, instead, second, new, let, consider, suppose, "
     "take, (re)?define",
@@ -249,6 +252,12 @@ SEEKS_ZERO = (
     )
     + Words(r"(set|let|put)\w* [^.]{1,80}=\s*0", r"令[^。]{1,80}=\s*0")
 )
+# Between an objective and a later display, these say that the display is about its optimum.
+OPTIMISES = Words(
+    r"differentiat\w+, derivatives?, (min|max|opt)imi[sz]\w+, (min|max|opt)im(um|al), mle, least, closed[ -]form",
+    "求偏?导, 最[大小优], 极大似然",
+)
+CONSTRAINS = Words(r"subject to, s\.t, constrain\w+", "约束")
 SUMMATION_CONVENTION = Words(
     r"einstein(?:'s)?[ -](?:summation|sum|convention|notation), summation convention, "
     r"repeated ind(?:ex|ices) (?:is|are) (?:\w+ )?summed, sum\w* over repeated indices",

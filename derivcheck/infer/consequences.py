@@ -13,6 +13,7 @@ from derivcheck.discourse.steps.step import Step
 from derivcheck.elaborate.declarations.declaration import names_in
 from derivcheck.elaborate.scope import Scope
 from derivcheck.infer import givens, suppositions
+from derivcheck.infer.abbreviations import names_a_part
 from derivcheck.infer.assumptions import MOMENTS, Assumptions, fixes_what_is_random
 from derivcheck.infer.cases import cases_of, holds_in_one_case
 from derivcheck.infer.definitions.rules import substituted
@@ -48,6 +49,8 @@ class Search:
         defining = [at for at, each in enumerate(findings) if _may_be_solved(each)][:_MAX_SEARCHED]
         for at in sorted((*unproved, *defining)):
             why = givens.why_no_claim(at, findings) if at in unproved else ""
+            if at in unproved and not why and self._only_names(findings[at]):
+                why = "it gives a part a name"
             if why and not givens.may_copy_a_slope(why, trial.steps[at]):
                 findings[at] = Finding(trial.attempt(at), why)
                 continue
@@ -83,6 +86,15 @@ class Search:
                 findings[at] = Finding(each.attempt, excuse=excuse)
         return findings
 
+    def _only_names(self, finding: Finding) -> bool:
+        step, trial = finding.step, finding.attempt.trial
+
+        def is_new(name: str) -> bool:
+            has_formula = name in trial.unopened or suppositions.is_defined(name, step)
+            return not has_formula and self.suppositions.is_new(name, trial.unit)
+
+        return finding.attempt.found.verdict == "refuted" and names_a_part(step, is_new)
+
     def _derived(
         self, trial: Trial, at: int, equations: Sequence[Supposition], findings: Sequence[Finding]
     ) -> Finding | None:
@@ -109,10 +121,12 @@ class Search:
     ) -> Finding:
         alone = trial.attempt(at)
         repeated = next((each for each in before if each.states(trial.steps[at])), None)
-        if repeated and (found := self._copied(alone, repeated, findings)):
-            return found
-        grounds = _Grounds(alone, before, self.assumptions)
-        if found := self._proved(grounds, findings):
+        copied = self._copied(alone, repeated, findings) if repeated else None
+        if copied and not copied.given:
+            return copied
+        # A line that was only stated before may yet hold by itself, but not by what was drawn from it.
+        grounds = _Grounds(alone, () if copied else before, self.assumptions)
+        if found := self._proved(grounds, findings) or copied:
             return found
         return self._accused(grounds, findings) if grounds.is_refuted else Finding(alone)
 

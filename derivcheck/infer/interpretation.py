@@ -173,6 +173,8 @@ class Interpreter:
         previous, zeroed = self._suppositions.previous(unit), self._suppositions.zeroed(unit)
         if zeroed:
             yield self._beside(unit, zeroed)
+        elif objective := self._suppositions.optimised(unit):
+            yield self._beside(unit, [objective])
         elif previous and (seeks_a_zero(unit) or not _is_settled(self._proposed(previous)[-1].findings)):
             yield self._beside(unit, [previous])
 

@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import islice, pairwise
+from itertools import islice, pairwise, product
 
 from derivcheck import lexicon
 from derivcheck.discourse.chaining.sides import display_chains
@@ -21,7 +21,7 @@ from derivcheck.discourse.steps.step import Step
 from derivcheck.elaborate.declarations.declaration import free_names, is_zero, names_in
 from derivcheck.elaborate.scope import Scope
 from derivcheck.elaborate.solve import Evidence
-from derivcheck.infer import solutions
+from derivcheck.infer import objectives, solutions
 from derivcheck.infer.facts import Fact
 from derivcheck.infer.names import Survey
 from derivcheck.infer.outline import Outline, Unit, Written
@@ -113,6 +113,20 @@ class Suppositions:
         letters = {name.split("_")[0] for name in names}
         return [each for each in found if any(n.split("_")[0] in letters for n in self._names(each.displays))]
 
+    def optimised(self, unit: Unit) -> Unit | None:
+        """The unit before it, if the text optimises that and no derivative of it is written."""
+        before = self._before.get(unit.displays[0].place)
+        return before if before and objectives.is_optimised(unit, before) and not self.zeroed(unit) else None
+
+    def is_new(self, name: str, unit: Unit) -> bool:
+        """Whether no display before the unit has it."""
+        return self._first_places.get(name, -1) >= unit.displays[0].place
+
+    @cached_property
+    def _first_places(self) -> dict[str, int]:
+        displays = (each for each in reversed(self._outline.formulas) if each.passage)
+        return {name: each.place for each in displays for name in self._survey.names(each)}
+
     def earlier(self, unit: Unit, setting: Setting) -> list[Supposition]:
         """The statements before the unit that use only its names, the nearest first."""
         place, names = unit.displays[0].place, self._names(unit.displays)
@@ -120,11 +134,19 @@ class Suppositions:
         stating = (each for each in before if each.passage or "=" in each.text.value)
         related = (each for each in stating if names & self._names([each]))
         found: dict[Node, Supposition] = {}
-        for slope in (zeroed := self.zeroed(unit)):
-            for sides in reversed(_chains(slope.displays, setting)):
+        for zero in (zeroed := self.zeroed(unit)):
+            for sides in reversed(_chains(zero.displays, setting)):
                 if statement := _set_to_zero(sides, setting):
                     evidence = Evidence("the text sets this derivative to 0", sides[-1].sign)
-                    found[statement] = Supposition(statement, evidence, slope, None, setting.scope, True)
+                    found[statement] = Supposition(statement, evidence, zero, None, setting.scope, True)
+        if objective := self.optimised(unit):
+            for sides, solved in product(
+                _chains(objective.displays, setting)[-1:], _chains(unit.displays, setting)
+            ):
+                for slope in objectives.stationary(sides, solved, setting):
+                    if is_assumable(slope, setting.scope):
+                        evidence = Evidence("the text seeks the optimum of this", sides[-1].sign)
+                        found[slope] = Supposition(slope, evidence, objective, None, setting.scope, True)
         for formula in islice(related, _MAX_FORMULAS):
             source = self._units.get(formula.place)
             if source and formula is not source.displays[-1]:
@@ -230,10 +252,10 @@ def rows_above(steps: Sequence[Step], index: int, among: Sequence[int]) -> Itera
 
 def relevant(step: Step, before: Sequence[Supposition]) -> Iterator[Supposition]:
     """The nearest statements, those whose left side it holds, and constraints such as `V.T @ V = I`."""
-    inner = {node for side in step.sides for node in walk(side)}
     sides = [side for each in (step, *step.role.premises) for side in each.sides]
     names = {name for side in sides for name in names_in(side) if step.scope.declaration(name)}
     names |= {other for name in names for other in step.entry.setting.vocabulary.mentions(name)}
+    inner = {node for side in sides for node in walk(side)}
     related = [each for each in before if not names.isdisjoint(names_in(each.condition))]
     # A step that works out a derivative, or has the same variables on both sides, solves nothing.
     if differentiates(step.first) or len({frozenset(variables_in(side, step)) for side in step.sides}) == 1:

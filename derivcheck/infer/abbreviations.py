@@ -1,0 +1,49 @@
+"""A step that only gives a part of its expression a name.
+
+`a * (u - v) + b = a * e + b` says what `e` is, if no display had that letter before and no formula defines it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+
+from derivcheck.discourse.steps.step import Step
+from derivcheck.elaborate.declarations.declaration import names_in
+from derivcheck.judge.scanning import variables_in
+from derivcheck.syntax.tree import Binary, Call, Name, Node, Subscript, children, map_children
+
+
+def names_a_part(step: Step, is_new: Callable[[str], bool]) -> bool:
+    """Each new name must stand for one expression throughout, and the rest must be as it was."""
+    before = {
+        name for entry in step.entry.chain[: step.entry.index] if entry.tree for name in names_in(entry.tree)
+    }
+    new = {name for name in variables_in(step.sides[1], step) - before if is_new(name)}
+    pairs = set(_differences(*step.sides, new)) if new and step.relation == "=" else set()
+    is_consistent = len(pairs) == len({part for part, _ in pairs}) == len({name for _, name in pairs})
+    return bool(pairs) and is_consistent and all(_abbreviates(*pair, new, step) for pair in pairs)
+
+
+def _differences(left: Node, right: Node, new: set[str]) -> Iterator[tuple[Node, Node]]:
+    if left == right:
+        return
+    if _head(right) in new or map_children(left, lambda _: right) != map_children(right, lambda _: right):
+        yield left, right
+        return
+    for pair in zip(children(left), children(right), strict=True):
+        yield from _differences(*pair, new)
+
+
+def _abbreviates(part: Node, name: Node, new: set[str], step: Step) -> bool:
+    """It must also keep the indices of that part."""
+    indices = ({each for each in names_in(node) if step.scope.kind(each) == "index"} for node in (part, name))
+    is_compound = (
+        isinstance(part, Binary) or isinstance(part, Call) and step.scope.kind(_head(part)) == "builtin"
+    )
+    is_summed = "sum" in names_in(part)
+    return _head(name) in new and is_compound and (is_summed or set.issubset(*indices))
+
+
+def _head(node: Node) -> str:
+    head = node.base if isinstance(node, Subscript) else node.function if isinstance(node, Call) else node
+    return head.id if isinstance(head, Name) else ""
