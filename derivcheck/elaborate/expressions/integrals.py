@@ -24,6 +24,7 @@ from derivcheck.syntax.tree import Node
 from derivcheck.terms import Axis, Term, Var
 from derivcheck.terms.distributions import LAWS
 from derivcheck.terms.integers import INFINITY, MINUS_INFINITY, at_least
+from derivcheck.text import InputError
 
 _LINE = MINUS_INFINITY, INFINITY
 _ENDS: dict[str, tuple[Term, Term]] = {
@@ -151,10 +152,31 @@ def mean(context: Context, call: tree.Call) -> Value:
     name = variable.id
     if name in free_names(tree.Items(operands(node)), frozenset(), context.names.declaration):
         raise UnsupportedError(f"the distribution of `{name}` cannot depend on `{name}`", node.span)
-    is_sized = _lacks_size(context, node) and context.declares(name)
-    law = _law(context, node, context.lower(variable) if is_sized else None)
+    law = _law(context, node, _shape_in(context, name, body) if _lacks_size(context, node) else None)
     under = _under_normal if law.law.name == "normal" else _under_other
     return under(context, name, law, _written(name, body))
+
+
+def _shape_in(context: Context, name: str, body: Node) -> Value | None:
+    """That of a vector as it is declared, or else the only one that the body leaves it."""
+    if context.declares(name):
+        return context.lower(tree.Name(name))
+
+    def fits(size: Term) -> bool:
+        try:
+            _over(context, name, v.shaped([v.counting(size)], t.ZERO), _LINE, _written(name, body))
+        except InputError:
+            return False
+        return True
+
+    sizes = [
+        context.scalar(tree.Name(each))
+        for each in context.names.entries
+        if context.names.kind(each) == "size"
+    ]
+    found = list(filter(fits, sizes))
+    is_forced = len(found) == 1 and not fits(t.Ref(t.Symbol("n", "integer", low=t.ONE), (), ()))
+    return v.shaped([v.counting(found[0])], t.ZERO) if is_forced else None
 
 
 def entropy(context: Context, call: tree.Call) -> Value:

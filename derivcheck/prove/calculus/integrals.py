@@ -13,17 +13,17 @@ import sympy
 from derivcheck.prove.algebra.atoms import Call, Group, Guard, Integral, Positive, Slot, Zero
 from derivcheck.prove.algebra.polynomials import (
     NOTHING,
+    Atom,
     Index,
     Monomial,
     Poly,
     add,
     by_dependence,
-    constant,
     is_natural,
     term,
 )
 from derivcheck.prove.calculus import gaussians
-from derivcheck.prove.calculus.growth import is_arbitrary, is_tamed
+from derivcheck.prove.calculus.growth import degree, is_arbitrary, is_tamed
 from derivcheck.prove.calculus.limits import limit
 from derivcheck.prove.calculus.sympy_bridge import Bridge, NoClosedForm
 from derivcheck.prove.facts.case import NEGATIVE, NONZERO, POSITIVE, Case, memoised
@@ -38,9 +38,10 @@ from derivcheck.prove.normalize.analysis import (
     slope,
     value_at,
 )
-from derivcheck.prove.normalize.elementary import apply
+from derivcheck.prove.normalize.elementary import apply, exp
 from derivcheck.prove.normalize.euler_integrals import gamma_or_beta
 from derivcheck.prove.normalize.probability import normal_moment
+from derivcheck.prove.normalize.ranges import MAX_UNROLLED
 from derivcheck.prove.normalize.residuals import simplified
 from derivcheck.terms.measures import EXISTS
 
@@ -77,7 +78,7 @@ def _of_monomial(case: Case, index: Index, monomial: Monomial) -> Poly:
     if len(summed) > 1 and all(index not in inner.free for inner in summed[1:]):
         return case.total(summed[1:], integral(case, index, body))
     is_vector = gaussians.components(term(monomial), index)
-    for known in (gaussians.over_vectors,) if is_vector else (_gaussian, _half_gaussian, gamma_or_beta):
+    for known in (gaussians.over_vectors, _entry_by_entry) if is_vector else (_gaussian, gamma_or_beta):
         if (value := known(case, index, monomial)) is not None:
             return value
     try:
@@ -88,6 +89,30 @@ def _of_monomial(case: Case, index: Index, monomial: Monomial) -> Poly:
         elif not (is_proper(case, index, term(monomial)) or is_tamed(case, index, monomial)):
             raise
         return case.bind(Integral, (index,), term(monomial)).poly
+
+
+def _entry_by_entry(case: Case, index: Index, monomial: Monomial) -> Poly | None:
+    """A polynomial times a bell, in a short vector whose entries are all written out."""
+    entries, (exponent, rest) = gaussians.components(term(monomial), index), exponent_and_rest(monomial)
+    low, high = entries[0].low.value, entries[0].high.value
+    if low is None or high is None or high - low >= MAX_UNROLLED or degree(term(rest), index) is None:
+        return None
+    if degree(exponent, index) != 2 or {each.place.value for each in entries} != {
+        *range(int(low), int(high) + 1)
+    }:
+        return None
+    scalars: dict[Atom, Poly] = {}
+    for entry in entries:
+        scalars[entry] = case.index(*index.args, term(monomial), *scalars.values(), real=True).poly
+
+    def iterated(body: Poly) -> Poly:
+        body = case.rewrite(body, scalars.get)
+        for scalar in scalars.values():
+            body = integral(case, scalar.as_index(), body)
+        return body
+
+    iterated(exp(case, exponent))  # An odd factor could hide that the bell alone diverges.
+    return iterated(term(monomial))
 
 
 def is_proper(case: Case, index: Index, body: Poly) -> bool:
@@ -102,29 +127,27 @@ def decays(case: Case, index: Index, monomial: Monomial) -> bool:
     powers = coefficients(exponent, index)
     if not powers or not powers.keys() <= {1, 2} or any(a is not index or not is_natural(e) for a, e in rest):
         return False
-    degree = int(max(powers))
+    highest = int(max(powers))
     ways = (way for way, end in zip((-1, 1), index.args, strict=True) if not is_finite(end))
-    return all(holds(case, -powers[degree] * way**degree, POSITIVE) for way in ways)
+    return all(holds(case, -powers[highest] * way**highest, POSITIVE) for way in ways)
 
 
 def _gaussian(case: Case, index: Index, monomial: Monomial) -> Poly | None:
-    if any(map(is_finite, index.args)) or not decays(case, index, monomial):
+    """A power times a bell, over the line or a half of it."""
+    exponent, count = exponent_and_rest(monomial)[0], int(dict(monomial).get(index, 0))
+    powers, (low, high) = coefficients(exponent, index) or {}, index.args
+    if 2 not in powers or (is_finite(low) and is_finite(high)) or not decays(case, index, monomial):
         return None
-    mass, mean, variance = gaussians.of_scalar(
-        case, coefficients(exponent_and_rest(monomial)[0], index) or {}
-    )
-    return mass * normal_moment(int(dict(monomial).get(index, 0)), mean, variance)
-
-
-def _half_gaussian(case: Case, index: Index, monomial: Monomial) -> Poly | None:
-    """x^p exp(-a x^2), on one side of 0."""
-    powers, (low, high) = coefficients(exponent_and_rest(monomial)[0], index) or {}, index.args
-    if (low and high) or is_finite(high - low) or powers.keys() != {2} or not decays(case, index, monomial):
-        return None
-    degree = int(dict(monomial).get(index, 0))
-    order = (degree + 1) * HALF
-    way = -1 if low and degree % 2 else 1
-    return apply(case, "gamma", constant(order)) * case.power(-powers[2], -order) * HALF * way
+    mass, mean, variance = gaussians.of_scalar(case, powers)
+    if not (is_finite(low) or is_finite(high)):
+        return mass * normal_moment(count, mean, variance)
+    end, way = (low, 1) if is_finite(low) else (high, -1)
+    share = apply(case, "erf", (mean - end) * case.power(variance * 2, -HALF) * way) + 1
+    edge = exp(case, case.substitute(exponent, {index: end})) * variance * way
+    before, value = NOTHING, mass * share * HALF
+    for k in range(count):  # by parts
+        before, value = value, mean * value + variance * before * k + edge * end**k
+    return value
 
 
 def _is_routine(case: Case, index: Index, monomial: Monomial) -> bool:

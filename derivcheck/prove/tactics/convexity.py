@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from derivcheck.prove.algebra.atoms import Exp, Group, Inf, Log, Sum
+from derivcheck.prove.algebra.atoms import Exp, Group, Inf, Integral, Log, Sum
 from derivcheck.prove.algebra.polynomials import (
     NOTHING,
     ONE,
@@ -27,6 +27,7 @@ from derivcheck.prove.facts.signs import holds, without_known_factors
 from derivcheck.prove.normalize.analysis import is_smooth, slope, value_at
 from derivcheck.prove.normalize.elementary import exp, log
 from derivcheck.prove.normalize.residuals import simplified
+from derivcheck.prove.tactics import integrands
 from derivcheck.prove.tactics.squares import summands
 
 MAX_NESTED = 3
@@ -99,6 +100,14 @@ def by_tangents(case: Case, gap: Poly) -> Iterator[Poly]:
                 yield from (case.total(indices, bound) for bound in _tangents(case, whole, weight))
 
 
+def by_tangents_of_integrands(case: Case, gap: Poly) -> Iterator[Poly]:
+    for index, body, rest in integrands.gathered(case, gap):
+        for weight in integrands.weights(case, gap, index, body):
+            share = weight * case.power(case.build(Integral, weight, bound=(index,)), -1) if rest else NOTHING
+            for bound in _tangents(case, body + rest * share, weight):
+                yield case.build(Integral, bound, bound=(index,))
+
+
 def _nested_summands(case: Case, poly: Poly, depth: int) -> Iterator[tuple[Indices, Poly, tuple[Poly, ...]]]:
     """Indices from the outermost in, the summand, and what stands outside the sum over each."""
     for index, body, rest in summands(case, poly):
@@ -117,24 +126,34 @@ def _shares(case: Case, body: Poly) -> Iterator[Poly]:
 
 def by_jensen(case: Case, gap: Poly) -> Iterator[Poly]:
     """A concave function of a weighted mean is at least the mean of its values."""
-    for total in (atom for atom in deep_atoms(gap) if isinstance(atom, Sum) and atom.free <= gap.free):
+    for total in (
+        atom for atom in deep_atoms(gap) if isinstance(atom, Sum | Integral) and atom.free <= gap.free
+    ):
         curved = _part(gap, [m for m in gap.terms if total in deep_atoms(term(m)) and m != ((total, 1),)])
         if not curved:
             continue
         indices, (body,) = case.opened(total, gap)
-        (monomial,) = body.terms
-        positive = [term([factor]) for factor in monomial if holds(case, factor[0].poly, POSITIVE)]
-        for weight in dict.fromkeys((*_shares(case, body), *positive, ONE)):
-            mass = case.total(indices, weight)
+        if isinstance(total, Integral):
+            weights = integrands.weights(case, gap, indices[0], body)
+        else:
+            (monomial,) = body.terms
+            positive = [term([factor]) for factor in monomial if holds(case, factor[0].poly, POSITIVE)]
+            weights = list(dict.fromkeys((*_shares(case, body), *positive, ONE)))
+        for weight in weights:
+            mass = case.build(type(total), weight, bound=indices)
             if total in deep_atoms(mass) or not holds(case, mass, POSITIVE):
                 continue
             # The total is the weighted mean of these.
             point = body * mass * case.power(weight, -1)
             if (value := _concave_at(case, curved, total, point, indices)) is not None:
-                yield gap - curved + case.total(indices, weight * value) * case.power(mass, -1)
+                yield (
+                    gap
+                    - curved
+                    + case.build(type(total), weight * value, bound=indices) * case.power(mass, -1)
+                )
 
 
-def _concave_at(case: Case, poly: Poly, total: Sum, point: Poly, indices: Indices) -> Poly | None:
+def _concave_at(case: Case, poly: Poly, total: Atom, point: Poly, indices: Indices) -> Poly | None:
     """Its value with the point for the total, if it is concave on an interval that holds every such point."""
     infinity = case.atoms.make(Inf).poly
     low = NOTHING if holds(case, point, POSITIVE) else -infinity

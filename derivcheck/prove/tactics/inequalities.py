@@ -21,7 +21,7 @@ from derivcheck.prove.facts.guards import split_on_a_guard
 from derivcheck.prove.facts.signs import holds, without_known_factors
 from derivcheck.prove.normalize.analysis import is_smooth, slope, value_at
 from derivcheck.prove.normalize.residuals import simplified
-from derivcheck.prove.tactics import conditioning, convexity, squares
+from derivcheck.prove.tactics import conditioning, convexity, integrands, log_determinants, squares
 from derivcheck.prove.tactics.equalities import is_zero
 from derivcheck.prove.tactics.solving import by_least_value
 from derivcheck.prove.tactics.written_signs import written_sign
@@ -36,7 +36,10 @@ STEPS: dict[Callable[[Case, Poly], Iterator[Poly]], str] = {
     conditioning.by_any_distribution: "conditioning",
     squares.by_summands: "inequalities",
     convexity.by_tangents: "convexity",
+    integrands.by_integrands: "integrals",
+    convexity.by_tangents_of_integrands: "convexity",
     convexity.by_jensen: "convexity",
+    log_determinants.by_tangents: "convexity",
     squares.by_completing_squares: "squares",
     squares.by_definite_matrices: "squares",
 }

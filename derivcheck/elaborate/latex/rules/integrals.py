@@ -7,7 +7,7 @@ it has the shape of the mean.
 from __future__ import annotations
 
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 
 from derivcheck.elaborate.latex import events
 from derivcheck.elaborate.latex.context import Context, name_set
@@ -19,6 +19,7 @@ from derivcheck.syntax.latex.letters import stem
 from derivcheck.syntax.latex.pieces import Piece, Pieces, split_at
 from derivcheck.syntax.tree import Name, Node
 from derivcheck.terms.distributions import LAWS
+from derivcheck.text import InputError
 
 # With none of these, nor a function of the author's, `\int … dx` asks for an antiderivative.
 _DECAYING = {"gaussian", "pdf", "exp", "e"}
@@ -139,6 +140,7 @@ def _mean(cursor: Cursor, piece: Piece) -> Node | None:
     if lower is None or context.knows("E") or piece.script("^"):
         return None
     draws: list[Node] = []
+    name = ""
     with ExitStack() as bindings:
         for cell in split_at(lower.content, ","):
             *left, right = split_at(cell, r"\sim")
@@ -150,7 +152,22 @@ def _mean(cursor: Cursor, piece: Piece) -> Node | None:
                 return None
             draws.append(tree.Binary("~", Name(name), found[1]))
             bindings.enter_context(context.drawing(draws[-1]))
+        if not context.knows(name):
+            return _at_some_size(cursor, piece, name, draws)
         return averaged(cursor, piece, draws)
+
+
+def _at_some_size(cursor: Cursor, piece: Piece, name: str, draws: Sequence[Node]) -> Node:
+    r"""Under `\mathcal N(0, I)`, a vector that is not declared has the size that the body gives it."""
+    context, start = cursor.context, cursor.at
+    for size in context.vocabulary.sizes:
+        space = tree.Binary("in", Name(name), tree.Subscript(Name("real"), (Name(size),)))
+        with context.drawing(space), suppress(InputError):
+            node = averaged(cursor, piece, draws)
+            if context.fits(tree.children(node)[1]):
+                return node
+        cursor.at = start
+    raise context.ambiguous(f"nothing here tells the size of `{name}`: declare it, or write `I_n`", piece)
 
 
 def _laws(cursor: Cursor, cells: Sequence[Pieces]) -> list[Node]:
@@ -162,20 +179,29 @@ def _laws(cursor: Cursor, cells: Sequence[Pieces]) -> list[Node]:
 
 
 def _entropy(cursor: Cursor, piece: Piece) -> Node | None:
+    """Of one distribution, or the cross-entropy of two."""
     context, fence = cursor.context, cursor.peek()
     if (
-        not (fence and calls.sees_brackets(cursor, *calls.BRACKETS))
+        not (fence and fence.is_fence(*calls.BRACKETS))
         or piece.scripts
-        or context.knows(stem(piece))
+        or context.is_kind(stem(piece), "function")
     ):
         return None
-    laws = _laws(cursor, [fence.content])
-    return finished(cursor, context.call("entropy", *laws, span=None), piece) if laws else None
+    if len(laws := _laws(cursor, split_at(fence.content, ","))) not in (1, 2):
+        return None
+    node = context.call("entropy", laws[0], span=None)
+    if laws[1:]:
+        node = tree.Binary("+", node, context.call("KL", *laws, span=None))
+    return finished(cursor, node, piece)
 
 
 def _divergence(cursor: Cursor, piece: Piece) -> Node | None:
     found = events.divergence(cursor.pieces, cursor.at - 1)
-    if found is None or cursor.context.knows("KL") or cursor.context.knows(events.name_of([piece])):
+    if (
+        found is None
+        or cursor.context.knows("KL")
+        or cursor.context.is_kind(events.name_of([piece]), "function")
+    ):
         return None
     sides = filter(None, split_at(cursor.pieces[found[2]].content, ",", r"\|", r"\parallel", *events.BARS))
     if len(laws := _laws(cursor, list(sides))) != 2:
