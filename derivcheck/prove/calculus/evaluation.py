@@ -19,6 +19,7 @@ from derivcheck.prove.facts.case import NONZERO, POSITIVE, SIGNS, ZERO, Case, En
 from derivcheck.prove.facts.guards import decide
 from derivcheck.prove.facts.signs import holds, is_finite
 from derivcheck.prove.normalize.analysis import coefficients
+from derivcheck.prove.normalize.euler_integrals import gamma_or_beta
 from derivcheck.terms import Compare, Reduce, Term
 from derivcheck.terms.measures import EXCHANGES
 
@@ -101,6 +102,8 @@ def _is_differentiable(case: Case, kind: type[Binder], index: Index, body: Poly)
         return True
     parts = by_dependence(body, index)
     doubtful = [own for own in parts if not (decays(case, index, own) or is_tamed(case, index, own))]
+    # The exponents of a gamma or beta integral are strictly within their bounds.
+    doubtful = [own for own in doubtful if gamma_or_beta(case, index, own) is None]
     if doubtful:
         case.attempt.granted[EXCHANGES] = None
     return all(is_arbitrary(index, own) for own in doubtful)

@@ -225,7 +225,7 @@ class Obligations:
                 yield from self._of_place(term, moving)
                 yield from self._of_definition(term, moving)
             case If(condition, then, otherwise) if otherwise is NO_VALUE:
-                yield from self.of(condition, moving)
+                yield from self.of(condition)
                 yield Kind.VALUE, condition
                 yield from self.of(then, moving)
             case If(condition, then, otherwise):

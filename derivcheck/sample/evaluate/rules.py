@@ -95,7 +95,19 @@ def _logic(frame: Frame, term: t.Logic, env: Env) -> Number:
     return int(term.op != "or")
 
 
+def _is_met(frame: Frame, requirement: t.Term, env: Env) -> bool:
+    """At the point itself: as with a type, a derivative may nudge a vector off the simplex."""
+    if isinstance(requirement, t.Reduce):
+        places = frame.indices(requirement.axis, env, requirement)
+        return all(_is_met(frame, requirement.body, {**env, requirement.axis.var: k}) for k, _ in places)
+    assert isinstance(requirement, t.Compare)
+    margin = primal(subtract(*frame.all((requirement.left, requirement.right), env)))
+    return frame.decide(requirement, env, margin) in HOLDS[requirement.op]
+
+
 def _if(frame: Frame, term: t.If, env: Env) -> Number:
+    if term.otherwise is NO_VALUE:
+        return frame.value(term.then if _is_met(frame, term.condition, env) else NO_VALUE, env)
     return frame.value(term.then if frame.value(term.condition, env) else term.otherwise, env)
 
 
