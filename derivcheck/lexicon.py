@@ -254,7 +254,8 @@ SEEKS_ZERO = (
 )
 # Between an objective and a later display, these say that the display is about its optimum.
 OPTIMISES = Words(
-    r"differentiat\w+, derivatives?, (min|max|opt)imi[sz]\w+, (min|max|opt)im(um|al), mle, least, closed[ -]form",
+    r"differentiat\w+, derivatives?, (min|max|opt)imi[sz]\w+, (min|max|opt)im(um|al), "
+    "mle, least, closed[ -]form",
     "求偏?导, 最[大小优], 极大似然",
 )
 CONSTRAINS = Words(r"subject to, s\.t, constrain\w+", "约束")

@@ -18,7 +18,7 @@ from derivcheck.infer.assumptions import MOMENTS, Assumptions, fixes_what_is_ran
 from derivcheck.infer.cases import cases_of, holds_in_one_case
 from derivcheck.infer.definitions.rules import substituted
 from derivcheck.infer.outline import Unit
-from derivcheck.infer.provisos import divisors_of, domain_of, domain_of_definitions
+from derivcheck.infer.provisos import divisors_of, domain_of, domain_of_definitions, domain_of_slope
 from derivcheck.infer.shifts import aligned
 from derivcheck.infer.suppositions import Supposition, Suppositions
 from derivcheck.infer.trials import DEFINITION, Attempt, Finding, Trial
@@ -195,14 +195,14 @@ class _Grounds:
         self._step, self._domain = step, [*domain_of(step), *assumptions.bounds(unit, step)]
         cases = cases_of(step, unit, alone.trial.outline)
         self._other_case = cases[1:]
-        self._near, self._usual, self._equations = (
+        before = [aligned(each, step) for each in before] if self.is_refuted else []
+        self._near, self._usual, self._equations, self._substitutions = (
             _distinct(islice((each for each in group if {*each.sides} != {*step.sides}), _MAX_TOGETHER))
             for group in (
                 [*suppositions.beside(step), *values_in(step)] or cases[:1],
                 assumptions.usual(unit, step),
-                suppositions.relevant(step, [aligned(each, step) for each in before])
-                if self.is_refuted
-                else (),
+                suppositions.relevant(step, before),
+                suppositions.substitutions(step, before),
             )
         )
 
@@ -215,12 +215,18 @@ class _Grounds:
         step, derived = self._step, [each for each in group if each.is_derived]
         is_solved = derived or step.role.premises
         unsaid = [*suppositions.identified(step, derived), *divisors_of(step)] if is_solved else []
+        unsaid += [one for each in derived if each.is_zeroed for one in domain_of_slope(each.condition, step)]
         return self.alone.trial.attempt(self.alone.at, _distinct((*self._domain, *unsaid, *group)))
 
     def to_prove(self) -> Iterator[Attempt]:
         step, near, usual, equations = self._step, self._near, self._usual, self._equations
         if self.is_refuted:
-            derived = (suppositions.most_alike(equations, step), equations[:1], [*near, *equations])
+            derived = (
+                suppositions.most_alike(equations, step),
+                self._substitutions,
+                equations[:1],
+                [*near, *equations],
+            )
             explained = (group for group in derived if suppositions.may_explain(group, step))
             groups = [
                 *([each] for each in self._telling[:2]),
@@ -241,6 +247,9 @@ class _Grounds:
         solvable = [each for each in self._equations if each not in asides and _has_points(each, step)]
         likeliest = suppositions.most_alike(solvable, step)
         is_likely = suppositions.may_explain(likeliest, step) and suppositions.is_applied(likeliest[0], step)
+        if not is_likely and suppositions.may_explain(self._substitutions, step):
+            likeliest = [each for each in self._substitutions if _has_points(each, step)]
+            is_likely = True
         derived = [*asides, *likeliest] if is_likely else asides
         groups = (usual, derived, [*usual, *derived])
         return self._attempts([self._near, *filter(None, groups)])

@@ -137,7 +137,9 @@ class Interpreter:
         others = [each for found in (*results, *(t.findings for t in self._proposed(unit))) for each in found]
         most = max(map(_proved, results))
         tied = [_cleared(found, others) for found in results if _proved(found) == most]
-        best = max(tied, key=lambda found: (any(each.is_mistake for each in found), _rank(found)))
+        best = max(
+            tied, key=lambda found: (any(each.is_mistake for each in found), _rank(found), -_undecided(found))
+        )
         return self._as_results(unit, best, search) or best
 
     def _as_results(self, unit: Unit, defining: Sequence[Finding], search: Search) -> list[Finding] | None:

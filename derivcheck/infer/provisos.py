@@ -13,8 +13,8 @@ from derivcheck.elaborate.declarations.declaration import binder, names_in
 from derivcheck.elaborate.solve import Evidence
 from derivcheck.hints.sites import Site, bound_by, built_in, sites
 from derivcheck.infer.suppositions import Supposition, for_every_index
-from derivcheck.judge.scanning import names_read
-from derivcheck.syntax.tree import ZERO, Binary, Call, For, Name, Node, Unary, children
+from derivcheck.judge.scanning import differentiates, names_read
+from derivcheck.syntax.tree import ZERO, Binary, Call, For, Name, Node, Transpose, Unary, children
 
 # A condition on what stands at a site, and its reason.
 Need = Callable[[Site], tuple[Node, str] | None]
@@ -32,6 +32,19 @@ def domain_of_definitions(step: Step) -> list[Supposition]:
     names = (name for name in sorted(names_read(step)) if step.scope.kind(name) in kinds)
     declared = filter(None, map(step.scope.declaration, names))
     return conditions_at([rule.formula for each in declared for rule in each.rules], step, _needed)
+
+
+def domain_of_slope(equation: Node, step: Step) -> list[Supposition]:
+    """The same, in the objective of a derivative that is set to 0. An inverted `Sigma` is a covariance."""
+    trees = [equation] * differentiates(equation)
+    return [*conditions_at(trees, step, _needed), *conditions_at(trees, step, _covariance)]
+
+
+def _covariance(site: Site) -> tuple[Node, str] | None:
+    is_inverted = site.parent is not None and built_in(site.parent.node, site.scope) == "inv"
+    if is_inverted and isinstance(site.node, Name) and site.node.id.startswith("Sigma"):
+        return Binary("=", site.node, Transpose(site.node)), "a covariance is symmetric"
+    return None
 
 
 def divisors_of(step: Step) -> list[Supposition]:

@@ -269,6 +269,22 @@ def relevant(step: Step, before: Sequence[Supposition]) -> Iterator[Supposition]
             yield replace(each, condition=as_needed_in(step, each.condition))
 
 
+def substitutions(step: Step, before: Sequence[Supposition]) -> list[Supposition]:
+    """The nearest formula for each name that comes or goes in the step, and for those that these bring in."""
+    own = [{*names_in(side)} for side in step.sides]
+    posed = {name for each in step.role.premises for side in each.sides for name in names_in(side)}
+    odd = posed - own[0] - own[1] if posed else own[0] ^ own[1]
+    found: dict[str, Supposition] = {}
+    for each in (*before, *before):  # a formula may be nearer than the one that brings its name in
+        left, right = each.sides
+        head = _head(left) or left
+        if isinstance(head, Name) and head.id in odd - found.keys() and step.scope.kind(head.id) != "builtin":
+            if not each.is_zeroed and head.id not in names_in(right) and each.is_news:
+                found[head.id] = replace(each, condition=as_needed_in(step, each.condition))
+                odd |= {*names_in(right)} - own[0] - own[1]
+    return list(found.values())
+
+
 def solved_by(step: Step, before: Sequence[Supposition]) -> list[Supposition]:
     """Nothing, unless one of the nearest equations holds the name on the step's left without defining it."""
     wanted = variables_in(step.sides[0], step)
