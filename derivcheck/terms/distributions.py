@@ -59,8 +59,8 @@ class Law:
         if isinstance(x, Array):
             return _of("chances", x)
         low, high = self.ends(*args)
-        ends = ((">=", low), ("<=", high))
-        return [t.Compare(op, x, end) for op, end in ends if end not in (INFINITY, MINUS_INFINITY)]
+        tests = t.Compare(">=", x, low), t.Compare("<=", x, high)
+        return [test for test in tests if test.right not in (INFINITY, MINUS_INFINITY)]
 
     def density(self, x: Term, *args: Term) -> Term:
         inside, value = self.support(x, *args), self.formula(x, *args)
