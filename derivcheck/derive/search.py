@@ -22,6 +22,7 @@ from derivcheck.prove.algebra.polynomials import GiveUp, OutOfWork
 from derivcheck.prove.symbolic.definitions import Definitions
 from derivcheck.results import Judgement
 from derivcheck.syntax.tree import Call, Name, Node, walk
+from derivcheck.terms.conventions import NO_VALUE
 from derivcheck.text import InputError
 
 _BINDERS = tuple(map(Name, ("sum", "prod", "integrate", "limit")))
@@ -115,6 +116,8 @@ def _candidates(scope: Scope, expression: Node, unfold: bool) -> Iterator[list[N
         return []
 
     trees = list(written(array, True))
+    if NO_VALUE in t.subterms(array):  # Only the prover settles the cases of a density.
+        yield values()
     if not _differentiates(array) and (definitions.recursive or t.Expect in map(type, t.walk(array))):
         yield values()
     if (not _differentiates(array) or any(map(_binds_a_number, trees))) and values():
