@@ -17,6 +17,7 @@ from derivcheck.elaborate.scope import Scope
 from derivcheck.judge import rounding, rows
 from derivcheck.judge.verdicts import Code, doubted, resting_on, unreadable
 from derivcheck.results import Judgement
+from derivcheck.syntax.latex.symbols import GREEK
 from derivcheck.syntax.print import to_plain
 from derivcheck.syntax.tree import Binary, Call, Name, Node, Number, children, map_children
 from derivcheck.syntax.variation import split_wrt
@@ -123,19 +124,20 @@ def _percent_as_unit(step: Step, version: Version, claim: Claim) -> str | None:
 def _as_a_likelihood(step: Step, version: Version, claim: Claim) -> str | None:
     """`p(k \\mid r) \\propto r^k e^{-r}`."""
     given = step.arguments(given=True) if step.is_varied else None
-    for name in children(given) if given else ():
+    if given is None or all(map(_is_parameter, children(step.arguments() or given))):
+        return None  # a posterior is a function of its parameter
+    for name in children(given):
         with suppress(InputError):
             first = Binary("wrt", split_wrt(version.first)[0], name)
-            # The lines before it must be meant so too.
-            opening = step.entry.chain[1].tree if step.entry.index > 2 else None
-            claims = [step.scope.claim(step.relation, version.left, version.right, first)]
-            if opening and step.relation == "propto":
-                claims.append(step.scope.claim("propto", opening, version.left, first))
-            if all(rows.judged(each).holds for each in claims):
+            if rows.judged(step.scope.claim(step.relation, version.left, version.right, first)).holds:
                 return (
                     f"this holds as a function of `{to_plain(name)}`: start the chain with one of that alone"
                 )
     return None
+
+
+def _is_parameter(name: Node) -> bool:
+    return "\\" + to_plain(name).partition("_")[0] in GREEK
 
 
 # Why a refuted step between numbers, or with no `wrt`, is only `invalid`. The first with a message applies.

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from derivcheck.elaborate.latex import events
 from derivcheck.infer.definitions.sides import chains_of, row_of
@@ -27,6 +28,29 @@ _INDICES = tuple("ijkmnt")
 _NO_VARIABLES = ("e", "pi", "I", "N")
 
 
+class Event(NamedTuple):
+    """`z_i = k`. A plain `y` is its own value."""
+
+    subject: Piece
+    value: Pieces
+
+    @property
+    def letter(self) -> str:
+        """`Y = y` is of `y`."""
+        is_capital = self.subject.symbol.isupper() and self.value != (self.subject,)
+        return stem(self.subject).lower() if is_capital else stem(self.subject)
+
+    @property
+    def index(self) -> Piece | None:
+        return index_of(self.subject)
+
+
+def event_of(cell: Pieces) -> Event | None:
+    subject, *values = split_at(cell, "=")
+    is_plain = len(subject) == 1 and subject[0].is_letter and len(values) <= 1 and all(values)
+    return Event(subject[0], values[0] if values else subject) if is_plain else None
+
+
 @dataclass(frozen=True)
 class Probability:
     """`given` are all the cells after a bar or a semicolon."""
@@ -41,6 +65,10 @@ class Probability:
         return variable_of(self.own[0]) if len(self.own) == 1 else None
 
     @property
+    def event(self) -> Event | None:
+        return event_of(self.own[0]) if len(self.own) == 1 else None
+
+    @property
     def is_given_all(self) -> bool:
         """Whether it is given the inputs of all the samples, as `p(y | X)` is."""
         return not self.letters.isdisjoint(("X", "Z", "Phi"))
@@ -48,17 +76,17 @@ class Probability:
     @property
     def letters(self) -> set[str]:
         """Those that it is given."""
-        cells = ((value,) if (value := variable_of(cell)) else cell for cell in self.given)
-        return {letter for cell in cells for letter in variables_in(cell)}
+        found = ({each.letter} if (each := event_of(cell)) else variables_in(cell) for cell in self.given)
+        return set[str]().union(*found)
 
 
-def probability(row: Pieces) -> Probability | None:
-    """If that is all of the row. A plain `f(x)` is any function."""
+def probability(row: Pieces, is_said: bool = False) -> Probability | None:
+    """If that is all of the row. `f(x; r)` is any function, unless it `is_said` to be a density."""
     if len(row) != 2 or stem(row[0]) not in _HEADS or not row[1].is_fence("()") or row[0].script("'"):
         return None
     law, written = events.law(*row), source((row[0], row[1].but(scripts=())))
     own, given = list(law.own), [*law.given, *law.after]
-    if not own or not all((*own, *given)) or stem(row[0]) == "f" and not law.given:
+    if not own or not all((*own, *given)) or stem(row[0]) == "f" and not (law.given or is_said):
         return None
     if stem(own[0][0]) == DATA:  # `p(D, w)` is often typed for `p(D; w)`
         own, given = own[:1], [*own[1:], *given]
@@ -115,7 +143,8 @@ def variables(row: Pieces) -> Iterator[Piece]:
     """Its letters, but for indices, labels, constants and the names of functions."""
     words = in_words(row)
     for at, piece in enumerate(row):
-        if piece.is_letter and at not in words and stem(piece) not in _NO_VARIABLES:
+        is_constant = stem(piece) in _NO_VARIABLES and not piece.script("_")
+        if piece.is_letter and at not in words and not is_constant:
             yield piece
         for part in piece.parts if piece.kind != "word" else ():
             yield from variables(part)

@@ -19,6 +19,7 @@ _TYPES = {"binary": "binary", "integer": "natural", "positive": "positive", "pro
 def with_domains(facts: Sequence[Fact]) -> list[Fact]:
     bodies = " ".join(fact.value for fact in facts if fact.section == "define")
     types = {name: _TYPES.get(LAWS[law].domain) for name, law in _DENSITY.findall(bodies) if law in LAWS}
+    types |= dict.fromkeys(re.findall(r"\b[pPqf]_\w+_given\b", bodies), "positive")  # its other entries
     if "gaussian(" in bodies:
         types |= dict.fromkeys(re.findall(r"\bsigma\w*", bodies), "positive")
     return [

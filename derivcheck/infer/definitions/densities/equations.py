@@ -168,7 +168,9 @@ class ModelledPool(Pool):
             if implied := self._model.moment(each, display):
                 yield each.text, implied
         for chain in chains_of(display):
-            if (row := row_of(chain.sides[0]))[1:] and (implied := self._model.likelihood(row, display)):
+            inner = under_logarithm(chain.sides[0])
+            row = row_of(inner or chain.sides[0])
+            if row[1:] and (implied := self._model.likelihood(row, display, inner is not None)):
                 yield source(row), implied
 
     @cached_property

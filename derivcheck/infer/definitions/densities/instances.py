@@ -5,12 +5,13 @@ With `p(y | x; w) = e^{-w x y}`, the call `p(y_i | x_i; w)` is `e^{-w x_i y_i}`.
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from derivcheck.infer.definitions.densities.calls import (
     NOISE,
     Probability,
+    event_of,
     in_words,
     index_letter,
     index_of,
@@ -20,14 +21,17 @@ from derivcheck.infer.definitions.densities.calls import (
     variables_in,
 )
 from derivcheck.infer.definitions.densities.statements import Statement
+from derivcheck.syntax.latex import symbols
 from derivcheck.syntax.latex.letters import stem
 from derivcheck.syntax.latex.nodes import Fence
-from derivcheck.syntax.latex.pieces import Piece, Pieces, everything_in
+from derivcheck.syntax.latex.pieces import Piece, Pieces, everything_in, spelled
 
 _ALL_PARAMETERS = {"theta", "Theta"}
 _INPUTS = {"x"}
 _MOMENTS = ("mu", "sigma", "Sigma")
+_CLASSES = ("c", "i", "j", "k", "z")
 _OBSERVED = ("x", "y", "k", "s", "t")
+_Pairs = list[tuple[Piece, Pieces]]  # a letter, and what takes its place
 
 
 class _Clash(Exception):
@@ -44,15 +48,17 @@ class Context:
 
 def instance(stated: Statement, call: Probability, context: Context, row: Pieces = ()) -> Pieces:
     """Its density, or another `row` in its letters. Nothing if the call is of another distribution."""
-    pairs = _by_letter(stated, call, context) or _by_place(stated, call)
-    if not pairs or _family(stated.call.head) != _family(call.head):
+    pairs = _by_letter(stated, call, context)
+    pairs = _by_place(stated, call) if pairs is None else pairs
+    if pairs is None or _family(stated.call.head) != _family(call.head):
         return ()
-    old, new = index_of(stated.variable), call.variable and index_of(call.variable)
+    old, new = stated.event.index, call.event and call.event.index
     if new and not old and stated.call.is_given_all:
         return ()  # `p(y | X)` is of all the samples
     kept = set(map(stem, everything_in(stated.body))).difference(stem(each) for each, _ in pairs)
-    if new and new != old and index_letter(new) in kept:
-        return ()  # the index would be captured
+    brought = {stem(each) for old, value in pairs for each in everything_in(value) if value != (old,)}
+    if new and new != old and index_letter(new) in kept or brought & _bound(stated.body):
+        return ()  # a letter would be captured
     own = {(stem(each), index_of(each)) for cell in call.given for each in variables(cell)}
     varying = {letter for letter, index in (*context.indexed, *own) if new and index == new}
     try:
@@ -61,75 +67,92 @@ def instance(stated: Statement, call: Probability, context: Context, row: Pieces
         return ()
 
 
+def _bound(row: Pieces) -> set[str]:
+    lowers = (each.script("_") for each in everything_in(row) if each.symbol in symbols.BIG_OPERATORS)
+    return {stem(piece) for lower in lowers if lower for piece in lower.content[:1]}
+
+
 def _family(head: Piece) -> tuple[bool, Pieces]:
     r"""`p`, `P` and `p_\theta` are one model. `q` and `p_X` are others."""
     labels = (each for each in head.scripts if not all(map(is_parameter, map(stem, each.content))))
     return head.text == "q", tuple(labels)
 
 
-def _by_letter(stated: Statement, call: Probability, context: Context) -> list[tuple[Piece, Pieces]]:
+def _by_letter(stated: Statement, call: Probability, context: Context) -> _Pairs | None:
+    ours, theirs = stated.event, call.event
+    if theirs is None or _labels(ours.subject) != _labels(theirs.subject):
+        return None
+    is_same = ours.letter == theirs.letter or stated.law and ours.letter.lower() == theirs.letter
+    if not (is_same and _is_given_the_same(stated, call, context)):
+        return None
+    given = list(filter(None, map(event_of, call.given)))
+    matched = [(ours, theirs)]
+    for each in filter(None, map(event_of, stated.call.given)):
+        alike = [other for other in given if other.letter == each.letter]
+        if len(alike) == 1:
+            matched.append((each, alike[0]))
+        elif alike and each not in alike or each.value != (each.subject,):
+            return None
+    return _paired([(a.value, b.value) for a, b in matched])
+
+
+def _is_given_the_same(stated: Statement, call: Probability, context: Context) -> bool:
     """The call must be given all else that is random in the density, and nothing that tells more."""
-    own = call.variable
-    if own is None or stem(own) != stem(stated.variable) or _labels(own) != _labels(stated.variable):
-        return []
-    needed = (variables_in(stated.body) | stated.call.letters) - {stem(own)}
-    missing = {
-        each for each in needed - call.letters if not (is_parameter(each) and call.letters & _ALL_PARAMETERS)
-    }
-    is_marginal = any(
-        each in context.random or each in stated.call.letters and not is_parameter(each) for each in missing
-    )
-    is_regression = stem(own) in NOISE or not all(map(is_parameter, needed))
-    if is_marginal or call.letters - needed - _ALL_PARAMETERS - (_INPUTS if is_regression else set()):
-        return []
-    events = [
-        [cell for cell in each.given if not variable_of(cell) and "=" in map(_text, cell)]
-        for each in (stated.call, call)
-    ]
-    if events[0] != events[1] or stem(own) in call.letters | stated.call.letters:
-        return []
-    ours, theirs = (list(filter(None, map(variable_of, each.given))) for each in (stated.call, call))
-    pairs = [(stated.variable, own)]
-    for each in ours:
-        alike = [other for other in theirs if stem(other) == stem(each)]
-        pairs += [(each, alike[0])] if len(alike) == 1 and each not in alike else []
-    return _unpowered(pairs)
-
-
-def _text(piece: Piece) -> str:
-    return piece.text
+    own = {stated.event.letter, *variables_in(stated.event.value)}
+    if own & (call.letters | stated.call.letters):
+        return False
+    needed = (variables_in(stated.body) | stated.call.letters) - own
+    has_all = not call.letters.isdisjoint(_ALL_PARAMETERS)
+    for each in needed - call.letters:
+        is_listed = each in stated.call.letters and not is_parameter(each)
+        if (each in context.random or is_listed) and not (has_all and is_parameter(each)):
+            return False
+    is_regression = stated.event.letter in NOISE or not all(map(is_parameter, needed))
+    return not call.letters - needed - _ALL_PARAMETERS - (_INPUTS if is_regression else set())
 
 
 def _labels(piece: Piece) -> Pieces:
     return piece.without(index_of(piece)).scripts
 
 
-def _unpowered(pairs: Sequence[tuple[Piece, Piece]]) -> list[tuple[Piece, Pieces]]:
-    r"""`\sigma^2` stands for `\sigma_k^2` as `\sigma` does for `\sigma_k`, and for no `\sigma` alone."""
-    found: list[tuple[Piece, Pieces]] = []
-    for old, new in pairs:
-        powers = [upper if (upper := each.script("^")) != index_of(each) else None for each in (old, new)]
-        if powers[0] == powers[1]:
-            found.append((old.without(powers[0]), (new.without(powers[1]),)))
-        elif old.without(powers[0]) != new.without(powers[1]):
-            return []
+def _paired(values: Iterable[tuple[Pieces, Pieces]]) -> _Pairs | None:
+    r"""A letter stands for any value, and `\sigma^2` for `\sigma_k^2` as `\sigma` does for `\sigma_k`."""
+    found: _Pairs = []
+    for old, new in values:
+        plain = [[each.without(_power(each)) for each in value] for value in (old, new)]
+        if old == new or plain[0] == plain[1] and stem(old[0]) == "sigma":
+            continue
+        if len(old) == 1 and old[0].is_letter and not _power(old[0]):
+            found.append((old[0], new))
+        elif len(old) == len(new) == 1 and old[0].is_letter and _power(old[0]) == _power(new[0]):
+            found.append((old[0].without(_power(old[0])), (new[0].without(_power(new[0])),)))
+        else:
+            return None
     return found
 
 
-def _by_place(stated: Statement, call: Probability) -> list[tuple[Piece, Pieces]]:
+def _power(piece: Piece) -> Piece | None:
+    upper = piece.script("^")
+    return upper if upper and spelled(upper.content).isdecimal() else None
+
+
+def _by_place(stated: Statement, call: Probability) -> _Pairs | None:
     r"""As a function: `p_X` at any value, or a family with parameters at a sample with another letter."""
-    if stated.law and not stated.call.text or len(call.own) != 1 or len(call.given) != len(stated.call.given):
-        return []
+    variable, own = stated.call.variable, call.variable
+    if not (variable and stated.call.text) or call.own[1:] or len(call.given) != len(stated.call.given):
+        return None
     if _family(call.head)[1] and not call.given:
-        return [(stated.variable, call.own[0])]
-    ours, theirs = (list(filter(None, map(variable_of, each.given))) for each in (stated.call, call))
-    own = call.variable
-    if not (own and index_of(own) and stem(own) in _OBSERVED and ours and len(ours) == len(call.given)):
-        return []
-    is_alike = list(map(stem, ours)) == list(map(stem, theirs)) and all(map(is_parameter, map(stem, ours)))
-    is_free = stem(own) not in variables_in(stated.body)
+        return [(variable, call.own[0])]
+    if not (own and index_of(own) and stem(own) in _OBSERVED) or stem(own) in variables_in(stated.body):
+        return None
+    ours, theirs = (
+        [stem(one) for one in map(variable_of, each.given) if one] for each in (stated.call, call)
+    )
+    is_alike = ours and ours == theirs and len(ours) == len(call.given) and all(map(is_parameter, ours))
     return (
-        _unpowered([(stated.variable, own), *zip(ours, theirs, strict=True)]) if is_alike and is_free else []
+        _paired([((variable,), (own,)), *zip(stated.call.given, call.given, strict=True)])
+        if is_alike
+        else None
     )
 
 
@@ -137,7 +160,7 @@ def _by_place(stated: Statement, call: Probability) -> list[tuple[Piece, Pieces]
 class _Substitution:
     """Beside the `pairs`, the `old` index becomes the `new` one, which the `varying` letters get too."""
 
-    pairs: Sequence[tuple[Piece, Pieces]]
+    pairs: _Pairs
     old: Piece | None
     new: Piece | None
     varying: Collection[str]
@@ -158,8 +181,10 @@ class _Substitution:
 
     def _script(self, base: Piece, script: Piece) -> Piece:
         r"""The subscript of `w_y` picks a class, but that of `\sigma_y` is a label."""
-        is_label = script.text == "_" and stem(base) in _MOMENTS
-        return script if is_label else script.but(parts=tuple(map(self.applied, script.parts)))
+        if script.text == "_" and stem(base) in _MOMENTS and spelled(script.content) not in _CLASSES:
+            return script
+        whole = next((new for old, new in self.pairs if script.content == (old,)), None)
+        return script.but(parts=(whole,) if whole else tuple(map(self.applied, script.parts)))
 
     def _base(self, piece: Piece) -> tuple[Piece, Pieces]:
         """What takes the place of its letter, and the scripts that are left."""
@@ -167,7 +192,7 @@ class _Substitution:
             rest = piece.without(*old.scripts)
             is_labelled = rest.script("_") and not index_of(rest)
             if stem(old) == stem(piece) and set(old.scripts) <= set(piece.scripts) and not is_labelled:
-                return new[0] if len(new) == 1 else _bracketed(new), rest.scripts
+                return new[0] if len(new) == 1 and new[0].is_letter else _bracketed(new), rest.scripts
         base = piece.but(parts=tuple(map(self.applied, piece.parts)), scripts=())
         is_numbered = self.old in piece.scripts if self.old else stem(piece) in self.varying
         if piece.is_letter and is_numbered:

@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 from derivcheck.infer.definitions.densities import moments, samples
 from derivcheck.infer.definitions.densities.calls import (
+    ANY_HEAD,
     DATA,
     Probability,
     index_of,
@@ -65,10 +66,10 @@ class Model:
     @cached_property
     def _random(self) -> dict[str, int]:
         """The letters that have a distribution, each from its first place on."""
-        found = [(stem(each.variable), each.formula.place) for each in self._statements]
+        found = [(each.event.letter, each.formula.place) for each in self._statements]
         for formula in self._formulas:
-            own = (call.variable for call in probabilities(pieces_of(formula)))
-            found += [(stem(each), formula.place) for each in own if each]
+            own = (call.event for call in probabilities(pieces_of(formula)))
+            found += [(each.letter, formula.place) for each in own if each]
         return dict(sorted(found, key=lambda each: -each[1]))
 
     def _before(self, place: int) -> list[Statement]:
@@ -100,7 +101,11 @@ class Model:
                     return source(self._instance(stated, each, display, row)) if row else ""
             return ""
 
-        body = moments.value(wanted, of_variable) if self._before(display.place) else ""
+        stated = self._before(display.place)
+        fixed = {
+            letter for each in stated if each.law for letter in variables_in(each.body)
+        } - self._random.keys()
+        body = moments.value(wanted, of_variable, fixed) if stated else ""
         return Implied(body, used[-1]) if body else None
 
     def _instance(self, stated: Statement, call: Probability, display: Written, row: Pieces = ()) -> Pieces:
@@ -154,8 +159,9 @@ class Model:
     def _of_data(self, whole: Probability, each: Samples, display: Written) -> Iterator[str]:
         """A sample of `D` is what was last given a distribution, among the letters that are numbered."""
         for stated in self._before(display.place):
-            own = each.members.get(stem(stated.variable))
-            letters = (variables_in(stated.body) | stated.call.letters) - {stem(stated.variable)}
+            letter = stated.event.letter
+            own = each.members.get(letter) or each.members.get(letter.lower())
+            letters = (variables_in(stated.body) | stated.call.letters) - {letter}
             if own and not is_parameter(stem(own)):
                 written = [variable_of(cell) for cell in stated.call.given]
                 given = [(one,) for one in written if one and index_of(one) == each.index]
@@ -164,9 +170,10 @@ class Model:
                 plain = (one for one in written if one and not (one.scripts or is_parameter(stem(one))))
                 given += [(one.but(scripts=(each.index,)),) for one in plain if stem(one) not in inputs]
                 given += [cell for cell in whole.given if stem(cell[0]) in letters | {"theta", "Theta"}]
-                yield samples.call(stated.call.head, [own], given)
+                head = ANY_HEAD if stated.call.head.text == "f" else stated.call.head
+                yield samples.call(head, [own], given)
 
-    def likelihood(self, row: Pieces, display: Written) -> Implied | None:
+    def likelihood(self, row: Pieces, display: Written, is_under_log: bool) -> Implied | None:
         """What `L(w)` is, where the text that leads to it calls it a likelihood, or its logarithm."""
         word = "".join(map(stem, row[:-1]))
         if word not in _LIKELIHOODS or not row[-1].is_fence("()") or any(each.scripts for each in row):
@@ -174,6 +181,8 @@ class Model:
         sentence = re.split(r"\.\s+\S|。", display.prose[0][-160:])[-1]
         said = [(bool(sign), bool(log)) for sign, log in _LIKELIHOOD.findall(sentence)]
         kind = _LIKELIHOODS[word] or (said[0] if len(set(said)) == 1 else None)
+        if is_under_log:
+            kind = (False, False) if kind in ((False, True), (False, False)) and word == "L" else None
         given = split_at(split_at(row[-1].content, ";", r"\mid")[0], ",")
         if kind is None or _ALTERED.search(sentence) or not all(map(variable_of, given)):
             return None

@@ -40,10 +40,10 @@ def moments(row: Pieces) -> Iterator[Moment]:
     return filter(None, (moment(pair) for each in rows_in(row) for pair in pairwise(each)))
 
 
-def value(wanted: Moment, of_variable: Callable[[Probability], str]) -> str:
-    """Of a sum of what is given and of at most one variable, whose own moment `of_variable` looks up."""
+def value(wanted: Moment, of_variable: Callable[[Probability], str], fixed: set[str]) -> str:
+    """Of a sum of what is given or `fixed`, and of one variable at most, which `of_variable` looks up."""
     terms = split(wanted.operand, lambda piece: piece.symbol in symbols.SIGNS)
-    known = Probability(ANY_HEAD, [], wanted.given).letters
+    known = Probability(ANY_HEAD, [], wanted.given).letters | fixed
     unknown = [term for term in terms if not variables_in(term) <= known or any(moments(term))]
     if not unknown:
         return source(wanted.operand) if wanted.is_mean else "0"

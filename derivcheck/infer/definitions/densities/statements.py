@@ -5,6 +5,7 @@ p(x | \lambda) = \lambda e^{-\lambda x}      y_i \sim N(w x_i, 1)      y = w x +
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -12,6 +13,7 @@ from derivcheck.discourse.displays.chains import LatexChain
 from derivcheck.infer.definitions.densities import wording
 from derivcheck.infer.definitions.densities.calls import (
     ANY_HEAD,
+    Event,
     Probability,
     index_of,
     is_explicit,
@@ -28,6 +30,8 @@ from derivcheck.syntax.latex import symbols
 from derivcheck.syntax.latex.letters import stem
 from derivcheck.syntax.latex.pieces import Piece, Pieces, everything_in, has, spelled, split_at
 
+_DENSITY = re.compile(r"density|\bp\.?[dm]\.?f\b|mass function|密度|分布律", re.I)
+_LEAD_IN = 120  # characters
 _NOISE_REACH = 12  # formulas between an equation and what says how its noise is distributed
 
 
@@ -40,7 +44,7 @@ class Statement:
 
     formula: Written
     call: Probability
-    variable: Piece
+    event: Event
     body: Pieces
     law: Named | None = None
 
@@ -68,13 +72,14 @@ def _stated_in(formula: Written) -> Iterator[Statement]:
         yield from _of_law(formula, *said)
 
 
-def _of_law(
-    formula: Written, variable: Piece, law: Named, given: Sequence[Pieces] = ()
-) -> Iterator[Statement]:
-    """A law whose parameters hold its own letter, as a step of a chain does, is of no one variable."""
-    if all(stem(variable) not in variables_in(cell) for cell in law.parameters):
-        body = parsed(formula, law.density(variable))
-        yield Statement(formula, Probability(ANY_HEAD, [(variable,)], given), variable, body, law)
+def _of_law(formula: Written, variable: Piece, law: Named) -> Iterator[Statement]:
+    """A law whose parameters hold an earlier member of its own variable is a step of a chain."""
+    own = (each for cell in law.parameters for each in variables(cell) if stem(each) == stem(variable))
+    if all(each.script("_") and not variable.scripts for each in own):  # but `\mu_0` is a name of its own
+        call = Probability(ANY_HEAD, [(variable,)], ())
+        yield Statement(
+            formula, call, Event(variable, (variable,)), parsed(formula, law.density(variable)), law
+        )
 
 
 def _drawn(formula: Written, chain: LatexChain) -> Iterator[Statement]:
@@ -88,25 +93,20 @@ def _drawn(formula: Written, chain: LatexChain) -> Iterator[Statement]:
 
 def _written_out(formula: Written, chain: LatexChain) -> Iterator[Statement]:
     logarithm = under_logarithm(chain.sides[0])
-    call = probability(row_of(logarithm or chain.sides[0]))
-    if (
-        call is None
-        or call.variable is None
-        or any(side.relation not in ("=", ":=") for side in chain.sides[1:])
-    ):
+    is_said = bool(_DENSITY.search(formula.prose[0][-_LEAD_IN:]))
+    call = probability(row_of(logarithm or chain.sides[0]), is_said)
+    event = call and call.event
+    if not (call and event) or any(side.relation not in ("=", ":=") for side in chain.sides[1:]):
         return
-    for row in filter(is_explicit, map(row_of, chain.sides[1:])):
-        if (law := named(row)) and not logarithm:
-            for each in _of_law(formula, call.variable, law):
-                yield replace(each, call=call)
-        elif holds(row, call.variable) and not _runs_over(row, call.variable):
-            yield Statement(
-                formula, call, call.variable, parsed(formula, exponential(row)) if logarithm else row
-            )
-        return
+    row = next(filter(is_explicit, map(row_of, chain.sides[1:])), ())
+    value = variable_of(event.value)
+    if value and not logarithm and (law := named(row)):
+        yield from (replace(each, call=call, event=event) for each in _of_law(formula, value, law))
+    elif holds(row, value) and not _runs_over(row, value) if value else any(variables(row)):
+        yield Statement(formula, call, event, parsed(formula, _exponential(row)) if logarithm else row)
 
 
-def exponential(row: Pieces) -> str:
+def _exponential(row: Pieces) -> str:
     r"""What has that logarithm."""
     is_whole = len(row) == 2 and row[0].symbol in (r"\log", r"\ln") and row[1].kind == "fence"
     is_plain = is_whole and not any(piece.scripts for piece in row)
@@ -131,7 +131,7 @@ def _with_noise(formula: Written, chain: LatexChain, noises: Sequence[Statement]
     row = row_of(chain.sides[1]) if chain.sides[1:] and chain.sides[1].relation == "=" else ()
     if not (variable and row[2:] and spelled(row[-2:-1]) == "+") or has(row, [symbols.DOTS]):
         return
-    noise = next((each for each in noises if stem(each.variable) == stem(row[-1])), None)
+    noise = next((each for each in noises if each.event.letter == stem(row[-1])), None)
     if (
         noise
         and noise.law

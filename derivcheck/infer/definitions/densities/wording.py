@@ -21,11 +21,11 @@ from derivcheck.syntax.latex.nodes import Symbol
 from derivcheck.syntax.latex.pieces import Piece, Pieces, has, spelled, split_at
 from derivcheck.terms.distributions import LAWS
 
-NORMAL = "normal"
-# Authors differ on whether these take a rate or a scale.
-_UNSETTLED = ("gamma", "exponential")
+NORMAL, _CATEGORICAL = "normal", "categorical"
+# Authors differ on whether a last parameter is a rate or a scale, and on a variance or a deviation.
+_UNSETTLED = {"gamma": ("theta", "s"), "exponential": ("theta", "beta", "mu", "tau"), NORMAL: ("sigma",)}
 _MOMENTS = {NORMAL: ("{0}", "{1}"), "bernoulli": ("{0}", "({0})(1 - ({0}))"), "poisson": ("{0}", "{0}")}
-_FORMULA = r"\${1,2}([^$]+)\${1,2}"
+_FORMULA = r"\${1,2}(?P<formula>[^$]+)\${1,2}"
 _LINK = rf"\s*(?:{lexicon.COPULA}|of|equal to|=)?[\s,]*"
 _SUBJECT_OF = r"(?P<lead>[^$]{0,90}?)"
 _NAME = re.compile(rf"{_SUBJECT_OF}(?:\\\w+\{{)?(?P<name>[a-z]+)\}}?\s*\({_FORMULA}\)", re.I)
@@ -54,6 +54,8 @@ class Named(NamedTuple):
         return _MOMENTS.get(self.name, ("", ""))[not is_mean].format(*map(source, self.parameters))
 
     def density(self, value: Piece) -> str:
+        if self.name == _CATEGORICAL:
+            return f"{source(self.parameters[0])}_{{{source([value])}}}"
         head = r"\mathcal{N}" if self.name == NORMAL else rf"\text{{{self.name.capitalize()}}}"
         return rf"{head}({source([value])} \mid {', '.join(map(source, self.parameters))})"
 
@@ -67,14 +69,19 @@ def named(row: Pieces) -> Named | None:
     r"""`\mathcal N(m, v)` or `\text{Poisson}(r)`, with nothing else."""
     if not row[1:] or not row[-1].is_fence("()") or any(each.scripts for each in row):
         return None
-    law, length = (LAWS[NORMAL], 1) if stem(row[0]) == "N" else law_at(row, 0) or (None, 0)
+    law, length = (LAWS[NORMAL], 1) if stem(row[0]) == "N" else law_at(row, 0, expected=True) or (None, 0)
     cells = split_at(row[-1].content, ",")
-    if law is None or row[length + 1 :] or law.name in _UNSETTLED or has(row[-1].content, (r"\mid", ";")):
+    if law is None or row[length + 1 :] or not all(cells) or has(row[-1].content, (r"\mid", ";")):
         return None
-    if len(cells) != len(law.parameters) or not all(cells):
-        return None
-    is_deviation = len(cells[-1]) == 1 and stem(cells[-1][0]) == "sigma" and not cells[-1][0].script("^")
-    return None if law.name == NORMAL and is_deviation else Named(law.name, cells)
+    if law.name == _CATEGORICAL:  # whose chances may be listed
+        is_listed = all(len(cell) == 1 and cell[0].text in (cells[0][0].text, symbols.DOTS) for cell in cells)
+        is_listed &= bool(cells[1:] and cells[0][0].script("_") or not (cells[1:] or cells[0][0].scripts))
+        return Named(law.name, [(cells[0][0].but(scripts=(), font=""),)]) if is_listed else None
+    last = cells[-1]
+    is_unsettled = (
+        len(last) == 1 and stem(last[0]) in _UNSETTLED.get(law.name, ()) and not last[0].script("^")
+    )
+    return None if is_unsettled or len(cells) != len(law.parameters) else Named(law.name, cells)
 
 
 def subject(row: Pieces) -> Piece | None:
@@ -99,9 +106,9 @@ def said(formula: Written) -> tuple[Piece, Named] | None:
 def _by_name(formula: Written, sentence: str) -> Named | None:
     """`drawn from Bernoulli($p$)`, or `drawn from $N(0, 1)$`."""
     if found := _NAME.match(sentence):
-        return named(parsed(formula, rf"\text{{{found['name']}}}({found[3]})"))
+        return named(parsed(formula, rf"\text{{{found['name']}}}({found['formula']})"))
     found = re.match(rf"{_SUBJECT_OF}{_FORMULA}", sentence)
-    return named(parsed(formula, found[2])) if found else None
+    return named(parsed(formula, found["formula"])) if found else None
 
 
 def _by_moments(formula: Written, sentence: str) -> Named | None:
@@ -109,10 +116,12 @@ def _by_moments(formula: Written, sentence: str) -> Named | None:
     name = _NORMAL.search(sentence)
     if name is None or name[0].isascii() and "$" in sentence[: name.start()]:
         return None
-    mean = found[1] if (found := _MEAN.search(sentence)) else "0" * bool(_CENTRED.search(sentence))
-    variance = found[1] if (found := _VARIANCE.search(sentence)) else "1" * bool(_UNIT.search(sentence))
+    mean = found["formula"] if (found := _MEAN.search(sentence)) else "0" * bool(_CENTRED.search(sentence))
+    variance = (
+        found["formula"] if (found := _VARIANCE.search(sentence)) else "1" * bool(_UNIT.search(sentence))
+    )
     if found := _DEVIATION.search(sentence):
-        variance = f"({found[1]})^2"
+        variance = f"({found['formula']})^2"
     if not (mean and variance) or "=" in mean + variance:
         return None
     cells = [parsed(formula, mean), parsed(formula, variance)]
