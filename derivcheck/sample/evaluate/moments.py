@@ -51,8 +51,8 @@ def assumed(symbol: t.Symbol, assumptions: tuple[Assumption, ...]) -> Moments | 
     return Moments(mean, spread, centred) if spread else None
 
 
-def _factor(ctx: Context, matrix: Matrix) -> Matrix | None:
-    """Cholesky's, in rows that end at the diagonal, if the matrix is clearly positive definite."""
+def cholesky(ctx: Context, matrix: Matrix) -> Matrix | None:
+    """The factor, in rows that end at the diagonal, if the matrix is clearly positive definite."""
     rows: Matrix = []
     for i, given in enumerate(matrix):
         row: list[Number] = []
@@ -75,10 +75,10 @@ def reshaped(
     weighted = [[gap * weight for gap, weight in zip(row, weights, strict=True)] for row in gaps]
     if not centred:
         spread = [combined(ctx, row, middle * -1, mean) for row, middle in zip(spread, mean, strict=True)]
-    present = _factor(
+    present = cholesky(
         ctx, [[dot(ctx, row, other) for other in gaps[: i + 1]] for i, row in enumerate(weighted)]
     )
-    wanted = _factor(ctx, spread)
+    wanted = cholesky(ctx, spread)
     if present is None or wanted is None:
         return raw
     white: Matrix = []
