@@ -153,6 +153,23 @@ class ScopeVocabulary:
     def _is_unknown(self, name: str) -> bool:
         return not self.declares(name) and self._scope.kind(name) is None
 
+    def opened(self, node: Node) -> Node | None:
+        declared = self._scope.table.declaration(next(names_in(node), ""))
+        if not declared or len(declared.rules) != 1:
+            return None
+        (rule,) = declared.rules
+        ours, theirs = list(tree.walk(rule.head)), list(tree.walk(node))
+        if list(map(type, ours)) != list(map(type, theirs)):
+            return None
+        names = {a: b for a, b in zip(ours, theirs, strict=True) if isinstance(a, tree.Name) and a != b}
+        if not set(names.values()).isdisjoint(tree.walk(rule.formula)):
+            return None  # a sum in it might capture the index
+
+        def renamed(part: Node) -> Node:
+            return names.get(part) or tree.map_children(part, renamed)
+
+        return renamed(rule.formula) if renamed(rule.head) == node else None
+
     def reads(self, name: str) -> Collection[str]:
         return self._scope.table.reads(name) if self.mentions(name) else ()
 

@@ -63,6 +63,9 @@ class Vocabulary(Protocol):
     def meaning(self, name: str) -> Meaning | None:
         """None unless the name is declared or defined."""
 
+    def opened(self, node: Node) -> Node | None:
+        """What a defined name, member or entry stands for, if it has one rule."""
+
     def reads(self, name: str) -> Collection[str]:
         """The names that stand in its own definition."""
 

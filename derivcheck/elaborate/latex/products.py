@@ -60,6 +60,8 @@ def _adds_bias(context: Context, node: tree.Binary) -> bool:
     while isinstance(product, tree.Binary) and product.op == "+":
         product = product.right
     name = bias.function if isinstance(bias, tree.Call) else bias
+    if isinstance(product, tree.Call) and product.function == tree.Name("broadcast") and node.op == "+":
+        return isinstance(bias, tree.Name) and context.form(bias) == "row"
     if not (isinstance(product, tree.Binary) and product.op == "@" and node.op == "+"):
         return False
     if not (isinstance(name, tree.Name) and context.is_kind(name.id, "value")):
@@ -148,7 +150,10 @@ def _product(context: Context, before: Item, after: Item, span: Span) -> Node:
         return tree.Binary("/", left, right, span=span)
     if operator in symbols.ENTRYWISE:
         left, right = chains.diagonal(context, left, right), chains.diagonal(context, right, left)
-        return _keeping_axes(context, tree.Binary("*", left, right, span=span))
+        product = tree.Binary("*", left, right, span=span)
+        if context.vocabulary.layout == chains.SCHEMATIC and _scales_rows(context, left, right):
+            return context.call("broadcast", product, span=span)
+        return _keeping_axes(context, product)
     if _lacks_size(before) or _lacks_size(after):
         return _with_ones(context, before, after, span)
     first = context.form(left)
@@ -172,6 +177,14 @@ def _product(context: Context, before: Item, after: Item, span: Span) -> Node:
     if operator == "*" and first == second and (first != "matrix" or context.otherwise("star")):
         return tree.Binary("*", left, right, span=span)
     return tree.Binary("@", left, right, span=span)
+
+
+def _scales_rows(context: Context, *factors: Node) -> bool:
+    """A named row, entry by entry with a matrix."""
+    forms = [context.form(each) for each in factors]
+    return "matrix" in forms and any(
+        form == "row" and isinstance(each, tree.Name) for each, form in zip(factors, forms, strict=True)
+    )
 
 
 def _goes_by_entry(context: Context, left: Node, right: Node, after: Item) -> bool:

@@ -5,19 +5,27 @@ After `z = w x`, a sum over `z^{(i)} x^{(i)}` needs `z^{(i)} = w x^{(i)}`.
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import NamedTuple
 
-from derivcheck.infer.definitions.excerpts import extent
+from derivcheck.infer.definitions.excerpts import excerpt, extent
 from derivcheck.infer.definitions.sides import chains_of, differentiates, row_of
+from derivcheck.infer.names.evidence import lists_a_row
 from derivcheck.infer.outline import Unit, Written
 from derivcheck.syntax.latex import symbols
 from derivcheck.syntax.latex.cells import bracketed
 from derivcheck.syntax.latex.pieces import Piece, everything_in, spelled
 
 _SCRIPTS = {("^", "i"): "^{(i)}", ("^", "n"): "^{(n)}", ("_", "i"): "_{i}", ("_", "n"): "_{n}"}
+_SCRIPT = re.compile(r"[_^]\s*(?:\{[^{}]*\}|\w)")
+_BY_ROWS = re.compile(
+    r"\s*(?P<head>[A-Z])\s*=\s*"
+    r"(?:(?P<factor>[A-Z])\s*[A-Z](?:\^\S+)?|\S*(?i:softmax)\}?\s*\((?P<argument>[A-Z])\))"
+)
 _Letter = tuple[str, tuple[str, ...]]  # with its accents
 
 
@@ -56,10 +64,8 @@ def _heads(formula: Written) -> list[Piece]:
 
 def _span(formula: Written, script: Piece) -> tuple[int, int]:
     r"""Without the last brace of `\hat{x_i}`, which belongs to the accent."""
-    text = formula.text.value[script.start : script.end]
-    while text.count("}") > text.count("{"):
-        text = text.rpartition("}")[0]
-    return script.start, script.start + len(text)
+    found = _SCRIPT.match(formula.text.value, script.start)
+    return found.span() if found else (script.start, script.start)
 
 
 def _edited(formula: Written, edits: Iterable[tuple[int, int, str]]) -> Written:
@@ -89,7 +95,31 @@ class Samples:
         indexed = [piece for piece in letters if self._index(piece)]
         found = self._variants[bool(indexed)]
         is_needed = not found.heads.isdisjoint(map(_letter, indexed or letters))
-        return found if is_needed and found.places.isdisjoint(each.place for each in unit.displays) else None
+        if is_needed and found.places.isdisjoint(each.place for each in unit.displays):
+            return found
+        return next((self._by_rows(each) for each in self._rows if each in letters), None)
+
+    @cached_property
+    def _rows(self) -> dict[Piece, Written]:
+        """The rows of matrices, such as `P_1`, each with the formula that lists its entries."""
+        sides = ((each, chain.sides) for each in self._formulas for chain in chains_of(each))
+        return {
+            row_of(own[0])[0]: formula
+            for formula, own in sides
+            if lists_a_row(row_of(own[0]), row_of(own[-1]))
+        }
+
+    def _by_rows(self, row: Piece) -> Variant:
+        """`O = P V` and `P = softmax(S)` hold for each row of the first letter on either side."""
+        listing, script = self._rows[row], f"_{{{spelled(row.scripts[0].content)}}}"
+        changes = [(excerpt(listing), list[Piece]())]
+        for formula in self._formulas:
+            for head, body, *_ in (chain.sides for chain in chains_of(formula) if chain.sides[1:]):
+                first = excerpt(formula, head.pieces, [body.mark] if body.mark else [], body.pieces)
+                if found := _BY_ROWS.fullmatch(first.text.value):
+                    ends = (found.end("head"), max(found.end("factor"), found.end("argument")))
+                    changes.append((_edited(first, ((end, end, script) for end in ends)), []))
+        return self._variant(changes)
 
     def _index(self, piece: Piece) -> Piece | None:
         return next((script for found, script in _scripts(piece) if found == self._script), None)

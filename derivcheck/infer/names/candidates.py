@@ -73,7 +73,8 @@ def values(record: Record, own: Sequence[Sighting], depth: str, are_members: boo
     most = max(len(each.scripts.lower) for each in mentions)
     above = max(len(each.scripts.upper) + len(each.scripts.held) for each in mentions)
     ranked, rows = depths(record, own), []
-    is_row = any(Cue.ROW in each.mention.cues for each, nearness in record.near(own) if nearness > 0.2)
+    near = [each for each, nearness in record.near(own) if nearness > 0.2]
+    is_row = any(Cue.ROW in each.mention.cues or each.statement and each.statement.is_row for each in near)
     for vote in ranked:
         below = fewest if vote.depth > most or fewest < most or _recurs(record, own) else 0
         below = 1 if are_members and fewest == most == 1 else below

@@ -24,8 +24,8 @@ _BASES = ("phi", "varphi", "psi")
 _TARGETS = ("Y", "Y_hat", "T")
 _OF_WEIGHTS = (Cue.TRANSPOSED, Cue.WEIGHTS)
 _REDUCTIONS = {
-    "rowsum": "[sum(argument[entry, :]) for entry]",
-    "colsum": "[sum(argument[:, entry]) for entry].T",
+    "rowsum": "sum(argument[:, entry], entry)",
+    "colsum": "sum(argument[entry, :], entry)",
 }
 _VECTOR, _ROW = "real[?]", "row[?]"
 

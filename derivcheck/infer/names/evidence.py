@@ -14,7 +14,7 @@ from typing import NamedTuple
 from derivcheck.infer.facts import Fact
 from derivcheck.infer.names.mentions import FUNCTION_LETTERS, Cue, Mention, Role
 from derivcheck.syntax.latex import symbols
-from derivcheck.syntax.latex.pieces import Piece, has, spelled, split_at
+from derivcheck.syntax.latex.pieces import Piece, Pieces, has, spelled, split_at
 from derivcheck.text import Span
 
 STATED, SAID, BOLD = "its shape is stated", "the text says so", "it is bold"
@@ -43,6 +43,7 @@ _NAMED_AFTER = re.compile(
     re.I,
 )
 
+_ROW = re.compile(r"(?:\brow[ -]|行)$", re.I)
 _REACH = 80
 
 
@@ -116,6 +117,7 @@ class Record:
         totals: defaultdict[int, float] = defaultdict(float)
         near = list(self.near(own))
         is_vector = any(Cue.RESIDUAL in each.mention.cues for each, _ in near)
+        is_vector |= any(each.statement and each.statement.is_row for each, _ in near)
         for sighting, nearness in near:
             for rank, weight, reason in _shown(sighting, is_vector):
                 vote = Vote(len(sighting.mention.scripts.lower) + rank, weight * nearness, reason, sighting)
@@ -196,4 +198,17 @@ def stated(space: Piece) -> Statement | None:
 def said(before: str, after: str) -> Statement | None:
     """What the words around an inline name call it."""
     found = _NAMED_BEFORE.search(before[-_REACH:]) or _NAMED_AFTER.match(after[:_REACH])
-    return Statement(SAID, _RANKS[found[1].lower()]) if found else None
+    if not found:
+        return None
+    is_row = _RANKS[found[1].lower()] == 1 and _ROW.search(found.string[: found.start(1)]) is not None
+    return Statement(SAID, _RANKS[found[1].lower()], is_row=is_row)
+
+
+def lists_a_row(head: Pieces, body: Pieces) -> bool:
+    """As `P_1 = (p_{11}, p_{12})` does."""
+    match head, body:
+        case (name,), (fence,) if name.text.isupper() and name.script("_") and fence.is_fence("()", "[]"):
+            return (
+                has(fence.content, [","]) and not fence.scripts and fence.content[0].text == name.text.lower()
+            )
+    return False

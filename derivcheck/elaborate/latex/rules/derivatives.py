@@ -240,6 +240,9 @@ def _differentiated(context: Context, body: Node, variables: Sequence[Node], pie
         return context.call("hessian", body, plain[0], span=span)
     for variable, written in zip(reversed(plain), reversed(variables), strict=True):
         if points.is_expression(context, written):
+            opened = context.vocabulary.opened(body)
+            if opened and written in tree.walk(opened) and written not in tree.walk(body):
+                body = opened
             body = points.by_expression(context, body, written, piece).placed(span)
         elif variable is written:
             body = context.call("diff", body, variable, span=span)
