@@ -113,6 +113,7 @@ class ScopeVocabulary:
             _form(value),
             params,
             from_one=all(same(start, ONE) for start in starts),
+            is_random=binding.symbol.distribution is not None,
         )
 
     def _is_integer(self, name: str) -> bool:

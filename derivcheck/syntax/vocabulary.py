@@ -17,7 +17,7 @@ class Meaning:
     """`form` is that of the value or of a family's member; None if it cannot be told.
 
     `params` counts a family's parameters, and a defined function has `arguments`.
-    `from_one` says that all its ranges start at 1.
+    `from_one` says that all its ranges start at 1. Only a declared name `is_random`.
     """
 
     kind: Literal["value", "integer", "function", "outcome"]
@@ -25,6 +25,7 @@ class Meaning:
     params: int = 0
     arguments: tuple[str, ...] = ()
     from_one: bool = True
+    is_random: bool = False
 
 
 class Vocabulary(Protocol):

@@ -8,7 +8,7 @@ from functools import cached_property
 from derivcheck.elaborate.latex import chains
 from derivcheck.elaborate.latex.context import Context, readings
 from derivcheck.elaborate.latex.cursor import Cursor
-from derivcheck.elaborate.latex.rules import optima, shapes
+from derivcheck.elaborate.latex.rules import integrals, optima, shapes
 from derivcheck.elaborate.latex.rules.factors import cursor_on
 from derivcheck.syntax.latex import symbols
 from derivcheck.syntax.latex.parser import Formula, parse
@@ -69,6 +69,8 @@ class LatexSide:
         cursor = self.cursor(context)
         if self.relation == "in":
             return shapes.space(cursor)
+        if self.relation == "~" and (law := integrals.named_law(cursor, cursor.pieces)):
+            return law[1]
         if self.peers and shapes.is_equation([peer.cursor(context) for peer in self.peers]):
             return shapes.equation_side(cursor)
         node = optima.side(cursor)
