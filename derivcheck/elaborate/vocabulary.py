@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cache, cached_property
 from typing import Protocol
 
-from derivcheck.elaborate.declarations.declaration import is_index, names_in, type_word
+from derivcheck.elaborate.declarations.declaration import Rule, is_index, names_in, type_word
 from derivcheck.elaborate.declarations.definitions import resolve
 from derivcheck.elaborate.declarations.table import SymbolTable
 from derivcheck.elaborate.expressions.lowering import context_of
@@ -65,6 +65,14 @@ class ScopeVocabulary:
     def distributions(self) -> Mapping[str, tree.Distribution]:
         types = ((name, entry.declaration.type) for name, entry in self._scope.table.entries.items())
         return {name: kind for name, kind in types if isinstance(kind, tree.Distribution)}
+
+    def probability(self, name: str) -> Node | None:
+        declared = self._scope.table.declaration(name)
+        match declared.rules if declared else ():
+            case [Rule(params=(), body=tree.Call(tree.Name(law)) as call)]:
+                is_law = law in self.distributions or law == "P" and not self.declares(law)
+                return call if is_law and self.outcomes else None
+        return None
 
     def declares(self, name: str) -> bool:
         return name in self._scope.table.entries

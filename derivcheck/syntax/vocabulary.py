@@ -45,6 +45,9 @@ class Vocabulary(Protocol):
     @property
     def distributions(self) -> Mapping[str, Distribution]: ...
 
+    def probability(self, name: str) -> Node | None:
+        """What it is defined as, if that is one probability of outcomes, such as `P(z | x)`."""
+
     def declares(self, name: str) -> bool: ...
 
     def keeps_order(self, name: str, arguments: tuple[object, ...]) -> bool:
