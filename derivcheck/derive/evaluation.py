@@ -1,4 +1,4 @@
-"""Evaluates means, recursions, integrals, limits and series by converting the prover's normal form back to a term."""
+"""Evaluates means, recursions, integrals, limits and series, by way of the prover's normal form."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Candidates in probability: `Var(X - Y)` is `Var(X) - 2*Cov(X, Y) + Var(Y)`, and `sum(P(x, y), y)` is `P(x)`."""
+"""Candidates in probability: `Var(X) - 2*Cov(X, Y) + Var(Y)` for `Var(X - Y)`, and `P(x)` for a marginal."""
 
 from __future__ import annotations
 

@@ -9,6 +9,7 @@ from derivcheck.prove import Proof
 from derivcheck.prove.certificates import Lemmas, certificate_for
 from derivcheck.results import Judgement
 from derivcheck.terms.claims import Assumption, Claim
+from derivcheck.terms.conventions import is_zero_log_zero
 
 
 def as_reported(claim: Claim, proof: Proof) -> Claim:
@@ -26,6 +27,12 @@ def certified(claim: Claim, proof: Proof) -> Judgement:
         checked = check(claim, certificate_for(claim, lemmas))
     except (TooLarge, RecursionError):
         checked = check(claim, lemmas.alone)
+    remark = "0*log(0) is taken as 0" if any(map(is_zero_log_zero, claim.subterms)) else ""
     return Judgement(
-        "proved", "", proof.assumed, proof.provided, lemmas=tuple(checked.lemmas), replayed=(claim, checked)
+        "proved",
+        remark,
+        proof.assumed,
+        proof.provided,
+        lemmas=tuple(checked.lemmas),
+        replayed=(claim, checked),
     )

@@ -71,3 +71,11 @@ def with_zero_log_zero(product: t.Mul) -> Term:
         if all(map(_may_be_zero, own)) and (own or _may_vanish(weight)):
             return t.If(t.Compare("=", weight, t.ZERO), t.ZERO, product)
     return product
+
+
+def is_zero_log_zero(term: Term) -> bool:
+    return (
+        isinstance(term, t.If)
+        and isinstance(term.otherwise, t.Mul)
+        and with_zero_log_zero(term.otherwise) is term
+    )

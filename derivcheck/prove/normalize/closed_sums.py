@@ -20,6 +20,7 @@ from derivcheck.prove.algebra.polynomials import (
     product,
     term,
 )
+from derivcheck.prove.algebra.rings import factorise
 from derivcheck.prove.facts.case import NONNEGATIVE, NONZERO, Case
 from derivcheck.prove.facts.guards import compare, decide, split_on_a_guard
 from derivcheck.prove.facts.signs import holds, is_finite
@@ -76,7 +77,10 @@ def geometric(case: Case, index: Index, monomial: Monomial) -> Poly | None:
     if growth is None or growth[1] or power not in range(MAX_DEGREE):
         return None
     split_on_a_guard(case, growth[0], deep=True)  # Such as the sign in the ratio |a|^-2.
-    if not holds(case, high - low + 1, NONNEGATIVE) or not decide(case, growth[0] - 1, NONZERO):
+    weight, factors = factorise(growth[0] - 1)
+    if not weight or not holds(case, high - low + 1, NONNEGATIVE):
+        return None
+    if not all(decide(case, base, NONZERO) for base, times in factors.items() if times > 0):
         return None
     first, beyond = (
         case.substitute(term(monomial), {index: end}) if is_finite(end) else NOTHING

@@ -137,3 +137,15 @@ derivations:
       - E(x(t)) = A^t @ x0
       - Var(x(t)) = A @ Var(x(t-1)) @ A.T + Var(e(t))
       - Var(x(t)) = A.T @ Var(x(t-1)) @ A + Var(e(t))   # wrong
+  - name: a decay of either sign
+    let:
+      a: real
+      q: positive
+      e(t): normal(0, q)
+    assume:
+      - independent(e)
+    define:
+      x(0): 0
+      x(t): a * x(t-1) + e(t)
+    steps:
+      - Var(x(t)) = q * sum(a^(2*k), k=0..t-1)
