@@ -61,6 +61,8 @@ def opened(term: Term) -> Term:
             return opened(value.at(*indices))
         case t.Entry(array, indices):
             return opened(array.at(*indices))
+        case t.If(t.Compare("=", one, other), value, _) if one is other:
+            return opened(value)
     return term
 
 

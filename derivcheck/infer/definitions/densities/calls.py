@@ -69,6 +69,11 @@ class Probability:
         return event_of(self.own[0]) if len(self.own) == 1 else None
 
     @property
+    def values(self) -> set[str]:
+        """The `k` of each `z = k`."""
+        return {spelled(part) for cell in (*self.own, *self.given) for part in split_at(cell, "=")[1:]}
+
+    @property
     def is_given_all(self) -> bool:
         """Whether it is given the inputs of all the samples, as `p(y | X)` is."""
         return not self.letters.isdisjoint(("X", "Z", "Phi"))
@@ -155,6 +160,12 @@ def variables(row: Pieces) -> Iterator[Piece]:
 
 def variables_in(row: Pieces) -> set[str]:
     return set(map(stem, variables(row)))
+
+
+def bound_in(row: Pieces) -> set[str]:
+    """The indices of its sums and products."""
+    lowers = (each.script("_") for each in everything_in(row) if each.symbol in symbols.BIG_OPERATORS)
+    return {stem(piece) for lower in lowers if lower for piece in lower.content[:1]}
 
 
 def is_parameter(letter: str) -> bool:

@@ -16,6 +16,7 @@ from derivcheck.elaborate.latex.side import LatexSide
 from derivcheck.infer.definitions.densities.calls import (
     NOISE,
     Probability,
+    bound_in,
     is_explicit,
     is_term,
     pieces_of,
@@ -23,6 +24,7 @@ from derivcheck.infer.definitions.densities.calls import (
     probability,
     variables_in,
 )
+from derivcheck.infer.definitions.densities.domains import DIMENSIONS
 from derivcheck.infer.definitions.densities.model import Implied, Model
 from derivcheck.infer.definitions.densities.moments import moment, moments
 from derivcheck.infer.definitions.densities.statements import holds
@@ -46,6 +48,9 @@ class Implication(Equation):
     @cached_property
     def is_example(self) -> bool:
         return False
+
+    def written(self, with_arguments: bool = True) -> Written:
+        return self.formula
 
 
 class ModelledPool(Pool):
@@ -95,10 +100,7 @@ class ModelledPool(Pool):
         implied = self._model.density(call, formula)
         if implied and self._may_follow(rest, self._equation(call.text, implied), formula.place):
             return None
-        head, body = (
-            replace(side, pieces=tuple(each for each in side.pieces if each.start >= start))
-            for side, start in ((left, ours[-2].start), (right, rest[0].start))
-        )
+        head, body = _from(left, ours[-2:]), _from(right, rest)
         name = self._name(formula, head) if is_explicit(rest) and holds(rest, call.variable) else ""
         return (name, head, body) if name else None
 
@@ -126,7 +128,8 @@ class ModelledPool(Pool):
         for name in implied.reads:
             for each in super()._around(name, place)[0][:2]:
                 known |= variables_in(row_of(each.body))
-        return variables_in(row) <= known
+        new = variables_in(row) - known
+        return not new or len(new) == 1 and new <= DIMENSIONS and "Sigma" in known
 
     def near(self, name: str, unit: Unit) -> list[Equation]:
         r"""Without `y = w x + \epsilon`, where the unit takes `y` for data and has no use for the noise."""
@@ -153,48 +156,64 @@ class ModelledPool(Pool):
 
     def _implication(self, name: str, place: int) -> Equation | None:
         if (name, place) not in self._implied:
-            found = (
-                self._equation(text, implied)
-                for text, implied in self._implications(name, self._displays[place])
-            )
+            found = (self._equation(*each) for each in self._implications(name, self._displays[place]))
             self._implied[name, place] = next((each for each in found if each and each.name == name), None)
         return self._implied[name, place]
 
-    def _implications(self, name: str, display: Written) -> Iterator[tuple[str, Implied]]:
-        for call in self._calls.get(name, ()):
-            if implied := self._model.density(call, display):
-                yield call.text, implied
-        for each in moments(pieces_of(display)) if name.startswith(("E_", "Var_", "var_")) else ():
-            if implied := self._model.moment(each, display):
-                yield each.text, implied
+    def _implications(self, name: str, display: Written) -> Iterator[tuple[str, Implied, str]]:
+        for each, sums in self._calls.get(name, ()):
+            if implied := self._model.density(each, display):
+                yield each.text, implied, sums
+        for wanted in moments(pieces_of(display)) if name.startswith(("E_", "Var_", "var_")) else ():
+            if implied := self._model.moment(wanted, display):
+                yield wanted.text, implied, ""
         for chain in chains_of(display):
             inner = under_logarithm(chain.sides[0])
             row = row_of(inner or chain.sides[0])
+            # A longer chain is checked against its own first line.
+            is_result = [side.relation for side in chain.sides] == [None, "propto"]
+            call = probability(row) if is_result and is_explicit(row_of(chain.sides[1])) else None
+            if call and (implied := self._model.posterior(call, display)):
+                yield call.text, implied, ""
             if row[1:] and (implied := self._model.likelihood(row, display, inner is not None)):
-                yield source(row), implied
+                yield source(row), implied, ""
 
     @cached_property
-    def _calls(self) -> dict[str, list[Probability]]:
-        """By their names. Those of one name differ in their indices."""
-        written = {
-            call.text: (call, each)
-            for each in self._displays
-            if each.passage
-            for call in probabilities(pieces_of(each))
-        }
+    def _calls(self) -> dict[str, list[tuple[Probability, str]]]:
+        """By their names. Under a sum over `k`, `p(z = k)` has another name, with that index."""
+        written = {}
+        for each in (each for each in self._displays if each.passage):
+            row = pieces_of(each)
+            for call in probabilities(row):
+                classes = bound_in(row).intersection(call.values)
+                for sums in ("", "".join(rf"\sum_{{{letter}}}" for letter in sorted(classes))):
+                    written[call.text, sums] = call, each
         found = defaultdict(list)
-        for text, (call, formula) in written.items():
-            for name in self._survey.names(_rewritten(formula, text))[:1]:
-                found[name].append(call)
+        for (text, sums), (call, formula) in written.items():
+            found[self._name_of(text, sums, formula)].append((call, sums))
         return found
 
-    def _equation(self, head: str, implied: Implied) -> Equation | None:
-        formula = _rewritten(implied.formula, f"{head} = {implied.body}")
-        match chains_of(formula), self._survey.names(_rewritten(formula, head)):
-            case [chain], [name, *_] if len(chain.sides) == 2:
-                left, right = chain.sides
+    def _name_of(self, call: str, sums: str, formula: Written) -> str:
+        names = self._survey.names(_rewritten(formula, f"{sums} {call}"))
+        return "".join(names[sums.count("_") :][:1])
+
+    def _equation(self, head: str, implied: Implied, sums: str = "") -> Equation | None:
+        """Both its sides stand under the `sums`, which are no part of what it says."""
+        formula = _rewritten(implied.formula, f"{sums} {head} = {sums} {implied.body}")
+        match chains_of(formula):
+            case [chain] if len(chain.sides) == 2 and (name := self._name_of(head, sums, formula)):
+                left, right = (_from(side, row_of(side)[sums.count("_") :]) for side in chain.sides)
                 return Implication(formula, chain, left, right, name, "", self._survey, is_naming=True)
         return None
+
+
+def _from(side: LatexSide, rest: Pieces) -> LatexSide:
+    """The end of a side."""
+    return (
+        replace(side, pieces=tuple(each for each in side.pieces if each.start >= rest[0].start))
+        if rest
+        else side
+    )
 
 
 def _adds_noise(equation: Equation) -> bool:

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from derivcheck.infer.definitions.densities.calls import (
     NOISE,
     Probability,
+    bound_in,
     event_of,
     in_words,
     index_letter,
@@ -21,7 +22,6 @@ from derivcheck.infer.definitions.densities.calls import (
     variables_in,
 )
 from derivcheck.infer.definitions.densities.statements import Statement
-from derivcheck.syntax.latex import symbols
 from derivcheck.syntax.latex.letters import stem
 from derivcheck.syntax.latex.nodes import Fence
 from derivcheck.syntax.latex.pieces import Piece, Pieces, everything_in, spelled
@@ -57,7 +57,7 @@ def instance(stated: Statement, call: Probability, context: Context, row: Pieces
         return ()  # `p(y | X)` is of all the samples
     kept = set(map(stem, everything_in(stated.body))).difference(stem(each) for each, _ in pairs)
     brought = {stem(each) for old, value in pairs for each in everything_in(value) if value != (old,)}
-    if new and new != old and index_letter(new) in kept or brought & _bound(stated.body):
+    if new and new != old and index_letter(new) in kept or brought & bound_in(stated.body):
         return ()  # a letter would be captured
     own = {(stem(each), index_of(each)) for cell in call.given for each in variables(cell)}
     varying = {letter for letter, index in (*context.indexed, *own) if new and index == new}
@@ -65,11 +65,6 @@ def instance(stated: Statement, call: Probability, context: Context, row: Pieces
         return _Substitution(pairs, old, new, varying).applied(row or stated.body)
     except _Clash:
         return ()
-
-
-def _bound(row: Pieces) -> set[str]:
-    lowers = (each.script("_") for each in everything_in(row) if each.symbol in symbols.BIG_OPERATORS)
-    return {stem(piece) for lower in lowers if lower for piece in lower.content[:1]}
 
 
 def _family(head: Piece) -> tuple[bool, Pieces]:

@@ -81,6 +81,19 @@ class Model:
         found = filter(None, (self._of_all(call, display), self._of_one(call, display)))
         return max(found, key=lambda each: each.formula.place, default=None)
 
+    def posterior(self, call: Probability, display: Written) -> Implied | None:
+        """By Bayes' rule, from the prior and the likelihood of one of the things that it is given."""
+        own = call.variable
+        prior = own and self._of_one(Probability(call.head, call.own, ()), display)
+        for data in (cell for cell in call.given if prior and len(cell) == 1):
+            rest = [cell for cell in call.given if cell is not data]
+            found = self.density(Probability(call.head, [data], [*rest, *call.own]), display)
+            if own and prior and found and stem(own) in variables_in(parsed(display, found.body)):
+                evidence = samples.call(call.head, data, rest)
+                last = max(prior.formula, found.formula, key=lambda each: each.place)
+                return Implied(rf"\frac{{({found.body}) ({prior.body})}}{{{evidence}}}", last)
+        return None
+
     def _of_one(self, call: Probability, display: Written) -> Implied | None:
         for stated in self._before(display.place):
             if body := self._instance(stated, call, display):
