@@ -198,7 +198,8 @@ VALUE_WORDS = {
 SUPPOSES_OR_SETS = (SUPPOSES + WHERE + SUCH_THAT).in_english + Words("at, define")
 # After these, a name that is set to a formula has the meaning that it had.
 RECALLS = Words(
-    r"recall\w*, recap\w*, remember, summar\w+, to sum up, in short, in conclusion, final(ly)?, results?, altogether, "
+    r"recall\w*, recap\w*, remember, summar\w+, to sum up, in short, in conclusion, "
+    r"final(ly)?, results?, altogether, "
     r"putting (it|this|everything|these)( all)? together, we (have )?(showed|shown|derived|found|saw)",
     "总结, 综上, 小结, 回顾, 最终",
 )
@@ -360,6 +361,10 @@ CLASSIFIES = Words("one[ -]?hot, cross[ -]?entropy, softmax", "独热, 交叉熵
 KERNEL = Words("kernels?, kerneli[sz]ed", "核函数, 核技巧, 核方法")
 MARKOV = Words(r"markov\w*, hmms?, kalman, state[ -]space, bayes(ian)? filter\w*", "马尔[可科]夫, 卡尔曼")
 DIFFUSES = Words("diffusion, ddpms?, denoising, noise schedule, forward process", "扩散, 加噪, 去噪")
+EIGENVECTOR = Words("eigen-?vectors?, principal (directions?|axes|axis)", "特征向量")
+UNIT_LENGTH = Words("unit, normali[sz]ed, orthonormal", "单位, 标准正交")
+HAS_EIGENBASIS = Words("symmetric, covariance, principal", "对称, 协方差, 主成分")
+EIGENVALUE = Words("eigen-?values?", "特征值")
 DECOMPOSES = Words(
     r"eigen\w*, spectral, diagonali[sz]\w+, svd, singular value, qr",
     "特征值, 特征向量, 特征分解, 奇异值, 对角化, 谱分解",

@@ -5,29 +5,24 @@ Of the rows `2a = 4b` and `a = 2b`, the first is given and the second is proved 
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import islice
 
-from derivcheck.discourse.steps.step import Step
 from derivcheck.elaborate.declarations.declaration import names_in
 from derivcheck.elaborate.scope import Scope
 from derivcheck.infer import givens, suppositions
 from derivcheck.infer.abbreviations import names_a_part
 from derivcheck.infer.assumptions import MOMENTS, Assumptions, fixes_what_is_random
-from derivcheck.infer.cases import cases_of, holds_in_one_case
+from derivcheck.infer.cases import holds_in_one_case
 from derivcheck.infer.definitions.rules import substituted
+from derivcheck.infer.grounds import Grounds
 from derivcheck.infer.outline import Unit
-from derivcheck.infer.provisos import divisors_of, domain_of, domain_of_definitions, domain_of_slope
-from derivcheck.infer.shifts import aligned
 from derivcheck.infer.suppositions import Supposition, Suppositions
 from derivcheck.infer.trials import DEFINITION, Attempt, Finding, Trial
-from derivcheck.infer.values import values_in
 from derivcheck.judge import scanning
 from derivcheck.syntax.print import to_plain
-from derivcheck.syntax.tree import Binary, Call, Name, Node, walk
+from derivcheck.syntax.tree import Binary, Call, Name, walk
 
-_MAX_TOGETHER = 5  # suppositions of one kind
 _MAX_SEARCHED = 12  # steps of one unit
 
 
@@ -125,7 +120,7 @@ class Search:
         if copied and not copied.given:
             return copied
         # A line that was only stated before may yet hold by itself, but not by what was drawn from it.
-        grounds = _Grounds(alone, () if copied else before, self.assumptions)
+        grounds = Grounds(alone, () if copied else before, self.assumptions)
         if found := self._proved(grounds, findings) or copied:
             return found
         return self._accused(grounds, findings) if grounds.is_refuted else Finding(alone)
@@ -139,7 +134,7 @@ class Search:
         is_given = alone.found.verdict == "refuted" and not alone.is_suspect
         return Finding(alone, "it repeats an earlier line") if is_given else None
 
-    def _proved(self, grounds: _Grounds, findings: Sequence[Finding]) -> Finding | None:
+    def _proved(self, grounds: Grounds, findings: Sequence[Finding]) -> Finding | None:
         for attempt in grounds.to_prove():
             self.proofs_left -= (is_derived := _is_derived(attempt))
             if is_derived and self.proofs_left < 0:
@@ -162,7 +157,7 @@ class Search:
                 return Finding(attempt)
         return None
 
-    def _accused(self, grounds: _Grounds, findings: Sequence[Finding]) -> Finding:
+    def _accused(self, grounds: Grounds, findings: Sequence[Finding]) -> Finding:
         self.suspects_left -= 1
         if self.suspects_left < 0:
             excuse = "this does not follow from what was inferred, like others beside it"
@@ -186,79 +181,6 @@ class Search:
         return None
 
 
-class _Grounds:
-    """What one step may rest on, and the few groups of it that are worth a try."""
-
-    def __init__(self, alone: Attempt, before: Sequence[Supposition], assumptions: Assumptions) -> None:
-        self.alone, self.is_refuted = alone, alone.found.verdict == "refuted"
-        step, unit = alone.trial.steps[alone.at], alone.trial.unit
-        self._step, self._domain = step, [*domain_of(step), *assumptions.bounds(unit, step)]
-        cases = cases_of(step, unit, alone.trial.outline)
-        self._other_case = cases[1:]
-        before = [aligned(each, step) for each in before] if self.is_refuted else []
-        self._near, self._usual, self._equations, self._substitutions = (
-            _distinct(islice((each for each in group if {*each.sides} != {*step.sides}), _MAX_TOGETHER))
-            for group in (
-                [*suppositions.beside(step), *values_in(step)] or cases[:1],
-                assumptions.usual(unit, step),
-                suppositions.relevant(step, before),
-                suppositions.substitutions(step, before),
-            )
-        )
-
-        # That a matrix is invertible helps only to solve an equation.
-        self._telling = [each for each in self._usual if "det" not in names_in(each.condition)]
-        is_assumed = any("independent" in names_in(each.condition) for each in self._usual)
-        self.lacks_independence = not is_assumed and assumptions.may_be_independent(unit, step)
-
-    def under(self, group: Sequence[Supposition]) -> Attempt:
-        step, derived = self._step, [each for each in group if each.is_derived]
-        is_solved = derived or step.role.premises
-        unsaid = [*suppositions.identified(step, derived), *divisors_of(step)] if is_solved else []
-        unsaid += [one for each in derived if each.is_zeroed for one in domain_of_slope(each.condition, step)]
-        return self.alone.trial.attempt(self.alone.at, _distinct((*self._domain, *unsaid, *group)))
-
-    def to_prove(self) -> Iterator[Attempt]:
-        step, near, usual, equations = self._step, self._near, self._usual, self._equations
-        if self.is_refuted:
-            derived = (
-                suppositions.most_alike(equations, step),
-                self._substitutions,
-                equations[:1],
-                [*near, *equations],
-            )
-            explained = (group for group in derived if suppositions.may_explain(group, step))
-            groups = [
-                *([each] for each in self._telling[:2]),
-                *explained,
-                *[[*near, *usual, *equations]] * bool(usual),
-            ]
-        else:
-            groups = [[*near, *domain_of_definitions(step)], [*near, *usual]]
-        # That something is not 0 cannot remove a counterexample.
-        has_signs = any(not suppositions.is_nonzero(each.condition) for each in self._domain)
-        alone = [list[Supposition]()] if has_signs or step.role.premises or not self.is_refuted else []
-        attempts = self._attempts([*alone, *filter(None, (near, self._other_case, *groups))])
-        return (each for each in attempts if each.supposed)
-
-    def to_repair(self) -> Iterator[Attempt]:
-        step, steps, usual = self._step, self.alone.trial.steps, self._telling[:1]
-        asides = [e for e in self._equations if e.index is not None and suppositions.is_aside(steps[e.index])]
-        solvable = [each for each in self._equations if each not in asides and _has_points(each, step)]
-        likeliest = suppositions.most_alike(solvable, step)
-        is_likely = suppositions.may_explain(likeliest, step) and suppositions.is_applied(likeliest[0], step)
-        if not is_likely and suppositions.may_explain(self._substitutions, step):
-            likeliest = [each for each in self._substitutions if _has_points(each, step)]
-            is_likely = True
-        derived = [*asides, *likeliest] if is_likely else asides
-        groups = (usual, derived, [*usual, *derived])
-        return self._attempts([self._near, *filter(None, groups)])
-
-    def _attempts(self, groups: Sequence[Sequence[Supposition]]) -> Iterator[Attempt]:
-        distinct = {tuple(each.condition for each in group): group for group in groups}
-        return map(self.under, distinct.values())
-
-
 def _cited(wrong: Finding) -> str:
     """Only what the report lists as a mistake is called one."""
     line = wrong.step.position.line
@@ -269,25 +191,10 @@ def _is_derived(attempt: Attempt) -> bool:
     return any(each.is_derived for each in attempt.supposed)
 
 
-def _distinct(found: Iterable[Supposition]) -> list[Supposition]:
-    first: dict[Node, Supposition] = {}
-    for each in found:
-        first.setdefault(each.condition, each)
-    return list(first.values())
-
-
 def _may_be_solved(finding: Finding) -> bool:
     """What looks like a definition may be the solution of the equation before it."""
     step = finding.step
     return finding.given == DEFINITION and not step.error and finding.attempt.found.verdict == "refuted"
-
-
-def _has_points(equation: Supposition, step: Step) -> bool:
-    """None are found where derivatives of arbitrary functions must agree."""
-    mentions = step.entry.setting.vocabulary.mentions
-    read = {other for name in names_in(equation.condition) for other in (name, *mentions(name))}
-    is_arbitrary = any(step.scope.kind(name) in ("function", "function family") for name in read)
-    return not (is_arbitrary and scanning.differentiates(equation.condition))
 
 
 def _leanest(attempt: Attempt) -> Attempt:

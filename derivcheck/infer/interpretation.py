@@ -177,8 +177,13 @@ class Interpreter:
             yield self._beside(unit, zeroed)
         elif objective := self._suppositions.optimised(unit):
             yield self._beside(unit, [objective])
-        elif previous and (seeks_a_zero(unit) or not _is_settled(self._proposed(previous)[-1].findings)):
+        elif previous and (seeks_a_zero(unit) or self._may_tell(previous, ranked[0])):
             yield self._beside(unit, [previous])
+
+    def _may_tell(self, previous: Unit, best: Trial) -> bool:
+        """Whether it says something that neither holds by itself nor was opened as a definition."""
+        first = self.survey.names(previous.displays[0])[:1]
+        return not best.unopened.isdisjoint(first) or not _is_settled(self._proposed(previous)[-1].findings)
 
     def _beside(self, unit: Unit, others: Sequence[Unit]) -> Trial:
         if (place := unit.displays[0].place) not in self._widened:

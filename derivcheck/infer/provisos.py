@@ -47,9 +47,9 @@ def _covariance(site: Site) -> tuple[Node, str] | None:
     return None
 
 
-def divisors_of(step: Step) -> list[Supposition]:
+def divisors_of(step: Step, general: bool) -> list[Supposition]:
     """That they are not 0. Alone that is a proviso, but an equation may tie a divisor to 0."""
-    return conditions_at(step.sides, step, _dividing)
+    return conditions_at(step.sides, step, _dividing, general)
 
 
 def conditions_at(trees: Iterable[Node], step: Step, need: Need, general: bool = True) -> list[Supposition]:

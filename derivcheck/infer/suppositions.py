@@ -269,20 +269,32 @@ def relevant(step: Step, before: Sequence[Supposition]) -> Iterator[Supposition]
             yield replace(each, condition=as_needed_in(step, each.condition))
 
 
-def substitutions(step: Step, before: Sequence[Supposition]) -> list[Supposition]:
-    """The nearest formula for each name that comes or goes in the step, and for those that these bring in."""
+def substitutions(
+    step: Step, before: Sequence[Supposition], used: Sequence[Supposition] = ()
+) -> list[Supposition]:
+    """The nearest formula for each name that comes or goes in the step, and for those that these bring in.
+
+    With equations that are `used` already, it is for the names that those have and the step lacks.
+    """
     own = [{*names_in(side)} for side in step.sides]
-    posed = {name for each in step.role.premises for side in each.sides for name in names_in(side)}
+    posed = {name for each in (*step.role.premises, *used) for side in each.sides for name in names_in(side)}
     odd = posed - own[0] - own[1] if posed else own[0] ^ own[1]
-    found: dict[str, Supposition] = {}
+    odd |= set() if posed else _moved_members(step)
+    found: dict[Node, Supposition] = {}
     for each in (*before, *before):  # a formula may be nearer than the one that brings its name in
         left, right = each.sides
         head = _head(left) or left
-        if isinstance(head, Name) and head.id in odd - found.keys() and step.scope.kind(head.id) != "builtin":
-            if not each.is_zeroed and head.id not in names_in(right) and each.is_news:
-                found[head.id] = replace(each, condition=as_needed_in(step, each.condition))
+        if isinstance(head, Name) and head.id in odd and step.scope.kind(head.id) != "builtin":
+            if left not in found and not each.is_zeroed and head.id not in names_in(right) and each.is_news:
+                found[left] = replace(each, condition=as_needed_in(step, each.condition))
                 odd |= {*names_in(right)} - own[0] - own[1]
     return list(found.values())
+
+
+def _moved_members(step: Step) -> set[str]:
+    """The names that have other members on one side than on the other."""
+    left, right = ({*_indexed(side, step.scope)} for side in step.sides)
+    return {next(iter(names_in(node))) for node in left ^ right}
 
 
 def solved_by(step: Step, before: Sequence[Supposition]) -> list[Supposition]:

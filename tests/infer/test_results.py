@@ -37,6 +37,10 @@ SAMPLES = {
         $$\mathrm{tr}(C) = \sum_{i=1}^n \lambda_i«¦^2»$$""",
     "a root": r"By the spectral theorem $S = U D U^T$, and so $$S^{-1/2} = U D^{«-¦»1/2} U^T$$",
     "singular vectors": r"With the SVD $X = U D V^T$ we have $$X^T X = V D^«2¦3» V^T$$",
+    "an eigenvector": r"""Let $u$ be an eigenvector of the matrix $S$ with eigenvalue $c$.
+        $$u^T S u = «¦2» c u^T u$$""",
+    "an objective": r"$$J(c) = \sum_{i=1}^n (y_i - c)^2$$ is least at $$\hat c = \frac1{«n¦2n»} \sum_{i=1}^n y_i$$",
+    "two equations": r"$$w a + b = 1$$ and $$w c + b = -1$$ Subtracting, $$w (a - c) = «2¦1»$$",
     "a kernel": r"""By the kernel trick,
         $$\sum_{i=1}^n a_i \phi(x_i)^T \phi(x_j) = «¦2» \sum_{i=1}^n a_i k(x_i, x_j)$$""",
     "a noise schedule": r"""In a diffusion model,
@@ -61,8 +65,24 @@ def test_it_is_proved_and_its_slip_is_found(name):
         r"The kernel is $k(x, z) = (x^T z)^2$, so $$2 \phi(x)^T \phi(z) = k(x, z) + k(x, z)$$",
         r"$$\alpha_t (1 - \bar\alpha_{t-1}) + \beta_t = 1 - \bar\alpha_t$$",
         r"In our diffusion, $\alpha_t = 1 - 2\beta_t$. $$\alpha_t (1 - \bar\alpha_{t-1}) + \beta_t = 1 - \bar\alpha_t$$",
+        r"Let $u$ be an eigenvector of the matrix $S$ with eigenvalue $c$. $$2 u^T S u = c + c$$",
+        r"$$J(w) = \|y - X w\|^2$$ We minimise it, and predict $$\hat y = X w$$",
         r"One root is $$w = s$$ Another is $$w = q s$$ Hence $$x w = x q^2 s$$",
     ],
 )
 def test_nothing_is_assumed_that_the_text_does_not_support(text):
     assert "proved" not in verdicts(text)
+
+
+@pytest.mark.parametrize(
+    ("before", "result", "expected"),
+    [("", "a d + b", "given"), ("", "a d - b", "unchecked"), ("$$d > b$$", "a d + b", "unchecked")],
+)
+def test_a_new_letter_may_name_a_part(before, result, expected):
+    text = f"{before} Now $$a u - a v + b = a (u - v) + b = {result}$$"
+    assert verdicts(text) == {"proved", expected}
+
+
+def test_a_formula_for_any_count_holds_for_the_next():
+    mean = r"$$Q_n = \frac1n \sum_{i=1}^n R_i$$"
+    assert verdicts(mean + r" so $$Q_{n+1} = Q_n + \frac1{n+1} (R_{n+1} - Q_n)$$") == {"proved"}
