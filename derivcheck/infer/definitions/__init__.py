@@ -11,8 +11,8 @@ from functools import cached_property
 from itertools import islice
 
 from derivcheck.elaborate.latex.chains import SCHEMATIC
-from derivcheck.elaborate.solve import Evidence
-from derivcheck.infer.definitions import conventions, layout
+from derivcheck.infer.definitions import layout
+from derivcheck.infer.definitions.activations import Activations
 from derivcheck.infer.definitions.densities import ModelledPool, with_domains
 from derivcheck.infer.definitions.fields import Fields
 from derivcheck.infer.definitions.model import ARBITRARY, name_of, reached
@@ -55,8 +55,8 @@ class Definitions:
         return layout.of_notes(self._outline)
 
     @cached_property
-    def _sigmoid(self) -> Evidence | None:
-        return conventions.sigmoid_named(self._outline)
+    def _activations(self) -> Activations:
+        return Activations(self._outline)
 
     def _needs_of(self, unit: Unit) -> Needs:
         if (place := unit.displays[0].place) not in self._needs:
@@ -85,8 +85,8 @@ class Definitions:
         unit, seen = needs.unit, set()
         for chosen in self._layouts(needs):
             for at, facts in enumerate(self._proposed(needs, chosen)):
-                if self._sigmoid and (at or not needs.nearest):
-                    facts = conventions.with_sigmoid(facts, self._sigmoid)
+                if at or not needs.nearest:
+                    facts = self._activations.applied(facts)
                 facts = with_domains(self.as_usual(facts, unit))
                 if (said := _essence(facts, needs.names)) not in seen:
                     seen.add(said)
