@@ -65,9 +65,10 @@ class Trial:
         passages = (self.outline.formulas[at].passage for at in reversed(range(first.place)))
         earlier = list(islice(filter(None, passages), _MAX_SECTION))
         is_afresh = starts_afresh(step.line.prose[0])
+        start = _order(first.text.position())
         if not earlier:
-            return is_afresh
-        last, start = earlier[0].line.text, _order(first.text.position())
+            return is_afresh and not any(place < start for place in places)
+        last = earlier[0].line.text
         if any(_order(last.position(len(last.value))) < place < start for place in places):
             return False  # the text that leads up to the unit defines it
         nearby = list(
@@ -82,7 +83,9 @@ class Trial:
         """Whether the unit is boxed, or the text before it says that it restates something."""
         first = self.unit.displays[0]
         paragraph = re.split(r"\n\s*\n", first.prose[0].strip())[-1]
-        is_said = re.search(f"{lexicon.RECALLS}", paragraph, re.I) and not re.search(f"{lexicon.VARIES}", paragraph, re.I)
+        is_said = re.search(f"{lexicon.RECALLS}", paragraph, re.I) and not re.search(
+            f"{lexicon.VARIES}", paragraph, re.I
+        )
         return bool(is_said) or r"\boxed" in first.text.value
 
     @cached_property
