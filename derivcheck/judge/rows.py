@@ -18,6 +18,7 @@ from derivcheck.results import Judgement
 from derivcheck.terms import Axis, Term
 from derivcheck.terms.claims import Claim, Varied
 from derivcheck.terms.integers import INFINITY
+from derivcheck.terms.measures import component_of
 from derivcheck.terms.show import show
 
 _ADD_A_ROW = "add a row, or narrow the declarations"
@@ -40,8 +41,21 @@ class _Place:
         symbol = t.Symbol(axis.var.name, "real" if real else "integer", low=low, high=high)
         return replace(self, names=(*self.names, (axis.var, t.Ref(symbol, (), ()))))
 
+    def binding_vector(self, axis: Axis, entry: t.Component) -> _Place:
+        entries = Axis(t.Var("k"), self.named(entry.low), self.named(entry.high))
+        return replace(
+            self, names=(*self.names, (axis.var, t.Ref(t.Symbol(axis.var.name, axes=(entries,)), (), ())))
+        )
+
     def named(self, term: Term) -> Term:
-        return t.substitute(term, dict(self.names))
+        @cache
+        def entered(part: Term) -> Term:
+            match part:
+                case t.Component(t.Ref(symbol), _, _, index):
+                    return t.Ref(symbol, (), (entered(index),))
+            return t.map_children(part, entered)
+
+        return entered(t.substitute(term, dict(self.names)))
 
     def only(self, term: Term) -> t.Array:
         """The term here, and 0 elsewhere."""
@@ -206,6 +220,8 @@ def _conditionals(*roots: Term) -> Iterator[tuple[_Place, t.If]]:
                 for axis in axes:
                     place = place.binding(axis)
                 pending.append((place, body))
+            case t.Reduce("integral", axis, body) if entry := component_of(term):
+                pending.append((place.binding_vector(axis, entry), body))
             case t.Reduce("integral" | "limit" as op, axis, body):
                 inside = place.binding(axis, real=True)
                 pending += [

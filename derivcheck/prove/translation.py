@@ -109,8 +109,8 @@ def _translate(case: Case, term: Term, env: Environment) -> Poly:
             return case.total([outcome], translate(case, body, inner) * weight_of(case, outcome))
         case terms.Conditional(body, given):
             (outcome,), inner = case.bound((OUTCOME,), env)
-            parts = (translate(case, part, inner) for part in (body, *given))
-            return case.build(Conditional, *parts, *map(of, given), bound=(outcome,))
+            within = (translate(case, part, inner) for part in (body, *given))
+            return case.build(Conditional, *within, *map(of, given), bound=(outcome,))
     return _condition(case, term, env)
 
 

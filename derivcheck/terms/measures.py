@@ -44,6 +44,12 @@ def provisos_of(claim: Claim) -> tuple[str, ...]:
     return (EXISTS, EXCHANGES) if any(isinstance(term, Diff) for term in claim.subterms) else (EXISTS,)
 
 
+def component_of(integral: Reduce) -> t.Component | None:
+    """An entry of its variable, if that is a vector."""
+    entries = (part for part in t.walk(integral.body) if isinstance(part, t.Component))
+    return next((entry for entry in entries if entry.vector is integral.axis.var), None)
+
+
 def needs_density(claim: Claim, is_edge: bool) -> bool:
     """Whether a counterexample may rest on a continuous outcome having only a few values.
 

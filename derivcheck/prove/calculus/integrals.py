@@ -77,6 +77,8 @@ def _of_monomial(case: Case, index: Index, monomial: Monomial) -> Poly:
     summed, body = flattened(case, (index,), monomial)
     if len(summed) > 1 and all(index not in inner.free for inner in summed[1:]):
         return case.total(summed[1:], integral(case, index, body))
+    if all(map(is_finite, index.args)) and degree(term(monomial), index) is not None:
+        return _by_antiderivative(case, index, term(monomial))
     is_vector = gaussians.components(term(monomial), index)
     for known in (gaussians.over_vectors, _entry_by_entry) if is_vector else (_gaussian, gamma_or_beta):
         if (value := known(case, index, monomial)) is not None:

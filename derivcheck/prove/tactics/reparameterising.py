@@ -108,7 +108,7 @@ def _as_integral(case: Case, mean: Sum) -> Poly | None:
         )
     elif holds(case, spread, NONNEGATIVE):
         point, density = centre + case.power(spread, HALF) * index.poly, _standard_density(case, index)
-        value = case.rewrite(term(own), dict.fromkeys(read, point).get)
+        value = case.rewrite(term(own), lambda atom: point if atom in read else None)
     else:
         return None
     if outcome in value.free:

@@ -7,6 +7,7 @@ exact value: `z^2 * exp(-z^2)` is read at three. Any other is integrated one ent
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from fractions import Fraction
 from itertools import product
 from math import prod
 from typing import NamedTuple
@@ -15,7 +16,7 @@ from derivcheck import terms as t
 from derivcheck.sample.evaluate import quadrature
 from derivcheck.sample.evaluate.analysis import Analysis
 from derivcheck.sample.evaluate.frames import Frame, infinity
-from derivcheck.sample.evaluate.moments import _factor as cholesky
+from derivcheck.sample.evaluate.moments import cholesky
 from derivcheck.sample.evaluate.random_variables import exact_rule
 from derivcheck.sample.evaluate.world import Env
 from derivcheck.sample.numbers import matrices
@@ -23,6 +24,7 @@ from derivcheck.sample.numbers.balls import Context, from_fraction
 from derivcheck.sample.numbers.duals import Number, subtract
 from derivcheck.sample.numbers.elementary import exp, pi, sqrt
 from derivcheck.sample.numbers.faults import Fault, Inconclusive, NoValue
+from derivcheck.terms.measures import component_of
 
 MAX_DEGREE = 24
 NODES_PER_ENTRY = 400  # of quadrature, with the work of each
@@ -99,9 +101,8 @@ class _Forms:
             case t.Apply("log", argument) if not self.of(argument).degree:
                 return _Form(2)
             case t.If(condition, then, otherwise) if not self._varies(condition):
-                a, b = self.of(then), self.of(otherwise)
-                exponent = a.exponent if a.exponent is b.exponent else t.If(condition, a.exponent, b.exponent)
-                return _Form(max(a.degree, b.degree), exponent)
+                degrees, (one, other) = zip(self.of(then), self.of(otherwise), strict=True)
+                return _Form(max(degrees), one if one is other else t.If(condition, one, other))
             case t.Reduce("sum", axis, body) if self._is_fixed(axis):
                 _require(axis.var not in (form := self.of(body)).exponent.free)
                 return form
@@ -158,7 +159,7 @@ def _by_nodes(ctx: Context, size: int, body: OfVector, exponent: OfVector, degre
     slopes = [subtract(step, level) + precision[i][i] * ctx.half for i, step in enumerate(steps)]
     peak = [matrices.dot(ctx, row, slopes) for row in spread]
     total: Number = 0
-    for nodes in product(exact_rule("normal", degree) if degree > 1 else [(0, 1)], repeat=size):
+    for nodes in product(exact_rule("normal", degree) if degree > 1 else [(0, Fraction(1))], repeat=size):
         offsets = [offset for offset, _ in nodes]
         point = [m + matrices.dot(ctx, row, offsets[: len(row)]) for m, row in zip(peak, root, strict=True)]
         weight = from_fraction(ctx, prod(share for _, share in nodes))
@@ -177,8 +178,7 @@ def _by_entries(frame: Frame, size: int, body: OfVector, *fixed: Number) -> Numb
 def integral(frame: Frame, term: t.Reduce, env: Env) -> Number:
     var, vectors, built = term.axis.var, frame.world.vectors, frame.world.built
     if term not in built:
-        entries = (part for part in t.walk(term.body) if isinstance(part, t.Component) and part.vector is var)
-        built[term] = next(entries, None), _form(frame, term)
+        built[term] = component_of(term), _form(frame, term)
     entry, form = built[term]
     low, high = map(int, frame.range(t.Axis(var, entry.low, entry.high), env)) if entry else (1, 1)
     if entry and frame.world.style.head is not None:

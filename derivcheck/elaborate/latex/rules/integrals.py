@@ -170,10 +170,12 @@ def _at_some_size(cursor: Cursor, piece: Piece, name: str, draws: Sequence[Node]
     raise context.ambiguous(f"nothing here tells the size of `{name}`: declare it, or write `I_n`", piece)
 
 
-def _laws(cursor: Cursor, cells: Sequence[Pieces]) -> list[Node]:
-    """Nothing unless all are named, and of one variable."""
+def _laws(cursor: Cursor, piece: Piece, cells: Sequence[Pieces]) -> list[Node]:
+    """Nothing unless all are named, and of one variable. With it, a declared function may take them."""
     found = [each for cell in cells if (each := named_law(cursor, cell))]
     variables = {variable for variable, _ in found if variable}
+    if variables and cursor.context.is_kind(events.name_of([piece]), "function"):
+        return []
     is_alike = len(variables) < 2 and all(isinstance(each, Name) for each in variables)
     return [law for _, law in found] if len(found) == len(cells) and is_alike else []
 
@@ -181,13 +183,9 @@ def _laws(cursor: Cursor, cells: Sequence[Pieces]) -> list[Node]:
 def _entropy(cursor: Cursor, piece: Piece) -> Node | None:
     """Of one distribution, or the cross-entropy of two."""
     context, fence = cursor.context, cursor.peek()
-    if (
-        not (fence and fence.is_fence(*calls.BRACKETS))
-        or piece.scripts
-        or context.is_kind(stem(piece), "function")
-    ):
+    if not (fence and fence.is_fence(*calls.BRACKETS)) or piece.scripts:
         return None
-    if len(laws := _laws(cursor, split_at(fence.content, ","))) not in (1, 2):
+    if len(laws := _laws(cursor, piece, split_at(fence.content, ","))) not in (1, 2):
         return None
     node = context.call("entropy", laws[0], span=None)
     if laws[1:]:
@@ -197,14 +195,10 @@ def _entropy(cursor: Cursor, piece: Piece) -> Node | None:
 
 def _divergence(cursor: Cursor, piece: Piece) -> Node | None:
     found = events.divergence(cursor.pieces, cursor.at - 1)
-    if (
-        found is None
-        or cursor.context.knows("KL")
-        or cursor.context.is_kind(events.name_of([piece]), "function")
-    ):
+    if found is None or cursor.context.knows("KL"):
         return None
     sides = filter(None, split_at(cursor.pieces[found[2]].content, ",", r"\|", r"\parallel", *events.BARS))
-    if len(laws := _laws(cursor, list(sides))) != 2:
+    if len(laws := _laws(cursor, piece, list(sides))) != 2:
         return None
     cursor.at = found[2]
     return finished(cursor, tree.Call(Name("KL"), tuple(laws)), piece)
