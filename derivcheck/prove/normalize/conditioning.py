@@ -8,10 +8,11 @@ close: `E(X * E(X | Y))` is `E(E(X | Y)^2)`.
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
 
-from derivcheck.prove.algebra.atoms import Array, Conditional, Entry, Exp, is_entry_of
+from derivcheck import terms
+from derivcheck.prove.algebra.atoms import Array, Conditional, Entry
 from derivcheck.prove.algebra.polynomials import (
+    ONE,
     Atom,
     Index,
     Indices,
@@ -20,31 +21,16 @@ from derivcheck.prove.algebra.polynomials import (
     add,
     deep_atoms,
     in_and_out,
-    is_natural,
     partition,
-    product,
     term,
     without,
 )
-from derivcheck.prove.facts.case import NONNEGATIVE, NONZERO, Case
-from derivcheck.prove.facts.guards import compare, under
+from derivcheck.prove.facts.case import NONNEGATIVE, Case, Environment
 from derivcheck.prove.facts.rewriting import by_rules, flattened
 from derivcheck.prove.facts.signs import holds
-from derivcheck.prove.normalize import matrices
-from derivcheck.prove.normalize.elementary import exp
-from derivcheck.prove.normalize.normals import are_jointly_normal
-from derivcheck.prove.normalize.probability import WEIGHT, weight_of
-
-Given = tuple[Poly, ...]
-
-
-def _mean(case: Case, outcome: Index, body: Poly) -> Poly:
-    return case.total([outcome], body * weight_of(case, outcome))
-
-
-def _variables(outcome: Poly, *polys: Poly) -> list[Entry]:
-    entries = (atom for atom in deep_atoms(*polys) if isinstance(atom, Entry))
-    return [each for each in entries if each.symbol.distribution and each.args[0] == outcome]
+from derivcheck.prove.normalize.dependence import Given, apart, by_member, mean, means_in, regressed
+from derivcheck.prove.normalize.probability import OUTCOME, weight_of
+from derivcheck.prove.symbolic.known import with_known
 
 
 def _is_part(case: Case, variable: Entry, given: Poly) -> bool:
@@ -98,7 +84,7 @@ def conditional(case: Case, outcome: Index, body: Poly, *parts: Poly) -> Poly:
     case.rests_on("conditioning")
     pairs = {each: value for each, value in zip(given, values, strict=True) if outcome in each.free}
     if not pairs:
-        return _mean(case, outcome, body)
+        return mean(case, outcome, body)
     given = tuple(sorted(pairs, key=repr))
     values = tuple(pairs[each] for each in given)
     present = _present(case, outcome, given, values)
@@ -122,74 +108,16 @@ def conditional(case: Case, outcome: Index, body: Poly, *parts: Poly) -> Poly:
             return case.total(indices, of(summand))
         if (simpler := _smoothed(case, outcome, own, given)) is not None:
             return of(simpler)
-        if (parts := _apart(case, outcome, own, given)) is not None:
-            return _mean(case, outcome, term(parts[0])) * of_monomial(parts[1])
-        if (shifted := _regressed(case, outcome, own, given, values)) is not None:
-            return _mean(case, outcome, shifted)
+        if (parts := apart(case, outcome, own, given)) is not None:
+            return mean(case, outcome, term(parts[0])) * of_monomial(parts[1])
+        if (split := by_member(case, outcome, own, given)) is not None:
+            same, joined, factor, others = split
+            return same * of(joined) + (ONE - same) * mean(case, outcome, factor) * of(others)
+        if (shifted := regressed(case, outcome, own, given, values)) is not None:
+            return mean(case, outcome, shifted)
         return by_rules(case, case.bind(Conditional, (outcome,), term(own), *given, *values))
 
     return of(body)
-
-
-def _apart(case: Case, outcome: Index, monomial: Monomial, given: Given) -> tuple[Monomial, Monomial] | None:
-    """Factors that are independent of the others and of what is given, and those others."""
-
-    def symbols(*polys: Poly) -> set[str]:
-        return {each.symbol.name for each in _variables(outcome.poly, *polys)}
-
-    seen = symbols(*given)
-    for source, group in case.attempt.independent:
-        if len(group) > 1 and symbols(term(monomial)) | seen <= {each.name for each in group}:
-            tied = seen
-            for _ in monomial:
-                tied = tied.union(*(own for atom, _ in monomial if (own := symbols(atom.poly)) & tied))
-            rest, free = partition(monomial, {a for a, _ in monomial if symbols(a.poly) & tied}.__contains__)
-            if free:
-                case.use(source)
-                return free, rest
-    return None
-
-
-def _regressed(case: Case, outcome: Index, monomial: Monomial, given: Given, values: Given) -> Poly | None:
-    """Given that `Y` is `y`, a jointly normal `X` is distributed as `X - Cov(X, Y) inv(Var(Y)) (Y - y)`."""
-    linear = [atom.argument * power if isinstance(atom, Exp) else atom.poly for atom, power in monomial]
-    if not all(isinstance(atom, Exp) or is_natural(power) for atom, power in monomial):
-        return None
-    avoid = [*linear, *given, *values]
-
-    def fresh(array: Poly) -> tuple[Indices, Poly]:
-        if not isinstance(array.atom, Array):
-            return (), array
-        indices, (body,) = case.opened(array.atom, *avoid)
-        avoid.extend(index.poly for index in indices)
-        return indices, body
-
-    def covariance(x: Poly, y: Poly) -> Poly:
-        return _mean(case, outcome, x * y) - _mean(case, outcome, x) * _mean(case, outcome, y)
-
-    # Each twice, for a row and a column of its covariance.
-    indices, entries = zip(*(fresh(each) for each in given for _ in range(2)), strict=True)
-    if any(len(each) > 1 for each in indices) or not are_jointly_normal(case, outcome, *linear, *entries):
-        return None
-    for place, value in enumerate(values):
-        row, column = indices[2 * place : 2 * place + 2]
-        x, y, *later = entries
-        spread = matrices.array(case, row + column, covariance(x, y)) if row else covariance(x, y)
-        if row:
-            if not holds(case, matrices.determinant(case, spread), NONZERO):
-                return None
-            gap = y - matrices.entry_of(case, value, column[0].poly)
-            gain = case.total(column, matrices.inverse(case, spread, row[0].poly, column[0].poly) * gap)
-        else:
-            # With no variance it is a constant, and tells nothing.
-            gain = under(case, compare(case, spread, NONZERO), partial(case.power, spread, -1)) * (y - value)
-        linear, entries = (
-            [each - case.total(row, covariance(each, x) * gain) for each in part] for part in (linear, later)
-        )
-    return product(
-        exp(case, each) if isinstance(atom, Exp) else each ** int(power)
-        for each, (atom, power) in zip(linear, monomial, strict=True)
-    )
 
 
 def present_in(case: Case, atom: Conditional) -> Poly | None:
@@ -223,12 +151,37 @@ def closed(case: Case, outcome: Index, body: Poly, given: Given) -> Poly:
 
 def tower(case: Case, indices: Indices, monomial: Monomial) -> Poly | None:
     """Rewrites one mean of a sum by the tower rule."""
-    for weight, power in monomial:
-        if is_entry_of(weight, WEIGHT) and power == 1 and (outcome := weight.args[0].index) in indices:
-            own, rest = in_and_out(tuple(each for each in monomial if each[0] is not weight), outcome)
-            if (smooth := _smoothed(case, outcome, own)) is not None:
-                return case.total(indices, term(rest) * smooth * weight.poly)
+    for outcome, own, rest in means_in(indices, monomial):
+        if (smooth := _smoothed(case, outcome, own)) is not None:
+            return case.total(indices, term(rest) * smooth * weight_of(case, outcome))
     return None
+
+
+def translated(case: Case, term: terms.Conditional, env: Environment) -> Poly:
+    def of(body: terms.Term) -> Poly:
+        (outcome,), inner = case.bound((OUTCOME,), env)
+        parts = [case.translate(part, inner) for part in (body, *term.given)]
+        return conditional(case, outcome, *parts, *(case.translate(part, env) for part in term.given))
+
+    def value(atom: Atom) -> Poly | None:
+        if not (isinstance(atom, Entry) and (array := known.get(atom.symbol))):
+            return None
+        places = (case.rewrite(place, value) for place in atom.args)
+        return case.translate(
+            array.body, {**env, **{a.var: p for a, p in zip(array.axes, places, strict=True)}}
+        )
+
+    body, known = with_known(case.definitions, term)
+    if body is not term.body:
+        short = of(body)
+        left = [atom for atom in deep_atoms(short) if isinstance(atom, Conditional)]
+        # Under a mean, the tower rule would not see that an opened name is known.
+        holds_known = any(
+            isinstance(a, Entry) and a.symbol in known for a in deep_atoms(*(c.poly for c in left))
+        )
+        if not (left and (holds_known or OUTCOME.var in env)):
+            return case.rewrite(short, value)
+    return of(term.body)
 
 
 def _smoothed(case: Case, outcome: Index, monomial: Monomial, outer: Given = ()) -> Poly | None:

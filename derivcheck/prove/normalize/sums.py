@@ -30,6 +30,7 @@ from derivcheck.prove.normalize.deltas import beside_deltas
 from derivcheck.prove.normalize.matrices import contracted
 from derivcheck.prove.normalize.probability import factorised_mean
 from derivcheck.prove.normalize.products import joined_powers
+from derivcheck.prove.normalize.projection import projected
 
 
 def total(case: Case, indices: Indices, body: Poly) -> Poly:
@@ -142,11 +143,13 @@ _STEPS: tuple[Callable[[Case, Indices, Monomial], Poly | None], ...] = (
     _by_assumption,
     tower,
     factorised_mean,
+    projected,
 )
 _LEMMAS: dict[object, str] = {
     _by_symmetry: "symmetric-sums",
     joined_powers: "products",
     factorised_mean: "moments",
+    projected: "moments",
 }
 
 
