@@ -90,6 +90,3 @@ def reshaped(
         [middle + dot(ctx, factors, outcome[: len(factors)]) for outcome in zip(*white, strict=True)]
         for middle, factors in zip(mean, wanted, strict=True)
     ]
-
-
-_factor = cholesky
