@@ -19,6 +19,7 @@ from derivcheck.prove.facts.case import (
 )
 from derivcheck.prove.facts.signs import flipped, holds, plus, raised, sign, sign_of_number, times
 from derivcheck.prove.normalize.probability import OUTCOME
+from derivcheck.prove.tactics.divergences import is_divergence
 from derivcheck.terms import (
     Add,
     Conditional,
@@ -34,6 +35,7 @@ from derivcheck.terms import (
     Term,
     With,
 )
+from derivcheck.terms.conventions import NO_VALUE
 from derivcheck.terms.integers import INFINITY, MINUS_INFINITY
 
 
@@ -72,6 +74,8 @@ def _by_structure(case: Case, term: Term, env: Environment) -> int:
             return reduce(times, powers.values(), POSITIVE)
         case Pow(base, Num(exponent)) if exponent:
             return raised(of(base), exponent)
+        case If(_, then, otherwise) if otherwise is NO_VALUE:
+            return of(then)
         case If(_, then, otherwise):
             return of(then) | of(otherwise)
         case Extreme(op, left, right):
@@ -94,6 +98,8 @@ def _by_structure(case: Case, term: Term, env: Environment) -> int:
             (index,), inner = case.bound((axis,), env)
             nonempty = holds(case, index.high - index.low, NONNEGATIVE)
             return _of_many(written_sign(case, body, inner)) | (0 if nonempty else ZERO)
+        case Reduce("integral") if is_divergence(case, term, env):
+            return NONNEGATIVE
         case Reduce("integral", axis, body) if (axis.low, axis.high) == (MINUS_INFINITY, INFINITY):
             ends = (case.translate(end, env) for end in (axis.low, axis.high))
             index = case.index(*ends, *env.values(), real=True)
