@@ -215,7 +215,7 @@ NEVER_PASS = """
     sum(ind(k < 100^2)/k^2, k=1..inf) = pi^2/6
     integrate(gaussian(t, 1000, 1e-6) + gaussian(t, 1200, 1e-6), t=-inf..inf) = 1
     E(Y^2*V) = 0
-    0 = 0*integrate(f(t)*exp(-t^2), t=-inf..inf)
+    0 = 0*integrate(exp(x*t^2), t=-inf..inf)
     1/(1 - p) = sum(p^k, k=0..inf); p < 1.001
     1/(1 - p/100) = sum((p/100)^k, k=0..inf)
     diff(E(ind(Z < x)), x) = 0
