@@ -27,11 +27,29 @@ _BUILT_IN = ("p", "P", "Pr", "Prob")
 def read(cursor: Cursor, piece: Piece) -> Node | None:
     """`piece` has just been taken."""
     start, own = cursor.at, (_integral, _sum, _mean, _divergence, _information, _probability, _lone_outcome)
+    if cursor.context.vocabulary.spellings and _is_spelled(cursor, piece):
+        return None
     for rule in (*(own if cursor.context.vocabulary.outcomes else ()), integrals.read):
         if node := rule(cursor, piece):
             return node
         cursor.at = start
     return None
+
+
+def _is_spelled(cursor: Cursor, piece: Piece) -> bool:
+    """Whether `latex:` gives the call that starts here a name, or makes this mean the plain `E`."""
+    if not (piece.is_letter or piece.kind == "word"):
+        return False
+    context, found = cursor.context, spellings.given(cursor.context, cursor.pieces, cursor.at - 1)
+    if not context.vocabulary.outcomes:
+        return any(each.name == "E" and not each.last.scripts for each, _ in found)
+    return any(each.length > 1 and not context.vocabulary.probability(each.name) for each, _ in found)
+
+
+def _abbreviated(context: Context, cell: Sequence[Piece]) -> Node | None:
+    """The probability that it is short for: that of a name which is spelled so."""
+    found = filter(None, map(context.vocabulary.probability, _spelled_as(context, cell)))
+    return next((law.placed(context.span(*cell)) for law in found), None)
 
 
 def _spelled_as(context: Context, cell: Sequence[Piece]) -> list[str]:
@@ -138,24 +156,21 @@ def _distribution(context: Context, head: Piece, has_parameters: bool) -> tuple[
 def _law(cursor: Cursor, law: Law, drawn: Sequence[Node] = ()) -> Node | None:
     """One that is written by its letter alone is as declared, or of the `drawn` outcomes."""
     context = cursor.context
+    if short := _abbreviated(context, law.call or [law.head]):
+        return short
     own = [_events(cursor, cell) for cell in law.own]
     given = {cell: _events(cursor, cell) for cell in law.given}
     parameters = [*(cell for cell, event in given.items() if not event), *law.after]
     name, lower = _distribution(context, law.head, bool(parameters))
     declared = context.vocabulary.distributions.get(name, tree.Distribution())
     outcomes = tuple(sum(own, ()) or drawn or declared.outcomes)
-    spelled = _spelled_as(
-        context, law.call
-    )  # then it is a name of its own, or short for all that is declared
-    if spelled and name not in spelled:
-        return None
     if not name or not outcomes or not all(own) or len(given) < len(law.given):
         return None
     varied = {each.id for each in declared.parameters if isinstance(each, Name)}
     named = (_parts(context, cell)[0] for cell in (*law.own, *law.given))
     if any(_bound_indices(context, cell) - varied for cell in named):
         return None
-    conditions = sum(given.values(), ()) if own and not spelled else declared.given
+    conditions = sum(given.values(), ()) if own else declared.given
     node = tree.Call(Name(name), outcomes, conditions)
     return _at_parameters(cursor, node, sorted(varied), [*lower, *parameters])
 
@@ -198,6 +213,8 @@ def _mean(cursor: Cursor, piece: Piece) -> Node | None:
         if not is_plain or given[1:] or len(conditions) < len(events.cells(given[0])):
             return None
         return finished(cursor, tree.Call(Name("E"), (cursor.read(body, fence),), tuple(conditions)), piece)
+    if law := _abbreviated(context, [piece]):
+        return averaged(cursor, piece, [_draw(_outcomes_of(law), law)])
     draws = _draws(cursor, lower) if lower else []
     return averaged(cursor, piece, draws) if draws else None
 
