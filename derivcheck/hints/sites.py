@@ -192,6 +192,24 @@ class Inventory:
         found |= dict.fromkeys((*self._entries(), *self._members(), *self._links(list(found))))
         return sorted(found, key=size)
 
+    @cached_property
+    def wholes(self) -> dict[Node, list[Node]]:
+        """For each operand in the first side or a definition, the sums, powers and calls that it stands in."""
+        rules = (rule for name in self.names if (d := self.scope.declaration(name)) for rule in d.rules)
+        found: dict[Node, list[Node]] = {}
+        for root in (root for root in (self.sides[0], *(r.body for r in rules)) if size(root) <= MAX_NODES):
+            for node in dict.fromkeys(tree.walk(root)):
+                match node:
+                    case Binary("+" | "-", first, second):
+                        operands = [first, second]
+                    case Binary("^", first, _) | Call(Name(), (first,)):
+                        operands = [first]
+                    case _:
+                        operands = []
+                for operand in (each for each in operands if not isinstance(each, tree.Number)):
+                    found.setdefault(operand, []).append(node)
+        return found
+
     def _links(self, parts: list[Node]) -> Iterator[Node]:
         """What the chain rule brings out of the calls under a derivative."""
         variables = [

@@ -18,10 +18,11 @@ from derivcheck.judge.models import may_state_a_model
 from derivcheck.judge.scanning import differentiates, is_self_contained, names_read, seems_true, variables_in
 from derivcheck.results import Hint
 from derivcheck.sources.notes.qualifiers import cue
-from derivcheck.syntax.tree import ZERO, Binary, Call, Name, Node, Subscript, Transpose, walk
+from derivcheck.syntax.tree import ZERO, Binary, Call, Name, Node, Number, Range, Subscript, Transpose, walk
 
 # The kinds of hint that say what else the author may have meant, and so are no evidence of a slip.
 _WAYS_OUT = ("assumption", "layout", "reading")
+_OF_MATRICES = ("inverse", "transpose", "order")
 _DIFFERENTIALS = ("d", "delta", "Delta", "vartheta")
 _NUMBER_OF_EQUATION = re.compile(r"(?:\\[ ,;:]|~|\s\s)\s*(\(\d+\.\d+\))$")
 _MOMENTS = frozenset(("E", "Var", "Cov"))
@@ -99,8 +100,15 @@ def _new_meaning(failure: Failure) -> str:
         return ""
     before = step.line.prose[0]
     may_name = step.following or cue(before) in (None, "naming")
-    is_anew = may_name and failure.is_distant(name)
+    is_anew = may_name and failure.is_distant(name) and not _is_miscopied(failure)
     return f"it may give `{name}` a new meaning" if is_anew else ""
+
+
+def _is_miscopied(failure: Failure) -> bool:
+    """Whether it is the known formula but for an inverse, a transpose or a logarithm, as no other example is."""
+    left, right = failure.variables
+    repair = failure.repair() if right and right <= left else None
+    return repair is not None and (repair.hint.kind in _OF_MATRICES or repair.changed == {"log"})
 
 
 def _unread_link(failure: Failure) -> str:
@@ -133,6 +141,8 @@ def _first_factor(node: Node) -> Node:
 
 def _later_definition(failure: Failure) -> str:
     names = names_read(failure.step).intersection(failure.borrowed)
+    if names and (repair := failure.repair()) and repair.hint.kind in ("range", "index"):
+        return ""  # no other meaning would shift an index
     return f"{_listed(names)} may mean something else here than later in the notes" if names else ""
 
 
@@ -188,11 +198,23 @@ def _no_repair(failure: Failure) -> str:
         case "line" if left != right or failure.has_derivative:
             # With no edit to show, the order of a chain rule or a second name is the likelier cause.
             return _RESTS
-        case "range" if any(map(_is_recursive, failure.step.claim.symbols)):
+        case "range" if any(map(_is_recursive, failure.step.claim.symbols)) and _moves_start(
+            repair, failure.step
+        ):
             return "where its recursion starts is only a guess"
         case "term" | "symbol":
             return _other_meaning(failure, repair)
     return repair.hint.text if repair.hint.kind in _WAYS_OUT else ""
+
+
+def _moves_start(repair: Repair, step: Step) -> bool:
+    """Whether it changes an end of a range that is a number."""
+
+    def ends(side: Node) -> list[Node]:
+        spans = (node for node in walk(side) if isinstance(node, Range))
+        return [end for span in spans for end in (span.start, span.stop) if isinstance(end, Number)]
+
+    return repair.side is None or all(ends(repair.side) != ends(side) for side in step.sides[1:])
 
 
 def _is_empty(repair: Repair, step: Step) -> bool:
@@ -255,7 +277,8 @@ def _other_meaning(failure: Failure, repair: Repair) -> str:
             return f"{_listed(repair.changed)} may be a projection, or orthogonal"
         if left and not right:
             return "a term may be 0 here"
-        if failure.has_derivative and repair.changes_summands and not is_self_contained(step):
+        adds_a_path = failure.has_derivative and repair.changes_summands and not _restores(repair, step)
+        if adds_a_path and not is_self_contained(step):
             return "a derivative may have a path that was not found"
     # The definition of any of its names may hold a missing summand.
     names = failure.names if repair.changes_summands else repair.changed
@@ -263,6 +286,13 @@ def _other_meaning(failure: Failure, repair: Repair) -> str:
     closed = (names | reached & (left ^ right)).intersection(failure.unopened)
     closed -= set() if "diff" in repair.changed else _varied(step)
     return f"the definition of {_listed(closed)} could not be used" if closed else ""
+
+
+def _restores(repair: Repair, step: Step) -> bool:
+    """Whether the sums that it writes are copies of those on the left."""
+    left, right = ({*walk(side)} for side in step.sides)
+    written = [node for node in walk(repair.side) if node not in right] if repair.side else []
+    return any(isinstance(node, Binary) and node.op in "+-" and node in left for node in written)
 
 
 def _is_square(name: str, step: Step) -> bool:
@@ -305,8 +335,13 @@ def is_misshapen(failure: Failure) -> bool:
         return True  # a line of shapes, as in `(1 \times n)(m \times 1)`
     if failure.has_derivative:
         return _lacks_a_transpose(failure)
-    if not values or not values.issubset(failure.firm) or "dot" in failure.names:
+    if not values or "dot" in failure.names:
         return False
+    if not values.issubset(failure.firm):
+        # The author's own transpose of that name, on the other side, shows that it is no dot product.
+        marked = {_head(node.operand) for node in walk(failure.step.sides[0]) if isinstance(node, Transpose)}
+        repair = failure.repair() if marked & values else None
+        return repair is not None and repair.hint.kind == "transpose" and bool(repair.moved & marked)
     return (repair := failure.repair()) is not None and repair.hint.kind in ("transpose", "order")
 
 

@@ -60,6 +60,7 @@ def for_equality(solver: Solver | None = None) -> Plan:
     unlikely = (
         probabilities.probabilities,
         indices.layers,
+        structure.omissions,
         *([solver.terms] if solver else ()),
         powers.counted_powers,
         structure.arguments,

@@ -89,6 +89,14 @@ def extras(site: Site, _: Inventory) -> Edits:
         yield Edit("term", site, wrapping[0], "{0} does not belong here: write {new}", (node.function,))
 
 
+def omissions(site: Site, inventory: Inventory) -> Edits:
+    """A part of the other side, or of a definition, that was copied only in part: `a` for `(a - t)`."""
+    for whole in inventory.wholes.get(site.node, ()) if site.role == "value" and site.parent else ():
+        if site.parent and whole != site.parent.node:
+            kind = "exponent" if isinstance(whole, Binary) and whole.op == "^" else "term"
+            yield Edit(kind, site, whole, "a part is missing: write {new} for {old}")
+
+
 def missing_functions(site: Site, inventory: Inventory) -> Edits:
     if site.role == "value" and not isinstance(site.node, Number | Unary) and not site.is_exponent:
         if site.is_array:
