@@ -17,6 +17,7 @@ from derivcheck.hints.assumptions import ZERO, likely_assumptions, unlikely_assu
 from derivcheck.hints.building import replaced, transposed
 from derivcheck.hints.edits import Edit, Rule
 from derivcheck.hints.entries import wrong_entries
+from derivcheck.hints.parameters import ParameterSource, ParameterTrials, wrong_parameter
 from derivcheck.hints.remarks import remarks
 from derivcheck.hints.sites import MAX_NODES, Inventory, Site, built_in, sites, size
 from derivcheck.hints.splicing import Source, mark
@@ -83,14 +84,18 @@ def _search_of(step: Step) -> _Search | None:
 
 class _Search:
     def __init__(self, step: Step, start: Entry, statement: Statement) -> None:
+        latex, parameter = step.notation == "latex", wrong_parameter(statement)
+        statement = parameter.equation if parameter else statement
         self.step, self.start, self.statement = step, start, statement
-        latex = step.notation == "latex"
+        self.is_varied = step.is_varied and not parameter
         self.sources = {
             "left": Source(start, statement.left, latex),
-            "right": Source(step.entry, statement.right, latex),
+            "right": ParameterSource(step.entry, parameter, latex)
+            if parameter
+            else Source(step.entry, statement.right, latex),
         }
         self.inventory = Inventory(statement.scope, (statement.left, statement.right))
-        self.trials = Trials(statement)
+        self.trials = ParameterTrials(parameter) if parameter else Trials(statement)
         self.made: list[Edit] = []
         # Now, since the search for edits may use up the work.
         self.entries = list(wrong_entries(self.trials, self.sources["left"], self.sources["right"]))
@@ -135,7 +140,7 @@ class _Search:
         return found[::-1] if len(self.made) > 1 and self.made[1].is_minimal else found
 
     def _plan(self, side: SideName = "right") -> rules.Plan:
-        if self.step.is_varied:
+        if self.is_varied:
             return rules.FOR_VARIED
         if self.statement.relation != "=":
             return rules.FOR_INEQUALITY
