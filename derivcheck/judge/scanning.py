@@ -120,6 +120,8 @@ def why_no_claim(step: Step) -> str:
         return "a declaration" if declares or not step.error else ""
     if step.entry.index == 1 and is_optimum(step.right) and step.error and _is_named(step):
         return "the name of an optimum"
+    if sign in (r"\perp", r"\bot", "⊥", "⟂"):
+        return "a model statement"
     if sign in _UNEQUAL:
         return "a remark that two things may differ"
     if step.entry.is_law:
