@@ -155,6 +155,14 @@ def bound_letters(side: LatexSide) -> set[str]:
 
 def substitution(left: LatexSide, right: LatexSide) -> tuple[LatexSide, LatexSide] | None:
     """What each differentiates, if they are alike but for that."""
+    match row_of(left), row_of(right):
+        case (letter, own), (same_letter, written) if (
+            left.mark and letter == same_letter and letter.is_letter
+        ):
+            # In `a = g(z) = g(w x)` it is the argument.
+            is_call = all(each.is_fence("()") and not each.scripts for each in (own, written))
+            if is_call and own.content and own.content[0] not in everything_in(written.content):
+                return replace(left, pieces=own.content), replace(right, pieces=written.content)
     (one, rest), (other, same) = _cut(left, right), _cut(right, left)
     if not (one and other) or rest != same or differentiates(other) or one == rest[1][1:]:
         return None

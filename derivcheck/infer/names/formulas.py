@@ -12,7 +12,7 @@ from derivcheck.discourse.displays.chains import LatexChain
 from derivcheck.discourse.reading import Side
 from derivcheck.elaborate.latex.side import LatexSide
 from derivcheck.infer.names import variation
-from derivcheck.infer.names.evidence import Sighting, Statement, said, stated
+from derivcheck.infer.names.evidence import STATED, Sighting, Statement, lists_a_row, said, stated
 from derivcheck.infer.names.habits import Habits
 from derivcheck.infer.names.mentions import Mention, Range, Role
 from derivcheck.infer.names.walk import Mentions
@@ -87,7 +87,8 @@ class Surveyed:
                 if is_list and len(chain[0].row) == 2 * len(listed) - 1:
                     yield from ((each, stated(last.row[0])) for each in listed)
             elif not self.written.passage and chain[0].mentions and Role.HEAD in chain[0].mentions[0].roles:
-                yield chain[0].mentions[0], said(*self.written.prose)
+                row = Statement(STATED, 1, is_row=True) if lists_a_row(chain[0].row, last.row) else None
+                yield chain[0].mentions[0], row or said(*self.written.prose)
 
 
 def _mark_drawn(chain: Sequence[Part]) -> None:
