@@ -42,6 +42,7 @@ from derivcheck.syntax.latex.optima import COMMANDS
 from derivcheck.syntax.latex.parser import NORM
 from derivcheck.syntax.latex.pieces import Gap, Piece, Pieces, has, spelled, split, split_at
 from derivcheck.syntax.variation import CONSTANTS
+from derivcheck.terms.distributions import Law
 
 _BRACKETS = ("()", "[]", r"\{\}")
 _BREAKS = symbols.SIGNS | symbols.RELATIONS | {",", ";", "&", r"\\", r"\mid"}
@@ -52,6 +53,7 @@ _MOMENTS = ("E", "Var", "var", "Cov", "cov")
 _PROBABILITIES = ("p", "P", "Pr", "Prob", "prob")
 
 _OPERATORS = ("arg", "argmin", "argmax", "sup", "inf", "lim", *CONSTANTS)
+_WHOLE = {"binary": "binary", "integer": "natural", "count": "natural"}
 _ONE = Symbol("1", 0, 0)
 _MARKS = (r"\partial", "d", r"\delta", r"\vartheta")
 
@@ -224,7 +226,7 @@ class Mentions:
         if row[at + 1 :] and is_differential(piece, row[at + 1]) and not self.habits.alone["d"]:
             return Factor([]), at + 1
         if (law := law_at(row, at)) and "".join(map(stem, row[at : at + law[1]])) not in self.habits.defined:
-            self._construct(row[at + law[1]], around)
+            self._distribution(law[0], row[at + law[1]], around)
             return Factor([]), at + law[1] + 1
         builtin = next((run[:end] for end in range(len(run), 1, -1) if _is_operator(letters(run[:end]))), ())
         after = row[at + len(run) : at + len(run) + 1]
@@ -244,6 +246,14 @@ class Mentions:
         if piece.is_letter or is_word or _is_operator(stem(piece)):
             return self._named(row, at, (piece,), around)
         return self._construct(piece, around), at + 1
+
+    def _distribution(self, law: Law, fence: Piece, around: _Around) -> None:
+        found = [self._single(cell, around) for cell in split_at(fence.content, *_SEPARATORS)]
+        kinds = [law.domain, *law.parameters.values()]
+        for mention, kind in zip(found, kinds, strict=True) if len(found) == len(kinds) else ():
+            if mention:
+                mention.support = _WHOLE.get(kind, "")
+        self._scripts(fence, around)
 
     def _named(self, row: Pieces, at: int, head: Pieces, around: _Around) -> tuple[Factor, int]:
         word = ("_" if head[0].symbol == r"\Delta" else "").join(stem(piece) or piece.text for piece in head)
