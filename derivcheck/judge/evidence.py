@@ -65,6 +65,12 @@ class Failure:
         return variables_in(left, self.step), variables_in(right, self.step)
 
     @property
+    def loses_all(self) -> bool:
+        """Whether only its left side has anything that varies."""
+        kinds = map(self.step.scope.kind, names_in(self.step.sides[1]))
+        return bool(self.variables[0]) and not self.variables[1] and "outcome" not in kinds
+
+    @property
     def follows(self) -> bool:
         return bool(self.equations)
 
@@ -152,7 +158,7 @@ def _lopsided(failure: Failure) -> str:
     before, after = ([name for name in names_in(side) if step.scope.declaration(name)] for side in step.sides)
     if step.is_varied:  # what does not vary may come and go
         return ""
-    is_evaluated = bool(left) and not right or bool(before) and not after
+    is_evaluated = failure.loses_all or bool(before) and not after
     loses = (len(left - right) > 2 or is_evaluated) and not differentiates(step.left)
     return _RESTS if (len(right - left) > 1 or loses) and not failure.follows else ""
 
@@ -275,7 +281,7 @@ def _other_meaning(failure: Failure, repair: Repair) -> str:
             return "a term may have the mean 0"
         if any(_is_square(name, step) for name in repair.changed) and repair.changed <= left & right:
             return f"{_listed(repair.changed)} may be a projection, or orthogonal"
-        if left and not right:
+        if failure.loses_all:
             return "a term may be 0 here"
         adds_a_path = failure.has_derivative and repair.changes_summands and not _restores(repair, step)
         if adds_a_path and not is_self_contained(step):
