@@ -13,6 +13,7 @@ import sympy
 from derivcheck.prove.algebra.atoms import Call, Group, Guard, Integral, Positive, Slot, Zero
 from derivcheck.prove.algebra.polynomials import (
     NOTHING,
+    ONE,
     Atom,
     Index,
     Monomial,
@@ -135,21 +136,23 @@ def decays(case: Case, index: Index, monomial: Monomial) -> bool:
 
 
 def _gaussian(case: Case, index: Index, monomial: Monomial) -> Poly | None:
-    """A power times a bell, over the line or a half of it."""
+    """A power times a bell."""
     exponent, count = exponent_and_rest(monomial)[0], int(dict(monomial).get(index, 0))
-    powers, (low, high) = coefficients(exponent, index) or {}, index.args
-    if 2 not in powers or (is_finite(low) and is_finite(high)) or not decays(case, index, monomial):
+    powers = coefficients(exponent, index) or {}
+    if not (decays(case, index, monomial) and 2 in powers and holds(case, powers[2], NEGATIVE)):
         return None
     mass, mean, variance = gaussians.of_scalar(case, powers)
-    if not (is_finite(low) or is_finite(high)):
-        return mass * normal_moment(count, mean, variance)
-    end, way = (low, 1) if is_finite(low) else (high, -1)
-    share = apply(case, "erf", (mean - end) * case.power(variance * 2, -HALF) * way) + 1
-    edge = exp(case, case.substitute(exponent, {index: end})) * variance * way
-    before, value = NOTHING, mass * share * HALF
-    for k in range(count):  # by parts
-        before, value = value, mean * value + variance * before * k + edge * end**k
-    return value
+
+    def beyond(end: Poly) -> Poly:
+        share = ONE - apply(case, "erf", (end - mean) * case.power(variance * 2, -HALF))
+        edge = exp(case, case.substitute(exponent, {index: end})) * variance
+        before, value = NOTHING, mass * share * HALF
+        for k in range(count):  # by parts
+            before, value = value, mean * value + variance * before * k + edge * end**k
+        return value
+
+    whole = beyond(index.low) if is_finite(index.low) else mass * normal_moment(count, mean, variance)
+    return whole - beyond(index.high) if is_finite(index.high) else whole
 
 
 def _is_routine(case: Case, index: Index, monomial: Monomial) -> bool:
