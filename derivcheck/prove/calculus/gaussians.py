@@ -25,7 +25,7 @@ from derivcheck.prove.algebra.polynomials import (
     product,
     term,
 )
-from derivcheck.prove.facts.case import NONNEGATIVE, POSITIVE, ZERO, Case, memoised
+from derivcheck.prove.facts.case import NONNEGATIVE, NONZERO, POSITIVE, ZERO, Case, memoised
 from derivcheck.prove.facts.guards import compare
 from derivcheck.prove.facts.rewriting import as_pattern
 from derivcheck.prove.facts.signs import holds
@@ -122,7 +122,8 @@ def is_definite(case: Case, matrix: Poly) -> bool:
         return holds(case, entry, POSITIVE)
     # A diagonal term has two forms, and only their sum is plainly symmetric.
     both = body + entry_of(case, matrix, column.poly, row.poly)
-    return definiteness(case, array(case, (row, column), both)) == POSITIVE
+    signs = definiteness(case, array(case, (row, column), both))
+    return signs == POSITIVE or (signs == NONNEGATIVE and holds(case, determinant(case, matrix), NONZERO))
 
 
 def density(case: Case, index: Index, centre: Poly, spread: Poly) -> Poly:

@@ -33,7 +33,7 @@ from derivcheck.prove.facts.rewriting import as_pattern
 from derivcheck.prove.facts.signs import holds, is_finite
 from derivcheck.prove.normalize.analysis import coefficients, is_smooth, slope
 from derivcheck.prove.normalize.elementary import exp
-from derivcheck.prove.normalize.matrices import array, entry_of, inverse, of_diagonal
+from derivcheck.prove.normalize.matrices import array, cuts, entry_of, inverse, of_diagonal
 from derivcheck.prove.normalize.probability import WEIGHT
 from derivcheck.terms.normals import is_normal
 
@@ -121,7 +121,7 @@ def _standard_density(case: Case, index: Index) -> Poly:
 
 
 def _centred(case: Case, index: Index, monomial: Monomial) -> Poly | None:
-    """The integral of a bell times the rest. A bell of independent entries is also given unit width."""
+    """The integral of a bell times the rest, around 0 and, where that can be done, with unit width."""
     if (found := bell_and_rest(case, index, monomial)) is None:
         return None
     exponent, rest = found[0], term(found[1])
@@ -133,17 +133,28 @@ def _centred(case: Case, index: Index, monomial: Monomial) -> Poly | None:
     assert form
     row = case.index(*form.ends, term(monomial))
     column = case.index(*form.ends, term(monomial), row)
-    width = of_diagonal(case, form.precision, row.poly, row.poly, lambda entry: case.power(entry, -HALF))
-    spread = (
-        inverse(case, form.precision, row.poly, column.poly)
-        if width is None
-        else compare(case, row.poly - column.poly, ZERO)
-    )
+    spread = inverse(case, form.precision, row.poly, column.poly)
+    noise = case.atoms.make(Component, index.poly, *form.ends, row.poly).poly
+    if (scaled := _scaled(case, spread, row, column, noise)) is not None:
+        noise, spread = scaled, compare(case, row.poly - column.poly, ZERO)
     density = gaussians.density(case, index, array(case, (row,), NOTHING), array(case, (row, column), spread))
-    entry = case.atoms.make(Component, index.poly, *form.ends, row.poly).poly
-    point = array(case, (row,), form.mean(case, row.poly) + (entry if width is None else entry * width))
+    point = array(case, (row,), form.mean(case, row.poly) + noise)
     moved = _moved(case, index, rest, lambda k: entry_of(case, point, k))
     return form.mass(case) * _reduced(case, index, moved * density, MAX_STEIN)
+
+
+def _scaled(case: Case, spread: Poly, row: Index, column: Index, noise: Poly) -> Poly | None:
+    """Standard noise times a root of the covariance, if that is diagonal or is written `L @ L.T`."""
+    matrix = array(case, (row, column), spread)
+    width = of_diagonal(case, matrix, row.poly, row.poly, lambda entry: case.power(entry, HALF))
+    if width is not None or list(spread.terms.values()) != [1]:
+        return width and width * noise
+    for inner, left, right in cuts(case, row, column, next(iter(spread.terms))):
+        if inner.args == row.args and case.substitute(left, {row: column.poly}) == right:
+            own = case.index(*row.args, left, noise, column)
+            entries = case.substitute(left, {inner: own.poly}), case.substitute(noise, {row: own.poly})
+            return case.total([own], entries[0] * entries[1])
+    return None
 
 
 def _moved(case: Case, index: Index, poly: Poly, value: Callable[[Poly], Poly]) -> Poly:

@@ -57,3 +57,16 @@ derivations:
       - m^2 = integrate(2*m, m)  # not-false
       - exp(-m^2) / integrate(exp(-m^2), m) = gaussian(m, 0, 1/2)
       - exp(-m^2) / integrate(exp(-m^2), m) = gaussian(m, 0, 1)  # wrong
+  - name: a covariance with a root, and a flat prior
+    let:
+      N: size
+      L: real[D, D]
+      X: real[N, D]
+      y: real[N]
+      F: real[D] -> real
+      eps: normal(zeros(D), I)
+    steps:
+      - E(F(z), z ~ normal(mu, L @ L.T)) = E(F(mu + L @ eps))
+      - E(dot(z, b)^2, z ~ normal(0, L @ L.T)) = E(dot(L.T @ eps, b)^2)  # wrong
+      - assume: det(X.T @ X) != 0
+      - integrate(b * gaussian(y, X @ b, s*I), b) / integrate(gaussian(y, X @ b, s*I), b) = inv(X.T @ X) @ X.T @ y
