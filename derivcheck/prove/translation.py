@@ -7,7 +7,7 @@ from functools import reduce
 
 from derivcheck import terms
 from derivcheck.prove import builder
-from derivcheck.prove.algebra.atoms import Component, Conditional, Inf, Pi, Prod, Sum
+from derivcheck.prove.algebra.atoms import Component, Inf, Pi, Prod, Sum
 from derivcheck.prove.algebra.polynomials import (
     NOTHING,
     ONE,
@@ -27,7 +27,7 @@ from derivcheck.prove.facts.case import MISSING, NONNEGATIVE, SIGNS, Case, Envir
 from derivcheck.prove.facts.guards import choose, compare, is_safe, ramp, under
 from derivcheck.prove.facts.rewriting import by_rules
 from derivcheck.prove.facts.signs import holds
-from derivcheck.prove.normalize import elementary, matrices, names, products
+from derivcheck.prove.normalize import conditioning, elementary, matrices, names, products
 from derivcheck.prove.normalize.probability import OUTCOME, SOME_OUTCOME, has_only_moments, weight_of
 from derivcheck.prove.normalize.ranges import points
 from derivcheck.prove.symbolic import derivatives
@@ -107,10 +107,8 @@ def _translate(case: Case, term: Term, env: Environment) -> Poly:
         case terms.Expect(body):
             (outcome,), inner = case.bound((OUTCOME,), env)
             return case.total([outcome], translate(case, body, inner) * weight_of(case, outcome))
-        case terms.Conditional(body, given):
-            (outcome,), inner = case.bound((OUTCOME,), env)
-            within = (translate(case, part, inner) for part in (body, *given))
-            return case.build(Conditional, *within, *map(of, given), bound=(outcome,))
+        case terms.Conditional():
+            return conditioning.translated(case, term, env)
     return _condition(case, term, env)
 
 
