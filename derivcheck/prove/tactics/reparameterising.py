@@ -134,7 +134,7 @@ def _centred(case: Case, index: Index, monomial: Monomial) -> Poly | None:
     row = case.index(*form.ends, term(monomial))
     column = case.index(*form.ends, term(monomial), row)
     spread = inverse(case, form.precision, row.poly, column.poly)
-    noise = case.atoms.make(Component, index.poly, *form.ends, row.poly).poly
+    noise: Poly = case.atoms.make(Component, index.poly, *form.ends, row.poly).poly
     if (scaled := _scaled(case, spread, row, column, noise)) is not None:
         noise, spread = scaled, compare(case, row.poly - column.poly, ZERO)
     density = gaussians.density(case, index, array(case, (row,), NOTHING), array(case, (row, column), spread))

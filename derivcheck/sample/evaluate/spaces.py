@@ -101,8 +101,8 @@ class _Forms:
             case t.Apply("log", argument) if not self.of(argument).degree:
                 return _Form(2)
             case t.If(condition, then, otherwise) if not self._varies(condition):
-                degrees, (one, other) = zip(self.of(then), self.of(otherwise), strict=True)
-                return _Form(max(degrees), one if one is other else t.If(condition, one, other))
+                (first, one), (second, other) = self.of(then), self.of(otherwise)
+                return _Form(max(first, second), one if one is other else t.If(condition, one, other))
             case t.Reduce("sum", axis, body) if self._is_fixed(axis):
                 _require(axis.var not in (form := self.of(body)).exponent.free)
                 return form
