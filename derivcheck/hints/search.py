@@ -21,7 +21,7 @@ from derivcheck.hints.parameters import ParameterSource, ParameterTrials, wrong_
 from derivcheck.hints.remarks import remarks
 from derivcheck.hints.sites import MAX_NODES, Inventory, Site, built_in, sites, size
 from derivcheck.hints.splicing import Source, mark
-from derivcheck.hints.trials import SideName, Statement, Trials
+from derivcheck.hints.trials import SideName, Statement, Trials, with_divisors
 from derivcheck.judge.arguments import is_equation
 from derivcheck.judge.evidence import Repair
 from derivcheck.results import Hint, Judgement
@@ -94,7 +94,8 @@ class _Search:
             if parameter
             else Source(step.entry, statement.right, latex),
         }
-        self.inventory = Inventory(statement.scope, (statement.left, statement.right))
+        is_solved = any(map(is_equation, statement.scope.assumed))
+        self.inventory = Inventory(statement.scope, (statement.left, statement.right), is_solved)
         self.trials = ParameterTrials(parameter) if parameter else Trials(statement)
         self.made: list[Edit] = []
         # Now, since the search for edits may use up the work.
@@ -202,10 +203,13 @@ class _Search:
         restated = (other, transposed(other)) if edit.kind == "term" else (other,)
         if root == other or any(_is_contrived(root, old, form) for form in restated):
             return None
-        if not self.trials.passes_screen(self.statement.with_side(side, root)):
+        statement = self.statement.with_side(side, root)
+        if edit.kind == "inverse" and any(map(is_equation, statement.scope.assumed)):
+            statement = with_divisors(statement)  # as in solving, where it is a proviso
+        if not self.trials.passes_screen(statement):
             return None
         for text, read, changed in islice(source.rewritings(edit), MAX_REWRITINGS):
-            repaired = self.statement.with_side(side, read)
+            repaired = statement.with_side(side, read)
             if read == root or (source.is_latex and self.trials.passes_screen(repaired)):
                 if not self.trials.proves(repaired):
                     return None

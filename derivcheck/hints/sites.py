@@ -155,12 +155,14 @@ class Inventory:
 
     scope: Scope
     sides: tuple[Node, ...]
+    has_premises: bool = False  # the names of what is assumed count too
     _values: dict[Node, Value | None] = field(default_factory=dict)
 
     @cached_property
     def names(self) -> list[str]:
         """Those in the step, then those that they depend on, nearest first."""
-        found = list(dict.fromkeys(name for side in self.sides for name in names_in(side)))
+        assumed = (each.condition for each in self.scope.assumed if self.has_premises)
+        found = list(dict.fromkeys(name for side in (*self.sides, *assumed) for name in names_in(side)))
         for name in found:
             declaration = self.scope.declaration(name)
             found += sorted(declaration.mentions.difference(found)) if declaration else ()
@@ -194,7 +196,7 @@ class Inventory:
 
     @cached_property
     def wholes(self) -> dict[Node, list[Node]]:
-        """For each operand in the first side or a definition, the sums, powers and calls that it stands in."""
+        """For each operand in the first side or a definition, the sums, powers and calls around it."""
         rules = (rule for name in self.names if (d := self.scope.declaration(name)) for rule in d.rules)
         found: dict[Node, list[Node]] = {}
         for root in (root for root in (self.sides[0], *(r.body for r in rules)) if size(root) <= MAX_NODES):

@@ -8,13 +8,13 @@ from typing import Literal
 from derivcheck.elaborate.declarations.declaration import is_zero
 from derivcheck.elaborate.scope import Scope
 from derivcheck.elaborate.shapes.values import Value, conform, is_like, variables
-from derivcheck.hints.sites import Site, sites, size
+from derivcheck.hints.sites import Site, built_in, sites, size
 from derivcheck.judge import rows, variation
 from derivcheck.judge.arguments import is_equation
 from derivcheck.prove import WORK_PER_CLAIM, WORK_PER_GUESS, prove
 from derivcheck.sample import Screen
 from derivcheck.syntax.print import to_plain
-from derivcheck.syntax.tree import Binary, Node, Number, children
+from derivcheck.syntax.tree import Binary, Call, Name, Node, Number, children
 from derivcheck.terms import MINUS_ONE, ZERO, Entry, Pow
 from derivcheck.terms.claims import Claim, Varied
 from derivcheck.text import InputError
@@ -112,7 +112,7 @@ class Trials:
         assumed = statement.scope.assumed
         if any(map(is_equation, assumed)) and any("!= 0" in each.text for each in assumed):
             # What is assumed not to be 0 is a divisor of the wrong side. The new one takes its place.
-            statement = replace(statement, scope=_with_divisors(statement), first=statement.right)
+            statement = replace(with_divisors(statement), first=statement.right)
         if self._judgements >= MAX_JUDGEMENTS or (claim := statement.claim()) is None:
             return False
         self._judgements += 1
@@ -130,14 +130,22 @@ class Trials:
         return self._measured.get(node, [])
 
 
-def _with_divisors(statement: Statement) -> Scope:
-    """Its scope, in which no divisor of the right side is 0."""
+def with_divisors(statement: Statement) -> Statement:
+    """With the assumption that nothing is 0 or singular by which its right side divides."""
     scope = statement.scope
     for site in sites(statement.right, scope):
-        if site.under("/") and site.slot == 1 and site.value and not (site.bound or site.is_array):
-            condition = Binary("!=", site.node, Number("0"))
+        is_inverted = site.parent and built_in(site.parent.node, scope) == "inv"
+        if (
+            (is_inverted or site.under("/") and not site.is_array)
+            and site.slot == 1
+            and site.value
+            and not site.bound
+        ):
+            condition = Binary(
+                "!=", Call(Name("det"), (site.node,)) if is_inverted else site.node, Number("0")
+            )
             scope = scope.assuming(to_plain(condition), condition)
-    return scope
+    return replace(statement, scope=scope)
 
 
 def _beside(value: Value, left: Value) -> Value | None:

@@ -111,7 +111,7 @@ def _new_meaning(failure: Failure) -> str:
 
 
 def _is_miscopied(failure: Failure) -> bool:
-    """Whether it is the known formula but for an inverse, a transpose or a logarithm, as no other example is."""
+    """Whether it is the known formula but for an inverse, a transpose or a logarithm."""
     left, right = failure.variables
     repair = failure.repair() if right and right <= left else None
     return repair is not None and (repair.hint.kind in _OF_MATRICES or repair.changed == {"log"})
@@ -277,7 +277,10 @@ def _other_meaning(failure: Failure, repair: Repair) -> str:
             return f"the text may give {_listed(left - right)} a value"
         if any(isinstance(node, Subscript) and ZERO in node.indices for node in walk(step.sides[1])):
             return "an entry 0 may be the constant input of a bias"
-        if repair.changes_summands and not _MOMENTS.isdisjoint(failure.names):
+        may_vary = any(
+            step.scope.kind(name) != "variable" or name.startswith("mu") for name in repair.changed
+        )
+        if repair.changes_summands and may_vary and not _MOMENTS.isdisjoint(failure.names):
             return "a term may have the mean 0"
         if any(_is_square(name, step) for name in repair.changed) and repair.changed <= left & right:
             return f"{_listed(repair.changed)} may be a projection, or orthogonal"
@@ -302,8 +305,11 @@ def _restores(repair: Repair, step: Step) -> bool:
 
 
 def _is_square(name: str, step: Step) -> bool:
+    """A matrix of data is so only by the slip."""
     shapes = (symbol.axes for symbol in step.claim.symbols if symbol.name == name)
-    return any(len(shape) == 2 and shape[0].high == shape[1].high for shape in shapes)
+    return name not in ("X", "Phi") and any(
+        len(shape) == 2 and shape[0].high == shape[1].high for shape in shapes
+    )
 
 
 def _varied(step: Step) -> set[str]:

@@ -61,6 +61,7 @@ def for_equality(solver: Solver | None = None) -> Plan:
         probabilities.probabilities,
         indices.layers,
         structure.omissions,
+        indices.missing_entries,
         *([solver.terms] if solver else ()),
         powers.counted_powers,
         structure.arguments,

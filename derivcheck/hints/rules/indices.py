@@ -135,6 +135,27 @@ def conditions(site: Site, inventory: Inventory) -> Edits:
             yield Edit("direction", site, replace(node, op=op), "the condition should be {new}")
 
 
+def missing_entries(site: Site, inventory: Inventory) -> Edits:
+    """A factor such as `x[i]` that a summand lacks."""
+    above = site.parent.node if site.parent and site.slot == 1 else None
+    for index in bound_by(above, site.scope, site.parent.bound) if above and site.parent else ():
+        for name in inventory.of_kind("variable", "defined", "family"):
+            for free in (None, *inventory.free_indices):
+                each = _entry(name, index, free, site.scope.kind(name) == "family")
+                if (value := replace(site, node=each).value) and not value.rank:
+                    yield Edit(
+                        "term", site, Binary("*", site.node, each), "the factor {0} is missing", (each,)
+                    )
+
+
+def _entry(name: str, index: str, free: str | None, is_family: bool) -> Node:
+    rest = (Name(free),) if free else ()
+    if not is_family:
+        return tree.Subscript(Name(name), (Name(index), *rest))
+    member = Call(Name(name), (Name(index),))
+    return tree.Subscript(member, rest) if rest else member
+
+
 def missing_sums(site: Site, inventory: Inventory) -> Edits:
     if site.is_term and (site.parent is None or site.under("+", "-", "/")):
         elsewhere = {name for side in inventory.sides[:-1] for name in names_in(side)} | set(site.bound)

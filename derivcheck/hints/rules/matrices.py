@@ -77,10 +77,11 @@ def rearrangements(site: Site, inventory: Inventory) -> Edits:
 
 
 def missing_matrices(site: Site, inventory: Inventory) -> Edits:
-    """A link of a chain rule that was left out."""
-    if site.is_array and site.is_term and not is_sum(site.node):
+    """A link of a chain rule that was left out, or the middle of a quadratic form."""
+    if site.is_term and not is_sum(site.node):
         parts = b.factors(site.node)
+        places = range(len(parts), -1, -1) if site.is_array else range(1, len(parts))
         for matrix in (part for part in inventory.parts if (v := inventory.value(part)) and v.rank == 2):
-            for at, factor in product(range(len(parts), -1, -1), (matrix, b.transposed(matrix))):
+            for at, factor in product(places, (matrix, b.transposed(matrix))):
                 new = b.product([*parts[:at], factor, *parts[at:]])
                 yield Edit("term", site, new, "the factor {0} is missing", (factor,))

@@ -101,6 +101,8 @@ def inverses(site: Site, _: Inventory) -> Edits:
         yield Edit("inverse", site, node.args[0], "{new} should not be inverted")
     elif isinstance(node, Binary) and node.op == "^" and b.integer(node.right) == -1:
         yield Edit("inverse", site, node.left, "{new} should not be inverted")
+    elif isinstance(node, Call) and built_in(node, site.scope) == "diff" and len(node.args) == 2:
+        yield Edit("inverse", site, replace(node, args=node.args[::-1]), text)
     elif site.value and site.value.rank == 2:
         yield Edit("inverse", site, b.call("inv", node), "{old} should be inverted")
     elif isinstance(node, Binary) and node.op == "/" and site.role == "value":

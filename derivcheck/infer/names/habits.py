@@ -18,6 +18,7 @@ from derivcheck.infer.names.macros import Macros, is_unknown
 from derivcheck.syntax.latex import symbols
 from derivcheck.syntax.latex.cells import bracketed
 from derivcheck.syntax.latex.letters import index_name, stem
+from derivcheck.syntax.latex.parser import NORM
 from derivcheck.syntax.latex.pieces import Gap, Piece, Pieces, everything_in, has, spelled, split, split_at
 
 _SCOPE = Scope()
@@ -332,6 +333,9 @@ class Habits:
         if piece.symbol in REDUCTIONS:
             self._limits(piece)
             return
+        for left, right in pairwise(piece.content if piece.is_fence(NORM) else ()):
+            if left.symbol.isupper() and right.is_letter and not left.scripts:  # as in `\|X w - y\|`
+                self.arrays.add(stem(left))
         for part in () if piece.kind == "word" else piece.parts:
             self.take(part)
         if piece.symbol in (r"\partial", r"\nabla") and (lower := piece.script("_")):
