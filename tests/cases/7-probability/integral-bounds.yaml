@@ -47,3 +47,12 @@ derivations:
       - integrate(1 + p(u), u in real) >= 0  # must-fail
       - integrate(p(u) + 1/p(u), u in real) >= 0  # must-fail
       - integrate(q(u) * log(q(u) / p(u)), u in real) >= integrate(q(u) - p(u), u in real)
+  - name: a divergence is never negative
+    let:
+      a, b: positive
+    steps:
+      - KL(normal(mu, s), laplace(r, b)) >= 0
+      - KL(gamma(a, b), gamma(s, 1)) >= 0
+      - KL(normal(m, S), normal(0, I)) > 0  # wrong
+      - E(log(gaussian(u, mu, s) / (2 * gaussian(u, r, b))), u ~ normal(mu, s)) >= 0  # wrong
+      - KL(beta(a, b), normal(mu, s)) >= 0
