@@ -155,6 +155,7 @@ def _rule(equation: Equation, head: Node, body: Node, scope: Scope) -> Rule | No
     # In `a_i = f(w x + b)` the sample is left out on the right. `x_i = 0` may be said of one entry.
     is_implied = isinstance(body, Call) and not any(is_index(each, scope) for each in tree.walk(body))
     is_implied &= sum(scope.kind(each) == "index" for each in scope.names) == 1  # or `a_j` would be `a_i`
+    is_implied |= is_probability(equation.head)  # as in `p(z_i = k) = \pi_k`
     is_general = all(is_index(each, scope) and (is_implied or each in tree.walk(body)) for each in indices)
     if not (
         is_general

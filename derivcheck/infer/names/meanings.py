@@ -8,6 +8,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from derivcheck.elaborate.solve import Candidate, Evidence
 from derivcheck.infer.names import candidates, opaque
@@ -102,6 +103,8 @@ class Meanings:
         else:
             is_random = self._is_random(own)
             found = list(candidates.values(self._record, own, self._depth, are_members=is_random))
+            if support := "" if is_random else max(each.support for each in mentions):
+                found = [replace(each, type=re.sub("^real", support, each.type)) for each in found]
             self.candidates[name] = list(map(candidates.random, found)) if is_random else found
         self.weights[name] = candidates.depths(self._record, own)[0].weight
 

@@ -66,6 +66,7 @@ class Mention:
     arguments: list[Mention | None] = field(default_factory=list)  # where one is a single name
     inner: list[Mention] = field(default_factory=list)
     law: str = ""
+    support: str = ""  # its type, where a named distribution allows only some values
     name: str = ""  # `naming` gives these two
     spelling: str = ""
 
