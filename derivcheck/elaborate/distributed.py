@@ -34,7 +34,7 @@ def claim(around: Surroundings, left: Node, right: Node) -> Varied:
     if not is_random(value.array):
         advice = "a variable gets its distribution under `let`, as in `x: normal(mu, Sigma)`"
         raise KindError(f"{quoted(left)} is not random: {advice}", left.span)
-    if any(symbol.distribution for arg in named.args for symbol in t.symbols_of(arg.array)):
+    if any(is_random(arg.array) for arg in named.args):
         advice = "write them without random variables, as in `x - m ~ normal(0, S)`"
         raise UnsupportedError(f"a distribution's parameters cannot be random: {advice}", right.span)
     value = matrices.column(value)

@@ -37,14 +37,15 @@ class Parameter:
 
 
 def wrong_parameter(statement: Statement) -> Parameter | None:
+    """The covariance, unless the mean is wrong."""
     law = as_law(statement.right)
     if statement.relation != "~" or statement.claim() is None:
         return None
-    if isinstance(law, Call) and law.function == Name("normal"):
-        for parameter in (Parameter(statement, law, place) for place in range(len(_MOMENTS))):
-            if (claim := parameter.equation.claim()) and not Screen(claim).admits(claim):
-                return parameter
-    return None
+    if not (isinstance(law, Call) and law.function == Name("normal")):
+        return None
+    mean, spread = (Parameter(statement, law, place) for place in range(len(_MOMENTS)))
+    claim = mean.equation.claim()
+    return claim and (spread if Screen(claim).admits(claim) else mean)
 
 
 class ParameterTrials(Trials):

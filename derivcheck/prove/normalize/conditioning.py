@@ -28,7 +28,7 @@ from derivcheck.prove.algebra.polynomials import (
 from derivcheck.prove.facts.case import NONNEGATIVE, Case, Environment
 from derivcheck.prove.facts.rewriting import by_rules, flattened
 from derivcheck.prove.facts.signs import holds
-from derivcheck.prove.normalize.dependence import Given, apart, by_member, mean, means_in, regressed
+from derivcheck.prove.normalize.dependence import Given, apart, by_member, mean, means_in, regressed, solved
 from derivcheck.prove.normalize.probability import OUTCOME, weight_of
 from derivcheck.prove.symbolic.known import with_known
 
@@ -115,6 +115,9 @@ def conditional(case: Case, outcome: Index, body: Poly, *parts: Poly) -> Poly:
             return same * of(joined) + (ONE - same) * mean(case, outcome, factor) * of(others)
         if (shifted := regressed(case, outcome, own, given, values)) is not None:
             return mean(case, outcome, shifted)
+        # Under a mean, the tower rule would not see that the value is known.
+        if present is not None and not present.free and (line := solved(case, outcome, own, given, values)):
+            return of(line)
         return by_rules(case, case.bind(Conditional, (outcome,), term(own), *given, *values))
 
     return of(body)

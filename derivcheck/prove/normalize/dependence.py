@@ -24,7 +24,7 @@ from derivcheck.prove.algebra.polynomials import (
     product,
     term,
 )
-from derivcheck.prove.facts.case import NONZERO, ZERO, Case, Undefined
+from derivcheck.prove.facts.case import NONNEGATIVE, NONZERO, ZERO, Case, Undefined
 from derivcheck.prove.facts.guards import compare, under
 from derivcheck.prove.facts.signs import holds
 from derivcheck.prove.normalize import matrices
@@ -122,6 +122,24 @@ def by_member(
             if other is None:
                 return NOTHING, NOTHING, factor, rest
             return _same_member(case, atom, other), rest * term([(other, power)]), factor, rest
+    return None
+
+
+def solved(case: Case, outcome: Index, monomial: Monomial, given: Given, values: Given) -> Poly | None:
+    """Given that `X + Y` is `v`, the last of its variables is `v - X`."""
+    variable, (whole, *more), value = term(monomial).atom, given, values[0]
+    if more or not isinstance(variable, Entry):
+        return None
+    if isinstance(array := whole.atom, Array):
+        (index, *others), place = array.bound, variable.args[-1]
+        gaps = place - index.low, index.high - place
+        if others or not variable.symbol.axes or not all(holds(case, gap, NONNEGATIVE) for gap in gaps):
+            return None
+        whole, value = (matrices.entry_of(case, each, place) for each in (whole, value))
+    slope, rest = whole.slope(variable) or (NOTHING, NOTHING)
+    is_last = all(each.symbol.name < variable.symbol.name for each in _variables(outcome.poly, rest))
+    if is_last and outcome not in slope.free and holds(case, slope, NONZERO):
+        return (value - rest) * case.power(slope, -1)
     return None
 
 

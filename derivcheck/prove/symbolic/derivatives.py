@@ -26,6 +26,7 @@ from derivcheck.terms import (
     Chain,
     Clause,
     Compare,
+    Conditional,
     Det,
     Diff,
     Entry,
@@ -149,6 +150,11 @@ class Derivatives:
                 return self._of_replacement(term, nudge)
             case Expect(body) if nudge.symbol.distribution is None and not self._may_jump(body):
                 return Expect(slope(body))
+            case Conditional(body, given) if not any(
+                self.definitions.depends(g, nudge.symbol) for g in given
+            ):
+                if isinstance(mean := slope(Expect(body)), Expect):
+                    return Conditional(mean.body, given)
         raise GiveUp(f"there is no rule for the derivative of {type(term).__name__}")
 
     def _may_jump(self, body: Term, *variables: Var) -> bool:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
-from itertools import product
+from itertools import combinations_with_replacement, product
 from math import prod
 from typing import NamedTuple
 
@@ -19,8 +19,8 @@ from derivcheck.sample.evaluate.points import Coordinate
 from derivcheck.sample.evaluate.random_variables import MAX_DEGREE, Undrawn, exact_rule, expectation
 from derivcheck.sample.evaluate.world import Env
 from derivcheck.sample.numbers.balls import Context, from_fraction, sign
-from derivcheck.sample.numbers.duals import Number, primal, subtract
-from derivcheck.sample.numbers.elementary import reciprocal, sqrt
+from derivcheck.sample.numbers.duals import Dual, Number, primal, subtract
+from derivcheck.sample.numbers.elementary import exp, reciprocal, sqrt
 from derivcheck.sample.numbers.faults import Inconclusive
 from derivcheck.sample.numbers.matrices import Matrix, combined, dot
 
@@ -66,9 +66,17 @@ def _after(frame: Frame, outcomes: Outcomes) -> Frame:
 def _branches(frame: Frame, given: Given, drawn: Outcomes, weight: Number) -> Iterator[_Branch]:
     keys: list[Coordinate] = []
 
-    def values(one: Coordinate | None = None) -> list[Number]:
-        inner = _after(frame, drawn | {key: int(key == one) for key in keys})
+    def values(*ones: Coordinate) -> list[Number]:
+        inner = _after(frame, drawn | {key: ones.count(key) for key in keys})
         return [inner.value(term, env) for term, env in given]
+
+    def is_affine() -> bool:
+        degree = max(Degrees(in_normal_draws).of(frame, term, env) for term, env in given)
+        pairs = combinations_with_replacement(zip(keys, columns, strict=True), 2) if degree == 2 else ()
+        return degree <= 2 and not any(
+            _differ(values(j, k), [sum(parts) for parts in zip(centres, a, b, strict=True)])
+            for (j, a), (k, b) in pairs
+        )
 
     while True:
         try:
@@ -87,15 +95,26 @@ def _branches(frame: Frame, given: Given, drawn: Outcomes, weight: Number) -> It
             drawn = drawn | {key: pinned[key]}
         else:
             raise Inconclusive(_TOO_GENERAL)
-    if keys and any(Degrees(in_normal_draws).of(frame, term, env) > 1 for term, env in given):
+    if keys and not is_affine():
         raise Inconclusive(_TOO_GENERAL)
     yield _Branch(
         drawn, weight, keys, centres, [[column[row] for column in columns] for row in range(len(given))]
     )
 
 
-def _subspace(ctx: Context, branch: _Branch, present: list[Number]) -> tuple[list[Number], Matrix] | None:
-    """The shortest normal draws that give the present values, and an orthonormal basis of the other ways."""
+class _Subspace(NamedTuple):
+    """The normal draws that give the present values: the shortest, and an orthonormal basis of the rest.
+
+    `density` is that of the values of the `free` entries, which fix the others, but for a power of 2 pi.
+    """
+
+    point: list[Number]
+    ways: Matrix
+    free: tuple[int, ...]
+    density: Number
+
+
+def _subspace(ctx: Context, branch: _Branch, present: list[Number]) -> _Subspace | None:
     count = len(branch.keys)
     point: list[Number] = [0] * count
     basis: Matrix = []
@@ -109,43 +128,45 @@ def _subspace(ctx: Context, branch: _Branch, present: list[Number]) -> tuple[lis
         basis.append([each * share for each in row])
         return share
 
-    for row, centre, value in zip(branch.slopes, branch.centres, present, strict=True):
+    shares: dict[int, Number] = {}
+    for place, (row, centre, value) in enumerate(zip(branch.slopes, branch.centres, present, strict=True)):
         gap = subtract(value, centre + dot(ctx, row, point))
         if (share := extends(row)) is not None:
-            point = combined(ctx, point, gap * share, basis[-1])
+            point, shares[place] = combined(ctx, point, gap * share, basis[-1]), share
         elif sign(primal(gap)):
             return None
-    rank = len(basis)
     for place in range(count):
         extends([int(other == place) for other in range(count)])
-    return point, basis[rank:]
+    density = prod(shares.values()) * exp(ctx, dot(ctx, point, point) * ctx.half * -1) if shares else 1
+    return _Subspace(point, basis[len(shares) :], tuple(shares), density)
 
 
-def _density(ctx: Context, branch: _Branch) -> list[Number]:
-    """Branches that agree in this are as likely to give the present values as their weights say."""
+def _moments(ctx: Context, branch: _Branch) -> list[Number]:
+    """Those of what is given. Branches that agree in them have one density."""
     moving = [any(sign(primal(each)) for each in row) for row in branch.slopes]
     centres = (centre if moves else 0 for centre, moves in zip(branch.centres, moving, strict=True))
     return [*centres, *(dot(ctx, row, other) for row in branch.slopes for other in branch.slopes)]
 
 
 def mean(frame: Frame, term: t.Conditional, env: Env) -> Number:
-    if frame.perturbations or frame.world.style.head is not None:
-        raise Inconclusive("a conditional mean is taken only at a plain point")
+    if frame.world.style.head is not None:
+        raise Inconclusive("too much is given")
     ctx = frame.ctx
     given = [(each.body, inner) for each in term.given for inner, _ in frame.entries(each.axes, env)]
     present = [frame.value(*entry) for entry in given]
+    if frame.perturbations and any(isinstance(each, Dual) for each in present):
+        raise Inconclusive("a derivative moves what is given")
     branches = list(_branches(frame, given, {}, 1))
-    if any(branch.keys for branch in branches):
-        first, *others = (_density(ctx, branch) for branch in branches)
+    if frame.draw and any(branch.keys for branch in branches):
+        # The mean around it counts on a polynomial in its own draws.
+        first, *others = (_moments(ctx, branch) for branch in branches)
         if any(_differ(first, other) for other in others):
             raise Inconclusive(_TOO_GENERAL)
-    weights, means = [], []
-    for branch in branches:
-        if (subspace := _subspace(ctx, branch, present)) is not None:
-            weights.append(branch.weight)
-            means.append(_across(frame, term, env, branch, *subspace))
-    if not weights:
-        raise Inconclusive("what is given has the probability 0")
+    found = [(branch, space) for branch in branches if (space := _subspace(ctx, branch, present))]
+    if len({space.free for _, space in found}) != 1:
+        raise Inconclusive("what is given has no density at this value")
+    weights = [branch.weight * space.density for branch, space in found]
+    means = [_across(frame, term, env, branch, space.point, space.ways) for branch, space in found]
     return dot(ctx, weights, means) * reciprocal(ctx, sum(weights))
 
 

@@ -19,6 +19,8 @@ derivations:
       - E((X - g(Y))^2) = E(Var(X | Y)) + E((E(X | Y) - g(Y))^2)
       - Cov(X, Y) = Cov(E(X | Y), Y)
       - Var(X + g(Y) | Y) = Var(X | Y)
+      - E(X | X + 2 * Y) + 2 * E(Y | X + 2 * Y) = X + 2 * Y
+      - diff(E(a^2 * X | Y), a) = 2 * a * E(X | Y)
       - Var(X | Y) >= 0
       - E((X - g(Y))^2) >= E((X - E(X | Y))^2)
       - Var(E(X | Y)) <= Var(X)
@@ -34,6 +36,7 @@ derivations:
       - E(X * Z | Y) = E(X | Y) * E(Z | Y)   # wrong
       - E(E(X | Y) | Z) = E(X | Z)   # wrong
       - E(X * Y | Y) = X * Y   # wrong
+      - E(X | a * X) = X   # wrong
       - E(Y | Y^2) = Y   # wrong
       - E(X | a) = E(X)   # ill-formed
       - assume: P(Y > 0) > 0 and P(Y <= 0) > 0

@@ -75,7 +75,9 @@ derivations:
       - Var(v | u) = b * I
       - Var(v) = (1 - b) * Var(u) + b * I
       - E(norm(v)^2) = (1 - b) * E(norm(u)^2) + b * n
+      - E(u | v) = (v - sqrt(b) * E(eps | v)) / sqrt(1 - b)
       - v ~ normal(0, I)   # wrong
+      - E(eps | v) = 0   # wrong
   - name: samples
     let:
       i, j: 1..N

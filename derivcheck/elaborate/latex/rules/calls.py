@@ -10,7 +10,7 @@ from derivcheck.elaborate.latex.context import Context, name_set
 from derivcheck.elaborate.latex.cursor import Cursor
 from derivcheck.elaborate.latex.names import name_at, whole_name
 from derivcheck.elaborate.latex.products import Item
-from derivcheck.elaborate.latex.rules import arrays, conditions, derivatives, points, scripts
+from derivcheck.elaborate.latex.rules import arrays, conditions, derivatives, moments, points, scripts
 from derivcheck.syntax import tree
 from derivcheck.syntax.latex import symbols
 from derivcheck.syntax.latex.cells import bracketed, cells_of, is_dots
@@ -340,6 +340,10 @@ def expectation(cursor: Cursor, piece: Piece) -> Node:
     context, lower = cursor.context, piece.script("_")
     if lower is None:
         return call(cursor, builtin(context, "E", piece), piece, None)
+    if subscript := moments.random_subscript(context, lower):
+        return moments.under(
+            context, call(cursor, builtin(context, "E", piece), piece.without(lower), None), *subscript
+        )
     *drawn, law = split_at(lower.content, r"\sim")
     if len(drawn) == 1 and len(law) == 1:
         law = (*law, Fence("()", lower.start, lower.end, "fence", (drawn[0],)))
