@@ -5,6 +5,7 @@
 
 from __future__ import annotations
 
+import re
 from functools import partial, reduce
 
 from derivcheck.discourse.steps.step import Step
@@ -14,6 +15,7 @@ from derivcheck.judge.scanning import differentiates
 from derivcheck.sample import Screen
 from derivcheck.syntax import tree
 from derivcheck.syntax.tree import Binary, Call, Name, Node
+from derivcheck.syntax.variation import is_optimum
 from derivcheck.text import InputError
 
 
@@ -29,14 +31,16 @@ def may_state_a_model(step: Step) -> bool:
     if step.is_varied and not all(outcomes):
         return True  # an objective that is only named
     is_moved = step.is_varied or any(map(differentiates, step.sides))
-    if is_moved and _has_joint(laws[0] | laws[1], scope) and not _has_one_factor(step):
+    if is_moved and _has_joint(laws[0] | laws[1], step) and not _has_one_factor(step):
         return True  # a factor, such as the prior, may not depend on the parameters
-    letters = {name.partition("_")[0].lower() for name in outcomes[0] | outcomes[1]}
+    letters = {re.sub("_(?!prime$).*", "", name).lower() for name in outcomes[0] | outcomes[1]}
     if outcomes[0] != outcomes[1] and len(letters) < len(outcomes[0] | outcomes[1]):
         return True  # `x_1` may be one of the `x_t`
     alike = {name.partition("_")[0].lower() for name in laws[0] | laws[1]}
     if laws[0] - laws[1] and laws[1] - laws[0] or len(alike) < len(laws[0] | laws[1]):
         return True  # the notes may relate the two
+    if is_moved and _has_one_factor(step):
+        return False
     return _holds_if_independent(step.relation or "=", left, right, scope)
 
 
@@ -47,10 +51,14 @@ def _named(side: Node, step: Step, kind: str) -> set[str]:
     return {name for name in names if step.scope.kind(name) == kind or (name, kind) == ("P", "distribution")}
 
 
-def _has_joint(names: set[str], scope: Scope) -> bool:
-    """Whether one of the distributions has parameters and several outcomes."""
-    types = (declared.type for name in names if (declared := scope.declaration(name)))
-    return any(isinstance(law, tree.Distribution) and law.parameters and law.outcomes[1:] for law in types)
+def _has_joint(names: set[str], step: Step) -> bool:
+    """Whether one of the distributions has several outcomes, and parameters that the step may move."""
+    types = (declared.type for name in names if (declared := step.scope.declaration(name)))
+    is_joint = any(
+        isinstance(law, tree.Distribution) and law.parameters and law.outcomes[1:] for law in types
+    )
+    variables = [side.args[1] for side in step.sides if isinstance(side, Call) and is_optimum(side)]
+    return is_joint and not (variables and names.issuperset(names_in(variables[0])))
 
 
 def _has_one_factor(step: Step) -> bool:

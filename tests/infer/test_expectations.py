@@ -10,6 +10,7 @@ BOUND = r"""$$B(y;\psi,\eta) = E_{q_\eta(h)}[\log p_\psi(y|h) + \log p(h) - \log
 FREE_ENERGY = r"""$$\log p(y|w) \ge \sum_h q(h) \log\frac{p(y,h|w)}{q(h)} = F(q, w)$$ Hence"""
 CHAIN = "The states form a Markov chain."
 DISCOUNT = r"Rewards are discounted by $\gamma$."
+RETURN = r"""$$J(\theta) = E_{\tau \sim \pi_\theta}[\sum_{t=1}^H r_t]$$ Hence"""
 THEOREM = r"""$$\nabla_\theta J(\theta) = E_\pi[Q^\pi(s,a) \nabla_\theta \log \pi_\theta(a|s)]$$ Hence"""
 
 # The text before it, a true formula, and the edit that makes it false.
@@ -61,8 +62,33 @@ CASES = [
         r"= \sum_a Q(s,a) \nabla_\theta \pi_\theta(a|s)",
         ("V(s)", "V(a)"),
     ),
+    (
+        RETURN,
+        r"\nabla_\theta J(\theta) = E_{\tau \sim p_\theta}[\sum_{t=1}^H r_t \sum_{k=1}^H \nabla_\theta \log \pi_\theta(a_k|s_k)]",
+        (r"\log", ""),
+    ),
+    (DISCOUNT, r"Q^\pi(s,a) = E_{s' \sim P}[r + \gamma E_{a' \sim \pi}[Q^\pi(s',a')]]", ("r + ", "r - ")),
+    (DISCOUNT, r"V(s) = E[G_t|S_t=s] = R_s + \gamma \sum_{s'} P_{ss'} V(s')", ("V(s')", "V(s)")),
+    ("", r"KL(q \| p) = E[\log q(h)] - E[\log p(h|y)] = E[\log q(h) - \log p(h,y)] + \log p(y)", ("+", "-")),
+    (
+        r"Let $h = m + s \odot \epsilon$.",
+        r"\nabla_m E_{q(h)}[g(h) - \log q(h)]"
+        r"= E_{\epsilon \sim N(0,I)}[\nabla_m (g(m + s \epsilon) - \log q(m + s \epsilon))]",
+        (r"s \epsilon", r"s^2 \epsilon"),
+    ),
+    (
+        r"$$p(Y|w) = \prod_{n=1}^N p(y_n|w)$$ Hence",
+        r"\log p(Y|w) \ge \sum_{n=1}^N \sum_{h_n} q(h_n) \log\frac{p(y_n,h_n|w)}{q(h_n)}",
+        (r"\ge", r"\le"),
+    ),
+    ("", r"\sum_h p(y_i, h) = \frac{p(y_i, h_i)}{p(h_i|y_i)}", ("h_i|y_i", "y_i|h_i")),
+    ("", r"E[U^2] = \sigma_U^2 + \mu_U^2", ("+", "-")),
 ]
 UNSETTLED = [
+    (r"Let $h = g(w, \epsilon)$.", r"E_{q(h)}[\nabla_w f(h)] = E_{p(\epsilon)}[\nabla_w f(g(w, \epsilon))]"),
+    ("", r"E_{q(h)}[f(h)] = E_{p(\epsilon)}[f(g(w, \epsilon))]"),
+    ("", r"p(Y|w) = \prod_{n=1}^N p(y_n|w)"),
+    ("", r"E[U] = \mu_{U|V}"),
     ("", r"p(s_t|s_{t-1},s_0) = p(s_t|s_{t-1})"),
     ("This is a non-Markovian diffusion.", r"q(s_t|s_{t-1},s_0) = q(s_t|s_{t-1})"),
     (CHAIN, r"p(s_{t-1}|s_t,s_0) = p(s_{t-1}|s_t)"),

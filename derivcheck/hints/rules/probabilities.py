@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
 from derivcheck.hints.edits import Edit, Edits
 from derivcheck.hints.sites import Inventory, Site, built_in
-from derivcheck.syntax.tree import Binary, Call, Name, Node
+from derivcheck.syntax.tree import Binary, Call, Name, Node, Subscript
 
+_SPELLED = re.compile(r"(?:\\pi|[pPq])(?![a-zA-Z]).*\)", re.S)  # a name that is written as a probability
 _LOGARITHM = "a logarithm is missing: write {new}"
 
 
@@ -36,7 +38,9 @@ def _scores(site: Site, slope: Call) -> Edits:
 
     def is_law(node: Node) -> bool:
         name = node.function if isinstance(node, Call) else None
-        return isinstance(name, Name) and site.scope.kind(name.id) == "distribution"
+        if isinstance(name, Name) and site.scope.kind(name.id) == "distribution":
+            return True
+        return isinstance(node, Name | Subscript) and bool(node.span and _SPELLED.fullmatch(node.span.source))
 
     def of(node: Node) -> Call:
         return replace(slope, args=(node, *slope.args[1:]))

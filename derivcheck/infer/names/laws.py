@@ -32,6 +32,7 @@ from derivcheck.infer.probability import (
     speaks_of_a_chain,
     speaks_of_decisions,
     speaks_of_independence,
+    trajectories,
 )
 from derivcheck.infer.probability.outcomes import is_usual_constant
 from derivcheck.syntax.latex.optima import COMMANDS
@@ -68,7 +69,7 @@ class Laws:
         """Whether it is read as notation, and so is no name that an equation could define."""
         if (model := self._model(self._formulas[self._units.get(place, place)])) is None:
             return False
-        is_entropy = mention.word in ("H", "I") and mention.call is not None
+        is_entropy = mention.word in ("H", "I") and mention.call and mention.head[0] in model.operators
         # `\theta' = \theta` is a point at which a formula is taken.
         is_other_value = bool(mention.head[-1].scripts) and name_of(mention.head) in model.parameters
         is_functional = any(call[0] == mention.head[0] for call in model.functionals) and mention.call
@@ -146,6 +147,8 @@ class Laws:
         rows = [row for chain in chains for row in chain]
         if self._process and (model := self._process.model(rows, varied)):
             return model
+        if self._process and (model := trajectories.model_of(rows, varied)):
+            return model
         if self._is_over_noise(formulas) and (
             model := reparameterisation.model_of(rows, varied, self._changes)
         ):
@@ -195,24 +198,32 @@ class Laws:
     def declared(self, unit: Sequence[Surveyed], others: Sequence[Surveyed], authors: Scope) -> Declared:
         """With the `others` too, if their probabilities fit those of the unit."""
         is_unread = any(each.law for each in _mentions(unit)) and not self.are_read(unit[0].written.place)
-        if is_unread and not self._is_over_noise(unit):  # else a definition may have the other mean
-            return Declared()
         fitting = [each for each in others if self.are_read(each.written.place)]
+        # Only its definitions may relate its probabilities, or have the mean that it reparameterises.
+        has_opaque = any(one.law for each in others if each not in fitting for one in _mentions([each]))
+        if is_unread and (not fitting or has_opaque and not self._is_over_noise(unit)):
+            return Declared()
         for formulas in ([*unit, *fitting], unit):
-            if (model := self._model(formulas)) and not (is_unread and model.has_outcomes):
+            if model := self._model(formulas):
                 found = self._declared(model, _mentions(formulas), _mentions(others))
-                found = replace(found, facts=self._with_product_stated(found.facts, unit))
+                found = replace(found, facts=self._with_stated(found.facts, model, unit))
                 is_free = not any(authors.declaration(fact.name) for fact in found.facts if fact.key)
                 return found if is_free and not any(map(authors.declaration, model.letters)) else Declared()
         return Declared()
 
-    def _with_product_stated(self, facts: tuple[Fact, ...], unit: Sequence[Surveyed]) -> tuple[Fact, ...]:
-        """Unless the prose says so too, the step that multiplies the samples is given, and not proved."""
-        last = self._product and self._product[2]
-        if not (last and last.side and any(last is part for each in unit for part in each.parts)):
-            return facts
-        sign = None if self.is_independent(unit[0]) else last.side.sign
-        return tuple(replace(each, stated=sign) if each.section == "define" else each for each in facts)
+    def _with_stated(self, facts: Sequence[Fact], model: Model, unit: Sequence[Surveyed]) -> tuple[Fact, ...]:
+        """A step is given if it chooses a distribution, or is all that says the samples are independent."""
+        product = self._product[2] if self._product and not self.is_independent(unit[0]) else None
+        sides = (
+            part for each in unit for part in each.parts if part.side and part.side.relation in ("=", ":=")
+        )
+        signs = [
+            part.side.sign for part in sides if part.side and (part is product or part.row in model.choices)
+        ]
+        return (
+            *(replace(fact, stated=sign) for fact, sign in zip(facts, signs, strict=False)),
+            *facts[len(signs) :],
+        )
 
     def _declared(self, model: Model, mentions: Sequence[Mention], others: Sequence[Mention]) -> Declared:
         facts = [

@@ -10,6 +10,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import NamedTuple
 
 from derivcheck.elaborate.latex import events
@@ -38,6 +39,7 @@ class _Term(NamedTuple):
     kind: str
     outcomes: tuple[str, ...]
     written: Pieces
+    has_no_policy: bool = False  # it has this meaning only where there are no actions
 
 
 class _Letters(NamedTuple):
@@ -55,9 +57,11 @@ class _Letters(NamedTuple):
 class _Found:
     """What one display holds."""
 
+    has_actions: bool
     terms: list[_Term] = field(default_factory=list)
     laws: list[Law] = field(default_factory=list)
     means: list[tuple[Piece, bool]] = field(default_factory=list)  # each with whether it is conditional
+    drawn: dict[Piece, str] = field(default_factory=dict)  # the means that name their law in short
     outcomes: set[str] = field(default_factory=set)
     bound: dict[str, bool] = field(default_factory=dict)  # with whether it is integrated
 
@@ -84,6 +88,14 @@ def _is_slope(row: Pieces) -> bool:
         stem(piece) for piece in everything_in(row) if piece.is_letter and stem(piece) not in ("theta", "pi")
     ]
     return letters == ["J"] and len(row) <= 3 and row[0].symbol == r"\nabla" and not row[-1].scripts
+
+
+def _only_averages_returns(usage: Usage) -> bool:
+    r"""Whether each return is a term in a mean, as in `E[R + \gamma G | s]`. Its own mean then does as well."""
+    calls = (pair for row in rows_in(usage.rows) for pair in pairwise(row) if events.is_mean(pair[0]))
+    terms = (term for _, fence in calls for term in split_at(split_at(fence.content, *BARS)[0], "+", "-"))
+    averaged = sum([*map(stem, term)] in (["G"], ["gamma", "G"]) for term in terms)
+    return averaged == sum(stem(piece) == "G" for piece in usage.pieces)
 
 
 class Process:
@@ -137,6 +149,12 @@ class Process:
         if law and (law.given or law.after or not law.call[1].is_fence("()")):
             return None
         outcomes, written = (tuple(map(self._outcome, law.own)), law.call) if law else ((), (head,))
+        if letter in ("v", "V") and not head.scripts and outcomes in ((s,), (next_s,)):
+            return _Term("V", outcomes, written, has_no_policy=True)
+        if letter in ("P", "R") and len(head.scripts) == 1 and not law:  # `P_{ss'}`
+            outcomes = tuple(self._outcome((each,)) for each in head.scripts[0].content if each.symbol != ",")
+            if outcomes == ((s, next_s) if letter == "P" else (s,)):
+                return _Term(letter, outcomes, written, has_no_policy=True)
         if (kind := _VALUES.get(letter.lower())) and _has_policy(head):
             now, later = ((s,), (next_s,)) if kind == "V" else ((s, a), (next_s, next_a))
             return _Term(kind, outcomes or now, written) if outcomes in ((), now, later) else None
@@ -153,7 +171,8 @@ class Process:
     def model(self, rows: Sequence[Pieces], varied: Collection[str]) -> Model | None:
         """None unless all the probabilities and means in the rows are those of the process."""
         with suppress(Unfit):
-            usage, found = Usage(rows), _Found()
+            usage = Usage(rows)
+            found = _Found(any(stem(each).lower() in (self._names.action, "max") for each in usage.pieces))
             for row in (row for row in rows if not _is_slope(row)):
                 self._take(row, found)
             values = [term for term in found.terms if term.kind in "VQA"]
@@ -169,7 +188,7 @@ class Process:
         at = 0
         while at < len(row):
             piece, law = row[at], events.law_at(row, at)
-            if term := self._term(row, at):
+            if (term := self._term(row, at)) and not (term.has_no_policy and found.has_actions):
                 found.terms.append(term)
                 at += len(term.written)
             elif events.is_mean(piece):
@@ -206,18 +225,32 @@ class Process:
         if lower and not _has_policy(head):
             draws = events.draws(lower.content)
             require(draws and not head.script("^"))
-            for _, law in draws or ():
-                self._take_law(law, found)
+            for cells, law in draws or ():
+                if law.own:
+                    self._take_law(law, found)
+                else:
+                    require(not (draws or ())[1:])
+                    found.drawn[head] = self._drawn(set(map(self._outcome, cells)), law.head, found)
         given = split_at(after[0].content, *BARS)[1:] if after and after[0].kind == "fence" else []
         require(all(self._outcome(cell) for part in given for cell in events.cells(part)))
         found.means.append((head, bool(given)))
+
+    def _drawn(self, outcomes: set[str], head: Piece, found: _Found) -> str:
+        r"""The probability that `a \sim \pi` or `s' \sim P` is short for."""
+        s, a, next_s, next_a, reward, _ = self._names
+        found.outcomes |= outcomes
+        if name_of((head,)) in _POLICIES:
+            require(outcomes in ({a}, {next_a}))
+            return f"P({a} | {s})" if a in outcomes else f"P({next_a} | {next_s})"
+        require(name_of((head,)) in ("p", "P", "T", "E") and set() < outcomes <= {next_s, reward})
+        return f"P({reward}, {next_s} | {s}, {a})"
 
     def _take_law(self, law: Law, found: _Found) -> None:
         s, a, next_s, next_a, reward, _ = self._names
         given = [cell for cell in law.given if name_of(cell) != "theta"]
         own, known = (set(map(self._outcome, cells)) for cells in (law.own, given))
         is_policy = (own, known) in (({a}, {s}), ({next_a}, {next_s}))
-        is_step = set() < own <= {next_s, reward} and known == {s, a} and not law.head.scripts
+        is_step = set() < own <= {next_s, reward} and known in ({s, a}, {s}) and not law.head.scripts
         require(is_policy and name_of((law.head,)) in _POLICIES if stem(law.head) == "pi" else is_step)
         found.laws.append(law)
         found.outcomes |= own | known
@@ -228,8 +261,8 @@ class Process:
         require(ORDERED.isdisjoint(each.text for each in usage.pieces) or reward not in found.bound)
         require(all(law.call[1:] and not law.after and len(law.given) <= 2 for law in found.laws))
         written = found.outcomes.union(*(term.outcomes for term in found.terms))
-        has_return, has_next = bool(written & {"G", rest}), next_a in written
-        has_values = has_return or any(term.kind in "VQA" for term in found.terms)
+        has_values = bool(written & {"G", rest}) or any(term.kind in "VQA" for term in found.terms)
+        has_return, has_next = not _only_averages_returns(usage), next_a in written
         require(self._is_discounted or not has_values)
         later = [next_s, *[next_a] * has_next]
         outcomes = [s, a, reward, *later, *[rest] * has_return]
@@ -258,8 +291,12 @@ class Process:
         heads = [law.head for law in found.laws if stem(law.head) == "pi"]
         spellings = [("P", (head,)) for head in heads]
         spellings += [("E", (head,)) for head, _ in found.means if _has_policy(head)]
+        for at, (head, law) in enumerate(found.drawn.items()):
+            facts.append(Fact("define", f"drawn{at or ''}", law, _MEANING))
+            spellings.append((f"drawn{at or ''}", (head,)))
         terms = [term for term in self._terms if has_values or term.kind not in "VQA"]
         terms = [term for term in terms if set(term.outcomes) <= set(outcomes)]
+        terms = [term for term in terms if not (term.has_no_policy and found.has_actions)]
         return self._model(facts, spellings, [(term, self._mean_of(term)) for term in terms])
 
     def _mean_of(self, term: _Term) -> str:
@@ -268,7 +305,7 @@ class Process:
         return {
             "A": f"E({whole} | {given}) - E({whole} | {term.outcomes[0]})",
             "R": f"E({reward} | {given})",
-            "P": f"P({next_s} | {s}, {a})",
+            "P": f"P({next_s} | {s}, {a})" if a in term.outcomes else f"P({next_s} | {s})",
             "pi": f"P({a} | {s})",
         }.get(term.kind, f"E({whole} | {given})")
 
@@ -308,7 +345,9 @@ class Process:
             ("pi", (s, a)): f"pi({a} | {s})",
         } | ({} if is_whole else {("V", (next_s,)): f"value({next_s}, theta)"})
         require(all(term[:2] in bodies for term in found.terms))
-        terms = [(term, bodies[term[:2]]) for term in self._terms if term[:2] in bodies]
+        terms = [
+            (term, bodies[term[:2]]) for term in self._terms if term[:2] in bodies and not term.has_no_policy
+        ]
         return self._model(facts, [("J_slope", row) for row in self._slopes], terms)
 
     def _model(
@@ -328,4 +367,6 @@ class Process:
         }
         covered = {*declared, *written, *heads}
         outcomes = [fact.name for fact in facts if fact.value.startswith("outcome")]
-        return Model(facts, spellings, (), (), covered, {*PROBABILITIES, "pi"}, (), {*heads, "G_t"}, outcomes)
+        return Model(
+            facts, spellings, (), (), covered, {*PROBABILITIES, "pi"}, (), covered - {"theta"}, outcomes
+        )

@@ -20,6 +20,7 @@ from derivcheck.syntax.latex.letters import stem
 from derivcheck.syntax.latex.pieces import Piece, Pieces, spelled
 
 _DISTRIBUTION = Evidence("it is written as a distribution")
+_SHORT = Evidence("it is short for the one such probability that is written")
 _PRIOR = Evidence("it is made of the likelihood and of a prior without parameters")
 Signature = tuple[tuple[str, ...], tuple[str, ...]]
 
@@ -52,9 +53,22 @@ class Distributions:
         self.names: dict[tuple[str, bool], str] = {}
         self.parameters: dict[str, Pieces] = {}
         self.spellings: list[tuple[str, Pieces]] = []
+        self._short = [(short, self.written(law)) for short, law in usage.abbreviations]
+        self._declared_with: dict[str, Sequence[str]] = {}  # the parameters of each
         groups = self._grouped()
         self._built_in, chain = self._chain(groups) if is_markov else (PROBABILITIES, [])
         self.facts = [fact for name, laws in groups.items() for fact in self._declared(name, laws)] + chain
+        self.facts += self._abbreviations()
+
+    def _abbreviations(self) -> Iterator[Fact]:
+        """A name for each probability that is also written in short."""
+        for short, each in self._short:
+            law = each.law
+            name = self.names.get((stem(law.head), bool(each.parameters)), "P")
+            require(all(name_of(cell) in self._declared_with.get(name, ()) for cell in each.parameters))
+            own = "_".join((stem(law.head), "of", *each.own, *(["given"] * bool(each.given)), *each.given))
+            self.spellings.append((own, short))
+            yield Fact("define", own, f"{name}({listed(each.signature)})", _SHORT)
 
     def _chain(self, groups: Mapping[str, Sequence[Written]]) -> tuple[Sequence[str], list[Fact]]:
         """Only `P` can have independences. So it is the `q` of a Markov chain, if `p` does not need it."""
@@ -130,7 +144,7 @@ class Distributions:
         return letter != "pi" and (is_usual_parameter(cell[0]) or letter in map(letter_of, self._varied))
 
     def _declared(self, name: str, laws: Sequence[Written]) -> Iterator[Fact]:
-        laws = self._completed(name, laws)
+        laws = self._given_inputs(self._completed(name, laws))
         having, lacking = ([each for each in laws if bool(each.parameters) == has] for has in (True, False))
         parameters = self._parameters_of(having)
         if having and lacking and self._are_apart(having, lacking, parameters):
@@ -153,6 +167,7 @@ class Distributions:
         heads = {stem(each.head): (each.head,) for each in laws if name_of((each.head,)) != name}
         self.spellings += [(name, head) for head in heads.values()]
         self.names |= {(stem(each.head), bool(each.parameters)): name for each in laws}
+        self._declared_with[name] = parameters
         yield _distribution(name, laws, parameters)
 
     def _completed(self, name: str, laws: Sequence[Written]) -> Sequence[Written]:
@@ -161,10 +176,29 @@ class Distributions:
         short, full = ([each for each in written if bool(each.given) == has] for has in (False, True))
         chains = [{self._usage.chains.get(id(each.law)) for each in group} for group in (short, full)]
         is_alike = len({each.own for each in written}) == 1 and len({each.given for each in full}) == 1
+        is_alike &= len({tuple(map(name_of, each.parameters)) for each in written}) == 1
         if letter_of(name) != "q" or not (short and is_alike and chains[0].isdisjoint(chains[1])):
             return laws
-        self.spellings += [(name, each.law.call) for each in short]
+        self._short += [(each.law.call, full[0]) for each in short]
         return [each._replace(given=full[0].given) if each in short else each for each in laws]
+
+    def _given_inputs(self, laws: Sequence[Written]) -> Sequence[Written]:
+        r"""Beside `p(y | x, w)`, the prior `p(w | \lambda)` is also given `x`, if nothing models that.
+
+        Without parameters the distribution is `P`, of which an independence says this.
+        """
+        cells = self._outcomes.cells
+        inputs = {name for each in laws for name in each.given if name in ("x", "X")}
+        priors = [
+            each for each in laws if not each.given and all(is_usual_parameter(cells[n][0]) for n in each.own)
+        ]
+        if len(inputs) != 1 or self._varied or not any(each.parameters for each in laws):
+            return laws
+        if not all(each in priors and not each.is_bare or inputs <= set(each.given) for each in laws):
+            return laws
+        full = [each._replace(given=tuple(inputs)) for each in priors]
+        self._short += [(each.law.call, each) for each in full]
+        return [*(each for each in laws if each not in priors), *full]
 
     def _with_prior(
         self, name: str, having: Sequence[Written], lacking: Sequence[Written], parameters: Sequence[str]
@@ -190,6 +224,7 @@ class Distributions:
                     self.spellings.append((f"{name}_{part}", each.law.call))
                     yield Fact("define", f"{name}_{part}", body, _PRIOR)
                 having = [likelihood]
+        self._declared_with[name] = parameters
         yield _distribution(name, having, parameters)
 
     def _are_apart(self, having: Sequence[Written], lacking: Sequence[Written], names: Sequence[str]) -> bool:
@@ -207,7 +242,10 @@ class Distributions:
         cells = [cell if name_of(cell) else cell[:1] for each in laws for cell in each.parameters]
         require(all(map(name_of, cells)))
         self.parameters |= {name_of(cell): cell for cell in cells}
-        return [name_of(cell) for cell in cells[: len(laws[0].parameters)]] if laws else []
+        written = (
+            [name_of(cell if name_of(cell) else cell[:1]) for cell in each.parameters] for each in laws
+        )
+        return min(written, key=lambda names: "_" in "".join(names), default=[])
 
 
 def _distribution(name: str, laws: Sequence[Written], parameters: Sequence[str]) -> Fact:

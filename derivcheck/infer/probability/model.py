@@ -6,7 +6,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import dropwhile, pairwise
 from typing import NamedTuple
 
@@ -46,11 +46,8 @@ class Model:
     parameters: Collection[str]
     conventional: Collection[str] = ()
     outcomes: Sequence[str] = ()  # on which any other name in a mean may depend
+    choices: Sequence[Pieces] = ()  # the sides that say what a distribution is chosen to be
     bodies: Mapping[Pieces, Pieces] = field(default_factory=dict)  # of the functionals that are written out
-
-    @property
-    def has_outcomes(self) -> bool:
-        return any(fact.value.startswith("outcome") for fact in self.facts)
 
 
 class Said(NamedTuple):
@@ -70,13 +67,24 @@ def model_of(chains: Sequence[Sequence[Pieces]], varied: Collection[str], said: 
             _take_chain(usage, chain)
             usage.chains |= {id(law): at for law in usage.laws[start:]}
         require(usage.laws or usage.events)
+        usage.name_means()
+        usage.name_posteriors()
         usage.split_runs()
         usage.take_listed()
         usage.take_classes()
         bound = {*map(name_of, usage.integrated), *usage.letters}
-        return _model(usage, [name for name in varied if name not in bound], said)
+        model = _model(usage, [name for name in varied if name not in bound], said)
+        return replace(model, choices=[chain[1] for chain in chains if chain[1:] and _is_choice(*chain[:2])])
     except Unfit:
         return None
+
+
+def _is_choice(left: Pieces, right: Pieces) -> bool:
+    """Like `q(z) = p(z | x)`."""
+    law = events.whole_law(left)
+    return bool(law and law.own and stem(law.head) in ("q", "Q")) and stem(left[0]) not in events.letters_in(
+        right
+    )
 
 
 def _take_chain(usage: Usage, chain: Sequence[Pieces]) -> None:
@@ -97,6 +105,8 @@ def _is_name(row: Pieces) -> bool:
     """A number, or names with their arguments, perhaps added, or under a gradient or a logarithm."""
     if (terms := split_at(row, "+", "-"))[1:] and all(term and term[-1].is_fence("()") for term in terms):
         return all(term[1:] and _is_name(term) for term in terms)
+    if spelled(row[-1:]) in ("0", "1") and row[-2:-1] and row[-2].symbol in (r"\nabla", r"\cdot"):
+        return True  # what is left of a total
     rest = tuple(dropwhile(lambda piece: piece.symbol in _PREFIXES, row[:-1]))
     is_spelled = all(each.is_letter or each.kind == "word" or each.symbol == "," for each in rest)
     is_product = any(a.is_letter and a.scripts and b.is_letter for a, b in pairwise(rest))
@@ -117,7 +127,9 @@ def _model(usage: Usage, varied: Sequence[str], said: Said) -> Model:
     written = [
         outcomes.signature(law) for law in usage.laws if id(law) in usage.calls and stem(law.head) == "p"
     ]
-    require(all(outcomes.signature(law) in written for law in usage.implied))
+    # One with parameters, as `E_{z|x,\theta}`, is under the `p` that has them.
+    has_parameters = all(any(map(outcomes.is_parameter, law.given)) for law in usage.implied)
+    require(written and has_parameters or all(outcomes.signature(law) in written for law in usage.implied))
     laws = Distributions(usage, outcomes, varied, said.is_markov)
     _require_written_dependence(usage, laws.parameters, varied)
     products = list(independence.products(usage, outcomes, laws, wholes))
@@ -143,7 +155,7 @@ def _model(usage: Usage, varied: Sequence[str], said: Said) -> Model:
         *((name, cell) for name, cell in parameters.items() if cell[0].scripts),
     ]
     covered = {*outcomes.cells, *outcomes.values, *parameters, *_variables(usage, outcomes, wholes)}
-    letters = {stem(law.head) for law in usage.laws}
+    letters = {stem(law.head) for law in usage.laws} | {"pi" for _, outcomes in usage.unnamed if outcomes}
     return Model(facts, spellings, usage.functionals, usage.operators, covered, letters, parameters.keys())
 
 

@@ -87,6 +87,11 @@ class Outcomes:
         for variable, value in (parts for parts in written if parts[1:]):
             self._take_value(variable, value, values[name_of(variable)])
         plain = {name_of(parts[0]): parts[0] for parts in written if not parts[1:]}
+        summed = {name_of(cell) for cell in self._usage.summed}
+        for name in summed & plain.keys():  # the `z` of `\sum_z p(x_i, z)` runs over the values of `z_i`
+            match [other for other in plain if other.startswith(f"{name}_") and other not in summed]:
+                case [other] if other.endswith(("_i", "_n")):
+                    self.aliases.setdefault(other, plain[name])
         in_laws = {name_of(cell) for law in self._usage.laws for cell in (*law.own, *law.given)}
         for name, cell in plain.items():
             if name not in in_laws and name.lower() != name and name.lower() in in_laws:
@@ -162,7 +167,7 @@ class Outcomes:
         laws = (cell for cells, law in usage.drawn for cell in (cells or law.own))
         bound = {name_of(cell) for cell in (*usage.summed, *usage.integrated, *laws)}
         # A trajectory holds all the states and actions.
-        require("tau" not in bound or all(letter_of(name) not in "saxur" for name in self.cells))
+        require("tau" not in self.cells or all(letter_of(name) not in "saxur" for name in self.cells))
         is_open = any(not (cells or law.own) for cells, law in usage.drawn)
         for name in self.cells if is_open else bound & self.cells.keys():
             for other in self.cells.keys() - {name}:

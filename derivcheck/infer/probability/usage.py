@@ -74,6 +74,9 @@ class Usage:
     halves: set[frozenset[str]] = field(default_factory=set)  # of runs such as `x_{0:T}`
     weights: list[tuple[Pieces, frozenset[str]]] = field(default_factory=list)  # events, with `Place.sums`
     chains: dict[int, int] = field(default_factory=dict)  # the one that each law is in, by its identity
+    divergences: list[tuple[Law, Law]] = field(default_factory=list)
+    unnamed: list[tuple[Piece, tuple[str, ...]]] = field(default_factory=list)  # means, with their outcomes
+    abbreviations: list[tuple[Pieces, Law]] = field(default_factory=list)  # what stands for a written law
     has_entropy: bool = False
 
     @cached_property
@@ -114,7 +117,7 @@ class Usage:
 
     @property
     def count(self) -> int:
-        return len(self.laws) + len(self.events) + len(self.means) + len(self.integrated)
+        return len(self.laws) + len(self.events) + len(self.means) + len(self.integrated) + len(self.unnamed)
 
     def parts(self, cell: Pieces) -> list[Pieces]:
         """The variable of an event, and its value if it has one."""
@@ -189,8 +192,8 @@ class Usage:
                 reach, at = replace(reach, is_bound=True, sums=sums), at + 1
             elif length := function_at(row, at):
                 reach, at = replace(reach, sums=frozenset()), at + length
-            elif events.is_mean(piece) and (lower := piece.script("_")) and not _is_conditional(row, at):
-                self._draws(lower)
+            elif events.is_mean(piece) and self._is_drawn(row, at):
+                self._draws(piece)
                 inside = replace(reach, is_drawn=True)
                 if _is_called(row, at) and row[at + 1].text != "()":
                     self.take(row[at + 1 : at + 2], inside)
@@ -220,19 +223,58 @@ class Usage:
         self.indices.setdefault(name := name_of(index) or stem(lower.content[0]), set()).add(ends)
         return name
 
-    def _draws(self, lower: Piece) -> None:
+    def _is_drawn(self, row: Pieces, at: int) -> bool:
+        """Whether the mean here names its distribution, or holds probabilities and so must have one."""
+        if _is_conditional(row, at):
+            return False
+        inner = rows_in([row[at + 1].content] if _is_called(row, at) else [])
+        laws = (events.law_at(part, place) for part in inner for place in range(len(part)))
+        return bool(row[at].script("_")) or any(law and stem(law.head) in self.letters for law in laws)
+
+    def _draws(self, mean: Piece) -> None:
+        if (lower := mean.script("_")) is None:
+            self.unnamed.append((mean, ()))
+            return
         found = events.draws(lower.content)
+        if found and not found[1:] and (law := found[0][1]).head.symbol == r"\pi" and not law.own:
+            if [*map(name_of, found[0][0])] == ["tau"] and not self._writes("pi"):
+                self.unnamed.append((mean, ("tau",)))  # the trajectories that the policy leads to
+                return
         if not (found and all(stem(law.head) in self.letters for _, law in found)):
             self.implied.append(events.under_p(lower))
             found = [((), self.implied[-1])]
         self.drawn += found
         self.laws += [law for _, law in found]
 
+    def _writes(self, letter: str) -> bool:
+        laws = (events.law_at(row, at) for row in rows_in(self.rows) for at in range(len(row)))
+        return any(law and stem(law.head) == letter for law in laws)
+
+    def name_means(self) -> None:
+        """A mean that names no distribution is under `q`, or else under the only one that is written."""
+        for mean, outcomes in self.unnamed:
+            written = [law for law in self.laws if law.own and outcomes in ((), tuple(map(name_of, law.own)))]
+            written = [law for law in written if stem(law.head) == "q"] or written
+            require(len({law.call for law in written}) == 1)
+            self.drawn.append(((), written[0]))
+            self.abbreviations.append(((mean,), written[0]))
+
+    def name_posteriors(self) -> None:
+        r"""The lone `p` of `KL(q \| p)` is the one probability of the outcomes of `q` that is written."""
+        for own, other in self.divergences:
+            drawn = {tuple(map(name_of, law.own)) for law in self.laws if law.own and law.head == own.head}
+            alike = [law for law in self.laws if law.own and law.head == other.head]
+            fitting = [law for law in alike if {tuple(map(name_of, law.own))} == drawn]
+            if not other.own and len({law.call for law in fitting}) == 1 < len({law.call for law in alike}):
+                self.laws = [law for law in self.laws if law is not other]
+                self.abbreviations.append(((other.head,), fitting[0]))
+
     def _factor(self, row: Pieces, at: int, place: Place) -> int:
         piece, law = row[at], events.law_at(row, at) if _is_called(row, at) else None
         if found := events.divergence(row, at):
             self.drawn.append(((), found[0]))
             self.laws += found[:2]
+            self.divergences.append(found[:2])
             self.operators += row[at : found[2]]
             return found[2] + 1
         if law is None:
