@@ -30,6 +30,7 @@ from derivcheck.results import Hint, Judgement
 _MAX_PROPOSALS = 6
 _MAX_STARTS = 3  # of those, the ones whose steps are tried with suppositions and repairs
 _MAX_RESTATEMENTS = 2  # proposals in which definitions are claims, after the one that opens nothing
+_MAX_RESTATED = 3  # steps of such a unit. A longer chain is checked without its first link
 _MAX_DEPTH = 2  # how far back the lines that a step rests on are checked in turn
 
 
@@ -144,7 +145,8 @@ class Interpreter:
 
     def _as_results(self, unit: Unit, defining: Sequence[Finding], search: Search) -> list[Finding] | None:
         """With what seemed to be definitions as claims, if that decides more and leaves no more open."""
-        if not any(each.given == DEFINITION for each in defining):
+        is_short = len(defining) <= _MAX_RESTATED and not any(each.is_mistake for each in defining)
+        if not (is_short and any(each.given == DEFINITION for each in defining)):
             return None
         trials: list[Trial] = []
         for facts in islice(self.definitions.restatements(unit), 1, 1 + _MAX_RESTATEMENTS):

@@ -39,7 +39,8 @@ SAMPLES = {
     "singular vectors": r"With the SVD $X = U D V^T$ we have $$X^T X = V D^«2¦3» V^T$$",
     "an eigenvector": r"""Let $u$ be an eigenvector of the matrix $S$ with eigenvalue $c$.
         $$u^T S u = «¦2» c u^T u$$""",
-    "an objective": r"$$J(c) = \sum_{i=1}^n (y_i - c)^2$$ is least at $$\hat c = \frac1{«n¦2n»} \sum_{i=1}^n y_i$$",
+    "an objective": r"""$$J(c) = \sum_{i=1}^n (y_i - c)^2$$ is least at
+        $$\hat c = \frac1{«n¦2n»} \sum_{i=1}^n y_i$$""",
     "two equations": r"$$w a + b = 1$$ and $$w c + b = -1$$ Subtracting, $$w (a - c) = «2¦1»$$",
     "a kernel": r"""By the kernel trick,
         $$\sum_{i=1}^n a_i \phi(x_i)^T \phi(x_j) = «¦2» \sum_{i=1}^n a_i k(x_i, x_j)$$""",
@@ -64,7 +65,8 @@ def test_it_is_proved_and_its_slip_is_found(name):
         r"With the SVD $X = U D V^T$ we have $$U U^T y + y = 2 y$$",
         r"The kernel is $k(x, z) = (x^T z)^2$, so $$2 \phi(x)^T \phi(z) = k(x, z) + k(x, z)$$",
         r"$$\alpha_t (1 - \bar\alpha_{t-1}) + \beta_t = 1 - \bar\alpha_t$$",
-        r"In our diffusion, $\alpha_t = 1 - 2\beta_t$. $$\alpha_t (1 - \bar\alpha_{t-1}) + \beta_t = 1 - \bar\alpha_t$$",
+        r"In our diffusion, $\alpha_t = 1 - 2\beta_t$. "
+        r"$$\alpha_t (1 - \bar\alpha_{t-1}) + \beta_t = 1 - \bar\alpha_t$$",
         r"Let $u$ be an eigenvector of the matrix $S$ with eigenvalue $c$. $$2 u^T S u = c + c$$",
         r"$$J(w) = \|y - X w\|^2$$ We minimise it, and predict $$\hat y = X w$$",
         r"One root is $$w = s$$ Another is $$w = q s$$ Hence $$x w = x q^2 s$$",
