@@ -21,6 +21,7 @@ from derivcheck.syntax.latex.nodes import Symbol
 from derivcheck.syntax.latex.pieces import Piece, Pieces, everything_in, has, spelled, split_at
 
 DATA = "D"
+TARGETS = ("y", "Y", "s", "t")
 NOISE = ("epsilon", "varepsilon")
 ANY_HEAD = Symbol("p", 0, 0)
 _HEADS = ("p", "P", "Pr", "f", "q")

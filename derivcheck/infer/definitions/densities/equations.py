@@ -15,6 +15,7 @@ from derivcheck.discourse.displays.chains import LatexChain
 from derivcheck.elaborate.latex.side import LatexSide
 from derivcheck.infer.definitions.densities.calls import (
     NOISE,
+    TARGETS,
     Probability,
     bound_in,
     is_explicit,
@@ -38,7 +39,6 @@ from derivcheck.syntax.latex.pieces import Pieces, everything_in, has, spelled
 
 _OPERATORS = (r"\sum", r"\prod")
 _MOMENTS = ("E", "V", "Var", "var", "Cov", "cov", "Bias", "MSE")
-_TARGETS = "yYst"
 _LEADS = (*_OPERATORS, r"\log", r"\ln", "-")
 
 
@@ -218,7 +218,7 @@ def _from(side: LatexSide, rest: Pieces) -> LatexSide:
 
 def _adds_noise(equation: Equation) -> bool:
     row = row_of(equation.body)
-    return bool(row[2:]) and row[-2].symbol == "+" and stem(row[-1]) in NOISE and equation.name[0] in _TARGETS
+    return bool(row[2:]) and row[-2].symbol == "+" and stem(row[-1]) in NOISE and equation.name[0] in TARGETS
 
 
 def _rewritten(formula: Written, text: str) -> Written:

@@ -5,11 +5,13 @@ With `p(y | x; w) = e^{-w x y}`, the call `p(y_i | x_i; w)` is `e^{-w x_i y_i}`.
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from derivcheck.infer.definitions.densities.calls import (
     NOISE,
+    TARGETS,
+    Event,
     Probability,
     bound_in,
     event_of,
@@ -80,30 +82,59 @@ def _by_letter(stated: Statement, call: Probability, context: Context) -> _Pairs
     is_same = ours.letter == theirs.letter or stated.law and ours.letter.lower() == theirs.letter
     if not (is_same and _is_given_the_same(stated, call, context)):
         return None
-    given = list(filter(None, map(event_of, call.given)))
-    matched = [(ours, theirs)]
-    for each in filter(None, map(event_of, stated.call.given)):
-        alike = [other for other in given if other.letter == each.letter]
-        if len(alike) == 1:
-            matched.append((each, alike[0]))
-        elif alike and each not in alike or each.value != (each.subject,):
+    values, listed = [(ours.value, theirs.value)], list(filter(None, map(event_of, stated.call.given)))
+    for each in filter(None, map(event_of, call.given)):
+        alike = [other for other in listed if other.letter == each.letter]
+        if (found := _matched(each, alike, stated, theirs.index)) is None:
             return None
-    return _paired([(a.value, b.value) for a, b in matched])
+        values += found
+    is_dropped = any(each.value != (each.subject,) and each.letter not in call.letters for each in listed)
+    return None if is_dropped else _paired(values)
+
+
+def _matched(
+    new: Event, alike: Sequence[Event], stated: Statement, sample: Piece | None
+) -> list[tuple[Pieces, Pieces]] | None:
+    r"""What one thing that is given changes in the density. `\theta'` is never taken for `\theta`."""
+    if new in alike:
+        return []
+    if alike[1:]:
+        return None
+    subject = new.subject.without(sample, _power(new.subject))
+    written = [each for each in everything_in(stated.body) if stem(each) == new.letter]
+    if not alike:
+        if new.value != (new.subject,):
+            return [((each.but(scripts=()),), new.value) for each in written[:1]] or None
+        is_written = any(set(subject.scripts) <= set(each.scripts) for each in written)
+        return [] if is_written or not subject.scripts else None
+    (old,) = alike
+    before = old.subject.without(stated.event.index, _power(old.subject))
+    if before.scripts == subject.scripts:
+        return [(old.value, new.value)]
+    match before.script("_"), subject.script("_"):
+        case Piece() as one, Piece() as other if spelled(one.content) in _CLASSES:
+            return [(old.value, new.value), (one.content, other.content)]
+    is_written = any(set(before.scripts) <= set(each.scripts) for each in written)
+    return (
+        [(old.value, new.value)] if is_written and (is_parameter(new.letter) or not before.scripts) else None
+    )
 
 
 def _is_given_the_same(stated: Statement, call: Probability, context: Context) -> bool:
     """The call must be given all else that is random in the density, and nothing that tells more."""
-    own = {stated.event.letter, *variables_in(stated.event.value)}
+    own = {stated.event.letter, stated.event.letter.lower(), *variables_in(stated.event.value)}
     if own & (call.letters | stated.call.letters):
         return False
-    needed = (variables_in(stated.body) | stated.call.letters) - own
+    classes = {stem(each) for each in everything_in(stated.body)}.intersection(context.random, ("z",))
+    needed = (variables_in(stated.body) | stated.call.letters | classes) - own
     has_all = not call.letters.isdisjoint(_ALL_PARAMETERS)
     for each in needed - call.letters:
         is_listed = each in stated.call.letters and not is_parameter(each)
         if (each in context.random or is_listed) and not (has_all and is_parameter(each)):
             return False
-    is_regression = stated.event.letter in NOISE or not all(map(is_parameter, needed))
-    return not call.letters - needed - _ALL_PARAMETERS - (_INPUTS if is_regression else set())
+    is_regression = stated.event.letter in (*NOISE, *TARGETS)
+    idle = (_ALL_PARAMETERS | _INPUTS if is_regression else _ALL_PARAMETERS).difference(context.random)
+    return call.letters <= needed | idle
 
 
 def _labels(piece: Piece) -> Pieces:

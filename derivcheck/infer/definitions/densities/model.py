@@ -40,6 +40,12 @@ from derivcheck.syntax.latex.pieces import Pieces, split_at
 
 _MAX_STATEMENTS = 10  # that a call looks back on
 _REACH = 24  # formulas back, which may show the range of the samples or call them independent
+_DEPENDENT = re.compile(
+    r"\b(?:not|n't|non|no longer)[ -](?:independent|i\.?i\.?d)|\b(?:are|be) (?:dependent|correlated)"
+    r"|correlated (?:samples|noise|errors|obs)|markov (?!chain monte)|autoregress|time series"
+    r"|不独立|马尔[可科]夫",
+    re.I,
+)
 _INPUTS = ("x", "z")
 _LIKELIHOOD = re.compile(r"(negative\W+|负)?(log\W*|对数)?(?:likelihood|似然)", re.I)
 _ALTERED = re.compile(
@@ -136,20 +142,22 @@ class Model:
         self, call: Probability, display: Written, outer: str = r"\prod", inner: str = ""
     ) -> Implied | None:
         """A sample's own probability is left as it is where the display writes that too."""
+        if any(map(_DEPENDENT.search, self._prose(display))):
+            return None
         written = list(probabilities(pieces_of(display)))
         for each in self._samples(call, display):
             for one in self._one_of(call, each, display):
                 alike = [other for other in written if (other.own, other.given) == (one.own, one.given)]
                 found = self._of_one(one, display)
-                if alike and (found or self._is_independent(display)):
+                if alike and (found or speaks_of_independence(self._prose(display))):
                     found = Implied(alike[0].text, self._formulas[max(display.place - 1, 0)])
                 if found:
                     return found._replace(body=f"{outer}{each.limits} {inner}({found.body})")
         return None
 
-    def _is_independent(self, display: Written) -> bool:
+    def _prose(self, display: Written) -> list[str]:
         near = self._formulas[max(display.place - _REACH, 0) : display.place + 1]
-        return speaks_of_independence((display.text.value, *(text for each in near for text in each.prose)))
+        return [display.text.value, *(text for each in near for text in each.prose)]
 
     def _samples(self, call: Probability, display: Written) -> Iterator[Samples]:
         """Those of the display, with the range that they had before it, so that a wrong limit shows."""
@@ -195,7 +203,7 @@ class Model:
         said = [(bool(sign), bool(log)) for sign, log in _LIKELIHOOD.findall(sentence)]
         kind = _LIKELIHOODS[word] or (said[0] if len(set(said)) == 1 else None)
         if is_under_log:
-            kind = (False, False) if kind in ((False, True), (False, False)) and word == "L" else None
+            kind = (False, False) if word == "L" and not (kind and kind[0]) else None
         given = split_at(split_at(row[-1].content, ";", r"\mid")[0], ",")
         if kind is None or _ALTERED.search(sentence) or not all(map(variable_of, given)):
             return None

@@ -23,12 +23,13 @@ from derivcheck.infer.definitions.densities.calls import (
     variables_in,
 )
 from derivcheck.infer.definitions.densities.wording import NORMAL, Named, named, parsed
+from derivcheck.infer.definitions.excerpts import extent
 from derivcheck.infer.definitions.sides import chains_of, row_of, under_logarithm
 from derivcheck.infer.names.source import source
 from derivcheck.infer.outline import Written
 from derivcheck.syntax.latex import symbols
 from derivcheck.syntax.latex.letters import stem
-from derivcheck.syntax.latex.pieces import Piece, Pieces, everything_in, has, spelled, split_at
+from derivcheck.syntax.latex.pieces import Piece, Pieces, everything_in, has, spelled
 
 _DENSITY = re.compile(r"density|\bp\.?[dm]\.?f\b|mass function|密度|分布律", re.I)
 _LEAD_IN = 120  # characters
@@ -39,7 +40,7 @@ _NOISE_REACH = 12  # formulas between an equation and what says how its noise is
 class Statement:
     """`body` is the density, and `formula` the last of those that say so.
 
-    One that comes from a `law` lists nothing as given: it depends on what its parameters hold.
+    One that comes from a `law` depends on what its parameters hold, whether or not that is listed as given.
     """
 
     formula: Written
@@ -72,23 +73,29 @@ def _stated_in(formula: Written) -> Iterator[Statement]:
         yield from _of_law(formula, *said)
 
 
-def _of_law(formula: Written, variable: Piece, law: Named) -> Iterator[Statement]:
+def _of_law(
+    formula: Written, variable: Piece, law: Named, given: Sequence[Pieces] = ()
+) -> Iterator[Statement]:
     """A law whose parameters hold an earlier member of its own variable is a step of a chain."""
     own = (each for cell in law.parameters for each in variables(cell) if stem(each) == stem(variable))
     if all(each.script("_") and not variable.scripts for each in own):  # but `\mu_0` is a name of its own
-        call = Probability(ANY_HEAD, [(variable,)], ())
+        call = Probability(ANY_HEAD, [(variable,)], given)
         yield Statement(
             formula, call, Event(variable, (variable,)), parsed(formula, law.density(variable)), law
         )
 
 
 def _drawn(formula: Written, chain: LatexChain) -> Iterator[Statement]:
-    r"""`y | x \sim N(m, v)`, which is also written with `=`."""
-    left, right = chain.sides[:2]
-    is_drawn = right.mark and right.mark.text in (r"\sim", "=")
-    law = named(row_of(right)) if is_drawn else None
-    if law and (variable := wording.subject(split_at(row_of(left), r"\mid", "|")[0])):
-        yield from _of_law(formula, variable, law)
+    r"""`y \sim N(m, v)`, which is also written with `=`, and `y | z = 1 \sim N(m, v)`."""
+    first, second, *_ = chain.sides
+    side = next((each for each in chain.sides if each.mark and each.mark.text == r"\sim"), second)
+    law = named(row_of(side)) if side.mark and side.mark.text in (r"\sim", "=") else None
+    if not (law and side.mark and first.pieces):
+        return
+    written = formula.text.value[extent(formula, first.pieces)[0] : side.mark.start].replace("&", " ")
+    call = probability(parsed(formula, f"p({written})"))
+    if call and len(call.own) == 1 and (variable := wording.subject(call.own[0])):
+        yield from _of_law(formula, variable, law, call.given)
 
 
 def _written_out(formula: Written, chain: LatexChain) -> Iterator[Statement]:

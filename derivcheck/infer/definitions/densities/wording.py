@@ -86,7 +86,7 @@ def named(row: Pieces) -> Named | None:
 
 def subject(row: Pieces) -> Piece | None:
     r"""One variable. That of `x_1, \dots, x_n` is `x_i`."""
-    if has(row, [symbols.DOTS]) and (lower := row[0].script("_")) and row[0].text == row[-1].text:
+    if has(row, [symbols.DOTS, ","]) and (lower := row[0].script("_")) and row[0].text == row[-1].text:
         return row[0].but(scripts=(lower.but(parts=((Symbol("i", lower.start, lower.end),),)),))
     return variable_of(row)
 
