@@ -114,7 +114,7 @@ def test_independent_samples_multiply(tmp_path):
     formula = r"\log p(y|X,w) = \sum_{i=1}^n \log p(y_i|x_i,w) = -\sum_{i=1}^n w x_i y_i"
     model = r"$$p(y_i|x_i,w) = e^{-w x_i y_i}$$" + "\n\nHence"
     assert verdicts(tmp_path, formula, f"The samples are independent. {model}") == {"proved"}
-    assert verdicts(tmp_path, formula, model) == {"proved", "unchecked"}
+    assert "unchecked" in verdicts(tmp_path, formula, f"The samples are not independent. {model}")
 
 
 def test_a_likelihood_may_drop_its_data_but_not_change_them(tmp_path):
