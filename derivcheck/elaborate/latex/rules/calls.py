@@ -317,7 +317,8 @@ def _is_joined(function: Node, numeric: bool, following: Piece) -> bool:
     """Nobody writes `\\sin 2x` for sin(2)·x, nor `\\operatorname{tr} AB` for tr(A)·B."""
     if function == tree.Name("tr"):
         return following.gap < Gap.NARROW
-    return numeric and following.gap == Gap.NONE and following.is_letter
+    is_close = following.gap == Gap.NONE or following.symbol == r"\pi" and following.gap < Gap.NARROW
+    return numeric and is_close and following.is_letter
 
 
 def _starts_operator(cursor: Cursor, at: int) -> bool:
