@@ -89,6 +89,12 @@ def _is_explained(findings: Sequence[Finding]) -> bool:
     )
 
 
+def _has_one_slip(trial: Trial) -> bool:
+    """With every definition open, and several steps proved, no other reading is worth its proofs."""
+    left = [each for each in trial.findings if each.is_open or each.is_unread]
+    return not trial.unopened and len(left) == 1 and _proved(trial.findings) > 2 and left[0].is_mistake
+
+
 def _cleared(findings: Sequence[Finding], others: Sequence[Finding]) -> list[Finding]:
     """A step that holds or is accounted for under another interpretation is no mistake."""
     cleared = {each.step.position for each in others if each.is_innocent}
@@ -207,7 +213,7 @@ class Interpreter:
                 is_unreadable = trials[1:] and not any(
                     f.is_open or f.may_restate_optimum for each in trials for f in each.findings
                 )
-                if is_unreadable or _is_settled(trials[-1].findings):
+                if is_unreadable or _is_settled(trials[-1].findings) or _has_one_slip(trials[-1]):
                     break
             if not trials:
                 closed = self.survey.declare(unit.displays, unit.declared)
