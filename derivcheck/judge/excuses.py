@@ -19,9 +19,11 @@ from derivcheck.discourse.reading import read_conditions
 from derivcheck.discourse.steps.step import Step, assuming
 from derivcheck.elaborate.declarations.declaration import is_zero, names_in
 from derivcheck.elaborate.scope import Scope
+from derivcheck.elaborate.variation import is_random
 from derivcheck.judge import rows
 from derivcheck.judge.arguments import holds_alone, is_equation
 from derivcheck.judge.readings import holds_in, judge_in
+from derivcheck.judge.variation import is_plausible
 from derivcheck.judge.verdicts import Code, doubted
 from derivcheck.prove import WORK_PER_GUESS, prove
 from derivcheck.results import Judgement
@@ -31,6 +33,8 @@ from derivcheck.sources.notes.qualifiers import poses_equation
 from derivcheck.syntax.indices import is_free
 from derivcheck.syntax.print import to_plain
 from derivcheck.syntax.tree import Binary, Call, Name, Node, Subscript, Unary, walk
+from derivcheck.terms.claims import Varied
+from derivcheck.terms.normals import is_normal
 from derivcheck.text import InputError, Text
 
 _MAY_NEED_TEXT = "this may hold only under a condition in the text beside its display"
@@ -173,12 +177,21 @@ def _is_promising(step: Step, scope: Scope, guess: prose.Guess) -> bool:
         return False
     with suppress(InputError):
         claim = step.claim_in(scope, step.versions[0])
+        if any(_confines_a_normal(each.condition) for each in claim.assumptions):
+            return False
+        if isinstance(claim, Varied) and claim.kind == "law" and not is_plausible(claim):
+            return False
         if guess.is_named or not any(map(is_equation, step.scope.assumed)):
             screen = Screen(claim)
             if guess.is_named or not screen.is_blind:
                 return screen.admits(claim)
         return prove(claim, WORK_PER_GUESS).complete
     return False
+
+
+def _confines_a_normal(condition: terms.Term) -> bool:
+    """Such as `eps > 0`, which no normal variable meets."""
+    return is_random(condition) and any(map(is_normal, terms.symbols_of(condition)))
 
 
 def _is_emptied(step: Step, scope: Scope) -> bool:
