@@ -158,7 +158,9 @@ def _applied(cursor: Cursor, piece: Piece) -> Node | None:
         if piece.scripts:
             raise context.unsupported("put the script on the whole derivative, in brackets", piece)
     elif lower:
-        variables = [cursor.read(lower.content, lower)] * _order(context, piece)
+        variables = [_output(context, lower.content) or cursor.read(lower.content, lower)] * _order(
+            context, piece
+        )
     elif piece.symbol == _PARTIAL:
         raise context.unreadable(piece)
     else:
@@ -166,6 +168,15 @@ def _applied(cursor: Cursor, piece: Piece) -> Node | None:
     if piece.symbol == _NABLA:
         return _gradient(cursor, piece, variables[0])
     return _differentiated(context, _operand(cursor, variables, False), variables, piece)
+
+
+def _output(context: Context, lower: Pieces) -> Node | None:
+    r"""In `\nabla_a C`, the activations `a` are those of the last layer."""
+    meaning, last = context.meaning("a"), "L_index" if context.knows("L_index") else "L"
+    is_layered = (
+        spelled(lower) == "a" and meaning and meaning.params == 1 and context.is_kind(last, "integer")
+    )
+    return tree.Call(tree.Name("a"), (tree.Name(last),), span=context.span(*lower)) if is_layered else None
 
 
 def _order(context: Context, mark: Piece) -> int:
@@ -306,6 +317,8 @@ def _operand(cursor: Cursor, variables: Sequence[Node], gradient: bool) -> Node:
         joiner, at = cursor.upcoming()
         following = cursor.pieces[at : at + 1]
         nodes = [item.node for item in so_far if item.node]
+        if gradient and joiner == r"\odot" and context.form(cursor.multiplied(so_far)) == "scalar":
+            return True
         if (
             not following
             or joiner == "/"
