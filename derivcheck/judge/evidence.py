@@ -23,6 +23,7 @@ from derivcheck.syntax.tree import ZERO, Binary, Call, Name, Node, Number, Range
 # The kinds of hint that say what else the author may have meant, and so are no evidence of a slip.
 _WAYS_OUT = ("assumption", "layout", "reading")
 _OF_MATRICES = ("inverse", "transpose", "order")
+_LOSSES = ("L", "J", "L_each", "J_each", "Loss", "loss")
 _DIFFERENTIALS = ("d", "delta", "Delta", "vartheta")
 _NUMBER_OF_EQUATION = re.compile(r"(?:\\[ ,;:]|~|\s\s)\s*(\(\d+\.\d+\))$")
 _MOMENTS = frozenset(("E", "Var", "Cov"))
@@ -208,9 +209,18 @@ def _no_repair(failure: Failure) -> str:
             repair, failure.step
         ):
             return "where its recursion starts is only a guess"
+        case "exponent" if _head(failure.step.sides[0]) in _LOSSES and "abs" in failure.names:
+            return "it may be another loss, in another norm"
+        case "symbol" if not _MOMENTS.isdisjoint(failure.names) and not _has_randomness(failure.step):
+            return "nothing that is averaged here was found to be random"
         case "term" | "symbol":
             return _other_meaning(failure, repair)
     return repair.hint.text if repair.hint.kind in _WAYS_OUT else ""
+
+
+def _has_randomness(step: Step) -> bool:
+    kinds = set(map(step.scope.kind, names_read(step)))
+    return bool(kinds & {"random", "outcome"}) or any(each.distribution for each in step.claim.symbols)
 
 
 def _moves_start(repair: Repair, step: Step) -> bool:

@@ -363,6 +363,9 @@ class Habits:
             upper = part[1].script("^") if len(part) == 2 and part[1].symbol != "e" else None
             if upper and len(upper.content) == 1 and upper.content[0].symbol.islower():
                 yield from [stem(part[1])] * (part[1].symbol != "x" or upper.content[0].symbol in "ij")
+            elif upper and part[1].symbol in _OF_LAYERS and spelled(upper.content).isdecimal():
+                # Nobody differentiates once by the square of a weight.
+                yield from [stem(part[1])] * (part is fraction.parts[1] and not fraction.content[0].scripts)
 
     def _limits(self, operator: Piece) -> None:
         self.ranges.update(map(index_name, summed(operator)))
