@@ -131,7 +131,7 @@ class Equation:
     def is_gradient(self) -> bool:
         """Whether it names one derivative, from which its other formulas are then derived."""
         row = row_of(self.body)
-        is_operator = bool(row) and len(row[0].content) < 2
+        is_operator = bool(row) and len(row[0].content) < 2 and not has(row, symbols.ENTRYWISE)
         return differentiates(row[:1]) and (not row[1:] or is_operator and not differentiates(row[1:]))
 
     @cached_property

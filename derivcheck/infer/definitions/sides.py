@@ -57,7 +57,7 @@ def member_of(head: LatexSide, name: str) -> str:
     found = []
     for script in scripts:
         for text in map(spelled, split_at(bracketed(script) or script.content, ",")):
-            is_last = bracketed(script) and text[:1].isupper()
+            is_last = bracketed(script) and text[:1].isupper() or script.text == "^" and text[:1] == "L"
             is_number = text.isdecimal() and (bracketed(script) or script.text == "_")
             if is_number and text not in name or is_last and text not in name.split("_")[1:]:
                 found.append(text)

@@ -37,7 +37,7 @@ from derivcheck.syntax.latex import membership, symbols
 from derivcheck.syntax.latex.cells import listed_conditions, unpaired
 from derivcheck.syntax.latex.data_sums import with_data_indexed
 from derivcheck.syntax.latex.letters import index_name, root_label, stem
-from derivcheck.syntax.latex.nodes import Integral, Symbol
+from derivcheck.syntax.latex.nodes import Fence, Integral, Script, Symbol
 from derivcheck.syntax.latex.optima import COMMANDS
 from derivcheck.syntax.latex.parser import NORM
 from derivcheck.syntax.latex.pieces import Gap, Piece, Pieces, has, spelled, split, split_at
@@ -361,7 +361,10 @@ class Mentions:
         if is_marked and piece.parts[1][1:] and not piece.parts[1][0].scripts:
             return self._derivative(piece, around)
         if piece.symbol in (r"\nabla", r"\partial") and (lower := piece.script("_")):
-            self._variable(lower.content, around)
+            is_output = spelled(lower.content) == "a" and (
+                "a" in self.habits.raised or self.habits.bracketed["a"]
+            )
+            self._variable((_in_last_layer(lower.content[0]),) if is_output else lower.content, around)
             return Factor([])
         if isinstance(piece, Integral):
             self._terms(piece.integrand, around)
@@ -414,6 +417,13 @@ class Mentions:
         names = self._lone(row, around).names
         for each in names or [each for each in self.found[start:] if not each.is_integer][-1:]:
             each.roles.add(Role.VARIABLE)
+
+
+def _in_last_layer(letter: Piece) -> Piece:
+    r"""The `a` of `\nabla_a C` is `a^{(L)}`."""
+    ends = letter.start, letter.end
+    layer = Fence("()", *ends, "fence", ((Symbol("L", *ends),),))
+    return letter.but(scripts=(Script("^", *ends, parts=((layer,),)),))
 
 
 def _ends(item: Pieces) -> tuple[Pieces, Pieces] | None:
