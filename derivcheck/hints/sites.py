@@ -161,7 +161,8 @@ class Inventory:
     @cached_property
     def names(self) -> list[str]:
         """Those in the step, then those that they depend on, nearest first."""
-        assumed = (each.condition for each in self.scope.assumed if self.has_premises)
+        conditions = (each.condition for each in self.scope.assumed if self.has_premises)
+        assumed = (each for each in conditions if not isinstance(each, InputError))
         found = list(dict.fromkeys(name for side in (*self.sides, *assumed) for name in names_in(side)))
         for name in found:
             declaration = self.scope.declaration(name)
