@@ -42,6 +42,7 @@ class Search:
         findings = givens.revised(trial.findings)
         unproved = [at for at, each in enumerate(findings) if each.is_open][:_MAX_SEARCHED]
         defining = [at for at, each in enumerate(findings) if _may_be_solved(each)][:_MAX_SEARCHED]
+        optima: list[int] = []
         for at in sorted((*unproved, *defining)):
             why = givens.why_no_claim(at, findings) if at in unproved else ""
             if at in unproved and not why and self._only_names(findings[at]):
@@ -72,6 +73,15 @@ class Search:
             else:
                 solved = suppositions.solved_by(trial.steps[at], before)
                 findings[at] = self._derived(trial, at, solved, findings) or findings[at]
+                optima += [at] * any(
+                    each.is_zeroed and scanning.differentiates(each.condition) for each in solved[:1]
+                )
+        if any(findings[at].is_proved for at in optima):
+            # Beside a solution that is proved, one that is not must not pass for a definition.
+            findings = [
+                Finding(each.attempt) if at in optima and each.given else each
+                for at, each in enumerate(findings)
+            ]
         for at in unproved:
             may_be_given = at == unproved[0] or suppositions.is_aside(trial.steps[at])
             if may_be_given and givens.is_premise(findings[at], findings):

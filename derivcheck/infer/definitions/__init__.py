@@ -79,7 +79,11 @@ class Definitions:
 
     def as_usual(self, facts: Sequence[Fact], unit: Unit) -> list[Fact]:
         """With what the field of the notes takes for granted."""
-        return self._fields.applied(facts, unit, lambda name: bool(self._pool.near(name, unit)))
+        return self._fields.applied(facts, unit, lambda name: self._has_formula(name, unit))
+
+    def _has_formula(self, name: str, unit: Unit) -> bool:
+        """`y * y * z = y` is none for `y`."""
+        return any(each.is_recursive or name not in each.reads for each in self._pool.near(name, unit))
 
     def _distinct(self, needs: Needs) -> Iterator[list[Fact]]:
         unit, seen = needs.unit, set()
@@ -121,7 +125,9 @@ class Definitions:
         opened = {name_of(f) for f in facts if f.section == "define" and f.evidence.reason != ARBITRARY}
         edges = {each.name: list(each.reads) for each in needs.nearest if each.name in opened}
         heads = {each.name for each in needs.own}
-        names = {name for name in reached(needs.names, edges) if name in heads or self._pool.near(name, unit)}
+        names = {
+            name for name in reached(needs.names, edges) if name in heads or self._has_formula(name, unit)
+        }
         guessed = [fact for fact in facts if fact.section == "let" and fact.evidence.reason == ARBITRARY]
         arrays = {name_of(fact).removeprefix("F_") for fact in guessed if not fact.value.endswith("-> real")}
         return (names | arrays) - opened
