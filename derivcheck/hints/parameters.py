@@ -44,8 +44,9 @@ def wrong_parameter(statement: Statement) -> Parameter | None:
     if not (isinstance(law, Call) and law.function == Name("normal")):
         return None
     mean, spread = (Parameter(statement, law, place) for place in range(len(_MOMENTS)))
-    claim = mean.equation.claim()
-    return claim and (spread if Screen(claim).admits(claim) else mean)
+    if (claim := mean.equation.claim()) is None:
+        return None
+    return spread if Screen(claim).admits(claim) else mean
 
 
 class ParameterTrials(Trials):

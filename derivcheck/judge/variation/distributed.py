@@ -39,7 +39,7 @@ class Comparison:
     def first_moments(self) -> dict[str, Claim]:
         """A normal's are its parameters, whether or not there is such a distribution."""
         rows, columns = self.ours.axes, renewed(self.ours).axes
-        means, spreads = [], []
+        means, spreads = list[Term](), list[Term]()
         for side in (self.ours, self.theirs):
             x, y = (renewed(side).at(*(axis.var for axis in axes)) for axes in (rows, columns))
             means.append(t.Expect(x))

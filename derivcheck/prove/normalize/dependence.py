@@ -161,7 +161,8 @@ def regressed(case: Case, outcome: Index, monomial: Monomial, given: Given, valu
         return mean(case, outcome, x * y) - mean(case, outcome, x) * mean(case, outcome, y)
 
     # Each twice, for a row and a column of its covariance.
-    indices, entries = zip(*(fresh(each) for each in given for _ in range(2)), strict=True)
+    copies = [fresh(each) for each in given for _ in range(2)]
+    indices, entries = [own for own, _ in copies], [entry for _, entry in copies]
     if any(len(each) > 1 for each in indices) or not are_jointly_normal(case, outcome, *linear, *entries):
         return None
     for place, value in enumerate(values):

@@ -6,6 +6,7 @@ opened like other definitions, nothing would show that it is given.
 
 from __future__ import annotations
 
+from fractions import Fraction
 from functools import cache
 
 from derivcheck import terms as t
@@ -27,11 +28,11 @@ def _whole_name(array: Array) -> Name | None:
     return (ref.symbol, ref.params) if is_whole and is_fixed else None
 
 
-def _lag(params: tuple[Term, ...], others: tuple[Term, ...]) -> float | None:
+def _lag(params: tuple[Term, ...], others: tuple[Term, ...]) -> Fraction | None:
     gaps = [linear(t.minus(a, b)) for a, b in zip(params, others, strict=True)]
     if any(weight for gap in gaps for unknown, weight in gap.items() if unknown is not None):
         return None
-    return float(sum(abs(gap.get(None, 0)) for gap in gaps))
+    return sum((abs(gap.get(None, Fraction(0))) for gap in gaps), Fraction(0))
 
 
 def with_known(definitions: Definitions, mean: t.Conditional) -> tuple[Term, dict[Symbol, Array]]:

@@ -34,7 +34,9 @@ def by_any_distribution(case: Case, gap: Poly) -> Iterator[Poly]:
     plain = [atom for atom in found if present_in(case, atom) is not None and _is_innermost(atom)]
     for values in dict.fromkeys(atom.values for atom in plain):
         copies: dict[Symbol, Symbol] = {}
-        means = {atom: _plain(case, atom, copies) for atom in plain if atom.values == values}
+        means: dict[Atom, Poly] = {
+            atom: _plain(case, atom, copies) for atom in plain if atom.values == values
+        }
         yield case.rewrite(gap, means.get)
 
 
