@@ -64,7 +64,8 @@ CASES = [
     ),
     (
         RETURN,
-        r"\nabla_\theta J(\theta) = E_{\tau \sim p_\theta}[\sum_{t=1}^H r_t \sum_{k=1}^H \nabla_\theta \log \pi_\theta(a_k|s_k)]",
+        r"\nabla_\theta J(\theta) = E_{\tau \sim p_\theta}[\sum_{t=1}^H r_t"
+        r"\sum_{k=1}^H \nabla_\theta \log \pi_\theta(a_k|s_k)]",
         (r"\log", ""),
     ),
     (DISCOUNT, r"Q^\pi(s,a) = E_{s' \sim P}[r + \gamma E_{a' \sim \pi}[Q^\pi(s',a')]]", ("r + ", "r - ")),

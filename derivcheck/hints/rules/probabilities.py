@@ -21,8 +21,6 @@ def probabilities(site: Site, inventory: Inventory) -> Edits:
     if word == "KL":
         swapped = replace(node, args=(node.args[1], node.args[0], *node.args[2:]))
         yield Edit("order", site, swapped, "the divergence is the wrong way round: write {new}")
-    if word in ("grad", "diff"):
-        yield from _scores(site, node)
     outcomes = [Name(name) for name in inventory.of_kind("outcome")]
     if not outcomes or word != "P" and site.scope.kind(node.function.id) != "distribution":
         return
@@ -33,8 +31,11 @@ def probabilities(site: Site, inventory: Inventory) -> Edits:
         yield Edit("symbol", site, other, "{old} should be {new}")
 
 
-def _scores(site: Site, slope: Call) -> Edits:
+def scores(site: Site, inventory: Inventory) -> Edits:
     """The score is the gradient of the logarithm of a distribution, and not of the distribution."""
+    slope = site.node
+    if not isinstance(slope, Call) or built_in(slope, site.scope) not in ("grad", "diff"):
+        return
 
     def is_law(node: Node) -> bool:
         name = node.function if isinstance(node, Call) else None

@@ -18,7 +18,7 @@ from derivcheck.elaborate.latex.events import BARS, Law, name_of
 from derivcheck.elaborate.solve import Evidence
 from derivcheck.infer.facts import CONVENTIONAL, Fact
 from derivcheck.infer.probability.model import Model, parameter_facts
-from derivcheck.infer.probability.outcomes import ORDERED
+from derivcheck.infer.probability.outcomes import ORDERED, is_usual_constant
 from derivcheck.infer.probability.usage import PROBABILITIES, Unfit, Usage, require, rows_in
 from derivcheck.syntax.latex.letters import stem
 from derivcheck.syntax.latex.nodes import Integral
@@ -58,6 +58,7 @@ class _Found:
     """What one display holds."""
 
     has_actions: bool
+    has_others: bool = False  # names that a definition may give a reward or a next state
     terms: list[_Term] = field(default_factory=list)
     laws: list[Law] = field(default_factory=list)
     means: list[tuple[Piece, bool]] = field(default_factory=list)  # each with whether it is conditional
@@ -91,7 +92,7 @@ def _is_slope(row: Pieces) -> bool:
 
 
 def _only_averages_returns(usage: Usage) -> bool:
-    r"""Whether each return is a term in a mean, as in `E[R + \gamma G | s]`. Its own mean then does as well."""
+    r"""Whether each return is a term in a mean, as in `E[R + \gamma G | s]`. Its mean then does as well."""
     calls = (pair for row in rows_in(usage.rows) for pair in pairwise(row) if events.is_mean(pair[0]))
     terms = (term for _, fence in calls for term in split_at(split_at(fence.content, *BARS)[0], "+", "-"))
     averaged = sum([*map(stem, term)] in (["G"], ["gamma", "G"]) for term in terms)
@@ -214,6 +215,7 @@ class Process:
             # Any other state, reward or value of this policy would be taken for a constant.
             is_related = stem(piece).lower() in (*self._names[:2], "r", "pi") or stem(piece) == "G"
             require(not (is_related or stem(piece).lower() in _VALUES and _has_policy(piece)))
+            found.has_others |= not (is_called or is_usual_constant(piece))
             letters = events.indices_in((piece,))
             require(letters.isdisjoint(self._names[:2]))
         elif piece.kind != "word":
@@ -317,33 +319,31 @@ class Process:
         require(
             all(stem(law.head) == "pi" for law in found.laws) and found.outcomes.isdisjoint((next_a, rest))
         )
-        is_whole = "G" in found.outcomes or not self._is_discounted
-        later = ["G"] if is_whole else [reward, next_s]
-        require(found.outcomes <= {s, a, *later})
-        listed = ", ".join(later)
+        # Each outcome makes every point costlier, so only a line that may need the later ones has them.
+        needs_step = found.has_others or found.outcomes & {reward, next_s}
+        later = ["G"] if "G" in found.outcomes else [reward, next_s] if needs_step else []
+        require(found.outcomes <= {s, a, *later} and (self._is_discounted or reward not in later))
+        kind, listed = "real[parameters]" if usage.has_vectors else "real", ", ".join(later)
         facts = [
             *(Fact("let", name, "outcome real", _PROCESS) for name in (s, a, *later)),
             *parameter_facts(["theta"], usage.has_vectors),
-            Fact("let", f"pi({s}, {a}, {listed})", "distribution wrt theta", _PROCESS),
+            Fact("let", f"pi({', '.join((s, a, *later))})", "distribution wrt theta", _PROCESS),
+            # The objective depends on the policy in ways that no formula here shows.
+            *[Fact("let", "J_slope", kind, _SLOPE)] * bool(self._slopes),
+            Fact("let", "value", f"real, {kind} -> real", _MEANING),
         ]
-        # The objective depends on the policy in ways that no formula here shows.
-        kind = "real[parameters]" if usage.has_vectors else "real"
-        facts += [Fact("let", "J_slope", kind, _SLOPE)] * bool(self._slopes)
-        if is_whole:
-            value, quality = f"E(G, G ~ pi(G | {s}))", f"E(G, G ~ pi(G | {s}, {a}))"
+        value, drawn = f"value({s}, theta)", f"[{listed}] ~ pi({listed} | {s}, {a})"
+        bodies: dict[tuple[str, tuple[str, ...]], str] = {("pi", (s, a)): f"pi({a} | {s})"}
+        if reward in later:
+            facts.append(Fact("let", "gamma", "real", _PROCESS))
+            bodies["V", (next_s,)] = f"value({next_s}, theta)"
+            quality = f"E({reward} + gamma * value({next_s}, theta), {drawn})"
+        elif later:
+            quality = f"E(G, {drawn})"
         else:
-            facts += [
-                Fact("let", "gamma", "real", _PROCESS),
-                Fact("let", "value", f"real, {kind} -> real", _MEANING),
-            ]
-            value = f"value({s}, theta)"
-            quality = f"E({reward} + gamma * value({next_s}, theta), [{listed}] ~ pi({listed} | {s}, {a}))"
-        bodies = {
-            ("V", (s,)): value,
-            ("Q", (s, a)): quality,
-            ("A", (s, a)): f"{quality} - {value}",
-            ("pi", (s, a)): f"pi({a} | {s})",
-        } | ({} if is_whole else {("V", (next_s,)): f"value({next_s}, theta)"})
+            facts.append(Fact("let", "quality", f"real, real, {kind} -> real", _MEANING))
+            quality = f"quality({s}, {a}, theta)"
+        bodies |= {("V", (s,)): value, ("Q", (s, a)): quality, ("A", (s, a)): f"{quality} - {value}"}
         require(all(term[:2] in bodies for term in found.terms))
         terms = [
             (term, bodies[term[:2]]) for term in self._terms if term[:2] in bodies and not term.has_no_policy

@@ -236,8 +236,11 @@ class Usage:
             self.unnamed.append((mean, ()))
             return
         found = events.draws(lower.content)
-        if found and not found[1:] and (law := found[0][1]).head.symbol == r"\pi" and not law.own:
-            if [*map(name_of, found[0][0])] == ["tau"] and not self._writes("pi"):
+        match found:
+            case [([cell], Law(head, ()))] if (name_of(cell), stem(head)) == (
+                "tau",
+                "pi",
+            ) and not self._writes("pi"):
                 self.unnamed.append((mean, ("tau",)))  # the trajectories that the policy leads to
                 return
         if not (found and all(stem(law.head) in self.letters for _, law in found)):
