@@ -202,6 +202,9 @@ RECALLS = Words(
     r"final(ly)?, results?, altogether, "
     r"putting (it|this|everything|these)( all)? together, we (have )?(showed|shown|derived|found|saw)",
     "总结, 综上, 小结, 回顾, 最终",
+) + Words(
+    r"(matrix|vector|compact) (form|notation), vectori[sz]\w+, simplif\w+, rewrit\w+, equivalent(ly)?",
+    "矩阵形式, 向量形式, 向量化, 化简",
 )
 VARIES = Words(
     r"examples?, exercises?, another, instead, new, modif\w+, chang\w+, replac\w+, add\w*, cases?",

@@ -46,7 +46,7 @@ def stationary(sides: Sequence[Side], solved: Sequence[Side], setting: Setting) 
         body, *own = body.args if isinstance(body, Call) and is_optimum(body) else [body]
         trees, held = [each.read(setting.vocabulary)[0] for each in solved], {*names_in(body)}
         marked = solutions.renamings({name for each in trees for name in names_in(each)}, held)
-        guesses = [trees[0], *(old for _, old in marked)]
+        guesses = [trees[0], *(old for _, old in sorted(marked, key=lambda pair: pair[0] != trees[0]))]
         # `\hat y = X w` is a prediction, and no solution for `y`.
         unknowns = [
             each for each in guesses if isinstance(each, Name) and each.id in held and each.id[0] not in _DATA

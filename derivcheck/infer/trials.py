@@ -56,7 +56,7 @@ class Trial:
         defining = [fact for fact in self.facts if fact.section == "define"]
         if name in _names(fact for fact in defining if fact.evidence.reason == CONVENTIONAL):
             return False
-        if self._recalls:
+        if self.recalls:
             return False
         defining += [each.fact for each in supposed]
         places = [
@@ -79,7 +79,7 @@ class Trial:
         )
 
     @property
-    def _recalls(self) -> bool:
+    def recalls(self) -> bool:
         """Whether the unit is boxed, or the text before it says that it restates something."""
         first = self.unit.displays[0]
         paragraph = re.split(r"\n\s*\n", first.prose[0].strip())[-1]
