@@ -36,6 +36,8 @@ def verdicts(notes):
         r"$$\text{(\# u = 1)} + \text{\# u = 1} = %s \cdot \text{\# u = 1}$$",
         r"At time $t$, $$\nabla_u u^t A^t A u = %s A^t A u$$",
         r"$$s1 = w1 \cdot 2c$$ $$\frac{\partial s_1}{\partial w_1} = %s c$$",
+        r"$$f(u) = u^T u$$ $$Df(u)[h] = %s u^T h$$",
+        r"$$f(u) = u^T u \, u$$ $$df(u) \cdot h = %s u^T h \, u + u^T u \, h$$",
         r"$$u \mapsto f(u) = u^2$$ $$f'(u) = %s u$$",
         r"Take $|q| < 1$. $$T_N := \sum_{k=0}^N 2 q^k$$ $$\lim_{N \to \infty} T_N = \frac{%s}{1 - q}$$",
         r"Here $f(u)$ is defined as $u^2$. $$f'(u) = %s u$$",

@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from derivcheck.elaborate.latex.rules import directions
 from derivcheck.elaborate.latex.rules.derivatives import is_differential, starts
 from derivcheck.elaborate.latex.rules.distributions import law_at
 from derivcheck.infer.names.habits import (
@@ -224,6 +225,9 @@ class Mentions:
     def _factor(self, row: Pieces, at: int, around: _Around) -> tuple[Factor, int]:
         piece, run = row[at], run_at(row, at)
         if row[at + 1 :] and is_differential(piece, row[at + 1]) and not self.habits.alone["d"]:
+            return Factor([]), at + 1
+        is_free = piece.symbol not in self.habits.arrays and piece.symbol not in self.habits.heads
+        if directions.length_at(row, at) and stem(row[at + 1]) in self.habits.defined and is_free:
             return Factor([]), at + 1
         if (law := law_at(row, at)) and "".join(map(stem, row[at : at + law[1]])) not in self.habits.defined:
             self._distribution(law[0], row[at + law[1]], around)

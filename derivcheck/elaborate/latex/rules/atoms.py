@@ -8,7 +8,7 @@ from derivcheck.diagnostics import KindError, UndeclaredError
 from derivcheck.elaborate.latex.context import INDEX
 from derivcheck.elaborate.latex.cursor import Cursor
 from derivcheck.elaborate.latex.names import whole_name
-from derivcheck.elaborate.latex.rules import binders, calls, conditions, scripts
+from derivcheck.elaborate.latex.rules import binders, calls, conditions, directions, scripts
 from derivcheck.syntax import tree
 from derivcheck.syntax.latex import symbols
 from derivcheck.syntax.latex.cells import bracketed, index_cells
@@ -112,6 +112,8 @@ def _undeclared(cursor: Cursor, name: str, node: Node, piece: Piece) -> Node:
         return found
     if name in ("max", "min") and piece.script("_"):
         return binders.reduction(cursor, name, piece)
+    if name in ("d", "D") and (slope := directions.along(cursor, piece)):
+        return slope
     if name == "softmax" and (weight := binders.softmax(cursor, piece)):
         return weight
     if name == "p" and calls.sees_brackets(cursor, "()") and not context.knows("P"):
