@@ -61,6 +61,7 @@ _LABEL_VALUES = re.compile(
 class Assumptions:
     def __init__(self, outline: Outline) -> None:
         self._outline, self._constraints = outline, Constraints(outline)
+        self._moments = moments.Moments(outline)
         self._lines = [(each.place, each.passage.line) for each in outline.formulas if each.passage]
 
     def bounds(self, unit: Unit, step: Step) -> list[Supposition]:
@@ -74,7 +75,11 @@ class Assumptions:
 
     def usual(self, unit: Unit, step: Step) -> Iterator[Supposition]:
         """The best supported first."""
-        for each in (*self._constraints.equations(unit, step), *self._said(unit, step), *moments.named(step)):
+        for each in (
+            *self._moments.of(unit, step),
+            *self._constraints.equations(unit, step),
+            *self._said(unit, step),
+        ):
             if not _averages_constants(each.condition, step):
                 yield each
         yield from roots.properties(step)

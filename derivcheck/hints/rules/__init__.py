@@ -39,6 +39,7 @@ FOR_VARIED = Plan(
 
 def for_equality(solver: Solver | None = None) -> Plan:
     likely = (
+        probabilities.scores,
         distributions.parameters,
         scalars.signs,
         scalars.readings,
