@@ -202,14 +202,16 @@ def variables_in(node: Node, step: Step) -> set[str]:
     return {name for name in names if step.scope.kind(name) in ("variable", "family", "random")}
 
 
-def accused(step: Step, repair: Hint | None = None) -> Judgement:
+def accused(step: Step, repair: Hint | None = None, is_restated: bool = False) -> Judgement:
     """An excuse stands, unless it only says that the step may be supposed: its repair shows a claim.
 
     Nor does a condition excuse a wrong sign, which it could only do by making that term 0.
+    A name has no new meaning in a step that the text says `is_restated`.
     """
     found = judge_step(step)
     is_signed = repair is not None and repair.kind == "sign" and found.diagnostic == "needs-condition"
-    if found.counterexample and (found.diagnostic == "may-be-supposed" or is_signed):
+    is_same = is_restated and found.diagnostic == "reused-name"
+    if found.counterexample and (found.diagnostic == "may-be-supposed" or is_signed or is_same):
         found = judge_in(step, step.scope)
     # A wrong index often runs past the end of its axis.
     is_misindexed = repair is not None and repair.kind == "index" and found.verdict == "refuted"
