@@ -6,7 +6,7 @@ The work is counted, so the hints do not depend on the machine.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, islice, product, takewhile
 
@@ -45,6 +45,7 @@ _OTHER_RELATIONS = {
     ">": (">=", "<", "<="),
     ">=": ("<=",),
 }
+_PLAIN = ("sign", "factor", "exponent", "index", "transpose", "order", "inverse")
 _LAYOUTS = ("numerator", "denominator", "gradient")
 
 
@@ -58,9 +59,13 @@ def hints_for(step: Step, judgement: Judgement) -> tuple[Hint, ...]:
 
 
 def first_repair(step: Step) -> Repair | None:
-    """For a step that fails: one proved edit, or a proof that its chain holds without its right side."""
+    """For a step that fails: one edit that mends it, or a proof that its chain holds without its right side.
+
+    This is evidence and no advice, so a plain edit need only hold at all the points that are tried.
+    """
     if (search := _search_of(step)) is None:
         return None
+    search.may_be_tested = () if step.error else _PLAIN
     hint = next(iter(search.for_invalid() if step.error else search.proofs_of_a_slip()), None)
     if hint and search.made:
         edit = search.made[0]
@@ -98,6 +103,7 @@ class _Search:
         self.inventory = Inventory(statement.scope, (statement.left, statement.right), is_solved)
         self.trials = ParameterTrials(parameter) if parameter else Trials(statement)
         self.made: list[Edit] = []
+        self.may_be_tested: Collection[str] = ()  # the kinds of edit that need no proof
         # Now, since the search for edits may use up the work.
         self.entries = list(wrong_entries(self.trials, self.sources["left"], self.sources["right"]))
         self.tried: set[tuple[SideName, Node]] = {("left", statement.left), ("right", statement.right)}
@@ -211,7 +217,8 @@ class _Search:
         for text, read, changed in islice(source.rewritings(edit), MAX_REWRITINGS):
             repaired = statement.with_side(side, read)
             if read == root or (source.is_latex and self.trials.passes_screen(repaired)):
-                if not self.trials.proves(repaired):
+                is_tested = edit.kind in self.may_be_tested and self.trials.holds_at_points(repaired)
+                if not (is_tested or self.trials.proves(repaired)):
                     return None
                 if side == "left":
                     return Hint(edit.kind, f"on the left, {source.describe(edit)}", None, mark(changed))

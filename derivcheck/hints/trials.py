@@ -12,7 +12,7 @@ from derivcheck.hints.sites import Site, built_in, sites, size
 from derivcheck.judge import rows, variation
 from derivcheck.judge.arguments import is_equation
 from derivcheck.prove import WORK_PER_CLAIM, WORK_PER_GUESS, prove
-from derivcheck.sample import Screen
+from derivcheck.sample import Sampler, Screen
 from derivcheck.syntax.print import to_plain
 from derivcheck.syntax.tree import Binary, Call, Name, Node, Number, children
 from derivcheck.terms import MINUS_ONE, ZERO, Entry, Pow
@@ -121,6 +121,14 @@ class Trials:
         if not (prove(claim, work).complete or _NO_ROW in claim.subterms):
             return False
         return rows.judged(claim).verdict == "proved"
+
+    def holds_at_points(self, statement: Statement) -> bool:
+        """After the screen has passed it. Points that must meet equations are too few, and too special."""
+        is_free = statement.relation == "=" and not any(map(is_equation, statement.scope.assumed))
+        if not (is_free and self._screen and not self._screen.is_blind and (claim := statement.claim())):
+            return False
+        found = Sampler(claim).glance()
+        return found.held > 1 and found.counterexample is None
 
     def measure(self, node: Node) -> list[float]:
         """A tree's entries at the screen's points, if it has any. A scalar fills the left side's shape."""
