@@ -19,7 +19,8 @@ def names_a_part(step: Step, is_new: Callable[[str], bool]) -> bool:
         name for entry in step.entry.chain[: step.entry.index] if entry.tree for name in names_in(entry.tree)
     }
     new = {name for name in variables_in(step.sides[1], step) - before if is_new(name)}
-    pairs = set(_differences(*step.sides, new)) if new and step.relation == "=" else set()
+    left, right = step.sides
+    pairs = set(_differences(left, right, new)) if new and step.relation == "=" else set()
     is_consistent = len(pairs) == len({part for part, _ in pairs}) == len({name for _, name in pairs})
     return bool(pairs) and is_consistent and all(_abbreviates(*pair, new, step) for pair in pairs)
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from derivcheck.elaborate.declarations.declaration import names_in
 from derivcheck.elaborate.scope import Scope
-from derivcheck.infer import givens, suppositions
+from derivcheck.infer import givens, relevance, suppositions
 from derivcheck.infer.abbreviations import names_a_part
 from derivcheck.infer.assumptions import MOMENTS, Assumptions, fixes_what_is_random
 from derivcheck.infer.cases import holds_in_one_case
@@ -71,7 +71,7 @@ class Search:
                 found = self._following(trial, at, before, findings)
                 findings[at] = found if found.is_proved else findings[at]
             else:
-                solved = suppositions.solved_by(trial.steps[at], before)
+                solved = relevance.solved_by(trial.steps[at], before)
                 findings[at] = self._derived(trial, at, solved, findings) or findings[at]
                 optima += [at] * any(
                     each.is_zeroed and scanning.differentiates(each.condition) for each in solved[:1]

@@ -10,7 +10,7 @@ from itertools import chain, islice
 
 from derivcheck.discourse.steps.step import Step
 from derivcheck.elaborate.declarations.declaration import names_in
-from derivcheck.infer import spectra, suppositions
+from derivcheck.infer import relevance, spectra, suppositions
 from derivcheck.infer.assumptions import Assumptions
 from derivcheck.infer.cases import cases_of
 from derivcheck.infer.provisos import divisors_of, domain_of, domain_of_definitions, domain_of_slope
@@ -38,7 +38,7 @@ class Grounds:
             for group in (
                 [*suppositions.beside(step), *values_in(step)] or cases[:1],
                 chain(assumptions.usual(unit, step), spectra.properties(step, unit, alone.trial.outline)),
-                suppositions.relevant(step, before),
+                relevance.relevant(step, before),
             )
         )
         self._before = before
@@ -54,24 +54,22 @@ class Grounds:
 
     def _explaining(self, equations: Sequence[Supposition]) -> Iterator[Sequence[Supposition]]:
         """The groups of earlier equations that account for the names of the step, the smallest first."""
-        step, likeliest = self._step, suppositions.most_alike(equations, self._step)
+        step, likeliest = self._step, relevance.most_alike(equations, self._step)
         for group in (
             likeliest,
-            self._few(suppositions.substitutions(step, self._before)),
-            self._few((*likeliest, *suppositions.substitutions(step, self._before, likeliest))),
+            self._few(relevance.substitutions(step, self._before)),
+            self._few((*likeliest, *relevance.substitutions(step, self._before, likeliest))),
             equations[:1],
             [*self._near, *equations],
         ):
-            if suppositions.may_explain(group, step):
+            if relevance.may_explain(group, step):
                 yield group
 
     def under(self, group: Sequence[Supposition]) -> Attempt:
         step, derived = self._step, [each for each in group if each.is_derived]
         is_solved = derived or step.role.premises
         is_general = any(isinstance(each.condition, For) for each in derived)
-        unsaid = (
-            [*suppositions.identified(step, derived), *divisors_of(step, is_general)] if is_solved else []
-        )
+        unsaid = [*relevance.identified(step, derived), *divisors_of(step, is_general)] if is_solved else []
         unsaid += [one for each in derived if each.is_zeroed for one in domain_of_slope(each.condition, step)]
         return self.alone.trial.attempt(self.alone.at, _distinct((*self._domain, *unsaid, *group)))
 
@@ -100,7 +98,7 @@ class Grounds:
             for group in self._explaining(solvable)
             if len(group) <= _MAX_REPAIRED
             and all(each.is_derived and _has_points(each, step) for each in group)
-            and any(suppositions.is_applied(each, step) for each in group)
+            and any(relevance.is_applied(each, step) for each in group)
         )
         derived = [*asides, *next(likely, ())]
         groups = (usual, derived, [*usual, *derived])

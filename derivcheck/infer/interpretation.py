@@ -57,7 +57,9 @@ class Interpretation:
             is_miswritten = scanning.lacks_a_bracket(step, attempt.trial.texts)
             reason = finding.excuse or attempt.doubt
             return attempt.found if is_miswritten else scanning.unchecked(attempt.found, reason), ()
-        found = scanning.accused(attempt.step, attempt.repair.hint if attempt.repair else None)
+        found = scanning.accused(
+            attempt.step, attempt.repair.hint if attempt.repair else None, attempt.trial.recalls
+        )
         hints = hints_for(attempt.step, found) if found.verdict != "unchecked" else ()
         return scanning.unless_meant_otherwise(found, hints)
 

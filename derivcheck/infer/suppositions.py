@@ -8,7 +8,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice, pairwise, product
 
@@ -25,7 +25,7 @@ from derivcheck.infer import objectives, solutions
 from derivcheck.infer.facts import Fact
 from derivcheck.infer.names import Survey
 from derivcheck.infer.outline import Outline, Unit, Written
-from derivcheck.judge.scanning import differentiates, seems_true, variables_in
+from derivcheck.judge.scanning import differentiates, seems_true
 from derivcheck.syntax.print import to_plain
 from derivcheck.syntax.tree import (
     ONE,
@@ -250,125 +250,6 @@ def rows_above(steps: Sequence[Step], index: int, among: Sequence[int]) -> Itera
                 yield Supposition(statement, Evidence("it is stated above", steps[at].entry.sign), index=at)
 
 
-def relevant(step: Step, before: Sequence[Supposition]) -> Iterator[Supposition]:
-    """The nearest statements, those whose left side it holds, and constraints such as `V.T @ V = I`."""
-    sides = [side for each in (step, *step.role.premises) for side in each.sides]
-    names = {name for side in sides for name in names_in(side) if step.scope.declaration(name)}
-    names |= {other for name in names for other in step.entry.setting.vocabulary.mentions(name)}
-    inner = {node for side in sides for node in walk(side)}
-    related = [each for each in before if not names.isdisjoint(names_in(each.condition))]
-    # A step that works out a derivative, or has the same variables on both sides, solves nothing.
-    if differentiates(step.first) or len({frozenset(variables_in(side, step)) for side in step.sides}) == 1:
-        related = [each for each in related if not each.is_zeroed]
-    seen: set[Node] = set()
-    for each in related:
-        left, right = each.sides
-        is_used = left not in seen and (left in inner or is_constant(right))
-        if (is_used or _is_nearest(each, related)) and each.is_news:
-            seen.add(left)
-            yield replace(each, condition=as_needed_in(step, each.condition))
-
-
-def substitutions(
-    step: Step, before: Sequence[Supposition], used: Sequence[Supposition] = ()
-) -> list[Supposition]:
-    """The nearest formula for each name that comes or goes in the step, and for those that these bring in.
-
-    With equations that are `used` already, it is for the names that those have and the step lacks.
-    """
-    own = [{*names_in(side)} for side in step.sides]
-    posed = {name for each in (*step.role.premises, *used) for side in each.sides for name in names_in(side)}
-    odd = posed - own[0] - own[1] if posed else own[0] ^ own[1]
-    odd |= set() if posed else _moved_members(step)
-    found: dict[Node, Supposition] = {}
-    for each in (*before, *before):  # a formula may be nearer than the one that brings its name in
-        left, right = each.sides
-        head = _head(left) or left
-        if isinstance(head, Name) and head.id in odd and step.scope.kind(head.id) != "builtin":
-            if left not in found and not each.is_zeroed and head.id not in names_in(right) and each.is_news:
-                found[left] = replace(each, condition=as_needed_in(step, each.condition))
-                odd |= {*names_in(right)} - own[0] - own[1]
-    return list(found.values())
-
-
-def _moved_members(step: Step) -> set[str]:
-    """The names that have other members on one side than on the other."""
-    left, right = ({*_indexed(side, step.scope)} for side in step.sides)
-    return {next(iter(names_in(node))) for node in left ^ right}
-
-
-def solved_by(step: Step, before: Sequence[Supposition]) -> list[Supposition]:
-    """Nothing, unless one of the nearest equations holds the name on the step's left without defining it."""
-    wanted = variables_in(step.sides[0], step)
-    others = [each for each in before if each.sides[0] != step.sides[0]]
-    implicit = [each for each in others if _is_nearest(each, before) and wanted <= _spoken_of([each], step)]
-    return list(dict.fromkeys((*implicit, *others))) if wanted and implicit else []
-
-
-def _is_nearest(one: Supposition, among: Sequence[Supposition]) -> bool:
-    return one is among[0] or one.is_zeroed or one.unit is not None and one.unit is among[0].unit
-
-
-def identified(step: Step, equations: Sequence[Supposition]) -> list[Supposition]:
-    """That `w_hat` in the step is the `w` of its premises or of these equations."""
-    posed = [*(each.statement for each in step.role.premises), *(each.condition for each in equations)]
-    # After `y = X w + e`, a `y_hat` is something else.
-    implicit = (
-        each for each in posed if each and not (isinstance(each, Binary) and isinstance(each.left, Name))
-    )
-    pairs = solutions.renamings(
-        {name for side in step.sides for name in names_in(side)},
-        {name for each in implicit for name in variables_in(each, step)},
-    )
-    form = step.entry.setting.vocabulary.form
-    conditions = (Binary("=", new, old) for new, old in pairs if form(new) == form(old))
-    evidence = Evidence("it names the solution of the equation before it", step.entry.sign)
-    return [Supposition(each, evidence) for each in conditions if prose.is_meaningful(step.scope, each)]
-
-
-def _spoken_of(equations: Sequence[Supposition], step: Step) -> set[str]:
-    return {
-        name
-        for each in (*equations, *identified(step, equations))
-        for name in variables_in(each.condition, step)
-    }
-
-
-def most_alike(equations: Sequence[Supposition], step: Step) -> list[Supposition]:
-    """The first of those whose variables differ least from the step's."""
-    own = {name for side in step.sides for name in variables_in(side, step)}
-    return sorted(equations, key=lambda each: len(own ^ _spoken_of([each], step)))[:1]
-
-
-def is_applied(equation: Supposition, step: Step) -> bool:
-    """Whether the step looks like a use of it: an equation of its own, or a link with one of its sides."""
-    inner = {_head(node) or node for side in step.sides for node in walk(side)}
-    return step.entry.index == 1 or any(
-        (_head(side) or side) in inner for side in equation.sides if not is_constant(side)
-    )
-
-
-def _head(node: Node) -> Node | None:
-    """The name of an entry or a member, whose indices may differ from use to use."""
-    return node.base if isinstance(node, Subscript) else node.function if isinstance(node, Call) else None
-
-
-def may_explain(equations: Sequence[Supposition], step: Step) -> bool:
-    """Whether they hold each name that is on one side of the step only or, if none is, no other name.
-
-    A defined name needs no equation, and one that makes a sum 0 removes any factor of that.
-    """
-    left, right = (variables_in(side, step) for side in step.sides)
-    said = _spoken_of(equations, step).union(
-        *(variables_in(side, step) for each in step.role.premises for side in each.sides)
-    )
-    odd = {name for name in left ^ right if not is_defined(name, step)}
-    zeros = (each for each in equations if any(map(is_null, each.sides)))
-    if any(variables_in(each.condition, step) <= left for each in zeros):
-        odd -= left
-    return bool(equations) and (odd <= said if left != right else said <= left)
-
-
 def is_defined(name: str, step: Step) -> bool:
     declared = step.scope.declaration(name)
     return bool(declared and declared.rules)
@@ -387,9 +268,9 @@ def beside(step: Step) -> Iterator[Supposition]:
 
 def as_needed_in(step: Step, condition: Node) -> Node:
     """Of one entry if the step has just that one, which is safer and easier to solve. Else of every entry."""
-    scope, own = step.scope, set(_indexed(condition, step.scope))
+    scope, own = step.scope, set(indexed(condition, step.scope))
     heads = {next(iter(names_in(node))) for node in own}
-    used = {node for side in step.sides for node in _indexed(side, scope)}
+    used = {node for side in step.sides for node in indexed(side, scope)}
     used = {node for node in used if next(iter(names_in(node))) in heads}
     used -= {node for node in used if isinstance(node, Subscript) and node.base in own}
     free = {name for side in step.sides for name in free_names(side, frozenset(), scope.declaration)}
@@ -405,7 +286,7 @@ def as_needed_in(step: Step, condition: Node) -> Node:
     return for_every_index(condition, scope, kept & free)
 
 
-def _indexed(tree: Node, scope: Scope) -> Iterator[Node]:
+def indexed(tree: Node, scope: Scope) -> Iterator[Node]:
     for node in walk(tree):
         is_member = isinstance(node, Call) and isinstance(node.function, Name)
         if isinstance(node, Subscript) or is_member and scope.kind(next(iter(names_in(node)))) == "family":

@@ -11,7 +11,6 @@ from itertools import islice, takewhile
 from derivcheck import lexicon
 from derivcheck.diagnostics import NoClaimError, ShapeError
 from derivcheck.discourse.steps.step import Step, assuming
-from derivcheck.elaborate.declarations.declaration import names_in
 from derivcheck.elaborate.scope import Scope
 from derivcheck.hints import first_repair
 from derivcheck.infer.definitions.model import ARBITRARY
@@ -227,11 +226,8 @@ class Finding:
     @property
     def may_restate_optimum(self) -> bool:
         """Whether it seems to name an optimum, though the notes gave that name a formula before."""
-        left, right = self.step.left, self.step.right
-        is_named = (
-            bool(self.given) and self.given != DEFINITION and isinstance(left, Name) and is_optimum(right)
-        )
-        return is_named and not self.attempt.trial.unopened.isdisjoint(names_in(left))
+        left, is_named = self.step.left, self.given not in ("", DEFINITION) and is_optimum(self.step.right)
+        return is_named and isinstance(left, Name) and left.id in self.attempt.trial.unopened
 
     @property
     def is_innocent(self) -> bool:

@@ -21,8 +21,10 @@ from derivcheck.syntax.tree import Binary, Call, Name, Subscript
 from derivcheck.text import InputError, Text
 
 _VALUES = "|".join(f"(?P<v{key}>{words})" for key, words in lexicon.VALUE_WORDS.items())
+_MAX_SENTENCES = 2
+_STOP = r"(?<!\.[a-z])[.;?!]\s|。"
 _SAID = (
-    rf"(?P<end>(?<!\.[a-z])[.;?!]\s|。|{lexicon.WITHHOLDS})|(?P<cue>{lexicon.PUTS_IN})"
+    rf"(?P<end>{_STOP}|{lexicon.WITHHOLDS})|(?P<cue>{lexicon.PUTS_IN})"
     r"|\$(?P<formula>[^$]+)\$"
     rf"(?:\s*{lexicon.HAS_VALUE}\s*(?:{_VALUES}))?"
 )
@@ -44,9 +46,10 @@ def values_in(step: Step) -> Iterator[Supposition]:
 
 
 def _equations(passage: str) -> Iterator[str]:
-    """Those that follow a word such as `setting` in their sentence."""
+    """Those that follow a word such as `setting`, in one of its last sentences."""
+    sentences = re.split(_STOP, re.sub(r"\$\$|\\[()]", "$", passage).rstrip(" \n.:。"))
     is_cued = False
-    for found in re.finditer(_SAID, re.sub(r"\$\$|\\[()]", "$", passage), re.I):
+    for found in re.finditer(_SAID, ". ".join(sentences[-_MAX_SENTENCES:]), re.I):
         if not found["formula"]:
             is_cued = bool(found["cue"])
         elif is_cued:

@@ -69,6 +69,8 @@ def test_it_is_proved_and_its_slip_is_found(name):
         r"$$\alpha_t (1 - \bar\alpha_{t-1}) + \beta_t = 1 - \bar\alpha_t$$",
         r"Let $u$ be an eigenvector of the matrix $S$ with eigenvalue $c$. $$2 u^T S u = c + c$$",
         r"$$J(w) = \|y - X w\|^2$$ We minimise it, and predict $$\hat y = X w$$",
+        r"The eigenvalues of $C = W S W^T$ matter. $$2 W^T C W = S + S$$",
+        r"Let $f = a x + b$. We start with $b = 0$. It is trained. Then we have it all. $$2 f = 2 a x$$",
         r"One root is $$w = s$$ Another is $$w = q s$$ Hence $$x w = x q^2 s$$",
     ],
 )

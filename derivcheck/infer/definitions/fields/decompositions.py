@@ -18,12 +18,14 @@ from derivcheck.infer.definitions.fields.revision import Revision
 from derivcheck.infer.definitions.sides import chains_of, row_of
 from derivcheck.infer.names import Survey
 from derivcheck.infer.outline import Unit, Written
-from derivcheck.syntax.latex.letters import INVERSE_ROOT, ROOT
+from derivcheck.syntax.latex.letters import INVERSE_ROOT, ROOT, stem
 from derivcheck.syntax.latex.pieces import Piece, spelled
 
 _REACH = 80  # formulas after it, for which its names keep their meaning
 _AROUND = 6  # formulas before it, which may give its sizes
 _TRANSPOSES = ("T", r"\top", r"\intercal", r"\prime")
+# By their usual letters, since `W \Sigma W^T` beside the word "eigenvalue" is mostly a covariance.
+_PRODUCTS = re.compile(r"([UVQPEWRO]|Gamma|Phi) (?:Lambda|Delta|D|L) \1'|U (?:Sigma|Lambda|S|D) V'|Q R")
 _ROOTS = {ROOT: "diag(sqrt({}))", INVERSE_ROOT: "diag(1/sqrt({}))"}
 
 
@@ -75,32 +77,20 @@ class Decompositions:
         for chain in chains_of(formula):
             whole = self._survey.names(excerpt(formula, chain.sides[0].pieces))
             for side in chain.sides[1:] if whole else ():
-                row = row_of(side)
-                if (
-                    side.relation not in ("=", ":=")
-                    or len(row) not in (2, 3)
-                    or any(each.scripts for each in row[:-1])
-                ):
-                    continue
-                names = self._survey.names(excerpt(formula, side.pieces))
-                if (
-                    not names
-                    or not all(name[0].isupper() for name in names)
-                    or not {*whole}.isdisjoint(names)
-                ):
-                    continue
-                if [name[0] for name in names] == ["Q", "R"] and len(row) == 2 and not row[-1].scripts:
-                    yield _Decomposition(formula, "".join(whole), names[0])
-                elif (
-                    len(row) == 3
-                    and _is_transposed(row[-1])
-                    and len(names) == 2 + (row[0].text != row[2].text)
-                ):
-                    yield _Decomposition(formula, "".join(whole), *names[:2], names[2 % len(names)])
+                if side.relation in ("=", ":=") and _PRODUCTS.fullmatch(" ".join(map(_factor, row_of(side)))):
+                    names = self._survey.names(excerpt(formula, side.pieces))
+                    is_triangular = len(row_of(side)) == 2
+                    if names[1:] and {*whole}.isdisjoint(names):
+                        factors = names[:1] if is_triangular else (*names[:2], names[2 % len(names)])
+                        yield _Decomposition(formula, "".join(whole), *factors)
 
 
-def _is_transposed(piece: Piece) -> bool:
-    return [each.text == "'" or spelled(each.content) in _TRANSPOSES for each in piece.scripts] == [True]
+def _factor(piece: Piece) -> str:
+    """`V'` for the transpose of `V`, also where that is a macro such as `\\Vmat`."""
+    marks = (
+        "'" if each.text == "'" or spelled(each.content) in _TRANSPOSES else "?" for each in piece.scripts
+    )
+    return re.sub(r"^(?:b[mf]?|mat|m)(?=[A-Z])|(?<=[A-Z])(?:mat|b[mf]?)$", "", stem(piece)) + "".join(marks)
 
 
 def _apply(found: _Decomposition, square: str, revision: Revision, evidence: Evidence) -> None:

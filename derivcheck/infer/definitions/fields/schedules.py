@@ -56,7 +56,7 @@ def _indexed(stem: str, revision: Revision) -> str:
     """The name of the numbers that are written with that letter and one index."""
     for name in (f"{stem}_each", stem):
         for fact in revision.about(name):
-            if re.fullmatch(r"\w+(?:\([^,]*\): real|: real\[[^,]*\])", f"{fact.key}: {fact.value}") or (
+            if re.fullmatch(r"\w+(?:\(\w+=[^,]*\): real|: real\[[^,]*\])", f"{fact.key}: {fact.value}") or (
                 fact.section == "define" and fact.key != name
             ):
                 return name
