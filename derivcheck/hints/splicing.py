@@ -26,7 +26,8 @@ class Source:
         self.root, self._setting, self._span = root, entry.setting, entry.side.span
         self.is_latex = latex_line and _in_maths(self._span)
         self._style = Latex(entry.setting.vocabulary) if self.is_latex else Plain()
-        self._written = {id(n): n.span.source for n in walk(root) if n.span and self._holds(n.span)}
+        whole = (node for node in walk(root) if _covers_its_parts(node))
+        self._written = {id(n): n.span.source for n in whole if n.span and self._holds(n.span)}
 
     def _holds(self, span: Span) -> bool:
         side = self._span
@@ -77,6 +78,12 @@ class Source:
                 break
             site, new = site.parent, site.in_parent(new)
         yield self._style.show(root).text, side
+
+
+def _covers_its_parts(node: Node) -> bool:
+    """In `a_k^{(l)}` the text of the member `a^{(l)}` ends at the subscript."""
+    own, parts = node.span, filter(None, (child.span for child in children(node)))
+    return own is not None and all(part.text != own.text or part.end <= own.end for part in parts)
 
 
 def _narrowed(site: Site, new: Node) -> tuple[Site, Node]:

@@ -89,7 +89,8 @@ def test_a_slip_in_solving_is_found(notes):
     "notes",
     [
         r"Setting it to zero, $$A^T A u - A^T c = 0$$ so $$u = (A^T A) A^T c$$",
-        r"$$L = \sum_{i=1}^n (c_i - w u_i)^2$$ $$\frac{\partial L}{\partial w} = -2 \sum_{i=1}^n (c_i - w u_i)$$",
+        r"$$L = \sum_{i=1}^n (c_i - w u_i)^2$$ "
+        r"$$\frac{\partial L}{\partial w} = -2 \sum_{i=1}^n (c_i - w u_i)$$",
         r"$$\sum_{i=1}^n w^T u_i = w \left(\sum_{i=1}^n u_i\right)$$",
         r"$$J = \|A u - c\|^2$$ $$\nabla_u J = 2 A (A u - c)$$",
         r"$$\mathrm{Var}(a X + b) = a^2 \mathrm{Var}(X) + b$$",
