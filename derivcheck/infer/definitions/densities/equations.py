@@ -126,9 +126,9 @@ class ModelledPool(Pool):
             return False
         known = {stem(each) for each in everything_in(row_of(implied.body))}
         for name in implied.reads:
-            for each in super()._around(name, place)[0][:2]:
-                known |= variables_in(row_of(each.body))
-        new = variables_in(row) - known
+            for each in (form for one in super()._around(name, place)[0][:2] for form in one.forms):
+                known |= {stem(piece) for piece in everything_in(row_of(each.body))}
+        new = {letter.removesuffix("_bar") for letter in variables_in(row)} - known - {"B", "Gamma"}
         return not new or len(new) == 1 and new <= DIMENSIONS and "Sigma" in known
 
     def near(self, name: str, unit: Unit) -> list[Equation]:
@@ -175,7 +175,7 @@ class ModelledPool(Pool):
             call = probability(row) if is_result and is_explicit(row_of(chain.sides[1])) else None
             if call and (implied := self._model.posterior(call, display)):
                 yield call.text, implied, ""
-            if row[1:] and (implied := self._model.likelihood(row, display, inner is not None)):
+            if row and (implied := self._model.likelihood(row, display, inner is not None)):
                 yield source(row), implied, ""
 
     @cached_property

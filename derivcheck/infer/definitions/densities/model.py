@@ -13,7 +13,7 @@ from functools import cached_property
 from itertools import product
 from typing import NamedTuple
 
-from derivcheck.infer.definitions.densities import moments, samples
+from derivcheck.infer.definitions.densities import likelihoods, moments, samples
 from derivcheck.infer.definitions.densities.calls import (
     ANY_HEAD,
     DATA,
@@ -29,14 +29,14 @@ from derivcheck.infer.definitions.densities.calls import (
 )
 from derivcheck.infer.definitions.densities.instances import Context, instance
 from derivcheck.infer.definitions.densities.moments import Moment
-from derivcheck.infer.definitions.densities.samples import Samples, samples_in
+from derivcheck.infer.definitions.densities.samples import Samples, listed_in, samples_in
 from derivcheck.infer.definitions.densities.statements import Statement, statements
 from derivcheck.infer.definitions.densities.wording import parsed
 from derivcheck.infer.names.source import source
 from derivcheck.infer.outline import Written
 from derivcheck.infer.probability import speaks_of_independence
 from derivcheck.syntax.latex.letters import stem
-from derivcheck.syntax.latex.pieces import Pieces, split_at
+from derivcheck.syntax.latex.pieces import Pieces
 
 _MAX_STATEMENTS = 10  # that a call looks back on
 _REACH = 24  # formulas back, which may show the range of the samples or call them independent
@@ -47,11 +47,6 @@ _DEPENDENT = re.compile(
     re.I,
 )
 _INPUTS = ("x", "z")
-_LIKELIHOOD = re.compile(r"(negative\W+|负)?(log\W*|对数)?(?:likelihood|似然)", re.I)
-_ALTERED = re.compile(
-    r"average|mean log|up to|constant|drop|ignor|omit|penal|regulari|marginal|平均|常数", re.I
-)
-_LIKELIHOODS = {"L": None, "l": None, "ell": None, "LL": (False, True), "NLL": (True, True)}
 
 
 class Implied(NamedTuple):
@@ -64,6 +59,7 @@ class Implied(NamedTuple):
 class Model:
     def __init__(self, formulas: Sequence[Written]) -> None:
         self._formulas = formulas
+        self._ranged: dict[int, list[Samples]] = {}  # by the place of their formula
 
     @cached_property
     def _statements(self) -> list[Statement]:
@@ -160,17 +156,29 @@ class Model:
         return [display.text.value, *(text for each in near for text in each.prose)]
 
     def _samples(self, call: Probability, display: Written) -> Iterator[Samples]:
-        """Those of the display, with the range that they had before it, so that a wrong limit shows."""
-        near = self._formulas[max(display.place - _REACH, 0) : display.place]
-        earlier = [each for formula in reversed(near) for each in samples_in(pieces_of(formula))]
-        own = list(samples_in(pieces_of(display)))
-        for each in own:
-            same = next((other for other in earlier if other.members.keys() & each.members.keys()), each)
-            yield each._replace(first=same.first, last=same.last)
-        first = call.own[0][0]
-        is_whole = stem(first).isupper() or first.scripts and not index_of(first)
-        is_whole = is_whole or first.font == "bold" and any(stem(cell[0]).isupper() for cell in call.given)
+        """Those of the display, unless they had other limits before it. Else the last ones."""
+        near = self._formulas[max(display.place - _REACH, 0) : display.place][::-1]
+        row, earlier = pieces_of(display), [each for formula in near for each in self._samples_of(formula)]
+        for each in (own := list(samples_in(row))):
+            alike = (other for other in earlier if other.members.keys() & each.members.keys())
+            same = next((other for other in alike if other.index == each.index), each)
+            if not each.last:
+                counts = sorted({stem(piece) for piece in variables(row) if not piece.scripts} & {"n", "N"})
+                first, last = ("1", counts[0]) if counts else (same.first, same.last)
+                yield replace(each, first=first, last=last)
+            elif (same.first, same.last) == (each.first, each.last):
+                yield each
+        start = call.own[0][0]
+        is_whole = stem(start).isupper() or start.scripts and not index_of(start)
+        is_whole = is_whole or start.font == "bold" and any(stem(cell[0]).isupper() for cell in call.given)
+        is_whole = is_whole or f"{stem(start)}_bar" in variables_in(row)
         yield from earlier[:2] if is_whole and not own else ()
+
+    def _samples_of(self, formula: Written) -> Sequence[Samples]:
+        if formula.place not in self._ranged:
+            found = (*samples_in(pieces_of(formula)), *listed_in(formula))
+            self._ranged[formula.place] = [each for each in found if each.last]
+        return self._ranged[formula.place]
 
     def _one_of(self, whole: Probability, each: Samples, display: Written) -> Iterator[Probability]:
         is_data = stem(whole.own[0][0]) == DATA
@@ -190,23 +198,21 @@ class Model:
                 given += [(each.members[letter],) for letter in sorted(inputs)]
                 plain = (one for one in written if one and not (one.scripts or is_parameter(stem(one))))
                 given += [(one.but(scripts=(each.index,)),) for one in plain if stem(one) not in inputs]
-                given += [cell for cell in whole.given if stem(cell[0]) in letters | {"theta", "Theta"}]
+                shared = (letters | {"theta", "Theta"}) - {stem(cell[0]) for cell in given}
+                given += [cell for cell in whole.given if stem(cell[0]) in shared]
                 head = ANY_HEAD if stated.call.head.text == "f" else stated.call.head
                 yield samples.call(head, [own], given)
 
     def likelihood(self, row: Pieces, display: Written, is_under_log: bool) -> Implied | None:
-        """What `L(w)` is, where the text that leads to it calls it a likelihood, or its logarithm."""
-        word = "".join(map(stem, row[:-1]))
-        if word not in _LIKELIHOODS or not row[-1].is_fence("()") or any(each.scripts for each in row):
+        """What `L(w)` is, by the likelihood that the notes last wrote, or else by the model."""
+        kind = likelihoods.kind_of(row, display, is_under_log)
+        if kind is None:
             return None
-        sentence = re.split(r"\.\s+\S|。", display.prose[0][-160:])[-1]
-        said = [(bool(sign), bool(log)) for sign, log in _LIKELIHOOD.findall(sentence)]
-        kind = _LIKELIHOODS[word] or (said[0] if len(set(said)) == 1 else None)
-        if is_under_log:
-            kind = (False, False) if word == "L" and not (kind and kind[0]) else None
-        given = split_at(split_at(row[-1].content, ";", r"\mid")[0], ",")
-        if kind is None or _ALTERED.search(sentence) or not all(map(variable_of, given)):
-            return None
-        (data,) = probabilities(parsed(display, f"p({DATA}; {', '.join(map(source, given))})"))
-        is_negative, is_logarithm = kind
-        return self._of_all(data, display, *(("-" * is_negative + r"\sum", r"\log") if is_logarithm else ()))
+        data = Probability(ANY_HEAD, [parsed(display, DATA)], likelihoods.parameters(row))
+        operators = ("-" * kind.is_negative + r"\sum", r"\log") if kind.is_logarithm else ()
+        found = [self._of_all(data, display, *operators)]
+        for formula in self._formulas[max(display.place - _REACH, 0) : display.place] if operators else ():
+            if written := likelihoods.product_in(formula, row):
+                found.append(Implied("-" * kind.is_negative + rf"\log {written}", formula))
+        # The model's own product is the same, and needs no more definitions.
+        return found[0] or found[-1]

@@ -8,6 +8,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from derivcheck.discourse.displays.chains import LatexChain
 from derivcheck.infer.definitions.densities import wording
@@ -53,6 +54,7 @@ class Statement:
 def statements(formulas: Sequence[Written]) -> list[Statement]:
     """In the order of the notes."""
     found = [each for formula in formulas for each in _stated_in(formula)]
+    found += [each for one, other in pairwise(found) for each in _of_two_classes(one, other)]
     noises = [each for each in found if each.law and each.law.is_noise]
     for formula in formulas:
         near = [each for each in noises if abs(each.formula.place - formula.place) <= _NOISE_REACH]
@@ -130,6 +132,15 @@ def _runs_over(row: Pieces, variable: Piece) -> bool:
     """As the likelihood of all the samples does."""
     own = (each for each in variables(row) if stem(each) == stem(variable))
     return not index_of(variable) and any(map(index_of, own))
+
+
+def _of_two_classes(one: Statement, other: Statement) -> Iterator[Statement]:
+    """`P(y = 1 | x) = a` beside `P(y = 0 | x) = 1 - a` makes `y` a Bernoulli variable."""
+    by_class = {spelled(each.event.value): each for each in (one, other)}
+    is_alike = (one.event.subject, one.call.given) == (other.event.subject, other.call.given)
+    if is_alike and by_class.keys() == {"0", "1"} and one.event.subject.text.isalpha():
+        variable = one.event.subject.but(text=one.event.subject.text.lower())
+        yield from _of_law(other.formula, variable, Named("bernoulli", [by_class["1"].body]), one.call.given)
 
 
 def _with_noise(formula: Written, chain: LatexChain, noises: Sequence[Statement]) -> Iterator[Statement]:
