@@ -69,11 +69,11 @@ class Comparison:
             form = t.Reduce("sum", side.axes[0], form) if side.axes else form
             return t.Expect(t.Apply("exp", t.negative(form)))
 
-        return self._stating((), mean(self.theirs), mean(self.ours))
+        return self._stating((), mean(self.ours), mean(self.theirs))
 
     def existence(self) -> Claim:
-        """That the parameters are those of a distribution. A normal's variance may be 0."""
-        needs = [] if is_normal(self.symbol) else LAWS[self.law.name].requirements(*operands(*self.law.args))
+        """That the parameters are those of a distribution."""
+        needs = LAWS[self.law.name].requirements(*operands(*self.law.args))
         met = t.If(t.Logic("and", tuple(needs)), t.ONE, t.ZERO) if needs else t.ONE
         return self._stating(self.ours.axes, t.ONE, met, t.Expect(self.ours.body))
 
@@ -82,8 +82,12 @@ def judged(claim: Varied, judge: Judge) -> Judgement:
     comparison, found = Comparison(claim), []
     for name, statement in comparison.first_moments().items():
         found.append(_named(judge(statement), name))
-        if found[-1].verdict in ("refuted", "invalid"):
+        if not found[-1].holds:
             return found[-1]
+    if not is_normal(comparison.symbol):
+        found.append(judge(comparison.existence()))
+        if found[-1].verdict == "refuted":
+            return replace(found[-1], message="there is no distribution with these parameters")
     are_proved = all(each.verdict == "proved" for each in found)
     if are_proved and (proof := _proof(comparison, joined(found), judge)):
         return resting_on(proof, "distributions")
@@ -104,10 +108,8 @@ def _proof(comparison: Comparison, moments: Judgement, judge: Judge) -> Judgemen
     independent = [(each.text, each.symbols) for each in comparison.claim.independences]
     if is_normal(comparison.symbol) and (grounds := normal_grounds(comparison.ours, independent)) is not None:
         return replace(moments, assumed=tuple(dict.fromkeys((*moments.assumed, *grounds))))
-    found = [moments]
-    for statement in (comparison.generating(), comparison.existence()):
-        if not prove(statement).complete or (each := judge(statement)).verdict != "proved":
-            return None
-        found.append(each)
+    statement = comparison.generating()
+    if not prove(statement).complete or (found := judge(statement)).verdict != "proved":
+        return None
     # A further proviso may be about the argument, and leave none.
-    return whole if (whole := joined(found)).provided == moments.provided else None
+    return whole if (whole := joined([moments, found])).provided == moments.provided else None

@@ -73,7 +73,7 @@ derivations:
       y(t): y(t-1)^2 + r(t)
     steps:
       - Var(x(t)) = t*sigma^2  # wrong
-      - Var(x(t)) = (1 + sigma^2)^t - 1  # tested
+      - Var(x(t)) = (1 + sigma^2)^t - 1
       - Var(prod(1 + r(k), k=1..t)) = t*sigma^2  # wrong
       - E(y(t)) = 0  # wrong
       - E(y(t)) = (t - 1)*sigma^2  # wrong

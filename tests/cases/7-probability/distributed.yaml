@@ -129,10 +129,11 @@ derivations:
       - sum(W(i), i=1..N) ~ gamma(N, r)
       - 1 - B(1) ~ bernoulli(1 - p)
       - a + b * U ~ uniform(a, a + b)
+      - -log(U) / r ~ exponential(r)
       - Z^2 ~ gamma(1/2, 1/2)
       - 2 * J ~ poisson(2 * a)   # wrong
-      - c * G ~ gamma(a, r * c)   # wrong
       - U^2 ~ uniform(0, 1)   # wrong
+      - (a - b) * U ~ uniform(0, a - b)   # wrong
   - name: what cannot be claimed
     let:
       c: real

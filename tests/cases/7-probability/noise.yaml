@@ -58,6 +58,7 @@ derivations:
       - Var(x(t) | x(t-1)) = Q
       - E(y(t) | y(t-1)) = a * y(t-1)
       - Cov(y(t), y(t-1)) = a * Var(y(t-1))
+      - y(t) ~ normal(0, q * sum(a^(2*k), k=0..t-1))
       - Var(x(t)) = F.T @ Var(x(t-1)) @ F + Q   # wrong
       - E(y(t) | y(t-1)) = y(t-1)   # wrong
   - name: one step of diffusion, given the last
