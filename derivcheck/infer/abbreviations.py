@@ -1,6 +1,6 @@
 """A step that only gives a part of its expression a name.
 
-`a * (u - v) + b = a * e + b` says what `e` is, if no display had that letter before and no formula defines it.
+`a * (u - v) + b = a * e + b` says what `e` is, if that letter is new and has no formula.
 """
 
 from __future__ import annotations

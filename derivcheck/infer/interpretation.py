@@ -166,7 +166,13 @@ class Interpreter:
             each for each in ranked[:1] if sum(f.is_open for f in each.findings) <= _undecided(defining) + 1
         )
         for found in map(search.findings, hopeful):
-            if _decided(found) > _decided(defining) and _undecided(found) <= _undecided(defining):
+            # A row that is proved would seem to vouch for another that is still taken on trust.
+            is_whole = any(f.is_mistake for f in found) or all(f.given != DEFINITION for f in found)
+            if (
+                is_whole
+                and _decided(found) > _decided(defining)
+                and _undecided(found) <= _undecided(defining)
+            ):
                 return found
         return None
 

@@ -61,10 +61,11 @@ def substitutions(
     for each in (*before, *before):  # a formula may be nearer than the one that brings its name in
         left, right = each.sides
         head = _head(left) or left
-        if isinstance(head, Name) and head.id in odd and step.scope.kind(head.id) != "builtin":
-            if left not in found and not each.is_zeroed and head.id not in names_in(right) and each.is_news:
-                found[left] = replace(each, condition=as_needed_in(step, each.condition))
-                odd |= {*names_in(right)} - own[0] - own[1]
+        if not isinstance(head, Name) or head.id not in odd or step.scope.kind(head.id) == "builtin":
+            continue
+        if left not in found and not each.is_zeroed and head.id not in names_in(right) and each.is_news:
+            found[left] = replace(each, condition=as_needed_in(step, each.condition))
+            odd |= {*names_in(right)} - own[0] - own[1]
     return list(found.values())
 
 
