@@ -253,7 +253,8 @@ def _merit(atom: Atom, slope: Poly, rule: Rule) -> tuple[int, ...]:
         is_plain,
         len(rule.pattern),
         atom.depth,
-        atom.serial,
+        # In `e = A @ d + w`, other assumptions speak of the noise `w`, so it stays.
+        -atom.serial if isinstance(atom, Entry) and atom.symbol.distribution else atom.serial,
     )
 
 
