@@ -164,9 +164,10 @@ class ScopeVocabulary:
 
     def opened(self, node: Node) -> Node | None:
         declared = self._scope.table.declaration(next(names_in(node), ""))
-        if not declared or len(declared.rules) != 1:
+        rules = [each for each in (declared.rules if declared else ()) if each.params != (tree.ZERO,)]
+        if len(rules) != 1:
             return None
-        (rule,) = declared.rules
+        (rule,) = rules
         ours, theirs = list(tree.walk(rule.head)), list(tree.walk(node))
         if list(map(type, ours)) != list(map(type, theirs)):
             return None

@@ -68,7 +68,7 @@ class Vocabulary(Protocol):
         """None unless the name is declared or defined."""
 
     def opened(self, node: Node) -> Node | None:
-        """What a defined name, member or entry stands for, if it has one rule."""
+        """What a defined name, member or entry stands for, if it has one rule besides a start at 0."""
 
     def reads(self, name: str) -> Collection[str]:
         """The names that stand in its own definition."""

@@ -113,8 +113,12 @@ def completed(context: Context, side: Node) -> Node:
                 steps = steps.union(_steps_summed(context, body, binders))
         written, node = _slope(node), tree.map_children(node, lambda child: visit(child, steps))
         match node:
-            case Call(_, args) if written and _is_direct(context, written, slopes, steps):
+            case Call(_, args) if written and _is_direct(context, written, slopes):
                 return context.call("partial", *args, span=node.span)
+            case Call(_, (body, by)) if (
+                written and steps & name_set(_whole(body)) and _is_shared(context, written)
+            ):
+                return context.call("partial", _within_step(context, body, _name(by)), by, span=node.span)
             case Call(Name("prod"), (step, Binary("=", index, Range() as span))):
                 return context.call(
                     "prod", step, Binary("=", index, _ordered(step, index, span)), span=node.span
@@ -160,7 +164,29 @@ def _steps_summed(context: Context, body: Node, binders: Sequence[Node]) -> Iter
             yield index
 
 
-def _is_direct(context: Context, slope: _Slope, others: Sequence[_Slope], steps: frozenset[str]) -> bool:
+def _is_shared(context: Context, slope: _Slope) -> bool:
+    """Whether a step of a recursion is differentiated by a weight that all the steps read."""
+    weight = _whole(slope.by)
+    is_read = _name(weight) in context.vocabulary.mentions(_name(slope.body))
+    return isinstance(weight, Name) and is_read and _is_recursive(context, slope.body)
+
+
+def _within_step(context: Context, member: Node, weight: str) -> Node:
+    """With the names of its own step opened as far as the weight, so that only earlier steps are held."""
+    vocabulary, step = context.vocabulary, _whole(member)
+
+    def opened(node: Node) -> Node:
+        whole = _whole(node)
+        is_own = isinstance(whole, Call) and isinstance(step, Call) and whole.args == step.args
+        if is_own and weight in vocabulary.mentions(_name(whole)) and (formula := vocabulary.opened(node)):
+            return opened(formula)
+        return tree.map_children(node, opened)
+
+    between = (name for name in vocabulary.reads(_name(step)) if name != _name(step))
+    return opened(member) if any(weight in vocabulary.mentions(name) for name in between) else member
+
+
+def _is_direct(context: Context, slope: _Slope, others: Sequence[_Slope]) -> bool:
     """Whether the side has other terms for the longer paths, which would else be counted twice."""
     subject, variable = _whole(slope.body), _whole(slope.by)
     if not (isinstance(variable, Name) and _name(subject)):
@@ -169,8 +195,6 @@ def _is_direct(context: Context, slope: _Slope, others: Sequence[_Slope], steps:
     read = set(map(_name, tree.children(subject))) if is_call else context.vocabulary.reads(_name(subject))
     if variable.id not in read:
         return False
-    if not is_call and _is_recursive(context, subject) and steps & name_set(subject):
-        return True
     return any(
         _name(each.by) in read
         and variable.id in context.vocabulary.mentions(_name(each.by))

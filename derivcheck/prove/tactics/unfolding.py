@@ -116,11 +116,40 @@ def _levelled_in_sums(case: Case, poly: Poly) -> Poly:
         indices, (body,) = case.opened(atom)
         body = _levelled_in_sums(case, body)
         for index in indices:
-            picked = {a: m for a, m in _moves(case, body, "member").items() if index in _step_of(a).free}
-            floor = min((move.level for move in picked.values()), default=(0, 0))
-            if above := {member: move for member, move in picked.items() if move.level > floor}:
-                body = _made(case, body, above)
+            floor = min((move.level for move in picked(body, index).values()), default=(0, 0))
+            for _ in case.definitions.recursive:  # a step may pass through each of them
+                if above := {atom: move for atom, move in picked(body, index).items() if move.level > floor}:
+                    body = _made(case, body, above)
         return case.total(indices, body)
+
+    def picked(body: Poly, index: Index) -> dict[Atom, Move]:
+        return {a: move for a, move in _moves(case, body, "member").items() if index in _step_of(a).free}
+
+    return case.rewrite(poly, value)
+
+
+def _by_last_of_each_step(case: Case, poly: Poly) -> Poly:
+    """Sensitivities to `z(t)` and to `h(t): tanh(z(t))` may stand in two sums. All become ones to `h(t)`."""
+    for _ in case.definitions.recursive:
+        moves = _moves(case, poly, "backward")
+        last = min((move.level[1] for move in moves.values()), default=0)
+        if early := {atom: move for atom, move in moves.items() if move.level[1] > last}:
+            poly = _made(case, poly, early)
+    return poly
+
+
+def _only_earlier_steps(case: Case, poly: Poly) -> Poly:
+    """A sum over all the steps ends at the one that is differentiated, since no later one moves it."""
+
+    def value(atom: Atom) -> Poly | None:
+        if not isinstance(atom, Sensitivity) or not case.definitions.together(atom.source, atom.target):
+            return None
+        (source, target), env = as_term((atom.source, atom.target), atom.args)
+        gap = time(case, source, env) - time(case, target, env)
+        if gap.free <= poly.free:
+            return None
+        case.rests_on("recursions")
+        return atom.poly * compare(case, gap, NONNEGATIVE)
 
     return case.rewrite(poly, value)
 
@@ -135,6 +164,10 @@ def unfoldings(case: Case, poly: Poly) -> Iterator[Poly]:
         yield (poly := lemma)
     if _moves(case, poly, "member") and (inner := _levelled_in_sums(case, poly)) != poly:
         yield inner
+    if (late := _by_last_of_each_step(case, poly)) != poly:
+        yield (late := _levelled_in_sums(case, late))
+    if (causal := _only_earlier_steps(case, late)) != late:
+        yield causal
     for _ in range(MAX_SWEEPS):
         before = poly
         for way in WAYS:
