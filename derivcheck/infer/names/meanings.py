@@ -53,6 +53,9 @@ class Meanings:
         self._summed = {each.mention.name for each in first if Role.SUMMED in each.mention.roles}
         for name, later in _by_name(others).items():
             own = self._own.setdefault(name, later[:1])
+            # Beside `g'(x)`, a bare `g` elsewhere must not make a mere name of `g(x)`.
+            is_derived = any(each.mention.call and each.mention.head[-1].script("'") for each in own)
+            later = [each for each in later if each.mention.call or not is_derived]
             own += [each for each in later if each is not own[0] and _is_alike(each.mention, own[0].mention)]
 
         self._depth = self._found_depth()
