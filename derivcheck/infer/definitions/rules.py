@@ -229,7 +229,12 @@ def _function(equation: Equation, scope: Scope, vocabulary: ScopeVocabulary) -> 
     body, *others = [each for each in bodies if fits(head, each, scope)] or bodies
     params, replaced = list(call.args), set()
     for at, argument in enumerate(call.args):
-        if not isinstance(argument, Name):
+        if isinstance(argument, Binary) and argument == Binary("^", Name("sigma"), Number("2")):
+            # The variance of `l(mu, sigma^2)`, whose root is the standard deviation.
+            params[at] = Name("sigma_squared")
+            body = substituted(body, argument, params[at])
+            body = substituted(body, argument.left, Call(Name("sqrt"), (params[at],)))
+        elif not isinstance(argument, Name):
             if not isinstance(argument, Subscript | Call) or argument not in tree.walk(body):
                 return None
             name = next(names_in(argument))
