@@ -78,7 +78,7 @@ class Moments:
 
     @cached_property
     def _covariances(self) -> Mapping[tuple[str, str], Written]:
-        """The first formula that gives a random vector, as `_letters` writes it, a matrix as its `E[w w^T]`."""
+        """By the `_letters` of a vector and a matrix, the first formula that says `E[w w^T] = Q` of them."""
         found: dict[tuple[str, str], Written] = {}
         for formula in self._formulas:
             for each in (
@@ -172,7 +172,3 @@ def _name(node: Node) -> str:
 def _is_random(name: str, step: Step) -> bool:
     declared = step.scope.declaration(name)
     return bool(declared and declared.type and is_random(declared.type))
-
-
-def named(step: Step) -> Iterator[Supposition]:
-    return (Supposition(*each) for each in _named(step) if prose.is_meaningful(step.scope, each[0]))

@@ -4,17 +4,14 @@ r"""Reads the probabilities of a unit as those of outcomes, where that fits all 
 `p(x, z): distribution wrt theta` and `q(z | x): distribution`. Elsewhere each stays one unopened name.
 """
 
-from derivcheck.infer.probability.decisions import Process, speaks_of_decisions
 from derivcheck.infer.probability.independence import speaks_of_independence
 from derivcheck.infer.probability.markov import speaks_of_a_chain
 from derivcheck.infer.probability.model import Model, Said, model_of
 
 __all__ = [
     "Model",
-    "Process",
     "Said",
     "model_of",
     "speaks_of_a_chain",
-    "speaks_of_decisions",
     "speaks_of_independence",
 ]
