@@ -10,6 +10,7 @@ from derivcheck.judge.steps import judge_step
 from derivcheck.sources.load import load_text
 
 LAYER = (r"\mathbf u = V \mathbf x + \mathbf c", r"\mathbf h = \phi(\mathbf u)")
+DEEP = ("z^l = W^l a^{l-1}", r"a^l = \sigma(z^l)", r"\delta^l = D[C|z^l]")
 ROWS = ("z = h W + b",)
 RECURRENCE = (r"\mathbf s_t = A \mathbf s_{t-1} + B \mathbf x_t",)
 STEPS = (
@@ -50,6 +51,7 @@ define: {{z: W @ x, a: softmax(z), L: F(a)}}
         ("schematic", "D[L|x] = D[L|z] D[z|x] = W^T D[L|z]", "proved proved"),
         ("schematic", "D[L|W] = D[L|a] D[z|W]", "refuted"),
         ("schematic", r"D[L|z] = D[L|a] \odot D[a|z]", "refuted"),
+        ("schematic", "D[(z^T z)|x] = 2 z D[z|x]", "invalid"),
         ("gradient", "D[L|W] = D[L|z] D[z|W]", "invalid"),
     ],
 )
@@ -75,6 +77,20 @@ def test_only_the_schematic_layout_contracts_a_chain(layout, claim, expected):
             "D[s_t|a] = D[g(s_{t-1}, a)|a] ? D[g(s_{t-1}, a)|s_{t-1}] D[s_{t-1}|a]",
             "+",
             "-",
+        ),
+        (DEEP, r"\delta^L = \nabla_a C \odot ?(z^L)", r"\sigma'", r"\sigma"),
+        ((*DEEP, r"a^l = \sigma(W^l a^{l-1})"), r"D[C|W^l] = \delta^l (a^{?})^T", "l-1", "l"),
+        (
+            (r"\mathbf u_t = A \mathbf s_{t-1} + \mathbf c", r"\mathbf s_t = \tanh(\mathbf u_t)"),
+            r"D[C|\mathbf c] = \sum_t ? D[C|\mathbf s_t] D[\mathbf s_t|\mathbf c]",
+            "",
+            "2",
+        ),
+        (
+            ("z_{ij} = b x_{ij}", r"\delta_{ij} = D[C|z_{ij}]"),
+            r"D[C|b] = \sum_i \sum_j \delta_{ij} ?",
+            "x_{ij}",
+            "",
         ),
         (ROWS, "D[J|W] = D[J|z] D[z|W] = ? D[J|z]", "h^T", "h"),
         (STEPS, r"D[E|\mathbf c] = \sum_{t=1}^T D[E_t|u_t] = \sum_{t=1}^T (?)", "q_t - y_t", "y_t - q_t"),

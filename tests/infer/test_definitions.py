@@ -103,7 +103,7 @@ def test_unopened_names_are_those_that_the_notes_define():
         ("We use the numerator layout for $x$.", ["numerator"]),
         ("本文采用分母布局 $x$", ["denominator"]),
         (f"{d('r', 't')} = {d('s', 't')} {d('r', 's')}", ["denominator"]),
-        (f"{d('r', 't')} = {d('r', 's')} {d('s', 't')}", []),
+        (f"{d('r', 't')} = {d('r', 's')} {d('s', 't')}", ["schematic"]),
     ],
 )
 def test_the_layout_is_that_of_the_whole_notes(lead, expected):

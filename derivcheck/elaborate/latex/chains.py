@@ -63,7 +63,9 @@ def reach(context: Context, factors: Sequence[Node]) -> int:
     if length == 1 or not _slope(factors[length - 1]):
         return 0
     form = context.form(first)
-    is_ordinary = form == "row" or form == "matrix" and not _slope(first)
+    # After any other array, a missing transpose must not be made up for.
+    is_gradient = _slope(first) or _name(first).startswith("delta") and form == "column"
+    is_ordinary = form == "row" or not is_gradient
     return 0 if is_ordinary and all(map(context.form, factors[1:length])) else length
 
 
