@@ -185,7 +185,7 @@ LAWS = {
             "integer",
             _half_line,
             lambda x, rate: over(_times(t.Pow(rate, x), _exp(negative(rate))), factorial(x)),
-            ("pois", "poi", "po"),
+            ("poiss", "pois", "poi", "po"),
         ),
         Law(
             "exponential",
@@ -211,7 +211,7 @@ LAWS = {
             "probability",
             _unit,
             lambda x, a, b: over(_times(_below(x, a), _below(minus(ONE, x), b)), beta_function(a, b)),
-            ("be",),
+            ("bet", "be"),
             lambda k, a, b: over(t.Add((k, a)), t.Add((k, a, b))),
         ),
         Law("dirichlet", {"a": "weights"}, "simplex", _unit, _dirichlet, ("dir",)),

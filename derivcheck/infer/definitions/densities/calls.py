@@ -42,7 +42,7 @@ class Event(NamedTuple):
         return stem(self.subject).lower() if is_capital else stem(self.subject)
 
     @property
-    def index(self) -> Piece | None:
+    def sample(self) -> Piece | None:
         return index_of(self.subject)
 
 

@@ -20,19 +20,17 @@ from derivcheck.infer.definitions.densities.calls import (
     bound_in,
     is_explicit,
     is_term,
-    pieces_of,
     probabilities,
     probability,
     variables_in,
 )
 from derivcheck.infer.definitions.densities.domains import DIMENSIONS
 from derivcheck.infer.definitions.densities.model import Implied, Model
-from derivcheck.infer.definitions.densities.moments import moment, moments
+from derivcheck.infer.definitions.densities.moments import moment
 from derivcheck.infer.definitions.densities.statements import holds
 from derivcheck.infer.definitions.pool import Equation, Pool
 from derivcheck.infer.definitions.sides import chains_of, row_of, under_logarithm
 from derivcheck.infer.names import Survey
-from derivcheck.infer.names.source import source
 from derivcheck.infer.outline import Outline, Unit, Written
 from derivcheck.syntax.latex.letters import stem
 from derivcheck.syntax.latex.pieces import Pieces, everything_in, has, spelled
@@ -57,6 +55,7 @@ class ModelledPool(Pool):
     def __init__(self, outline: Outline, formulas: Sequence[Written], survey: Survey) -> None:
         self._model = Model(outline.formulas)
         self._implied: dict[tuple[str, int], Equation | None] = {}
+        self._by_display: dict[int, list[Equation | None]] = {}
         self._displays = outline.formulas
         super().__init__(outline, formulas, survey)
 
@@ -136,9 +135,13 @@ class ModelledPool(Pool):
         found = super().near(name, unit)
         if not any(map(_adds_noise, found)):
             return found
-        written = {stem(each) for display in unit.displays for each in everything_in(pieces_of(display))}
+        written = {
+            stem(each) for display in unit.displays for each in everything_in(self._model.rows[display.place])
+        }
         is_random = not written.isdisjoint(_MOMENTS)
-        is_random |= any(not variables_in(pieces_of(each)).isdisjoint(NOISE) for each in unit.displays)
+        is_random |= any(
+            not variables_in(self._model.rows[each.place]).isdisjoint(NOISE) for each in unit.displays
+        )
         is_random |= any(r"\sim" in display.text.value for display in unit.displays)
         return found if is_random else [each for each in found if not _adds_noise(each)]
 
@@ -156,34 +159,28 @@ class ModelledPool(Pool):
 
     def _implication(self, name: str, place: int) -> Equation | None:
         if (name, place) not in self._implied:
-            found = (self._equation(*each) for each in self._implications(name, self._displays[place]))
+            found = (*self._densities(name, self._displays[place]), *self._results(place))
             self._implied[name, place] = next((each for each in found if each and each.name == name), None)
         return self._implied[name, place]
 
-    def _implications(self, name: str, display: Written) -> Iterator[tuple[str, Implied, str]]:
-        for each, sums in self._calls.get(name, ()):
-            if implied := self._model.density(each, display):
-                yield each.text, implied, sums
-        for wanted in moments(pieces_of(display)) if name.startswith(("E_", "Var_", "var_")) else ():
-            if implied := self._model.moment(wanted, display):
-                yield wanted.text, implied, ""
-        for chain in chains_of(display):
-            inner = under_logarithm(chain.sides[0])
-            row = row_of(inner or chain.sides[0])
-            # A longer chain is checked against its own first line.
-            is_result = [side.relation for side in chain.sides] == [None, "propto"]
-            call = probability(row) if is_result and is_explicit(row_of(chain.sides[1])) else None
-            if call and (implied := self._model.posterior(call, display)):
-                yield call.text, implied, ""
-            if row and (implied := self._model.likelihood(row, display, inner is not None)):
-                yield source(row), implied, ""
+    def _densities(self, name: str, display: Written) -> Iterator[Equation | None]:
+        for call, sums in self._calls.get(name, ()):
+            if implied := self._model.density(call, display):
+                yield self._equation(call.text, implied, sums)
+
+    def _results(self, place: int) -> Sequence[Equation | None]:
+        """The moments, posteriors and likelihoods of one display, which are implied for it alone."""
+        if place not in self._by_display:
+            found = self._model.results(self._displays[place])
+            self._by_display[place] = [self._equation(head, implied) for head, implied in found]
+        return self._by_display[place]
 
     @cached_property
     def _calls(self) -> dict[str, list[tuple[Probability, str]]]:
         """By their names. Under a sum over `k`, `p(z = k)` has another name, with that index."""
         written = {}
         for each in (each for each in self._displays if each.passage):
-            row = pieces_of(each)
+            row = self._model.rows[each.place]
             for call in probabilities(row):
                 classes = bound_in(row).intersection(call.values)
                 for sums in ("", "".join(rf"\sum_{{{letter}}}" for letter in sorted(classes))):

@@ -54,7 +54,7 @@ def instance(stated: Statement, call: Probability, context: Context, row: Pieces
     pairs = _by_place(stated, call) if pairs is None else pairs
     if pairs is None or _family(stated.call.head) != _family(call.head):
         return ()
-    old, new = stated.event.index, call.event and call.event.index
+    old, new = stated.event.sample, call.event and call.event.sample
     if new and not old and stated.call.is_given_all:
         return ()  # `p(y | X)` is of all the samples
     kept = set(map(stem, everything_in(stated.body))).difference(stem(each) for each, _ in pairs)
@@ -85,7 +85,7 @@ def _by_letter(stated: Statement, call: Probability, context: Context) -> _Pairs
     values, listed = [(ours.value, theirs.value)], list(filter(None, map(event_of, stated.call.given)))
     for each in filter(None, map(event_of, call.given)):
         alike = [other for other in listed if other.letter == each.letter]
-        if (found := _matched(each, alike, stated, theirs.index)) is None:
+        if (found := _matched(each, alike, stated, theirs.sample)) is None:
             return None
         values += found
     is_dropped = any(each.value != (each.subject,) and each.letter not in call.letters for each in listed)
@@ -108,7 +108,7 @@ def _matched(
         is_written = any(set(subject.scripts) <= set(each.scripts) for each in written)
         return [] if is_written or not subject.scripts else None
     (old,) = alike
-    before = old.subject.without(stated.event.index, _power(old.subject))
+    before = old.subject.without(stated.event.sample, _power(old.subject))
     if before.scripts == subject.scripts:
         return [(old.value, new.value)]
     match before.script("_"), subject.script("_"):

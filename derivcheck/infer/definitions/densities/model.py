@@ -19,6 +19,7 @@ from derivcheck.infer.definitions.densities.calls import (
     DATA,
     Probability,
     index_of,
+    is_explicit,
     is_parameter,
     pieces_of,
     probabilities,
@@ -32,11 +33,12 @@ from derivcheck.infer.definitions.densities.moments import Moment
 from derivcheck.infer.definitions.densities.samples import Samples, listed_in, samples_in
 from derivcheck.infer.definitions.densities.statements import Statement, statements
 from derivcheck.infer.definitions.densities.wording import parsed
+from derivcheck.infer.definitions.sides import chains_of, row_of, under_logarithm
 from derivcheck.infer.names.source import source
 from derivcheck.infer.outline import Written
 from derivcheck.infer.probability import speaks_of_independence
 from derivcheck.syntax.latex.letters import stem
-from derivcheck.syntax.latex.pieces import Pieces
+from derivcheck.syntax.latex.pieces import Piece, Pieces
 
 _MAX_STATEMENTS = 10  # that a call looks back on
 _REACH = 24  # formulas back, which may show the range of the samples or call them independent
@@ -46,7 +48,7 @@ _DEPENDENT = re.compile(
     r"|不独立|马尔[可科]夫",
     re.I,
 )
-_INPUTS = ("x", "z")
+_INPUTS = {"x", "z"}
 
 
 class Implied(NamedTuple):
@@ -59,7 +61,17 @@ class Implied(NamedTuple):
 class Model:
     def __init__(self, formulas: Sequence[Written]) -> None:
         self._formulas = formulas
+        self._contexts: dict[int, Context] = {}
         self._ranged: dict[int, list[Samples]] = {}  # by the place of their formula
+
+    @cached_property
+    def rows(self) -> list[Pieces]:
+        """All the pieces of each formula."""
+        return list(map(pieces_of, self._formulas))
+
+    @cached_property
+    def _variables(self) -> list[list[Piece]]:
+        return [list(variables(row)) for row in self.rows]
 
     @cached_property
     def _statements(self) -> list[Statement]:
@@ -70,7 +82,7 @@ class Model:
         """The letters that have a distribution, each from its first place on."""
         found = [(each.event.letter, each.formula.place) for each in self._statements]
         for formula in self._formulas:
-            own = (call.event for call in probabilities(pieces_of(formula)))
+            own = (call.event for call in probabilities(self.rows[formula.place]))
             found += [(each.letter, formula.place) for each in own if each]
         return dict(sorted(found, key=lambda each: -each[1]))
 
@@ -83,7 +95,22 @@ class Model:
         found = filter(None, (self._of_all(call, display), self._of_one(call, display)))
         return max(found, key=lambda each: each.formula.place, default=None)
 
-    def posterior(self, call: Probability, display: Written) -> Implied | None:
+    def results(self, display: Written) -> Iterator[tuple[str, Implied]]:
+        """The conditional moments that it writes, and the posterior or likelihood that a chain opens with."""
+        found = [
+            (each.text, self._moment(each, display)) for each in moments.moments(self.rows[display.place])
+        ]
+        for chain in chains_of(display):
+            inner = under_logarithm(chain.sides[0])
+            if row := row_of(inner or chain.sides[0]):
+                found.append((source(row), self._likelihood(row, display, inner is not None)))
+            # A longer chain is checked against its own first line.
+            is_result = [side.relation for side in chain.sides] == [None, "propto"]
+            if is_result and is_explicit(row_of(chain.sides[1])) and (call := probability(row)):
+                found.append((call.text, self._posterior(call, display)))
+        return ((head, implied) for head, implied in found if implied)
+
+    def _posterior(self, call: Probability, display: Written) -> Implied | None:
         """By Bayes' rule, from the prior and the likelihood of one of the things that it is given."""
         own = call.variable
         prior = own and self._of_one(Probability(call.head, call.own, ()), display)
@@ -98,11 +125,11 @@ class Model:
 
     def _of_one(self, call: Probability, display: Written) -> Implied | None:
         for stated in self._before(display.place):
-            if body := self._instance(stated, call, display):
+            if body := instance(stated, call, self._context(display)):
                 return Implied(source(body), stated.formula)
         return None
 
-    def moment(self, wanted: Moment, display: Written) -> Implied | None:
+    def _moment(self, wanted: Moment, display: Written) -> Implied | None:
         used = [self._formulas[max(display.place - 1, 0)]]
 
         def of_variable(call: Probability) -> str:
@@ -110,10 +137,10 @@ class Model:
             (own,) = call.own[0]
             small = replace(call, own=[(own.but(text=own.text.lower()),)]) if own.symbol.isupper() else call
             for stated, each in product(self._before(display.place), (call, small)):
-                if self._instance(stated, each, display):
+                if instance(stated, each, self._context(display)):
                     row = parsed(display, stated.law.moment(wanted.is_mean)) if stated.law else ()
                     used.append(stated.formula)
-                    return source(self._instance(stated, each, display, row)) if row else ""
+                    return source(instance(stated, each, self._context(display), row)) if row else ""
             return ""
 
         stated = self._before(display.place)
@@ -123,31 +150,30 @@ class Model:
         body = moments.value(wanted, of_variable, fixed) if stated else ""
         return Implied(body, used[-1]) if body else None
 
-    def _instance(self, stated: Statement, call: Probability, display: Written, row: Pieces = ()) -> Pieces:
-        own = pieces_of(display)
-        near = self._formulas[max(display.place - _REACH, 0) : display.place]
-        # A letter that the display writes without an index is meant so.
-        bare = {stem(each) for each in variables(own) if not index_of(each)}
-        earlier = (each for formula in near for each in variables(pieces_of(formula)))
-        inputs = (each for each in earlier if stem(each) not in bare and stem(each) in _INPUTS)
-        indexed = {(stem(each), index) for each in (*variables(own), *inputs) if (index := index_of(each))}
-        random = {letter for letter, place in self._random.items() if place <= display.place}
-        return instance(stated, call, Context(random, indexed), row)
+    def _context(self, display: Written) -> Context:
+        if display.place not in self._contexts:
+            own = self._variables[display.place]
+            # A letter that the display writes without an index is meant so.
+            bare = {stem(each) for each in own if not index_of(each)}
+            near = self._variables[max(display.place - _REACH, 0) : display.place]
+            inputs = (each for found in near for each in found if stem(each) in _INPUTS - bare)
+            indexed = {(stem(each), index) for each in (*own, *inputs) if (index := index_of(each))}
+            random = {letter for letter, place in self._random.items() if place <= display.place}
+            self._contexts[display.place] = Context(random, indexed)
+        return self._contexts[display.place]
 
     def _of_all(
         self, call: Probability, display: Written, outer: str = r"\prod", inner: str = ""
     ) -> Implied | None:
         """A sample's own probability is left as it is where the display writes that too."""
-        if any(map(_DEPENDENT.search, self._prose(display))):
-            return None
-        written = list(probabilities(pieces_of(display)))
+        written = list(probabilities(self.rows[display.place]))
         for each in self._samples(call, display):
             for one in self._one_of(call, each, display):
                 alike = [other for other in written if (other.own, other.given) == (one.own, one.given)]
                 found = self._of_one(one, display)
                 if alike and (found or speaks_of_independence(self._prose(display))):
                     found = Implied(alike[0].text, self._formulas[max(display.place - 1, 0)])
-                if found:
+                if found and not any(map(_DEPENDENT.search, self._prose(display))):
                     return found._replace(body=f"{outer}{each.limits} {inner}({found.body})")
         return None
 
@@ -158,7 +184,10 @@ class Model:
     def _samples(self, call: Probability, display: Written) -> Iterator[Samples]:
         """Those of the display, unless they had other limits before it. Else the last ones."""
         near = self._formulas[max(display.place - _REACH, 0) : display.place][::-1]
-        row, earlier = pieces_of(display), [each for formula in near for each in self._samples_of(formula)]
+        row, earlier = (
+            self.rows[display.place],
+            [each for formula in near for each in self._samples_of(formula)],
+        )
         for each in (own := list(samples_in(row))):
             alike = (other for other in earlier if other.members.keys() & each.members.keys())
             same = next((other for other in alike if other.index == each.index), each)
@@ -176,7 +205,7 @@ class Model:
 
     def _samples_of(self, formula: Written) -> Sequence[Samples]:
         if formula.place not in self._ranged:
-            found = (*samples_in(pieces_of(formula)), *listed_in(formula))
+            found = (*samples_in(self.rows[formula.place]), *listed_in(formula, self.rows[formula.place]))
             self._ranged[formula.place] = [each for each in found if each.last]
         return self._ranged[formula.place]
 
@@ -193,7 +222,7 @@ class Model:
             letters = (variables_in(stated.body) | stated.call.letters) - {letter}
             if own and not is_parameter(stem(own)):
                 written = [variable_of(cell) for cell in stated.call.given]
-                given = [(one,) for one in written if one and index_of(one) == each.index]
+                given: list[Pieces] = [(one,) for one in written if one and index_of(one) == each.index]
                 inputs = letters & each.members.keys() - {stem(cell[0]) for cell in given}
                 given += [(each.members[letter],) for letter in sorted(inputs)]
                 plain = (one for one in written if one and not (one.scripts or is_parameter(stem(one))))
@@ -203,7 +232,7 @@ class Model:
                 head = ANY_HEAD if stated.call.head.text == "f" else stated.call.head
                 yield samples.call(head, [own], given)
 
-    def likelihood(self, row: Pieces, display: Written, is_under_log: bool) -> Implied | None:
+    def _likelihood(self, row: Pieces, display: Written, is_under_log: bool) -> Implied | None:
         """What `L(w)` is, by the likelihood that the notes last wrote, or else by the model."""
         kind = likelihoods.kind_of(row, display, is_under_log)
         if kind is None:

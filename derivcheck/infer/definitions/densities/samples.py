@@ -14,7 +14,6 @@ from derivcheck.infer.definitions.densities.calls import (
     index_letter,
     index_of,
     is_parameter,
-    pieces_of,
     rows_in,
     variable_of,
     variables,
@@ -74,9 +73,8 @@ def samples_in(row: Pieces) -> Iterator[Samples]:
                 yield Samples(members, first, spelled(upper))
 
 
-def listed_in(formula: Written) -> Iterator[Samples]:
+def listed_in(formula: Written, row: Pieces) -> Iterator[Samples]:
     r"""Those of `x_1, \dots, x_n`, and of a formula that ends in `i = 1, \dots, n`."""
-    row = pieces_of(formula)
     if (found := _COUNTED.search(formula.text.value)) and (members := _numbered(row, found[1])):
         yield Samples(members, "1", found[2])
     elif any(each.symbol == symbols.DOTS for each in everything_in(row)):
