@@ -56,6 +56,7 @@ class ModelledPool(Pool):
         self._model = Model(outline.formulas)
         self._implied: dict[tuple[str, int], Equation | None] = {}
         self._by_display: dict[int, list[Equation | None]] = {}
+        self._written: dict[object, Equation | None] = {}
         self._displays = outline.formulas
         super().__init__(outline, formulas, survey)
 
@@ -195,6 +196,11 @@ class ModelledPool(Pool):
         return "".join(names[sums.count("_") :][:1])
 
     def _equation(self, head: str, implied: Implied, sums: str = "") -> Equation | None:
+        if (key := (head, implied.body, implied.formula.place, sums)) not in self._written:
+            self._written[key] = self._parsed(head, implied, sums)
+        return self._written[key]
+
+    def _parsed(self, head: str, implied: Implied, sums: str) -> Equation | None:
         """Both its sides stand under the `sums`, which are no part of what it says."""
         formula = _rewritten(implied.formula, f"{sums} {head} = {sums} {implied.body}")
         match chains_of(formula):

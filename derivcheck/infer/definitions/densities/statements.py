@@ -53,7 +53,8 @@ class Statement:
 
 def statements(formulas: Sequence[Written]) -> list[Statement]:
     """In the order of the notes."""
-    found = [each for formula in formulas for each in _stated_in(formula)]
+    chains = list(map(chains_of, formulas))
+    found = [each for pair in zip(formulas, chains, strict=True) for each in _stated_in(*pair)]
     found += [each for one, other in pairwise(found) for each in _of_two_classes(one, other)]
     noises = [each for each in found if each.law and each.law.is_noise]
     for formula in formulas:
@@ -61,13 +62,13 @@ def statements(formulas: Sequence[Written]) -> list[Statement]:
         near.sort(
             key=lambda each: (each.formula.place < formula.place, abs(each.formula.place - formula.place))
         )
-        for chain in chains_of(formula) if near else ():
+        for chain in chains[formula.place] if near else ():
             found += _with_noise(formula, chain, near)
     return sorted(found, key=lambda each: each.formula.place)
 
 
-def _stated_in(formula: Written) -> Iterator[Statement]:
-    for chain in chains_of(formula):
+def _stated_in(formula: Written, chains: Sequence[LatexChain]) -> Iterator[Statement]:
+    for chain in chains:
         if chain.sides[1:] and not chain.sides[0].mark:
             yield from _drawn(formula, chain)
             yield from _written_out(formula, chain)
