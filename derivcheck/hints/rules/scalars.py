@@ -124,7 +124,7 @@ def inverses(site: Site, _: Inventory) -> Edits:
 def numbers(site: Site, inventory: Inventory) -> Edits:
     """Factors that cannot be solved for, such as one inside `exp`, and numbers that are off by one."""
     node, text = site.node, "a factor is wrong: write {new} for {old}"
-    if site.is_term and site.parent and not site.is_exponent:
+    if site.is_term and not site.is_exponent:
         for by in (Fraction(2), Fraction(1, 2)):
             yield Edit("factor", site, b.scaled(node, by), text)
     if site.role == "value" and not site.is_exponent:
