@@ -27,6 +27,7 @@ _LOSSES = ("L", "J", "L_each", "J_each", "Loss", "loss")
 _DIFFERENTIALS = ("d", "delta", "Delta", "vartheta")
 _NUMBER_OF_EQUATION = re.compile(r"(?:\\[ ,;:]|~|\s\s)\s*(\(\d+\.\d+\))$")
 _MOMENTS = frozenset(("E", "Var", "Cov"))
+_OF_DENSITIES = frozenset(("pdf", "gaussian", "factorial", "binomial", "pi"))
 _RESTS = "it may rest on a definition or an assumption that was not found"
 
 
@@ -191,6 +192,8 @@ def _no_repair(failure: Failure) -> str:
         return "no one edit repairs it: it is wrong in several ways, or rests on something not found"
     if twins := repair.changed.intersection(failure.namesakes):
         return f"{_listed(twins)} may be another spelling of a name beside it"
+    if repair.changed & _OF_DENSITIES - failure.names:
+        return "a constant of a density may have been left out"
     if repair.changed.intersection(failure.guessed):
         return _RESTS
     if brought := repair.moved & _brought_in(failure.step):
@@ -202,7 +205,7 @@ def _no_repair(failure: Failure) -> str:
             return "its factors may be numbers"
         case "line" | "symbol" | "term" if failure.step.is_varied:
             return _RESTS
-        case "line" if left != right or failure.has_derivative:
+        case "line" if left != right or failure.has_derivative or _has_own_function(failure.step):
             # With no edit to show, the order of a chain rule or a second name is the likelier cause.
             return _RESTS
         case "range" if any(map(_is_recursive, failure.step.claim.symbols)) and _moves_start(
@@ -254,6 +257,12 @@ def _new_functions(step: Step) -> set[str]:
     before, after = ({*names_in(side)} for side in step.sides)
     before = before.union(*map(step.entry.setting.vocabulary.mentions, before))
     return {name for name in after - before if step.scope.kind(name) in ("function", "function family")}
+
+
+def _has_own_function(step: Step) -> bool:
+    """Whether one side alone has an arbitrary function, which may be a known one."""
+    left, right = (terms.symbols_of(side) for side in (step.claim.left, step.claim.right))
+    return any(step.scope.kind(each.name) == "function" and not each.clauses for each in {*left} ^ {*right})
 
 
 def _bracketed(step: Step) -> set[str]:

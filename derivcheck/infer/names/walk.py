@@ -264,6 +264,10 @@ class Mentions:
         end, last = at + len(head), head[-1]
         fence = row[end] if row[end:] and row[end].is_fence(*_BRACKETS) and row[end].gap < Gap.WIDE else None
         law = self._law(word, last, fence)
+        is_pair = fence is not None and len(split_at(fence.content, ",")) == 2
+        if fence and is_pair and spelled(head) == "B" and "B" not in self.habits.arrays | self.habits.defined:
+            self._terms(fence.content, around)  # the beta function
+            return Factor([]), end + 1
         if not law and (_is_operator(word) or _is_notation(word, last, fence) or self._is_kronecker(last)):
             return self._builtin(word, last, fence, around), end + bool(fence)
         if word in around.bound and not (last.script("_") or fence and law):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from derivcheck.elaborate.latex import dots
+from derivcheck.elaborate.latex import dots, events
 from derivcheck.elaborate.latex.context import Context, name_set
 from derivcheck.elaborate.latex.cursor import Cursor, Stop, rebinds
 from derivcheck.elaborate.latex.linear import plus
@@ -325,7 +325,10 @@ def _foreign_tail(cursor: Cursor, ranges: Ranges) -> Stop:
             return False
         if rebinds(rest, ranges) or rest[0].symbol in symbols.BIG_OPERATORS and not _holds(rest, ranges):
             return True
-        return not _holds(rest, ranges) and cursor.context.otherwise("tail", rest)
+        if _holds(rest, ranges):
+            return False
+        # A prior stands beside the product over the samples.
+        return events.is_probability(rest[:2]) or cursor.context.otherwise("tail", rest)
 
     return stop
 
