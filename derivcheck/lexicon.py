@@ -262,6 +262,7 @@ OPTIMISES = Words(
     "mle, least, closed[ -]form",
     "求偏?导, 最[大小优], 极大似然",
 )
+LAGRANGE = Words(r"lagrang\w+", "拉格朗日")
 CONSTRAINS = Words(r"subject to, s\.t, constrain\w+", "约束")
 SUMMATION_CONVENTION = Words(
     r"einstein(?:'s)?[ -](?:summation|sum|convention|notation), summation convention, "

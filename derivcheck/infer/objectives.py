@@ -15,7 +15,7 @@ from derivcheck.discourse.steps.setting import Setting
 from derivcheck.elaborate.declarations.declaration import names_in
 from derivcheck.infer import solutions
 from derivcheck.infer.outline import Unit
-from derivcheck.syntax.tree import ZERO, Binary, Call, Name, Node
+from derivcheck.syntax.tree import ZERO, Binary, Call, Name, Node, Subscript, walk
 from derivcheck.syntax.variation import is_optimum
 from derivcheck.text import InputError
 
@@ -34,7 +34,10 @@ def is_optimised(unit: Unit, before: Unit) -> bool:
     )
     texts = [text for each in before.displays for text in (each.text.value, *each.prose)]
     is_free = not any(re.search(f"{lexicon.CONSTRAINS}", text, re.I) for text in texts)
-    return bool(is_said) and is_free and not any(map(solutions.has_derivative, (unit, before)))
+    has_multiplier = any(re.search(f"{lexicon.LAGRANGE}", each.prose[0], re.I) for each in before.displays)
+    return (bool(is_said) and is_free or has_multiplier) and not any(
+        map(solutions.has_derivative, (unit, before))
+    )
 
 
 def stationary(sides: Sequence[Side], solved: Sequence[Side], setting: Setting) -> Iterator[Binary]:
@@ -48,16 +51,21 @@ def stationary(sides: Sequence[Side], solved: Sequence[Side], setting: Setting) 
         marked = solutions.renamings({name for each in trees for name in names_in(each)}, held)
         guesses = [trees[0], *(old for _, old in sorted(marked, key=lambda pair: pair[0] != trees[0]))]
         # `\hat y = X w` is a prediction, and no solution for `y`.
-        unknowns = [
-            each for each in guesses if isinstance(each, Name) and each.id in held and each.id[0] not in _DATA
-        ]
-        for name in (unknowns or own or _arguments(sides[0], setting))[:1]:
-            if isinstance(name, Name) and setting.scope.kind(name.id) == "variable":
-                if setting.vocabulary.form(body) == "scalar":
-                    yield Binary("=", Call(Name("diff"), (body, name)), ZERO)
+        unknowns = [each for each in guesses if each in walk(body) and _is_unknown(each, setting)]
+        for unknown in (unknowns or own or _arguments(sides[0], setting))[:1]:
+            if _is_unknown(unknown, setting, data="") and setting.vocabulary.form(body) == "scalar":
+                yield Binary("=", Call(Name("diff"), (body, unknown)), ZERO)
+
+
+def _is_unknown(node: Node, setting: Setting, data: str = _DATA) -> bool:
+    """Whether it is a variable, or an entry or a member of one, whose letter is not one of the `data`."""
+    name = next(names_in(node), "")
+    is_free = setting.scope.kind(name) in ("variable", "family") and name[0] not in data
+    return is_free and isinstance(node, Name | Subscript | Call)
 
 
 def _arguments(head: Side, setting: Setting) -> Sequence[Node]:
-    """The `w` of `J(w)`."""
+    """The `w` of `J(w)`, or of `L(w, lambda)`."""
     tree = head.read(setting.vocabulary)[0]
-    return tree.args if isinstance(tree, Call) and len(tree.args) == 1 else ()
+    own = [each for each in tree.args if each != Name("lambda")] if isinstance(tree, Call) else []
+    return own if len(own) == 1 else ()

@@ -14,7 +14,19 @@ from derivcheck.elaborate.solve import Evidence
 from derivcheck.hints.sites import Site, bound_by, built_in, sites
 from derivcheck.infer.suppositions import Supposition, for_every_index
 from derivcheck.judge.scanning import differentiates, names_read
-from derivcheck.syntax.tree import ZERO, Binary, Call, For, Name, Node, Transpose, Unary, children
+from derivcheck.syntax.tree import (
+    ZERO,
+    Binary,
+    Call,
+    For,
+    Name,
+    Node,
+    Number,
+    Range,
+    Transpose,
+    Unary,
+    children,
+)
 
 # A condition on what stands at a site, and its reason.
 Need = Callable[[Site], tuple[Node, str] | None]
@@ -81,6 +93,8 @@ def _dividing(site: Site) -> tuple[Node, str] | None:
 
 def _needed(site: Site) -> tuple[Node, str] | None:
     above, node = site.parent.node if site.parent else None, site.node
+    if split := _split_at(site):
+        return split, "a sum goes on from there"
     if _is_part_of_ratio(site):
         return Binary(">", node, ZERO), "it is part of a ratio under a logarithm"
     function = built_in(above, site.scope) if above and site.slot == 1 else None
@@ -98,6 +112,20 @@ def _needed(site: Site) -> tuple[Node, str] | None:
         return Binary(">=", node, ZERO), "it has a factorial"
     if function == "inv":
         return Binary("!=", Call(Name("det"), (node,)), ZERO), "it is inverted"
+    return None
+
+
+def _split_at(site: Site) -> Node | None:
+    """`sum(a[i], i=k+1..n)` is meant for `k <= n`."""
+    last = children(site.node)[-1] if built_in(site.node, site.scope) in ("sum", "prod") else None
+    match last:
+        case Binary("=", _, Range(Binary("+", Name(place) as start, Number("1")), Name(size) as stop, False)):
+            if (
+                site.scope.kind(size) == "size"
+                and place not in site.bound
+                and site.scope.kind(place) == "size"
+            ):
+                return Binary("<=", start, stop)
     return None
 
 

@@ -80,7 +80,17 @@ def solved_by(step: Step, before: Sequence[Supposition]) -> list[Supposition]:
     wanted = variables_in(step.sides[0], step)
     others = [each for each in before if each.sides[0] != step.sides[0]]
     implicit = [each for each in others if _is_nearest(each, before) and wanted <= _spoken_of([each], step)]
+    letters = {name.split("_")[0] for name in wanted}
+    implicit.sort(key=lambda each: _varied_letter(each) not in letters)
     return list(dict.fromkeys((*implicit, *others))) if wanted and implicit else []
+
+
+def _varied_letter(equation: Supposition) -> str:
+    """The `w` of `diff(J, w) = 0`."""
+    match equation.sides[0]:
+        case Call(Name("diff"), (_, by)):
+            return next(iter(names_in(by)), "").split("_")[0]
+    return ""
 
 
 def _is_nearest(one: Supposition, among: Sequence[Supposition]) -> bool:

@@ -113,12 +113,17 @@ def _orthonormal(name: str, is_square: bool, revision: Revision, evidence: Evide
     )
     if len(sizes := revision.sizes(column if has_columns else name)) != 2:
         return
-    if not (is_square and (size := revision.join(*sizes))):
-        revision.assume(f"{name}.T @ {name} = I", evidence)
-        return
-    revision.declare(name, f"orthogonal[{size}]", evidence)
+    rows, count = reversed(sizes) if has_columns else sizes
+    if is_square and (size := revision.join(rows, count)):
+        rows = count = size
+    whole = name if rows == count else f"{name}_whole"
+    revision.declare(whole, f"orthogonal[{rows}]", evidence)
+    if whole != name:
+        # Points are found far sooner for a part of an orthogonal matrix than under `U.T @ U = I`.
+        revision.assume(f"{count} <= {rows}", evidence)
+        revision.define(name, f"[{whole}[entry, member] for entry, member=1..{count}]", evidence)
     if has_columns:
-        revision.define(f"{column}(member=1..{size})", f"{name}[:, member]", evidence)
+        revision.define(f"{column}(member=1..{count})", f"{whole}[:, member]", evidence)
 
 
 def _diagonal(found: _Decomposition, revision: Revision, evidence: Evidence) -> str:
