@@ -113,7 +113,8 @@ class Needs:
         if claimed:
             # A later line may only repeat the claim.
             found = [each for each in found if each.formula.place < self.unit.displays[0].place]
-        found.sort(key=lambda each: not each.is_gradient)
+        skipping = [each for each in found if self.differentiates and self._skips(each, found)]
+        found.sort(key=lambda each: (not each.is_gradient, each in skipping))
         found = [*stated, *(each for each in found if all(each.member != own.member for own in stated))]
         is_worked = not self.differentiates and any(map(is_written_out, self.sides))
         return [
@@ -128,6 +129,12 @@ class Needs:
             # At a solution a gradient is 0, and so is any multiple of it.
             if not (form.is_derived and self.differentiates)
         ]
+
+    def _skips(self, equation: Equation, others: Sequence[Equation]) -> bool:
+        """Whether it writes out a name that is differentiated by, which would then have no effect."""
+        between = {name for each in others for name in each.reads if name in self.varied} - {equation.name}
+        formulas = (each for name in between - {*equation.reads} for each in self._pool.near(name, self.unit))
+        return any(each.reads and set(each.reads) <= set(equation.reads) for each in formulas)
 
     @property
     def _solved(self) -> str:
