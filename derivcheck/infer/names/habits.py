@@ -112,6 +112,7 @@ class Habits:
         self.layers: set[str] = set()  # as the `k` of `w^{k+1}_{ij}`
         self.heads: set[str] = set()  # alone on the left of an equation
         self.iterations: set[str] = set()  # as the `t` of `w^{t+1} = …`
+        self.has_errors = False  # a `delta` with two subscripts is a gradient, and not Kronecker's
         self.has_differentials = False  # as in `d(XY)`
         # Subscripts of small letters: as the `h` of `v_{ih}`, and of `b_h`.
         self._paired: set[str] = set()
@@ -277,7 +278,10 @@ class Habits:
 
     def take_total(self, head: Pieces, body: Pieces) -> None:
         r"""The two sides of an equation, which may be `S_N = \sum_{i=1}^N …`."""
+        is_slope = bool(body) and body[0].symbol == r"\frac" and has(body[0].content[:1], [r"\partial"])
         lower = head[0].script("_") if len(head) == 1 else None
+        if is_slope and lower and stem(head[0]) == "delta" and not head[0].script("^"):
+            self.has_errors |= sum(piece.is_letter for piece in lower.content) == 2
         upper = body[0].script("^") if body and body[0].symbol in REDUCTIONS else None
         limit = spelled(lower.content) if lower and upper and lower.content == upper.content else ""
         if limit.isupper() and [each for each in self.lowers[stem(head[0])] if limit in each] == [limit]:

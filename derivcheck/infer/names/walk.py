@@ -268,7 +268,8 @@ class Mentions:
         if fence and is_pair and spelled(head) == "B" and "B" not in self.habits.arrays | self.habits.defined:
             self._terms(fence.content, around)  # the beta function
             return Factor([]), end + 1
-        if not law and (_is_operator(word) or _is_notation(word, last, fence) or self._is_kronecker(last)):
+        is_usual = _is_operator(word) or _is_notation(word, last, fence) or self._is_kronecker(last)
+        if is_usual and not (law or word == "delta" and self.habits.has_errors):
             return self._builtin(word, last, fence, around), end + bool(fence)
         if word in around.bound and not (last.script("_") or fence and law):
             self.found.append(Mention(head, word, Scripts(), Sorter(self.habits, around.bound), {Role.INDEX}))
