@@ -213,7 +213,7 @@ X_{n \times m} => _{n \times m} => not the shape
 \sum_k^n \theta_k => ^n => lower limit
 \int x \, dx => \int x \, dx => both limits
 \lim_{x \to 0^+} x => 0^+ => one side
-\mathbb{E}_U[U V] => _U => all that is random
+\mathbb{E}_U[U V] => \mathbb{E}_U[U V] => `V` is random too
 \begin{bmatrix} u \\ v \end{bmatrix} => u \\ v => blocks
 \newcommand{\z}{\z\z} \z => \z => itself
 \def\p#1{1 + \q{#1}} \def\q#1{\p{#1}} \p{x} => \p{x} => `\p` uses itself

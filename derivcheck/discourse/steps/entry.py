@@ -43,10 +43,10 @@ class Entry:
 
     def _as_density(self, tree: Node) -> Node:
         r"""In a chain that starts with `p(w \mid x)`, a distribution stands for its density at `w`."""
-        head, scope = self.chain[0], self.setting.scope
         match tree:
             # `binomial(n, k)` is the coefficient.
             case Call(Name(name), args) if name in LAWS and name != "binomial" and self.index:
+                head, scope = self.chain[0], self.setting.scope
                 is_own = scope.kind(name) in ("function", "family", "function family")
                 is_law = len(args) == len(LAWS[name].parameters) and not is_own
                 is_equal = all(each.relation in ("=", "propto") for each in self.chain[1 : self.index + 1])
