@@ -33,6 +33,7 @@ _DERIVATIVES = frozenset(("diff", "partial", "grad", "jacobian", "hessian"))
 _NO_CLAIMS = {
     **dict.fromkeys((r"\leftarrow", r"\gets", r"\longleftarrow", "←", ":=", r"\coloneqq"), "an update"),
 }
+_SUBJECT_TO = re.compile(r"(?<![a-zA-Z])(?:s\.\s?t\.|[Ss]ubject(?:\\?\s|~|\\[,;])+to)")
 _UNEQUAL = (r"\ne", r"\neq", r"\not=", "≠", "!=")
 _NAMES = re.compile(r"[^+/|,]+(?:,[^+/|,]+)+")
 _NO_SLOPE = "both sides are 0 as the names were read: define what is differentiated"
@@ -139,6 +140,13 @@ def _derives_a_law(step: Step) -> bool:
 def _is_named(step: Step) -> bool:
     r"""Whether its left side is a name, or a list of names as in `\theta^*, \phi^* = \arg\max`."""
     return isinstance(step.left, Name) or bool(_NAMES.fullmatch(step.entry.chain[0].side.span.source))
+
+
+def is_constraint(step: Step) -> bool:
+    """Whether it is a lone relation after "subject to" in its display."""
+    span = step.entry.side.span
+    is_lone = step.entry.index == 1 and not step.following
+    return is_lone and bool(_SUBJECT_TO.search(span.text.value, 0, span.start))
 
 
 def lacks_a_bracket(step: Step, texts: Sequence[str]) -> bool:

@@ -120,7 +120,9 @@ def missing_operands(site: Site, inventory: Inventory) -> Edits:
 
 
 def wrong_arguments(site: Site, inventory: Inventory) -> Edits:
-    """`f'(x)` for `f'(g(x))`."""
+    """`f'(x)` for `f'(g(x))`. Another summand would be another formula, and no edit."""
+    if site.parent and site.bound != site.parent.bound:
+        return
     if site.parent and site.role == "value" and _function(site.parent.node, site.parent) and site.slot == 1:
         calls = [part for part in inventory.parts if isinstance(part, Call) and _function(part, site)]
         inner = (part for part in calls if site.scope.kind(next(names_in(part))) == "function")

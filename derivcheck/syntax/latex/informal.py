@@ -28,7 +28,7 @@ _IN_FACTOR = symbols.TIMES | {"_"}
 _TAKE_ONE_FACTOR = symbols.FUNCTION_COMMANDS | {"/"}
 _THROUGH = (":", "..", r"\sim", "to")
 _COUNTING = re.compile("[ijklmnt]=[01]")
-_ABBREVIATION = re.compile(r"i\.e\.|e\.g\.|Q\.E\.D\.")
+_ABBREVIATION = re.compile(r"s\.t\.|i\.e\.|e\.g\.|Q\.E\.D\.")
 _EVENT = re.compile(r"[A-Za-z] ?= ?\w")
 _MODULE = re.compile(r"np\.(?=(sum|mean|dot|exp|log|tanh|sqrt)\()")
 _SPACED_WORD = re.compile("net|out|[Ll]oss|[Cc]ost|[Ee]rror|log|exp|softmax|sigmoid|tanh|diag")
