@@ -18,7 +18,8 @@ from derivcheck.syntax.latex import symbols
 from derivcheck.syntax.latex.cells import bracketed
 from derivcheck.syntax.latex.letters import stem
 from derivcheck.syntax.latex.nodes import Symbol
-from derivcheck.syntax.latex.pieces import Piece, Pieces, everything_in, has, spelled, split_at
+from derivcheck.syntax.latex.pieces import Piece, Pieces, everything_in, spelled, split_at
+from derivcheck.syntax.variation import CONSTANTS
 
 DATA = "D"
 TARGETS = ("y", "Y", "s", "t")
@@ -113,10 +114,11 @@ def pieces_of(formula: Written) -> Pieces:
 
 
 def is_explicit(row: Pieces) -> bool:
-    """Whether it is a formula in which no other probability, mean or divergence stands."""
+    """Whether it is a formula in which no other probability, mean, divergence or `const` stands."""
     pieces = list(everything_in(row))
     is_averaged = any(each.symbol == r"\int" or stem(each) in ("E", "KL", "H", "Q") for each in pieces)
-    return bool(row) and not (is_averaged or any(probabilities(row)))
+    is_loose = any(stem(each) in CONSTANTS for each in row[-1:])
+    return bool(row) and not (is_loose or is_averaged or any(probabilities(row)))
 
 
 def variable_of(cell: Pieces) -> Piece | None:
@@ -171,7 +173,3 @@ def bound_in(row: Pieces) -> set[str]:
 
 def is_parameter(letter: str) -> bool:
     return letter.partition("_")[0] in ("w", "W", "Theta") or f"\\{letter.partition('_')[0]}" in symbols.GREEK
-
-
-def is_term(row: Pieces) -> bool:
-    return not has(row, symbols.SIGNS)

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import pairwise
 
 from derivcheck.discourse.displays.chains import LatexChain
@@ -19,19 +19,21 @@ from derivcheck.infer.definitions.densities.calls import (
     Probability,
     bound_in,
     is_explicit,
-    is_term,
     probabilities,
     probability,
     variables_in,
 )
-from derivcheck.infer.definitions.densities.domains import DIMENSIONS
+from derivcheck.infer.definitions.densities.domains import with_domains
+from derivcheck.infer.definitions.densities.drawn import with_law
 from derivcheck.infer.definitions.densities.model import Implied, Model
 from derivcheck.infer.definitions.densities.moments import moment
 from derivcheck.infer.definitions.densities.statements import holds
 from derivcheck.infer.definitions.pool import Equation, Pool
 from derivcheck.infer.definitions.sides import chains_of, row_of, under_logarithm
+from derivcheck.infer.facts import Fact
 from derivcheck.infer.names import Survey
 from derivcheck.infer.outline import Outline, Unit, Written
+from derivcheck.syntax.latex import symbols
 from derivcheck.syntax.latex.letters import stem
 from derivcheck.syntax.latex.pieces import Pieces, everything_in, has, spelled
 
@@ -60,12 +62,22 @@ class ModelledPool(Pool):
         self._displays = outline.formulas
         super().__init__(outline, formulas, survey)
 
+    def completed(self, facts: Sequence[Fact], unit: Unit) -> list[Fact]:
+        """With the types that the named distributions give."""
+        if any(fact.value == "random real" for fact in facts):
+            facts = reduce(with_law, self._model.laws(unit.displays[0]), list(facts))
+        return with_domains(facts, self._model.lengths)
+
     def _name(self, formula: Written, side: LatexSide) -> str:
         """A mean is never defined, but worked out."""
         return "" if moment(row_of(side)) else super()._name(formula, side)
 
     def _pairs(self, formula: Written, chain: LatexChain) -> Iterator[tuple[str, LatexSide, LatexSide]]:
-        yield from super()._pairs(formula, chain)
+        for name, ours, theirs in super()._pairs(formula, chain):
+            # `Var(y | x) = \sigma^2` is a result if the model says what that is.
+            wanted = moment(row_of(theirs)) if theirs is chain.sides[0] else None
+            if not (wanted and wanted.text in dict(self._model.results(self._displays[formula.place]))):
+                yield name, ours, theirs
         head, *rest = under_logarithm(chain.sides[0]), *chain.sides[1:]
         call = head and probability(row_of(head))
         is_density = call and rest and self._is_density(call, rest[0], formula)
@@ -94,7 +106,7 @@ class ModelledPool(Pool):
         call = probability(ours[-2:]) if lead and right.relation == "=" else None
         if not (call and call.variable) or theirs[: len(lead)] != lead or ours[-1].scripts:
             return None
-        is_whole = len(rest) == 1 or lead[-1].symbol == r"\prod" and is_term(rest)
+        is_whole = len(rest) == 1 or lead[-1].symbol == r"\prod" and not has(rest, symbols.SIGNS)
         if not (is_whole and has(lead, _OPERATORS) and all(each.symbol in _LEADS for each in lead)):
             return None
         implied = self._model.density(call, formula)
@@ -129,7 +141,8 @@ class ModelledPool(Pool):
             for each in (form for one in super()._around(name, place)[0][:2] for form in one.forms):
                 known |= {stem(piece) for piece in everything_in(row_of(each.body))}
         new = {letter.removesuffix("_bar") for letter in variables_in(row)} - known - {"B", "Gamma"}
-        return not new or len(new) == 1 and new <= DIMENSIONS and "Sigma" in known
+        is_normal = r"\mathcal{N}" in implied.formula.text.value
+        return new <= {self._model.lengths.get(letter) for letter in known if is_normal}
 
     def near(self, name: str, unit: Unit) -> list[Equation]:
         r"""Without `y = w x + \epsilon`, where the unit takes `y` for data and has no use for the noise."""

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -39,6 +40,7 @@ from derivcheck.infer.outline import Written
 from derivcheck.infer.probability import speaks_of_independence
 from derivcheck.syntax.latex.letters import stem
 from derivcheck.syntax.latex.pieces import Piece, Pieces
+from derivcheck.syntax.variation import CONSTANTS
 
 _MAX_STATEMENTS = 10  # that a call looks back on
 _REACH = 24  # formulas back, which may show the range of the samples or call them independent
@@ -47,6 +49,11 @@ _DEPENDENT = re.compile(
     r"|correlated (?:samples|noise|errors|obs)|markov (?!chain monte)|autoregress|time series"
     r"|不独立|马尔[可科]夫",
     re.I,
+)
+_NEAR = 10  # formulas for which a variable keeps a named distribution
+_EXPONENTIAL = re.compile(r"e\^|exp")
+_LENGTH = re.compile(
+    r"(?<![\\\w])([a-z])\}?(?:_\w|_\{\w\}|\^\{\(\w\)\})?\s*\\in\s*[^^$=]{1,14}\^\{?([a-zA-Z])(?![\w\s]*\\times)\b"
 )
 _INPUTS = {"x", "z"}
 
@@ -70,6 +77,13 @@ class Model:
         return list(map(pieces_of, self._formulas))
 
     @cached_property
+    def lengths(self) -> dict[str, str]:
+        r"""`d` for the `x` of `x \in \mathbb{R}^d`, unless the notes give it another length too."""
+        found = {pair for each in self._formulas for pair in _LENGTH.findall(each.text.value)}
+        counts = Counter(letter for letter, _ in found)
+        return {letter: length for letter, length in found if counts[letter] == 1}
+
+    @cached_property
     def _variables(self) -> list[list[Piece]]:
         return [list(variables(row)) for row in self.rows]
 
@@ -90,6 +104,19 @@ class Model:
         end = bisect_left(self._statements, place, key=lambda each: each.formula.place)
         return self._statements[max(end - _MAX_STATEMENTS, 0) : end][::-1]
 
+    def laws(self, display: Written) -> Iterator[Statement]:
+        """What was last said of each variable, if that was shortly before and depends on nothing random."""
+        last = {each.event.letter: each for each in reversed(self._before(display.place))}
+        for letter, each in last.items():
+            is_near = display.place - each.formula.place <= _NEAR
+            is_marginal = (variables_in(each.body) - {letter}).isdisjoint(
+                self._random
+            ) and not each.call.given
+            # Under a mean of 0, many a wrong rule for moments would hold.
+            is_general = each.law and not (each.law.is_noise and not _EXPONENTIAL.search(display.text.value))
+            if is_near and is_marginal and is_general:
+                yield each
+
     def density(self, call: Probability, display: Written) -> Implied | None:
         """The nearer of what it is as one sample, and as all of them."""
         found = filter(None, (self._of_all(call, display), self._of_one(call, display)))
@@ -105,8 +132,11 @@ class Model:
             if row := row_of(inner or chain.sides[0]):
                 found.append((source(row), self._likelihood(row, display, inner is not None)))
             # A longer chain is checked against its own first line.
-            is_result = [side.relation for side in chain.sides] == [None, "propto"]
-            if is_result and is_explicit(row_of(chain.sides[1])) and (call := probability(row)):
+            relations = [side.relation for side in chain.sides]
+            result = row_of(chain.sides[-1])
+            if inner and relations == [None, "="] and any(stem(each) in CONSTANTS for each in result[-1:]):
+                relations, result = [None, "propto"], result[:-2]
+            if relations == [None, "propto"] and is_explicit(result) and (call := probability(row)):
                 found.append((call.text, self._posterior(call, display)))
         return ((head, implied) for head, implied in found if implied)
 
@@ -244,4 +274,19 @@ class Model:
             if written := likelihoods.product_in(formula, row):
                 found.append(Implied("-" * kind.is_negative + rf"\log {written}", formula))
         # The model's own product is the same, and needs no more definitions.
-        return found[0] or found[-1]
+        return (
+            found[0]
+            or found[-1]
+            or self._of_whole(display, "-" * kind.is_negative + r"\log" * kind.is_logarithm)
+        )
+
+    def _of_whole(self, display: Written, operator: str) -> Implied | None:
+        """The likelihood of one observation, such as a vector of all the targets."""
+        bare = {stem(each) for each in self._variables[display.place] if not each.script("_")}
+        for stated in self._before(display.place):
+            letter = stated.event.letter
+            if letter in bare and not (stated.event.sample or is_parameter(letter)):
+                is_whole = stated.call.is_given_all or "X" in variables_in(stated.body)
+                is_whole = is_whole or stated.law is not None and stated.law.name == "binomial"
+                return Implied(f"{operator}({source(stated.body)})", stated.formula) if is_whole else None
+        return None
