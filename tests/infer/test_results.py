@@ -41,6 +41,9 @@ SAMPLES = {
         $$u^T S u = «¦2» c u^T u$$""",
     "an objective": r"""$$J(c) = \sum_{i=1}^n (y_i - c)^2$$ is least at
         $$\hat c = \frac1{«n¦2n»} \sum_{i=1}^n y_i$$""",
+    "a centre": r"""$$J = \sum_{n=1}^N \sum_{k=1}^K r_{nk} (x_n - m_k)^2$$ This is minimised by
+        $$m_k = \frac{\sum_{n=1}^N r_{nk} x_n}{«¦2» \sum_{n=1}^N r_{nk}}$$""",
+    "a split sum": r"$$\sum_{i=1}^n a_i = \sum_{i=1}^m a_i «+¦-» \sum_{i=m+1}^n a_i$$",
     "two equations": r"$$w a + b = 1$$ and $$w c + b = -1$$ Subtracting, $$w (a - c) = «2¦1»$$",
     "a kernel": r"""By the kernel trick,
         $$\sum_{i=1}^n a_i \phi(x_i)^T \phi(x_j) = «¦2» \sum_{i=1}^n a_i k(x_i, x_j)$$""",
