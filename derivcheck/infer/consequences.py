@@ -6,7 +6,7 @@ Of the rows `2a = 4b` and `a = 2b`, the first is given and the second is proved 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from derivcheck.elaborate.declarations.declaration import names_in
 from derivcheck.elaborate.scope import Scope
@@ -86,6 +86,9 @@ class Search:
             may_be_given = at == unproved[0] or suppositions.is_aside(trial.steps[at])
             if may_be_given and givens.is_premise(findings[at], findings):
                 findings[at] = Finding(findings[at].attempt, "the lines after it follow from it")
+            elif findings[at].is_open and scanning.is_constraint(findings[at].step):
+                why = "" if givens.is_wrong(findings[at]) else "a constraint"
+                findings[at] = replace(findings[at], given=why)
         for at, each in enumerate(findings):
             if not each.given and (excuse := self.assumptions.misreading(trial.unit, each.step)):
                 findings[at] = Finding(each.attempt, excuse=excuse)
