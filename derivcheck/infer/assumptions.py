@@ -92,7 +92,7 @@ class Assumptions:
             if any(map(_LABELS.fullmatch, names_in(condition))):
                 yield Supposition(condition, Evidence("the labels of a classifier sum to 1"))
         yield from conditions_at(step.sides, step, _label_member) if self._classifies else ()
-        if any(map(_is_intercept, (node for side in step.sides for node in walk(side)))):
+        if _lacks_first_input([node for side in step.sides for node in walk(side)]):
             yield from conditions_at(step.sides, step, _constant_input)
         if "limit" in names_read(step):
             yield from conditions_at(step.sides, step, _divisor_at_limit)
@@ -198,6 +198,12 @@ def _symmetric_member(site: Site) -> tuple[Node, str] | None:
     if isinstance(node, Call) and _COVARIANCE.search(_head(node)) and site.is_array:
         return Binary("=", node, Transpose(node)), "a covariance is symmetric"
     return None
+
+
+def _lacks_first_input(nodes: Sequence[Node]) -> bool:
+    """Where `x[0]` is written, it may be any first value."""
+    firsts = (node.base for node in nodes if isinstance(node, Subscript) and node.indices == (ZERO,))
+    return any(map(_is_intercept, nodes)) and not any(_INPUTS.fullmatch(_head(each)) for each in firsts)
 
 
 def _is_intercept(node: Node) -> bool:

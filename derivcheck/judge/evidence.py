@@ -23,7 +23,6 @@ from derivcheck.syntax.tree import ZERO, Binary, Call, Name, Node, Number, Range
 # The kinds of hint that say what else the author may have meant, and so are no evidence of a slip.
 _WAYS_OUT = ("assumption", "layout", "reading")
 _OF_MATRICES = ("inverse", "transpose", "order")
-_LOSSES = ("L", "J", "L_each", "J_each", "Loss", "loss")
 _DIFFERENTIALS = ("d", "delta", "Delta", "vartheta")
 _NUMBER_OF_EQUATION = re.compile(r"(?:\\[ ,;:]|~|\s\s)\s*(\(\d+\.\d+\))$")
 _MOMENTS = frozenset(("E", "Var", "Cov"))
@@ -149,7 +148,12 @@ def _first_factor(node: Node) -> Node:
 
 def _later_definition(failure: Failure) -> str:
     names = names_read(failure.step).intersection(failure.borrowed)
-    if names and (repair := failure.repair()) and repair.hint.kind in ("range", "index"):
+    if (
+        names
+        and not _lopsided(failure)
+        and (repair := failure.repair())
+        and repair.hint.kind in ("range", "index")
+    ):
         return ""  # no other meaning would shift an index
     return f"{_listed(names)} may mean something else here than later in the notes" if names else ""
 
@@ -212,8 +216,6 @@ def _no_repair(failure: Failure) -> str:
             repair, failure.step
         ):
             return "where its recursion starts is only a guess"
-        case "exponent" if _head(failure.step.sides[0]) in _LOSSES and "abs" in failure.names:
-            return "it may be another loss, in another norm"
         case "symbol" if not _MOMENTS.isdisjoint(failure.names) and not _has_randomness(failure.step):
             return "nothing that is averaged here was found to be random"
         case "term" | "symbol":

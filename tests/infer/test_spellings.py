@@ -33,7 +33,6 @@ def verdicts(notes):
         r"$$2 \sum_{i=1}^n e_i e_i^T u = %s u$$",
         r"$$\nabla_u \, np.sum(u^2) = %s u$$ for $u \in \mathbb R^n$.",
         r"$$2 \theta^T x = %s (\theta_0 + \theta_1 x_1 + \dots + \theta_p x_p)$$",
-        r"$$\text{(\# u = 1)} + \text{\# u = 1} = %s \cdot \text{\# u = 1}$$",
         r"At time $t$, $$\nabla_u u^t A^t A u = %s A^t A u$$",
         r"$$s1 = w1 \cdot 2c$$ $$\frac{\partial s_1}{\partial w_1} = %s c$$",
         r"$$f(u) = u^T u$$ $$Df(u)[h] = %s u^T h$$",
@@ -98,3 +97,14 @@ def test_a_slip_in_solving_is_found(notes):
 )
 def test_a_lost_or_extra_part_is_found(notes):
     assert verdicts(notes) & {"refuted", "invalid"}
+
+
+@pytest.mark.parametrize(
+    "notes",
+    [
+        r"For $a_k$ and $x_k$, $$a_0 + x_0 + x_1 = a_0 + 1 + x_1$$",
+        r"Take the error $u - c$. $$\frac{\partial L}{\partial u} = 1$$",
+    ],
+)
+def test_a_convention_proves_no_more_than_it_says(notes):
+    assert "proved" not in verdicts(notes)

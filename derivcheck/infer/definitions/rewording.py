@@ -28,7 +28,9 @@ _NAMES = re.compile(
     r"|[Dd]efin(?:e|ing)\s*\$\s*(?:as|to be)|[记令设]\s*\$\s*为|\$\s*记[为作])[\s:：]*",
     re.S,
 )
-_LOSS = re.compile(r"(?:(?:loss|cost|error)(?: function)?(?: is)?|(?:损失|代价)函数[为是]?)[\s:：*]*$", re.I)
+_LOSS = re.compile(
+    r"(?:(?:loss|cost|(?:loss|cost|error) function)(?: is)?|(?:损失|代价)函数[为是]?)[\s:：*]*$", re.I
+)
 _SLOPED = re.compile(r"\\partial\s*([LJEC]|\\ell|\\mathcal\s*\{L\})\s*\}")
 _OPERATION = re.compile(
     r"(?<![_^]\{\w)(?<!\(\w)[-+/]|\\(?:frac|sum|prod|log|exp|cdot|\|)(?![a-z])|\^\{?(?:2|T|\\top)"

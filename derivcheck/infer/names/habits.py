@@ -193,7 +193,8 @@ class Habits:
 
     def is_transpose(self, upper: Pieces) -> bool:
         is_unused = not self.alone["t"] and "t" not in self.subscripts | self.counted | self.iterations
-        is_unused |= self._t_transposes and "t" not in self.iterations
+        if self._t_transposes and "t" not in self.iterations:  # `P^t P = P^{t+1}` has powers
+            is_unused |= all(each.isdisjoint(("t+1", "t-1")) for each in self.powers.values())
         return spelled(upper) in _TRANSPOSES or spelled(upper) == "t" and is_unused
 
     def is_word(self, run: Pieces, stands_apart: bool) -> bool:

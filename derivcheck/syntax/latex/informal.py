@@ -11,7 +11,7 @@ from itertools import groupby, pairwise
 
 from derivcheck import lexicon
 from derivcheck.syntax.latex import symbols
-from derivcheck.syntax.latex.pieces import Gap, Piece, Pieces, depths, has, spelled
+from derivcheck.syntax.latex.pieces import Gap, Piece, Pieces, has, spelled
 
 _WORDS = lexicon.IF + lexicon.FOR + lexicon.ELSE + lexicon.WHERE + lexicon.BECAUSE + lexicon.AND + lexicon.OR
 _WORD = re.compile(f"{_WORDS + lexicon.THEN + lexicon.THEREFORE}|let")
@@ -29,7 +29,6 @@ _TAKE_ONE_FACTOR = symbols.FUNCTION_COMMANDS | {"/"}
 _THROUGH = (":", "..", r"\sim", "to")
 _COUNTING = re.compile("[ijklmnt]=[01]")
 _ABBREVIATION = re.compile(r"s\.t\.|i\.e\.|e\.g\.|Q\.E\.D\.")
-_EVENT = re.compile(r"[A-Za-z] ?= ?\w")
 _MODULE = re.compile(r"np\.(?=(sum|mean|dot|exp|log|tanh|sqrt)\()")
 _SPACED_WORD = re.compile("net|out|[Ll]oss|[Cc]ost|[Ee]rror|log|exp|softmax|sigmoid|tanh|diag")
 _MAX_INNER_PRODUCT = 40
@@ -39,9 +38,7 @@ _MAX_LABEL = 30
 
 def tidied(pieces: list[Piece]) -> list[Piece]:
     opens_with_word = _HEADING.match(_letters(pieces[:4]))
-    if opens_with_word or any(
-        piece.gap >= Gap.WORD or piece.symbol == ":" or not piece.text.isascii() for piece in pieces
-    ):
+    if opens_with_word or any(piece.gap >= Gap.WORD or not piece.text.isascii() for piece in pieces):
         pieces = _with_words(_with_remarks(pieces))
     written = {piece.symbol for piece in pieces}
     if r"\frac" in written:
@@ -49,8 +46,6 @@ def tidied(pieces: list[Piece]) -> list[Piece]:
         pieces = [each for at, each in enumerate(pieces) if not (at and _is_idle_dot(pieces[at - 1], each))]
     if r"\sum" in written:
         pieces = [_with_numbered_index(before, each) for before, each in pairwise([pieces[0], *pieces])]
-    if "" in written and "(" in written:
-        pieces = _with_open_events(pieces)
     if "l" in written:
         pieces = _with_limits(pieces)
     if r"\_" in written:
@@ -93,15 +88,6 @@ def _is_idle_dot(before: Piece, piece: Piece) -> bool:
     above, below = before.parts
     is_operator = spelled(above) == spelled(below[:1]) == r"\partial"
     return is_operator and not any(each.font == "bold" for each in below)
-
-
-def _with_open_events(pieces: list[Piece]) -> list[Piece]:
-    r"""`P(\text{Y = 1})` as `P(Y = 1)`."""
-    row: list[Piece] = []
-    for piece in pieces:
-        is_event = piece.kind == "word" and spelled(row[-2:]) in ("P(", "p(") and _EVENT.fullmatch(piece.text)
-        row += [each.but(font="") for each in piece.content] if is_event else [piece]
-    return row
 
 
 def _with_limits(pieces: list[Piece]) -> list[Piece]:
@@ -243,8 +229,7 @@ def _with_words(pieces: list[Piece]) -> list[Piece]:
 def _with_remarks(pieces: list[Piece]) -> list[Piece]:
     r"""Words without `\text`, set off at either end of a row."""
     lines = (list(group) for _, group in groupby(pieces, lambda piece: piece.symbol == r"\\"))
-    remarked = (_with_bracketed_remark(_with_legend(line)) for line in lines)
-    return [piece for line in remarked for piece in _with_label(_with_reason(line))]
+    return [piece for line in lines for piece in _with_label(_with_reason(_with_bracketed_remark(line)))]
 
 
 def _with_bracketed_remark(line: list[Piece]) -> list[Piece]:
@@ -254,19 +239,6 @@ def _with_bracketed_remark(line: list[Piece]) -> list[Piece]:
     set_off = at and (line[at].gap == Gap.WIDE or line[at - 1].symbol == "&") and line[-1].symbol == ")"
     if set_off and all(map(str.isalpha, words)) and words[1:] and max(map(len, words)) >= _LONG_WORD:
         return [*line[:at], _word(line[at:], f"({' '.join(words)})")]
-    return line
-
-
-def _with_legend(line: list[Piece]) -> list[Piece]:
-    r"""A row `(z_i : \text{the target})` is a remark, and no factor of the row above."""
-    is_closed = line[4:] and line[0].symbol == "(" and line[-1].symbol == ")" and depths(line[1:-1])
-    if (
-        is_closed
-        and line[-3].symbol == ":"
-        and line[-2].kind == "word"
-        and not has(line[1:-1], symbols.RELATIONS)
-    ):
-        return [line[-2].but(text=f"({line[-2].text})", start=line[0].start, end=line[-1].end, gap=Gap.WIDE)]
     return line
 
 

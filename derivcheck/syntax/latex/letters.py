@@ -2,7 +2,6 @@ r"""The names that letters spell, with accents and labels: `\hat y` is `y_hat`, 
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 
 from derivcheck.syntax.latex.pieces import Piece, Pieces, everything_in
@@ -15,10 +14,7 @@ _MARKS = {"'": "prime", "*": "star", r"\star": "star"}
 def stem(piece: Piece) -> str:
     """The name of a letter, word or command, with its accents."""
     if piece.kind == "word":
-        text = piece.text.replace("\\", "").replace("-", " ")
-        if text.lstrip("( ").startswith("#"):  # a count, whatever says of what
-            text = re.sub(r"[(),]", " ", text).replace("=", " is ")
-        base = "_".join(text.replace("#", "num ").split())
+        base = "_".join(piece.text.replace("\\", "").replace("-", " ").replace("#", "num ").split())
     else:
         base = "" if piece.parts else piece.symbol.removeprefix("\\")
     if not base.isidentifier():

@@ -47,7 +47,6 @@ _GAPS = ((10, Gap.WIDE), (5, Gap.WORD), (0.1, Gap.NARROW))
 _SPACES, _QUAD = {Gap.NARROW: 1, Gap.WORD: 2}, 8
 _MAY_BE_POWER = re.compile(r"\s*\[([\w +/-]{1,7}\]\s*\(|\d\]\s*\w)")
 _CALL = re.compile(r"[A-Za-z]{2,}\([A-Za-z](, ?[A-Za-z])*\)")
-_CALL_OF_LETTER = re.compile(r"[fghpy]\([A-Za-z]\)")
 _TAG = re.compile(r"\d+(\.\d+)?\)")
 _STRUCK = ("IE", "IN", "IP", "IR", "11")
 _PUNCTUATION = (",", ".", ";")
@@ -299,7 +298,6 @@ class _Typesetter:
             # The estimate of a variance is written both ways.
             is_estimate = "hat" in token.text and spelled(content[:1]) == r"\sigma"
             fits = all(_is_index(each) or is_estimate and each.text == "^" for each in content[1:])
-            fits |= "hat" in token.text and _is_call(content)  # the estimate of a function
             if not content or content[0].parts[1:] or not fits:
                 return (self._piece(token, content),)
             marked = content[0].but(accents=(*content[0].accents, symbols.ACCENTS[token.text]))
@@ -462,10 +460,6 @@ def _is_product(pieces: Pieces) -> bool:
     factors = [piece for piece in pieces if piece.symbol != "_"]
     plain = all(piece.is_letter or piece.is_digit or piece.symbol == "-" for piece in factors)
     return plain and len(factors) > 1 and factors[0].symbol != "d" and factors[-1].is_letter
-
-
-def _is_call(pieces: Pieces) -> bool:
-    return bool(_CALL_OF_LETTER.fullmatch(spelled(pieces)))
 
 
 def _is_index(script: Piece) -> bool:
