@@ -13,7 +13,7 @@ from itertools import islice
 from derivcheck.elaborate.latex.chains import SCHEMATIC
 from derivcheck.infer.definitions import layout
 from derivcheck.infer.definitions.activations import Activations
-from derivcheck.infer.definitions.densities import ModelledPool, with_domains
+from derivcheck.infer.definitions.densities import ModelledPool
 from derivcheck.infer.definitions.fields import Fields
 from derivcheck.infer.definitions.model import ARBITRARY, name_of, reached
 from derivcheck.infer.definitions.needs import Needs
@@ -39,7 +39,7 @@ class Definitions:
         self._variants: dict[frozenset[int], Pool] = {}  # by the places that are rewritten
 
     @cached_property
-    def _pool(self) -> Pool:
+    def _pool(self) -> ModelledPool:
         return ModelledPool(self._outline, self._outline.formulas, self._survey)
 
     @cached_property
@@ -91,7 +91,7 @@ class Definitions:
             for at, facts in enumerate(self._proposed(needs, chosen)):
                 if at or not needs.nearest:
                     facts = self._activations.applied(facts)
-                facts = with_domains(self.as_usual(facts, unit))
+                facts = self._pool.completed(self.as_usual(facts, unit), unit)
                 if (said := _essence(facts, needs.names)) not in seen:
                     seen.add(said)
                     yield facts
