@@ -117,12 +117,14 @@ class ModelledPool(Pool):
         return (name, head, body) if name else None
 
     def before(self, equation: Equation) -> list[Equation]:
-        """A formula is checked against the model if it has no other letters, and is not worked on further."""
+        """A formula is checked against the model if it has no other letters."""
         sides, place = equation.chain.sides, equation.formula.place
         if equation.head not in sides and equation.body not in sides:
             return []  # it was put in, since nothing before it fits
         implied = self._implication(equation.name, place)
-        is_checked = len(sides) == 2 and self._may_follow(row_of(equation.body), implied, place)
+        # A likelihood that is worked on further may have lost its constants on the way.
+        is_exact = len(sides) == 2 or probability(row_of(equation.head)) is not None
+        is_checked = is_exact and self._may_follow(row_of(equation.body), implied, place)
         since = self._model_since(equation) if sides[2:] else 0
         found = (each for each in super().before(equation) if each.formula.place >= since)
         return [each for each in found if each is not implied or is_checked]

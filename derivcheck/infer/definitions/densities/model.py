@@ -197,11 +197,14 @@ class Model:
     ) -> Implied | None:
         """A sample's own probability is left as it is where the display writes that too."""
         written = list(probabilities(self.rows[display.place]))
+        letters = {stated.event.letter for stated in self._before(display.place)}
         for each in self._samples(call, display):
             for one in self._one_of(call, each, display):
                 alike = [other for other in written if (other.own, other.given) == (one.own, one.given)]
                 found = self._of_one(one, display)
-                if alike and (found or speaks_of_independence(self._prose(display))):
+                # Samples whose stated law does not fit share something that is not given.
+                is_stated = one.event and one.event.letter in letters
+                if alike and (found or not is_stated and speaks_of_independence(self._prose(display))):
                     found = Implied(alike[0].text, self._formulas[max(display.place - 1, 0)])
                 if found and not any(map(_DEPENDENT.search, self._prose(display))):
                     return found._replace(body=f"{outer}{each.limits} {inner}({found.body})")
@@ -214,10 +217,8 @@ class Model:
     def _samples(self, call: Probability, display: Written) -> Iterator[Samples]:
         """Those of the display, unless they had other limits before it. Else the last ones."""
         near = self._formulas[max(display.place - _REACH, 0) : display.place][::-1]
-        row, earlier = (
-            self.rows[display.place],
-            [each for formula in near for each in self._samples_of(formula)],
-        )
+        row = self.rows[display.place]
+        earlier = [each for formula in near for each in self._samples_of(formula)]
         for each in (own := list(samples_in(row))):
             alike = (other for other in earlier if other.members.keys() & each.members.keys())
             same = next((other for other in alike if other.index == each.index), each)
