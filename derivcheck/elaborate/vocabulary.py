@@ -171,7 +171,8 @@ class ScopeVocabulary:
         ours, theirs = list(tree.walk(rule.head)), list(tree.walk(node))
         if list(map(type, ours)) != list(map(type, theirs)):
             return None
-        names = {a: b for a, b in zip(ours, theirs, strict=True) if isinstance(a, tree.Name) and a != b}
+        pairs = zip(ours, theirs, strict=True)
+        names: dict[Node, Node] = {a: b for a, b in pairs if isinstance(a, tree.Name) and a != b}
         if not set(names.values()).isdisjoint(tree.walk(rule.formula)):
             return None  # a sum in it might capture the index
 

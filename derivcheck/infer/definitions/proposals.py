@@ -67,7 +67,10 @@ class Proposer:
         yield from self._misfit_by_unit(nearest)
         # What comes later may belong to the next example, so it is opened last.
         place = self._needs.unit.displays[-1].place
-        so_far = [each for each in nearest.equations if each.formula.place <= place or each.is_lasting]
+        lasting = [
+            e for e in nearest.equations if e.is_lasting and (self._needs.differentiates or not e.is_gradient)
+        ]
+        so_far = [each for each in nearest.equations if each.formula.place <= place or each in lasting]
         if so_far and len(so_far) < len(nearest.equations):
             found = [rule for rule in nearest.rules if rule.equation in so_far]
             yield from islice(self._selections(_Reading(so_far, nearest.closed, found)), 2)
