@@ -129,6 +129,18 @@ def test_what_words_and_arguments_define(notes, claim, expected):
     assert scanned(*notes, claim) == expected
 
 
+def test_a_derivative_with_d_follows_every_path():
+    notes = ("u = a^2", "v = a u")
+    assert scanned(*notes, r"\frac{dv}{da} + D[v|u] = 3 a^2 + a") == "proved"
+    assert scanned(*notes, r"\frac{dv}{da} + D[v|u] = u + a") != "proved"
+
+
+def test_a_product_of_jacobians_keeps_its_order_when_they_are_worked_out():
+    step, product = r"\mathbf s_t = \tanh(A \mathbf s_{t-1})", r"\prod_{j=k+1}^t"
+    claim = rf"{product} D[\mathbf s_j|\mathbf s_{{j-1}}] = {product} \text{{diag}}(1 - \mathbf s_j^2) A"
+    assert "refuted" not in scanned(step, claim)
+
+
 def test_a_loss_of_one_step_keeps_the_total_derivative():
     notes = (*RECURRENCE, r"C_t = g(\mathbf s_t)")
     assert (

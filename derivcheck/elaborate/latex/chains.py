@@ -13,6 +13,7 @@ from typing import NamedTuple
 from derivcheck.elaborate.latex.context import Context, name_set
 from derivcheck.elaborate.latex.linear import constant, difference, linear
 from derivcheck.syntax import tree
+from derivcheck.syntax.latex.pieces import everything_in, has
 from derivcheck.syntax.tree import Binary, Call, Name, Node, Range, Subscript
 
 SCHEMATIC = "schematic"
@@ -104,27 +105,28 @@ def diagonal(context: Context, factor: Node, other: Node) -> Node:
 
 def completed(context: Context, side: Node) -> Node:
     """With what only a whole side shows: which derivatives are direct, and the order of a product."""
-    if not _slopes(side):
+    if not name_set(side) & {"diff", "prod"}:
         return side
     side = _with_named_products(context, side)
     slopes = _slopes(side)
+    fractions = (piece for piece in everything_in(context.side) if piece.symbol == r"\frac")
+    partials = {piece.start for piece in fractions if has(piece.content[:1], [r"\partial"])}
 
     def visit(node: Node, steps: frozenset[str]) -> Node:
         match node:
             case Call(Name("sum"), (body, *binders)):
                 steps = steps.union(_steps_summed(context, body, binders))
-        written, node = _slope(node), tree.map_children(node, lambda child: visit(child, steps))
-        match node:
+        written = _slope(node) if node.span and node.span.start in partials else None  # `d` is total
+        match node := tree.map_children(node, lambda child: visit(child, steps)):
             case Call(_, args) if written and _is_direct(context, written, slopes):
                 return context.call("partial", *args, span=node.span)
-            case Call(_, (body, by)) if (
-                written and steps & name_set(_whole(body)) and _is_shared(context, written)
-            ):
+            case Call(_, (body, by)) if written and _is_shared(context, written, steps):
                 return context.call("partial", _within_step(context, body, _name(by)), by, span=node.span)
-            case Call(Name("prod"), (step, Binary("=", index, Range() as span))):
-                return context.call(
-                    "prod", step, Binary("=", index, _ordered(step, index, span)), span=node.span
-                )
+            case Call(Name("prod"), (step, Binary("=", index, Range(first, last, False)))):
+                if _is_jacobian(context, step, index):
+                    return context.call(
+                        "prod", step, Binary("=", index, Range(last, first, True)), span=node.span
+                    )
         return node
 
     return visit(side, frozenset())
@@ -144,14 +146,15 @@ def _slopes(node: Node) -> list[_Slope]:
     return list(filter(None, map(_slope, tree.walk(node))))
 
 
-def _ordered(step: Node, index: Node, span: Range) -> Range:
-    """Each Jacobian `dh_{j+1}/dh_j` stands to the left of the one before it."""
-    match _slope(step):
+def _is_jacobian(context: Context, factor: Node, index: Node) -> bool:
+    """Whether it is `dh_j/dh_{j-1}`, or may be its formula. Each stands to the left of the one before it."""
+    match _slope(factor):
         case (Call(family, (later,)), Call(same, (earlier,))) if family == same:
-            rises = constant(difference(later, earlier)) == linear(later).get(index) == 1
-            if rises and not span.descending:
-                return Range(span.stop, span.start, True)
-    return span
+            return constant(difference(later, earlier)) == linear(later).get(index) == 1
+    parts = list(tree.walk(factor))
+    is_slope = any(isinstance(each, Call) and each.function == Name("diag") for each in parts)
+    is_step = any(_is_recursive(context, each) and index in tree.walk(each) for each in parts)
+    return is_slope and is_step and not any(isinstance(each, tree.Transpose) for each in parts)
 
 
 def _is_recursive(context: Context, node: Node) -> bool:
@@ -166,8 +169,10 @@ def _steps_summed(context: Context, body: Node, binders: Sequence[Node]) -> Iter
             yield index
 
 
-def _is_shared(context: Context, slope: _Slope) -> bool:
-    """Whether a step of a recursion is differentiated by a weight that all the steps read."""
+def _is_shared(context: Context, slope: _Slope, steps: frozenset[str]) -> bool:
+    """Whether one of the summed steps of a recursion is differentiated by a weight that they all read."""
+    if steps.isdisjoint(name_set(_whole(slope.body))):
+        return False
     weight = _whole(slope.by)
     is_read = _name(weight) in context.vocabulary.mentions(_name(slope.body))
     return isinstance(weight, Name) and is_read and _is_recursive(context, slope.body)

@@ -128,7 +128,7 @@ class Proposer:
 
     def _misfit_by_unit(self, reading: _Reading) -> Iterator[list[Fact]]:
         """For want of a transpose, a unit may fit only shapes that its definitions do not."""
-        if self._needs.differentiates and self._unread:
+        if self._needs.differentiates and self._unread and self._spent < _BUDGET:
             forward = self._forward(self._needs.nearest)
             if {rule.name for rule in forward.rules} - {rule.name for rule in reading.rules}:
                 yield from islice(self._selections(forward), 2)
@@ -284,6 +284,9 @@ class Proposer:
         Notes that also differentiate by the other names in that formula take each path by itself.
         """
         closed, nearest = self._alone, self._needs.nearest
+        pieces = (piece for side in self._needs.sides for piece in everything_in(side.pieces))
+        if {piece.content[0].text for piece in pieces if piece.content} >= {"d", r"\partial"}:
+            return  # beside a partial derivative, one with `d` is total
         edges = _edges(nearest, closed)
         pairs = {(dependence.subject(each, closed), each.target) for each in self._derivatives(closed, [])}
         subjects, targets = {name for name, _ in pairs}, {target for _, target in pairs}
