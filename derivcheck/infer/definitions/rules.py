@@ -15,6 +15,7 @@ from derivcheck.elaborate.declarations.declaration import binder, free_names, na
 from derivcheck.elaborate.latex import defining
 from derivcheck.elaborate.scope import Scope
 from derivcheck.elaborate.vocabulary import ScopeVocabulary
+from derivcheck.infer.definitions.densities import Implication
 from derivcheck.infer.definitions.pool import Equation
 from derivcheck.infer.definitions.sides import is_probability
 from derivcheck.syntax import tree
@@ -155,12 +156,13 @@ def _rule(equation: Equation, head: Node, body: Node, scope: Scope) -> Rule | No
     # In `a_i = f(w x + b)` the sample is left out on the right. `x_i = 0` may be said of one entry.
     is_implied = isinstance(body, Call) and not any(is_index(each, scope) for each in tree.walk(body))
     is_implied &= sum(scope.kind(each) == "index" for each in scope.names) == 1  # or `a_j` would be `a_i`
-    is_implied |= is_probability(equation.head)  # as in `p(z_i = k) = \pi_k`
+    is_opaque = is_probability(equation.head) or isinstance(equation, Implication)
+    is_implied |= is_opaque  # as in `p(z_i = k) = \pi_k`
     is_general = all(is_index(each, scope) and (is_implied or each in tree.walk(body)) for each in indices)
     if not (
         is_general
         and len({*indices, *params}) == len(indices + params)
-        or (are_numbers(indices) or is_probability(equation.head) and are_partial(indices))
+        or (are_numbers(indices) or is_opaque and are_partial(indices))
         and not params
     ):
         return None
