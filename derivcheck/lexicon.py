@@ -187,6 +187,7 @@ SETS_IN_FORMULA = LET + Words(
 PUTS_IN = (
     SETS_IN_FORMULA + IF + Words("assuming, plug(ging)? in, using, fix(ing)?, pick(ing)?, case", "取, 代入")
 )
+INITIALISES = Words(r"initial\w*, start\w*, begin\w*", "初始")
 HAS_VALUE = Words(
     "(is|are|be|to be|equals?|as|to)( equal to)?( just| simply)?( the| an?)?", "为, 是, 等于, 取"
 )
@@ -375,7 +376,8 @@ DECOMPOSES = Words(
 )
 # After these, a factor of a decomposition may lack some of its columns.
 TRUNCATED = Words(
-    r"truncat\w+, reduced, compact, low[ -]rank, rank[ -]\$?[a-z], keep(ing)?, retain(ing)?, "
+    r"truncat\w+, reduced, compact, thin, economy, "
+    r"low[ -]rank, rank[ -]\$?[a-z], keep(ing)?, retain(ing)?, "
     r"(?<!\\)(top|first|leading|largest)[ -]\$?[b-z], non-?zero (eigen|singular )values",
     r"截断, 紧, 前\s*\$?[a-zA-Z]",
 )

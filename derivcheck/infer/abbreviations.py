@@ -9,8 +9,9 @@ from collections.abc import Callable, Iterator
 
 from derivcheck.discourse.steps.step import Step
 from derivcheck.elaborate.declarations.declaration import names_in
+from derivcheck.infer.suppositions import head_of
 from derivcheck.judge.scanning import variables_in
-from derivcheck.syntax.tree import Binary, Call, Name, Node, Subscript, children, map_children
+from derivcheck.syntax.tree import Binary, Call, Node, children, map_children
 
 
 def names_a_part(step: Step, is_new: Callable[[str], bool]) -> bool:
@@ -28,7 +29,7 @@ def names_a_part(step: Step, is_new: Callable[[str], bool]) -> bool:
 def _differences(left: Node, right: Node, new: set[str]) -> Iterator[tuple[Node, Node]]:
     if left == right:
         return
-    if _head(right) in new or map_children(left, lambda _: right) != map_children(right, lambda _: right):
+    if head_of(right) in new or map_children(left, lambda _: right) != map_children(right, lambda _: right):
         yield left, right
         return
     for pair in zip(children(left), children(right), strict=True):
@@ -39,12 +40,7 @@ def _abbreviates(part: Node, name: Node, new: set[str], step: Step) -> bool:
     """It must also keep the indices of that part."""
     indices = ({each for each in names_in(node) if step.scope.kind(each) == "index"} for node in (part, name))
     is_compound = (
-        isinstance(part, Binary) or isinstance(part, Call) and step.scope.kind(_head(part)) == "builtin"
+        isinstance(part, Binary) or isinstance(part, Call) and step.scope.kind(head_of(part)) == "builtin"
     )
     is_summed = "sum" in names_in(part)
-    return _head(name) in new and is_compound and (is_summed or set.issubset(*indices))
-
-
-def _head(node: Node) -> str:
-    head = node.base if isinstance(node, Subscript) else node.function if isinstance(node, Call) else node
-    return head.id if isinstance(head, Name) else ""
+    return head_of(name) in new and is_compound and (is_summed or set.issubset(*indices))

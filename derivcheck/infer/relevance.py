@@ -13,14 +13,21 @@ from derivcheck.discourse.steps.step import Step
 from derivcheck.elaborate.declarations.declaration import names_in
 from derivcheck.elaborate.solve import Evidence
 from derivcheck.infer import solutions
-from derivcheck.infer.suppositions import Supposition, as_needed_in, indexed, is_constant, is_defined, is_null
+from derivcheck.infer.suppositions import (
+    Supposition,
+    as_needed_in,
+    head_of,
+    indexed,
+    is_constant,
+    is_defined,
+    is_null,
+)
 from derivcheck.judge.scanning import differentiates, variables_in
 from derivcheck.syntax.tree import (
     Binary,
     Call,
     Name,
     Node,
-    Subscript,
     walk,
 )
 
@@ -60,10 +67,9 @@ def substitutions(
     found: dict[Node, Supposition] = {}
     for each in (*before, *before):  # a formula may be nearer than the one that brings its name in
         left, right = each.sides
-        head = _head(left) or left
-        if not isinstance(head, Name) or head.id not in odd or step.scope.kind(head.id) == "builtin":
+        if (head := head_of(left)) not in odd or step.scope.kind(head) == "builtin":
             continue
-        if left not in found and not each.is_zeroed and head.id not in names_in(right) and each.is_news:
+        if left not in found and not each.is_zeroed and head not in names_in(right) and each.is_news:
             found[left] = replace(each, condition=as_needed_in(step, each.condition))
             odd |= {*names_in(right)} - own[0] - own[1]
     return list(found.values())
@@ -130,15 +136,10 @@ def most_alike(equations: Sequence[Supposition], step: Step) -> list[Supposition
 
 def is_applied(equation: Supposition, step: Step) -> bool:
     """Whether the step looks like a use of it: an equation of its own, or a link with one of its sides."""
-    inner = {_head(node) or node for side in step.sides for node in walk(side)}
+    inner = {head_of(node) or node for side in step.sides for node in walk(side)}
     return step.entry.index == 1 or any(
-        (_head(side) or side) in inner for side in equation.sides if not is_constant(side)
+        (head_of(side) or side) in inner for side in equation.sides if not is_constant(side)
     )
-
-
-def _head(node: Node) -> Node | None:
-    """The name of an entry or a member, whose indices may differ from use to use."""
-    return node.base if isinstance(node, Subscript) else node.function if isinstance(node, Call) else None
 
 
 def may_explain(equations: Sequence[Supposition], step: Step) -> bool:

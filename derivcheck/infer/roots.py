@@ -20,7 +20,11 @@ def properties(step: Step) -> Iterator[Supposition]:
     evidence = Evidence("it is written as the square root of a matrix")
     for name in sorted(names):
         base, _, label = name.rpartition("_")
-        if label not in (ROOT, INVERSE_ROOT) or vocabulary.form(Name(name)) != "matrix" or is_defined(name, step):
+        if (
+            label not in (ROOT, INVERSE_ROOT)
+            or vocabulary.form(Name(name)) != "matrix"
+            or is_defined(name, step)
+        ):
             continue
         root: Node = Name(name) if label == ROOT else Call(Name("inv"), (Name(name),))
         if base in names and name not in vocabulary.mentions(base):

@@ -12,7 +12,7 @@ from derivcheck.discourse.notes import prose
 from derivcheck.discourse.steps.step import Step
 from derivcheck.infer.definitions.rules import offset, rewritten, shifted
 from derivcheck.infer.suppositions import Supposition
-from derivcheck.syntax.tree import Binary, Call, Name, Node, Subscript, walk
+from derivcheck.syntax.tree import Binary, Call, Name, Node, Range, Subscript, walk
 
 _Family = tuple[str, Name]  # with its index
 
@@ -26,6 +26,9 @@ def aligned(equation: Supposition, step: Step) -> list[Supposition]:
     if own is None or _offsets([condition.right], own[0], step):
         return [equation]
     (_, index), start = own
+    ends = (node.stop for node in walk(condition) if isinstance(node, Range))
+    if step.scope.kind(index.id) == "size" and index not in ends:
+        return [equation]  # it is of the last member, and not of any count
     moved = (_moved(condition, index, each - start) for each in sorted(_offsets(step.sides, own[0], step)))
     meant = [each for each in moved if each == condition or prose.is_meaningful(step.scope, each)]
     return [equation if each == condition else replace(equation, condition=each) for each in meant] or [

@@ -250,6 +250,12 @@ def rows_above(steps: Sequence[Step], index: int, among: Sequence[int]) -> Itera
                 yield Supposition(statement, Evidence("it is stated above", steps[at].entry.sign), index=at)
 
 
+def head_of(node: Node) -> str:
+    """The name of a variable, an entry or a member."""
+    head = node.base if isinstance(node, Subscript) else node.function if isinstance(node, Call) else node
+    return head.id if isinstance(head, Name) else ""
+
+
 def is_defined(name: str, step: Step) -> bool:
     declared = step.scope.declaration(name)
     return bool(declared and declared.rules)

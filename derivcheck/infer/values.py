@@ -46,10 +46,13 @@ def values_in(step: Step) -> Iterator[Supposition]:
 
 
 def _equations(passage: str) -> Iterator[str]:
-    """Those that follow a word such as `setting`, in one of its last sentences."""
+    """Those that follow a word such as `setting`, in one of its last sentences. A start value does not last."""
     sentences = re.split(_STOP, re.sub(r"\$\$|\\[()]", "$", passage).rstrip(" \n.:。"))
+    last = (
+        each for each in sentences[-_MAX_SENTENCES:] if not re.search(f"{lexicon.INITIALISES}", each, re.I)
+    )
     is_cued = False
-    for found in re.finditer(_SAID, ". ".join(sentences[-_MAX_SENTENCES:]), re.I):
+    for found in re.finditer(_SAID, ". ".join(last), re.I):
         if not found["formula"]:
             is_cued = bool(found["cue"])
         elif is_cued:

@@ -74,6 +74,11 @@ def test_it_is_proved_and_its_slip_is_found(name):
         r"$$J(w) = \|y - X w\|^2$$ We minimise it, and predict $$\hat y = X w$$",
         r"The eigenvalues of $C = W S W^T$ matter. $$2 W^T C W = S + S$$",
         r"Let $f = a x + b$. We start with $b = 0$. It is trained. Then we have it all. $$2 f = 2 a x$$",
+        r"Let $z = w x + b$. We initialise with $b = 0$. The output is $$2 z = 2 w x$$",
+        r"The thin SVD is $X = U D V^T$. $$V V^T w + w = 2 w$$",
+        r"We use a kernel, and $\phi(x) = (x, x^2)^T$. $$2 \phi(x)^T \phi(z) = k(x, z) + k(z, x)$$",
+        r"In this diffusion $\alpha_t^2 + \beta_t^2 = 1 - \bar\alpha_0$. $$2\alpha_t + 2\beta_t = 2$$",
+        r"$$d_L = a_L - y$$ Hence $$2 d_{L-1} = 2 a_{L-1} - 2 y$$",
         r"One root is $$w = s$$ Another is $$w = q s$$ Hence $$x w = x q^2 s$$",
     ],
 )

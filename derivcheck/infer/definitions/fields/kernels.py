@@ -1,4 +1,7 @@
-r"""A kernel that has no formula is the inner product of the features: `k(x, z)` is `\phi(x)^\top \phi(z)`."""
+r"""Where neither has a formula, a kernel is the inner product of the features.
+
+So `k(x, z)` is `\phi(x)^\top \phi(z)`.
+"""
 
 from __future__ import annotations
 
@@ -24,6 +27,6 @@ def apply(revision: Revision) -> None:
         argument, _, result = features.value.partition(" -> ")
         for kernel in filter(None, map(revision.let, _KERNELS)):
             fits = kernel.value == f"{argument}, {argument} -> real" and result.startswith("real[")
-            if fits and not revision.is_defined(kernel.name):
+            if fits and not any(map(revision.is_defined, (kernel.name, features.name))):
                 body = f"{features.name}(one).T @ {features.name}(other)"
                 revision.define(f"{kernel.name}(one, other)", body, Evidence("the text speaks of a kernel"))

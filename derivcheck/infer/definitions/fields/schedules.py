@@ -17,6 +17,7 @@ _EVIDENCE = Evidence("it is the usual noise schedule of a diffusion model")
 _BARRED = r"\\(?:bar|overline)[\s{]*\\alpha"
 # Other papers square these letters, or mean the product by a plain alpha.
 _USUAL = re.compile(rf"1\s*-\s*\{{?{_BARRED}[\s{{}}_t1-]*+(?!\^)")
+_SQUARED = re.compile(r"\\alpha_\{?\w\}?\^\{?2\}?\s*\+")
 # Each name, with the one that it is made from, and its member `t`.
 _MEMBERS = {
     "beta_bar": ("alpha_bar", "1 - {}"),
@@ -27,8 +28,9 @@ _MEMBERS = {
 
 def is_used(formulas: Sequence[Written]) -> bool:
     words = re.compile(f"{lexicon.DIFFUSES}", re.I)
-    is_barred = any(_USUAL.search(each.text.value) for each in formulas)
-    return is_barred and any(words.search(text) for each in formulas for text in each.prose)
+    texts = [each.text.value for each in formulas]
+    is_usual = any(map(_USUAL.search, texts)) and not any(map(_SQUARED.search, texts))
+    return is_usual and any(words.search(text) for each in formulas for text in each.prose)
 
 
 def apply(revision: Revision) -> None:
