@@ -153,12 +153,9 @@ def _rule(equation: Equation, head: Node, body: Node, scope: Scope) -> Rule | No
     name, params = (whole.function, whole.args) if isinstance(whole, Call) else (whole, ())
     if name != Name(equation.name) or scope.kind(equation.name) not in _DEFINABLE:
         return None
-    # In `a_i = f(w x + b)` the sample is left out on the right. `x_i = 0` may be said of one entry.
-    is_implied = isinstance(body, Call) and not any(is_index(each, scope) for each in tree.walk(body))
-    is_implied &= sum(scope.kind(each) == "index" for each in scope.names) == 1  # or `a_j` would be `a_i`
     is_opaque = is_probability(equation.head) or isinstance(equation, Implication)
-    is_implied |= is_opaque  # as in `p(z_i = k) = \pi_k`
-    is_general = all(is_index(each, scope) and (is_implied or each in tree.walk(body)) for each in indices)
+    # The body of `p(z_i = k) = \pi_k` need not have each index.
+    is_general = all(is_index(each, scope) and (is_opaque or each in tree.walk(body)) for each in indices)
     if not (
         is_general
         and len({*indices, *params}) == len(indices + params)
@@ -243,7 +240,10 @@ def _function(equation: Equation, scope: Scope, vocabulary: ScopeVocabulary) -> 
             params[at] = Name(f"{name}_any" + str(at) * (name in replaced))
             body = substituted(body, argument, params[at])
             replaced.add(name)
-    if not replaced.isdisjoint(names_in(body)):
+    # `h(x_1) = y_1 - x_1` says nothing of another argument, whose `y` would be another too.
+    places = {each.indices for each in call.args if isinstance(each, Subscript)}
+    is_tied = any(isinstance(each, Subscript) and each.indices in places for each in tree.walk(body))
+    if is_tied or not replaced.isdisjoint(names_in(body)):
         return None
     is_sound = len(set(params)) == len(params) and all(is_index(each, scope) for each in indices)
     if not is_sound or equation.name in names_in(body) or all(is_index(each, scope) for each in params):
