@@ -31,6 +31,7 @@ _PERPENDICULAR = re.compile(
     r"([^=|]{1,40}?)(?:\\perp(?:\s*\\!)*(?:\s*\\perp)?|\\indep|[⊥⫫])([^=|]{1,40}?)(?:(?:\||\\mid)([^=|]{1,40}?))?[\s,.]*"
 )
 _TRANSPOSE = re.compile(r"\\(?:top|intercal)")
+_DATED = re.compile(r"_\{?([kt](?:[-+]1)?)")
 _IGNORED = re.compile(
     r"_(?:[kt]|\{\s*[kt]\s*(?:[-+]\s*1\s*)?\})|\\(?:begin|end)\{\w+\*?\}"
     r"|\\(?:left|right|[bB]igg?|math\w+|boldsymbol|bm|text|operatorname|[,;!]|(?=E\b))|[\s&^(){}\[\]]"
@@ -111,8 +112,12 @@ class Moments:
 
 
 def _letters(text: str) -> str:
-    r"""Without brackets, fonts, spaces or times: `P_k^- = E[e_k^- e_k^{-T}]` is `P-=Ee-e-T`."""
-    return _IGNORED.sub("", _TRANSPOSE.sub("T", text))
+    r"""Without brackets, fonts, spaces or times: `P_k^- = E[e_k^- e_k^{-T}]` is `P-=Ee-e-T`.
+
+    A side with two different times is left out.
+    """
+    sides = ("?" if len(set(_DATED.findall(side.replace(" ", "")))) > 1 else side for side in text.split("="))
+    return _IGNORED.sub("", _TRANSPOSE.sub("T", "=".join(sides)))
 
 
 def _time(node: Node) -> int | None:

@@ -11,6 +11,7 @@ FREE_ENERGY = r"""$$\log p(y|w) \ge \sum_h q(h) \log\frac{p(y,h|w)}{q(h)} = F(q,
 CHAIN = "The states form a Markov chain."
 DISCOUNT = r"Rewards are discounted by $\gamma$."
 RETURN = r"""$$J(\theta) = E_{\tau \sim \pi_\theta}[\sum_{t=1}^H r_t]$$ Hence"""
+FILTER = r"A Kalman filter has $Q = E[w w^T]$, $R = E[v v^T]$ and $$P_k = E[e_k e_k^T]$$ Hence"
 THEOREM = r"""$$\nabla_\theta J(\theta) = E_\pi[Q^\pi(s,a) \nabla_\theta \log \pi_\theta(a|s)]$$ Hence"""
 
 # The text before it, a true formula, and the edit that makes it false.
@@ -83,9 +84,21 @@ CASES = [
         (r"\ge", r"\le"),
     ),
     ("", r"\sum_h p(y_i, h) = \frac{p(y_i, h_i)}{p(h_i|y_i)}", ("h_i|y_i", "y_i|h_i")),
+    (FILTER, r"E[(e_{k-1} + w_{k-1})(e_{k-1} + w_{k-1})^T] = P_{k-1} + Q", ("+ Q", "+ 2 Q")),
+    (r"Since $U \perp V \mid H$,", r"p(u,v|h) = p(u|h) p(v|h)", ("p(v|h)", "p(v)")),
     ("", r"E[U^2] = \sigma_U^2 + \mu_U^2", ("+", "-")),
 ]
 UNSETTLED = [
+    (f"{CHAIN} It emits by $p(x_t|z_t)$.", r"p(x_t|x_{1:t-2},x_{t-1}) = p(x_t|x_{t-1})"),
+    ("", r"E[g(u) \log p(y|u)] = \sum_y p(y|u) g(u) \log p(y|u)"),
+    (r"Let $h = g(w, \epsilon)$.", r"E_{p(h)}[f(h)] = E_{p(\epsilon)}[f(g(w, \epsilon))]"),
+    (
+        r"An episode has $\prod_{t=0}^H \pi_\theta(a_t|s_t)$.",
+        r"\nabla_\theta \log p_\theta(\tau) = \sum_{t=1}^H \nabla_\theta \log \pi_\theta(a_t|s_t)",
+    ),
+    (r"Let $C = E[u_k u_{k-1}^T]$.", r"E[(2 u_k)(2 u_k)^T] = 4 C"),
+    (FILTER, r"E[(e_k + v_k)(e_k + v_k)^T] = P_k + R"),
+    (r"Since $U \perp V \mid H$,", r"p(u,v) = p(u) p(v)"),
     (r"Let $h = g(w, \epsilon)$.", r"E_{q(h)}[\nabla_w f(h)] = E_{p(\epsilon)}[\nabla_w f(g(w, \epsilon))]"),
     ("", r"E_{q(h)}[f(h)] = E_{p(\epsilon)}[f(g(w, \epsilon))]"),
     ("", r"p(Y|w) = \prod_{n=1}^N p(y_n|w)"),

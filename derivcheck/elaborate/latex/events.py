@@ -131,9 +131,8 @@ def law(head: Piece, fence: Piece | None) -> Law:
         return Law(head)
     events, *after = split_at(fence.content, ";")
     own, *given = split_at(events, *BARS)
-    found = Law(
-        head, cells(own), *([cell for part in parts for cell in cells(part)] for parts in (given, after))
-    )._replace(call=(head, fence.but(scripts=())))
+    conditions, parameters = ([cell for part in parts for cell in cells(part)] for parts in (given, after))
+    found = Law(head, cells(own), conditions, parameters, (head, fence.but(scripts=())))
     lower = head.script("_")
     named = [stem(piece) for piece in lower.content if piece.is_letter] if lower else []
     # The subscript of `p_{X|Y}(x | y)` only repeats the arguments.

@@ -22,6 +22,7 @@ from derivcheck.infer.probability import (
     Model,
     Said,
     decisions,
+    markov,
     model_of,
     objectives,
     reparameterisation,
@@ -33,6 +34,7 @@ from derivcheck.infer.probability import (
 from derivcheck.syntax.latex.optima import COMMANDS
 from derivcheck.syntax.latex.pieces import Pieces, spelled
 
+_OF_DECISIONS = re.compile(r"pi|π|gamma|γ")  # spares most notes a closer look
 _REACH = 12  # formulas back, whose prose may speak of independence
 
 
@@ -77,7 +79,7 @@ class Models:
             return None
         last = max(each.written.place for each in formulas)
         has_samples = self.product is not None and self.product[0] <= last
-        said = Said(self.is_independent(formulas[0]), self._is_markov, has_samples)
+        said = Said(self.is_independent(formulas[0]), self._states, has_samples)
         if (model := model_of(chains, varied, said)) is None:
             return None
         bodies = {call: body for call in model.functionals if (body := self._body(call, start, rows))}
@@ -96,8 +98,17 @@ class Models:
         return speaks_of_independence(text for each in near for text in each.written.prose)
 
     @cached_property
-    def _is_markov(self) -> bool:
-        return speaks_of_a_chain(text for each in self._every for text in each.written.prose)
+    def _rows(self) -> list[Pieces]:
+        return [part.row for each in self._every for part in each.parts]
+
+    @cached_property
+    def _states(self) -> Collection[str]:
+        is_chain = speaks_of_a_chain(text for each in self._every for text in each.written.prose)
+        return markov.states_in(self._rows) if is_chain else ()
+
+    @cached_property
+    def _horizon(self) -> str:
+        return trajectories.horizon(self._rows)
 
     @cached_property
     def product(self) -> tuple[int, Part, Part] | None:
@@ -107,8 +118,12 @@ class Models:
 
     @cached_property
     def _decisions(self) -> decisions.Notation | None:
-        rows = [part.row for each in self._every for part in each.parts]
-        return decisions.Notation(rows) if decisions.speaks_of_decisions(rows) else None
+        is_marked = any(_OF_DECISIONS.search(each.written.text.value) for each in self._every)
+        return (
+            decisions.Notation(self._rows)
+            if is_marked and decisions.speaks_of_decisions(self._rows)
+            else None
+        )
 
     def _of_decisions(self, rows: Sequence[Pieces], varied: Collection[str], start: int) -> Model | None:
         """The gradient of the objective is what the policy gradient theorem, if it came before, says."""
@@ -118,12 +133,14 @@ class Models:
         if is_form and self._theorem and self._theorem[0] < start:
             _, stated = self._theorem
             if model := decisions.model_of(self._decisions, [*rows, stated.row], varied):
-                evidence = Evidence("it is stated earlier", stated.side and stated.side.sign)
+                evidence = Evidence("it is stated earlier", stated.side.sign if stated.side else None)
                 slope = Fact("define", decisions.SLOPE, f"${source(stated.row)}$", evidence)
                 return replace(
                     model, facts=[slope if each.key == slope.key else each for each in model.facts]
                 )
-        return decisions.model_of(self._decisions, rows, varied) or trajectories.model_of(rows, varied)
+        return decisions.model_of(self._decisions, rows, varied) or trajectories.model_of(
+            rows, varied, self._horizon
+        )
 
     @cached_property
     def _theorem(self) -> tuple[int, Part] | None:

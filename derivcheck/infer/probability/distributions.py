@@ -48,7 +48,9 @@ def listed(signature: Signature) -> str:
 class Distributions:
     """`names` has each by its letter and whether it has parameters. The built-in `P` is not among them."""
 
-    def __init__(self, usage: Usage, outcomes: Outcomes, varied: Collection[str], is_markov: bool) -> None:
+    def __init__(
+        self, usage: Usage, outcomes: Outcomes, varied: Collection[str], states: Collection[str]
+    ) -> None:
         self._usage, self._outcomes, self._varied = usage, outcomes, varied
         self.names: dict[tuple[str, bool], str] = {}
         self.parameters: dict[str, Pieces] = {}
@@ -56,7 +58,7 @@ class Distributions:
         self._short = [(short, self.written(law)) for short, law in usage.abbreviations]
         self._declared_with: dict[str, Sequence[str]] = {}  # the parameters of each
         groups = self._grouped()
-        self._built_in, chain = self._chain(groups) if is_markov else (PROBABILITIES, [])
+        self._built_in, chain = self._chain(groups, states) if states else (PROBABILITIES, [])
         self.facts = [fact for name, laws in groups.items() for fact in self._declared(name, laws)] + chain
         self.facts += self._abbreviations()
 
@@ -70,12 +72,16 @@ class Distributions:
             self.spellings.append((own, short))
             yield Fact("define", own, f"{name}({listed(each.signature)})", _SHORT)
 
-    def _chain(self, groups: Mapping[str, Sequence[Written]]) -> tuple[Sequence[str], list[Fact]]:
+    def _chain(
+        self, groups: Mapping[str, Sequence[Written]], states: Collection[str]
+    ) -> tuple[Sequence[str], list[Fact]]:
         """Only `P` can have independences. So it is the `q` of a Markov chain, if `p` does not need it."""
         for name in (*PROBABILITIES, "q") if not self._varied else ():
             laws = groups.get(name, ())
             if laws and not any(each.parameters or each.indices or each.is_bare for each in laws):
-                found = list(markov.statements((each.signature for each in laws), self._outcomes.cells))
+                found = list(
+                    markov.statements((each.signature for each in laws), self._outcomes.cells, states)
+                )
                 return [name] if found else PROBABILITIES, found
         return PROBABILITIES, []
 

@@ -7,11 +7,14 @@ Beside `p(x_t | x_{t-1})`, `x_t` is independent of what came before `x_{t-1}`, g
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from derivcheck import lexicon
+from derivcheck.elaborate.latex.events import name_of
 from derivcheck.elaborate.solve import Evidence
 from derivcheck.infer.facts import Fact
+from derivcheck.infer.probability.usage import laws_in
+from derivcheck.syntax.latex.pieces import Pieces
 
 _SAID = Evidence("the notes speak of a Markov chain")
 _CHAIN = re.compile(f"{lexicon.MARKOV + lexicon.DIFFUSES}", re.I)
@@ -26,6 +29,13 @@ def speaks_of_a_chain(prose: Iterable[str]) -> bool:
     return bool(_CHAIN.search(text)) and not _DENIED.search(text)
 
 
+def states_in(rows: Sequence[Pieces]) -> set[str]:
+    """The letters that may be those of states. What is observed, as `y` in `p(y_t | x_t)`, is no chain."""
+    written = ([*map(name_of, (*law.own, *law.given))] for law in laws_in(rows) if len(law.given) == 1)
+    pairs = (names for names in written if len(names) == 2 and all(names) and names[0][0] != names[1][0])
+    return set(_STATES) - {own[0] for own, given in pairs if own[1:] == given[1:] and _time(own) is not None}
+
+
 def _time(name: str) -> int | None:
     """Counted from the current step: -1 for `x_{t-1}`, `x_{1:t-1}` and `x_{<t}`. The start is long before."""
     time = name.partition("_")[2].rpartition("to_")[2]
@@ -36,7 +46,9 @@ def _time(name: str) -> int | None:
 
 
 def statements(
-    written: Iterable[tuple[tuple[str, ...], tuple[str, ...]]], outcomes: Collection[str]
+    written: Iterable[tuple[tuple[str, ...], tuple[str, ...]]],
+    outcomes: Collection[str],
+    states: Collection[str],
 ) -> Iterator[Fact]:
     """One for each transition or observation among the `written` probabilities, if it says anything."""
     times = {name: time for name in outcomes if (time := _time(name)) is not None}
@@ -48,10 +60,10 @@ def statements(
             fits = times[state] == now - 1 and all(name[0] != state[0] for name in given[1:])
             past = [name for name, time in times.items() if time < now]
         else:
-            fits = times[state] == now and state[0] in _STATES and not given[1:]
+            fits = times[state] == now and not given[1:]
             past = [name for name, time in times.items() if time < now + (name[0] == state[0])]
         past = [name for name in past if name not in given]
-        if fits and past and not any(name[0] in _CONTROLS for name in past):
+        if fits and state[0] in states and past and not any(name[0] in _CONTROLS for name in past):
             yield Fact(
                 "assume", "", f"independent({own[0]}, [{', '.join(past)}] | {', '.join(given)})", _SAID
             )

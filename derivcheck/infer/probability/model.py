@@ -51,10 +51,10 @@ class Model:
 
 
 class Said(NamedTuple):
-    """Whether the prose speaks of independence or a Markov chain, and a formula of independent samples."""
+    """What the prose says of independence and Markov chains, and a formula of independent samples."""
 
     is_independent: bool
-    is_markov: bool
+    states: Collection[str]  # the letters that may be those of a Markov chain
     has_samples: bool
 
 
@@ -130,7 +130,7 @@ def _model(usage: Usage, varied: Sequence[str], said: Said) -> Model:
     # One with parameters, as `E_{z|x,\theta}`, is under the `p` that has them.
     has_parameters = all(any(map(outcomes.is_parameter, law.given)) for law in usage.implied)
     require(written and has_parameters or all(outcomes.signature(law) in written for law in usage.implied))
-    laws = Distributions(usage, outcomes, varied, said.is_markov)
+    laws = Distributions(usage, outcomes, varied, said.states)
     _require_written_dependence(usage, laws.parameters, varied)
     products = list(independence.products(usage, outcomes, laws, wholes))
     # With a transpose, the shapes of the parameters matter, and those in formulas are solved for.

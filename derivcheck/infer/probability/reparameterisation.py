@@ -122,7 +122,9 @@ class _Calls:
                 drawn = {*map(name_of, cells or law.own)} or {*self._changes.values()}
                 require(drawn <= {*self._changes.values()})
                 self.latents |= drawn
-                self.laws.add(stem(law.head))
+                # Beside `q`, a `p(z)` is the prior, which the noise does not make.
+                require(stem(law.head) == "q" or events.indices_in((head,)).intersection(self._varied))
+                self.laws.add(name_of((law.head,)))
                 return True
         raise Unfit
 

@@ -19,16 +19,33 @@ from derivcheck.infer.probability.model import Model, parameter_facts
 from derivcheck.infer.probability.usage import PROBABILITIES, Unfit, Usage, require
 from derivcheck.syntax.latex.letters import stem
 from derivcheck.syntax.latex.nodes import Integral, Juxtaposition, Symbol
-from derivcheck.syntax.latex.pieces import Piece, Pieces, spelled, split_at
+from derivcheck.syntax.latex.pieces import Piece, Pieces, everything_in, spelled, split_at
 
 _MEANING = Evidence(CONVENTIONAL)
+_OPERATORS = (r"\sum", r"\prod")
 _LAWS = (*PROBABILITIES, "pi")
 _OF_A_STEP = (*"saxurSAGQVqv", *_LAWS)
 _ENDS = re.compile(r"[01]\.\.[A-Z](?:-1)?")
 _TIME = re.compile(r"t(?:_prime)?|k")
 
 
-def model_of(rows: Sequence[Pieces], varied: Collection[str]) -> Model | None:
+def horizon(rows: Sequence[Pieces]) -> str:
+    """The range of the first sum or product over all times. Any other may leave out a step."""
+    ranges = (_ends(piece) for row in rows for piece in everything_in(row) if piece.symbol in _OPERATORS)
+    return next(filter(_ENDS.fullmatch, ranges), "")
+
+
+def _ends(operator: Piece) -> str:
+    lower, upper = operator.script("_"), operator.script("^")
+    index, *start = split_at(lower.content if lower else (), "=")
+    return (
+        f"{spelled(start[0])}..{spelled(upper.content)}"
+        if upper and start and _TIME.fullmatch(name_of(index))
+        else ""
+    )
+
+
+def model_of(rows: Sequence[Pieces], varied: Collection[str], times: str) -> Model | None:
     """None unless the rows have both whole trajectories and their steps."""
     with suppress(Unfit):
         found = _Episode()
@@ -36,22 +53,23 @@ def model_of(rows: Sequence[Pieces], varied: Collection[str]) -> Model | None:
             found.take(row)
         kinds = {name for name, _ in found.spellings}
         require("trajectory" in kinds and kinds - {"trajectory"} and set(varied) <= {"theta", "tau"})
-        require(len(found.ends) == 1)
+        require(times and found.ends == {times})
         facts = [
             Fact("let", "tau", "outcome real", _MEANING),
             *parameter_facts(["theta"], Usage(rows).has_vectors),
             Fact("let", "p(tau)", "distribution wrt theta", _MEANING),
             Fact("define", "trajectory", "p(tau)", _MEANING),
-            *_steps(*found.ends.pop().split(".."), kinds, Usage(rows).has_vectors),
+            *_steps(times, kinds, Usage(rows).has_vectors),
         ]
         covered = {"tau", "theta", *found.covered}
         return Model(facts, found.spellings, (), (), covered, _LAWS, ["theta"], found.covered)
     return None
 
 
-def _steps(first: str, last: str, kinds: Collection[str], has_vectors: bool) -> Iterator[Fact]:
+def _steps(steps: str, kinds: Collection[str], has_vectors: bool) -> Iterator[Fact]:
     """The policy's factors are any whose product is `p(tau)`, up to a factor without `theta`."""
-    steps, size = f"{first}..{last}", last[0]
+    first, last = steps.split("..")
+    size = last[0]
     yield Fact("let", size, "size", _MEANING)
     yield Fact("let", "reward_of", "real, real -> real", _MEANING)
     if "reward" in kinds:
@@ -83,8 +101,8 @@ class _Episode:
                 at += 1
             elif re.fullmatch(r"r_t(_prime)?(_plus_1)?", name_of((piece,))):
                 self._spell("reward", (piece,))
-            elif piece.symbol in (r"\sum", r"\prod"):
-                self._sum(piece)
+            elif piece.symbol in _OPERATORS:
+                self.ends |= set() if events.indices_in((piece,)) == {"tau"} else {_ends(piece)}
             elif piece.is_letter:
                 is_whole = law is not None and [*map(name_of, law.own)] == ["tau"] and not piece.scripts
                 require(is_whole and stem(piece) not in _LAWS or stem(piece) not in _OF_A_STEP)
@@ -99,14 +117,6 @@ class _Episode:
         require(letters and letters <= {"tau", "theta", *_LAWS} and len(head.scripts) == 1)
         require(all(name_of((each,)) != "theta_prime" for each in head.scripts[0].content))
         self.spellings.append(("trajectory", (head,)))
-
-    def _sum(self, operator: Piece) -> None:
-        lower, upper = operator.script("_"), operator.script("^")
-        cells = split_at(lower.content, "=") if lower else []
-        if [*map(name_of, cells)] != ["tau"]:
-            require(upper and cells[1:] and _TIME.fullmatch(name_of(cells[0])))
-            self.ends.add(ends := f"{spelled(cells[1])}..{spelled(upper.content) if upper else ''}")
-            require(_ENDS.fullmatch(ends))
 
     def _spell(self, name: str, written: Pieces) -> None:
         self.covered |= {

@@ -42,6 +42,11 @@ def rows_in(rows: Iterable[Pieces]) -> Iterator[Pieces]:
         yield from (part for piece in everything_in(row) if piece.kind != "word" for part in piece.parts)
 
 
+def laws_in(rows: Iterable[Pieces]) -> list[Law]:
+    """All the names with brackets in them."""
+    return [law for row in rows_in(rows) for at in range(len(row)) if (law := events.law_at(row, at))]
+
+
 @dataclass(frozen=True)
 class Place:
     """`is_drawn`: in a mean that names its distribution. `is_averaged`: in one that does not."""
@@ -227,9 +232,10 @@ class Usage:
         """Whether the mean here names its distribution, or holds probabilities and so must have one."""
         if _is_conditional(row, at):
             return False
-        inner = rows_in([row[at + 1].content] if _is_called(row, at) else [])
-        laws = (events.law_at(part, place) for part in inner for place in range(len(part)))
-        return bool(row[at].script("_")) or any(law and stem(law.head) in self.letters for law in laws)
+        if row[at].script("_"):
+            return True
+        inner = laws_in([row[at + 1].content] if _is_called(row, at) else [])
+        return any(stem(law.head) in self.letters for law in inner)
 
     def _draws(self, mean: Piece) -> None:
         if (lower := mean.script("_")) is None:
@@ -250,8 +256,7 @@ class Usage:
         self.laws += [law for _, law in found]
 
     def _writes(self, letter: str) -> bool:
-        laws = (events.law_at(row, at) for row in rows_in(self.rows) for at in range(len(row)))
-        return any(law and stem(law.head) == letter for law in laws)
+        return any(stem(law.head) == letter for law in laws_in(self.rows))
 
     def name_means(self) -> None:
         """A mean that names no distribution is under `q`, or else under the only one that is written."""
@@ -259,6 +264,9 @@ class Usage:
             written = [law for law in self.laws if law.own and outcomes in ((), tuple(map(name_of, law.own)))]
             written = [law for law in written if stem(law.head) == "q"] or written
             require(len({law.call for law in written}) == 1)
+            # Beside `p(y | x)`, the mean may be over `x` too.
+            are_parameters = all(cell and cell[0].symbol in symbols.GREEK for cell in written[0].given)
+            require(are_parameters or stem(written[0].head) == "q")
             self.drawn.append(((), written[0]))
             self.abbreviations.append(((mean,), written[0]))
 

@@ -6,12 +6,12 @@ r"""How some notes write the outcomes of a decision process, and the terms that 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from derivcheck.elaborate.latex import events
 from derivcheck.elaborate.latex.events import Law, name_of
-from derivcheck.infer.probability.usage import rows_in
+from derivcheck.infer.probability.usage import laws_in, rows_in
 from derivcheck.syntax.latex.letters import stem
 from derivcheck.syntax.latex.pieces import Piece, Pieces, everything_in, split_at
 
@@ -37,13 +37,9 @@ class Names(NamedTuple):
     next_action: str
 
 
-def _laws_in(rows: Iterable[Pieces]) -> list[Law]:
-    return [law for row in rows_in(rows) for at in range(len(row)) if (law := events.law_at(row, at))]
-
-
 def speaks_of_decisions(rows: Sequence[Pieces]) -> bool:
     """By a policy, or by a mean that is given a state."""
-    for law in (law for law in _laws_in(rows) if law.given and all(law.given)):
+    for law in (law for law in laws_in(rows) if law.given and all(law.given)):
         is_state = events.is_mean(law.head) and any(stem(cell[0]) in ("s", "S") for cell in law.given)
         if is_state or stem(law.head) == "pi":
             return True
@@ -69,7 +65,7 @@ class Notation:
         self.pieces = {name: piece for name, piece in named if name}
         self.is_discounted = "gamma" in self.pieces
         self.slopes = list(dict.fromkeys(filter(is_slope, rows)))
-        policies = (law for law in _laws_in(rows) if stem(law.head) == "pi" and law.own and law.given)
+        policies = (law for law in laws_in(rows) if stem(law.head) == "pi" and law.own and law.given)
         pairs = {(name_of(law.given[0])[:1], name_of(law.own[0])[:1]) for law in policies}
         state, action = ("x", "u") if ("x", "u") in pairs and ("s", "a") not in pairs else ("s", "a")
         self.names = Names(state, action, f"{state}_prime", f"{action}_prime")
@@ -99,7 +95,7 @@ class Notation:
         return found if all(self.outcome(value) == found for value in values) else ""
 
     def weighs_by_return(self, row: Pieces) -> bool:
-        r"""Whether it has the return, its mean `Q` or `A`, or the error `\delta`, and not only an estimate."""
+        r"""Whether it has the return, `Q`, `A` or the error `\delta`, and not only an estimate."""
         terms = (self.term(part, at) for part in rows_in([row]) for at in range(len(part)))
         has_value = any(term and term.kind in ("Q", "A") for term in terms)
         return has_value or not events.letters_in(row).isdisjoint(("G", "delta"))
