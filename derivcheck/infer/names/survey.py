@@ -132,7 +132,6 @@ class Survey:
         mentions = [each.mention for each in (*first, *others)]
         customs = Customs(mentions, meanings.candidates, ranges, self._habits)
         values = [*customs.definitions(), *customs.complements()]
-        values += customs.products() if self._laws.is_independent(surveyed[0]) else ()
         usual = [*((each, Formula.of(each.key, each.value)) for each in values), *customs.components()]
         excerpts = [self._of(each) for each in formulas if not each.passage]
         steps = list(_steps(surveyed[:count], meanings, excerpts))
