@@ -22,7 +22,7 @@ from derivcheck.infer import moments, roots
 from derivcheck.infer.constraints import Constraints
 from derivcheck.infer.outline import Outline, Unit
 from derivcheck.infer.provisos import conditions_at
-from derivcheck.infer.suppositions import Supposition, for_every_index
+from derivcheck.infer.suppositions import Supposition, for_every_index, head_of
 from derivcheck.judge.scanning import names_read, seems_true, variables_in
 from derivcheck.sources.notes.qualifiers import Remark, remarks, remarks_in
 from derivcheck.syntax.plain import parse_expression
@@ -111,7 +111,7 @@ class Assumptions:
         if _lacks_randomness(step):
             return "nothing that is averaged here was found to be random: declare what is, as `random real`"
         calls = (node for side in step.sides for node in walk(side) if isinstance(node, Call))
-        for matrix in (arg for call in calls if _head(call) in ("inv", "det") for arg in call.args):
+        for matrix in (arg for call in calls if head_of(call) in ("inv", "det") for arg in call.args):
             if isinstance(matrix, Name) and self._constraints.is_stated_oblong(matrix.id, unit, step):
                 return f"this needs `{matrix.id}` to be square, but the notes give it two different sizes"
         return ""
@@ -140,7 +140,7 @@ class Assumptions:
         return False
 
     def _two_valued(self, site: Site) -> tuple[Node, str] | None:
-        name = _head(site.node) if site.role == "value" else ""
+        name = head_of(site.node) if site.role == "value" else ""
         other = self._other_label.get(name[:1].lower())
         if other and _LABELS.fullmatch(name) and site.scope.kind(name) != "index" and not site.is_array:
             either = Binary("or", Binary("=", site.node, ONE), Binary("=", site.node, other))
@@ -178,12 +178,6 @@ def _families(formulas: Sequence[str], step: Step) -> list[str]:
     return sorted(name for name in families if name.split("_")[0] in letters)
 
 
-def _head(node: Node) -> str:
-    """The name of a variable, an entry or a member."""
-    head = node.base if isinstance(node, Subscript) else node.function if isinstance(node, Call) else node
-    return head.id if isinstance(head, Name) else ""
-
-
 def _label_member(site: Site) -> tuple[Node, str] | None:
     match site.node:
         case Call(Name(name)) if (
@@ -195,7 +189,7 @@ def _label_member(site: Site) -> tuple[Node, str] | None:
 
 def _symmetric_member(site: Site) -> tuple[Node, str] | None:
     node = site.node
-    if isinstance(node, Call) and _COVARIANCE.search(_head(node)) and site.is_array:
+    if isinstance(node, Call) and _COVARIANCE.search(head_of(node)) and site.is_array:
         return Binary("=", node, Transpose(node)), "a covariance is symmetric"
     return None
 
@@ -203,19 +197,19 @@ def _symmetric_member(site: Site) -> tuple[Node, str] | None:
 def _lacks_first_input(nodes: Sequence[Node]) -> bool:
     """Where `x[0]` is written, it may be any first value."""
     firsts = (node.base for node in nodes if isinstance(node, Subscript) and node.indices == (ZERO,))
-    return any(map(_is_intercept, nodes)) and not any(_INPUTS.fullmatch(_head(each)) for each in firsts)
+    return any(map(_is_intercept, nodes)) and not any(_INPUTS.fullmatch(head_of(each)) for each in firsts)
 
 
 def _is_intercept(node: Node) -> bool:
     """Whether it adds an entry 0 by itself, as `w[0] + w[1] * x[1]` does."""
     added = (node.left, node.right) if isinstance(node, Binary) and node.op in ("+", "-") else ()
     return any(
-        isinstance(t, Subscript) and t.indices == (ZERO,) and not _INPUTS.fullmatch(_head(t)) for t in added
+        isinstance(t, Subscript) and t.indices == (ZERO,) and not _INPUTS.fullmatch(head_of(t)) for t in added
     )
 
 
 def _constant_input(site: Site) -> tuple[Node, str] | None:
-    value = site.value if site.role == "value" and _INPUTS.fullmatch(_head(site.node)) else None
+    value = site.value if site.role == "value" and _INPUTS.fullmatch(head_of(site.node)) else None
     if value and value.rank == 1 and value.axes[0].low is terms.ZERO:
         return Binary("=", Subscript(site.node, (ZERO,)), ONE), "the input of the intercept is 1"
     return None
@@ -236,7 +230,7 @@ def _lacks_randomness(step: Step) -> bool:
     if MOMENTS.isdisjoint(names := names_read(step)):
         return False
     calls = (node for side in step.sides for node in walk(side) if isinstance(node, Call))
-    averaged = (name for call in calls if _head(call) in MOMENTS for name in names_in(call))
+    averaged = (name for call in calls if head_of(call) in MOMENTS for name in names_in(call))
     is_certain = all(step.scope.kind(name) not in ("outcome", "distribution") for name in names)
     is_defined = any(map(step.entry.setting.vocabulary.mentions, averaged))
     return is_defined and is_certain and not _varies(names, step)
