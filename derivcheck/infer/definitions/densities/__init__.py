@@ -4,10 +4,9 @@ After `p(k; \lambda) = \lambda^k e^{-\lambda} / k!`, the call `p(y_i; \lambda_i)
 `\lambda_i`, and `p(D; \lambda)` is its product over the samples.
 
 `statements` and `wording` find the densities, `instances` takes one at other arguments, `samples` multiplies
-them, and `equations` offers the results as definitions.
+them, `model` chooses the one that fits, and `equations` offers the results as definitions.
 """
 
-from derivcheck.infer.definitions.densities.domains import with_domains
 from derivcheck.infer.definitions.densities.equations import Implication, ModelledPool
 
-__all__ = ["Implication", "ModelledPool", "with_domains"]
+__all__ = ["Implication", "ModelledPool"]

@@ -18,7 +18,7 @@ _DENSITY = re.compile(r"\bpdf\((\w+)(?:\[[^]]*\]|\([^)]*\))?, (\w+)\(")
 _TYPES = {"positive": "positive", "probability": "probability"}
 
 
-def with_domains(facts: Sequence[Fact], lengths: Mapping[str, str] | None = None) -> list[Fact]:
+def with_domains(facts: Sequence[Fact], lengths: Mapping[str, str]) -> list[Fact]:
     """`lengths` are those that the notes state, by the letter of the vector."""
     bodies = " ".join(fact.value for fact in facts if fact.section == "define")
     types = {name: _TYPES.get(LAWS[law].domain) for name, law in _DENSITY.findall(bodies) if law in LAWS}
@@ -29,7 +29,7 @@ def with_domains(facts: Sequence[Fact], lengths: Mapping[str, str] | None = None
         replace(fact, value=re.sub("^real(?!.*->)", kind, fact.value))
         if fact.section == "let" and (kind := types.get(fact.name))
         else fact
-        for fact in _with_dimension(facts, bodies, lengths or {})
+        for fact in _with_dimension(facts, bodies, lengths)
     ]
 
 
