@@ -104,6 +104,7 @@ def test_a_lost_or_extra_part_is_found(notes):
     [
         r"For $a_k$ and $x_k$, $$a_0 + x_0 + x_1 = a_0 + 1 + x_1$$",
         r"Take the error $u - c$. $$\frac{\partial L}{\partial u} = 1$$",
+        r"We want $h(x_1) = y_1 - F(x_1)$, for data $x_i$ and $y_i$. $$h(x_2) + F(x_2) = y_1$$",
     ],
 )
 def test_a_convention_proves_no_more_than_it_says(notes):
