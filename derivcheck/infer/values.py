@@ -48,9 +48,8 @@ def values_in(step: Step) -> Iterator[Supposition]:
 def _equations(passage: str) -> Iterator[str]:
     """Those that follow a word such as `setting`, in one of its last sentences. A start value does not last."""
     sentences = re.split(_STOP, re.sub(r"\$\$|\\[()]", "$", passage).rstrip(" \n.:。"))
-    last = (
-        each for each in sentences[-_MAX_SENTENCES:] if not re.search(f"{lexicon.INITIALISES}", each, re.I)
-    )
+    starts = re.compile(f"{lexicon.INITIALISES}", re.I)
+    last = (each for each in sentences[-_MAX_SENTENCES:] if not starts.search(each))
     is_cued = False
     for found in re.finditer(_SAID, ". ".join(last), re.I):
         if not found["formula"]:
