@@ -13,7 +13,6 @@ from derivcheck.elaborate.solve import Candidate, Evidence, Formula
 from derivcheck.infer.facts import Fact
 from derivcheck.infer.names.habits import Habits
 from derivcheck.infer.names.mentions import Cue, Mention, Range, Role
-from derivcheck.infer.names.source import source
 from derivcheck.syntax.latex.pieces import spelled
 
 _DATA = ("X", "Y", "Z", "Phi")
@@ -106,22 +105,6 @@ class Customs:
             if other != name and name not in heads:
                 yield Fact("define", name, f"1 - {other}", Evidence("there are two classes"))
 
-    def products(self) -> Iterator[Fact]:
-        """For independent samples, `p(X | w)` is the product of the `p(x_i | w)`."""
-        calls = [each for each in self._mentions if each.call and each.arguments and all(each.arguments)]
-        heads = {each.name for each in calls if Role.HEAD in each.roles}
-        wholes = {each.name: each for each in calls if each.law == "probability" and each.name not in heads}
-        for name, whole in wholes.items():
-            for sample in (each for each in calls if _is_sample_of(whole, each)):
-                arguments = list(filter(None, sample.arguments))
-                if count := self._count(arguments):
-                    members = ", ".join("member" for each in arguments if not each.is_bare)
-                    called = f"({', '.join(map(self._member, arguments))})"
-                    factor = sample.name + (f"[{members}]" if sample.law else called)
-                    reason = Evidence("the text speaks of independence")
-                    yield Fact("define", name, f"prod({factor}, member=1..{count})", reason)
-                    break
-
     def _member(self, part: Mention, index: str = "member") -> str:
         if part.is_bare:
             return part.name
@@ -191,30 +174,6 @@ def reductions(mentions: Sequence[Mention]) -> Iterator[Fact]:
     for each in {each.name: each for each in mentions if each.is_bare and len(each.arguments) == 1}.values():
         if body := _REDUCTIONS.get(each.word.replace("_", "").lower()):
             yield Fact("define", f"{each.name}(argument)", body, Evidence("its name says so"))
-
-
-def _is_sample_of(whole: Mention, sample: Mention) -> bool:
-    """Whether it has the arguments of the whole, with one index on each that stands for data."""
-    ours, theirs = (list(filter(None, each.arguments)) for each in (whole, sample))
-    if len(ours) != len(theirs) or source(whole.head) != source(sample.head) or theirs[0].is_bare:
-        return False
-    cells = [(*each.scripts.upper, *each.scripts.lower) for each in theirs if not each.is_bare]
-    is_indexed = len({tuple(map(spelled, each)) for each in cells}) == 1 and len(cells[0]) == 1
-    return (
-        is_indexed
-        and all(
-            a.is_bare
-            and (
-                a.name == b.name if b.is_bare else a.word.lower() == b.word or (a.word, b.word) == ("D", "x")
-            )
-            for a, b in zip(ours, theirs, strict=True)
-        )
-        and _separators(whole) == _separators(sample)
-    )
-
-
-def _separators(mention: Mention) -> list[str]:
-    return [each.symbol for each in mention.call.content if not each.is_letter] if mention.call else []
 
 
 def as_basis(fact: Fact) -> Fact:
