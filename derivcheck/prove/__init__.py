@@ -25,7 +25,7 @@ from derivcheck.prove.symbolic.definitions import Definitions
 from derivcheck.prove.symbolic.derivatives import Derivatives
 from derivcheck.prove.symbolic.formulas import literal_range
 from derivcheck.prove.tactics.induction import inductions
-from derivcheck.prove.totality import unmet
+from derivcheck.prove.totality import has_whole_integrands, unmet
 from derivcheck.terms import ZERO, Array, Axis, Compare, Diff, Symbol, Term, walk
 from derivcheck.terms.claims import Claim
 from derivcheck.terms.conditions import for_all
@@ -72,6 +72,12 @@ def prove(claim: Claim, work: int = WORK_PER_CLAIM) -> Proof:
     proof = _of_relation(claim, claim, obligations, work)
     try:
         gap = unmet(claim, obligations) if proof.complete else ""
+        if (
+            proof.complete
+            and CONVERGES not in proof.provided
+            and not has_whole_integrands(claim, obligations)
+        ):
+            proof = replace(proof, provided=(*proof.provided, CONVERGES))
     except (OutOfWork, RecursionError):
         return Proof(False, OUT_OF_WORK)
     return Proof(False, gap, gap=gap) if gap else proof

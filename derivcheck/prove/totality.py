@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from derivcheck.prove.algebra.polynomials import Budget, GiveUp
+from derivcheck.prove.algebra.polynomials import Budget, GiveUp, OutOfWork
 from derivcheck.prove.domain.degenerate import (
     branches,
     branching_symbols,
@@ -18,12 +18,28 @@ from derivcheck.prove.domain.degenerate import (
     is_norm_of_nonzero,
     may_stick,
 )
-from derivcheck.prove.domain.obligations import Integrable, Kind, Obligation, Obligations, core, with_core
-from derivcheck.prove.domain.premises import Premise, Role, bounded_symbols, suppositions
+from derivcheck.prove.domain.obligations import (
+    Converges,
+    Integrable,
+    Kind,
+    Obligation,
+    Obligations,
+    Surely,
+    core,
+    with_core,
+)
+from derivcheck.prove.domain.premises import (
+    Premise,
+    Role,
+    bounded_symbols,
+    premises,
+    reads_distribution,
+    suppositions,
+)
 from derivcheck.prove.facts.case import Attempt
 from derivcheck.prove.search import Search, Unshown
 from derivcheck.prove.symbolic.definitions import Definitions
-from derivcheck.terms import Compare, Diff, Ref, Symbol, Term, parts_of
+from derivcheck.terms import ZERO, Compare, Diff, Reduce, Ref, Symbol, Term, parts_of, symbols_of, walk
 from derivcheck.terms.claims import Assumption, Claim
 from derivcheck.terms.ranges import is_ranged
 from derivcheck.terms.show import show
@@ -33,6 +49,7 @@ _RANGE = "each line must have a value throughout the written range", "narrow the
 _CODE = "what the code computes must have a value for all that is declared", "assume it"
 _PLATEAU = "a proviso may leave out only a null set, and this may fail on more", "assume it"
 _RANK = "a matrix of low rank has an inverse only if it is as small as its rank", "correct the matrix"
+_SUPPORT = "a mean must have a value wherever its distribution puts weight", "narrow the distribution"
 _BRANCH = "a proviso may not leave out a branch of the assumed equations' solutions", "assume it"
 
 
@@ -80,6 +97,32 @@ def unmet(claim: Claim, obligations: Obligations) -> str:
     return ""
 
 
+def has_whole_integrands(claim: Claim, obligations: Obligations) -> bool:
+    """Whether those of the earlier lines are shown to have a value throughout their ranges.
+
+    The normal form takes that as read, and so gives `KL(uniform(0, a), uniform(0, b))` a value for `a > b`.
+    """
+    owed = [
+        Premise(with_core(obligation, _of_nothing(test)), "owed")
+        for _, obligation in dict.fromkeys(obligations.of(claim.first) + obligations.of(claim.left))
+        if isinstance(test := core(obligation), Converges) and test.conditions and test.term.op == "integral"
+    ]
+    if not owed:
+        return True
+    try:
+        setting = [each for each in premises(claim, obligations, False) if each.role in ("given", "read")]
+        attempt = Attempt(Budget(WORK), bounded=bounded_symbols(setting))
+        Search(attempt, obligations.derivatives).show([*setting, *owed], lambda _: None)
+    except (GiveUp, OutOfWork):
+        return False
+    return True
+
+
+def _of_nothing(test: Converges) -> Converges:
+    """With the integrand 0, only its conditions are left to show."""
+    return Converges(Reduce("integral", test.term.axis, ZERO), test.conditions, False)
+
+
 def _message(demand: _Demand, obligation: Term) -> str:
     rule, mend = demand.why
     if isinstance(test := core(obligation), Compare):
@@ -119,6 +162,17 @@ def _counts(test: Term, integer: Symbol, definitions: Definitions) -> bool:
     return False
 
 
+def _on_support(obligation: Term, definitions: Definitions) -> Term | None:
+    """What a mean asks of a named distribution, but for a null set. No proviso keeps a normal positive."""
+    test = core(obligation)
+    if Surely not in map(type, walk(obligation)) or not reads_distribution(test, definitions):
+        return None
+    has_masses = any(s.distribution and s.domain in ("binary", "integer") for s in symbols_of(test))
+    if has_masses or not isinstance(test, Compare) or has_plateau(test):
+        return test
+    return None if test.op == "!=" else Compare(">=", test.left, test.right) if test.op == ">" else test
+
+
 def _demands(claim: Claim, obligations: Obligations) -> Iterator[_Demand]:
     is_real = obligations.definitions.is_real
     earlier = list(dict.fromkeys(obligations.of(claim.first) + obligations.of(claim.left)))
@@ -152,6 +206,13 @@ def _demands(claim: Claim, obligations: Obligations) -> Iterator[_Demand]:
     yield _Demand(
         [*earlier, *(obligation for obligation in later if obligation[0] is Kind.RANGE)], in_range, _RANGE
     )
+
+    tails = [
+        (Kind.PIVOT, with_core(obligation, test))
+        for kind, obligation in earlier
+        if _is_value(kind, core(obligation)) and (test := _on_support(obligation, obligations.definitions))
+    ]
+    yield _Demand([*(n for n in earlier if n[0] is Kind.RANGE), *tails], lambda *n: n in tails, _SUPPORT)
 
     sizes = [
         (Kind.PIVOT, with_core(obligation, fits))

@@ -70,7 +70,7 @@ def is_continuous(claim: Claim, definitions: Definitions) -> bool:
     return not any(map(may_jump, claim.subterms))
 
 
-def _reads_distribution(term: Term, definitions: Definitions) -> bool:
+def reads_distribution(term: Term, definitions: Definitions) -> bool:
     """Whether it reads, outside any mean, a random symbol whose distribution is named."""
     if isinstance(term, Expect) or not definitions.is_random(term):
         return False
@@ -78,7 +78,7 @@ def _reads_distribution(term: Term, definitions: Definitions) -> bool:
         return bool(term.symbol.distribution.args)
     is_opened = isinstance(term, Ref) and term.symbol not in definitions.recursive
     inner = parts_of(term.symbol) if isinstance(term, Ref) and is_opened else term.children
-    return any(_reads_distribution(part, definitions) for part in inner)
+    return any(reads_distribution(part, definitions) for part in inner)
 
 
 def is_equation(condition: Term) -> bool:
@@ -118,7 +118,7 @@ def suppositions(claim: Claim, obligations: Obligations) -> list[Premise]:
 
     found = [Premise(surely(c), "given") for symbol in definitions.symbols for c in _of_type(symbol)]
     for assumption in claim.assumptions:
-        if _reads_distribution(assumption.condition, definitions):
+        if reads_distribution(assumption.condition, definitions):
             raise GiveUp("an assumption restricts a variable whose distribution is given")
         for kind, obligation in obligations.of(assumption.condition):
             if kind in (Kind.VALUE, Kind.PIVOT) or (kind is Kind.RANGE and not core(obligation).free):

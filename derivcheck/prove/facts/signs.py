@@ -214,6 +214,10 @@ def limits(case: Case, atom: Atom) -> Given:
         places = {axis.var: arg for axis, arg in zip(symbol.params + symbol.axes, args, strict=True)}
         ends = ((symbol.low, 1), (symbol.high, -1))
         return tuple(((own - case.translate(end, places)) * way, NONNEGATIVE) for end, way in ends if end)
+    if isinstance(atom, Entry) and (law := atom.symbol.distribution) and law.name == "uniform":
+        places = {axis.var: arg for axis, arg in zip(atom.symbol.params, atom.args[1:], strict=True)}
+        low, high = (case.translate(end.body, places) for end in law.args)
+        return (own - low, NONNEGATIVE), (high - own, NONNEGATIVE)
     if _is_fraction(atom) or (isinstance(atom, Entry) and atom.symbol.domain == "simplex"):
         return ((ONE - own, POSITIVE if _is_fraction(atom) else NONNEGATIVE),)
     if isinstance(atom, Guard) or (isinstance(atom, Apply) and atom.primitive.bound is terms.ONE):

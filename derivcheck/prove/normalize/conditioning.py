@@ -29,7 +29,7 @@ from derivcheck.prove.facts.case import NONNEGATIVE, Case, Environment
 from derivcheck.prove.facts.rewriting import by_rules, flattened
 from derivcheck.prove.facts.signs import holds
 from derivcheck.prove.normalize.dependence import Given, apart, by_member, mean, means_in, regressed, solved
-from derivcheck.prove.normalize.probability import OUTCOME, weight_of
+from derivcheck.prove.normalize.probability import OUTCOME, may_multiply, weight_of
 from derivcheck.prove.symbolic.known import with_known
 
 
@@ -94,6 +94,13 @@ def conditional(case: Case, outcome: Index, body: Poly, *parts: Poly) -> Poly:
             return pairs[poly]
         return add(of_monomial(monomial) * weight for monomial, weight in poly.terms.items())
 
+    def times(free: Poly, rest: Poly) -> Poly | None:
+        """Of a product whose first factor is independent of all else."""
+        means = mean(case, outcome, free), of(rest)
+        left = (atom for atom in deep_atoms(means[1]) if isinstance(atom, Conditional))
+        plain = (mean(case, atom.bound[0], atom.body) for atom in left)
+        return means[0] * means[1] if means[0] or may_multiply(rest, means[1], *plain) else None
+
     def of_monomial(monomial: Monomial) -> Poly:
         case.spend()
         own, outside = in_and_out(monomial, outcome)
@@ -108,11 +115,12 @@ def conditional(case: Case, outcome: Index, body: Poly, *parts: Poly) -> Poly:
             return case.total(indices, of(summand))
         if (simpler := _smoothed(case, outcome, own, given)) is not None:
             return of(simpler)
-        if (parts := apart(case, outcome, own, given)) is not None:
-            return mean(case, outcome, term(parts[0])) * of_monomial(parts[1])
+        if (parts := apart(case, outcome, own, given)) and (value := times(*map(term, parts))) is not None:
+            return value
         if (split := by_member(case, outcome, own, given)) is not None:
             same, joined, factor, others = split
-            return same * of(joined) + (ONE - same) * mean(case, outcome, factor) * of(others)
+            if (value := times(factor, others)) is not None:
+                return same * of(joined) + (ONE - same) * value
         if (shifted := regressed(case, outcome, own, given, values)) is not None:
             return mean(case, outcome, shifted)
         # Under a mean, the tower rule would not see that the value is known.

@@ -72,6 +72,12 @@ def has_only_moments(poly: Poly) -> bool:
     return True
 
 
+def may_multiply(body: Poly, *means: Poly) -> bool:
+    """Whether the means of its independent factors exist: one that is 0 must not hide one with no value."""
+    laws = (atom.symbol.distribution for atom in deep_atoms(body) if isinstance(atom, Entry))
+    return not any(law and law.args for law in laws) or all(map(has_only_moments, means))
+
+
 def _is_polynomial(monomial: Monomial) -> bool:
     def has_moments(atom: Atom) -> bool:
         if isinstance(atom, Conditional):
@@ -114,7 +120,6 @@ def _mean(case: Case, outcome: Index, monomial: Monomial) -> Poly | None:
     def mean(body: Poly) -> Poly:
         return case.total([outcome], body * weight_of(case, outcome))
 
-    named = any(law.args for variable in variables if (law := variable.symbol.distribution))
     for source, symbols in case.attempt.independent:
         names = {symbol.name for symbol in symbols}
         if not all(variable.symbol.name in names for variable in variables):
@@ -124,9 +129,7 @@ def _mean(case: Case, outcome: Index, monomial: Monomial) -> Poly | None:
             own, others = partition(monomial, readers.__contains__)
             if others and all(variable.symbol.name == name for atom, _ in own for variable in reads[atom]):
                 means = mean(term(own)), mean(term(others))
-                if not named or all(
-                    map(has_only_moments, means)
-                ):  # A mean of 0 must not hide one with no value.
+                if may_multiply(term(monomial), *means):
                     case.use(source)
                     return product(means)
         if len(names) == 1 and (result := _by_members(case, monomial, reads, mean)) is not None:
@@ -134,7 +137,7 @@ def _mean(case: Case, outcome: Index, monomial: Monomial) -> Poly | None:
             return result
         if len(names) == 1 and (found := _each_member(case, outcome, monomial)):
             each = mean(found[1])
-            if not named or has_only_moments(each):
+            if may_multiply(term(monomial), each):
                 case.use(source)
                 return case.build(Prod, each, bound=found[:1])
     return _moment(case, monomial, variables)
@@ -167,7 +170,8 @@ def _by_members(
             )
             result.append(apart * equal * mean(joined))
             apart *= ONE - equal
-    return add(result) + apart * mean(factor) * mean(product(part for _, part in others))
+    means = mean(factor), mean(product(part for _, part in others))
+    return add(result) + apart * product(means) if may_multiply(term(monomial), *means) else None
 
 
 def _each_member(case: Case, outcome: Index, monomial: Monomial) -> tuple[Index, Poly] | None:
