@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from derivcheck.api import scan_file, scan_text, verify_file, verify_text
     from derivcheck.results import Report, StepResult
 
-__version__ = "0.4.0"
+__version__ = "0.5.0"
 __all__ = ["Report", "StepResult", "scan_file", "scan_text", "verify_file", "verify_text"]
 
 
