@@ -39,8 +39,22 @@ from derivcheck.prove.domain.premises import (
 from derivcheck.prove.facts.case import Attempt
 from derivcheck.prove.search import Search, Unshown
 from derivcheck.prove.symbolic.definitions import Definitions
-from derivcheck.terms import ZERO, Compare, Diff, Reduce, Ref, Symbol, Term, parts_of, symbols_of, walk
+from derivcheck.terms import (
+    ZERO,
+    Array,
+    Call,
+    Compare,
+    Diff,
+    Reduce,
+    Ref,
+    Symbol,
+    Term,
+    parts_of,
+    symbols_of,
+    walk,
+)
 from derivcheck.terms.claims import Assumption, Claim
+from derivcheck.terms.integers import INFINITY
 from derivcheck.terms.ranges import is_ranged
 from derivcheck.terms.show import show
 
@@ -49,7 +63,7 @@ _RANGE = "each line must have a value throughout the written range", "narrow the
 _CODE = "what the code computes must have a value for all that is declared", "assume it"
 _PLATEAU = "a proviso may leave out only a null set, and this may fail on more", "assume it"
 _RANK = "a matrix of low rank has an inverse only if it is as small as its rank", "correct the matrix"
-_SUPPORT = "a mean must have a value wherever its distribution puts weight", "narrow the distribution"
+_SUPPORT = "what is averaged, summed or integrated must have a value throughout", "narrow its range"
 _BRANCH = "a proviso may not leave out a branch of the assumed equations' solutions", "assume it"
 
 
@@ -103,7 +117,7 @@ def has_whole_integrands(claim: Claim, obligations: Obligations) -> bool:
     The normal form takes that as read, and so gives `KL(uniform(0, a), uniform(0, b))` a value for `a > b`.
     """
     owed = [
-        Premise(with_core(obligation, _of_nothing(test)), "owed")
+        Premise(with_core(obligation, _of_nothing(test, test.conditions)), "owed")
         for _, obligation in dict.fromkeys(obligations.of(claim.first) + obligations.of(claim.left))
         if isinstance(test := core(obligation), Converges) and test.conditions and test.term.op == "integral"
     ]
@@ -118,14 +132,17 @@ def has_whole_integrands(claim: Claim, obligations: Obligations) -> bool:
     return True
 
 
-def _of_nothing(test: Converges) -> Converges:
-    """With the integrand 0, only its conditions are left to show."""
-    return Converges(Reduce("integral", test.term.axis, ZERO), test.conditions, False)
+def _of_nothing(test: Converges, conditions: tuple[Array, ...]) -> Converges:
+    """With the integrand 0, only the conditions are left to show."""
+    return Converges(Reduce(test.term.op, test.term.axis, ZERO), conditions, False)
 
 
 def _message(demand: _Demand, obligation: Term) -> str:
     rule, mend = demand.why
-    if isinstance(test := core(obligation), Compare):
+    test = core(obligation)
+    if isinstance(test, Converges) and test.term.body is ZERO and test.conditions:
+        test = core(test.conditions[0].body)
+    if isinstance(test, Compare):
         return f"{rule}: `{show(test)}` is not shown; {mend}"
     return f"{rule}: that it exists or converges is not shown; {mend}"
 
@@ -165,12 +182,30 @@ def _counts(test: Term, integer: Symbol, definitions: Definitions) -> bool:
 def _on_support(obligation: Term, definitions: Definitions) -> Term | None:
     """What a mean asks of a named distribution, but for a null set. No proviso keeps a normal positive."""
     test = core(obligation)
+    if isinstance(test, Converges):
+        return _in_tails(test)
     if Surely not in map(type, walk(obligation)) or not reads_distribution(test, definitions):
         return None
     has_masses = any(s.distribution and s.domain in ("binary", "integer") for s in symbols_of(test))
-    if has_masses or not isinstance(test, Compare) or has_plateau(test):
-        return test
-    return None if test.op == "!=" else Compare(">=", test.left, test.right) if test.op == ">" else test
+    return test if has_masses or has_plateau(test) else _weakened(test)
+
+
+def _weakened(test: Term) -> Term | None:
+    """What is left of it if single points do not count."""
+    if isinstance(test, Compare) and test.op == ">":
+        return Compare(">=", test.left, test.right)
+    return None if _is_nonzero(test) else test
+
+
+def _in_tails(test: Converges) -> Term | None:
+    """The bounds that a formula needs throughout an endless range, whose far end no sample reaches."""
+    bounds = tuple(
+        Array(each.axes, bound)
+        for each in test.conditions
+        if Call not in map(type, walk(each)) and (bound := _weakened(each.body))
+    )
+    is_endless = test.term.op != "limit" and INFINITY in walk(test.term.axis)
+    return _of_nothing(test, bounds) if bounds and is_endless else None
 
 
 def _demands(claim: Claim, obligations: Obligations) -> Iterator[_Demand]:

@@ -31,6 +31,7 @@ def proof_of(step: str) -> Proof:
         "0 = E(V(1)*exp(V(2)^2))",
         "0 = E(V(1)*exp(V(2)^2) | V(3))",
         "E(log(Z + 40)) <= log(40)",
+        "E(log(10^9 + y), y ~ normal(0, 1)) <= log(10^9)",
         "E(a*B/(a*B)) = 1",
     ],
 )

@@ -28,6 +28,7 @@ from derivcheck.prove.tactics.written_signs import written_sign
 from derivcheck.terms import Term, minus
 
 MAX_STEPS, MAX_VARIABLES, MAX_TERMS = 4, 3, 24
+MAX_POWER = 10**6  # To tell `exp(-10^18)` from a rounding error takes more digits than fit in memory.
 # Each yields gaps such that this one is at least 0 if any of them is, and likewise above 0. With its lemma.
 STEPS: dict[Callable[[Case, Poly], Iterator[Poly]], str] = {
     convexity.by_monotone_functions: "monotonicity",
@@ -64,7 +65,8 @@ def _is_within(case: Case, gap: Poly, signs: int, steps: int) -> bool:
     if holds(case, gap, signs):
         return True
     if is_numeric(gap):
-        return bool(Bridge(case, None).out(gap).is_positive)
+        is_modest = all(abs(power) <= MAX_POWER for monomial in gap.terms for _, power in monomial)
+        return is_modest and bool(Bridge(case, None).out(gap).is_positive)
     if not steps or len(gap.terms) > MAX_TERMS:
         return False
     key = (_is_within, gap, signs)

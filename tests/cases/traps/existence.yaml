@@ -17,6 +17,12 @@ derivations:
       - E(sqrt(1000 - K)^2) = 1000 - a                      # must-fail
       - 0*E(sqrt(1000 - K)) + E(abs(1000 - K)) = 1000 - a   # must-fail
       - E(sqrt(U - 1/10^9)^2) = 1/2 - 1/10^9                # must-fail
+  - name: nor of a distribution that is written in the mean
+    steps:
+      - E(sqrt(y)^2, y ~ exponential(b)) = 1/b
+      - E(sqrt(10^9 - y)^2, y ~ exponential(1)) = 10^9 - 1  # must-fail
+      - E(sqrt(10^9 - y)^2, y ~ normal(0, 1)) = 10^9        # must-fail
+      - E(log(1000 + y), y ~ normal(0, 1)) <= log(1000)     # must-fail
   - name: a member with the mean 0 does not hide one with no mean
     let:
       G(k=1..2): exponential(b)
