@@ -183,12 +183,17 @@ def is_mean(piece: Piece) -> bool:
     return stem(piece) == "E" and piece.font != "script"
 
 
+_MARKS = (*"0123456789", "*", "'")
+
+
 def divergence(row: Sequence[Piece], at: int) -> tuple[Law, Law, int] | None:
     r"""The two distributions of `D_{KL}(q \| p)` or `KL[q \| p]`, and the place of its brackets."""
     end = at + 1 + (spelled(row[at : at + 2]) == "KL" and row[at].kind != "word")
     if not (row[end:] and row[end].is_fence(*BRACKETS)):
         return None
-    name = "".join(stem(piece) for piece in everything_in(row[at:end])).upper()
+    # A number or a mark is part of the name: `D_2` is Rényi's divergence.
+    written = everything_in(row[at:end])
+    name = "".join(piece.text if piece.text.startswith(_MARKS) else stem(piece) for piece in written).upper()
     content = row[end].content
     sides = list(filter(None, split_at(content, r"\|", r"\parallel", *BARS)))
     sides = split_at(content, ",") if len(sides) == 1 and name != "D" else sides

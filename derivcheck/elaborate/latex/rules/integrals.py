@@ -16,7 +16,7 @@ from derivcheck.elaborate.latex.names import whole_name
 from derivcheck.elaborate.latex.rules import calls, distributions, scripts
 from derivcheck.syntax import tree
 from derivcheck.syntax.latex.letters import stem
-from derivcheck.syntax.latex.pieces import Piece, Pieces, split_at
+from derivcheck.syntax.latex.pieces import Piece, Pieces, spelled, split_at
 from derivcheck.syntax.tree import Name, Node
 from derivcheck.terms.distributions import LAWS
 from derivcheck.text import InputError
@@ -120,6 +120,8 @@ def named_law(cursor: Cursor, cell: Pieces) -> tuple[Node | None, tree.Call] | N
         return None
     context, (head, *rest, fence) = cursor.context, cell
     if stem(head) == "N" and not rest and (head.font == "script" or not context.is_kind("N", "function")):
+        if not all(_is_dimension(context, head, script) for script in head.scripts):
+            return None
         args = calls.arguments(cursor, fence.content, fence)
         law = tree.Call(Name("normal"), args[-2:], span=context.span(*cell))
         return (args[0] if args[2:] else None, law) if len(args) in (2, 3) else None
@@ -133,6 +135,13 @@ def named_law(cursor: Cursor, cell: Pieces) -> tuple[Node | None, tree.Call] | N
         case tree.Call(Name("Exp"), rate) as named:
             return None, tree.Call(Name("exponential"), rate, span=named.span)
     return None
+
+
+def _is_dimension(context: Context, head: Piece, script: Piece) -> bool:
+    r"""As in `\mathcal N_d`. Another script names another distribution, as `\mathcal N_+` does."""
+    text = spelled(script.content)
+    is_size = text.isdigit() or (len(text) == 1 and text.islower()) or text in context.vocabulary.sizes
+    return script is head.script("_") and is_size
 
 
 def _mean(cursor: Cursor, piece: Piece) -> Node | None:
