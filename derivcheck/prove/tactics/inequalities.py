@@ -65,7 +65,7 @@ def _is_within(case: Case, gap: Poly, signs: int, steps: int) -> bool:
     if holds(case, gap, signs):
         return True
     if is_numeric(gap):
-        is_modest = all(abs(power) <= MAX_POWER for monomial in gap.terms for _, power in monomial)
+        is_modest = all(-MAX_POWER <= power <= MAX_POWER for monomial in gap.terms for _, power in monomial)
         return is_modest and bool(Bridge(case, None).out(gap).is_positive)
     if not steps or len(gap.terms) > MAX_TERMS:
         return False

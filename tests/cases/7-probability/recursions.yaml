@@ -119,7 +119,7 @@ derivations:
       w(t): u(t) * w(t-1)
     steps:
       - w(t) = prod(u(i), i=1..t)
-      - E(w(t)) = m^t   # tested
+      - E(w(t)) = m^t
       - E(w(t)^2) = m^(2*t)   # wrong
   - name: a linear system
     let:
