@@ -300,7 +300,8 @@ PROPERTIES = {
         r"和(为|等于)\s*1, 独热, 概率分布",
     ),
     "centred": Words("cent(er|r)ed, zero[ -]mean, mean[ -](of )?(zero|0)", r"零均值, 均值为\s*[0零], 中心化"),
-    "independent": Words(r"independent, uncorrelated, i\.?i\.?d", "独立"),
+    "independent": Words(r"independent( and identically distributed)?, i\.?i\.?d\.?", "独立"),
+    "uncorrelated": Words("uncorrelated", "不相关"),
     "defined": Words(
         "(is|are) (well[ -])?defined(?! as| by), exists?, converges?, makes? sense", "存在, 收敛"
     ),
@@ -318,6 +319,24 @@ NO_PROPERTY = Words(
     "or not, (non-?|a|skew[ -]|anti-?)symmetric, non-(ortho(gon|norm)al|independent|invertible|diagonal)",
     "[不非反斜](相互)?(对称|正交|独立|可逆|正定|满秩|可交换)",
 )
+# Two things that are independent only in this way may well depend on each other.
+CONDITIONALLY = Words(
+    r"conditional(ly)? independen(t|ce), independent( [^ ]+){0,4}? +(given|conditional on|conditioned on)",
+    "条件独立",
+)
+DEPENDENT = Words(r"(are|be)( \w+)? (dependent|correlated)(?! (on|variables?)), correlated", "不独立")
+# These end what an earlier sentence supposed.
+GENERALISES = Words("in general, in the general case, without this assumption", "一般情况下")
+# A formula after these holds for one step or layer, even if its letter elsewhere stands for any.
+AT_AN_END = Words("(at|for) the (very )?(last|final|terminal|first|initial)( time)?", "最后一[个]?")
+STEP = Words("(time-?)?step, stage, period, iteration", "步, 时刻, 时间步")
+LAYER = Words("layer", "层")
+# After these, the last parameter of a distribution may not be its usual rate or variance.
+OTHER_PARAMETER = {
+    "normal": Words("precision, standard deviation", "精度, 标准差"),
+    "gamma": Words("scale", "尺度"),
+    "exponential": Words("scale, (with|the) mean", "尺度"),
+}
 MAY_BE_SQUARE = Words(r"square(?! (error|loss|root)), invertible, non-?singular", "方阵, 可逆")
 # Of a matrix, these say nothing of the other product with its transpose.
 ORTHOGONAL_LINES = Words(

@@ -44,6 +44,7 @@ from derivcheck.text import Text
 _MAX_REMARKS = 12
 _FEELS_SIGNS = frozenset(("abs", "sign", "max", "min", "relu", "ind", "norm", "sqrt", "log", "ln", "inf"))
 MOMENTS = frozenset(("E", "Var", "Cov"))
+_UNRELATED = frozenset(("independent", "uncorrelated"))
 _OF_FAMILIES = {
     "independent": "independent({0})",
     "orthonormal": "{0}(one).T @ {0}(other) = ind(one = other) for one, other",
@@ -102,7 +103,7 @@ class Assumptions:
     def may_be_independent(self, unit: Unit, step: Step) -> bool:
         """Whether the step has a mean or a variance, and the text calls something independent."""
         has_moment = not names_read(step).isdisjoint(MOMENTS)
-        return has_moment and any("independent" in each.properties for each in self._recent(unit))
+        return has_moment and any(_UNRELATED.intersection(each.properties) for each in self._recent(unit))
 
     def misreading(self, unit: Unit, step: Step) -> str:
         """Why the reading of the step cannot be what the notes mean, so that it shows nothing."""
@@ -118,7 +119,8 @@ class Assumptions:
 
     def _recent(self, unit: Unit) -> list[Remark]:
         end = bisect_right(self._remarks, unit.displays[-1].place, key=lambda each: each[0])
-        return [remark for _, remark in reversed(self._remarks[max(end - _MAX_REMARKS, 0) : end])]
+        near = reversed(self._remarks[max(end - _MAX_REMARKS, 0) : end])
+        return [remark for at, remark in near if not self._outline.is_withdrawn(remark, at, unit)]
 
     def _said(self, unit: Unit, step: Step) -> Iterator[Supposition]:
         said = self._recent(unit)

@@ -131,7 +131,8 @@ def _equations_in(formula: Written) -> Iterator[Text]:
     yield from (Text(f"{found[1]} = {{{found[1]}}}^T") for found in _SYMMETRIC.finditer(text.value))
     for name, mean, variance in _NORMAL.findall(text.value):
         yield _moment("E", name, "0" if _ZEROS.fullmatch(mean) else mean)
-        yield _moment("Var", name, variance)
+        if variance.strip() != r"\sigma" and not formula.has_other_parameter("normal", variance):
+            yield _moment("Var", name, variance)
     if not formula.passage and (said := _said_moment(formula)):
         yield said
 
@@ -174,11 +175,19 @@ def _subject(stated: Supposition) -> Node:
     return stated.sides[0] if is_equation else stated.condition
 
 
+def _for_samples(text: Text, step: Step) -> Text:
+    """What is said of each `x_i` holds of `x_n`, where the step counts with `n`."""
+    index = next((each for each in "injkt" if step.scope.kind(each) == "index"), "i")
+    return Text(text.value.replace("_i] =", f"_{index}] =")) if "_i] =" in text.value else text
+
+
 def _read(stated: _Stated, step: Step) -> Iterator[Supposition]:
     """If it speaks of the step's own variables alone."""
     own = {name for side in step.sides for name in variables_in(side, step)}
     evidence = Evidence("the notes state it", stated.formula.text.span())
     with suppress(InputError):
-        for condition in read_conditions(stated.text, step.entry.setting.vocabulary, stated.formula.macros):
+        for condition in read_conditions(
+            _for_samples(stated.text, step), step.entry.setting.vocabulary, stated.formula.macros
+        ):
             if set() < variables_in(condition, step) <= own and prose.is_meaningful(step.scope, condition):
                 yield Supposition(as_needed_in(step, condition), evidence)

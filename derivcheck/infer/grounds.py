@@ -45,7 +45,9 @@ class Grounds:
 
         # That a matrix is invertible helps only to solve an equation.
         self._telling = [each for each in self._usual if "det" not in names_in(each.condition)]
-        is_assumed = any("independent" in names_in(each.condition) for each in self._usual)
+        is_assumed = any(
+            {"independent", "Cov"}.intersection(names_in(each.condition)) for each in self._usual
+        )
         self.lacks_independence = not is_assumed and assumptions.may_be_independent(unit, step)
 
     def _few(self, group: Iterable[Supposition]) -> list[Supposition]:

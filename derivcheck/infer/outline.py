@@ -6,9 +6,10 @@ So a formula that cannot be read costs only the units that need it.
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from derivcheck import lexicon
 from derivcheck.discourse.chaining import breaks
 from derivcheck.discourse.chaining.sides import display_chains
 from derivcheck.discourse.reader import read_steps
@@ -17,6 +18,7 @@ from derivcheck.infer.facts import Fact, declarations, name_in
 from derivcheck.sources.document import Declarations
 from derivcheck.sources.notes.marks import Inline
 from derivcheck.sources.notes.passages import Notes, Part, Passage, Unchecked
+from derivcheck.sources.notes.qualifiers import Remark, end_indices, sentences, withdraws
 from derivcheck.syntax.notation import NO_MACROS, Macros
 from derivcheck.text import Span, Text
 
@@ -40,6 +42,17 @@ class Written:
             return self.passage.line.prose if self.passage else ("", "")
         value, start, end = self.whole.text.value, self.whole.start, self.whole.end
         return value[max(start - _MAX_PROSE, 0) : start], value[end : end + _MAX_PROSE]
+
+    def has_other_parameter(self, law: str, last: str) -> bool:
+        """Whether the text near it may make the `last` parameter a scale, a deviation or a precision."""
+        words = lexicon.OTHER_PARAMETER.get(law)
+        is_worked_out = bool(re.search(r"\^|/|\\frac", last))  # as a variance or a rate then would be
+        near = sentences(self.prose[0])[-2:] + sentences(self.prose[1])[:1]
+        return not is_worked_out and words is not None and bool(re.search(f"{words}", " ".join(near), re.I))
+
+    def is_of_one_member(self, indices: Iterable[str]) -> bool:
+        """Whether the text says it of the first or last step alone, which one of these may number."""
+        return not set(end_indices(self.prose[0])).isdisjoint(indices)
 
 
 @dataclass(frozen=True)
@@ -77,6 +90,7 @@ class Outline:
         self.notes = notes
         self.formulas: list[Written] = []
         self.units: list[Unit] = []
+        self._withdrawals: dict[tuple[int, Remark], tuple[int, int | None]] = {}
         macros, declared = NO_MACROS, tuple[Declarations, ...]()
         for part in breaks.marked(notes.parts):
             match part:
@@ -100,6 +114,16 @@ class Outline:
             self.units[-1] = Unit((*self.units[-1].displays, display), declared)
         elif sides:
             self.units.append(Unit((display,), declared))
+
+    def is_withdrawn(self, remark: Remark, place: int, unit: Unit) -> bool:
+        """Whether the text has taken back what it said at that place."""
+        read, end = self._withdrawals.get((place, remark), (place, None))
+        last = unit.displays[0].place
+        if end is None and read < last:
+            later = (each for each in self.formulas[read + 1 : last + 1] if each.passage)
+            end = next((each.place for each in later if withdraws(each.prose[0], remark)), None)
+            self._withdrawals[place, remark] = last, end
+        return end is not None and end <= last
 
     def steps(self, unit: Unit, facts: Sequence[Fact]) -> Sequence[Step]:
         """As `verify` reads the unit under those facts. The author's own declarations come last, and win."""

@@ -26,6 +26,7 @@ from derivcheck.infer.facts import Fact
 from derivcheck.infer.names import Survey
 from derivcheck.infer.outline import Outline, Unit, Written
 from derivcheck.judge.scanning import differentiates, seems_true
+from derivcheck.sources.notes.qualifiers import remarks
 from derivcheck.syntax.print import to_plain
 from derivcheck.syntax.tree import (
     ONE,
@@ -149,7 +150,7 @@ class Suppositions:
                         found[slope] = Supposition(slope, evidence, objective, None, setting.scope, True)
         for formula in islice(related, _MAX_FORMULAS):
             source = self._units.get(formula.place)
-            if source and formula is not source.displays[-1]:
+            if source and formula is not source.displays[-1] or self._is_of_another_case(formula, unit):
                 continue
             is_near = source is not None and source is self.previous(unit)
             chains = _chains(source.displays if source else [formula], setting)
@@ -160,10 +161,16 @@ class Suppositions:
                 is_spent = (
                     source in zeroed and differentiates(statement.left) and not solutions.has_derivative(unit)
                 )
-                if not is_spent and is_assumable(statement, setting.scope):
+                free = free_names(statement, frozenset(), setting.scope.declaration)
+                is_special = formula.is_of_one_member(n for n in free if setting.scope.kind(n) == "index")
+                if not (is_spent or is_special) and is_assumable(statement, setting.scope):
                     evidence = Evidence("it is stated earlier", side.sign)
                     found[statement] = Supposition(statement, evidence, source, scope=setting.scope)
         return list(found.values())
+
+    def _is_of_another_case(self, formula: Written, unit: Unit) -> bool:
+        said = (each for each in remarks(*formula.prose) if each.properties) if formula.passage else ()
+        return any(self._outline.is_withdrawn(each, formula.place, unit) for each in said)
 
     def _names(self, formulas: Sequence[Written]) -> set[str]:
         return {name for each in formulas for name in self._survey.names(each)}

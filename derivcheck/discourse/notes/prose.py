@@ -53,6 +53,7 @@ _CONDITIONS: dict[str, dict[str, tuple[str, ...]]] = {
     "stochastic": {"column": ("sum({0}) = 1",)},
     "centred": {"column": ("sum({0}) = 0",), "any": ("E({0}) = 0",)},
     "independent": {"any": ("independent({0})",), "pair": ("independent({0}, {1})",)},
+    "uncorrelated": {"pair": ("Cov({0}, {1}) = 0",)},
     "commuting": {"pair": ("{0} @ {1} = {1} @ {0}",)},
     "equal": {"pair": ("{0} = {1}",)},
 }
@@ -170,7 +171,7 @@ def _formulas(remark: Remark, setting: Setting) -> tuple[list[Node], list[Node]]
         with suppress(InputError):
             stated += read_conditions(text, setting.vocabulary, setting.macros)
         # Of `A \in \mathbb{R}^{n \times n}` only the `A`, and of `x, y` each.
-        for part in re.split(r"\\in\b", text.value)[0].split(","):
+        for part in re.split(r"\\(?:in|sim)\b|\\(?:overset|stackrel)\b", text.value)[0].split(","):
             with suppress(InputError):
                 tree = read_expression(Text(f"${part}$"), setting.vocabulary, setting.macros)
                 subjects += [] if is_condition(tree) else [tree]

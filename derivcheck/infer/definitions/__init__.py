@@ -78,8 +78,9 @@ class Definitions:
             yield from self._distinct(Needs(unit, self._pool, self._survey, restated))
 
     def as_usual(self, facts: Sequence[Fact], unit: Unit) -> list[Fact]:
-        """With what the field of the notes takes for granted."""
-        return self._fields.applied(facts, unit, lambda name: self._has_formula(name, unit))
+        """With what the field of the notes takes for granted, and the distributions that they name."""
+        usual = self._fields.applied(facts, unit, lambda name: self._has_formula(name, unit))
+        return self._pool.completed(usual, unit)
 
     def _has_formula(self, name: str, unit: Unit) -> bool:
         """`y * y * z = y` is none for `y`."""
@@ -91,7 +92,7 @@ class Definitions:
             for at, facts in enumerate(self._proposed(needs, chosen)):
                 if at or not needs.nearest:
                     facts = self._activations.applied(facts)
-                facts = self._pool.completed(self.as_usual(facts, unit), unit)
+                facts = self.as_usual(facts, unit)
                 if (said := _essence(facts, needs.names)) not in seen:
                     seen.add(said)
                     yield facts

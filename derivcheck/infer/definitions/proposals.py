@@ -10,6 +10,7 @@ from dataclasses import replace
 from itertools import islice, pairwise
 from typing import NamedTuple
 
+from derivcheck.elaborate.declarations.declaration import names_in
 from derivcheck.infer.definitions import dependence, rules
 from derivcheck.infer.definitions.densities import Implication
 from derivcheck.infer.definitions.losses import is_term_of_loss, written_out
@@ -207,7 +208,8 @@ class Proposer:
         kept = (
             replace(rule, equation=each) for each, rule in found if rule and rule.name not in self._authors
         )
-        read = [rules.relayered(rule, self._needs.names, closed.scope) for rule in kept]
+        general = (rule for rule in kept if not self._is_special(rule, closed))
+        read = [rules.relayered(rule, self._needs.names, closed.scope) for rule in general]
         read = [rules.as_entries(rule, read) for rule in read]
         loose = {index for rule in read for index in rule.loose_indices(closed.scope)}
         if (fixed := closed.with_fixed(loose - self._needs.bound)) is not closed:
@@ -215,6 +217,13 @@ class Proposer:
             if len(other.rules) == len(read):  # no definition needed it to range
                 return other
         return _Reading(equations, closed, read)
+
+    def _is_special(self, rule: Rule, closed: Closed) -> bool:
+        """Whether it would say of every step what another formula says of the last."""
+        if rule.equation is None or rule.equation in self._needs.own:
+            return False
+        indices = (name for name in names_in(rule.key) if closed.scope.kind(name) in (None, "index"))
+        return rule.equation.formula.is_of_one_member(indices)
 
     def _reshaped(self, reading: _Reading) -> _Reading:
         """A definition may give its name another shape than was guessed, if the unit reads no worse."""

@@ -2,11 +2,13 @@ r"""A formula of the notes, cut into chains of sides, each with its mentions."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from derivcheck import lexicon
 from derivcheck.discourse.chaining.sides import display_chains
 from derivcheck.discourse.displays.chains import LatexChain
 from derivcheck.discourse.reading import Side
@@ -17,9 +19,13 @@ from derivcheck.infer.names.habits import Habits
 from derivcheck.infer.names.mentions import Mention, Range, Role
 from derivcheck.infer.names.walk import Mentions
 from derivcheck.infer.outline import Written
+from derivcheck.syntax.latex import symbols
 from derivcheck.syntax.latex.parser import parse
-from derivcheck.syntax.latex.pieces import Pieces, span_of
+from derivcheck.syntax.latex.pieces import Pieces, has, span_of
 from derivcheck.text import InputError
+
+_SIM = re.compile(r"\\sim(?![a-z])|∼")
+_HAS_MEAN = re.compile(rf"[^$\n]{{0,50}}?{lexicon.HAS}\s+(?:common\s+)?{lexicon.MEAN}\s*\$", re.I)
 
 
 @dataclass
@@ -65,7 +71,7 @@ class Surveyed:
         for chain in self.chains:
             self.constants += variation.constants(chain, self.written.prose[1])
             variation.mark_variables(chain)
-            _mark_drawn(chain)
+            _mark_drawn(chain, "" if self.written.passage else self.written.prose[1])
         return [each for part in self.parts for each in part.mentions]
 
     @cached_property
@@ -91,9 +97,14 @@ class Surveyed:
                 yield chain[0].mentions[0], row or said(*self.written.prose)
 
 
-def _mark_drawn(chain: Sequence[Part]) -> None:
-    law = chain[1].side if chain[1:] and len(chain[0].row) == 1 else None
-    if law and law.sign and law.sign.source in (r"\sim", "∼"):
-        for each in chain[0].mentions:
-            if not each.is_integer:
-                each.roles.add(Role.DRAWN)
+def _mark_drawn(chain: Sequence[Part], after: str) -> None:
+    r"""What stands before `\sim`, or is said to have a mean in the text `after` it."""
+    law, row = chain[1].side if chain[1:] else None, chain[0].row if chain else ()
+    is_lone = len(row) == 1 or has(row, [","]) and has(row, [symbols.DOTS]) and row[0].text == row[-1].text
+    if law and law.sign and _SIM.search(law.sign.source) and not has(row, [r"\mid", "|"]):
+        role = Role.DRAWN if is_lone else None if has(row, [","]) else Role.COMBINED
+    else:
+        role = Role.DRAWN if is_lone and not law and _HAS_MEAN.match(after) else None
+    if role:
+        for each in (each for each in chain[0].mentions if not each.is_integer):
+            each.roles.add(role)

@@ -230,9 +230,8 @@ class Meanings:
         if any(Role.VARIABLE in each.roles for each in mentions):
             return False
         if not any(inside):
-            return any(each.law == "mean" for each in self._mentions) and self._record.has_role(
-                own, Role.DRAWN
-            )
+            is_asked = any(each.law == "mean" or Role.COMBINED in each.roles for each in self._mentions)
+            return is_asked and self._record.has_role(own, Role.DRAWN)
         has_capitals = any(
             each.is_capital and not each.law and Role.AVERAGED in each.roles for each in self._mentions
         )

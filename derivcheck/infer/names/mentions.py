@@ -29,6 +29,7 @@ class Role(Enum):
     AVERAGED = auto()  # somewhere in an expectation
     RANDOM = auto()  # alone in one
     DRAWN = auto()  # alone before `\sim`
+    COMBINED = auto()  # in a sum or product before it
     ARGUMENT = auto()
     HEAD = auto()  # it is a whole side
 

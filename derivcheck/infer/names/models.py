@@ -22,6 +22,7 @@ from derivcheck.infer.probability import (
     Model,
     Said,
     decisions,
+    independence,
     markov,
     model_of,
     objectives,
@@ -31,6 +32,7 @@ from derivcheck.infer.probability import (
     speaks_of_independence,
     trajectories,
 )
+from derivcheck.sources.notes.qualifiers import ends_independence, sentences
 from derivcheck.syntax.latex.optima import COMMANDS
 from derivcheck.syntax.latex.pieces import Pieces, spelled
 
@@ -79,7 +81,9 @@ class Models:
             return None
         last = max(each.written.place for each in formulas)
         has_samples = self.product is not None and self.product[0] <= last
-        said = Said(self.is_independent(formulas[0]), self._states, has_samples)
+        said = Said(
+            self.is_independent(formulas[0]), self._states, has_samples, self._independences(formulas[0])
+        )
         if (model := model_of(chains, varied, said)) is None:
             return None
         bodies = {call: body for call in model.functionals if (body := self._body(call, start, rows))}
@@ -96,6 +100,16 @@ class Models:
         place = formula.written.place
         near = self._every[max(place - _REACH, 0) : place + 1]
         return speaks_of_independence(text for each in near for text in each.written.prose)
+
+    def _independences(self, formula: Surveyed) -> list[independence.Stated]:
+        """Those in whole sentences, since the text last spoke of dependence or of the general case."""
+        place, found = formula.written.place, list[str]()
+        for each in (each.written for each in self._every[max(place - _REACH, 0) : place + 1]):
+            before, after = map(sentences, each.prose)
+            if each.passage and ends_independence(before[-1]):
+                found, before = [], before[-1:]
+            found += before + after if each.passage else before[1:-1] + after[1:-1]
+        return list(independence.stated_in(found))
 
     @cached_property
     def _rows(self) -> list[Pieces]:

@@ -12,6 +12,7 @@ from dataclasses import replace
 
 from derivcheck.elaborate.solve import Candidate, Evidence
 from derivcheck.infer.facts import Fact
+from derivcheck.infer.names.habits import holds
 from derivcheck.infer.names.mentions import Mention, Role
 from derivcheck.infer.names.naming import written_call
 from derivcheck.syntax.latex.pieces import Pieces
@@ -28,6 +29,11 @@ def held_indices(mention: Mention) -> list[Pieces]:
     held: list[Pieces] = []
     mention.sorter.blanked(written_call(mention), held)
     return held
+
+
+def outcomes_in(mention: Mention, outcomes: Sequence[str]) -> list[str]:
+    """`b(s, a)` is no constant in a mean or a sum over `a`."""
+    return [name for name in outcomes if holds(written_call(mention), [name.partition("_")[0]])]
 
 
 def candidates(mention: Mention) -> list[Candidate]:

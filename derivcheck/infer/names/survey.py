@@ -145,7 +145,8 @@ class Survey:
         solution = _solved(scope, meanings, steps, later, self._readings[(*declared, *laws.facts)])
         unfit = {each.formula - len(steps) - len(later) for each in solution.misfits}
         defined = {each.name: each for at, (each, _) in enumerate(usual, -len(usual)) if at not in unfit}
-        return [*(defined.get(each.key, each) for each in _facts(solution, meanings)), *spellings]
+        outcomes = [each.key for each in laws.facts if each.value.startswith("outcome")]
+        return [*(defined.get(each.key, each) for each in _facts(solution, meanings, outcomes)), *spellings]
 
     def _ranges_for(self, formulas: Sequence[Surveyed], sightings: Sequence[Sighting]) -> dict[str, Range]:
         """Those of their own sums; else the nearest, for an index whose sums here have no limits."""
@@ -252,12 +253,13 @@ def _formula(meanings: Meanings, own: tuple[tuple[str, Candidate], ...], parts: 
     )
 
 
-def _facts(solution: Solution, meanings: Meanings) -> Iterator[Fact]:
+def _facts(solution: Solution, meanings: Meanings, outcomes: Sequence[str]) -> Iterator[Fact]:
     types = {each.key: re.sub(r"^(positive|random real)", "real", each.type) for each in solution.solved}
     for each in solution.solved:
         fact = Fact("let", each.key, each.type, each.evidence)
         if each.name in meanings.opaque:
             variables = {name: types.get(name, "") for name in meanings.variables_in(each.name)}
+            variables |= dict.fromkeys(opaque.outcomes_in(meanings.opaque[each.name][0], outcomes), "real")
             yield from opaque.opened(fact, meanings.opaque[each.name], variables)
         elif (hidden := meanings.hidden_variables(each.name)) and all(map(types.get, hidden)):
             yield from opaque.dependent(fact, {name: types[name] for name in hidden})

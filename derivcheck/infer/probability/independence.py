@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 from derivcheck import lexicon
 from derivcheck.elaborate.latex import events
@@ -32,10 +33,31 @@ _INDEPENDENT = re.compile(f"{lexicon.PROPERTIES['independent']}|independen(tly|c
 _OTHERWISE = re.compile(
     r"\b(not|linearly|non)[\s-]+independent|independent variable|uncorrelated|不独立", re.I
 )
+_CONDITIONAL = re.compile(f"{lexicon.CONDITIONALLY}", re.I)
+_LETTER = re.compile(r"(?<![\\a-zA-Z_^])[a-zA-Z](?![a-zA-Z])")
 
 
 def speaks_of_independence(prose: Iterable[str]) -> bool:
     return any(_INDEPENDENT.search(_OTHERWISE.sub("", text)) for text in prose)
+
+
+class Stated(NamedTuple):
+    """A sentence that speaks of independence, with the `letters` in its formulas."""
+
+    letters: frozenset[str]
+    is_conditional: bool
+
+    def covers(self, own: Sequence[str], given: Sequence[str]) -> bool:
+        """`given` is without parameters. Independence neither gives a conditional one nor follows from it."""
+        named = own if self.is_conditional else (*own, *given)
+        is_named = not self.letters or self.letters >= {name[0].lower() for name in named}
+        return is_named and (bool(given) or not self.is_conditional)
+
+
+def stated_in(sentences: Iterable[str]) -> Iterator[Stated]:
+    for sentence in (each for each in sentences if speaks_of_independence([each])):
+        letters = _LETTER.findall(" ".join(sentence.replace("$$", "$").split("$")[1::2]))
+        yield Stated(frozenset(map(str.lower, letters)), bool(_CONDITIONAL.search(sentence)))
 
 
 def take_wholes(usage: Usage) -> list[Law]:
@@ -114,12 +136,16 @@ def _built_in(usage: Usage, outcomes: Outcomes, laws: Distributions) -> list[Sig
     return [outcomes.signature(law) for law in usage.laws if is_built_in and stem(law.head) in letters]
 
 
-def factorisations(usage: Usage, outcomes: Outcomes, laws: Distributions) -> Iterator[Fact]:
+def factorisations(
+    usage: Usage, outcomes: Outcomes, laws: Distributions, said: Sequence[Stated]
+) -> Iterator[Fact]:
     """Of each joint probability whose factors are all written too, and no conditional between them."""
     written = _built_in(usage, outcomes, laws)
     for own, given in dict.fromkeys(written):
         is_tied = any(set(others) & set(own) and set(named) & set(own) for named, others in written)
-        if own[1:] and not is_tied and all(((name,), given) in written for name in own):
+        data = [name for name in given if not is_usual_parameter(outcomes.cells[name][0])]
+        is_said = any(each.covers(own, given if each.is_conditional else data) for each in said)
+        if own[1:] and is_said and not is_tied and all(((name,), given) in written for name in own):
             yield Fact("assume", "", f"independent({listed((own, given))})", _SAID)
 
 

@@ -56,6 +56,7 @@ class Said(NamedTuple):
     is_independent: bool
     states: Collection[str]  # the letters that may be those of a Markov chain
     has_samples: bool
+    independences: Sequence[independence.Stated]
 
 
 def model_of(chains: Sequence[Sequence[Pieces]], varied: Collection[str], said: Said) -> Model | None:
@@ -142,7 +143,7 @@ def _model(usage: Usage, varied: Sequence[str], said: Said) -> Model:
         *(Fact("let", name, kind, _OUTCOME) for name, kind in outcomes.types()),
         *laws.facts,
         *(fact for fact, _ in products),
-        *(independence.factorisations(usage, outcomes, laws) if is_independent else ()),
+        *independence.factorisations(usage, outcomes, laws, said.independences),
         *independence.normalisers(usage, outcomes, laws, is_independent),
         *independence.priors(usage, outcomes, laws),
         *parameter_facts(parameters, usage.has_vectors),

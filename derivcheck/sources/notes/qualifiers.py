@@ -27,7 +27,7 @@ _WORDS_IN = _pattern(r"(?:(\\?[a-zA-Z]+|\\\w+\{\\?\w+\})\s*)?\\(?:text\w*|mbox)\
 _COMMENT = _pattern(r"<!--.*?-->|\{/\*.*?\*/\}|(?<!\\)%.*?$", re.M | re.S)
 _SUPPOSING = _pattern(f"{lexicon.SUPPOSES_CASE}(?! we (?!have|assume))", re.I)  # not `for we know`
 _OTHERWISE = _pattern(f"{lexicon.MAY_MEAN_OTHERWISE}", re.I)
-_MUTUAL = ("orthogonal", "orthonormal", "independent", "commuting")
+_MUTUAL = ("orthogonal", "orthonormal", "independent", "uncorrelated", "commuting")
 _MAX_PROSE = 400
 _MAX_CONTEXT = 2000  # with its comments
 
@@ -51,7 +51,11 @@ _MARKUP = _pattern(r"\\(?:begin|end|label)\{[^{}]*\}|\\[a-zA-Z]+|[*_{}]")
 _RESTRICTING = _pattern(f"{lexicon.RESTRICTS + lexicon.WHERE + lexicon.BECAUSE}", re.I)
 _LOOKING_BACK = _pattern(rf"[\s>,.(*_]*(?:[a-z]|{lexicon.LOOKS_BACK})")
 _STANDING = _pattern(rf"\W*({lexicon.LEADS_TO_SUPPOSING}\s+)*{lexicon.SUPPOSES_FROM_NOW}", re.I)
-_DENIED = _pattern(f"{lexicon.WITHHOLDS}[^,;，；]*|{lexicon.NO_PROPERTY}", re.I)
+_DENIED = _pattern(f"{lexicon.WITHHOLDS}[^,;，；]*|{lexicon.NO_PROPERTY + lexicon.CONDITIONALLY}", re.I)
+_DEPENDENT = _pattern(f"{lexicon.DEPENDENT}", re.I)
+_IID = _pattern(r"\\(?:overset|stackrel)\s*\{\S{0,12}i\.?i\.?d\S{0,4}\s*\\sim")
+_GENERAL = _pattern(f"{lexicon.GENERALISES}", re.I)
+_AT_AN_END = _pattern(rf"{lexicon.AT_AN_END}\s*(?:(?P<step>{lexicon.STEP})|{lexicon.LAYER})", re.I)
 _PROPERTY = _pattern("|".join(f"(?P<{name}>{words})" for name, words in lexicon.PROPERTIES.items()), re.I)
 # What is said of a formula, in `$A$ is stochastic` or `for small $x$`. After `the` it is only named.
 _PREDICATE = _pattern(
@@ -164,6 +168,16 @@ def demands(before: str) -> bool:
     return bool(_DEMANDING().search(_last_sentence(before)))
 
 
+def end_indices(before: str) -> tuple[str, ...]:
+    """The letters that may number just one step, if this text ends in a sentence on the first or last."""
+    found = _AT_AN_END().search(_last_sentence(before))
+    return () if not found else ("n", "t", "m", "k") if found["step"] else ("l", "ell", "n")
+
+
+def sentences(prose: str) -> list[str]:
+    return _SENTENCE_END().split(prose)
+
+
 def implies_sums(marks: Iterable[Mark]) -> bool:
     """Whether the text around the displays, anywhere, mentions the summation convention."""
     texts = {mark.whole.text.value for mark in marks if isinstance(mark, Display)}
@@ -202,6 +216,25 @@ def remarks(before: str, after: str) -> list[Remark]:
     return found
 
 
+def withdraws(before: str, earlier: Remark) -> bool:
+    """Whether this text denies what the remark said, or leaves its case for the general one."""
+    if earlier.supposes and not earlier.stands and _GENERAL().search(_last_sentence(before)):
+        return True
+    for sentence in sentences(before):
+        words = _INLINE().sub(" $ ", sentence)
+        clauses = (each[0] for each in _DENIED().finditer(words) if "conditional" not in each[0].lower())
+        denied = {found.lastgroup for clause in clauses for found in _PROPERTY().finditer(clause)}
+        denied.update(("independent", "uncorrelated") if _DEPENDENT().search(words) else ())
+        named = {found[1] or found[2] for found in _INLINE().finditer(sentence)}
+        if denied.intersection(earlier.properties) and (not named or named.intersection(earlier.formulas)):
+            return True
+    return False
+
+
+def ends_independence(sentence: str) -> bool:
+    return withdraws(sentence, _remark("if independent"))
+
+
 def remarks_in(display: str) -> list[Remark]:
     """From the words inside it, as in `\\text{since } A \\text{ is symmetric}`."""
     found = (f"${each[1]}$ {each[2]}" if each[1] else each[2] for each in _WORDS_IN().finditer(display))
@@ -209,6 +242,7 @@ def remarks_in(display: str) -> list[Remark]:
 
 
 def _remark(sentence: str) -> Remark:
+    sentence = _INLINE().sub(lambda each: "independent " * bool(_IID().search(each[0])) + each[0], sentence)
     formulas = tuple(found[1] or found[2] for found in _INLINE().finditer(sentence))
     said = _DENIED().sub(" ", _MARKUP().sub(" ", _INLINE().sub(" $ ", sentence)))
     properties = tuple(dict.fromkeys(str(found.lastgroup) for found in _PROPERTY().finditer(said)))

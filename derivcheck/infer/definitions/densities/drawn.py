@@ -50,7 +50,16 @@ def _parameter(cell: Pieces, named: dict[str, Fact]) -> tuple[str, str]:
     if (digits := spelled(cell)).replace(".", "", 1).isdecimal():
         return digits, ""
     scripts = [each.text + spelled(each.content) for each in cell[0].scripts]
-    if cell[1:] or not cell[0].is_letter or scripts not in ([], ["^2"]):
+    label, power = ("".join(each for each in scripts if each[0] == sign) for sign in "_^")
+    if (
+        cell[1:]
+        or not cell[0].is_letter
+        or power not in ("", "^2")
+        or len(label + power) < len("".join(scripts))
+    ):
         return "", ""
-    name = stem(cell[0])
-    return (f"{name}_2", "") if scripts and f"{name}_2" in named else (name, "".join(scripts))
+    name = stem(cell[0]) + label
+    if power and f"{name}_2" in named:
+        return f"{name}_2", ""
+    # One with a label may be an entry, unless the unit has it as a name.
+    return ("", "") if label and name not in named else (name, power)

@@ -28,6 +28,7 @@ from derivcheck.infer.definitions.densities.drawn import with_law
 from derivcheck.infer.definitions.densities.model import Implied, Model
 from derivcheck.infer.definitions.densities.moments import moment
 from derivcheck.infer.definitions.densities.statements import holds
+from derivcheck.infer.definitions.excerpts import excerpt
 from derivcheck.infer.definitions.pool import Equation, Pool
 from derivcheck.infer.definitions.sides import chains_of, row_of, under_logarithm
 from derivcheck.infer.facts import Fact
@@ -76,13 +77,21 @@ class ModelledPool(Pool):
         for name, ours, theirs in super()._pairs(formula, chain):
             # `Var(y | x) = \sigma^2` is a result if the model says what that is.
             wanted = moment(row_of(theirs)) if theirs is chain.sides[0] else None
-            if not (wanted and wanted.text in dict(self._model.results(self._displays[formula.place]))):
+            is_result = wanted and wanted.text in dict(self._model.results(self._displays[formula.place]))
+            if not (is_result or theirs is chain.sides[0] and self._is_worked_out(formula, theirs, name)):
                 yield name, ours, theirs
         head, *rest = under_logarithm(chain.sides[0]), *chain.sides[1:]
         call = head and probability(row_of(head))
         is_density = call and rest and self._is_density(call, rest[0], formula)
         if head and is_density and (name := self._name(formula, head)):
             yield name, head, rest[0]
+
+    def _is_worked_out(self, formula: Written, side: LatexSide, name: str) -> bool:
+        r"""`E[\hat\mu] = \mu` is a result, once the estimator is defined and `\mu` is known."""
+        row = row_of(side)
+        is_mean = len(row) == 2 and stem(row[0]) in ("E", "Var") and row[1].kind == "fence"
+        averaged = self._survey.names(excerpt(formula, side.pieces)) if is_mean else ()
+        return name in self._seen and any(map(self._by_name.get, averaged))
 
     def _equations(self, formula: Written, chain: LatexChain, posed: Sequence[str]) -> Iterator[Equation]:
         yield from super()._equations(formula, chain, posed)

@@ -51,7 +51,7 @@ _DEPENDENT = re.compile(
     re.I,
 )
 _NEAR = 10  # formulas for which a variable keeps a named distribution
-_EXPONENTIAL = re.compile(r"e\^|exp")
+_NEEDS_A_LAW = re.compile(r"e\^|exp|\\sim")
 _LENGTH = re.compile(
     r"(?<![\\\w])([a-z])\}?(?:_\w|_\{\w\}|\^\{\(\w\)\})?\s*\\in\s*[^^$=]{1,14}\^\{?([a-zA-Z])(?![\w\s]*\\times)\b"
 )
@@ -113,7 +113,7 @@ class Model:
                 self._random
             ) and not each.call.given
             # Under a mean of 0, many a wrong rule for moments would hold.
-            is_general = each.law and not (each.law.is_noise and not _EXPONENTIAL.search(display.text.value))
+            is_general = each.law and not (each.law.is_noise and not _NEEDS_A_LAW.search(display.text.value))
             if is_near and is_marginal and is_general:
                 yield each
 

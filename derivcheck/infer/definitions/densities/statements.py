@@ -80,6 +80,8 @@ def _of_law(
     formula: Written, variable: Piece, law: Named, given: Sequence[Pieces] = ()
 ) -> Iterator[Statement]:
     """A law whose parameters hold an earlier member of its own variable is a step of a chain."""
+    if formula.has_other_parameter(law.name, source(law.parameters[-1])):
+        return
     own = (each for cell in law.parameters for each in variables(cell) if stem(each) == stem(variable))
     if all(each.script("_") and not variable.scripts for each in own):  # but `\mu_0` is a name of its own
         call = Probability(ANY_HEAD, [(variable,)], given)
