@@ -34,6 +34,7 @@ _OTHERWISE = re.compile(
     r"\b(not|linearly|non)[\s-]+independent|independent variable|uncorrelated|不独立", re.I
 )
 _CONDITIONAL = re.compile(f"{lexicon.CONDITIONALLY}", re.I)
+_BARE_LETTER = re.compile(r"(?<=\s)[b-zB-HJ-Z](?=[\s,])")
 _LETTER = re.compile(r"(?<![\\a-zA-Z_^])[a-zA-Z](?![a-zA-Z])")
 
 
@@ -57,6 +58,7 @@ class Stated(NamedTuple):
 def stated_in(sentences: Iterable[str]) -> Iterator[Stated]:
     for sentence in (each for each in sentences if speaks_of_independence([each])):
         letters = _LETTER.findall(" ".join(sentence.replace("$$", "$").split("$")[1::2]))
+        letters += _BARE_LETTER.findall(sentence) if letters else []
         yield Stated(frozenset(map(str.lower, letters)), bool(_CONDITIONAL.search(sentence)))
 
 
