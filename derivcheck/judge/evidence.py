@@ -18,7 +18,20 @@ from derivcheck.judge.models import may_state_a_model
 from derivcheck.judge.scanning import differentiates, is_self_contained, names_read, seems_true, variables_in
 from derivcheck.results import Hint
 from derivcheck.sources.notes.qualifiers import cue
-from derivcheck.syntax.tree import ZERO, Binary, Call, Name, Node, Number, Range, Subscript, Transpose, walk
+from derivcheck.syntax.tree import (
+    ONE,
+    ZERO,
+    Binary,
+    Call,
+    For,
+    Name,
+    Node,
+    Number,
+    Range,
+    Subscript,
+    Transpose,
+    walk,
+)
 
 # The kinds of hint that say what else the author may have meant, and so are no evidence of a slip.
 _WAYS_OUT = ("assumption", "layout", "reading")
@@ -207,6 +220,10 @@ def _no_repair(failure: Failure) -> str:
     match repair.hint.kind:
         case "order" if _may_commute(failure, repair):
             return "its factors may be numbers"
+        case "index" if _lists_its_entries(failure.step):
+            return "it may only say how the entries are numbered"
+        case "index" if _reverses_an_index(repair, failure.step):
+            return "its repair holds only because it leaves an index almost no values"
         case "line" | "symbol" | "term" if failure.step.is_varied:
             return _RESTS
         case "line" if left != right or failure.has_derivative or _has_own_function(failure.step):
@@ -221,6 +238,24 @@ def _no_repair(failure: Failure) -> str:
         case "term" | "symbol":
             return _other_meaning(failure, repair)
     return repair.hint.text if repair.hint.kind in _WAYS_OUT else ""
+
+
+def _lists_its_entries(step: Step) -> bool:
+    """As `s = (s_0, …, s_{K-1})` does."""
+    left, right = step.sides
+    return isinstance(right, For) and isinstance(right.body, Subscript) and right.body.base == left
+
+
+def _reverses_an_index(repair: Repair, step: Step) -> bool:
+    """Whether it writes `1 - t` for `t - 1`."""
+    written = {node for side in step.sides for node in walk(side)}
+    new = (node for node in walk(repair.side) if node not in written) if repair.side else ()
+    return any(
+        isinstance(node, Binary)
+        and (node.op, node.left) == ("-", ONE)
+        and Binary("-", node.right, ONE) in written
+        for node in new
+    )
 
 
 def _has_randomness(step: Step) -> bool:

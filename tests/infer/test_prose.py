@@ -51,6 +51,12 @@ TEXTS = [
         ("independent", "correlated"),
     ),
     (SAMPLES, r"\mathrm{Var}[\hat\mu] = \frac{\sigma^2}{N}", ("i.i.d.", "dependent")),
+    ("$X$, $Y$ and $Z$ are independent.", "p(x, y, z) = p(x) p(y) p(z)", ("are", "are pairwise")),
+    (
+        r"$\mathrm{Gamma}(k, r)$ has the rate $r$. Much follows. Now. Let $Y \sim \mathrm{Gamma}(a, b)$.",
+        "E[Y] = a / b",
+        ("rate", "scale"),
+    ),
     (COUNTS, r"\mathrm{Var}(S) = n \lambda", (r"\overset{iid}{\sim}", r"\sim")),
 ]
 
@@ -84,3 +90,8 @@ def test_a_true_line_is_proved_and_its_slip_is_not(tmp_path, prose, formula, sli
 def test_a_dagger_names_only_the_pseudo_inverse(tmp_path):
     assert verdicts(tmp_path, "", r"(X^T X)^{-1} X^T y = X^\dagger y") == {"given"}
     assert "given" not in verdicts(tmp_path, "", r"(X X^T)^{-1} X y = X^\dagger y")
+
+
+def test_a_list_of_a_vectors_own_entries_is_no_mistake(tmp_path):
+    prose = r"Let ${\bf v} = X {\bf w}$. Its entries are"
+    assert "refuted" not in verdicts(tmp_path, prose, r"{\bf v} = (v_0, \dots, v_{K-1})^\top")

@@ -34,6 +34,7 @@ _OTHERWISE = re.compile(
     r"\b(not|linearly|non)[\s-]+independent|independent variable|uncorrelated|不独立", re.I
 )
 _CONDITIONAL = re.compile(f"{lexicon.CONDITIONALLY}", re.I)
+_PAIRWISE = re.compile("pairwise|两两", re.I)
 _BARE_LETTER = re.compile(r"(?<=\s)[b-zB-HJ-Z](?=[\s,])")
 _LETTER = re.compile(r"(?<![\\a-zA-Z_^])[a-zA-Z](?![a-zA-Z])")
 
@@ -47,19 +48,21 @@ class Stated(NamedTuple):
 
     letters: frozenset[str]
     is_conditional: bool
+    is_pairwise: bool
 
     def covers(self, own: Sequence[str], given: Sequence[str]) -> bool:
         """`given` is without parameters. Independence neither gives a conditional one nor follows from it."""
         named = own if self.is_conditional else (*own, *given)
         is_named = not self.letters or self.letters >= {name[0].lower() for name in named}
-        return is_named and (bool(given) or not self.is_conditional)
+        return is_named and (bool(given) or not self.is_conditional) and not (self.is_pairwise and own[2:])
 
 
 def stated_in(sentences: Iterable[str]) -> Iterator[Stated]:
     for sentence in (each for each in sentences if speaks_of_independence([each])):
         letters = _LETTER.findall(" ".join(sentence.replace("$$", "$").split("$")[1::2]))
         letters += _BARE_LETTER.findall(sentence) if letters else []
-        yield Stated(frozenset(map(str.lower, letters)), bool(_CONDITIONAL.search(sentence)))
+        is_conditional, is_pairwise = (bool(each.search(sentence)) for each in (_CONDITIONAL, _PAIRWISE))
+        yield Stated(frozenset(map(str.lower, letters)), is_conditional, is_pairwise)
 
 
 def take_wholes(usage: Usage) -> list[Law]:

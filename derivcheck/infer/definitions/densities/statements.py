@@ -33,6 +33,7 @@ from derivcheck.syntax.latex.letters import stem
 from derivcheck.syntax.latex.pieces import Piece, Pieces, everything_in, has, spelled
 
 _DENSITY = re.compile(r"density|\bp\.?[dm]\.?f\b|mass function|密度|分布律", re.I)
+_SCALED = {"gamma": "Gam", "exponential": "Exp"}
 _LEAD_IN = 120  # characters
 _NOISE_REACH = 12  # formulas between an equation and what says how its noise is distributed
 
@@ -56,6 +57,14 @@ def statements(formulas: Sequence[Written]) -> list[Statement]:
     chains = list(map(chains_of, formulas))
     found = [each for pair in zip(formulas, chains, strict=True) for each in _stated_in(*pair)]
     found += [each for one, other in pairwise(found) for each in _of_two_classes(one, other)]
+    # Notes that once give a gamma or an exponential a scale keep to that.
+    scaled = {
+        law
+        for each in formulas
+        for law, word in _SCALED.items()
+        if word in each.text.value and each.has_other_parameter(law, "")
+    }
+    found = [each for each in found if not (each.law and each.law.name in scaled)]
     noises = [each for each in found if each.law and each.law.is_noise]
     for formula in formulas:
         near = [each for each in noises if abs(each.formula.place - formula.place) <= _NOISE_REACH]
