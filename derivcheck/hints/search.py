@@ -12,6 +12,7 @@ from itertools import chain, islice, product, takewhile
 
 from derivcheck.discourse.steps.entry import Entry
 from derivcheck.discourse.steps.step import Step
+from derivcheck.elaborate.declarations.declaration import names_in
 from derivcheck.hints import rules
 from derivcheck.hints.assumptions import ZERO, likely_assumptions, unlikely_assumptions
 from derivcheck.hints.building import replaced, transposed
@@ -45,6 +46,7 @@ _OTHER_RELATIONS = {
     ">": (">=", "<", "<="),
     ">=": ("<=",),
 }
+_JUMPS = frozenset(("ind", "sign"))
 _PLAIN = ("sign", "factor", "exponent", "index", "transpose", "order", "inverse")
 _LAYOUTS = ("numerator", "denominator", "gradient")
 
@@ -65,7 +67,9 @@ def first_repair(step: Step) -> Repair | None:
     """
     if (search := _search_of(step)) is None:
         return None
-    search.may_be_tested = () if step.error else _PLAIN
+    # A formula that jumps may agree with another at a few points by luck.
+    may_jump = any(not _JUMPS.isdisjoint(names_in(side)) for side in step.sides)
+    search.may_be_tested = () if step.error or may_jump else _PLAIN
     hint = next(iter(search.for_invalid() if step.error else search.proofs_of_a_slip()), None)
     if hint and search.made:
         edit = search.made[0]

@@ -46,7 +46,7 @@ def values_in(step: Step) -> Iterator[Supposition]:
 
 
 def _equations(passage: str) -> Iterator[str]:
-    """Those that follow a word such as `setting`, in one of its last sentences. A start value does not last."""
+    """Those that follow a word such as `setting`, in its last sentences. A start value does not last."""
     sentences = re.split(_STOP, re.sub(r"\$\$|\\[()]", "$", passage).rstrip(" \n.:。"))
     starts = re.compile(f"{lexicon.INITIALISES}", re.I)
     last = (each for each in sentences[-_MAX_SENTENCES:] if not starts.search(each))

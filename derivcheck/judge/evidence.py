@@ -128,7 +128,13 @@ def _is_miscopied(failure: Failure) -> bool:
     """Whether it is the known formula but for an inverse, a transpose or a logarithm."""
     left, right = failure.variables
     repair = failure.repair() if right and right <= left else None
-    return repair is not None and (repair.hint.kind in _OF_MATRICES or repair.changed == {"log"})
+    if repair is None or repair.hint.kind == "order" and not _multiplies_matrices(failure.step):
+        return False
+    return repair.hint.kind in _OF_MATRICES or repair.changed == {"log"}
+
+
+def _multiplies_matrices(step: Step) -> bool:
+    return any(isinstance(node, Binary) and node.op == "@" for side in step.sides for node in walk(side))
 
 
 def _unread_link(failure: Failure) -> str:
@@ -224,6 +230,8 @@ def _no_repair(failure: Failure) -> str:
             return "it may only say how the entries are numbered"
         case "index" if _reverses_an_index(repair, failure.step):
             return "its repair holds only because it leaves an index almost no values"
+        case "index" if tables := _index_tables(failure.step) & repair.changed:
+            return f"{_listed(tables)} may be a permutation"
         case "line" | "symbol" | "term" if failure.step.is_varied:
             return _RESTS
         case "line" if left != right or failure.has_derivative or _has_own_function(failure.step):
@@ -238,6 +246,10 @@ def _no_repair(failure: Failure) -> str:
         case "term" | "symbol":
             return _other_meaning(failure, repair)
     return repair.hint.text if repair.hint.kind in _WAYS_OUT else ""
+
+
+def _index_tables(step: Step) -> set[str]:
+    return {each.name for each in step.claim.symbols if each.domain == "integer" and each.params + each.axes}
 
 
 def _lists_its_entries(step: Step) -> bool:
@@ -286,7 +298,7 @@ def _may_commute(failure: Failure, repair: Repair) -> bool:
     if failure.has_derivative or "inv" in failure.names or any(isinstance(n, Transpose) for n in nodes):
         return False
     guessed = (repair.moved & failure.variables[1]).difference(failure.firm)
-    return bool(guessed) and any(isinstance(node, Binary) and node.op == "@" for node in nodes)
+    return bool(guessed) and _multiplies_matrices(failure.step)
 
 
 def _new_functions(step: Step) -> set[str]:

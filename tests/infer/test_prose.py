@@ -95,3 +95,14 @@ def test_a_dagger_names_only_the_pseudo_inverse(tmp_path):
 def test_a_list_of_a_vectors_own_entries_is_no_mistake(tmp_path):
     prose = r"Let ${\bf v} = X {\bf w}$. Its entries are"
     assert "refuted" not in verdicts(tmp_path, prose, r"{\bf v} = (v_0, \dots, v_{K-1})^\top")
+
+
+def test_a_column_that_is_called_a_row_in_passing_keeps_its_outer_product(tmp_path):
+    prose = r"Scale the row vector $\mathbf a$ by the row vector $\mathbf b$."
+    formula = r"(\mathbf a \mathbf b^\top)^\top = \mathbf a \mathbf b^\top"
+    assert verdicts(tmp_path, prose, formula) == {"refuted"}
+
+
+def test_a_sum_in_an_order_that_only_the_text_gives_is_no_mistake(tmp_path):
+    formula = r"\sum_{i=1}^n w_i x_i^2 = \sum_{k=1}^n w_k x_{i_k}^2"
+    assert verdicts(tmp_path, "Sort the inputs.", formula) == {"unchecked"}

@@ -74,7 +74,11 @@ def values(record: Record, own: Sequence[Sighting], depth: str, are_members: boo
     above = max(len(each.scripts.upper) + len(each.scripts.held) for each in mentions)
     ranked, rows = depths(record, own), []
     near = [each for each, nearness in record.near(own) if nearness > 0.2]
-    is_row = any(Cue.ROW in each.mention.cues or each.statement and each.statement.is_row for each in near)
+    stated = [each.statement for each in near if each.statement and each.statement.is_row]
+    # Words may call a column a row in passing, and of two rows `u v^T` would be a mere number.
+    is_loose = all(each.reason == SAID for each in stated) and any(Cue.TRANSPOSED in m.cues for m in mentions)
+    is_row = bool(stated) and not is_loose or any(Cue.ROW in each.mention.cues for each in near)
+    has_rows = record.has_rows or bool(stated)
     for vote in ranked:
         below = fewest if vote.depth > most or fewest < most or _recurs(record, own) else 0
         below = 1 if are_members and fewest == most == 1 else below
@@ -83,7 +87,7 @@ def values(record: Record, own: Sequence[Sighting], depth: str, are_members: boo
         size = "?(l)" if count == 1 and _is_layered(record, own) else "?"
         params = _layers(mentions, depth) if size != "?" else _params(count)
         statement = vote.sighting.statement
-        if statement and statement.is_row and rank == 1:
+        if statement and statement.is_row and rank == 1 and not is_loose:
             yield Candidate(f"row[{size}]", evidence, params)
         elif statement and len(statement.sizes) == rank > 0 and all(map(str.isdecimal, statement.sizes)):
             yield Candidate(f"real[{', '.join(statement.sizes)}]", evidence, params)
@@ -93,10 +97,10 @@ def values(record: Record, own: Sequence[Sighting], depth: str, are_members: boo
         if may_be_row and is_row:
             yield Candidate(f"row[{size}]", evidence, params)
         yield Candidate(_array(rank, size), evidence, params, is_odd and vote is not ranked[0])
-        if may_be_row and not is_row and (record.has_rows or not (statement and statement.rank)):
-            rows.append(Candidate(f"row[{size}]", Evidence(_GUESSED), params, not record.has_rows))
+        if may_be_row and not is_row and (has_rows or not (statement and statement.rank)):
+            rows.append(Candidate(f"row[{size}]", Evidence(_GUESSED), params, not has_rows))
     is_column = any(Cue.AFTER_TRANSPOSE in each.mention.cues for each, _ in record.near(own))
-    yield from () if is_column and not record.has_rows else rows
+    yield from () if is_column and not has_rows else rows
 
 
 def _params(count: int) -> str:

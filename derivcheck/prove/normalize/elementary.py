@@ -276,7 +276,7 @@ def _polygamma(name: str, case: Case, poly: Poly) -> Poly:
     order = POLYGAMMAS.index(name)
 
     def step(x: Poly) -> Poly:
-        return power(case, x, -1 - order) * factorial(order) * (-1) ** order
+        return power(case, x, -1 - order) * (-factorial(order) if order % 2 else factorial(order))
 
     if 1 < poly.offset <= MAX_UNROLLED and holds(case, poly - 1, POSITIVE):
         return _polygamma(name, case, poly - 1) + step(poly - 1)

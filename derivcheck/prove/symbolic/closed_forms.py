@@ -50,8 +50,8 @@ class _Linear:
         initial = self._carried(start, member, entry, self._initial)
         added = self._carried(step, member, entry, lambda at: self._value(step, at, lambda _: ZERO))
         body = t.Add((initial, t.Reduce("sum", self._after(step, start, member), added)))
-        onward, last = (">=", axis.high) if self.way == 1 else ("<=", axis.low)
-        in_range = t.Logic("and", (Compare(onward, member, start), Compare(onward, last, member)))
+        low, high = (start, axis.high) if self.way == 1 else (axis.low, start)
+        in_range = t.Logic("and", (Compare("<=", low, member), Compare("<=", member, high)))
         exists = t.Logic("or", (in_range, Compare("=", member, start)))
         return Template((member, *entry), t.If(exists, body, ZERO))
 
