@@ -14,6 +14,10 @@ from benchmarks.oracle.problem import Context
 from benchmarks.oracle.syntax import Node, Uncovered, parse, parse_list
 
 
+# By the type of a function's result, what brings a smooth function into it.
+RESULTS = {"real": mp.mpf, "row": mp.mpf, "positive": mp.exp, "probability": mp.sigmoid}
+
+
 @dataclass
 class Point:
     """`fixed` holds what has been drawn so far. It `is_rounded` once a quadrature has given a value."""
@@ -198,7 +202,10 @@ class World:
             draw.check_arguments(list(values), inputs)
             numbers = [x for value in values for x in value.entries]
             entries = [draw.smooth(f"{seed}{k}", numbers) for k in range(output.data.size)]
-            return build(list(map(mp.exp, entries)) if "-> positive" in kind else entries, *output.axes)
+            link = RESULTS.get(kind.partition("->")[2].partition("[")[0].strip())
+            if link is None:
+                raise Uncovered("an unknown type")
+            return build(list(map(link, entries)), *output.axes)
 
         return call
 

@@ -164,10 +164,7 @@ def unfoldings(case: Case, poly: Poly) -> Iterator[Poly]:
         yield (poly := lemma)
     if _moves(case, poly, "member") and (inner := _levelled_in_sums(case, poly)) != poly:
         yield inner
-    if (late := _by_last_of_each_step(case, poly)) != poly:
-        yield (late := _levelled_in_sums(case, late))
-    if (causal := _only_earlier_steps(case, late)) != late:
-        yield causal
+    written = poly
     for _ in range(MAX_SWEEPS):
         before = poly
         for way in WAYS:
@@ -177,6 +174,11 @@ def unfoldings(case: Case, poly: Poly) -> Iterator[Poly]:
             break
     # All are level, so it takes a step from each to compare them with what stands beside them.
     yield from _stepped(case, poly, WAYS[1:])
+    # These come last, since they multiply out every gate of a step.
+    if (late := _by_last_of_each_step(case, written)) != written:
+        yield (late := _levelled_in_sums(case, late))
+    if (causal := _only_earlier_steps(case, late)) != late:
+        yield causal
 
 
 def _stepped(case: Case, poly: Poly, ways: Sequence[str]) -> Iterator[Poly]:

@@ -96,7 +96,7 @@ derivations:
   - name: higher order
     steps:
       - grad(a.T @ X^3 @ b, X) = a @ b.T @ (X^2).T + X.T @ a @ b.T @ X.T + (X^2).T @ a @ b.T
-      - grad(a.T @ X^p @ b, X) = sum((X^r).T @ a @ b.T @ (X^(p - 1 - r)).T, r=0..p-1)  # tested
+      - grad(a.T @ X^p @ b, X) = sum((X^r).T @ a @ b.T @ (X^(p - 1 - r)).T, r=0..p-1)
       - grad(a.T @ X^3 @ b, X) = 3 * a @ b.T @ (X^2).T  # wrong
       - grad(norm(A @ x)^2 / norm(B @ x)^2, x) = 2 * A.T @ A @ x / norm(B @ x)^2 - 2 * norm(A @ x)^2 * B.T @ B @ x / norm(B @ x)^4
   - name: norms
