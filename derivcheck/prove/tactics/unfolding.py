@@ -130,6 +130,14 @@ def _levelled_in_sums(case: Case, poly: Poly) -> Poly:
 
 def _by_last_of_each_step(case: Case, poly: Poly) -> Poly:
     """Sensitivities to `z(t)` and to `h(t): tanh(z(t))` may stand in two sums. All become ones to `h(t)`."""
+
+    def is_summed(atom: Atom) -> bool:
+        assert isinstance(atom, Sensitivity)
+        (_, target), env = as_term((atom.source, atom.target), atom.args)
+        return not time(case, target, env).free <= poly.free
+
+    if not any(map(is_summed, _moves(case, poly, "backward"))):
+        return poly
     for _ in case.definitions.recursive:
         moves = _moves(case, poly, "backward")
         last = min((move.level[1] for move in moves.values()), default=0)
@@ -164,7 +172,10 @@ def unfoldings(case: Case, poly: Poly) -> Iterator[Poly]:
         yield (poly := lemma)
     if _moves(case, poly, "member") and (inner := _levelled_in_sums(case, poly)) != poly:
         yield inner
-    written = poly
+    if (late := _by_last_of_each_step(case, poly)) != poly:
+        yield (late := _levelled_in_sums(case, late))
+    if (causal := _only_earlier_steps(case, late)) != late:
+        yield causal
     for _ in range(MAX_SWEEPS):
         before = poly
         for way in WAYS:
@@ -174,11 +185,6 @@ def unfoldings(case: Case, poly: Poly) -> Iterator[Poly]:
             break
     # All are level, so it takes a step from each to compare them with what stands beside them.
     yield from _stepped(case, poly, WAYS[1:])
-    # These come last, since they multiply out every gate of a step.
-    if (late := _by_last_of_each_step(case, written)) != written:
-        yield (late := _levelled_in_sums(case, late))
-    if (causal := _only_earlier_steps(case, late)) != late:
-        yield causal
 
 
 def _stepped(case: Case, poly: Poly, ways: Sequence[str]) -> Iterator[Poly]:
