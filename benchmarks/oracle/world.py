@@ -13,7 +13,6 @@ from benchmarks.oracle.evaluate import Evaluator, Member, Outside
 from benchmarks.oracle.problem import Context
 from benchmarks.oracle.syntax import Node, Uncovered, parse, parse_list
 
-
 # By the type of a function's result, what brings a smooth function into it.
 RESULTS = {"real": mp.mpf, "row": mp.mpf, "positive": mp.exp, "probability": mp.sigmoid}
 
