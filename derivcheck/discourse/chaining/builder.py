@@ -70,8 +70,12 @@ class Chains:
 
     def extend(self, chain: Chain, sides: Sequence[Side], setting: Setting, origin: Origin) -> None:
         branch, cumulative = self._open.branch, self._open.cumulative
-        quantified = Unassumed(names=tuple(sorted(chain.reach(setting.vocabulary).names)))
-        if (beside := chain.unassumed(setting.vocabulary) + quantified) != Unassumed():
+        try:
+            quantified = Unassumed(names=tuple(sorted(chain.reach(setting.vocabulary).names)))
+            beside = chain.unassumed(setting.vocabulary) + quantified
+        except InputError as error:
+            beside, setting = Unassumed(), replace(setting, error=error)
+        if beside != Unassumed():
             branch.unassumed.append((len(branch.entries), beside))
         unassumed = sum((each for _, each in branch.unassumed), Unassumed())
         own = setting.assuming(branch.assumed)

@@ -29,7 +29,7 @@ from derivcheck.prove.facts.guards import compare, under
 from derivcheck.prove.facts.signs import holds
 from derivcheck.prove.normalize import matrices
 from derivcheck.prove.normalize.elementary import exp
-from derivcheck.prove.normalize.normals import are_jointly_normal
+from derivcheck.prove.normalize.normals import are_jointly_normal, member_of
 from derivcheck.prove.normalize.probability import WEIGHT, weight_of
 from derivcheck.terms.normals import joint_grounds
 
@@ -71,12 +71,10 @@ def apart(case: Case, outcome: Index, monomial: Monomial, given: Given) -> tuple
     return None
 
 
-def _params(variable: Entry) -> Given:
-    return variable.args[1 : 1 + len(variable.symbol.params)]
-
-
 def _same_member(case: Case, variable: Entry, other: Entry) -> Poly:
-    return product(compare(case, a - b, ZERO) for a, b in zip(_params(variable), _params(other), strict=True))
+    return product(
+        compare(case, a - b, ZERO) for a, b in zip(member_of(variable), member_of(other), strict=True)
+    )
 
 
 def _ignores(case: Case, poly: Poly, variable: Entry, other: Entry | None) -> bool:
@@ -85,7 +83,7 @@ def _ignores(case: Case, poly: Poly, variable: Entry, other: Entry | None) -> bo
     def zeroed(atom: Atom) -> Poly | None:
         if not (is_entry_of(atom, variable.symbol) and atom.args[0] == variable.args[0]):
             return None
-        is_other = other is not None and _params(atom) == _params(other)
+        is_other = other is not None and member_of(atom) == member_of(other)
         return atom.poly if is_other else (ONE - _same_member(case, variable, atom)) * atom.poly
 
     names = {index.name for each in (variable, other or variable) for index in each.free}
@@ -108,10 +106,12 @@ def by_member(
     if any(outcome in place.free for each in variables for place in each.args[1:]):
         return None
     for atom, power in monomial:
-        if not (isinstance(atom, Entry) and atom in variables and _params(atom)):
+        if not (isinstance(atom, Entry) and atom in variables and member_of(atom)):
             continue
         grounds = joint_grounds({each.symbol for each in variables}, [atom.symbol], case.attempt.independent)
-        member = {each for each in variables if each.symbol is atom.symbol and _params(each) == _params(atom)}
+        member = {
+            each for each in variables if each.symbol is atom.symbol and member_of(each) == member_of(atom)
+        }
         factor, rest = map(term, partition(monomial, member.__contains__))
         others = [each for each in variables if each.poly in given and each.symbol is atom.symbol]
         for other in (None, *others[: not atom.symbol.axes]) if grounds else ():

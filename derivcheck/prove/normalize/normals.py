@@ -42,7 +42,7 @@ class _Form(NamedTuple):
     variable: Entry
 
 
-def _params(variable: Entry) -> tuple[Poly, ...]:
+def member_of(variable: Entry) -> tuple[Poly, ...]:
     return variable.args[1 : 1 + len(variable.symbol.params)]
 
 
@@ -55,7 +55,7 @@ def _parameter(case: Case, which: int, *entries: Entry) -> Poly:
     symbol = entries[0].symbol
     assert symbol.distribution
     array = symbol.distribution.args[which]
-    places = (*_params(entries[0]), *(place for each in entries for place in _places(each)))
+    places = (*member_of(entries[0]), *(place for each in entries for place in _places(each)))
     variables = (axis.var for axis in symbol.params + array.axes)
     return case.translate(array.body, dict(zip(variables, places, strict=True)))
 
@@ -81,7 +81,7 @@ def _covariance(case: Case, left: _Form, right: _Form) -> Poly:
     x, y = left.variable, right.variable
     if x.symbol is not y.symbol:
         return NOTHING
-    same = product(compare(case, a - b, ZERO) for a, b in zip(_params(x), _params(y), strict=True))
+    same = product(compare(case, a - b, ZERO) for a, b in zip(member_of(x), member_of(y), strict=True))
     body = same * left.weight * right.weight * _parameter(case, 1, x, y)
     return case.total(left.indices + right.indices, body)
 
@@ -93,7 +93,7 @@ def _mean(case: Case, form: _Form) -> Poly:
 def _are_joint(case: Case, forms: Sequence[_Form]) -> bool:
     members: dict[Symbol, set[tuple[Poly, ...]]] = {}
     for form in forms:
-        members.setdefault(form.variable.symbol, set()).add(_params(form.variable))
+        members.setdefault(form.variable.symbol, set()).add(member_of(form.variable))
     # A form that sums over members comes with a copy of itself, under other indices.
     families = [symbol for symbol, params in members.items() if len(params) > 1]
     grounds = joint_grounds(members, families, case.attempt.independent)
