@@ -106,3 +106,10 @@ def test_a_column_that_is_called_a_row_in_passing_keeps_its_outer_product(tmp_pa
 def test_a_sum_in_an_order_that_only_the_text_gives_is_no_mistake(tmp_path):
     formula = r"\sum_{i=1}^n w_i x_i^2 = \sum_{k=1}^n w_k x_{i_k}^2"
     assert verdicts(tmp_path, "Sort the inputs.", formula) == {"unchecked"}
+
+
+@pytest.mark.parametrize("slip", [r"E[Y^2] = E[Y]", r"E[Y_i] = E[Y_j]", r"E[Y^3 | s] = E[Y | s]"])
+def test_a_name_under_a_policy_keeps_its_powers_and_indices(tmp_path, slip):
+    prose = r"The policy $\pi_\theta(a|s)$ has the value $V^\pi(s)$."
+    assert verdicts(tmp_path, prose, r"\mathrm{Var}(Y) = E[Y^2] - E[Y]^2") == {"proved"}
+    assert "proved" not in verdicts(tmp_path, prose, slip)

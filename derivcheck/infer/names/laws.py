@@ -144,9 +144,19 @@ class Laws:
 
 def _dependents(model: Model, mentions: Sequence[Mention]) -> Iterator[Fact]:
     """What is averaged may be any function of the outcomes, until a definition says which."""
+    spellings: defaultdict[str, set[str]] = defaultdict(set)
     for each in mentions if model.outcomes else ():
         is_own = each.law or each.call or each.is_integer or name_of(each.head) in model.covered
         if Role.AVERAGED in each.roles and not (is_own or is_usual_constant(each.head[0])):
-            yield Fact("let", f"{each.name}_of", f"{', '.join(['real'] * len(model.outcomes))} -> real", _ANY)
-            yield Fact("define", each.name, f"{each.name}_of({', '.join(model.outcomes)})", _ANY)
-            yield Fact("latex", each.name, source(each.head), _SPELLED)
+            spellings[each.name].add(_without_power(each))
+    for name, (spelling, *others) in spellings.items():
+        if not others:  # `X_i` and `X_j` are not one function
+            yield Fact("let", f"{name}_of", f"{', '.join(['real'] * len(model.outcomes))} -> real", _ANY)
+            yield Fact("define", name, f"{name}_of({', '.join(model.outcomes)})", _ANY)
+            yield Fact("latex", name, spelling, _SPELLED)
+
+
+def _without_power(mention: Mention) -> str:
+    *start, last = mention.head
+    scripts = tuple(each for each in last.scripts if each.text != "^" or not mention.scripts.powers)
+    return source((*start, last.but(scripts=scripts)))
