@@ -37,6 +37,7 @@ from derivcheck.syntax.tree import (
 _WAYS_OUT = ("assumption", "layout", "reading")
 _OF_MATRICES = ("inverse", "transpose", "order")
 _DIFFERENTIALS = ("d", "delta", "Delta", "vartheta")
+_DIFFERENTIAL = re.compile(r"d\s*(\\left)?\(")
 _NUMBER_OF_EQUATION = re.compile(r"(?:\\[ ,;:]|~|\s\s)\s*(\(\d+\.\d+\))$")
 _MOMENTS = frozenset(("E", "Var", "Cov"))
 _OF_DENSITIES = frozenset(("pdf", "gaussian", "factorial", "binomial", "pi"))
@@ -146,13 +147,15 @@ def _unread_link(failure: Failure) -> str:
 
 
 def _differentials(failure: Failure) -> str:
-    """`d * b / (d * a)` is a derivative that was read as a quotient of products."""
+    """`d * b / (d * a)` is a derivative, and `d(…)` a differential, that was read as a product."""
     for node in (node for side in failure.step.sides for node in walk(side)):
         match node:
             case Binary("/", Binary("*") as above, Binary("*") as below):
                 first = _first_factor(above)
                 if isinstance(first, Name) and first.id in _DIFFERENTIALS and first == _first_factor(below):
                     return f"`{first.id}` may be the sign of a derivative"
+            case Binary("*", Name("d")) if node.span and _DIFFERENTIAL.match(node.span.source):
+                return "`d` may be the sign of a differential"
     return ""
 
 

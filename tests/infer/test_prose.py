@@ -113,3 +113,7 @@ def test_a_name_under_a_policy_keeps_its_powers_and_indices(tmp_path, slip):
     prose = r"The policy $\pi_\theta(a|s)$ has the value $V^\pi(s)$."
     assert verdicts(tmp_path, prose, r"\mathrm{Var}(Y) = E[Y^2] - E[Y]^2") == {"proved"}
     assert "proved" not in verdicts(tmp_path, prose, slip)
+
+
+def test_a_differential_that_is_read_as_a_product_is_no_mistake(tmp_path):
+    assert "refuted" not in verdicts(tmp_path, "So", r"d(\sqrt{s + 1}) = \frac{d(s + 1)}{2 \sqrt{s + 1}}")
