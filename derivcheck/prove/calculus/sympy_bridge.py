@@ -45,6 +45,7 @@ _OPERATIONS = {
     sympy.factorial: "factorial",
     **PRIMITIVE_NAMES,
 }
+_FARTHEST_ERF = 10
 
 
 class NoClosedForm(GiveUp):
@@ -127,3 +128,10 @@ def _rational(number: Number) -> Any:
 
 def is_numeric(poly: Poly) -> bool:
     return all(isinstance(atom, NUMERIC) for atom in deep_atoms(poly))
+
+
+def is_positive_number(case: Case, poly: Poly) -> bool:
+    """Far out, `erf` is so near 1 that SymPy would ask for digits without end."""
+    number = Bridge(case, None).out(poly)
+    is_far = any(abs(each.args[0]) > _FARTHEST_ERF for each in number.atoms(sympy.erf))
+    return not is_far and bool(number.is_positive)

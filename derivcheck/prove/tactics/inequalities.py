@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 
 from derivcheck.prove.algebra.atoms import Entry
 from derivcheck.prove.algebra.polynomials import NOTHING, ONE, Atom, Index, Indices, Poly, deep_atoms
-from derivcheck.prove.calculus.sympy_bridge import Bridge, is_numeric
+from derivcheck.prove.calculus.sympy_bridge import is_numeric, is_positive_number
 from derivcheck.prove.facts.case import (
     NONNEGATIVE,
     NONPOSITIVE,
@@ -66,7 +66,7 @@ def _is_within(case: Case, gap: Poly, signs: int, steps: int) -> bool:
         return True
     if is_numeric(gap):
         is_modest = all(-MAX_POWER <= power <= MAX_POWER for monomial in gap.terms for _, power in monomial)
-        return is_modest and bool(Bridge(case, None).out(gap).is_positive)
+        return is_modest and is_positive_number(case, gap)
     if not steps or len(gap.terms) > MAX_TERMS:
         return False
     key = (_is_within, gap, signs)
