@@ -116,9 +116,9 @@ def _candidates(scope: Scope, expression: Node, unfold: bool) -> Iterator[list[N
         return []
 
     trees = list(written(array, True))
-    if NO_VALUE in t.subterms(array):  # Only the prover settles the cases of a density.
-        yield values()
-    if not _differentiates(array) and (definitions.recursive or t.Expect in map(type, t.walk(array))):
+    has_closed_form = definitions.recursive or t.Expect in map(type, t.walk(array))
+    # Only the prover settles the cases of a density, and works out a mean or a recursion.
+    if NO_VALUE in t.subterms(array) or (has_closed_form and not _differentiates(array)):
         yield values()
     if (not _differentiates(array) or any(map(_binds_a_number, trees))) and values():
         trees = values() + [tree for tree in trees if not _binds_a_number(tree)]

@@ -1,10 +1,7 @@
 """Bounds, Markov chains and decision processes in notes that declare nothing."""
 
 import pytest
-
-from derivcheck.infer.interpretation import Interpreter
-from derivcheck.infer.outline import Outline
-from derivcheck.sources.load import load
+from last_display import verdicts
 
 BOUND = r"""$$B(y;\psi,\eta) = E_{q_\eta(h)}[\log p_\psi(y|h) + \log p(h) - \log q_\eta(h)]$$ Hence"""
 FREE_ENERGY = r"""$$\log p(y|w) \ge \sum_h q(h) \log\frac{p(y,h|w)}{q(h)} = F(q, w)$$ Hence"""
@@ -116,13 +113,6 @@ UNSETTLED = [
     (DISCOUNT, r"V^\pi(s) = \sum_a \pi'(a|s) Q^\pi(s,a)"),
     ("", r"E_{\tau \sim \pi_\theta}[\log \pi_\theta(a_t|s_t)] = \log \pi_\theta(a_t|s_t)"),
 ]
-
-
-def verdicts(tmp_path, prose, formula):
-    (path := tmp_path / "notes.md").write_text(f"{prose}\n\n$${formula}$$\n")
-    outline = Outline(load(path, None, False, True))
-    found = Interpreter(outline).interpret(outline.units[-1])
-    return {found.judged(step)[0].verdict for step in found.steps}
 
 
 @pytest.mark.parametrize(("prose", "formula", "slip"), CASES)

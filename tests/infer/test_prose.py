@@ -1,10 +1,7 @@
 """How far what the prose of some notes says may be taken."""
 
 import pytest
-
-from derivcheck.infer.interpretation import Interpreter
-from derivcheck.infer.outline import Outline
-from derivcheck.sources.load import load
+from last_display import verdicts
 
 NORMALS = (
     r"Let $X \sim \mathcal N(\mu_1, \sigma_1^2)$ and $Y \sim \mathcal N(\mu_2, \sigma_2^2)$ be independent."
@@ -66,13 +63,6 @@ FORMULAS = [
     (SAMPLES, r"E[\hat\mu] = \mu", (r"= \mu", r"= N \mu")),
     (r"A baseline is $$\sum_a \pi_\theta(a|s) b(s) = b(s)$$ So", SCORE, ("b(s)", "b(s, a)")),
 ]
-
-
-def verdicts(tmp_path, prose, formula):
-    (path := tmp_path / "notes.md").write_text(f"{prose}\n\n$${formula}$$\n")
-    outline = Outline(load(path, None, False, True))
-    found = Interpreter(outline).interpret(outline.units[-1])
-    return {found.judged(step)[0].verdict for step in found.steps}
 
 
 @pytest.mark.parametrize(("prose", "formula", "edit"), TEXTS)

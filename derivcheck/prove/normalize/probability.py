@@ -46,7 +46,7 @@ from derivcheck.prove.normalize.analysis import is_bounded
 from derivcheck.prove.normalize.deltas import replaced
 from derivcheck.prove.normalize.distributions import mean_under_law
 from derivcheck.prove.normalize.elementary import exp
-from derivcheck.prove.normalize.normals import joint_mean
+from derivcheck.prove.normalize.normals import joint_mean, member_of
 from derivcheck.terms import ONE as UNIT
 from derivcheck.terms import Axis, Ref, Symbol, Var
 
@@ -149,7 +149,7 @@ def _by_members(
     """A family's members are independent where their parameters differ, so split on whether they do."""
     members: dict[tuple[Poly, ...], Poly] = {}
     for atom, power in monomial:
-        own = {variable.args[1 : 1 + len(variable.symbol.params)] for variable in reads[atom]}
+        own = {member_of(variable) for variable in reads[atom]}
         if len(own) != 1 or not all(place.free <= atom.free for place in next(iter(own))):
             return None
         (params,) = own
@@ -193,7 +193,7 @@ def _each_member(case: Case, outcome: Index, monomial: Monomial) -> tuple[Index,
         factors.append(exp(case, body * scale) if scale else body ** int(power))
     factor = product(factors)
     reads = (variable for atom in factor.atoms for variable in _variables(atom, outcome))
-    if index and all(each.args[1 : 1 + len(each.symbol.params)] == (index.poly,) for each in reads):
+    if index and all(member_of(each) == (index.poly,) for each in reads):
         return index, factor
     return None
 
